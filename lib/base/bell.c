@@ -1,0 +1,39 @@
+#include "base/bell.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+static int fifo_open(const char *path, int access) {
+    struct stat st;
+    AUTO_CLOSE int fd = open(path, access | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY);
+    if (fd < 0 || fstat(fd, &st) < 0)
+        return negative_errno();
+    return S_ISFIFO(st.st_mode) ? take_fd(&fd) : -EBADFD;
+}
+
+int bell_open(const char *path) {
+    if (mkfifo(path, 0660) < 0 && errno != EEXIST)
+        return negative_errno();
+    /* As a writer too, or each ringer's close would be an end of file. */
+    return fifo_open(path, O_RDWR);
+}
+
+void bell_clear(int fd) {
+    char rings[256];
+    while (read(fd, rings, sizeof rings) > 0)
+        continue;
+}
+
+void bell_ring(const char *path) {
+    /* As a reader too, or a listener that leaves just now would cost us a SIGPIPE. */
+    AUTO_CLOSE int fd = fifo_open(path, O_RDWR);
+    if (fd >= 0)
+        (void) !write(fd, "", 1);
+}
+
+bool bell_has_listener(const char *path) {
+    AUTO_CLOSE int fd = fifo_open(path, O_WRONLY);
+    return fd != -ENXIO && fd != -ENOENT;
+}

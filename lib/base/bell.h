@@ -1,0 +1,15 @@
+/* A doorbell: a FIFO through which any process tells its listener to look at the database again.
+ * A ring carries nothing and may be lost, so a listener also looks from time to time. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Makes the FIFO if need be. Returns a descriptor to poll, or a negative errno. */
+int bell_open(const char *path);
+
+/* Forgets the rings so far. */
+void bell_clear(int fd);
+
+/* Neither of these waits. */
+void bell_ring(const char *path);
+bool bell_has_listener(const char *path);

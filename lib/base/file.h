@@ -1,0 +1,40 @@
+/* Whole files and directories. Each function returns 0 or a negative errno. */
+#pragma once
+
+#include <dirent.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+/* Writes everything, across short writes and signals. */
+int fd_write_all(int fd, const void *data, size_t size);
+
+/* Appends the rest of fd, or the whole of path, to out. -EFBIG if that is more than limit bytes. */
+int fd_read_all(int fd, size_t limit, Buffer *out);
+int file_read(const char *path, size_t limit, Buffer *out);
+
+/* Opens name in dir_fd for reading, where a target may have put anything: -EBADFD unless it is a
+ * regular file. Follows no link and waits for no FIFO. Returns the descriptor. */
+int file_open_regular(int dir_fd, const char *name);
+
+/* Replaces path with data, at exactly that mode. A reader sees the old contents or the new, never
+ * a mixture, and writers of one path take turns. On failure the old file is intact. The temporary
+ * is PATH.tmp, which node_exporter passes by, and which the next call reuses after a kill.
+ * Nothing is synced. */
+int file_replace(const char *path, const void *data, size_t size, mode_t mode);
+
+/* A number that differs once path has been written or replaced; 0 if there is no such file. */
+int64_t file_changed_at(const char *path);
+
+/* Syncs a regular file and the directory that names it. */
+int file_sync(const char *path);
+
+/* Makes a directory and its missing parents, each synced into its own parent. */
+int directory_make(const char *path, mode_t mode);
+
+/* Removes path and all below it, even what was made read-only. Follows no link. A missing path is
+ * no error. */
+int directory_remove(const char *path);

@@ -1,0 +1,37 @@
+/* Strings, and making foreign bytes safe to show. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/strv.h"
+
+static inline bool streq(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+/* What follows prefix in text, or NULL if text does not start with it. */
+static inline const char *startswith(const char *text, const char *prefix) {
+    const size_t size = strlen(prefix);
+    return strncmp(text, prefix, size) == 0 ? text + size : NULL;
+}
+
+bool endswith(const char *text, const char *suffix);
+
+/* The index of name in a table of count names, or -ENOENT. */
+int name_lookup(const char *const *names, size_t count, const char *name);
+
+/* The candidate that takes the fewest edits to reach word, or NULL if there are none. */
+const char *text_nearest(const char *word, const Strv *candidates);
+
+bool utf8_is_valid(const char *data, size_t size);
+
+/* A copy in which each NUL, and each byte that is not UTF-8, has become U+FFFD. */
+char *utf8_repair(const char *data, size_t size);
+
+/* A copy for one line of a terminal: control characters, marks that reorder text, and bytes that
+ * are not UTF-8 have become \xNN. */
+char *text_printable(const char *text);
+
+/* A copy that a POSIX shell reads as one word. */
+char *text_shell_quote(const char *text);

@@ -1,0 +1,5 @@
+#pragma once
+
+/* The name of the person at the keyboard, through sudo too, for the caller to free. It is for the
+ * record only, and proves nothing. */
+char *user_name(void);

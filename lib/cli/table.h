@@ -1,0 +1,19 @@
+/* Aligned columns on stdout. */
+#pragma once
+
+#include "base/strv.h"
+
+typedef struct Table {
+    size_t columns;
+    Strv cells; /* row by row, the headings first */
+} Table;
+
+/* headings is one string, such as "ID TARGET STATE". */
+Table table_new(const char *headings);
+
+/* Adds the next cell. It may hold a target's text: it is made printable here. Empty shows as "-". */
+void table_add(Table *table, const char *text);
+void table_addf(Table *table, const char *format, ...) PRINTF(2, 3);
+
+void table_print(const Table *table);
+void table_done(Table *table);

@@ -1,0 +1,21 @@
+/* A process and all its descendants, as /proc shows them. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct Usage {
+    int64_t cpu;    /* microseconds, with those of the children that were waited for */
+    int64_t memory; /* the sum of the resident sets, in bytes */
+} Usage;
+
+/* Each takes the descendants of root, but not root. */
+Usage tree_measure_below(pid_t root);
+void tree_signal_below(pid_t root, int signal_number);
+
+/* With root. -ESRCH if that is not to be seen. */
+int tree_measure(pid_t root, Usage *ret_usage);
+
+/* Kills and waits for our children but the count spared ones, and so, in a subreaper, for all that
+ * descends from them. */
+void tree_kill_children(const pid_t *spared, size_t count);
