@@ -1,0 +1,118 @@
+/* fuzz-targets(1): the fuzzer's own files, as a list of targets. */
+#include "cli/config-options.h"
+#include "cli/table.h"
+#include "target/json.h"
+
+typedef struct Options {
+    ConfigChoice config;
+    const char *compose;
+    bool json;
+    const char *name;
+} Options;
+
+static const char help[] =
+    "Usage: fuzz-targets [OPTION]... [TARGET]\n"
+    "List the targets that can be fuzzed, or show one.\n"
+    "\n"
+    "      --json           print one object a line, with every detail\n"
+    "      --compose FILE   list this Compose file or folder, and read no configuration\n" CLI_CONFIG_HELP
+        CLI_STANDARD_HELP;
+
+static int options_parse(int argc, char **argv, Options *options) {
+    enum {
+        OPTION_JSON = OPTION_FIRST,
+        OPTION_COMPOSE,
+    };
+    static const struct option table[] = {
+        { "json", no_argument, NULL, OPTION_JSON },
+        { "compose", required_argument, NULL, OPTION_COMPOSE },
+        CLI_CONFIG_OPTIONS,
+        CLI_STANDARD_OPTIONS,
+    };
+
+    for (int option; (option = cli_next_option(argc, argv, ":h", table)) != -1;)
+        if (option == OPTION_JSON)
+            options->json = true;
+        else if (option == OPTION_COMPOSE && options->compose)
+            return cli_usage("--compose takes one file; join several with Compose's include:");
+        else if (option == OPTION_COMPOSE)
+            options->compose = optarg;
+        else if (!cli_config_option(option, &options->config))
+            return cli_standard_option(option, help);
+
+    if (optind < argc && !options->compose)
+        options->name = argv[optind++];
+    if (optind < argc)
+        return cli_usage("unexpected argument '%s'", argv[optind]);
+    return CLI_CONTINUE;
+}
+
+static void print_table(const Target *targets, size_t count) {
+    CLEANUP(table_done) Table table = table_new("TARGET SOURCE RUNNER CPUS MEMORY RUNS");
+    for (const Target *target = targets; target < targets + count; target++) {
+        table_add(&table, target->name);
+        table_add(&table, target->source);
+        table_add(&table, runner_kind_name(target->runner));
+        table_addf(&table, "%g", (double) target->settings.millicores / 1000);
+        table_add(&table, format_size(target->settings.memory).text);
+        if (target->problem)
+            table_addf(&table, "problem: %s", target->problem);
+        else
+            table_add(&table,
+                      target->runner == RUNNER_DOCKER ? target->container.image : target->command.items[0]);
+    }
+    table_print(&table);
+}
+
+static void print_targets(const Options *options, const Target *targets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (targets[i].problem)
+            log_warning("%s cannot run: %s", targets[i].name, targets[i].problem);
+
+    for (size_t i = 0; i < count && options->json; i++) {
+        AUTO_JSON json_t *object = target_to_json(&targets[i]);
+        json_print(object, stdout);
+    }
+    if (count > 0 && !options->json)
+        print_table(targets, count);
+}
+
+static int show_one(const Options *options, const Config *config) {
+    CLEANUP(target_done) Target target = { 0 };
+    Error error;
+
+    if (target_find(config, options->name, &target, &error) < 0)
+        return cli_fail(EXIT_CONFIG, "%s", error.message);
+    print_targets(options, &target, 1);
+    return target.problem ? EXIT_CONFIG : EXIT_SUCCESS;
+}
+
+static int show_all(const Options *options, const Config *config) {
+    CLEANUP(target_list_done) TargetList list = { 0 };
+    Error error;
+
+    const int r = options->compose ? target_list_compose(options->compose, &list, &error)
+                                   : target_list(config, &list, &error);
+    if (r < 0)
+        return cli_fail(EXIT_CONFIG, "%s", error.message);
+    STRV_FOREACH (warning, &list.warnings)
+        log_warning("%s", warning);
+    if (list.count == 0 && list.warnings.count == 0)
+        log_info("there are no targets; add sources: or targets: to %s", config->path);
+    print_targets(options, list.items, list.count);
+    return EXIT_SUCCESS;
+}
+
+static int run(const Options *options) {
+    CLEANUP(config_done) Config config = { 0 };
+    const int status = options->compose ? EXIT_SUCCESS : cli_config_load(&options->config, &config);
+    if (status != EXIT_SUCCESS)
+        return status;
+    return options->name ? show_one(options, &config) : show_all(options, &config);
+}
+
+int main(int argc, char **argv) {
+    Options options = { 0 };
+    const int status = options_parse(argc, argv, &options);
+    return cli_exit(status == CLI_CONTINUE ? run(&options) : status);
+}

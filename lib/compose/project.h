@@ -1,0 +1,54 @@
+/* The files of a Compose project. Loading one looks at no service, so that a launch pays only for
+ * its own, and a broken one troubles no other. */
+#pragma once
+
+#include "compose/canonical.h"
+
+enum {
+    COMPOSE_DOCUMENTS_MAX = 256
+};
+
+/* Files that share a directory and variables: the project's own, those of one item of include:, or
+ * one that extends: names. */
+typedef struct FileSet FileSet;
+
+/* One YAML document. */
+typedef struct Layer {
+    const Node *document;
+    const FileSet **includes;
+    size_t include_count;
+} Layer;
+
+struct FileSet {
+    char *path; /* of the first file */
+    char *dir;
+    Strv variables;
+    Layer *layers; /* each lies over those before it */
+    size_t layer_count;
+    const FileSet *includer;
+    const FileSet *extender; /* for a file of extends:, the set whose variables it has */
+    FileSet *older;          /* the project's own */
+};
+
+/* Start it as { 0 }. */
+typedef struct Project {
+    char *name;
+    const FileSet *root;
+    Strv services; /* the names, in the order of the files */
+    Strv warnings;
+    NodePool pool;
+    FileSet *newest;
+    size_t document_count;
+} Project;
+
+/* Loads the file at the absolute path, or the one that Compose would find in that folder, with its
+ * .env, its override file and all that it includes. environment stands for the caller's. */
+int project_load(Project *project, const char *path, char *const *environment, Error *error);
+
+/* Loads, once, the file that an extends: in from names. */
+int project_load_extended(Project *project, const FileSet *from, const char *path, const FileSet **ret_set,
+                          Error *error);
+
+Context project_context(Project *project, const FileSet *set, Strv *warnings);
+
+void project_done(Project *project);

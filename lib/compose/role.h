@@ -1,0 +1,12 @@
+/* Tells the fuzzers of a Compose project from what stands around them. */
+#pragma once
+
+#include "compose/resolve.h"
+
+typedef enum Role {
+    ROLE_FUZZER,
+    ROLE_SERVER,         /* publishes ports, and nothing about it speaks of fuzzing */
+    ROLE_INFRASTRUCTURE, /* known monitoring software, or the stock image of a database or a proxy */
+} Role;
+
+Role service_role(const Service *service);

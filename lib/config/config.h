@@ -1,0 +1,85 @@
+/* fuzzpipe.yaml(5). */
+#pragma once
+
+#include "config/settings.h"
+
+typedef enum Scope {
+    SCOPE_AUTO,
+    SCOPE_SYSTEM,
+    SCOPE_USER,
+} Scope;
+
+/* What --config, --system and --user said; { 0 } if nothing. */
+typedef struct ConfigChoice {
+    const char *path;
+    Scope scope;
+} ConfigChoice;
+
+/* One entry of sources:, and one of targets:. Only lib/target/ looks inside, by config/entries.h. */
+typedef struct SourceConfig SourceConfig;
+typedef struct TargetConfig TargetConfig;
+
+/* One entry of schedules:. Nothing has checked the form of when, nor that the target exists. */
+typedef struct Schedule {
+    char *target;
+    char *when;
+    char *origin;      /* FILE:LINE */
+    Settings settings; /* only what the entry gave */
+} Schedule;
+
+/* One entry of notify:. It has one of the two. */
+typedef struct Receiver {
+    char *origin; /* FILE:LINE */
+    Strv command;
+    char *webhook;
+} Receiver;
+
+/* Every path is absolute, and every field has its default if the file gave none. */
+typedef struct Config {
+    Scope scope; /* never SCOPE_AUTO */
+    char *path;  /* the file, which need not exist unless it was named */
+    char *state;
+    char *textfile;
+    bool textfile_given;
+    Strv docker;             /* the command, and any first arguments */
+    int64_t disk_reserve;    /* bytes to keep free */
+    int64_t disk_log;        /* bytes of log for each campaign */
+    int64_t disk_keep;       /* microseconds for which a finished campaign's bulk is kept */
+    int64_t disk_duplicates; /* artifacts to keep for each bug */
+
+    /* Each is ABSENT unless given, since its default depends on the host. */
+    int64_t budget_millicores;
+    int64_t budget_memory;         /* bytes */
+    int64_t budget_memory_percent; /* 1 to 100; never given together with budget_memory */
+    int64_t budget_helper_millicores;
+
+    Settings defaults; /* only what the file gave */
+    SourceConfig *sources;
+    size_t source_count;
+    TargetConfig *targets;
+    size_t target_count;
+    Schedule *schedules;
+    size_t schedule_count;
+    Receiver *receivers;
+    size_t receiver_count;
+} Config;
+
+/* The file that a choice leads to, for the caller to free, and whether someone has named it. */
+char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_named);
+
+/* Finds and reads the configuration. Looks at no file that it names. */
+int config_load(const ConfigChoice *choice, Config *ret_config, Error *error);
+
+/* The same for text, as if it were the file at the absolute path. scope is not SCOPE_AUTO. */
+int config_parse(const char *text, const char *path, Scope scope, Config *ret_config, Error *error);
+
+/* What SCOPE_AUTO means when no file is named, given which of the default files exist. */
+Scope scope_choose(bool is_root, bool user_has_file, bool system_has_file);
+
+/* Whether both have the same state and textfile directories, which a daemon cannot change. */
+bool config_same_directories(const Config *a, const Config *b);
+
+/* The pattern: of a target, or NULL. */
+const char *config_pattern(const Config *config, const char *target);
+
+void config_done(Config *config);

@@ -1,0 +1,270 @@
+#include "config/entries.h"
+
+#include <strings.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "config/name.h"
+#include "signature/signature.h"
+
+static const char *const engines[] = { "libfuzzer" };
+
+/* A path on the daemon's host or in a container, which our own directories say nothing about. */
+static int read_foreign_path(const char *key, const Node *value, void *field, Error *error) {
+    const int r = node_expect(value, NODE_TEXT, key, error);
+    if (r < 0)
+        return r;
+    if (value->text[0] != '/')
+        return node_error(value, error, "%s cannot be '%s'; write an absolute path", key, value->text);
+    str_replace(field, path_join("/", value->text));
+    return 0;
+}
+
+static int read_kind(const char *key, const Node *value, void *field, Error *error) {
+    SourceConfig *source = field;
+    if (source->kind)
+        return node_error(value, error, "this source has both %s and %s; start each source with its own '- '",
+                          source->kind, key);
+    source->kind = xstrdup(key);
+    return key_read_path(key, value, &source->path, error);
+}
+
+static int read_host_path(const char *key, const Node *value, void *field, Error *error) {
+    SourceConfig *source = field;
+    if (value->type != NODE_MAP)
+        return read_foreign_path(key, value, &source->host_dir, error);
+
+    NODE_FOREACH (entry, value) {
+        AUTO_FREE char *ours = NULL, *theirs = NULL;
+        int r = key_read_path(key, entry->key, &ours, error);
+        if (r == 0)
+            r = read_foreign_path(key, entry->value, &theirs, error);
+        if (r < 0)
+            return r;
+        strv_add_all(&source->host_paths, ours, theirs);
+    }
+    return 0;
+}
+
+static int read_engine(const char *key, const Node *value, void *field, Error *error) {
+    CLEANUP(strv_done) Strv known = { 0 };
+    const int r = node_expect(value, NODE_TEXT, key, error);
+    if (r < 0)
+        return r;
+
+    for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
+        if (strcasecmp(value->text, engines[i]) == 0) {
+            str_replace(field, xstrdup(engines[i]));
+            return 0;
+        }
+        strv_add(&known, engines[i]);
+    }
+    AUTO_FREE char *choices = strv_join(&known, " or ");
+    return node_error(value, error, "the engine '%s' is not supported by this version; write %s", value->text,
+                      choices);
+}
+
+/* Each kind has its reader in the table of lib/target/list.c. */
+static const Key source_keys[] = {
+    { "compose", read_kind, 0 },
+    { "directory", read_kind, 0 },
+    { "include", key_read_texts, offsetof(SourceConfig, include) },
+    { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
+    { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
+    { "host-path", read_host_path, 0 },
+    { "lodestar", NULL, 0 },
+    { "cargo-fuzz", NULL, 0 },
+    { "update", NULL, 0 },
+    { "build", NULL, 0 },
+    { 0 },
+};
+
+static int read_pattern(const char *key, const Node *value, void *field, Error *error) {
+    const int r = key_read_text(key, value, field, error);
+    if (r == 0 && signature_check_pattern(value->text, error) < 0)
+        return node_error(value, error, "%s", error->message);
+    return r;
+}
+
+static const Key target_keys[] = {
+    { "command", key_read_command, offsetof(TargetConfig, command) },
+    { "engine", read_engine, offsetof(TargetConfig, engine) },
+    { "seeds", key_read_paths, offsetof(TargetConfig, seeds) },
+    { "corpus", key_read_path, offsetof(TargetConfig, corpus) },
+    { "artifacts", read_foreign_path, offsetof(TargetConfig, artifacts) },
+    { "pattern", read_pattern, offsetof(TargetConfig, pattern) },
+    { "engine-path", NULL, 0 },
+    { 0 },
+};
+
+static const Key schedule_keys[] = {
+    { "target", key_read_text, offsetof(Schedule, target) },
+    { "when", key_read_text, offsetof(Schedule, when) },
+    { 0 },
+};
+
+static int check_name(const Node *place, const char *name, Error *error) {
+    if (!target_name_is_valid(name))
+        return node_error(place, error, "a target cannot be called '%s'; use " TARGET_NAME_FORM, name);
+    return 0;
+}
+
+static int read_source(const Node *node, SourceConfig *source, Error *error) {
+    source->origin = node_place(node);
+    const int r = keys_read("a source", node, source_keys, source, NULL, error);
+    if (r < 0)
+        return r;
+
+    if (!source->kind)
+        return node_error(node, error, "this source has no path; add 'compose: FILE' or 'directory: DIR'");
+    const bool has_host_path = source->host_dir || source->host_paths.count > 0;
+    if (!streq(source->kind, "compose") && (has_host_path || source->profiles.count > 0))
+        return node_error(node, error, "only a compose source takes %s; remove it",
+                          has_host_path ? "host-path" : "profiles");
+    return 0;
+}
+
+int config_read_sources(const char *key, const Node *value, void *field, Error *error) {
+    Config *config = field;
+    int r = node_expect(value, NODE_LIST, key, error);
+    config->sources = xcalloc(value->count + 1, sizeof(SourceConfig));
+    for (size_t i = 0; r == 0 && i < value->count; i++)
+        r = read_source(value->entries[i].value, &config->sources[config->source_count++], error);
+    return r;
+}
+
+static int read_target(const Entry *entry, TargetConfig *target, Error *error) {
+    target->origin = node_place(entry->key);
+    target->name = xstrdup(entry->key->text);
+    target->settings = settings_empty();
+
+    const int r = check_name(entry->key, target->name, error);
+    if (r < 0 || entry->value->type == NODE_NULL)
+        return r;
+    return keys_read("a target", entry->value, target_keys, target, &target->settings, error);
+}
+
+int config_read_targets(const char *key, const Node *value, void *field, Error *error) {
+    Config *config = field;
+    int r = node_expect(value, NODE_MAP, key, error);
+    config->targets = xcalloc(value->count + 1, sizeof(TargetConfig));
+    for (size_t i = 0; r == 0 && i < value->count; i++)
+        r = read_target(&value->entries[i], &config->targets[config->target_count++], error);
+    return r;
+}
+
+static int read_schedule(const Node *node, Schedule *schedule, Error *error) {
+    schedule->origin = node_place(node);
+    schedule->settings = settings_empty();
+    const int r = keys_read("a schedule", node, schedule_keys, schedule, &schedule->settings, error);
+    if (r < 0)
+        return r;
+
+    if (!schedule->target)
+        return node_error(node, error, "this schedule has no target; add 'target: NAME'");
+    if (!schedule->when)
+        return node_error(node, error, "this schedule has no time; add one like 'when: \"0 2 * * *\"'");
+    return check_name(node, schedule->target, error);
+}
+
+int config_read_schedules(const char *key, const Node *value, void *field, Error *error) {
+    Config *config = field;
+    int r = node_expect(value, NODE_LIST, key, error);
+    config->schedules = xcalloc(value->count + 1, sizeof(Schedule));
+    for (size_t i = 0; r == 0 && i < value->count; i++)
+        r = read_schedule(value->entries[i].value, &config->schedules[config->schedule_count++], error);
+    return r;
+}
+
+static int read_receiver(const Node *node, Receiver *receiver, Error *error) {
+    static const Key receiver_keys[] = {
+        { "command", key_read_command, offsetof(Receiver, command) },
+        { "webhook", key_read_text, offsetof(Receiver, webhook) },
+        { 0 },
+    };
+    receiver->origin = node_place(node);
+    const int r = keys_read("a receiver", node, receiver_keys, receiver, NULL, error);
+    if (r < 0)
+        return r;
+
+    const char *url = receiver->webhook;
+    if ((url != NULL) == (receiver->command.count > 0))
+        return node_error(node, error, "a receiver has either 'command: [PROGRAM]' or 'webhook: URL'");
+    /* The URL is often a secret, and so is not repeated. */
+    if (url && strncasecmp(url, "http://", strlen("http://")) != 0 &&
+        strncasecmp(url, "https://", strlen("https://")) != 0)
+        return node_error(node, error, "a webhook must start with https:// or http://");
+    return 0;
+}
+
+int config_read_receivers(const char *key, const Node *value, void *field, Error *error) {
+    Config *config = field;
+    int r = node_expect(value, NODE_LIST, key, error);
+    config->receivers = xcalloc(value->count + 1, sizeof(Receiver));
+    for (size_t i = 0; r == 0 && i < value->count; i++)
+        r = read_receiver(value->entries[i].value, &config->receivers[config->receiver_count++], error);
+    return r;
+}
+
+const char *config_pattern(const Config *config, const char *target) {
+    const TargetConfig *own = config_target(config, target);
+    return own ? own->pattern : NULL;
+}
+
+const TargetConfig *config_target(const Config *config, const char *name) {
+    for (size_t i = 0; i < config->target_count; i++)
+        if (streq(config->targets[i].name, name))
+            return &config->targets[i];
+    return NULL;
+}
+
+static void source_config_done(SourceConfig *source) {
+    free(source->origin);
+    free(source->kind);
+    free(source->path);
+    strv_done(&source->include);
+    strv_done(&source->exclude);
+    strv_done(&source->profiles);
+    free(source->host_dir);
+    strv_done(&source->host_paths);
+}
+
+static void target_config_done(TargetConfig *target) {
+    free(target->origin);
+    free(target->name);
+    strv_done(&target->command);
+    free(target->engine);
+    strv_done(&target->seeds);
+    free(target->corpus);
+    free(target->artifacts);
+    free(target->pattern);
+    settings_done(&target->settings);
+}
+
+static void schedule_done(Schedule *schedule) {
+    free(schedule->target);
+    free(schedule->when);
+    free(schedule->origin);
+    settings_done(&schedule->settings);
+}
+
+static void receiver_done(Receiver *receiver) {
+    free(receiver->origin);
+    strv_done(&receiver->command);
+    free(receiver->webhook);
+}
+
+void config_entries_done(Config *config) {
+    for (size_t i = 0; i < config->receiver_count; i++)
+        receiver_done(&config->receivers[i]);
+    free(config->receivers);
+    for (size_t i = 0; i < config->source_count; i++)
+        source_config_done(&config->sources[i]);
+    for (size_t i = 0; i < config->target_count; i++)
+        target_config_done(&config->targets[i]);
+    for (size_t i = 0; i < config->schedule_count; i++)
+        schedule_done(&config->schedules[i]);
+    free(config->schedules);
+    free(config->sources);
+    free(config->targets);
+}

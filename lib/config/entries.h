@@ -1,0 +1,38 @@
+/* The entries of sources:, targets:, schedules: and notify:. What the file did not give is NULL or empty. */
+#pragma once
+
+#include "config/config.h"
+#include "config/keys.h"
+
+struct SourceConfig {
+    char *origin; /* FILE:LINE */
+    char *kind;   /* the key that gave path, such as "compose" */
+    char *path;
+    Strv include, exclude; /* glob patterns */
+    Strv profiles;
+    char *host_dir;  /* host-path: as one path */
+    Strv host_paths; /* host-path: as a map, in pairs */
+};
+
+struct TargetConfig {
+    char *origin; /* FILE:LINE */
+    char *name;
+    Strv command; /* empty for a target that comes from a source */
+    char *engine;
+    Strv seeds;
+    char *corpus;
+    char *artifacts;
+    char *pattern;
+    Settings settings;
+};
+
+/* Each takes a whole Config as its field. */
+KeyReader config_read_sources;
+KeyReader config_read_targets;
+KeyReader config_read_schedules;
+KeyReader config_read_receivers;
+
+void config_entries_done(Config *config);
+
+/* The entry of targets: with that name, or NULL. */
+const TargetConfig *config_target(const Config *config, const char *name);

@@ -1,0 +1,26 @@
+#include "config/name.h"
+
+#include "base/text.h"
+
+enum {
+    NAME_SIZE_MAX = 128
+};
+
+static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
+
+static bool needs_prefix(const char *name) {
+    return name[0] == '.' || name[0] == '-' || name[strspn(name, "0123456789")] == '\0';
+}
+
+bool target_name_is_valid(const char *name) {
+    const size_t size = strspn(name, allowed);
+    return name[size] == '\0' && size <= NAME_SIZE_MAX && !needs_prefix(name);
+}
+
+char *target_name_from(const char *text) {
+    AUTO_FREE char *name = xstrndup(text, strnlen(text, NAME_SIZE_MAX));
+    for (char *at = name; *at; at++)
+        if (!strchr(allowed, *at))
+            *at = '_';
+    return needs_prefix(name) ? xasprintf("_%.*s", NAME_SIZE_MAX - 1, name) : TAKE(name);
+}

@@ -1,0 +1,10 @@
+/* A target as fuzz-targets(1) describes it. */
+#pragma once
+
+#include "event/json.h"
+#include "target/target.h"
+
+json_t *target_to_json(const Target *target);
+
+/* "native" or "docker". */
+const char *runner_kind_name(RunnerKind runner);

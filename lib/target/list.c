@@ -1,0 +1,147 @@
+/* Joins targets: and the sources. Of two targets with one name the earlier counts, and an entry of
+ * targets: with a command comes before every source. */
+#include "base/path.h"
+#include "base/text.h"
+#include "target/native.h"
+#include "target/source.h"
+
+static const struct {
+    const char *kind;
+    SourceReader *read;
+} sources[] = {
+    { "compose", compose_source_read },
+    { "directory", directory_source_read },
+};
+
+static int scan_source(Scan *scan, const SourceConfig *source, Error *error) {
+    for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
+        if (streq(sources[i].kind, source->kind))
+            return sources[i].read(scan, source, error);
+    return error_set(error, -EINVAL, "%s: '%s' is not supported by this version; remove it", source->origin,
+                     source->kind);
+}
+
+static void scan_commands(Scan *scan) {
+    const Config *config = scan->config;
+    for (size_t i = 0; i < config->target_count; i++) {
+        const TargetConfig *own = &config->targets[i];
+        if (own->command.count == 0 || (scan->only && !streq(scan->only, own->name)))
+            continue;
+        AUTO_FREE char *dir = path_dirname(config->path);
+        Target target = target_new(config, own, own->name, "targets", own->origin, RUNNER_NATIVE);
+        native_set_command(&target, own, &own->command, dir, &scan->list.warnings);
+        scan_add(scan, &target);
+    }
+}
+
+/* Reads on past a broken source, and then fails with the first one's error. */
+static int scan_all(Scan *scan, Error *error) {
+    int result = 0;
+    scan_commands(scan);
+    for (size_t i = 0; i < scan->config->source_count && !(scan->only && scan->list.count > 0); i++) {
+        Error later;
+        if (scan_source(scan, &scan->config->sources[i], result == 0 ? error : &later) < 0)
+            result = -EINVAL;
+    }
+    return result;
+}
+
+static Strv scan_names(const Scan *scan) {
+    Strv names = { 0 };
+    for (size_t i = 0; i < scan->list.count; i++)
+        strv_add(&names, scan->list.items[i].name);
+    return names;
+}
+
+/* What an entry of targets: becomes when it has no command, and no source has its name. */
+static Target orphan_new(const Scan *scan, const TargetConfig *own, const Strv *names) {
+    Target target = target_new(scan->config, own, own->name, "targets", own->origin, RUNNER_NATIVE);
+    const char *reason = env_get(&scan->passed_over, own->name);
+    const char *nearest = text_nearest(own->name, names);
+
+    str_replace(&target.problem, NULL);
+    if (reason)
+        target_set_problem(&target, "%s: '%s' is no target: %s", own->origin, own->name, reason);
+    else if (nearest)
+        target_set_problem(&target,
+                           "%s: no source has '%s'; the nearest is '%s': rename it, or give it a command",
+                           own->origin, own->name, nearest);
+    else
+        target_set_problem(&target, "%s: no source has '%s'; give it a command, or add its source",
+                           own->origin, own->name);
+    return target;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const Target *) a)->name, ((const Target *) b)->name);
+}
+
+static TargetList scan_take_list(Scan *scan) {
+    TargetList list = scan->list;
+    scan->list = (TargetList){ 0 };
+    if (list.count > 1)
+        qsort(list.items, list.count, sizeof(Target), compare_names);
+    return list;
+}
+
+int target_list(const Config *config, TargetList *ret_list, Error *error) {
+    CLEANUP(scan_done) Scan scan = { .config = config };
+    const int r = scan_all(&scan, error);
+    if (r < 0)
+        return r;
+
+    CLEANUP(strv_done) Strv names = scan_names(&scan);
+    for (size_t i = 0; i < config->target_count; i++)
+        if (!strv_contains(&names, config->targets[i].name)) {
+            Target orphan = orphan_new(&scan, &config->targets[i], &names);
+            scan_add(&scan, &orphan);
+        }
+    *ret_list = scan_take_list(&scan);
+    return 0;
+}
+
+int target_list_compose(const char *path, TargetList *ret_list, Error *error) {
+    const Config config = { .defaults = settings_empty() };
+    AUTO_FREE char *absolute = path_absolute(path);
+    const SourceConfig source = { .path = absolute };
+    CLEANUP(scan_done) Scan scan = { .config = &config };
+
+    const int r = compose_source_read(&scan, &source, error);
+    if (r < 0)
+        return r;
+    *ret_list = scan_take_list(&scan);
+    return 0;
+}
+
+int target_find(const Config *config, const char *name, Target *ret_target, Error *error) {
+    CLEANUP(scan_done) Scan one = { .config = config, .only = name }, all = { .config = config };
+    int r = scan_all(&one, error);
+    if (r == 0 && one.list.count == 0) {
+        one.any_profile = true;
+        r = scan_all(&one, error);
+    }
+    if (one.list.count > 0) {
+        *ret_target = one.list.items[--one.list.count];
+        return 0;
+    }
+    if (r < 0)
+        return error_set(error, r, "cannot look for the target '%s': %s", name, error->message);
+
+    /* Only a miss pays for a look at every target. */
+    (void) scan_all(&all, error);
+    CLEANUP(strv_done) Strv names = scan_names(&all);
+    const TargetConfig *own = config_target(config, name);
+    const char *reason = target_name_is_valid(name) ? env_get(&one.passed_over, name) : NULL;
+    if (own) {
+        *ret_target = orphan_new(&one, own, &names);
+        return 0;
+    }
+    if (reason)
+        return error_set(error, -ENOENT, "'%s' is no target: %s", name, reason);
+    if (names.count > 0)
+        return error_set(error, -ENOENT,
+                         "unknown target '%s'; the nearest is '%s', and fuzz-targets lists all", name,
+                         text_nearest(name, &names));
+    return error_set(error, -ENOENT, "unknown target '%s': there are none; add sources: or targets: to %s",
+                     name, config->path);
+}

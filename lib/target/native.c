@@ -1,0 +1,142 @@
+#include "target/native.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "config/input.h"
+#include "target/options.h"
+
+/* 0, -EISDIR for anything but a file, -ENOEXEC without an execute bit, or why it is out of reach. */
+static int program_check(const char *path) {
+    struct stat st;
+    if (stat(path, &st) < 0)
+        return negative_errno();
+    if (!S_ISREG(st.st_mode))
+        return -EISDIR;
+    if (!(st.st_mode & 0111))
+        return -ENOEXEC;
+    return faccessat(AT_FDCWD, path, R_OK | X_OK, AT_EACCESS) < 0 ? negative_errno() : 0;
+}
+
+static char *program_find(const char *name, const char *dir) {
+    AUTO_FREE char *local = path_join(dir, name);
+    const int r = program_check(local);
+    if (strchr(name, '/') || r == 0 || r == -ENOEXEC)
+        return TAKE(local);
+
+    AUTO_FREE char *search = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin");
+    for (char *rest = search; rest;) {
+        AUTO_FREE char *candidate = path_join(strsep(&rest, ":"), name);
+        if (candidate[0] == '/' && program_check(candidate) == 0)
+            return TAKE(candidate);
+    }
+    return TAKE(local);
+}
+
+static int program_explain(const char *path, const char *name, Error *error) {
+    AUTO_FREE char *quoted = text_shell_quote(path);
+    const int r = program_check(path);
+    if (r == -ENOENT)
+        return error_set(error, r, "the program %s does not exist%s; build it, or correct the path", path,
+                         strchr(name, '/') ? "" : ", nor is it in PATH");
+    if (r == -EISDIR)
+        return error_set(error, r, "%s is no program; name the fuzzer's own file", path);
+    if (r == -ENOEXEC)
+        return error_set(error, r, "%s is not executable; run: chmod +x %s", path, quoted);
+    if (r == -EACCES && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0)
+        return error_set(error, r,
+                         "this user may not execute %s; run chmod a+x %s, or move it off a noexec mount",
+                         path, quoted);
+    return r < 0 ? input_error(error, r, path) : 0;
+}
+
+/* Gives the target a problem unless path, which was named at place, can be read. */
+static void require_readable(Target *target, const char *place, const char *what, const char *path) {
+    Error error;
+    if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0)
+        return;
+    input_error_format(&error, negative_errno(), path);
+    target_set_problem(target, "%s: %s: %s", place, what, error.message);
+}
+
+/* The file's options go after those of defaults: and before the target's own, since a sanitizer
+ * takes the last value of each. */
+static void add_sanitizer_options(Target *target, const TargetConfig *own, const char *assignment) {
+    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+    const char *options = assignment + strlen(name) + 1;
+    const char *present = env_get(&target->settings.env, name);
+    const bool is_own = own && env_get(&own->settings.env, name);
+
+    AUTO_FREE char *joined = !present ? xstrdup(options)
+                             : is_own ? xasprintf("%s:%s", options, present)
+                                      : xasprintf("%s:%s", present, options);
+    env_set(&target->settings.env, name, joined);
+}
+
+static bool has_dictionary(const Strv *arguments) {
+    STRV_FOREACH (argument, arguments)
+        if (startswith(argument, "-dict="))
+            return true;
+    return false;
+}
+
+static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const Strv *command, Strv *warnings) {
+    const char *program = target->command.items[0];
+    AUTO_FREE char *options_path = xasprintf("%s.options", program);
+    AUTO_FREE char *dictionary = xasprintf("%s.dict", program);
+    AUTO_FREE char *seeds = xasprintf("%s_seed_corpus.zip", program);
+    CLEANUP(fuzzer_options_done) FuzzerOptions options = { 0 };
+    AUTO_FREE char *text = NULL;
+    Error error;
+
+    if (input_exists(options_path) && (input_read(options_path, &text, &error) < 0 ||
+                                       fuzzer_options_parse(text, options_path, &options, &error) < 0))
+        target_set_problem(target, "%s", error.message);
+    strv_extend(warnings, &options.warnings);
+    strv_extend(&target->command, &options.flags);
+    STRV_FOREACH (assignment, &options.env)
+        target_put_variable(target, own, assignment);
+    STRV_FOREACH (assignment, &options.sanitizers)
+        add_sanitizer_options(target, own, assignment);
+
+    if (!has_dictionary(command) && (options.dictionary || input_exists(dictionary))) {
+        const char *path = options.dictionary ?: dictionary;
+        require_readable(target, options.dictionary_place ?: target->origin, "dict", path);
+        strv_addf(&target->command, "-dict=%s", path);
+    }
+    if (input_exists(seeds) && !strv_contains(&target->seeds, seeds))
+        strv_add(&target->seeds, seeds);
+}
+
+void native_set_command(Target *target, const TargetConfig *own, const Strv *command, const char *dir,
+                        Strv *warnings) {
+    Error error;
+    target->directory = xstrdup(dir);
+    strv_take(&target->command, program_find(command->items[0], dir));
+
+    if (program_explain(target->command.items[0], command->items[0], &error) == 0)
+        add_oss_fuzz_files(target, own, command, warnings);
+    else if (streq(target->origin, target->command.items[0]))
+        target_set_problem(target, "%s", error.message);
+    else
+        target_set_problem(target, "%s: %s", target->origin, error.message);
+
+    strv_add_array(&target->command, (const char *const *) command->items + 1);
+    STRV_FOREACH (seeds, &target->seeds)
+        require_readable(target, own ? own->origin : target->origin, "seeds", seeds);
+}
+
+int target_from_command(const Config *config, const Strv *command, Target *ret_target, Error *error) {
+    if (command->count == 0 || command->items[0][0] == '\0')
+        return error_set(error, -EINVAL, "the command is empty; name a fuzzer");
+
+    CLEANUP(strv_done) Strv warnings = { 0 };
+    AUTO_FREE char *dir = path_absolute(".");
+    AUTO_FREE char *program = program_find(command->items[0], dir);
+    AUTO_FREE char *name = target_name_from(path_basename(program));
+    *ret_target = target_new(config, NULL, name, "targets", program, RUNNER_NATIVE);
+    native_set_command(ret_target, NULL, command, dir, &warnings);
+    return 0;
+}

@@ -1,0 +1,10 @@
+/* Targets that run as a program on this host. */
+#pragma once
+
+#include "target/source.h"
+
+/* Makes target run command in dir, with the files that OSS-Fuzz would lay beside its program. The
+ * program starts at dir; a bare name that is not there is looked up in PATH. own may be NULL.
+ * Whatever is amiss becomes the target's problem. */
+void native_set_command(Target *target, const TargetConfig *own, const Strv *command, const char *dir,
+                        Strv *warnings);

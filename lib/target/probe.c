@@ -1,0 +1,74 @@
+#include "target/probe.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum {
+    CHUNK_SIZE = 64 * 1024
+};
+
+/* What OSS-Fuzz puts beside the fuzzers. Several of these hold libFuzzer, or its entry point's name. */
+static const char *const tools[] = {
+    "afl-*", "jazzer_*", "centipede", "honggfuzz", "llvm-symbolizer*", "*.so", "*.so.[0-9]*",
+};
+
+/* Whether the file holds head and then tail. They come apart so that our own programs, which hold
+ * both, do not match. */
+static int file_holds(int fd, const char *head, const char *tail) {
+    const size_t head_size = strlen(head), tail_size = strlen(tail), size = head_size + tail_size;
+    AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE, 1);
+
+    for (off_t offset = 0;;) {
+        const ssize_t n = TEMP_FAILURE_RETRY(pread(fd, chunk, CHUNK_SIZE, offset));
+        if (n < 0)
+            return negative_errno();
+        if ((size_t) n < size)
+            return false;
+        const char *end = chunk + n - tail_size;
+        for (const char *at = chunk; (at = memmem(at, (size_t) (end - at), head, head_size)); at++)
+            if (memcmp(at + head_size, tail, tail_size) == 0)
+                return true;
+        offset += n - (off_t) size + 1;
+    }
+}
+
+/* An object file has no entry point, and nor has a library. */
+static bool is_elf_program(const Elf64_Ehdr *header) {
+    static const char none[sizeof(Elf64_Addr)];
+    const size_t size = header->e_ident[EI_CLASS] == ELFCLASS64 ? sizeof(Elf64_Addr) : sizeof(Elf32_Addr);
+    return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && memcmp(&header->e_entry, none, size) != 0;
+}
+
+int probe_file(const char *path) {
+    Elf64_Ehdr header = { 0 };
+    struct stat st;
+
+    for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
+        if (fnmatch(tools[i], path_basename(path), 0) == 0)
+            return PROBE_OTHER;
+    if (stat(path, &st) < 0)
+        return errno == EACCES ? -EACCES : PROBE_OTHER;
+    if (!S_ISREG(st.st_mode))
+        return PROBE_OTHER;
+
+    const bool executable = (st.st_mode & 0111) != 0;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0 || pread(fd, &header, sizeof header, 0) < 0)
+        return executable ? negative_errno() : PROBE_OTHER;
+
+    int r = false;
+    if (is_elf_program(&header))
+        /* From libFuzzer's help: it survives stripping, and a build for another engine lacks it. */
+        r = file_holds(fd, "Number of individual test runs", " (-1 for infinite runs)");
+    else if (executable && memcmp(header.e_ident, "#!", 2) == 0)
+        r = file_holds(fd, "LLVMFuzzer", "TestOneInput");
+    if (r <= 0)
+        return r < 0 ? r : PROBE_OTHER;
+    return executable ? PROBE_FUZZER : PROBE_NOT_EXECUTABLE;
+}

@@ -1,0 +1,78 @@
+/* The source "directory": fuzzers side by side, as OSS-Fuzz builds them into $OUT. */
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "config/input.h"
+#include "target/native.h"
+#include "target/probe.h"
+
+static int list_names(const char *path, const char *only, Strv *names) {
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    if (!dir || faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0)
+        return negative_errno();
+
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(dir);
+        if (!entry)
+            return -errno;
+        if (entry->d_name[0] != '.' && (!only || streq(only, entry->d_name)))
+            strv_add(names, entry->d_name);
+    }
+}
+
+/* Returns whether the file is a fuzzer. */
+static bool add_file(Scan *scan, const char *dir, const char *name) {
+    AUTO_FREE char *path = path_join(dir, name);
+    const int probe = probe_file(path);
+
+    if (probe == PROBE_OTHER) {
+        scan_pass_over(scan, name, "%s is no libFuzzer program; link it with -fsanitize=fuzzer", path);
+        return false;
+    }
+    if (probe == PROBE_NOT_EXECUTABLE) {
+        AUTO_FREE char *quoted = text_shell_quote(path);
+        AUTO_FREE char *reason = xasprintf("%s is not executable; run: chmod +x %s", path, quoted);
+        scan_pass_over(scan, name, "%s", reason);
+        strv_add(&scan->list.warnings, reason);
+        return true;
+    }
+
+    const TargetConfig *own = config_target(scan->config, name);
+    Target target = target_new(scan->config, own, name, "directory", path, RUNNER_NATIVE);
+    const Strv command = { (char *[]){ path, NULL }, 1 };
+    if (probe < 0) {
+        Error error;
+        input_error_format(&error, probe, path);
+        target_set_problem(&target, "%s", error.message);
+    }
+    native_set_command(&target, own, &command, dir, &scan->list.warnings);
+    scan_add(scan, &target);
+    return true;
+}
+
+int directory_source_read(Scan *scan, const SourceConfig *source, Error *error) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    const int r = list_names(source->path, scan->only, &names);
+    if (r == -ENOTDIR)
+        return error_set(error, r,
+                         "%s: %s is no directory; name its folder, or give it as a target's command",
+                         source->origin, source->path);
+    if (r < 0) {
+        input_error_format(error, r, source->path);
+        return error_set(error, r, "%s: %s", source->origin, error->message);
+    }
+
+    size_t found = 0;
+    strv_sort(&names);
+    STRV_FOREACH (name, &names)
+        if (scan_wants(scan, source, name))
+            found += add_file(scan, source->path, name);
+    if (found == 0)
+        strv_addf(&scan->list.warnings,
+                  "%s: %s gives no target; build the fuzzers, or check include: and exclude:", source->origin,
+                  source->path);
+    return 0;
+}

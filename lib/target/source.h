@@ -1,0 +1,44 @@
+/* What the sources of targets share. A source is one function, and a row in list.c. */
+#pragma once
+
+#include "config/entries.h"
+#include "target/target.h"
+
+/* One pass over the sources. */
+typedef struct Scan {
+    const Config *config;
+    const char *only; /* the one name that is wanted, or NULL for all */
+    bool any_profile; /* as for Compose, a service that is asked for needs no active profile */
+    TargetList list;
+    Strv passed_over; /* NAME=REASON, for what looks like a target and is none */
+} Scan;
+
+/* Adds a source's targets to scan. Fails only if the source as a whole cannot be read. */
+typedef int SourceReader(Scan *scan, const SourceConfig *source, Error *error);
+
+SourceReader compose_source_read;
+SourceReader directory_source_read;
+
+/* Whether name is wanted, and gets past the source's include: and exclude:. */
+bool scan_wants(Scan *scan, const SourceConfig *source, const char *name);
+
+/* Notes why name is no target, for whoever asks for it. */
+void scan_pass_over(Scan *scan, const char *name, const char *format, ...) PRINTF(3, 4);
+
+/* Adds those warnings that have not been given yet. */
+void scan_warn(Scan *scan, const Strv *warnings);
+
+/* Takes the target over. One whose name is taken or not valid is dropped, with a warning. */
+void scan_add(Scan *scan, Target *target);
+
+void scan_done(Scan *scan);
+
+/* A target with all that the configuration says of it. own is its entry of targets:, or NULL. */
+Target target_new(const Config *config, const TargetConfig *own, const char *name, const char *source,
+                  const char *origin, RunnerKind runner);
+
+/* Sets a variable for the source: over defaults:, and under the target's own. */
+void target_put_variable(Target *target, const TargetConfig *own, const char *assignment);
+
+/* Keeps the first problem. */
+void target_set_problem(Target *target, const char *format, ...) PRINTF(2, 3);

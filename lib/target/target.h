@@ -1,0 +1,57 @@
+/* A target: all that must be known to run one fuzzer, wherever it was defined. */
+#pragma once
+
+#include "compose/container.h"
+#include "config/config.h"
+#include "config/name.h"
+
+typedef enum RunnerKind {
+    RUNNER_NATIVE,
+    RUNNER_DOCKER,
+} RunnerKind;
+
+typedef struct Target {
+    char *name;
+    const char *source; /* "compose", "directory" or "targets" */
+    char *origin;       /* the file, or FILE:LINE, that defines it: the place for messages */
+    char *problem;      /* why it cannot run, with the place and the cure; NULL if nothing is known */
+    char *engine;
+    RunnerKind runner;
+
+    /* Native: the program's absolute path, the engine flags from its .options and .dict, and then
+     * its own arguments. Container: command:, empty for the image's own. */
+    Strv command;
+
+    /* The built-in defaults, under defaults:, under the source's own (env only), under the
+     * target's. So env is the whole environment that the target asks for. */
+    Settings settings;
+
+    char *directory; /* native: where it runs */
+    char *corpus;    /* native: corpus:, or NULL for one in the state directory */
+    Strv seeds;      /* native: directories and archives, as absolute paths */
+    Container container;
+} Target;
+
+typedef struct TargetList {
+    Target *items; /* by name */
+    size_t count;
+    Strv warnings;
+} TargetList;
+
+/* Reads every source afresh, and fails if one of them is broken. */
+int target_list(const Config *config, TargetList *ret_list, Error *error);
+
+/* The targets of one Compose file, or of its folder, with the built-in settings. */
+int target_list_compose(const char *path, TargetList *ret_list, Error *error);
+
+void target_list_done(TargetList *list);
+
+/* Finds one target, even if a source that does not hold it is broken. -ENOENT, naming the nearest,
+ * if there is none; -EINVAL if a broken source may hold it. The target may still have a problem. */
+int target_find(const Config *config, const char *name, Target *ret_target, Error *error);
+
+/* The target for a fuzzer that no source lists. command is its path and arguments; it is named
+ * after the file, runs in the current directory, and gets the OSS-Fuzz files that lie beside it. */
+int target_from_command(const Config *config, const Strv *command, Target *ret_target, Error *error);
+
+void target_done(Target *target);
