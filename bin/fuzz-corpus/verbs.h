@@ -1,0 +1,4 @@
+/* Each verb takes the arguments from its own name on, and returns the exit status. */
+#pragma once
+
+int verb_seed(int argc, char **argv);

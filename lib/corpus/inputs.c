@@ -1,0 +1,154 @@
+#include "corpus/inputs.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+enum {
+    CHUNK_SIZE = 32 * 1024
+};
+
+DEFINE_CLEANUP(struct archive *, archive_read_free)
+DEFINE_CLEANUP(FTS *, fts_close)
+
+/* Counts one more entry of that size against the limits. */
+static int admit(InputReader *reader, const char *place, int64_t size, Error *error) {
+    const InputLimits *limits = &reader->limits;
+    if (size > limits->size)
+        return error_set(error, -EFBIG, "%s is larger than %s, the limit for one input; leave it out", place,
+                         format_size(limits->size).text);
+    if (++reader->count > limits->count)
+        return error_set(error, -EFBIG, "%s is past the limit of %" PRId64 " inputs; give fewer at a time",
+                         place, limits->count);
+    if ((reader->total += size) > limits->total)
+        return error_set(error, -EFBIG, "%s is past the limit of %s for all inputs; give fewer at a time",
+                         place, format_size(limits->total).text);
+    return 0;
+}
+
+static int hand_over(InputReader *reader, const char *place, const Buffer *input, Error *error) {
+    const int r = admit(reader, place, (int64_t) input->size, error);
+    return r < 0 ? r : reader->take(reader->context, buffer_text(input), input->size, error);
+}
+
+static int read_file(InputReader *reader, const char *path, int fd, Error *error) {
+    CLEANUP(buffer_done) Buffer input = { 0 };
+    const int r = fd_read_all(fd, (size_t) reader->limits.size, &input);
+    if (r == -EFBIG)
+        return admit(reader, path, INT64_MAX, error);
+    if (r < 0)
+        return error_set(error, r, "cannot read %s: %m", path);
+    return hand_over(reader, path, &input, error);
+}
+
+static int unpack_failed(struct archive *archive, const char *place, Error *error) {
+    return error_set(error, -EBADMSG, "cannot unpack %s: %s", place,
+                     archive_error_string(archive) ?: "it is damaged");
+}
+
+static int read_member(InputReader *reader, const char *path, struct archive *archive,
+                       struct archive_entry *entry, Error *error) {
+    AUTO_FREE char *place = xasprintf("'%.200s' in %s", archive_entry_pathname(entry) ?: "?", path);
+    const int64_t stated = MAX(archive_entry_size(entry), 0);
+    /* Passing over a member can mean unpacking it, so it counts too. */
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
+        return admit(reader, place, stated, error);
+
+    /* The limit goes by what is read, since the stated size may be missing or false. */
+    CLEANUP(buffer_done) Buffer input = { 0 };
+    for (bool ended = false;;) {
+        char chunk[CHUNK_SIZE];
+        la_ssize_t n = ended ? 0 : archive_read_data(archive, chunk, sizeof chunk);
+        if (n < 0)
+            return unpack_failed(archive, place, error);
+        ended = n == 0;
+        /* libarchive fills the holes of a sparse member, but for one at its end. */
+        if (ended && stated > (int64_t) input.size) {
+            n = MIN(stated - (int64_t) input.size, CHUNK_SIZE);
+            memset(chunk, 0, (size_t) n);
+        }
+        if (n == 0)
+            return hand_over(reader, place, &input, error);
+        if (n > reader->limits.size - (int64_t) input.size)
+            return admit(reader, place, INT64_MAX, error);
+        buffer_append(&input, chunk, (size_t) n);
+    }
+}
+
+static int read_archive(InputReader *reader, const char *path, int fd, Error *error) {
+    CLEANUP(archive_read_freep) struct archive *archive = must_have(archive_read_new());
+    /* Not all that libarchive knows: an mtree "archive" names files of this host for it to read. */
+    (void) archive_read_support_format_zip(archive);
+    (void) archive_read_support_format_tar(archive);
+    (void) archive_read_support_filter_gzip(archive);
+    (void) archive_read_support_filter_bzip2(archive);
+    (void) archive_read_support_filter_xz(archive);
+    (void) archive_read_support_filter_zstd(archive);
+    if (archive_read_open_fd(archive, fd, CHUNK_SIZE) != ARCHIVE_OK)
+        return unpack_failed(archive, path, error);
+
+    for (;;) {
+        struct archive_entry *entry;
+        const int status = archive_read_next_header(archive, &entry);
+        if (status == ARCHIVE_EOF)
+            return 0;
+        /* It warns of things that we do not use, such as a name that the locale cannot hold. */
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+            return unpack_failed(archive, path, error);
+        const int r = read_member(reader, path, archive, entry, error);
+        if (r < 0)
+            return r;
+    }
+}
+
+/* By name and not by content, so that a damaged archive is an error and not one odd input. */
+static bool is_archive(const char *path) {
+    return fnmatch("*.@(zip|tar|tgz|tar.gz|tar.bz2|tar.xz|tar.zst)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+/* Another program may be changing the tree, so what has gone is passed over. */
+static int read_tree_entry(InputReader *reader, FTS *tree, FTSENT *entry, Error *error) {
+    int r = -entry->fts_errno;
+    if (entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
+        (void) fts_set(tree, entry, FTS_SKIP);
+    else if (entry->fts_info == FTS_F) {
+        AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, entry->fts_path);
+        if (fd >= 0)
+            return read_file(reader, entry->fts_path, fd, error);
+        r = fd;
+    }
+    return r == 0 || r == -ENOENT ? 0 : error_set(error, r, "cannot read %s: %m", entry->fts_path);
+}
+
+static int read_tree(InputReader *reader, const char *path, Error *error) {
+    char *const roots[] = { (char *) path, NULL };
+    CLEANUP(fts_closep) FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    for (FTSENT *entry; tree && (errno = 0, entry = fts_read(tree));) {
+        const int r = read_tree_entry(reader, tree, entry, error);
+        if (r < 0)
+            return r;
+    }
+    return errno == 0 ? 0 : error_set(error, negative_errno(), "cannot read %s: %m", path);
+}
+
+int inputs_read(InputReader *reader, const char *path, Error *error) {
+    struct stat st;
+    if (stat(path, &st) < 0)
+        return error_set(error, negative_errno(), "cannot read %s: %m", path);
+    if (S_ISDIR(st.st_mode))
+        return read_tree(reader, path, error);
+    if (!S_ISREG(st.st_mode))
+        return error_set(error, -EBADFD, "%s is neither a regular file nor a directory", path);
+
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        return error_set(error, negative_errno(), "cannot read %s: %m", path);
+    return is_archive(path) ? read_archive(reader, path, fd, error) : read_file(reader, path, fd, error);
+}
