@@ -1,0 +1,196 @@
+/* The verbs bugs and bug. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "campaign/describe.h"
+#include "cli/output.h"
+#include "cli/table.h"
+#include "db/queue.h"
+#include "export.h"
+
+static char *targets_of(const Bug *bug) {
+    AUTO_JSON json_t *array = json_loads(bug->targets, 0, NULL);
+    CLEANUP(strv_done) Strv names = { 0 };
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strv_add(&names, json_string_value(json_array_get(array, i)));
+    return strv_join(&names, ",");
+}
+
+static void add_row(Table *table, const Bug *bug) {
+    AUTO_FREE char *targets = targets_of(bug);
+    table_add(table, output_number(bug->id).text);
+    table_add(table, bug_status_names[bug->status]);
+    table_add(table, output_number(bug->hits).text);
+    table_add(table, output_time(bug->first_seen).text);
+    table_add(table, format_age(bug->last_seen).text);
+    table_add(table, targets);
+    table_addf(table, "%s%s%s", bug->title, bug->reproduced < bug->runs ? " (flaky)" : "",
+               bug->weak ? " (weak)" : "");
+}
+
+int verb_bugs(Call *call) {
+    CLEANUP(table_done) Table table = table_new("BUG STATUS HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+    const char *target = call->arguments[0] ?: call->target;
+    int64_t waiting = 0;
+
+    if (call_check_target(call, target) < 0 || bug_list(call->db, target, call->status, &bugs) < 0)
+        return call_fail(call);
+    if (call->sarif)
+        return export_sarif(call, &bugs);
+    LIST_FOREACH (bug, &bugs)
+        if (call->json)
+            output_json(bug_to_json(bug));
+        else
+            add_row(&table, bug);
+    if (call->json)
+        return EXIT_SUCCESS;
+
+    table_print(&table);
+    if (queue_count_unreproduced(call->db, &waiting) == 0 && waiting > 0)
+        (void) printf("\nArtifacts that do not fail alone: %" PRId64 "; see 'fuzzctl crashes'.\n", waiting);
+    if (queue_length(call->db, INT32_MAX, &waiting) == 0 && waiting > 0)
+        (void) printf("\nArtifacts that wait for triage: %" PRId64 ".\n", waiting);
+    return EXIT_SUCCESS;
+}
+
+static void print_example(const Example *example) {
+    output_line("Example %" PRId64 ", of %s: %" PRId64 " hits%s%s", example->id, example->target,
+                example->hits, example->shape[0] ? "; " : "", example->shape);
+    output_line("  %s", example->input);
+    output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
+                example->minimised ? ", minimised" : "", example->reproduced, example->runs,
+                example->passes ? "; passes on the present build" : "");
+    if (example->results)
+        output_foreign("    ", example->results);
+}
+
+static int show(const Call *call, const Bug *bug) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    AUTO_FREE char *targets = targets_of(bug);
+
+    if (example_list(call->db, bug->id, &examples) < 0)
+        return call_fail(call);
+    if (call->json) {
+        json_t *object = bug_to_json(bug), *array = must_have(json_array());
+        LIST_FOREACH (example, &examples) {
+            (void) json_array_append_new(array, example_to_json(example));
+            if (example->id == bug->example_id)
+                json_put_text(object, "report", example->report);
+        }
+        (void) json_object_set_new(object, "examples", array);
+        output_json(object);
+        return EXIT_SUCCESS;
+    }
+
+    output_line("Bug %" PRId64 ": %s", bug->id, bug->title);
+    output_line("  status      %s%s%s", bug_status_names[bug->status], bug->url ? ", " : "", bug->url ?: "");
+    output_line("  first seen  %s", output_time(bug->first_seen).text);
+    output_line("  last seen   %s", output_time(bug->last_seen).text);
+    output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
+                format_duration(bug->lost_time).text);
+    output_line("  targets     %s", targets);
+    output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");
+    LIST_FOREACH (example, &examples) {
+        (void) putchar('\n');
+        print_example(example);
+    }
+    LIST_FOREACH (example, &examples)
+        if (example->id == bug->example_id && example->report[0] != '\0') {
+            (void) putchar('\n');
+            output_foreign("  ", example->report);
+        }
+    return EXIT_SUCCESS;
+}
+
+static int set_status(const Call *call, const Bug *bug, BugStatus status) {
+    return bug_set_status(call->db, bug->id, status, call->arguments[2]) < 0 ? call_fail(call) : EXIT_SUCCESS;
+}
+
+static int report(const Call *call, const Bug *bug) {
+    const char *url = call->arguments[2];
+    if (!startswith(url, "https://") && !startswith(url, "http://"))
+        return cli_usage("'%s' is no URL; give that of the report, from https://", url);
+    return set_status(call, bug, bug->status == BUG_FIXED ? BUG_FIXED : BUG_REPORTED);
+}
+
+static int ignore(const Call *call, const Bug *bug) {
+    return set_status(call, bug, BUG_IGNORED);
+}
+
+static int reopen(const Call *call, const Bug *bug) {
+    return set_status(call, bug, BUG_NEW);
+}
+
+static int parse_id(const char *text, int64_t *ret_id) {
+    return parse_integer(text, 0, INT64_MAX, ret_id) < 0
+               ? cli_usage("'%s' is no id; 'fuzzctl bugs' lists them", text)
+               : EXIT_SUCCESS;
+}
+
+static int merge(const Call *call, const Bug *bug) {
+    CLEANUP(bug_done) Bug other = { 0 };
+    int r = db_begin(call->db, TRANSACTION_DURABLE), status = EXIT_SUCCESS;
+    int64_t id;
+
+    for (char **word = call->arguments + 2; r == 0 && *word; word++)
+        r = (status = parse_id(*word, &id)) != EXIT_SUCCESS ? -EINVAL : bug_get(call->db, id, &other) ?: bug_merge(call->db, bug->id, other.id);
+    return db_end(call->db, r) < 0 ? status ?: call_fail(call) : EXIT_SUCCESS;
+}
+
+static int split(const Call *call, const Bug *bug) {
+    int64_t ids[BUG_ARGUMENTS_MAX], new_id;
+    size_t count = 0;
+
+    for (char **word = call->arguments + 2; *word; word++)
+        if (parse_id(*word, &ids[count++]) != EXIT_SUCCESS)
+            return EXIT_USAGE;
+    if (bug_split(call->db, bug->id, ids, count, &new_id) < 0)
+        return call_fail(call);
+    (void) printf(call->json ? "{\"id\":%" PRId64 "}\n" : "That is now bug %" PRId64 ".\n", new_id);
+    return EXIT_SUCCESS;
+}
+
+static const struct {
+    const char *name;
+    int (*run)(const Call *call, const Bug *bug);
+    bool writes;
+    size_t min_more, max_more;
+    const char *usage;
+} actions[] = {
+    { "show", show, false, 0, 0, "BUG" },
+    { "report", report, true, 1, 1, "BUG URL" },
+    { "ignore", ignore, true, 0, 0, "BUG" },
+    { "reopen", reopen, true, 0, 0, "BUG" },
+    { "merge", merge, true, 1, BUG_ARGUMENTS_MAX, "BUG OTHER..." },
+    { "split", split, true, 1, BUG_ARGUMENTS_MAX, "BUG EXAMPLE..." },
+    { "export", export_bundle, false, 1, 1, "BUG DIRECTORY" },
+};
+
+int verb_bug(Call *call) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    size_t more = 0;
+    int64_t id;
+    Error error;
+
+    while (call->arguments[2 + more])
+        more++;
+    for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+        if (!streq(actions[i].name, call->arguments[0]))
+            continue;
+        if (more < actions[i].min_more || more > actions[i].max_more)
+            return cli_usage("write: bug %s %s", actions[i].name, actions[i].usage);
+        if (parse_id(call->arguments[1], &id) != EXIT_SUCCESS)
+            return EXIT_USAGE;
+        if (bug_get(call->db, id, &bug) < 0)
+            return call_fail(call);
+        if (actions[i].writes) {
+            db_close(TAKE(call->db));
+            if (db_open(call->config.state, DB_WRITE, &call->db, &error) < 0)
+                return cli_fail(EXIT_FAILURE, "%s", error.message);
+        }
+        return actions[i].run(call, &bug);
+    }
+    return cli_usage("bug cannot '%s'; it can show, report, ignore, reopen, merge, split and export",
+                     call->arguments[0]);
+}

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+
+#include "campaign/describe.h"
+#include "campaign/summary.h"
+#include "cli/output.h"
+#include "cli/table.h"
+#include "verbs.h"
+
+/* Of attempts and of crashes. */
+enum {
+    ROWS_SHOWN = 10
+};
+
+static void print_facts(const Campaign *c) {
+    AUTO_FREE char *note = campaign_note(c);
+
+    output_line("Campaign %" PRId64 " of %s: %s%s%s", c->id, c->target, state_names[c->state],
+                note[0] ? ", " : "", note);
+    output_line("  started     %s by %s", output_time(c->created_at).text, c->started_by);
+    if (c->ended_at != ABSENT)
+        output_line("  ended       %s", output_time(c->ended_at).text);
+    output_line("  limits      %g CPUs, %s, priority %" PRId64, (double) c->millicores / 1000,
+                format_size(c->memory).text, c->priority);
+    output_line("  retries     %" PRId64 " of %" PRId64 " spent%s", c->retry_count, c->retries,
+                c->keep_going ? ", none on findings" : "");
+    output_line("  ran         %s, with %s of CPU time", format_duration(c->run_time).text,
+                format_duration(c->cpu_time).text);
+    output_line("  executions  %s, a mean of %s/s", output_number(c->executions).text,
+                format_rate(campaign_mean_rate(c)).text);
+    output_line("  coverage    %s edges, %s features, last grown %s", output_number(c->coverage_edges).text,
+                output_number(c->features).text, format_age(c->last_find_at).text);
+    output_line("  corpus      %s inputs, %s", output_number(c->corpus_inputs).text,
+                format_size(c->corpus_bytes).text);
+    output_line("  memory      %s at most", format_size(MAX(c->peak_memory, c->peak_rss_bytes)).text);
+    output_line("  findings    %" PRId64, c->crash_count);
+}
+
+static void print_builds(const AttemptList *variants) {
+    LIST_FOREACH (variant, variants) {
+        output_line("  program     %s, from attempt %" PRId64, variant->program, variant->number);
+        output_line("              %s", variant->digest);
+        if (variant->modules)
+            output_line("              modules %s", variant->modules);
+        if (variant->build_args[1] != '}')
+            output_line("              built with %s", variant->build_args);
+    }
+}
+
+static void print_attempts(const AttemptList *attempts) {
+    CLEANUP(table_done) Table table = table_new("ATTEMPT STARTED ENDED STATUS REASON DETAIL");
+
+    for (size_t i = attempts->count - MIN(attempts->count, ROWS_SHOWN); i < attempts->count; i++) {
+        const Attempt *attempt = &attempts->items[i];
+        table_add(&table, output_number(attempt->number).text);
+        table_add(&table, output_time(attempt->started_at).text);
+        table_add(&table, output_time(attempt->ended_at).text);
+        table_add(&table, output_number(attempt->exit_status).text);
+        table_add(&table, reason_names[attempt->reason]);
+        table_add(&table, attempt->detail);
+    }
+    (void) putchar('\n');
+    table_print(&table);
+}
+
+static void print_crashes(const CrashList *crashes) {
+    CLEANUP(table_done) Table table = table_new("KIND FOUND PATH");
+
+    for (size_t i = MIN(crashes->count, ROWS_SHOWN); i-- > 0;) {
+        table_add(&table, crashes->items[i].kind);
+        table_add(&table, output_time(crashes->items[i].discovered_at).text);
+        table_add(&table, crashes->items[i].kept ? crashes->items[i].path : "(a duplicate, not kept)");
+    }
+    (void) putchar('\n');
+    table_print(&table);
+}
+
+int verb_show(Call *call) {
+    CLEANUP(summary_done) Summary summary = { 0 };
+
+    if (summary_load(call->db, call->arguments[0], &summary) < 0)
+        return call_fail(call);
+    if (call->json) {
+        output_json(summary_to_json(&summary));
+        return EXIT_SUCCESS;
+    }
+
+    print_facts(&summary.campaign);
+    print_builds(&summary.variants);
+    if (summary.attempts.count > 0)
+        print_attempts(&summary.attempts);
+    if (summary.crashes.count > 0)
+        print_crashes(&summary.crashes);
+    if (summary.failures.count > 0) {
+        (void) puts("\nThe latest report:");
+        output_foreign("  ", summary.failures.items[summary.failures.count - 1].report ?: "");
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,43 @@
+/* The verbs. Each returns the exit status. */
+#pragma once
+
+#include "cli/config-options.h"
+#include "db/campaign.h"
+
+enum {
+    BUG_ARGUMENTS_MAX = 1000
+};
+
+typedef struct Call {
+    ConfigChoice choice;
+    bool json;
+    const char *target;
+    int64_t campaign_id;
+    const char *state;
+    const char *status;
+    bool sarif;
+    int64_t limit;
+    bool publish;
+    bool follow;
+    char **arguments; /* after the verb; ends with NULL */
+
+    Config config;
+    Db *db;
+} Call;
+
+int verb_ingest(Call *call);
+int verb_list(Call *call);
+int verb_history(Call *call);
+int verb_crashes(Call *call);
+int verb_events(Call *call);
+int verb_show(Call *call);
+int verb_compare(Call *call);
+int verb_metrics(Call *call);
+int verb_bugs(Call *call);
+int verb_bug(Call *call);
+
+/* A mistyped name must not pass for a target that has found nothing. target may be NULL. */
+int call_check_target(const Call *call, const char *target);
+
+/* Reports the database's last failure. */
+int call_fail(const Call *call);

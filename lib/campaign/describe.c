@@ -1,0 +1,52 @@
+#include "campaign/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+ShortText format_rate(double per_second) {
+    ShortText text = format_count(per_second < 0 ? ABSENT : (int64_t) (MIN(per_second, 1e15) + 0.5));
+    if (per_second > 0 && per_second < 10)
+        (void) snprintf(text.text, sizeof text.text, "%.2g", per_second);
+    return text;
+}
+
+ShortText format_age(int64_t time) {
+    const int64_t age = time_now() - time;
+    ShortText text = { "-" };
+    if (time != ABSENT)
+        (void) snprintf(text.text, sizeof text.text, "%.40s ago",
+                        format_duration(MAX(age, 0) / SECOND * SECOND).text);
+    return text;
+}
+
+char *campaign_note(const Campaign *campaign) {
+    if (state_is_final(campaign->state)) {
+        const char *reason = reason_names[campaign->exit_reason];
+        return xasprintf("%s%s%s%s%s", reason, campaign->stopped_by ? " by " : "", campaign->stopped_by ?: "",
+                         campaign->detail ? ": " : "", campaign->detail ?: "");
+    }
+    if (campaign->state == STATE_RUNNING)
+        return xstrdup(campaign->enforced || !campaign->supervised ? "" : "limits are not enforced");
+    return xstrdup(campaign->waiting ?: campaign->detail ?: "");
+}
+
+char *campaign_describe(const Campaign *campaign) {
+    CLEANUP(strv_done) Strv parts = { 0 };
+    AUTO_FREE char *note = campaign_note(campaign);
+
+    if (campaign->executions != ABSENT)
+        strv_addf(&parts, "%s executions", format_count(campaign->executions).text);
+    if (campaign->exec_per_second >= 0 && campaign->state == STATE_RUNNING)
+        strv_addf(&parts, "%s/s", format_rate(campaign->exec_per_second).text);
+    if (campaign->coverage_edges != ABSENT)
+        strv_addf(&parts, "%" PRId64 " edges", campaign->coverage_edges);
+    if (campaign->attempt_count > 0)
+        strv_addf(&parts, "%" PRId64 " finding%s", campaign->crash_count,
+                  campaign->crash_count == 1 ? "" : "s");
+
+    AUTO_FREE char *figures = strv_join(&parts, ", ");
+    return xasprintf("%s%s%s%s%s%s", state_names[campaign->state], note[0] ? " (" : "", note,
+                     note[0] ? ")" : "", figures[0] ? ": " : "", figures);
+}

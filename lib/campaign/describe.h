@@ -1,0 +1,14 @@
+/* A campaign in words, for people. The results are the caller's to free. */
+#pragma once
+
+#include "db/campaign.h"
+
+/* One line, such as "running: 1.2M executions, 45.0k/s, 312 edges, 1 finding". */
+char *campaign_describe(const Campaign *campaign);
+
+/* Why it waits or ended, or what else its state leaves unsaid; may be empty. */
+char *campaign_note(const Campaign *campaign);
+
+/* "-" if it is not known. */
+ShortText format_rate(double per_second);
+ShortText format_age(int64_t time); /* "3m20s ago" */

@@ -1,0 +1,34 @@
+/* Where things lie in the state directory, and what instances are called.
+ * Strings are the caller's to free. */
+#pragma once
+
+#include <stdint.h>
+
+/* In the state directory. */
+#define DATABASE_FILE "fuzzpipe.db"
+#define BUDGET_BELL "budgetd.bell"
+#define TRIAGE_BELL "triaged.bell"
+#define NOTIFY_BELL "notifyd.bell"
+#define STAGING "staging" /* a directory for each replay, locked while it runs */
+#define REPRODUCERS "reproducers"
+
+/* In a campaign's directory. */
+#define CAMPAIGN_ARTIFACTS "artifacts"
+#define CAMPAIGN_LOG "engine.log"
+#define CAMPAIGN_OLD_LOG "engine.log.1"
+#define CAMPAIGN_BELL "bell"
+#define CAMPAIGN_TMP "tmp"
+#define CAMPAIGN_TOTALS "fuzzlog2prom.state"
+
+/* STATE/campaigns/ID/name; "" gives the directory. */
+char *layout_campaign(const char *state, int64_t id, const char *name);
+
+/* The campaign in whose directory the absolute path lies, or ABSENT. */
+int64_t layout_campaign_of(const char *state, const char *path);
+
+char *layout_corpus(const char *state, const char *target);
+char *layout_aside(const char *state, const char *target); /* inputs that crash every start */
+
+/* An instance is TARGET or TARGET:SUFFIX. Returns the target, or NULL if it is malformed. */
+char *instance_target(const char *instance);
+char *instance_unit(const char *instance);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "db/campaign.h"
+#include "target/target.h"
+
+/* The target that a campaign's id or a name stands for, as it is now, and with that campaign's own
+ * settings. A name that is not configured means its newest campaign, if that ran a bare binary.
+ * *campaign is { 0 } or was read before, and stays so for a configured name. */
+int campaign_resolve(const Config *config, Db *db, const char *word, Campaign *campaign, Target *ret_target,
+                     Error *error);

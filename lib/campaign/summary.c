@@ -1,0 +1,115 @@
+#include "campaign/summary.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+int summary_load(Db *db, const char *word, Summary *summary) {
+    const int r = campaign_get_by_word(db, word, &summary->campaign);
+    const int64_t id = summary->campaign.id;
+
+    return r                                                                                   ?:
+           attempt_list(db, id, SUMMARY_ROWS_MAX, &summary->attempts)                          ?:
+           attempt_list_variants(db, id, &summary->variants)                                   ?:
+           crash_list(db, &(CrashFilter){ id, NULL, SUMMARY_ROWS_MAX }, &summary->crashes)     ?:
+           failure_list(db, id, &summary->failures)                                            ?:
+           sample_list(db, id, &summary->samples);
+}
+
+void summary_done(Summary *summary) {
+    campaign_done(&summary->campaign);
+    attempt_list_done(&summary->attempts);
+    attempt_list_done(&summary->variants);
+    crash_list_done(&summary->crashes);
+    failure_list_done(&summary->failures);
+    sample_list_done(&summary->samples);
+}
+
+static json_t *new_array(json_t *object, const char *key) {
+    json_t *array = must_have(json_array());
+    (void) json_object_set_new(object, key, array);
+    return array;
+}
+
+json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants) {
+    static const char *const keys[] = { "attempt", "program",    "digest",
+                                        "modules", "build_args", "fork_workers" };
+    json_t *object = campaign_to_json(campaign);
+    json_t *builds = new_array(object, "builds");
+
+    LIST_FOREACH (variant, variants) {
+        AUTO_JSON json_t *attempt = attempt_to_json(variant);
+        json_t *build = must_have(json_object());
+        for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+            (void) json_object_set(build, keys[i], json_object_get(attempt, keys[i]));
+        (void) json_array_append_new(builds, build);
+    }
+    return object;
+}
+
+json_t *summary_to_json(const Summary *summary) {
+    json_t *object = campaign_with_builds_to_json(&summary->campaign, &summary->variants);
+    json_t *attempts = new_array(object, "attempts"), *crashes = new_array(object, "crashes");
+    json_t *failures = new_array(object, "failures"), *series = new_array(object, "series");
+
+    LIST_FOREACH (attempt, &summary->attempts)
+        (void) json_array_append_new(attempts, attempt_to_json(attempt));
+    LIST_FOREACH (crash, &summary->crashes)
+        (void) json_array_append_new(crashes, crash_to_json(crash));
+    LIST_FOREACH (failure, &summary->failures)
+        (void) json_array_append_new(failures, failure_to_json(failure));
+    LIST_FOREACH (sample, &summary->samples)
+        (void) json_array_append_new(series, sample_to_json(sample));
+    return object;
+}
+
+const Failure *summary_report_of(const Summary *summary, const Crash *crash) {
+    LIST_FOREACH (failure, &summary->failures)
+        if (failure->artifact && streq(failure->artifact, path_basename(crash->path)))
+            return failure;
+    return NULL;
+}
+
+static bool differ(const char *a, const char *b) {
+    return !streq(a ?: "", b ?: "");
+}
+
+static void compare_builds(const Attempt *a, const Attempt *b, Strv *objections) {
+    if (differ(a->digest, b->digest))
+        strv_add(objections, "they ran different builds, and edges are counted within one build");
+    if (differ(a->build_args, b->build_args))
+        strv_addf(objections, "the build arguments differ: %s and %s", a->build_args, b->build_args);
+    if (differ(a->modules, b->modules))
+        strv_addf(objections, "the modules differ: %s and %s", a->modules ?: "all", b->modules ?: "all");
+    if ((a->workers > 0) != (b->workers > 0))
+        strv_add(objections, "only one ran in fork mode, which counts edges differently");
+}
+
+static void check_one(const Summary *summary, Strv *objections) {
+    if (summary->campaign.executions == ABSENT)
+        strv_addf(objections, "campaign %" PRId64 " has no figures", summary->campaign.id);
+    if (summary->variants.count > 1)
+        strv_addf(objections, "campaign %" PRId64 " changed its build or mode as it ran",
+                  summary->campaign.id);
+}
+
+void summary_compare(const Summary *a, const Summary *b, Strv *objections) {
+    const Campaign *first = &a->campaign, *second = &b->campaign;
+
+    if (differ(first->target, second->target)) {
+        strv_addf(objections, "the targets differ: %s and %s", first->target, second->target);
+        return;
+    }
+    check_one(a, objections);
+    check_one(b, objections);
+    if (a->variants.count > 0 && b->variants.count > 0)
+        compare_builds(&a->variants.items[a->variants.count - 1], &b->variants.items[b->variants.count - 1],
+                       objections);
+    if (first->millicores != second->millicores)
+        strv_addf(objections, "they had %g and %g CPUs", (double) first->millicores / 1000,
+                  (double) second->millicores / 1000);
+    if (MAX(first->run_time, second->run_time) > 2 * MIN(first->run_time, second->run_time))
+        strv_addf(objections, "one ran more than twice as long: %s and %s",
+                  format_duration(first->run_time).text, format_duration(second->run_time).text);
+}

@@ -1,0 +1,36 @@
+/* All that is known of a campaign, in one place. */
+#pragma once
+
+#include "db/attempt.h"
+#include "db/campaign.h"
+#include "db/crash.h"
+#include "db/failure.h"
+#include "db/sample.h"
+
+/* Of attempts and of crashes, a summary holds only the latest. */
+enum {
+    SUMMARY_ROWS_MAX = 100
+};
+
+typedef struct Summary {
+    Campaign campaign;
+    AttemptList attempts;
+    AttemptList variants; /* the first attempt with each build and mode */
+    CrashList crashes;
+    FailureList failures;
+    SampleList samples;
+} Summary;
+
+/* word is what campaign_get_by_word() takes. */
+int summary_load(Db *db, const char *word, Summary *summary);
+void summary_done(Summary *summary);
+json_t *summary_to_json(const Summary *summary);
+
+/* The campaign alone, with "builds": what it ran. */
+json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants);
+
+/* What the engine printed when it saved that crash, or NULL. */
+const Failure *summary_report_of(const Summary *summary, const Crash *crash);
+
+/* Adds a sentence for each thing that makes the figures of the two mean something different. */
+void summary_compare(const Summary *a, const Summary *b, Strv *objections);

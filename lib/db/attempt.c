@@ -1,0 +1,107 @@
+#include "db/attempt.h"
+
+#include "db/query.h"
+
+static const Column columns[] = {
+    PRIVATE(Attempt, campaign_id, INTEGER),
+    PUBLIC_AS(Attempt, number, INTEGER, "attempt"),
+    PUBLIC(Attempt, started_at, TIME),
+    PUBLIC(Attempt, ended_at, TIME),
+    PUBLIC(Attempt, exit_status, INTEGER),
+    ENUM(Attempt, reason, "reason", reason_names),
+    PUBLIC(Attempt, detail, TEXT),
+    PRIVATE(Attempt, logged, BOOL),
+    PUBLIC_AS(Attempt, workers, INTEGER, "fork_workers"),
+    PRIVATE(Attempt, build_id, INTEGER),
+    PUBLIC(Attempt, program, TEXT),
+    PUBLIC(Attempt, digest, TEXT),
+    PUBLIC(Attempt, modules, TEXT),
+    PUBLIC(Attempt, build_args, JSON),
+    { 0 },
+};
+
+static const RowType type = { sizeof(Attempt), columns };
+
+#define SELECT_ATTEMPTS                                                                                      \
+    "SELECT attempt.*, name AS program, digest, nullif(modules, '') AS modules, build_args"                  \
+    " FROM attempt JOIN build ON build.id = build_id WHERE campaign_id = ?1"
+#define FIRST_OF_EACH_VARIANT                                                                                \
+    "(SELECT min(number) FROM attempt WHERE campaign_id = ?1 GROUP BY build_id, workers)"
+#define LAST_NUMBER "(SELECT attempt_count FROM campaign WHERE id = ?1)"
+
+DEFINE_LIST_DONE(attempt, AttemptList, &type)
+
+void attempt_done(Attempt *attempt) {
+    row_done(&type, attempt);
+}
+
+json_t *attempt_to_json(const Attempt *attempt) {
+    return row_to_json(&type, attempt);
+}
+
+int attempt_begin(Db *db, int64_t campaign_id, const NewAttempt *attempt, int64_t *ret_number) {
+    int64_t build_id = ABSENT;
+
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r == 0)
+        r = build_record(db, attempt->build, &build_id);
+    if (r == 0)
+        r = db_integer(db, ret_number,
+                       "UPDATE campaign SET attempt_count = attempt_count + 1, rss_limit = ?2"
+                       " WHERE id = ?1 RETURNING attempt_count",
+                       INT(campaign_id), INT(attempt->rss_limit));
+    if (r == 0)
+        r = db_run(db,
+                   "INSERT INTO attempt (campaign_id, number, build_id, workers, started_at)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5)",
+                   INT(campaign_id), INT(*ret_number), INT(build_id), INT(attempt->workers), INT(time_now()));
+    return db_end(db, r);
+}
+
+int attempt_end(Db *db, int64_t campaign_id, int64_t number, const AttemptEnd *end) {
+    return db_run(db,
+                  "UPDATE attempt SET ended_at = ?3, exit_status = ?4, reason = ?5, detail = ?6"
+                  " WHERE campaign_id = ?1 AND number = ?2 AND ended_at IS NULL",
+                  INT(campaign_id), INT(number), INT(end->time), INT(end->exit_status),
+                  TEXT(reason_names[end->reason]), TEXT(end->detail));
+}
+
+int attempt_set_logged(Db *db, int64_t campaign_id, int64_t number) {
+    db_ring_campaign(db, campaign_id);
+    return db_run(db, "UPDATE attempt SET logged = 1 WHERE campaign_id = ?1 AND number = ?2",
+                  INT(campaign_id), INT(number));
+}
+
+int attempt_count_findings(Db *db, int64_t campaign_id, int64_t *ret_count) {
+    return db_integer(db, ret_count,
+                      "SELECT count(*) FROM attempt WHERE campaign_id = ?1 AND reason = 'finding'",
+                      INT(campaign_id));
+}
+
+int attempt_get_at(Db *db, int64_t campaign_id, int64_t time, Attempt *attempt) {
+    return db_row(db, &type, attempt, SELECT_ATTEMPTS " AND started_at <= ?2 ORDER BY number DESC LIMIT 1",
+                  INT(campaign_id), INT(time));
+}
+
+int attempt_get_last(Db *db, int64_t campaign_id, Attempt *attempt) {
+    return db_row(db, &type, attempt, SELECT_ATTEMPTS " AND number = " LAST_NUMBER, INT(campaign_id));
+}
+
+int attempt_list(Db *db, int64_t campaign_id, int64_t limit, AttemptList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_ATTEMPTS " AND number > ifnull(" LAST_NUMBER " - ?2, 0) ORDER BY number",
+                   INT(campaign_id), INT(limit));
+}
+
+int attempt_list_variants(Db *db, int64_t campaign_id, AttemptList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_ATTEMPTS " AND number IN " FIRST_OF_EACH_VARIANT " ORDER BY number",
+                   INT(campaign_id));
+}
+
+int attempt_prune(Db *db, int64_t campaign_id) {
+    return db_run(db,
+                  "DELETE FROM attempt WHERE campaign_id = ?1 AND number <= " LAST_NUMBER " - 10"
+                  " AND number NOT IN " FIRST_OF_EACH_VARIANT,
+                  INT(campaign_id));
+}

@@ -1,0 +1,183 @@
+#include "db/bug.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "db/notice.h"
+#include "db/query.h"
+#include "db/tally.h"
+#include "event/event.h"
+
+const char *const bug_status_names[BUG_STATUS_COUNT + 1] = {
+    [BUG_NEW] = "new",
+    [BUG_REPORTED] = "reported",
+    [BUG_IGNORED] = "ignored",
+    [BUG_FIXED] = "fixed",
+};
+
+static const Column columns[] = {
+    PUBLIC(Bug, id, INTEGER),
+    PUBLIC(Bug, title, TEXT),
+    ENUM(Bug, status, "status", bug_status_names),
+    PUBLIC(Bug, url, TEXT),
+    PUBLIC(Bug, kind, TEXT),
+    PUBLIC(Bug, signature, TEXT),
+    PUBLIC(Bug, weak, BOOL),
+    PUBLIC(Bug, hits, INTEGER),
+    PUBLIC(Bug, first_seen, TIME),
+    PUBLIC(Bug, last_seen, TIME),
+    PUBLIC_AS(Bug, lost_time, SPAN, "lost_seconds"),
+    PUBLIC(Bug, targets, JSON),
+    PUBLIC(Bug, target, TEXT),
+    PUBLIC(Bug, campaign_id, INTEGER),
+    PUBLIC(Bug, reproducer, TEXT),
+    PUBLIC(Bug, size, INTEGER),
+    PUBLIC(Bug, minimised, BOOL),
+    PUBLIC(Bug, runs, INTEGER),
+    PUBLIC(Bug, reproduced, INTEGER),
+    PRIVATE(Bug, example_id, INTEGER),
+    { 0 },
+};
+
+static const Column count_columns[] = {
+    PRIVATE(BugCount, target, TEXT),
+    ENUM(BugCount, status, NULL, bug_status_names),
+    PRIVATE(BugCount, count, INTEGER),
+    PRIVATE(BugCount, lost_time, SPAN),
+    { 0 },
+};
+
+static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugCount), count_columns };
+
+#define HITS_OF_BUG " FROM hit JOIN example AS e ON e.id = example_id WHERE e.bug_id = bug.id"
+#define SELECT_BUGS                                                                                          \
+    "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
+    " minimised, runs, reproduced, ?1 || '/' || input AS reproducer,"                                        \
+    " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
+    ") AS lost_time,"                                                                                        \
+    " (SELECT min(first_at)" HITS_OF_BUG ") AS first_seen, (SELECT max(last_at)" HITS_OF_BUG                 \
+    ") AS last_seen,"                                                                                        \
+    " (SELECT json_group_array(DISTINCT hit.target)" HITS_OF_BUG ") AS targets"                              \
+    " FROM bug JOIN example ON example.id = (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes, id)"
+
+DEFINE_LIST_DONE(bug, BugList, &type)
+DEFINE_LIST_DONE(bug_count, BugCountList, &count_type)
+
+void bug_done(Bug *bug) {
+    row_done(&type, bug);
+}
+
+json_t *bug_to_json(const Bug *bug) {
+    return row_to_json(&type, bug);
+}
+
+int bug_get(Db *db, int64_t id, Bug *bug) {
+    const int r = db_row(
+        db, &type, bug, SELECT_BUGS " WHERE bug.id = (SELECT ifnull(merged_into, id) FROM bug WHERE id = ?2)",
+        TEXT(db->state), INT(id));
+    return r == -ENOENT ? error_set(&db->error, r, "there is no bug %" PRId64, id) : r;
+}
+
+int bug_list(Db *db, const char *target, const char *status, BugList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_BUGS " WHERE status = ifnull(?3, status)"
+                               " AND (?2 IS NULL OR EXISTS (SELECT 1" HITS_OF_BUG
+                               " AND hit.target = ?2)) ORDER BY bug.id",
+                   TEXT(db->state), TEXT(target), TEXT(status));
+}
+
+int bug_create(Db *db, int64_t *ret_id) {
+    return db_integer(db, ret_id, "INSERT INTO bug (status) VALUES ('new') RETURNING id");
+}
+
+int bug_announce(Db *db, int64_t id, const char *change) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    const int r = bug_get(db, id, &bug);
+    if (r < 0)
+        return r;
+
+    AUTO_JSON json_t *event = event_new("bug", time_now(), NULL);
+    json_put_text(event, "change", change);
+    (void) json_object_update_new(event, bug_to_json(&bug));
+    return notice_add(db, event)
+               ?: bug.status == BUG_FIXED ? 0
+                                          : tally_add(db, bug.target, TALLY_BUGS, time_now());
+}
+
+int bug_review(Db *db, int64_t id) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    int64_t passes = 0;
+
+    const int r =
+        bug_get(db, id, &bug)
+            ?: db_integer(db, &passes, "SELECT min(passes) FROM example WHERE bug_id = ?1", INT(bug.id));
+    if (r < 0 || bug.status == BUG_IGNORED || (bug.status == BUG_FIXED) == (passes == 1))
+        return r;
+    return bug_set_status(db, bug.id, passes == 1 ? BUG_FIXED : BUG_NEW, NULL)
+               ?: bug_announce(db, bug.id, passes == 1 ? "fixed" : "reopened");
+}
+
+int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {
+    return db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
+                  TEXT(bug_status_names[status]), TEXT(url));
+}
+
+/* Regrouping is a person's doing, and so is not announced to them. */
+static int settle_status(Db *db, int64_t id) {
+    return db_run(
+        db,
+        "UPDATE bug SET status = CASE WHEN (SELECT min(passes) FROM example WHERE bug_id = ?1) THEN 'fixed'"
+        " WHEN status = 'fixed' THEN 'new' ELSE status END WHERE id = ?1 AND status != 'ignored'",
+        INT(id));
+}
+
+int bug_merge(Db *db, int64_t id, int64_t other_id) {
+    if (id == other_id)
+        return error_set(&db->error, -EINVAL, "those are the same bug, %" PRId64, id);
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r == 0)
+        r = db_run(db, "UPDATE example SET bug_id = ?1 WHERE bug_id = ?2", INT(id), INT(other_id));
+    if (r == 0)
+        r = db_run(db, "UPDATE bug SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", INT(id),
+                   INT(other_id));
+    return db_end(db, r ?: settle_status(db, id));
+}
+
+static int split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id) {
+    int64_t left = 0;
+    int r = bug_create(db, ret_id);
+
+    for (size_t i = 0; r == 0 && i < count; i++) {
+        r = db_run(db, "UPDATE example SET bug_id = ?3 WHERE id = ?2 AND bug_id IN (?1, ?3)", INT(id),
+                   INT(example_ids[i]), INT(*ret_id));
+        if (r == 0 && !db_changed(db))
+            return error_set(&db->error, -EINVAL, "bug %" PRId64 " has no example %" PRId64, id,
+                             example_ids[i]);
+    }
+    r = r ?: db_integer(db, &left, "SELECT count(*) FROM example WHERE bug_id = ?1", INT(id));
+    if (r == 0 && left == 0)
+        return error_set(&db->error, -EINVAL,
+                         "that would leave nothing of bug %" PRId64 "; to tell apart what one example "
+                         "stands for, give its target a pattern:",
+                         id);
+    return r ?: settle_status(db, id) ?: settle_status(db, *ret_id);
+}
+
+int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id) {
+    const int r = db_begin(db, TRANSACTION_DURABLE);
+    return db_end(db, r ?: split(db, id, example_ids, count, ret_id));
+}
+
+int bug_count(Db *db, BugCountList *list) {
+    return db_rows(
+        db, &count_type, list,
+        "SELECT hit.target, status, count(DISTINCT bug.id) AS count, sum(lost_time) AS lost_time FROM hit"
+        " JOIN example ON example.id = example_id JOIN bug ON bug.id = bug_id GROUP BY hit.target, status");
+}
+
+BugCount bug_count_find(const BugCountList *list, const char *target, BugStatus status) {
+    LIST_FOREACH (entry, list)
+        if (entry->status == status && streq(entry->target, target))
+            return *entry;
+    return (BugCount){ .status = status };
+}

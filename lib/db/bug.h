@@ -1,0 +1,85 @@
+/* The table bug: examples that belong together, and what people have said of them. */
+#pragma once
+
+#include "db/db.h"
+
+typedef enum BugStatus {
+    BUG_NEW,
+    BUG_REPORTED,
+    BUG_IGNORED,
+    BUG_FIXED,
+    BUG_STATUS_COUNT,
+} BugStatus;
+
+extern const char *const bug_status_names[BUG_STATUS_COUNT + 1];
+
+typedef struct Bug {
+    int64_t id;
+    BugStatus status;
+    char *url;
+
+    /* Over all its examples. */
+    int64_t hits;
+    int64_t first_seen;
+    int64_t last_seen;
+    int64_t lost_time;
+    char *targets; /* a JSON array */
+
+    /* Of the first example that still fails, or else the first. */
+    int64_t example_id;
+    char *title;
+    char *kind;
+    char *signature;
+    bool weak;
+    char *target;
+    int64_t campaign_id;
+    char *reproducer;
+    int64_t size;
+    bool minimised;
+    int64_t runs;
+    int64_t reproduced;
+} Bug;
+
+typedef DB_LIST(Bug) BugList;
+
+void bug_done(Bug *bug);
+void bug_list_done(BugList *list);
+json_t *bug_to_json(const Bug *bug);
+
+/* The id of one that was merged leads to the one that took it in. */
+int bug_get(Db *db, int64_t id, Bug *bug);
+
+/* By id. target and status may be NULL. */
+int bug_list(Db *db, const char *target, const char *status, BugList *list);
+
+/* It is no bug until it has an example. */
+int bug_create(Db *db, int64_t *ret_id);
+
+/* Leaves a notice that it is "new", "reopened" or "fixed". Within a transaction. */
+int bug_announce(Db *db, int64_t id, const char *change);
+
+/* Marks an open bug fixed if all its examples pass, and reopens a fixed one if any fails. */
+int bug_review(Db *db, int64_t id);
+
+/* url may be NULL, to leave it. */
+int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);
+
+/* Both hold for later hits too. A split takes examples of the bug, and must leave it one. */
+int bug_merge(Db *db, int64_t id, int64_t other_id);
+int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id);
+
+/* For a target and a status. */
+typedef struct BugCount {
+    char *target;
+    BugStatus status;
+    int64_t count;
+    int64_t lost_time;
+} BugCount;
+
+typedef DB_LIST(BugCount) BugCountList;
+
+void bug_count_list_done(BugCountList *list);
+int bug_count(Db *db, BugCountList *list);
+
+/* The entry for that target and status; one of zeroes if there is none. */
+BugCount bug_count_find(const BugCountList *list, const char *target, BugStatus status);

@@ -1,0 +1,336 @@
+#include "db/campaign.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "db/change.h"
+#include "db/query.h"
+#include "db/tally.h"
+
+static const Column columns[] = {
+    PUBLIC(Campaign, id, INTEGER),
+    PUBLIC(Campaign, target, TEXT),
+    PUBLIC(Campaign, instance, TEXT),
+    PUBLIC(Campaign, runner, TEXT),
+    ENUM(Campaign, state, "state", state_names),
+    ENUM(Campaign, exit_reason, "exit_reason", reason_names),
+    PUBLIC(Campaign, detail, TEXT),
+    PUBLIC(Campaign, waiting, TEXT),
+    PUBLIC(Campaign, started_by, TEXT),
+    PUBLIC(Campaign, stopped_by, TEXT),
+    PUBLIC(Campaign, created_at, TIME),
+    PUBLIC(Campaign, started_at, TIME),
+    PUBLIC(Campaign, changed_at, TIME),
+    PUBLIC(Campaign, ended_at, TIME),
+    PUBLIC_AS(Campaign, millicores, MILLI, "cpus"),
+    PUBLIC_AS(Campaign, memory, INTEGER, "memory_limit_bytes"),
+    PUBLIC_AS(Campaign, rss_limit, INTEGER, "rss_limit_bytes"),
+    PUBLIC_AS(Campaign, enforced, BOOL, "limits_enforced"),
+    PUBLIC(Campaign, priority, INTEGER),
+    PUBLIC(Campaign, retries, INTEGER),
+    PUBLIC(Campaign, keep_going, BOOL),
+    PUBLIC_AS(Campaign, duration, SPAN, "duration_seconds"),
+    PUBLIC_AS(Campaign, slice, SPAN, "slice_seconds"),
+    PUBLIC(Campaign, until, TIME),
+    PUBLIC(Campaign, attempt_count, INTEGER),
+    PUBLIC(Campaign, retry_count, INTEGER),
+    PUBLIC(Campaign, crash_count, INTEGER),
+    PUBLIC_AS(Campaign, run_time, SPAN, "run_seconds"),
+    PUBLIC_AS(Campaign, cpu_time, SPAN, "cpu_seconds"),
+    PUBLIC_AS(Campaign, memory_used, INTEGER, "memory_bytes"),
+    PUBLIC_AS(Campaign, peak_memory, INTEGER, "peak_memory_bytes"),
+    PUBLIC(Campaign, executions, INTEGER),
+    PUBLIC(Campaign, exec_per_second, REAL),
+    PUBLIC(Campaign, coverage_edges, INTEGER),
+    PUBLIC(Campaign, features, INTEGER),
+    PUBLIC(Campaign, corpus_inputs, INTEGER),
+    PUBLIC(Campaign, corpus_bytes, INTEGER),
+    PUBLIC(Campaign, peak_rss_bytes, INTEGER),
+    PUBLIC(Campaign, last_status_at, TIME),
+    PUBLIC(Campaign, last_find_at, TIME),
+    ENUM(Campaign, request, NULL, request_names),
+    PRIVATE(Campaign, requested_by, TEXT),
+    PRIVATE(Campaign, supervised, BOOL),
+    PRIVATE(Campaign, overrides, TEXT),
+    PRIVATE(Campaign, command, TEXT),
+    PRIVATE(Campaign, claimed, BOOL),
+    PRIVATE(Campaign, held, BOOL),
+    PRIVATE(Campaign, reserved, BOOL),
+    PRIVATE(Campaign, ticket, INTEGER),
+    PRIVATE(Campaign, share, INTEGER),
+    PRIVATE(Campaign, turns, INTEGER),
+    PRIVATE(Campaign, turn_time, SPAN),
+    PRIVATE(Campaign, mirrored, INTEGER),
+    { 0 },
+};
+
+static const RowType type = { sizeof(Campaign), columns };
+
+DEFINE_LIST_DONE(campaign, CampaignList, &type)
+
+void campaign_done(Campaign *campaign) {
+    row_done(&type, campaign);
+}
+
+double campaign_mean_rate(const Campaign *campaign) {
+    if (campaign->executions == ABSENT || campaign->run_time <= 0)
+        return ABSENT;
+    /* What a running engine has done since it last spoke is not in the count. */
+    const int64_t silence = campaign->state == STATE_RUNNING ? time_now() - campaign->last_status_at : 0;
+    const int64_t span = silence > 0 && campaign->run_time - silence > 5 * SECOND
+                             ? campaign->run_time - silence
+                             : campaign->run_time;
+    return (double) campaign->executions * SECOND / (double) span;
+}
+
+json_t *campaign_to_json(const Campaign *campaign) {
+    json_t *object = row_to_json(&type, campaign);
+    const double mean = campaign_mean_rate(campaign);
+    (void) json_object_set_new(object, "mean_exec_per_second", mean < 0 ? json_null() : json_real(mean));
+    return object;
+}
+
+static char *overrides_format(const Settings *overrides) {
+    AUTO_JSON json_t *object = must_have(json_object());
+    for (const Setting *setting = setting_table; setting->key; setting++)
+        json_put_count(object, setting->key, settings_get(overrides, setting));
+    json_put_env(object, "env", &overrides->env);
+    return json_format(object);
+}
+
+Settings campaign_overrides(const Campaign *campaign) {
+    AUTO_JSON json_t *object = json_loads(campaign->overrides, 0, NULL);
+    Settings overrides = settings_empty();
+    const char *name;
+    json_t *value;
+
+    for (const Setting *setting = setting_table; setting->key; setting++)
+        *(int64_t *) ((char *) &overrides + setting->offset) = json_get_count(object, setting->key);
+    json_object_foreach (json_object_get(object, "env"), name, value) {
+        env_set(&overrides.env, name, json_string_value(value) ?: "");
+    }
+    return overrides;
+}
+
+static char *command_format(const Strv *command) {
+    CLEANUP(strv_done) Strv words = { 0 };
+    AUTO_JSON json_t *object = must_have(json_object());
+    if (!command || command->count == 0)
+        return NULL;
+    strv_take(&words, path_absolute("."));
+    strv_extend(&words, command);
+    json_put_strv(object, "words", &words);
+    return json_format(json_object_get(object, "words"));
+}
+
+void campaign_command(const Campaign *campaign, Strv *words) {
+    AUTO_JSON json_t *array = campaign->command ? json_loads(campaign->command, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strv_add(words, json_string_value(json_array_get(array, i)) ?: "");
+}
+
+static int set_settings(Db *db, int64_t id, const char *runner, const Settings *settings) {
+    return db_run(
+        db,
+        "UPDATE campaign SET runner = ?2, millicores = ?3, memory = ?4, priority = ?5, retries = ?6,"
+        " keep_going = ?7, duration = ?8, slice = nullif(?9, 0) WHERE id = ?1",
+        INT(id), TEXT(runner), INT(settings->millicores), INT(settings->memory), INT(settings->priority),
+        INT(settings->retries), INT(settings->keep_going), INT(settings->duration), INT(settings->slice));
+}
+
+static int insert(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
+    AUTO_FREE char *overrides = overrides_format(wanted->overrides);
+    AUTO_FREE char *command = command_format(wanted->command);
+    int r =
+        db_run(db,
+               "INSERT INTO campaign (target, instance, supervised, overrides, until, started_by, created_at,"
+               " changed_at, state, runner, millicores, memory, priority, retries, keep_going, command)"
+               " SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, 'queued', '', 0, 0, 0, 0, 0, ?8"
+               " WHERE NOT EXISTS (SELECT 1 FROM campaign WHERE instance = ?2 AND ended_at IS NULL)",
+               TEXT(wanted->target), TEXT(wanted->instance), INT(wanted->supervised), TEXT(overrides),
+               INT(wanted->until), TEXT(wanted->actor), INT(time_now()), TEXT(command));
+    if (r < 0)
+        return r;
+    if (!db_changed(db))
+        return error_set(&db->error, -EEXIST, "%s already has a live campaign", wanted->instance);
+
+    *ret_id = sqlite3_last_insert_rowid(db->handle);
+    r = set_settings(db, *ret_id, wanted->runner, wanted->settings);
+    if (r == 0)
+        r = tally_start(db, wanted->target);
+    return r < 0 ? r : change_record_birth(db, *ret_id, wanted->actor);
+}
+
+int campaign_create(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
+    const int r = db_begin(db, TRANSACTION_DURABLE);
+    return db_end(db, r < 0 ? r : insert(db, wanted, ret_id));
+}
+
+int campaign_get(Db *db, int64_t id, Campaign *campaign) {
+    const int r = db_row(db, &type, campaign, "SELECT * FROM campaign WHERE id = ?1", INT(id));
+    return r == -ENOENT ? error_set(&db->error, r, "there is no campaign %" PRId64, id) : r;
+}
+
+int campaign_exists(Db *db, int64_t id) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    return campaign_get(db, id, &campaign);
+}
+
+int campaign_get_by_instance(Db *db, const char *instance, Campaign *campaign) {
+    const int r =
+        db_row(db, &type, campaign, "SELECT * FROM campaign WHERE instance = ?1 ORDER BY id DESC LIMIT 1",
+               TEXT(instance));
+    return r == -ENOENT ? error_set(&db->error, r, "%s has had no campaign", instance) : r;
+}
+
+static int no_campaign_of(Db *db, const char *target) {
+    CLEANUP(tally_list_done) TallyList tallies = { 0 };
+    CLEANUP(strv_done) Strv known = { 0 };
+
+    (void) tally_list(db, &tallies);
+    LIST_FOREACH (tally, &tallies)
+        if (streq(tally->name, TALLY_FAILED) && !streq(tally->target, target))
+            strv_add(&known, tally->target);
+    const char *nearest = text_nearest(target, &known);
+    return error_set(&db->error, -ENOENT, "'%s' has had no campaign%s%s%s", target,
+                     nearest ? "; the nearest that has is '" : "", nearest ?: "", nearest ? "'" : "");
+}
+
+int campaign_get_by_target(Db *db, const char *target, Campaign *campaign) {
+    const int r = db_row(db, &type, campaign,
+                         "SELECT * FROM campaign WHERE id = ifnull("
+                         " (SELECT max(id) FROM campaign INDEXED BY campaign_live"
+                         "  WHERE ended_at IS NULL AND target = ?1),"
+                         " (SELECT max(id) FROM campaign WHERE target = ?1))",
+                         TEXT(target));
+    return r == -ENOENT ? no_campaign_of(db, target) : r;
+}
+
+int campaign_get_by_word(Db *db, const char *word, Campaign *campaign) {
+    int64_t id;
+    if (parse_integer(word, 0, INT64_MAX, &id) == 0)
+        return campaign_get(db, id, campaign);
+    return strchr(word, ':') ? campaign_get_by_instance(db, word, campaign)
+                             : campaign_get_by_target(db, word, campaign);
+}
+
+int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list) {
+    /* Two statements, so that the one for a target uses its index. */
+    const char *sql = filter->target
+                          ? "SELECT * FROM campaign WHERE target = ?1 AND state = ifnull(?2, state)"
+                            " ORDER BY id DESC LIMIT ifnull(?3, -1)"
+                          : "SELECT * FROM campaign WHERE state = ifnull(?2, state)"
+                            " ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    return db_rows(db, &type, list, sql, TEXT(filter->target), TEXT(filter->state), INT(filter->limit));
+}
+
+int campaign_list_live(Db *db, CampaignList *list) {
+    return db_rows(db, &type, list,
+                   "SELECT * FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL ORDER BY id");
+}
+
+int campaign_list_current(Db *db, CampaignList *list) {
+    return db_rows(
+        db, &type, list,
+        "WITH live AS (SELECT id, target FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL),"
+        " idle AS (SELECT target FROM tally EXCEPT SELECT target FROM live)"
+        " SELECT * FROM campaign WHERE id IN (SELECT id FROM live UNION ALL"
+        "  SELECT (SELECT max(id) FROM campaign WHERE target = idle.target) FROM idle)"
+        " ORDER BY +target, id");
+}
+
+int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list) {
+    return db_rows(db, &type, list, "SELECT * FROM campaign WHERE NOT pruned AND ended_at < ?1 LIMIT ?2",
+                   INT(MAX(before, 0)), INT(limit));
+}
+
+int campaign_set_pruned(Db *db, int64_t id) {
+    return db_run(db, "UPDATE campaign SET pruned = 1 WHERE id = ?1", INT(id));
+}
+
+int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *settings) {
+    int r = db_begin(db, TRANSACTION_LIGHT);
+    if (r == 0)
+        r = set_settings(db, id, runner, settings);
+    if (r == 0)
+        r = db_run(
+            db, "UPDATE campaign SET claimed = 1, held = 0, waiting = iif(held, NULL, waiting) WHERE id = ?1",
+            INT(id));
+    db_ring(db, BUDGET_BELL);
+    return db_end(db, r);
+}
+
+int campaign_hold(Db *db, int64_t id, const char *why) {
+    return db_run(db, "UPDATE campaign SET claimed = 1, held = 1, waiting = ?2 WHERE id = ?1", INT(id),
+                  TEXT(why));
+}
+
+int campaign_set_enforced(Db *db, int64_t id, bool enforced) {
+    return db_run(db, "UPDATE campaign SET enforced = ?2 WHERE id = ?1 AND enforced != ?2", INT(id),
+                  INT(enforced));
+}
+
+int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id) {
+    return db_run(db, "UPDATE campaign SET mirrored = ?2 WHERE id = ?1", INT(id), INT(crash_id));
+}
+
+int campaign_account(Db *db, int64_t id, const Account *account) {
+    int r = db_begin(db, TRANSACTION_LIGHT);
+    if (r == 0)
+        r = db_run(db,
+                   "UPDATE campaign SET run_time = run_time + ?2, turn_time = turn_time + ?3 * reserved,"
+                   " cpu_time = coalesce(cpu_time + ?4, ?4, cpu_time), memory_used = ?5,"
+                   " peak_memory = coalesce(max(peak_memory, ?5), ?5, peak_memory) WHERE id = ?1",
+                   INT(id), INT(account->run_time), INT(account->turn_time), INT(account->cpu_time),
+                   INT(account->memory_used));
+    return db_end(db, r);
+}
+
+int campaign_give_slice(Db *db, int64_t id, int64_t slice) {
+    db_ring_campaign(db, id);
+    return db_run(
+        db,
+        "UPDATE campaign SET slice = ?2, overrides = json_set(overrides, '$.slice', ?2),"
+        " turn_time = min(turn_time, ?2) WHERE id = ?1 AND json_extract(overrides, '$.slice') IS NULL",
+        INT(id), INT(slice));
+}
+
+int campaign_set_waiting(Db *db, int64_t id, const char *why) {
+    db_ring_campaign(db, id);
+    return db_run(db, "UPDATE campaign SET waiting = ?2 WHERE id = ?1", INT(id), TEXT(why));
+}
+
+int campaign_request(Db *db, int64_t id, Request request, const char *actor) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r == 0)
+        r = campaign_get(db, id, &campaign);
+
+    const bool withdraws = request == REQUEST_NONE && campaign.request == REQUEST_PAUSE;
+    if (r == 0 && !request_is_met(request, campaign.state) && (request > campaign.request || withdraws)) {
+        r = db_run(db, "UPDATE campaign SET request = nullif(?2, ''), requested_by = ?3 WHERE id = ?1",
+                   INT(id), TEXT(request_names[request]), TEXT(actor));
+        db_ring_campaign(db, id);
+    }
+    return db_end(db, r);
+}
+
+int campaign_set_status(Db *db, int64_t id, const Status *status) {
+    const int r =
+        db_run(db,
+               "UPDATE campaign SET executions = ifnull(?3, executions),"
+               " exec_per_second = ifnull(?4, exec_per_second),"
+               " coverage_edges = iif(?5, ?5, ifnull(coverage_edges, ?5)),"
+               " features = iif(?6, ?6, ifnull(features, ?6)),"
+               " corpus_inputs = ifnull(?7, corpus_inputs), corpus_bytes = ifnull(?8, corpus_bytes),"
+               " peak_rss_bytes = coalesce(max(peak_rss_bytes, ?9), ?9, peak_rss_bytes),"
+               " last_find_at = ifnull(?10, last_find_at), last_status_at = ?2"
+               /* The count orders them, and the clock, which may jump, only breaks a tie. */
+               " WHERE id = ?1 AND (ifnull(?3, -1) > ifnull(executions, -1) OR"
+               "  (ifnull(?3, executions) IS executions AND ?2 > ifnull(last_status_at, -1)))",
+               INT(id), INT(status->time), INT(status->executions), REAL(status->exec_per_second),
+               INT(status->coverage_edges), INT(status->features), INT(status->corpus_inputs),
+               INT(status->corpus_bytes), INT(status->peak_rss_bytes), INT(status->last_find_at));
+    return r < 0 ? r : db_changed(db);
+}

@@ -1,0 +1,174 @@
+/* The table campaign: one target's fuzzing from a start to an end, over any number of attempts.
+ * A number that nobody has given is ABSENT. */
+#pragma once
+
+#include "campaign/state.h"
+#include "config/settings.h"
+#include "db/db.h"
+
+typedef struct Campaign {
+    int64_t id;
+    char *target;
+    char *instance; /* no two live campaigns share one */
+    char *runner;
+    bool supervised; /* by a unit, and not by fuzzctl run */
+    char *overrides; /* the settings that it was started with, for campaign_overrides() */
+    char *command;   /* of a target that no source lists, for campaign_command() */
+    int64_t until;
+
+    /* Its settings as they last stood. */
+    int64_t millicores;
+    int64_t memory;
+    int64_t priority;
+    int64_t retries;
+    bool keep_going;
+    int64_t duration;
+    int64_t slice;
+
+    State state;
+    Reason exit_reason; /* once it has ended */
+    char *detail;       /* of the last move */
+    Request request;
+    char *waiting; /* why it is still queued */
+    bool claimed;  /* a launcher has taken it on */
+    bool held;     /* its launcher waits for something other than the budget */
+
+    /* The budget's ledger; budget/plan.h explains it. */
+    bool reserved;
+    bool enforced; /* the kernel holds it to its reservation */
+    int64_t ticket;
+    int64_t share;
+    int64_t turns;
+    int64_t turn_time;
+
+    char *started_by;
+    char *stopped_by;
+    char *requested_by;
+    int64_t created_at;
+    int64_t changed_at;
+    int64_t started_at; /* when it first ran */
+    int64_t ended_at;
+
+    int64_t attempt_count;
+    int64_t retry_count;
+    int64_t crash_count;
+
+    /* As the launcher measures them. */
+    int64_t run_time;
+    int64_t cpu_time;
+    int64_t memory_used;
+    int64_t peak_memory;
+    int64_t rss_limit; /* the engine's own, for all its workers together */
+
+    /* As the engine reports them. */
+    int64_t executions;
+    double exec_per_second;
+    int64_t coverage_edges;
+    int64_t features;
+    int64_t corpus_inputs;
+    int64_t corpus_bytes;
+    int64_t peak_rss_bytes;
+    int64_t last_status_at;
+    int64_t last_find_at;
+
+    int64_t mirrored; /* the last crash that was copied to where the target's own project expects it */
+} Campaign;
+
+typedef DB_LIST(Campaign) CampaignList;
+
+void campaign_done(Campaign *campaign);
+void campaign_list_done(CampaignList *list);
+json_t *campaign_to_json(const Campaign *campaign);
+
+/* Executions for each second of run time; ABSENT if either is unknown. */
+double campaign_mean_rate(const Campaign *campaign);
+Settings campaign_overrides(const Campaign *campaign);
+
+/* Adds the directory and then the words; nothing for a target that is in the configuration. */
+void campaign_command(const Campaign *campaign, Strv *words);
+
+typedef struct NewCampaign {
+    const char *target;
+    const char *instance;
+    const char *runner;
+    bool supervised;
+    const Settings *overrides;
+    const Settings *settings;
+    int64_t until;
+    const char *actor;
+    const Strv *command; /* which runs in the current directory; may be NULL or empty */
+} NewCampaign;
+
+/* Queues a campaign. -EEXIST if its instance is taken. */
+int campaign_create(Db *db, const NewCampaign *wanted, int64_t *ret_id);
+
+/* 0, or -ENOENT. */
+int campaign_exists(Db *db, int64_t id);
+
+/* Each replaces *campaign, which is { 0 } or was read before. */
+int campaign_get(Db *db, int64_t id, Campaign *campaign);
+int campaign_get_by_instance(Db *db, const char *instance, Campaign *campaign); /* the newest */
+int campaign_get_by_target(Db *db, const char *target, Campaign *campaign); /* a live one, else the newest */
+
+/* By what a user has typed: an id, an instance with its suffix, or a target. */
+int campaign_get_by_word(Db *db, const char *word, Campaign *campaign);
+
+/* NULL and ABSENT let all through. */
+typedef struct CampaignFilter {
+    const char *target;
+    const char *state;
+    int64_t limit;
+} CampaignFilter;
+
+int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list); /* newest first */
+int campaign_list_live(Db *db, CampaignList *list);                          /* oldest first */
+
+/* The live campaigns, and the newest of each target that has none; by target. */
+int campaign_list_current(Db *db, CampaignList *list);
+
+/* Up to limit campaigns that ended before a time and are not yet marked as pruned. */
+int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list);
+int campaign_set_pruned(Db *db, int64_t id);
+
+/* For the launcher. campaign_claim() also stores the settings and lifts a hold. */
+int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *settings);
+int campaign_hold(Db *db, int64_t id, const char *why);
+int campaign_set_enforced(Db *db, int64_t id, bool enforced);
+int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id);
+
+/* Spans are added to the totals. */
+typedef struct Account {
+    int64_t run_time;
+    int64_t turn_time;
+    int64_t cpu_time;
+    int64_t memory_used;
+} Account;
+
+int campaign_account(Db *db, int64_t id, const Account *account);
+
+/* Unless it was started with a slice of 0. */
+int campaign_give_slice(Db *db, int64_t id, int64_t slice);
+
+/* For budgetd. why may be NULL. */
+int campaign_set_waiting(Db *db, int64_t id, const char *why);
+
+/* Leaves a request for the launcher unless a stronger one stands. REQUEST_NONE withdraws a pause. */
+int campaign_request(Db *db, int64_t id, Request request, const char *actor);
+
+/* What a status event says. */
+typedef struct Status {
+    int64_t time;
+    int64_t executions;
+    double exec_per_second;
+    int64_t coverage_edges;
+    int64_t features;
+    int64_t corpus_inputs;
+    int64_t corpus_bytes;
+    int64_t peak_rss_bytes;
+    int64_t last_find_at;
+} Status;
+
+/* Totals never fall, and a status with fewer executions than are stored changes nothing. Nor does
+ * the coverage of 0 with which fork mode starts.
+ * Returns whether it told anything new. */
+int campaign_set_status(Db *db, int64_t id, const Status *status);

@@ -1,0 +1,40 @@
+/* The table change: each move of each campaign. */
+#pragma once
+
+#include "db/campaign.h"
+
+typedef struct Move {
+    State to;
+    Reason reason;
+    const char *detail;
+    const char *actor; /* who asked for it, if anyone did */
+    bool spends_retry;
+} Move;
+
+/* Makes every change of state, with all that follows from it: the reservation, the place in the
+ * queue, the target's tallies, and waking those who wait. -EPERM for a move that state.c forbids. */
+int campaign_move(Db *db, int64_t id, const Move *move);
+
+/* For campaign_create(). */
+int change_record_birth(Db *db, int64_t id, const char *actor);
+
+typedef struct Change {
+    int64_t id; /* rises with each change, of whatever campaign */
+    int64_t campaign_id;
+    char *target;
+    int64_t time;
+    State state;
+    Reason reason;
+    char *actor;
+} Change;
+
+typedef DB_LIST(Change) ChangeList;
+
+void change_list_done(ChangeList *list);
+json_t *change_to_event(const Change *change);
+
+/* The changes of one campaign, oldest first. */
+int change_list(Db *db, int64_t campaign_id, ChangeList *list);
+
+/* Keeps only the first and the last few. */
+int change_prune(Db *db, int64_t campaign_id);

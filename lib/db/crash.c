@@ -1,0 +1,165 @@
+#include "db/crash.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "db/campaign.h"
+#include "db/query.h"
+#include "db/queue.h"
+#include "db/tally.h"
+
+static const Column columns[] = {
+    PUBLIC(Crash, id, INTEGER),          PUBLIC(Crash, target, TEXT),
+    PUBLIC(Crash, campaign_id, INTEGER), PUBLIC(Crash, kind, TEXT),
+    PUBLIC(Crash, sha256, TEXT),         PUBLIC(Crash, size, INTEGER),
+    PUBLIC(Crash, discovered_at, TIME),  PRIVATE(Crash, path, TEXT),
+    PUBLIC(Crash, verdict, TEXT),        PUBLIC(Crash, problem, TEXT),
+    PUBLIC(Crash, bug_id, INTEGER),      PUBLIC(Crash, kept, BOOL),
+    PRIVATE(Crash, tries, INTEGER),      PRIVATE(Crash, example_id, INTEGER),
+    PRIVATE(Crash, report, TEXT),        { 0 },
+};
+
+static const RowType type = { sizeof(Crash), columns };
+
+#define SELECT_CRASHES "SELECT *, (SELECT bug_id FROM example WHERE id = example_id) AS bug_id FROM crash"
+
+DEFINE_LIST_DONE(crash, CrashList, &type)
+
+void crash_done(Crash *crash) {
+    row_done(&type, crash);
+}
+
+json_t *crash_to_json(const Crash *crash) {
+    json_t *object = row_to_json(&type, crash);
+    json_put_path(object, crash->path);
+    return object;
+}
+
+static const char *stored_path(const Db *db, const char *path) {
+    return path_below(path, db->state) ?: path;
+}
+
+/* Returns whether the crash would change anything, and gives the id of its row, or ABSENT. */
+static int is_news(Db *db, const NewCrash *crash, int64_t *ret_id) {
+    CLEANUP(crash_done) Crash known = { 0 };
+    const int r = db_row(
+        db, &type, &known,
+        "SELECT id, kind FROM crash WHERE sha256 = ?1 AND ifnull(campaign_id, target) = ifnull(?2, ?3)",
+        TEXT(crash->sha256), INT(crash->campaign_id), TEXT(crash->target));
+    *ret_id = r < 0 ? ABSENT : known.id;
+    if (r < 0)
+        return r == -ENOENT ? true : r;
+    return crash->kind != KIND_SLOW && streq(known.kind, kind_name(KIND_SLOW));
+}
+
+static int insert(Db *db, const NewCrash *crash, const char *target) {
+    int r = db_run(db,
+                   "INSERT INTO crash (target, campaign_id, sha256, kind, size, path, discovered_at)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                   TEXT(target), INT(crash->campaign_id), TEXT(crash->sha256), TEXT(kind_name(crash->kind)),
+                   INT(crash->size), TEXT(stored_path(db, crash->path)), INT(crash->time));
+    if (r < 0 || crash->campaign_id == ABSENT)
+        return r < 0 ? r : tally_start(db, target);
+    db_ring_campaign(db, crash->campaign_id);
+    return db_run(db, "UPDATE campaign SET crash_count = crash_count + 1 WHERE id = ?1",
+                  INT(crash->campaign_id));
+}
+
+static int store(Db *db, const NewCrash *crash) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    int64_t id = ABSENT;
+
+    int r = crash->campaign_id == ABSENT ? 0 : campaign_get(db, crash->campaign_id, &campaign);
+    if (r == 0)
+        r = is_news(db, crash, &id);
+    if (r <= 0)
+        return r;
+
+    const char *target = campaign.target ?: crash->target;
+    r = id == ABSENT ? insert(db, crash, target)
+                     : db_run(db, "UPDATE crash SET kind = ?2, path = ?3 WHERE id = ?1", INT(id),
+                              TEXT(kind_name(crash->kind)), TEXT(stored_path(db, crash->path)));
+    if (r == 0)
+        r = tally_add(db, target, kind_name(crash->kind), crash->time);
+    if (r == 0 && crash->kind != KIND_SLOW)
+        r = is_news(db, crash, &id) ?: queue_add(db, id, target, crash->kind, crash->path);
+    return r < 0 ? r : 1;
+}
+
+int crash_record(Db *db, const NewCrash *crash) {
+    int64_t id;
+    /* A rescan repeats thousands, which must cost neither a sync nor the lock. */
+    int r = is_news(db, crash, &id);
+    if (r <= 0)
+        return r;
+
+    /* The finding is worth its row even if the file is gone or out of our reach. */
+    r = file_sync(crash->path);
+    if (r == -EIO || r == -ENOSPC || r == -EDQUOT)
+        return error_set(&db->error, r == -EIO ? r : -ENOSPC, "cannot sync %s: %m", crash->path);
+
+    r = db_begin(db, TRANSACTION_DURABLE);
+    return db_end(db, r < 0 ? r : store(db, crash));
+}
+
+int crash_path_is_known(Db *db, const char *path, int64_t size) {
+    int64_t id;
+    const int r = db_integer(db, &id, "SELECT id FROM crash WHERE path = ?1 AND size = ?2",
+                             TEXT(stored_path(db, path)), INT(size));
+    return r < 0 ? r : id != ABSENT;
+}
+
+static int make_paths_absolute(const Db *db, CrashList *list, int r) {
+    LIST_FOREACH (crash, list)
+        str_replace(&crash->path, path_join(db->state, crash->path));
+    return r;
+}
+
+int crash_list(Db *db, const CrashFilter *filter, CrashList *list) {
+    /* One statement for each index. */
+    const char *sql = SELECT_CRASHES " ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    if (filter->campaign_id != ABSENT)
+        sql = SELECT_CRASHES " WHERE campaign_id = ?1 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    else if (filter->target)
+        sql = SELECT_CRASHES " WHERE target = ?2 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    const int r =
+        db_rows(db, &type, list, sql, INT(filter->campaign_id), TEXT(filter->target), INT(filter->limit));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, CrashList *list) {
+    const int r =
+        db_rows(db, &type, list, SELECT_CRASHES " WHERE campaign_id = ?1 AND id > ?2 ORDER BY id LIMIT ?3",
+                INT(campaign_id), INT(after), INT(limit));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_get(Db *db, int64_t id, Crash *crash) {
+    const int r = db_row(db, &type, crash, SELECT_CRASHES " WHERE id = ?1", INT(id));
+    if (r == 0)
+        str_replace(&crash->path, path_join(db->state, crash->path));
+    return r;
+}
+
+int crash_list_kept(Db *db, int64_t example_id, CrashList *list) {
+    const int r =
+        db_rows(db, &type, list, SELECT_CRASHES " WHERE kept AND example_id = ?1 AND report IS NOT NULL",
+                INT(example_id));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_list_surplus(Db *db, int64_t limit, CrashList *list) {
+    /* A launcher may still want to mirror it, or to find it in the corpus. */
+    const int r = db_rows(
+        db, &type, list,
+        SELECT_CRASHES
+        " WHERE kept AND surplus AND NOT EXISTS (SELECT 1 FROM campaign"
+        "  WHERE campaign.id = campaign_id AND ended_at IS NULL AND (abs(?2 - discovered_at) < 10000000"
+        "   OR (runner != 'native' AND mirrored < crash.id))) LIMIT ?1",
+        INT(limit), INT(time_now()));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_set_removed(Db *db, int64_t id) {
+    return db_run(db, "UPDATE crash SET kept = 0 WHERE id = ?1", INT(id));
+}

@@ -1,0 +1,69 @@
+/* The table crash: each artifact, once for each campaign and content. */
+#pragma once
+
+#include "db/db.h"
+#include "event/event.h"
+
+typedef struct Crash {
+    int64_t id;
+    char *target;
+    int64_t campaign_id; /* ABSENT for one that was found outside any */
+    char *kind;
+    char *sha256;
+    int64_t size;
+    char *path; /* absolute; stored from the state directory if it lies there, so that this can move */
+    int64_t discovered_at;
+
+    /* From triage; db/queue.h. */
+    char *verdict; /* NULL until then, and for a slow input */
+    char *problem; /* why it has to be tried again */
+    int64_t tries;
+    int64_t example_id;
+    int64_t bug_id;
+    bool kept; /* its file; else it is only counted */
+    char *report;
+} Crash;
+
+typedef DB_LIST(Crash) CrashList;
+
+void crash_done(Crash *crash);
+void crash_list_done(CrashList *list);
+json_t *crash_to_json(const Crash *crash);
+
+typedef struct NewCrash {
+    int64_t campaign_id;
+    const char *target; /* counts only without a campaign */
+    const char *path;   /* absolute */
+    Kind kind;
+    const char *sha256;
+    int64_t size;
+    int64_t time;
+} NewCrash;
+
+/* Syncs the file and its directory, and then commits the row. Returns 1, or 0 if it was known.
+ * An input that was known as slow takes the kind and the path of a graver failure. */
+int crash_record(Db *db, const NewCrash *crash);
+
+int crash_get(Db *db, int64_t id, Crash *crash);
+
+/* Those of an example whose reports are kept. */
+int crash_list_kept(Db *db, int64_t example_id, CrashList *list);
+
+/* Up to limit whose files may go now, and the note that one has. */
+int crash_list_surplus(Db *db, int64_t limit, CrashList *list);
+int crash_set_removed(Db *db, int64_t id);
+
+/* Whether a row has this absolute path and this size. */
+int crash_path_is_known(Db *db, const char *path, int64_t size);
+
+/* NULL and ABSENT let all through. */
+typedef struct CrashFilter {
+    int64_t campaign_id;
+    const char *target;
+    int64_t limit;
+} CrashFilter;
+
+int crash_list(Db *db, const CrashFilter *filter, CrashList *list); /* newest first */
+
+/* Up to limit of a campaign's crashes that follow the one with the id after; oldest first. */
+int crash_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, CrashList *list);

@@ -1,0 +1,144 @@
+/* Connections and transactions. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/bell.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "campaign/layout.h"
+#include "db/query.h"
+
+enum {
+    BUSY_TIMEOUT_MSEC = 30000
+};
+
+/* SQLite would make the file 0644, which shuts out the group. Its -wal and -shm copy this mode. */
+static int file_create(Db *db) {
+    struct stat st;
+    int r = directory_make(db->state, 0770);
+    /* So that what root or an operator makes there belongs to the directory's group. */
+    if (r == 0 && stat(db->state, &st) == 0 && st.st_gid != getegid())
+        (void) chmod(db->state, st.st_mode | S_ISGID);
+    /* Never opened while it exists: closing it would drop the locks of a connection in this process. */
+    if (r == 0 && mknod(db->path, S_IFREG | 0660, 0) < 0 && errno != EEXIST)
+        r = negative_errno();
+    if (r < 0)
+        return error_set(
+            &db->error, r,
+            "cannot write in the state directory %s: %m; give this user access, or set state:", db->state);
+    return 0;
+}
+
+static int connect_to_nothing(Db *db) {
+    db_forget_statements(db);
+    (void) sqlite3_close(db->handle);
+    const int r = db_check(db, sqlite3_open(":memory:", &db->handle));
+    return r < 0 ? r : schema_prepare(db, DB_WRITE);
+}
+
+static int connect_to(Db *db, DbAccess access) {
+    struct stat st;
+    int r = stat(db->path, &st) < 0 ? negative_errno() : 0;
+
+    if (r == -ENOENT && access == DB_READ)
+        return connect_to_nothing(db);
+    if (r == -ENOENT && access == DB_WRITE)
+        return error_set(&db->error, r, "no campaign has been started yet: there is no %s", db->path);
+    if (r < 0 && access == DB_CREATE && (r = file_create(db)) < 0)
+        return r;
+
+    const int flags = access == DB_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    r = db_check(db, sqlite3_open_v2(db->path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
+    if (r < 0)
+        return r;
+    if (access != DB_READ && sqlite3_db_readonly(db->handle, "main"))
+        return error_set(&db->error, -EACCES,
+                         "cannot write %s; join the group that owns it, or set state:", db->path);
+    /* Those who may only read cannot make the WAL's files, so they stay. */
+    (void) sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){ 1 });
+    (void) sqlite3_db_config(db->handle, SQLITE_DBCONFIG_LOOKASIDE, NULL, 0, 0);
+    (void) sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MSEC);
+    r = schema_prepare(db, access);
+    return r == -ENODATA ? connect_to_nothing(db) : r;
+}
+
+int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
+    AUTO_DB Db *db = xcalloc(1, sizeof *db);
+    db->synced_for = TRANSACTION_DURABLE;
+    db->state = xstrdup(state);
+    db->path = path_join(state, DATABASE_FILE);
+    if (access != DB_READ)
+        (void) umask(007);
+
+    const int r = connect_to(db, access);
+    if (r < 0) {
+        *error = db->error;
+        return r;
+    }
+    *ret_db = TAKE(db);
+    return 0;
+}
+
+void db_close(Db *db) {
+    db_forget_statements(db);
+    (void) sqlite3_close(db->handle);
+    strv_done(&db->bells);
+    free(db->state);
+    free(db->path);
+    free(db);
+}
+
+const char *db_state(const Db *db) {
+    return db->state;
+}
+
+const char *db_message(const Db *db) {
+    return db->error.message;
+}
+
+bool db_error_is_passing(int r) {
+    return r == -ENOSPC || r == -EBUSY || r == -EIO;
+}
+
+int db_begin(Db *db, Transaction kind) {
+    if (db->depth++ > 0)
+        return 0;
+    if (kind != db->synced_for) {
+        /* This pragma acts when it is prepared, so it cannot be among the kept statements. */
+        const char *sql =
+            kind == TRANSACTION_DURABLE ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL";
+        const int r = db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+        if (r < 0)
+            return r;
+        db->synced_for = kind;
+    }
+    return db_run(db, "BEGIN IMMEDIATE");
+}
+
+int db_end(Db *db, int r) {
+    if (--db->depth > 0)
+        return r;
+
+    const int committed = r < 0 ? r : db_run(db, "COMMIT");
+    if (committed < 0)
+        (void) sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    else
+        STRV_FOREACH (bell, &db->bells)
+            bell_ring(bell);
+    strv_done(&db->bells);
+    return committed < 0 ? committed : r;
+}
+
+void db_ring(Db *db, const char *bell) {
+    strv_take(&db->bells, path_join(db->state, bell));
+}
+
+void db_ring_campaign(Db *db, int64_t id) {
+    strv_take(&db->bells, layout_campaign(db->state, id, CAMPAIGN_BELL));
+}
+
+int64_t db_generation(Db *db) {
+    int64_t generation;
+    const int r = db_integer(db, &generation, "PRAGMA data_version");
+    return r < 0 ? r : generation;
+}

@@ -1,0 +1,55 @@
+/* The database. All SQL is in this folder, a file for each table.
+ *
+ * A function that fails returns a negative errno and leaves the sentence for it in db_message():
+ * -ENOENT for a row that is not there, -ENOSPC for a full disk, -EBUSY after waiting 30 s for a
+ * lock, -EACCES, -EBADMSG for a damaged or foreign file, and -EIO for the rest. */
+#pragma once
+
+#include "base/error.h"
+#include "event/json.h"
+
+typedef struct Db Db;
+
+typedef enum DbAccess {
+    DB_READ,   /* a missing database reads as an empty one */
+    DB_WRITE,  /* -ENOENT if it is missing */
+    DB_CREATE, /* also makes the state directory */
+} DbAccess;
+
+/* Opens the database in the state directory. A writer migrates an older one, and sets the umask
+ * that lets the directory's group share all that is made there. -EPROTO for a newer one. */
+int db_open(const char *state, DbAccess access, Db **ret_db, Error *error);
+void db_close(Db *db);
+DEFINE_CLEANUP(Db *, db_close)
+#define AUTO_DB CLEANUP(db_closep)
+
+const char *db_state(const Db *db);
+const char *db_message(const Db *db);
+
+/* Whether the same call may work later with no help from the user. */
+bool db_error_is_passing(int r);
+
+typedef enum Transaction {
+    TRANSACTION_LIGHT,   /* a power cut may undo it: for figures that the next write repeats */
+    TRANSACTION_DURABLE, /* on disk before db_end() returns */
+} Transaction;
+
+/* Transactions nest, and the outermost decides the kind. db_end() takes the result of the work,
+ * commits unless that is negative, and returns it or its own failure. Call it even if db_begin()
+ * has failed. */
+int db_begin(Db *db, Transaction kind);
+int db_end(Db *db, int r);
+
+/* A number that differs once another connection has committed; or a negative errno. */
+int64_t db_generation(Db *db);
+
+/* Each table's file declares its list of rows with this. Start one as { 0 }; a query appends. */
+#define DB_LIST(Type)                                                                                        \
+    struct {                                                                                                 \
+        __typeof__(Type) *items;                                                                             \
+        size_t count;                                                                                        \
+    }
+
+#define LIST_FOREACH(item, list)                                                                             \
+    for (__typeof__(*(list)->items) *(item) = (list)->items;                                                 \
+         (item) && (item) < (list)->items + (list)->count; (item)++)

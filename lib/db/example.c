@@ -1,0 +1,125 @@
+#include "db/example.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "db/query.h"
+
+enum {
+    SHAPES_MAX = 8
+};
+
+static const Column columns[] = {
+    PUBLIC(Example, id, INTEGER),
+    PRIVATE(Example, bug_id, INTEGER),
+    PUBLIC(Example, signature, TEXT),
+    PUBLIC_AS(Example, version, INTEGER, "signature_version"),
+    PUBLIC(Example, shape, TEXT),
+    PRIVATE(Example, pattern, TEXT),
+    PUBLIC(Example, title, TEXT),
+    PUBLIC(Example, kind, TEXT),
+    PUBLIC(Example, weak, BOOL),
+    PUBLIC(Example, file, TEXT),
+    PUBLIC(Example, line, INTEGER),
+    PUBLIC(Example, hits, INTEGER),
+    PUBLIC(Example, target, TEXT),
+    PUBLIC(Example, campaign_id, INTEGER),
+    PRIVATE(Example, build_id, INTEGER),
+    PUBLIC(Example, program, TEXT),
+    PUBLIC(Example, digest, TEXT),
+    PUBLIC(Example, modules, TEXT),
+    PUBLIC(Example, build_args, JSON),
+    PUBLIC_AS(Example, input, TEXT, "reproducer"),
+    PUBLIC(Example, size, INTEGER),
+    PUBLIC(Example, minimised, BOOL),
+    PUBLIC(Example, runs, INTEGER),
+    PUBLIC(Example, reproduced, INTEGER),
+    PRIVATE(Example, stamp, TEXT),
+    PUBLIC(Example, passes, BOOL),
+    PUBLIC(Example, results, TEXT),
+    PUBLIC(Example, report, TEXT),
+    { 0 },
+};
+
+static const RowType type = { sizeof(Example), columns };
+
+#define SELECT_EXAMPLES                                                                                       \
+    "SELECT example.*, ?2 || '/' || input AS input, name AS program, digest, nullif(modules, '') AS modules," \
+    " build_args, (SELECT ifnull(sum(count), 0) FROM hit WHERE example_id = example.id) AS hits"              \
+    " FROM example LEFT JOIN build ON build.id = build_id"
+
+DEFINE_LIST_DONE(example, ExampleList, &type)
+
+void example_done(Example *example) {
+    row_done(&type, example);
+}
+
+json_t *example_to_json(const Example *example) {
+    return row_to_json(&type, example);
+}
+
+int example_get(Db *db, int64_t id, Example *example) {
+    return db_row(db, &type, example, SELECT_EXAMPLES " WHERE example.id = ?1", INT(id), TEXT(db->state));
+}
+
+int example_list(Db *db, int64_t bug_id, ExampleList *list) {
+    return db_rows(db, &type, list, SELECT_EXAMPLES " WHERE bug_id = ?1 ORDER BY example.id", INT(bug_id),
+                   TEXT(db->state));
+}
+
+int example_list_brief(Db *db, ExampleList *list) {
+    return db_rows(
+        db, &type, list,
+        "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, stamp, passes"
+        " FROM example ORDER BY id");
+}
+
+int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
+                  int64_t *ret_bug_id) {
+    return db_integer(db, ret_id,
+                      "SELECT ifnull(min(iif(shape = ?2, id, NULL)), iif(count(*) >= ?3, min(id), NULL))"
+                      " FROM example WHERE signature = ?1 AND target = ?4",
+                      TEXT(signature), TEXT(shape), INT(SHAPES_MAX), TEXT(target))
+               ?: db_integer(db, ret_bug_id, "SELECT bug_id FROM example WHERE signature = ?1 ORDER BY id",
+                             TEXT(signature));
+}
+
+void example_sign(Example *example, const char *pattern, bool hung) {
+    CLEANUP(signature_done) Signature signature = signature_of(
+        example->report, strlen(example->report), &(SignatureOptions){ example->target, pattern, hung });
+
+    str_replace(&example->signature, xstrdup(signature.id));
+    str_replace(&example->shape, xstrdup(signature.shape ?: ""));
+    str_replace(&example->pattern, xstrdup(pattern ?: ""));
+    str_replace(&example->kind, xstrdup(kind_name(signature.kind)));
+    str_replace(&example->title, TAKE(signature.title));
+    str_replace(&example->file, TAKE(signature.file));
+    str_replace(&example->results, TAKE(signature.results));
+    example->version = SIGNATURE_VERSION;
+    example->weak = signature.weak;
+    example->line = signature.line;
+}
+
+int example_save(Db *db, Example *example) {
+    const Example *e = example;
+    return db_integer(
+        db, &example->id,
+        "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
+        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23) ON CONFLICT DO UPDATE SET"
+        " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
+        "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes) ="
+        " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23)"
+        " RETURNING id",
+        INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
+        TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
+        TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
+        INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
+        TEXT(e->stamp), INT(e->passes));
+}
+
+int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {
+    return db_run(
+        db,
+        "INSERT INTO hit VALUES (?1, ?2, 1, ?3, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + 1,"
+        " first_at = min(first_at, ?3), last_at = max(last_at, ?3), lost_time = lost_time + ?4",
+        INT(id), TEXT(target), INT(time), INT(lost_time));
+}

@@ -1,0 +1,50 @@
+#include "db/failure.h"
+
+#include "db/query.h"
+
+static const Column columns[] = {
+    PRIVATE(Failure, campaign_id, INTEGER),
+    PUBLIC(Failure, attempt, INTEGER),
+    PUBLIC(Failure, time, TIME),
+    PUBLIC(Failure, kind, TEXT),
+    PUBLIC(Failure, summary, TEXT),
+    PUBLIC(Failure, artifact, TEXT),
+    PUBLIC(Failure, report, TEXT),
+    { 0 },
+};
+
+static const RowType type = { sizeof(Failure), columns };
+
+DEFINE_LIST_DONE(failure, FailureList, &type)
+
+void failure_done(Failure *failure) {
+    row_done(&type, failure);
+}
+
+json_t *failure_to_json(const Failure *failure) {
+    return row_to_json(&type, failure);
+}
+
+int failure_record(Db *db, const Failure *failure) {
+    const int r =
+        db_run(db,
+               "INSERT INTO failure (campaign_id, attempt, time, kind, summary, artifact, report)"
+               " SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS (SELECT 1 FROM failure"
+               "  WHERE campaign_id = ?1 AND attempt IS ?2 AND time = ?3 AND kind = ?4"
+               "  AND summary IS ?5 AND artifact IS ?6)",
+               INT(failure->campaign_id), INT(failure->attempt), INT(failure->time), TEXT(failure->kind),
+               TEXT(failure->summary), TEXT(failure->artifact), TEXT(failure->report));
+    if (r < 0)
+        return r;
+    return db_run(
+        db,
+        "DELETE FROM failure WHERE campaign_id = ?1"
+        " AND id > (SELECT id FROM failure WHERE campaign_id = ?1 ORDER BY id LIMIT 1 OFFSET 99)"
+        " AND id < (SELECT id FROM failure WHERE campaign_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET 99)",
+        INT(failure->campaign_id));
+}
+
+int failure_list(Db *db, int64_t campaign_id, FailureList *list) {
+    return db_rows(db, &type, list, "SELECT * FROM failure WHERE campaign_id = ?1 ORDER BY id",
+                   INT(campaign_id));
+}

@@ -1,0 +1,27 @@
+/* The table failure: what the engine printed when an input failed. A campaign keeps its first
+ * hundred reports and its latest hundred. */
+#pragma once
+
+#include "db/db.h"
+
+typedef struct Failure {
+    int64_t campaign_id;
+    int64_t attempt;
+    int64_t time;
+    char *kind;
+    char *summary;
+    char *artifact; /* the file's name, without its directory */
+    char *report;
+} Failure;
+
+typedef DB_LIST(Failure) FailureList;
+
+void failure_done(Failure *failure);
+void failure_list_done(FailureList *list);
+json_t *failure_to_json(const Failure *failure);
+
+/* Does nothing if the same one is there. */
+int failure_record(Db *db, const Failure *failure);
+
+/* Oldest first. */
+int failure_list(Db *db, int64_t campaign_id, FailureList *list);

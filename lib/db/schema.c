@@ -1,0 +1,190 @@
+/* The tables. Times and spans are microseconds, and NULL is what nobody has said. The header of
+ * each table's file explains its columns. */
+#include <inttypes.h>
+
+#include "db/query.h"
+
+/* "FUZZ", which tells our file from another program's. */
+#define APPLICATION_ID 0x46555a5a
+
+/* Step n leads from version n to version n + 1. A released step never changes. */
+static const char *const steps[] = {
+    "CREATE TABLE campaign ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  target TEXT NOT NULL, instance TEXT NOT NULL, runner TEXT NOT NULL,"
+    "  supervised INTEGER NOT NULL, overrides TEXT NOT NULL, command TEXT, until INTEGER,"
+    "  millicores INTEGER NOT NULL, memory INTEGER NOT NULL, priority INTEGER NOT NULL,"
+    "  retries INTEGER NOT NULL, keep_going INTEGER NOT NULL, duration INTEGER, slice INTEGER,"
+    "  state TEXT NOT NULL, exit_reason TEXT, detail TEXT, request TEXT, waiting TEXT,"
+    "  claimed INTEGER NOT NULL DEFAULT 0, held INTEGER NOT NULL DEFAULT 0,"
+    "  reserved INTEGER NOT NULL DEFAULT 0, enforced INTEGER NOT NULL DEFAULT 0,"
+    "  ticket INTEGER NOT NULL DEFAULT 0, share INTEGER NOT NULL DEFAULT 0,"
+    "  turns INTEGER NOT NULL DEFAULT 0, turn_time INTEGER NOT NULL DEFAULT 0,"
+    "  started_by TEXT NOT NULL, stopped_by TEXT, requested_by TEXT,"
+    "  created_at INTEGER NOT NULL, changed_at INTEGER NOT NULL, started_at INTEGER, ended_at INTEGER,"
+    "  attempt_count INTEGER NOT NULL DEFAULT 0, retry_count INTEGER NOT NULL DEFAULT 0,"
+    "  crash_count INTEGER NOT NULL DEFAULT 0, run_time INTEGER NOT NULL DEFAULT 0,"
+    "  cpu_time INTEGER, memory_used INTEGER, peak_memory INTEGER, rss_limit INTEGER,"
+    "  executions INTEGER, exec_per_second REAL, coverage_edges INTEGER, features INTEGER,"
+    "  corpus_inputs INTEGER, corpus_bytes INTEGER, peak_rss_bytes INTEGER,"
+    "  last_status_at INTEGER, last_find_at INTEGER,"
+    "  mirrored INTEGER NOT NULL DEFAULT 0, pruned INTEGER NOT NULL DEFAULT 0"
+    ") STRICT;"
+    "CREATE UNIQUE INDEX campaign_live ON campaign (instance) WHERE ended_at IS NULL;"
+    "CREATE INDEX campaign_instance ON campaign (instance);"
+    "CREATE INDEX campaign_target ON campaign (target);"
+    "CREATE INDEX campaign_unpruned ON campaign (ended_at) WHERE NOT pruned;"
+
+    "CREATE TABLE change ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, campaign_id INTEGER NOT NULL REFERENCES campaign,"
+    "  time INTEGER NOT NULL, state TEXT NOT NULL, reason TEXT, actor TEXT"
+    ") STRICT;"
+    "CREATE INDEX change_campaign ON change (campaign_id);"
+
+    "CREATE TABLE build ("
+    "  id INTEGER PRIMARY KEY, digest TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL,"
+    "  modules TEXT NOT NULL, build_args TEXT NOT NULL,"
+    "  UNIQUE (stamp, digest, name, modules, build_args)"
+    ") STRICT;"
+
+    "CREATE TABLE attempt ("
+    "  campaign_id INTEGER NOT NULL REFERENCES campaign, number INTEGER NOT NULL,"
+    "  build_id INTEGER NOT NULL REFERENCES build, workers INTEGER,"
+    "  started_at INTEGER NOT NULL, ended_at INTEGER,"
+    "  exit_status INTEGER, reason TEXT, detail TEXT, logged INTEGER NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (campaign_id, number)"
+    ") STRICT, WITHOUT ROWID;"
+
+    "CREATE TABLE sample ("
+    "  campaign_id INTEGER NOT NULL REFERENCES campaign, number INTEGER NOT NULL,"
+    "  time INTEGER NOT NULL, run_time INTEGER NOT NULL, executions INTEGER, exec_per_second REAL,"
+    "  coverage_edges INTEGER, features INTEGER, corpus_inputs INTEGER,"
+    "  PRIMARY KEY (campaign_id, number)"
+    ") STRICT, WITHOUT ROWID;"
+
+    "CREATE TABLE crash ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, target TEXT NOT NULL, campaign_id INTEGER REFERENCES campaign,"
+    "  sha256 TEXT NOT NULL, kind TEXT NOT NULL, size INTEGER, path TEXT NOT NULL,"
+    "  discovered_at INTEGER NOT NULL,"
+    "  lane_id INTEGER REFERENCES lane, tries INTEGER NOT NULL DEFAULT 0, not_before INTEGER,"
+    "  verdict TEXT, problem TEXT, example_id INTEGER REFERENCES example, report TEXT,"
+    "  surplus INTEGER NOT NULL DEFAULT 0, kept INTEGER NOT NULL DEFAULT 1"
+    ") STRICT;"
+    "CREATE UNIQUE INDEX crash_content ON crash (sha256, ifnull(campaign_id, target));"
+    "CREATE INDEX crash_campaign ON crash (campaign_id);"
+    "CREATE INDEX crash_target ON crash (target);"
+    "CREATE INDEX crash_path ON crash (path);"
+    "CREATE INDEX crash_pending ON crash (lane_id) WHERE lane_id IS NOT NULL;"
+    "CREATE INDEX crash_kept ON crash (example_id) WHERE kept AND example_id IS NOT NULL;"
+    "CREATE INDEX crash_unreproduced ON crash (id) WHERE verdict = 'not_reproduced';"
+    "CREATE INDEX crash_surplus ON crash (id) WHERE kept AND surplus;"
+
+    "CREATE TABLE lane ("
+    "  id INTEGER PRIMARY KEY, target TEXT NOT NULL, kind TEXT NOT NULL, hint INTEGER NOT NULL,"
+    "  spent INTEGER NOT NULL DEFAULT 0, UNIQUE (target, kind, hint)"
+    ") STRICT;"
+
+    "CREATE TABLE bug ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, status TEXT NOT NULL, url TEXT, merged_into INTEGER REFERENCES bug"
+    ") STRICT;"
+
+    "CREATE TABLE example ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, bug_id INTEGER NOT NULL REFERENCES bug,"
+    "  signature TEXT NOT NULL, shape TEXT NOT NULL, version INTEGER NOT NULL, pattern TEXT NOT NULL,"
+    "  title TEXT NOT NULL, kind TEXT NOT NULL, weak INTEGER NOT NULL, file TEXT, line INTEGER,"
+    "  results TEXT, report TEXT NOT NULL, runs INTEGER, reproduced INTEGER,"
+    "  target TEXT NOT NULL, campaign_id INTEGER REFERENCES campaign, build_id INTEGER REFERENCES build,"
+    "  input TEXT NOT NULL, size INTEGER NOT NULL, minimised INTEGER NOT NULL DEFAULT 0,"
+    "  stamp TEXT NOT NULL, passes INTEGER NOT NULL DEFAULT 0"
+    ") STRICT;"
+    "CREATE INDEX example_signature ON example (signature);"
+    "CREATE INDEX example_bug ON example (bug_id);"
+
+    "CREATE TABLE hit ("
+    "  example_id INTEGER NOT NULL REFERENCES example, target TEXT NOT NULL, count INTEGER NOT NULL,"
+    "  first_at INTEGER NOT NULL, last_at INTEGER NOT NULL, lost_time INTEGER NOT NULL,"
+    "  PRIMARY KEY (example_id, target)"
+    ") STRICT, WITHOUT ROWID;"
+
+    "CREATE TABLE notice (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, event TEXT NOT NULL) STRICT;"
+    "CREATE TABLE delivery ("
+    "  receiver TEXT PRIMARY KEY, notice_id INTEGER NOT NULL, delivered INTEGER NOT NULL"
+    ") STRICT, WITHOUT ROWID;"
+
+    "CREATE TABLE failure ("
+    "  id INTEGER PRIMARY KEY, campaign_id INTEGER NOT NULL REFERENCES campaign, attempt INTEGER,"
+    "  time INTEGER NOT NULL, kind TEXT NOT NULL, summary TEXT, artifact TEXT, report TEXT"
+    ") STRICT;"
+    "CREATE INDEX failure_campaign ON failure (campaign_id);"
+
+    "CREATE TABLE tally ("
+    "  target TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 0, last_at INTEGER,"
+    "  PRIMARY KEY (target, name)"
+    ") STRICT, WITHOUT ROWID;",
+};
+
+#define VERSION ((int64_t) ARRAY_SIZE(steps))
+
+static int execute(Db *db, const char *sql) {
+    return db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+/* Returns the file's version, if it is ours and no newer than we are. */
+static int version_read(Db *db) {
+    int64_t version;
+    const int r = db_integer(db, &version,
+                             "SELECT user_version FROM pragma_user_version, pragma_application_id"
+                             " WHERE application_id = ?1 OR NOT EXISTS (SELECT 1 FROM sqlite_schema)",
+                             INT(APPLICATION_ID));
+    if (r < 0)
+        return r;
+    if (version < 0)
+        return error_set(&db->error, -EBADMSG,
+                         "%s is another program's database; move it away, or set state:", db->path);
+    if (version > VERSION)
+        return error_set(&db->error, -EPROTO,
+                         "%s has format %" PRId64 ", and this fuzzpipe knows only up to %" PRId64
+                         "; install a newer one",
+                         db->path, version, VERSION);
+    return (int) version;
+}
+
+/* SQLite does not wait for the lock that this needs, since it holds a lesser one already. */
+static int enter_wal_mode(Db *db) {
+    int r = -EBUSY;
+    for (int tries = 0; tries < 1000 && (r = execute(db, "PRAGMA journal_mode = WAL")) == -EBUSY; tries++)
+        (void) sqlite3_sleep(10);
+    return r;
+}
+
+static int migrate(Db *db) {
+    AUTO_FREE char *stamp =
+        xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, VERSION);
+
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    /* Again, now that nobody else can be migrating. */
+    const int version = r < 0 ? r : version_read(db);
+    r = MIN(version, 0);
+    for (int64_t step = version; r == 0 && step < VERSION; step++)
+        r = execute(db, steps[step]);
+    return db_end(db, r < 0 ? r : execute(db, stamp));
+}
+
+int schema_prepare(Db *db, DbAccess access) {
+    const int version = version_read(db);
+    if (version < 0)
+        return version;
+    if (version == 0 && access == DB_READ)
+        return -ENODATA;
+    if (version < VERSION && access == DB_READ)
+        return error_set(&db->error, -ESTALE,
+                         "%s has an older format; any command that writes will update it", db->path);
+
+    /* Several processes for each campaign hold a connection, so their caches are small. */
+    int r = execute(
+        db, "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF; PRAGMA cache_size = -128;"
+            "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY; PRAGMA synchronous = FULL");
+    if (r == 0 && access != DB_READ)
+        r = enter_wal_mode(db);
+    return r == 0 && version < VERSION ? migrate(db) : r;
+}
