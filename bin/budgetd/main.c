@@ -1,0 +1,145 @@
+/* budgetd(8): admit the queued campaigns that fit. */
+#include <signal.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "budgetd.h"
+#include "campaign/layout.h"
+#include "campaign/textfile.h"
+#include "metrics/exposition.h"
+#include "process/spawn.h"
+
+/* The bell brings admissions at once; this is for a lost ring, the disk and the configuration. */
+#define TICK (2 * SECOND)
+#define CHORES_INTERVAL (4 * SECOND)
+#define SWEEP_INTERVAL MINUTE
+
+typedef struct Loop {
+    Keeper keeper;
+    bool publish;
+    bool recover;
+    bool containers;
+
+    int64_t next_tick;
+    int64_t next_chores;
+    int64_t next_sweep;
+    pid_t sweeper;
+    bool db_failing;
+    bool file_failing;
+} Loop;
+
+static const char help[] =
+    "Usage: budgetd [OPTION]...\n"
+    "Admit queued campaigns as they fit the budget.\n"
+    "\n"
+    "      --publish        keep the budget's metrics in the textfile directory\n"
+    "      --recover        only start the units of live campaigns, and then do --sweep\n"
+    "      --sweep          only remove containers that belong to no running campaign\n" CLI_CONFIG_HELP
+        CLI_STANDARD_HELP;
+
+static void loop_done(Loop *loop) {
+    daemon_done(&loop->keeper.daemon);
+    strv_done(&loop->keeper.unattended);
+}
+
+static int options_parse(int argc, char **argv, Loop *loop) {
+    enum {
+        OPTION_PUBLISH = OPTION_FIRST,
+        OPTION_RECOVER,
+        OPTION_SWEEP,
+    };
+    static const struct option table[] = {
+        { "publish", no_argument, NULL, OPTION_PUBLISH },
+        { "recover", no_argument, NULL, OPTION_RECOVER },
+        { "sweep", no_argument, NULL, OPTION_SWEEP },
+        CLI_CONFIG_OPTIONS,
+        CLI_STANDARD_OPTIONS,
+    };
+
+    for (int option; (option = cli_next_option(argc, argv, ":h", table)) != -1;)
+        if (option == OPTION_PUBLISH)
+            loop->publish = true;
+        else if (option == OPTION_RECOVER || option == OPTION_SWEEP) {
+            loop->recover |= option == OPTION_RECOVER;
+            loop->containers = true;
+        } else if (!cli_config_option(option, &loop->keeper.daemon.choice))
+            return cli_standard_option(option, help);
+    return optind < argc ? cli_usage("unexpected argument '%s'", argv[optind]) : CLI_CONTINUE;
+}
+
+static void publish(Loop *loop) {
+    AUTO_FREE char *path = path_join(loop->keeper.daemon.config.textfile, TEXTFILE_BUDGET);
+    CLEANUP(buffer_done) Buffer text = { 0 };
+
+    const int r = admit_metrics(&loop->keeper, &text) < 0 ? 0 : metric_file_replace(path, &text);
+    /* A directory that is out of reach is for fuzz-launch to report, to whoever starts a campaign. */
+    if (r < 0 && !loop->file_failing && r != -EACCES && r != -ENOENT)
+        log_warning("cannot write %s: %s", path, strerror(-r));
+    loop->file_failing = r < 0;
+}
+
+/* In a process of its own, since Docker may keep it waiting. */
+static void sweep(Loop *loop) {
+    CLEANUP(strv_done) Strv argv = { 0 };
+    strv_take(&argv, process_sibling("budgetd"));
+    strv_add(&argv, "--sweep");
+    cli_config_forward(&loop->keeper.daemon.choice, &argv);
+    loop->sweeper = process_spawn(&(Spawn){ .argv = &argv, .orphan_signal = SIGKILL });
+}
+
+static bool is_due(int64_t *next, int64_t interval) {
+    const int64_t now = time_monotonic();
+    const bool due = now >= *next;
+    if (due)
+        *next = now + interval;
+    return due;
+}
+
+static void turn(Loop *loop) {
+    int r = admit(&loop->keeper);
+    if (is_due(&loop->next_chores, CHORES_INTERVAL))
+        r = recover_campaigns(&loop->keeper, false) ?: prune(&loop->keeper) ?: r;
+    cli_daemon_tolerate(&loop->keeper.daemon, r, &loop->db_failing);
+
+    if (loop->sweeper > 0 && process_poll(loop->sweeper) != -EAGAIN)
+        loop->sweeper = 0;
+    if (loop->sweeper <= 0 && is_due(&loop->next_sweep, SWEEP_INTERVAL))
+        sweep(loop);
+    if (is_due(&loop->next_tick, TICK) && loop->publish)
+        publish(loop);
+}
+
+static int serve(Loop *loop) {
+    Daemon *daemon = &loop->keeper.daemon;
+    AUTO_FREE char *metrics = path_join(daemon->config.textfile, TEXTFILE_BUDGET);
+    Error ignored;
+
+    if (loop->publish)
+        (void) textfile_prepare(&daemon->config, &ignored);
+    (void) sd_notify(true, "READY=1");
+    for (; !daemon->stopping && !daemon->moved; daemon_sleep(daemon, -1, loop->next_tick)) {
+        (void) cli_daemon_reload(daemon);
+        turn(loop);
+    }
+    if (loop->publish)
+        (void) unlink(metrics);
+    return daemon->moved ? EXIT_AGAIN : EXIT_SUCCESS;
+}
+
+static int run(Loop *loop) {
+    Keeper *keeper = &loop->keeper;
+    const int status = cli_daemon_open(&keeper->daemon, loop->containers ? DB_WRITE : DB_CREATE,
+                                       loop->containers ? NULL : BUDGET_BELL);
+    if (status != CLI_CONTINUE || !loop->containers)
+        return status != CLI_CONTINUE ? status : serve(loop);
+
+    const int r = (loop->recover ? recover_campaigns(keeper, true) : 0) ?: recover_containers(keeper);
+    return r < 0 ? cli_fail(EXIT_FAILURE, "%s", db_message(keeper->daemon.db)) : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    CLEANUP(loop_done) Loop loop = { .keeper.daemon = DAEMON_INIT };
+    const int status = options_parse(argc, argv, &loop);
+    return cli_exit(status == CLI_CONTINUE ? run(&loop) : status);
+}

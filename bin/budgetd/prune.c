@@ -1,0 +1,43 @@
+#include "base/file.h"
+#include "budgetd.h"
+#include "campaign/layout.h"
+#include "db/attempt.h"
+#include "db/change.h"
+#include "db/notice.h"
+
+/* Few enough that an admission never waits long for us. */
+enum {
+    CAMPAIGNS_AT_ONCE = 50
+};
+
+static void remove_files(const char *state, int64_t id) {
+    static const char *const bulk[] = { CAMPAIGN_LOG, CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS, CAMPAIGN_TMP,
+                                        CAMPAIGN_BELL };
+    static const char *const if_empty[] = { CAMPAIGN_ARTIFACTS, "" };
+
+    for (size_t i = 0; i < ARRAY_SIZE(bulk); i++) {
+        AUTO_FREE char *path = layout_campaign(state, id, bulk[i]);
+        (void) directory_remove(path);
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(if_empty); i++) {
+        AUTO_FREE char *path = layout_campaign(state, id, if_empty[i]);
+        (void) rmdir(path);
+    }
+}
+
+int prune(Keeper *keeper) {
+    CLEANUP(campaign_list_done) CampaignList old = { 0 };
+    Db *db = keeper->daemon.db;
+
+    const int64_t before = time_now() - keeper->daemon.config.disk_keep;
+    int r = notice_prune(db, before) ?: campaign_list_prunable(db, before, CAMPAIGNS_AT_ONCE, &old);
+    if (r < 0 || old.count == 0)
+        return r;
+    LIST_FOREACH (campaign, &old)
+        remove_files(keeper->daemon.config.state, campaign->id);
+
+    r = db_begin(db, TRANSACTION_LIGHT);
+    LIST_FOREACH (campaign, &old)
+        r = r ?: attempt_prune(db, campaign->id) ?: change_prune(db, campaign->id) ?: campaign_set_pruned(db, campaign->id);
+    return db_end(db, r);
+}

@@ -1,0 +1,116 @@
+/* The launcher's share in keeping findings. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "artifact/artifact.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "campaign/layout.h"
+#include "cli/config-options.h"
+#include "db/crash.h"
+#include "launch.h"
+#include "process/spawn.h"
+
+static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char *name) {
+    AUTO_FREE char *path = path_join(directory, name);
+    Artifact artifact;
+    struct stat st;
+
+    /* One that a full disk or a kill cut short is written over when its input is found again. */
+    int r = lstat(path, &st) < 0 ? 0 : crash_path_is_known(launch->db, path, st.st_size);
+    if (r != 0)
+        return MIN(r, 0);
+    r = artifact_examine(dirfd(dir), directory, name, true, &artifact);
+    if (r < 0)
+        log_warning("cannot read the artifact %s: %s", path, strerror(-r));
+    if (r <= 0)
+        return 0;
+
+    const NewCrash crash = { .campaign_id = launch->campaign.id,
+                             .path = path,
+                             .kind = artifact.kind,
+                             .sha256 = artifact.sha256,
+                             .size = artifact.size,
+                             .time = time_now() };
+    return crash_record(launch->db, &crash);
+}
+
+int artifacts_sweep(Launch *launch) {
+    AUTO_FREE char *directory =
+        layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_ARTIFACTS);
+    CLEANUP(closedirp) DIR *dir = opendir(directory);
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
+        const int r = entry->d_type == DT_DIR ? 0 : sweep_one(launch, dir, directory, entry->d_name);
+        if (r < 0)
+            return launch_db(launch, r);
+    }
+    return launch_refresh(launch);
+}
+
+void artifacts_mirror(Launch *launch, int64_t limit) {
+    CLEANUP(crash_list_done) CrashList crashes = { 0 };
+    Campaign *campaign = &launch->campaign;
+    Error error;
+
+    if (!launch->runner->mirror)
+        return;
+    (void) crash_list_after(launch->db, campaign->id, campaign->mirrored, limit == ABSENT ? INT64_MAX : limit,
+                            &crashes);
+    LIST_FOREACH (crash, &crashes) {
+        const int r = launch->runner->mirror(&launch->run, crash->path, &error);
+        /* The next container can do it. */
+        if (r == -EAGAIN || r == -ENOENT)
+            return;
+        if (r < 0)
+            log_warning("cannot copy %s into the project: %s", crash->path, error.message);
+        campaign->mirrored = crash->id;
+        (void) campaign_set_mirrored(launch->db, campaign->id, crash->id);
+    }
+}
+
+/* Returns the copy's path. It is named as fuzz-corpus names seeds, which keeps it from coming back. */
+static char *keep_copy(const Launch *launch, const char *artifact) {
+    AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
+    char sha1[SHA1_HEX_SIZE + 1];
+
+    if (fd < 0 || fd_read_all(fd, (size_t) (256 * MIB), &contents) < 0)
+        return NULL;
+    digest_sha1(buffer_text(&contents), contents.size, sha1);
+    AUTO_FREE char *path = path_join(aside, sha1);
+    if (directory_make(aside, 0770) < 0 || file_replace(path, contents.data, contents.size, 0660) < 0 ||
+        file_sync(path) < 0)
+        return NULL;
+    return TAKE(path);
+}
+
+/* Memory that fills up over many inputs also ends a start, and is blamed on whichever came last. */
+static bool fails_alone(const Launch *launch, const char *artifact) {
+    CLEANUP(strv_done) Strv argv = { 0 };
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
+
+    strv_take(&argv, process_sibling("fuzz-exec"));
+    cli_config_forward(&launch->choice, &argv);
+    strv_add_all(&argv, "--budget=10s", launch->run.owner, artifact);
+    const int status = fd < 0 ? fd : process_capture(&argv, MINUTE, NULL, NULL);
+    return status > 0 && status != EXIT_AGAIN && status != EXIT_CONFIG && status < 125;
+}
+
+bool artifacts_set_aside(Launch *launch, const char *name) {
+    AUTO_FREE char *directory =
+        layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_ARTIFACTS);
+    AUTO_FREE char *artifact = path_join(directory, name);
+    AUTO_FREE char *copy =
+        launch->run.target && fails_alone(launch, artifact) ? keep_copy(launch, artifact) : NULL;
+    Error error;
+
+    const int r = copy ? launch->runner->discard(&launch->run, copy, &error) : 0;
+    if (r < 0)
+        log_warning("cannot take the failing input out of the corpus: %s", error.message);
+    if (r > 0)
+        log_info("an input of the corpus fails at each start; it is now %s", copy);
+    return r > 0;
+}

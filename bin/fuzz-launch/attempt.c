@@ -1,0 +1,331 @@
+/* The life of one engine. From its start on, no failure of ours may end it. */
+#include <errno.h>
+#include <signal.h>
+
+#include "base/bell.h"
+#include "base/path.h"
+#include "base/splitter.h"
+#include "campaign/layout.h"
+#include "digest/digest.h"
+#include "launch.h"
+#include "logfile.h"
+#include "process/spawn.h"
+
+/* How long an engine may take to give a sign of life before we call it running anyway. */
+#define START_PATIENCE (10 * SECOND)
+/* Between SIGTERM and SIGKILL. */
+#define STOP_GRACE (10 * SECOND)
+#define NEVER INT64_MAX
+
+enum {
+    LINE_MAX_BYTES = 64 * 1024,
+    /* Each takes a call of docker, during which we do not read. */
+    MIRRORS_AT_ONCE = 4,
+    /* Less than this part of a core is no work: a blocked libFuzzer's timers take a 25,000th. */
+    STALL_RATIO = 5000,
+};
+
+typedef struct Watch {
+    Launch *launch;
+    Result *result;
+    LogFile log;
+    Splitter lines;
+
+    /* By the monotonic clock. */
+    int64_t began;
+    int64_t next_tick;
+    int64_t counted_until;
+    int64_t reported_at; /* the last status line */
+    int64_t worked_at;   /* when its CPU time last grew */
+    int64_t yield_asked_at;
+    int64_t kill_at;
+
+    int64_t cpu_seen;
+    int64_t cpu_counted;
+    bool terminated;
+    bool terminated_alive;
+    bool failing; /* the database; said once */
+} Watch;
+
+static void watch_done(Watch *watch) {
+    logfile_done(&watch->log);
+    splitter_done(&watch->lines);
+}
+
+static void tolerate(Watch *watch, int r) {
+    if (r < 0 && !watch->failing)
+        log_warning("%s; the engine goes on", watch->launch->error.message);
+    watch->failing = r < 0;
+}
+
+static void take_line(Watch *watch, const Line *line) {
+    Signs *signs = &watch->result->signs;
+    const unsigned reports = signs->reports;
+
+    watch->launch->run.engine->read_line(signs, line->text);
+    if (signs->reports != reports)
+        watch->reported_at = watch->worked_at = time_monotonic();
+    relay_line(&watch->launch->relay, line->text, line->size);
+}
+
+/* Returns whether there may be more at once. */
+static bool read_output(Watch *watch) {
+    Run *run = &watch->launch->run;
+    char chunk[32768];
+    Line line;
+
+    const ssize_t n = run->output < 0 ? 0 : read(run->output, chunk, sizeof chunk);
+    if (n == 0)
+        closep(&run->output);
+    if (n <= 0)
+        return false;
+
+    const char *data = chunk;
+    size_t size = (size_t) n;
+    logfile_write(&watch->log, data, size);
+    while (splitter_next(&watch->lines, &data, &size, &line))
+        take_line(watch, &line);
+    return true;
+}
+
+static void account(Watch *watch) {
+    Launch *launch = watch->launch;
+    const int64_t now = time_monotonic();
+    Account account = { .run_time = now - watch->counted_until, .cpu_time = ABSENT, .memory_used = ABSENT };
+    Usage usage;
+
+    const bool measured = launch->runner->measure(&launch->run, &usage) == 0;
+    if (!measured || llabs(usage.cpu - watch->cpu_seen) > launch->target.settings.stall / STALL_RATIO) {
+        watch->worked_at = now;
+        watch->cpu_seen = measured ? usage.cpu : 0;
+    }
+    if (measured) {
+        account.cpu_time = MAX(usage.cpu - watch->cpu_counted, 0);
+        account.memory_used = launch->run.pid > 0 ? usage.memory : ABSENT;
+    }
+
+    const int r = launch_account(launch, account);
+    if (r == 0) {
+        watch->counted_until = now;
+        watch->cpu_counted += MAX(account.cpu_time, 0);
+    }
+    tolerate(watch, r < 0 ? r : launch_refresh(launch));
+}
+
+/* Sooner than TICK where the campaign's time or its turn runs out before then. */
+static int64_t tick_interval(const Launch *launch) {
+    const Campaign *campaign = &launch->campaign;
+    const Settings *settings = &launch->target.settings;
+    int64_t interval = TICK;
+
+    if (campaign->duration != ABSENT)
+        interval = MIN(interval, campaign->duration - campaign->run_time);
+    if (campaign->until != ABSENT)
+        interval = MIN(interval, campaign->until - time_now());
+    if (campaign->slice != ABSENT)
+        interval = MIN(interval, campaign->turn_time < campaign->slice ? campaign->slice - campaign->turn_time
+                                                                       : campaign->slice / 10);
+    if (settings->stall > 0)
+        interval = MIN(interval, MAX(settings->stall / 2, 200 * MSEC));
+    return MAX(interval, 20 * MSEC);
+}
+
+static void tick(Watch *watch) {
+    Launch *launch = watch->launch;
+    account(watch);
+    if (launch->campaign.slice != ABSENT && launch->campaign.turn_time >= launch->campaign.slice) {
+        AUTO_FREE char *bell = path_join(launch->config.state, BUDGET_BELL);
+        bell_ring(bell);
+    }
+    watch->next_tick =
+        time_monotonic() + (watch->failing || watch->terminated ? TICK : tick_interval(launch));
+}
+
+static Reason own_intent(const Watch *watch, int64_t now) {
+    const Settings *settings = &watch->launch->target.settings;
+    const Signs *signs = &watch->result->signs;
+
+    if (settings->stall > 0 && watch->counted_until - watch->worked_at >= settings->stall)
+        return REASON_STALLED;
+    /* Its last figures, and the next attempt's first lines, give the rate that silence hides. */
+    if (settings->report_every > 0 && signs->fuzzing && !signs->forked &&
+        now - watch->reported_at >= settings->report_every)
+        return REASON_RECYCLED;
+    return REASON_NONE;
+}
+
+/* In fork mode a worker's figures and new inputs count only once its job has ended, which a status
+ * line tells. The time that this takes is charged to the turn. */
+static bool finishes_its_job(Watch *watch, int64_t now) {
+    const Campaign *campaign = &watch->launch->campaign;
+    const Signs *signs = &watch->result->signs;
+
+    if (!signs->forked || campaign->slice == ABSENT || campaign->turn_time < campaign->slice)
+        return false;
+    watch->yield_asked_at = watch->yield_asked_at ?: now;
+    return watch->reported_at < watch->yield_asked_at &&
+           now - watch->yield_asked_at < MAX(campaign->slice / 2, signs->reports > 0 ? 0 : START_PATIENCE);
+}
+
+static void steer(Watch *watch) {
+    Launch *launch = watch->launch;
+    Result *result = watch->result;
+    const int64_t now = time_monotonic();
+    const Reason intent = launch_intent(launch) ?: own_intent(watch, now);
+
+    if (intent == REASON_YIELDED && !watch->terminated && finishes_its_job(watch, now))
+        return;
+    if (intent == REASON_RECYCLED && result->intent == REASON_NONE)
+        launch->runner->signal(&launch->run, launch->run.engine->gentle_signal);
+    /* One that had not spoken yet may not have been there to hear, so it is told again. */
+    const bool unheard = watch->terminated && result->signs.alive && !watch->terminated_alive;
+    if (unheard || (intent != REASON_NONE && intent != REASON_RECYCLED && !watch->terminated)) {
+        /* A container's figures go with it. */
+        account(watch);
+        watch->kill_at = now + (result->signs.alive ? STOP_GRACE : SECOND);
+        watch->terminated = true;
+        watch->terminated_alive = result->signs.alive;
+        launch->runner->signal(&launch->run, SIGTERM);
+    }
+    if (intent != REASON_NONE && (intent != REASON_RECYCLED || result->intent == REASON_NONE))
+        result->intent = intent;
+    if (now >= watch->kill_at) {
+        watch->kill_at = now + SECOND;
+        launch->runner->signal(&launch->run, SIGKILL);
+    }
+}
+
+static void announce(Watch *watch) {
+    Launch *launch = watch->launch;
+    const bool up = watch->result->signs.alive || time_monotonic() - watch->began >= START_PATIENCE;
+
+    if (up && launch->campaign.state == STATE_STARTING && !watch->failing)
+        tolerate(watch, launch_move(launch, &(Move){ .to = STATE_RUNNING }));
+    launch_notify(launch, up, NULL);
+}
+
+/* Returns whether the engine has ended. While the runner cannot tell, it may well be running. */
+static bool has_ended(Watch *watch, int *status) {
+    Launch *launch = watch->launch;
+    Run *run = &launch->run;
+
+    if (run->pid > 0) {
+        *status = process_poll(run->pid);
+        if (*status == -EAGAIN)
+            return false;
+        run->pid = 0;
+        /* No more than the pipe can hold, since a process that it left behind may write for ever. */
+        for (int reads = 0; reads < 64 && read_output(watch);)
+            reads++;
+    }
+    const int r = launch->runner->finish(run, *status, &watch->result->ending, &launch->error);
+    if (r >= 0)
+        return r > 0;
+    launch_notify(launch, true, launch->error.message);
+    watch->result->ending = (Ending){ .status = ABSENT };
+    if (launch->signalled == REASON_NONE && launch->campaign.request != REQUEST_STOP)
+        return false;
+    watch->result->intent = launch_intent(launch);
+    return true;
+}
+
+static void watch_engine(Watch *watch) {
+    Launch *launch = watch->launch;
+    Line line;
+
+    for (int status = 0; !has_ended(watch, &status);) {
+        const bool was_alive = watch->result->signs.alive;
+        const bool rang = launch_sleep(launch, launch->run.output, MIN(watch->next_tick, watch->kill_at));
+        const bool due = time_monotonic() >= watch->next_tick;
+
+        (void) read_output(watch);
+        if (due)
+            tick(watch);
+        else if (rang)
+            tolerate(watch, launch_refresh(launch));
+        if (due || rang || watch->result->signs.alive != was_alive) {
+            announce(watch);
+            artifacts_mirror(launch, MIRRORS_AT_ONCE);
+        }
+        if (launch->run.pid > 0)
+            steer(watch);
+    }
+    if (splitter_finish(&watch->lines, &line))
+        take_line(watch, &line);
+    closep(&launch->run.output);
+    account(watch);
+}
+
+/* Hashing a large program takes seconds, and so is done once for each version of the file. */
+static void identify_program(Launch *launch) {
+    CLEANUP(build_done) Build known = { 0 };
+    Build *build = &launch->run.build;
+    char sha256[SHA256_HEX_SIZE + 1];
+
+    if (build_get_by_stamp(launch->db, build->stamp, &known) == 0)
+        build->digest = TAKE(known.digest);
+    else
+        build->digest = digest_file(build->name, sha256) == 0 ? xasprintf("sha256:%s", sha256) : xstrdup("");
+}
+
+static int begin(Launch *launch, Result *result) {
+    Run *run = &launch->run;
+
+    if (!run->build.digest)
+        identify_program(launch);
+    const NewAttempt attempt = { .build = &run->build,
+                                 .workers = run->setup.workers,
+                                 .rss_limit = run->setup.rss_limit };
+    const int r =
+        launch_db(launch, attempt_begin(launch->db, launch->campaign.id, &attempt, &result->number));
+    if (r < 0)
+        return r;
+
+    result->crashes_before = launch->campaign.crash_count;
+    launch->relay.origin.attempt = result->number;
+    launch->relay.executions_before = launch->campaign.executions;
+    /* The first byte also has systemd start the reader. */
+    relay_mark(&launch->relay, relay_new_mark(&launch->relay, "attempt_start"));
+    relay_flush(&launch->relay);
+    return 0;
+}
+
+static void warn_once(const Launch *launch, const Result *result) {
+    if (result->number > 1)
+        return;
+    STRV_FOREACH (warning, &launch->run.warnings)
+        log_warning("%s", warning);
+    if (launch->supervised && !launch->run.enforced)
+        log_warning("the limits on cpus and memory are not enforced: %s has no cgroup controllers for them",
+                    launch->runner == &docker_runner ? "Docker" : "this systemd");
+}
+
+int attempt_run(Launch *launch, Result *result) {
+    const int r = begin(launch, result);
+    if (r < 0)
+        return r;
+    result->start_error = launch->runner->start(&launch->run, &launch->error);
+    if (result->start_error < 0) {
+        result->ending.status = ABSENT;
+        return 0;
+    }
+
+    const int64_t now = time_monotonic();
+    CLEANUP(watch_done) Watch watch = {
+        .launch = launch,
+        .result = result,
+        .log = logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log),
+        .lines = { .limit = LINE_MAX_BYTES },
+        .began = now,
+        .next_tick = now + MIN(tick_interval(launch), SECOND),
+        .counted_until = now,
+        .reported_at = now,
+        .worked_at = now,
+        .kill_at = NEVER,
+    };
+    warn_once(launch, result);
+    tolerate(&watch,
+             launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id, launch->run.enforced)));
+    watch_engine(&watch);
+    return 0;
+}

@@ -1,0 +1,114 @@
+/* One launcher: what its parts share.
+ *
+ * It keeps nothing that matters in memory. Killed at any point, it leaves a row from which the
+ * next launcher goes on. A part that returns a negative errno has left the reason in error. */
+#pragma once
+
+#include "cli/cli.h"
+#include "db/attempt.h"
+#include "db/change.h"
+#include "relay.h"
+#include "runner/runner.h"
+
+/* How often we measure, write and look at the row when nothing else wakes us. */
+#define TICK (2 * SECOND)
+
+typedef struct Launch {
+    const char *instance;
+    char *target_name;
+    Strv command;    /* of a target that no source lists */
+    bool existing;   /* another program has created the campaign */
+    bool supervised; /* by systemd */
+    ConfigChoice choice;
+
+    Config config;
+    int64_t config_changed_at;
+    Target target;
+    Db *db;
+    Campaign campaign;
+    const Runner *runner;
+    Run run;
+    Relay relay;
+    Error error;
+
+    int signals;
+    int bell;
+    int lock;
+    Reason signalled; /* what a signal has asked for */
+    bool ready;       /* systemd has been told */
+    char *status;     /* and this was the last that it was told */
+    int64_t turn_counted_until;
+} Launch;
+
+/* launch.c: small steps that all the parts take. */
+
+void launch_done(Launch *launch);
+
+/* Passes on the result of a database call, and with a failure its message. */
+int launch_db(Launch *launch, int r);
+int launch_refresh(Launch *launch);
+int launch_move(Launch *launch, const Move *move);
+
+/* Reads the target afresh, with the campaign's overrides if there is a campaign. */
+int launch_find_target(Launch *launch);
+
+/* Why the campaign should not go on as it is: a signal, a request or its time; or REASON_NONE. */
+Reason launch_intent(const Launch *launch);
+const char *launch_actor(const Launch *launch, Reason reason);
+
+/* Sleeps until a signal, the bell, a readable fd (which may be -1) or the monotonic deadline, and
+ * keeps the relay flowing. Returns whether the bell rang. */
+bool launch_sleep(Launch *launch, int fd, int64_t deadline);
+
+/* Adds the time since the last call to the campaign's turn, along with what account holds. */
+int launch_account(Launch *launch, Account account);
+
+/* Tells systemd how things stand; text may be NULL for the row's own description. */
+void launch_notify(Launch *launch, bool ready, const char *text);
+
+/* Whether systemd started us again after an earlier launcher, and not on someone's request. */
+bool launch_is_restart(const Launch *launch);
+
+/* Whether fuzz-limit was killed on its way to setting our unit's limits. */
+bool launch_limits_were_cut_off(const Launch *launch);
+
+/* What a request to stop means just now: a stop, a restart or the host's shutdown. */
+Reason launch_stop_reason(const Launch *launch);
+
+/* queue.c: waits until the engine may start, and returns 1; or 0 if this launcher's work is over. */
+int queue_wait(Launch *launch);
+
+/* What an attempt has come to. */
+typedef struct Result {
+    int64_t number;
+    Reason intent;
+    Ending ending;
+    Signs signs;
+    int64_t crashes_before;
+    bool orphan;     /* another launcher began it */
+    int start_error; /* the engine never started; error says why */
+} Result;
+
+/* attempt.c: runs the engine until it has ended. */
+int attempt_run(Launch *launch, Result *result);
+
+/* settle.c: records and clears away what an attempt has left, and moves the campaign on. */
+int settle_attempt(Launch *launch, const Result *result);
+
+/* The same for an attempt whose launcher died, if there is one. */
+int settle_orphan(Launch *launch);
+
+/* Moves a campaign whose engine is not running. detail may be NULL. */
+int settle_idle(Launch *launch, Reason reason, const char *detail);
+
+/* artifacts.c */
+
+/* Records each artifact that crashwatch has missed. No engine may be running. */
+int artifacts_sweep(Launch *launch);
+
+/* Mirrors up to limit recorded artifacts, or with ABSENT all. */
+void artifacts_mirror(Launch *launch, int64_t limit);
+
+/* Moves the corpus input from which the artifact of that name came aside, if it fails alone too.
+ * Returns whether it did. */
+bool artifacts_set_aside(Launch *launch, const char *name);

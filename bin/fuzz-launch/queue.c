@@ -1,0 +1,137 @@
+/* From taking on a campaign to its admission. */
+#include "base/file.h"
+#include "budget/budget.h"
+#include "campaign/textfile.h"
+#include "launch.h"
+
+/* How long a start waits for budgetd's word before it returns anyway. */
+#define ANSWER_PATIENCE (5 * SECOND)
+#define IDLE_TICK (5 * SECOND)
+#define OFTEN_FINDINGS 5
+#define OFTEN_INTERVAL (5 * MINUTE)
+
+/* A restart costs the engine its corpus's loading and a second's pause, but keeps each report. */
+static bool crashes_often(const Launch *launch) {
+    int64_t findings = 0;
+    (void) attempt_count_findings(launch->db, launch->campaign.id, &findings);
+    findings = MAX(findings, launch->campaign.crash_count);
+    return findings >= OFTEN_FINDINGS && launch->campaign.run_time / findings < OFTEN_INTERVAL;
+}
+
+/* Everything short of starting the engine. */
+static int prepare(Launch *launch, bool first) {
+    Run *run = &launch->run;
+
+    int r = launch_find_target(launch);
+    if (r < 0)
+        return r;
+    if (launch->target.problem)
+        return error_set(&launch->error, -EINVAL, "%s", launch->target.problem);
+    if (first)
+        r = budget_check(&launch->config, launch->target_name, &launch->target.settings, &launch->error);
+    if (r == 0 && first && launch->supervised)
+        r = textfile_prepare(&launch->config, &launch->error);
+    if (r < 0)
+        return r;
+
+    run->target = &launch->target;
+    run->carry_on = launch->target.settings.keep_going && crashes_often(launch);
+    run->engine = engine_find(launch->target.engine);
+    if (!run->engine)
+        return error_set(&launch->error, -EINVAL, "%s: this version cannot run the engine %s",
+                         launch->target.origin, launch->target.engine);
+    launch->runner = runner_of(&launch->target);
+    return launch->runner->check(run, first, &launch->error);
+}
+
+/* A reservation is for the size that was admitted, so another size must queue again. */
+static int claim(Launch *launch) {
+    const Settings *settings = &launch->target.settings;
+    const Campaign *campaign = &launch->campaign;
+
+    int r = launch_db(launch, db_begin(launch->db, TRANSACTION_LIGHT));
+    if (r == 0)
+        r = launch_refresh(launch);
+    if (r == 0 && campaign->reserved &&
+        (campaign->millicores != settings->millicores || campaign->memory != settings->memory))
+        r = campaign->state == STATE_PAUSED ? 1 : launch_move(launch, &(Move){ .to = STATE_QUEUED });
+    if (r == 0)
+        r = launch_db(launch, campaign_claim(launch->db, campaign->id, launch->runner->name, settings));
+    return launch_db(launch, db_end(launch->db, r));
+}
+
+/* Gives up the reservation, and has the campaign wait for the reason in launch->error. */
+static int queue_hold(Launch *launch) {
+    const Error why = launch->error;
+    const Campaign *campaign = &launch->campaign;
+
+    if (!campaign->held)
+        log_warning("%s; waiting", why.message);
+    int r = launch_db(launch, db_begin(launch->db, TRANSACTION_LIGHT));
+    if (r == 0)
+        r = launch_refresh(launch);
+    if (r == 0 && campaign->state != STATE_QUEUED && campaign->state != STATE_PAUSED)
+        r = launch_move(launch, &(Move){ .to = STATE_QUEUED });
+    if (r == 0)
+        r = launch_db(launch, campaign_hold(launch->db, campaign->id, why.message));
+    return launch_db(launch, db_end(launch->db, r));
+}
+
+static int prepare_and_claim(Launch *launch) {
+    const int r = prepare(launch, !launch->campaign.claimed);
+    /* Whoever starts a campaign is there to hear what is wrong. Later nobody is, and what worked
+     * before is most likely being edited or rebuilt. */
+    if (r < 0 && launch->campaign.claimed)
+        return queue_hold(launch);
+    if (r < 0) {
+        const Error why = launch->error;
+        return settle_idle(launch, REASON_START_FAILED, why.message);
+    }
+    return claim(launch);
+}
+
+static void doze(Launch *launch, bool impatient) {
+    const Campaign *campaign = &launch->campaign;
+    const int64_t left = campaign->until == ABSENT ? IDLE_TICK : campaign->until - time_now();
+
+    launch_notify(launch, impatient || campaign->waiting || campaign->state == STATE_PAUSED, NULL);
+    (void) launch_sleep(launch, -1, time_monotonic() + MIN(left, IDLE_TICK));
+    launch->turn_counted_until = time_monotonic();
+}
+
+int queue_wait(Launch *launch) {
+    const Campaign *campaign = &launch->campaign;
+    const int64_t began = time_monotonic();
+    bool due = true, fresh = false; /* whether the checks must be made, and whether we have slept since */
+    bool was_held = false;
+
+    for (;;) {
+        int r = launch_refresh(launch);
+        if (r < 0 || state_is_final(campaign->state))
+            return r;
+
+        was_held |= campaign->held;
+        const Reason intent = launch_intent(launch);
+        if (intent != REASON_NONE) {
+            r = settle_idle(launch, intent, NULL);
+            if (launch->signalled != REASON_NONE)
+                return r;
+        } else if (campaign->state == STATE_RESTARTING)
+            r = launch_move(launch, &(Move){ .to = STATE_STARTING });
+        else if (launch->ready && file_changed_at(launch->config.path) != launch->config_changed_at)
+            return 0; /* A new launcher reads it, and its unit gets the new limits. */
+        else if (!fresh && (due || campaign->held || campaign->state == STATE_STARTING)) {
+            r = prepare_and_claim(launch);
+            due = false;
+            fresh = true;
+        } else if (campaign->state == STATE_STARTING)
+            /* fuzz-limit cannot have sized a target that could not be read. It runs before each launcher. */
+            return !(was_held && launch->supervised) && !launch_limits_were_cut_off(launch);
+        else {
+            doze(launch, time_monotonic() - began >= ANSWER_PATIENCE);
+            fresh = false;
+        }
+        if (r < 0)
+            return r;
+    }
+}

@@ -1,0 +1,215 @@
+/* What follows an attempt. The reservation is given up last, when nothing of the engine is left. */
+#include <inttypes.h>
+#include <signal.h>
+
+#include "base/splitter.h"
+#include "base/text.h"
+#include "launch.h"
+#include "logfile.h"
+
+/* How long the reader gets to store an attempt's last figures before we go on without them. */
+#define READER_PATIENCE (3 * SECOND)
+
+static char *describe(const Launch *launch, const Result *result, Reason reason) {
+    const Signs *signs = &result->signs;
+    const int64_t status = result->ending.status;
+
+    switch (reason) {
+    case REASON_FINDING:
+        return signs->artifact[0] ? xstrdup(signs->artifact) : NULL;
+    case REASON_COMPLETED:
+        return xstrdup("the engine reached its own limit of runs or time");
+    case REASON_OOM_KILLED:
+        return xasprintf("the kernel killed it for want of memory; its limit is %s",
+                         format_size(launch->campaign.memory).text);
+    case REASON_EARLY_EXIT:
+        return xstrdup("the engine exited with status 0 before its limit");
+    case REASON_STALLED:
+        return xasprintf("it used no CPU for %s", format_duration(launch->target.settings.stall).text);
+    case REASON_START_FAILED:
+        return xasprintf(
+            "%s exited with status %" PRId64 " before it began to fuzz: %s", launch->target_name, status,
+            signs->complaint[0] ? signs->complaint : "it printed nothing; is it a libFuzzer program?");
+    case REASON_ERROR:
+        /* Docker does not always learn of it. */
+        if (status == 128 + SIGKILL && launch->runner == &docker_runner)
+            return xasprintf("killed by signal 9, perhaps at its memory limit of %s",
+                             format_size(launch->campaign.memory).text);
+        if (status > 128 && status < 128 + NSIG)
+            return xasprintf("killed by signal %" PRId64, status - 128);
+        return xasprintf("exit status %" PRId64 "%s%s", status, signs->has_error ? ": " : "",
+                         signs->has_error ? signs->complaint : "");
+    default:
+        return NULL;
+    }
+}
+
+static void hand_over_output(Launch *launch, const Result *result, Reason reason) {
+    CLEANUP(attempt_done) Attempt attempt = { 0 };
+    const int64_t deadline = time_monotonic() + READER_PATIENCE;
+    json_t *mark = relay_new_mark(&launch->relay, "attempt_end");
+
+    json_put_count(mark, "exit_status", result->ending.status);
+    json_put_text(mark, "reason", reason_names[reason]);
+    relay_mark(&launch->relay, mark);
+    relay_flush(&launch->relay);
+    while (launch->relay.is_pipe && !launch->relay.broken && time_monotonic() < deadline &&
+           attempt_get_last(launch->db, launch->campaign.id, &attempt) == 0 && !attempt.logged)
+        (void) launch_sleep(launch, -1, deadline);
+}
+
+static int take_step(Launch *launch, Reason reason, const char *detail, const Step *step) {
+    const Campaign *campaign = &launch->campaign;
+    Move move = {
+        .to = step->next, .reason = step->reason, .detail = detail, .actor = launch_actor(launch, reason)
+    };
+
+    /* It was resumed while its engine was ending. */
+    if (move.to == STATE_PAUSED && campaign->request != REQUEST_PAUSE)
+        move = (Move){ .to = STATE_RESTARTING, .reason = REASON_INTERRUPTED };
+    if (step->crashed) {
+        AUTO_FREE char *last =
+            detail ? xasprintf("%s: %s", reason_names[reason], detail) : xstrdup(reason_names[reason]);
+        const int r = launch_move(launch, &(Move){ STATE_CRASHED, reason, last, NULL, step->spends_retry });
+        move.detail = last;
+        return r < 0 || move.to != STATE_FAILED ? r : launch_move(launch, &move);
+    }
+    /* A shutdown or a restart leaves one that waits where it is. */
+    const bool waits = campaign->state == STATE_PAUSED || campaign->state == STATE_QUEUED;
+    if (campaign->state == move.to || (waits && (move.to == STATE_QUEUED || move.to == STATE_RESTARTING)))
+        return 0;
+    return launch_move(launch, &move);
+}
+
+/* The attempt's end and the campaign's move are one transaction, so that no retry counts twice. */
+static int conclude(Launch *launch, const Result *result, Reason reason, const char *detail, bool recurs,
+                    Step *ret_step) {
+    const Campaign *campaign = &launch->campaign;
+
+    int r = launch_db(launch, db_begin(launch->db, TRANSACTION_DURABLE));
+    if (r == 0)
+        r = launch_refresh(launch);
+    if (r == 0 && result)
+        r = launch_db(launch,
+                      attempt_end(launch->db, campaign->id, result->number,
+                                  &(AttemptEnd){ time_now(), result->ending.status, reason, detail }));
+    *ret_step = outcome_decide(&(Outcome){ .reason = reason,
+                                           .keep_going = campaign->keep_going,
+                                           .recurs = recurs,
+                                           .retries_left = campaign->retries - campaign->retry_count,
+                                           .retries_spent = campaign->retry_count });
+    if (r == 0 && !state_is_final(campaign->state))
+        r = take_step(launch, reason, detail, ret_step);
+    return launch_db(launch, db_end(launch->db, r));
+}
+
+int settle_idle(Launch *launch, Reason reason, const char *detail) {
+    Step step;
+    return conclude(launch, NULL, reason, detail, false, &step);
+}
+
+/* The pause is on the campaign's own turn, and ends early for whatever else is asked of it. */
+static int back_off(Launch *launch, int64_t delay) {
+    const int64_t deadline = time_monotonic() + delay;
+    int r = 0;
+
+    while (r == 0 && launch_intent(launch) == REASON_NONE && time_monotonic() < deadline) {
+        launch_notify(launch, true, NULL);
+        (void) launch_sleep(launch, -1, MIN(deadline, time_monotonic() + TICK));
+        r = launch_account(launch, (Account){ .cpu_time = ABSENT, .memory_used = ABSENT })
+                ?: launch_refresh(launch);
+    }
+    return r < 0 ? r : settle_idle(launch, launch_intent(launch), NULL);
+}
+
+int settle_attempt(Launch *launch, const Result *result) {
+    const Error start_error = launch->error;
+    Error error;
+    Step step;
+
+    /* Nothing of the engine may stay, whatever becomes of the database. Only a container that
+     * still has artifacts to pass on waits for the next launcher. */
+    int r = artifacts_sweep(launch);
+    if (r == 0)
+        artifacts_mirror(launch, ABSENT);
+    const bool is_left = (r == 0 || !launch->run.mirror) && launch->runner->clean(&launch->run, &error) < 0;
+    if (is_left)
+        log_warning("%s", error.message);
+    if (r < 0)
+        return r;
+
+    const bool saved = launch->campaign.crash_count > result->crashes_before;
+    Reason reason = outcome_classify(result->intent, &result->ending, &result->signs, saved);
+    AUTO_FREE char *detail = describe(launch, result, reason);
+    if (result->start_error < 0) {
+        reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
+        str_replace(&detail, xstrdup(start_error.message));
+    }
+    if (is_left && reason == REASON_STOPPED)
+        str_replace(&detail, xasprintf("not all is cleared up yet: %s", error.message));
+    /* It has fuzzed before, so this may be a build that is only half written. */
+    if (reason == REASON_START_FAILED && launch->campaign.executions > 0 && !result->signs.misconfigured)
+        reason = REASON_ERROR;
+    bool recurs = reason == REASON_FINDING && !result->signs.fuzzing && result->signs.artifact[0];
+    if (recurs && launch->campaign.keep_going)
+        recurs = !artifacts_set_aside(launch, result->signs.artifact);
+
+    hand_over_output(launch, result, reason);
+    r = conclude(launch, result, reason, detail, recurs, &step);
+    if (r < 0)
+        return r;
+    if (step.crashed && step.next != STATE_FAILED)
+        log_info("attempt %" PRId64 " has ended: %s%s%s", result->number, reason_names[reason],
+                 detail ? ": " : "", detail ?: "");
+
+    /* Whatever keeps interrupting an engine of ours must not make a tight loop. */
+    if (reason == REASON_INTERRUPTED && result->intent == REASON_NONE && !result->orphan)
+        step.delay = BACKOFF_FIRST;
+    const bool goes_on =
+        launch->campaign.state == STATE_CRASHED || launch->campaign.state == STATE_RESTARTING;
+    return goes_on ? back_off(launch, step.delay) : 0;
+}
+
+static void read_last_words(Launch *launch, const Buffer *output, Signs *signs) {
+    CLEANUP(logfile_done) LogFile log =
+        logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log);
+    CLEANUP(splitter_done) Splitter lines = { .limit = 4096 };
+    const char *data = buffer_text(output);
+    size_t size = output->size;
+
+    logfile_write(&log, data, size);
+    for (Line line; splitter_next(&lines, &data, &size, &line);)
+        libfuzzer_engine.read_line(signs, line.text);
+}
+
+int settle_orphan(Launch *launch) {
+    CLEANUP(attempt_done) Attempt attempt = { 0 };
+    CLEANUP(buffer_done) Buffer output = { 0 };
+    const Campaign *campaign = &launch->campaign;
+
+    int r = attempt_get_last(launch->db, campaign->id, &attempt);
+    if (r < 0 && r != -ENOENT)
+        return launch_db(launch, r);
+    if (r == -ENOENT || attempt.ended_at != ABSENT)
+        return campaign->state == STATE_CRASHED ? settle_idle(launch, REASON_NONE, NULL) : 0;
+
+    Result result = { .number = attempt.number, .crashes_before = INT64_MAX, .orphan = true };
+    /* Its container may be running, so it keeps its reservation until we know. */
+    while (launch->runner->recover(&launch->run, &result.ending, &output, &launch->error) == -EAGAIN &&
+           launch_intent(launch) != REASON_STOPPED && launch->signalled == REASON_NONE) {
+        launch_notify(launch, true, launch->error.message);
+        (void) launch_sleep(launch, -1, time_monotonic() + TICK);
+        (void) launch_refresh(launch);
+    }
+    result.signs.alive = campaign->state == STATE_RUNNING;
+    read_last_words(launch, &output, &result.signs);
+    /* The dead launcher may have been ending it for a request that still stands. */
+    if (result.ending.status == 128 + SIGKILL && !result.ending.oom_killed)
+        result.ending.cut_off = true;
+
+    launch->relay.origin.attempt = attempt.number;
+    launch->relay.executions_before = ABSENT;
+    /* It may have died in the middle of a line. */
+    relay_end_line(&launch->relay);
+    return settle_attempt(launch, &result);
+}

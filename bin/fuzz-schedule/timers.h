@@ -1,0 +1,30 @@
+/* The timers that the entries of schedules: stand for. */
+#pragma once
+
+#include "config/config.h"
+
+/* A timer is TIMER_PREFIX, its schedule's name and ".timer". It starts the service of that name. */
+#define TIMER_PREFIX "fuzzpipe-schedules@"
+
+typedef struct Timer {
+    const Schedule *schedule;
+    char *unit;
+    Strv events;   /* for OnCalendar=: valid, and with no character that is special in a unit file */
+    char *problem; /* why there can be no such timer, with the place and the cure; or NULL */
+} Timer;
+
+typedef struct TimerList {
+    Timer *items;
+    size_t count;
+} TimerList;
+
+/* The target and a digest of when. So the name, by which systemd remembers the last run, outlives
+ * every other edit. */
+char *schedule_name(const Schedule *schedule);
+
+/* One for each entry, in order. Borrows config. */
+TimerList timer_list(const Config *config);
+void timer_list_done(TimerList *list);
+
+/* When the timer next elapses, as systemd reckons it, or ABSENT for never. */
+int timer_next(const Timer *timer, int64_t *ret_time, Error *error);

@@ -1,0 +1,118 @@
+/* fuzzctl(1): the front door. A verb that another program owns is handed to it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/user.h"
+#include "campaign/describe.h"
+#include "cli/output.h"
+#include "options.h"
+#include "process/spawn.h"
+
+typedef struct Verb {
+    const char *name;
+    int (*run)(Call *call);
+    unsigned takes;
+    const char *program; /* that owns it */
+    const char *argument;
+} Verb;
+
+static const Verb verbs[] = {
+    { "run", verb_run, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR, NULL, NULL },
+    { "start", verb_start, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR | TAKES_ALL | TAKES_UNLESS_LIVE, NULL,
+      NULL },
+    { "stop", verb_stop, TAKES_JSON | TAKES_ACTOR | TAKES_ALL, NULL, NULL },
+    { "pause", verb_pause, TAKES_JSON | TAKES_ACTOR | TAKES_ALL, NULL, NULL },
+    { "resume", verb_resume, TAKES_JSON | TAKES_ACTOR | TAKES_ALL, NULL, NULL },
+    { "status", verb_status, TAKES_JSON, NULL, NULL },
+    { "logs", verb_logs, TAKES_FOLLOW, NULL, NULL },
+    { "repro", verb_repro, TAKES_JSON, NULL, NULL },
+    { "triage", verb_triage, 0, NULL, NULL },
+    { "bugs", .program = "campaign-db", "bugs" },
+    { "bug", .program = "campaign-db", "bug" },
+    { "targets", .program = "fuzz-targets" },
+    { "schedules", .program = "fuzz-schedule", "list" },
+    { "list", .program = "campaign-db", "list" },
+    { "show", .program = "campaign-db", "show" },
+    { "crashes", .program = "campaign-db", "crashes" },
+    { "history", .program = "campaign-db", "history" },
+    { "compare", .program = "campaign-db", "compare" },
+    { "events", .program = "campaign-db", "events" },
+    { "metrics", .program = "campaign-db", "metrics" },
+};
+
+static void call_done(Call *call) {
+    settings_done(&call->overrides);
+    free(call->actor);
+    strv_done(&call->arguments);
+    config_done(&call->config);
+    db_closep(&call->control.db);
+    manager_closep(&call->control.manager);
+}
+
+int call_open(Call *call, DbAccess access) {
+    Error error;
+    const int status =
+        call->config.path ? EXIT_SUCCESS : cli_config_load_directories(&call->choice, &call->config);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    call->actor = call->actor ?: user_name();
+    call->control = (Control){ .choice = &call->choice, .config = &call->config, .actor = call->actor };
+    int r = db_open(call->config.state, access, &call->control.db, &error);
+    /* Then there is nothing to write to either. */
+    if (r == -ENOENT && access == DB_WRITE)
+        r = db_open(call->config.state, DB_READ, &call->control.db, &error);
+    if (r < 0)
+        return cli_fail(access == DB_CREATE && !db_error_is_passing(r) ? EXIT_CONFIG : EXIT_FAILURE, "%s",
+                        error.message);
+    return EXIT_SUCCESS;
+}
+
+int call_fail(const Call *call) {
+    return cli_fail(EXIT_FAILURE, "%s", db_message(call->control.db));
+}
+
+void call_report(const Call *call, const Campaign *campaign) {
+    AUTO_FREE char *text = campaign_describe(campaign);
+    if (call->json)
+        output_json(campaign_to_json(campaign));
+    else
+        output_line("Campaign %" PRId64 " of %s is %s", campaign->id, campaign->target, text);
+    (void) fflush(stdout);
+}
+
+static int hand_over(const Verb *verb, const Call *call, char **arguments) {
+    CLEANUP(strv_done) Strv argv = { 0 };
+
+    strv_take(&argv, process_sibling(verb->program));
+    if (verb->argument)
+        strv_add(&argv, verb->argument);
+    cli_config_forward(&call->choice, &argv);
+    if (call->json)
+        strv_add(&argv, "--json");
+    strv_add_array(&argv, (const char *const *) arguments);
+    (void) execvp(argv.items[0], argv.items);
+    return cli_fail(EXIT_FAILURE, "cannot run %s: %m", argv.items[0]);
+}
+
+static int dispatch(int argc, char **argv, Call *call) {
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    for (const Verb *verb = verbs; verb < verbs + ARRAY_SIZE(verbs); verb++) {
+        strv_add(&names, verb->name);
+        if (!streq(verb->name, argv[0]))
+            continue;
+        if (verb->program)
+            return hand_over(verb, call, argv + 1);
+        const int status = options_parse_verb(argc, argv, verb->takes, call);
+        return status == CLI_CONTINUE ? verb->run(call) : status;
+    }
+    return cli_usage("unknown verb '%s'; the nearest is '%s'", argv[0], text_nearest(argv[0], &names));
+}
+
+int main(int argc, char **argv) {
+    CLEANUP(call_done) Call call = { .overrides = settings_empty(), .until = ABSENT };
+    const int status = options_parse_front(argc, argv, &call);
+    return cli_exit(status == CLI_CONTINUE ? dispatch(argc - optind, argv + optind, &call) : status);
+}

@@ -1,0 +1,174 @@
+/* The Monday page. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "budget/budget.h"
+#include "campaign/describe.h"
+#include "cli/output.h"
+#include "cli/table.h"
+#include "db/bug.h"
+#include "db/tally.h"
+#include "event/event.h"
+#include "verbs.h"
+
+/* A rate that is older than this is shown with its age. */
+#define RATE_FRESH MINUTE
+
+typedef struct Page {
+    const Call *call;
+    CampaignList campaigns;
+    TallyList tallies;
+    BugCountList bugs;
+    TargetList targets;
+    Table table;
+} Page;
+
+static void page_done(Page *page) {
+    campaign_list_done(&page->campaigns);
+    tally_list_done(&page->tallies);
+    bug_count_list_done(&page->bugs);
+    target_list_done(&page->targets);
+    table_done(&page->table);
+}
+
+static int64_t findings_ever(const Page *page, const char *target) {
+    int64_t count = 0;
+    LIST_FOREACH (tally, &page->tallies)
+        if (streq(tally->target, target) && kind_from_name(tally->name) >= 0)
+            count += tally->count;
+    return count;
+}
+
+static void add_speed(Table *table, const Campaign *campaign) {
+    const double mean = campaign_mean_rate(campaign);
+
+    if (campaign->state != STATE_RUNNING || campaign->exec_per_second < 0)
+        table_addf(table, "%s%s", format_rate(mean).text, mean < 0 ? "" : "/s mean");
+    else if (time_now() - campaign->last_status_at > RATE_FRESH)
+        table_addf(table, "%s/s %s", format_rate(campaign->exec_per_second).text,
+                   format_age(campaign->last_status_at).text);
+    else
+        table_addf(table, "%s/s", format_rate(campaign->exec_per_second).text);
+}
+
+static void add_bugs(Page *page, const char *target) {
+    CLEANUP(strv_done) Strv parts = { 0 };
+
+    for (BugStatus status = 0; status < BUG_STATUS_COUNT; status++) {
+        const BugCount bugs = bug_count_find(&page->bugs, target, status);
+        const bool costly = status != BUG_FIXED && (status == BUG_IGNORED || bugs.lost_time >= MINUTE);
+        AUTO_FREE char *lost = xasprintf(" (%s lost)", format_duration(bugs.lost_time).text);
+        if (bugs.count > 0)
+            strv_addf(&parts, "%" PRId64 " %s%s", bugs.count, bug_status_names[status], costly ? lost : "");
+    }
+    AUTO_FREE char *text = strv_join(&parts, ", ");
+    table_add(&page->table, text);
+}
+
+static json_t *bugs_to_json(const Page *page, const char *target) {
+    json_t *object = must_have(json_object());
+    for (BugStatus status = 0; status < BUG_STATUS_COUNT; status++) {
+        const BugCount bugs = bug_count_find(&page->bugs, target, status);
+        (void) json_object_set_new(object, bug_status_names[status],
+                                   json_pack("{s:I, s:f}", "count", (json_int_t) bugs.count, "lost_seconds",
+                                             (double) bugs.lost_time / SECOND));
+    }
+    return object;
+}
+
+static void add_campaign(Page *page, const Campaign *campaign) {
+    const int64_t ever = findings_ever(page, campaign->target);
+    AUTO_FREE char *note = campaign_note(campaign);
+    Table *table = &page->table;
+
+    if (page->call->json) {
+        json_t *object = campaign_to_json(campaign);
+        json_put_count(object, "target_crash_count", ever);
+        (void) json_object_set_new(object, "bugs", bugs_to_json(page, campaign->target));
+        output_json(object);
+        return;
+    }
+    table_add(table, campaign->target);
+    table_add(table, output_number(campaign->id).text);
+    table_add(table, state_names[campaign->state]);
+    table_add(table, format_duration(campaign->run_time).text);
+    add_speed(table, campaign);
+    table_add(table, output_number(campaign->coverage_edges).text);
+    table_add(table, format_age(campaign->last_find_at).text);
+    if (ever > campaign->crash_count)
+        table_addf(table, "%" PRId64 " of %" PRId64, campaign->crash_count, ever);
+    else
+        table_add(table, output_number(campaign->crash_count).text);
+    add_bugs(page, campaign->target);
+    table_add(table, note);
+}
+
+static void add_idle_target(Page *page, const Target *target) {
+    if (page->call->json) {
+        json_t *object = must_have(json_pack("{s:s, s:n, s:n}", "target", target->name, "id", "state"));
+        json_put_text(object, "problem", target->problem);
+        output_json(object);
+        return;
+    }
+    table_add(&page->table, target->name);
+    for (size_t column = 2; column < page->table.columns; column++)
+        table_add(&page->table, NULL);
+    table_add(&page->table, target->problem ?: "never started");
+}
+
+static void add_target(Page *page, const char *name) {
+    bool has_campaign = false;
+    LIST_FOREACH (campaign, &page->campaigns)
+        if (streq(campaign->target, name)) {
+            add_campaign(page, campaign);
+            has_campaign = true;
+        }
+    LIST_FOREACH (target, &page->targets)
+        if (!has_campaign && streq(target->name, name))
+            add_idle_target(page, target);
+}
+
+static void print_budget(const Page *page) {
+    const Resources budget = budget_of(&page->call->config);
+    const Load load = budget_load(&page->campaigns);
+
+    (void) printf("\nReserved: %g of %g CPUs, %s of %s of memory. Queued: %" PRId64 ".\n",
+                  (double) load.reserved.millicores / 1000, (double) budget.millicores / 1000,
+                  format_size(load.reserved.memory).text, format_size(budget.memory).text, load.queued);
+}
+
+int verb_status(Call *call) {
+    CLEANUP(page_done) Page page = {
+        call, .table = table_new("TARGET ID STATE RAN SPEED EDGES LAST-FIND FINDINGS BUGS NOTE")
+    };
+    CLEANUP(strv_done) Strv names = { 0 };
+    Error error;
+
+    const int status = call_open(call, DB_READ);
+    if (status != EXIT_SUCCESS)
+        return status;
+    if (campaign_list_current(call->control.db, &page.campaigns) < 0 ||
+        tally_list(call->control.db, &page.tallies) < 0 || bug_count(call->control.db, &page.bugs) < 0)
+        return call_fail(call);
+    if (target_list(&call->config, &page.targets, &error) < 0)
+        log_warning("%s", error.message);
+
+    LIST_FOREACH (target, &page.targets)
+        strv_add(&names, target->name);
+    LIST_FOREACH (campaign, &page.campaigns)
+        if (!strv_contains(&names, campaign->target))
+            strv_add(&names, campaign->target);
+    strv_sort(&names);
+    STRV_FOREACH (name, &call->arguments)
+        if (!strv_contains(&names, name))
+            return cli_fail(EXIT_FAILURE, "there is no target '%s'; the nearest is '%s'", name,
+                            text_nearest(name, &names) ?: "none");
+
+    STRV_FOREACH (name, call->arguments.count > 0 ? &call->arguments : &names)
+        add_target(&page, name);
+    if (!call->json) {
+        table_print(&page.table);
+        print_budget(&page);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,32 @@
+/* How much there is to share out. */
+#pragma once
+
+#include "budget/plan.h"
+#include "config/config.h"
+#include "db/campaign.h"
+
+/* budget: of the configuration; by default the cores and 80% of the memory of this host, or of
+ * the cgroup in which the campaigns run. */
+Resources budget_of(const Config *config);
+
+/* The millicores for replays, on top of that; 0 for none. */
+int64_t budget_helpers(const Config *config);
+
+/* Lays a campaign's overrides over its target's settings. The built-in cpus and memory are lowered
+ * to what a small host has, so that nobody is refused a size that they never asked for. */
+void budget_settle(const Config *config, const Settings *overrides, Settings *settings);
+
+/* -E2BIG, with the cure, for a campaign that could never be admitted. */
+int budget_check(const Config *config, const char *target, const Settings *settings, Error *error);
+
+typedef struct Load {
+    Resources reserved;
+    Resources wanted; /* by all of them together */
+    int64_t queued;
+} Load;
+
+/* What the live ones among these campaigns make of the budget. */
+Load budget_load(const CampaignList *campaigns);
+
+/* The bytes that we may still write in a directory, or ABSENT. */
+int64_t disk_free(const char *directory);

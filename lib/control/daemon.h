@@ -1,0 +1,37 @@
+/* What the daemons that work through the database share: a bell, signals, and a configuration that
+ * follows its file. */
+#pragma once
+
+#include "config/config.h"
+#include "db/db.h"
+
+typedef struct Daemon {
+    ConfigChoice choice;
+    Config config;
+    Db *db;
+    int signals;
+    int bell;
+    int64_t config_changed_at;
+    bool stopping; /* a signal has asked for it */
+    bool moved;    /* the configuration now names other directories, so a new process must take over */
+} Daemon;
+
+#define DAEMON_INIT                                                                                          \
+    { .signals = -1, .bell = -1, .config_changed_at = ABSENT }
+
+/* The caller has loaded the configuration. bell may be NULL. */
+int daemon_open(Daemon *daemon, DbAccess access, const char *bell, Error *error);
+void daemon_done(Daemon *daemon);
+
+/* Until a signal, the bell, a readable fd (which may be -1), or the monotonic deadline. */
+void daemon_sleep(Daemon *daemon, int fd, int64_t deadline);
+
+/* Returns whether it has read a changed file. A broken one is an error, once, and leaves the last good one.
+ */
+int daemon_reload(Daemon *daemon, Error *error);
+
+/* Whether some daemon listens at that bell. */
+bool daemon_is_up(const Daemon *daemon, const char *bell);
+
+/* Whether a campaign is live, or a unit is about to make one. */
+bool daemon_sees_campaigns(const Daemon *daemon);

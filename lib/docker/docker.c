@@ -1,0 +1,124 @@
+#include "docker/docker.h"
+
+#include <inttypes.h>
+#include <pwd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "digest/digest.h"
+#include "process/spawn.h"
+
+#define CALL_TIMEOUT (2 * MINUTE)
+
+Strv docker_argv_array(const Config *config, const char *const *arguments) {
+    Strv argv = { 0 };
+    strv_extend(&argv, &config->docker);
+    strv_add_array(&argv, arguments);
+    return argv;
+}
+
+static bool mentions(const char *text, const char *const *phrases) {
+    while (*phrases && !strcasestr(text, *phrases))
+        phrases++;
+    return *phrases != NULL;
+}
+#define MENTIONS(text, ...) mentions(text, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* The command's exit status is 1 for all of these, so only its words tell them apart. */
+static int explain(const char *said, Error *error) {
+    const struct passwd *user = getpwuid(geteuid());
+
+    /* Warnings come first, and a hint about --help last. */
+    const char *line = strcasestr(said, "error response") ?: strstr(said, "Error") ?: said + strspn(said, "\n");
+    const int size = (int) strcspn(line, "\n");
+
+    if (MENTIONS(said, "permission denied while trying to connect", "connect: permission denied"))
+        return error_set(
+            error, -EACCES,
+            "no access to the Docker socket; run 'usermod -aG docker %s' (that group is as good as root); "
+            "a login or a user's systemd that is older than that must start again",
+            user ? user->pw_name : "USER");
+    if (MENTIONS(said, "cannot connect to", "error during connect", "failed to connect", "connection reset",
+                 "unexpected EOF", "already in progress"))
+        return error_set(error, -EAGAIN, "the Docker daemon does not answer; start it (%.*s)", size, line);
+    if (MENTIONS(said, "no space left"))
+        return error_set(error, -EAGAIN, "docker: %.*s", size, line);
+    const bool missing =
+        MENTIONS(said, "no such image", "no such container", "no such object", "image not known");
+    return error_set(error, missing ? -ENOENT : -EINVAL, "docker: %.*s", size, line);
+}
+
+int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error) {
+    CLEANUP(buffer_done) Buffer said = { 0 };
+    const int status = process_capture(argv, CALL_TIMEOUT, out, &said);
+
+    if (status == -ETIMEDOUT || status > 128)
+        return error_set(error, -EAGAIN, "%s %s", argv->items[0],
+                         status < 0 ? "does not answer" : "was killed");
+    if (status < 0)
+        return error_set(error, -ENOEXEC, "cannot run %s: %s; install Docker, or set docker: in %s",
+                         argv->items[0], strerror(-status), config->path);
+    return status == 0 ? 0 : explain(buffer_text(&said), error);
+}
+
+int docker_inspect(const Config *config, const char *kind, const char *name, json_t **ret_object,
+                   Error *error) {
+    CLEANUP(strv_done) Strv argv = docker_argv(config, kind, "inspect", "--", name);
+    CLEANUP(buffer_done) Buffer out = { 0 };
+
+    const int r = docker_call(config, &argv, &out, error);
+    if (r < 0)
+        return r;
+    AUTO_JSON json_t *all = json_loads(buffer_text(&out), 0, NULL);
+    if (!json_is_object(json_array_get(all, 0)))
+        return error_set(error, -EINVAL, "%s gave no description of the %s %s", argv.items[0], kind, name);
+    *ret_object = json_incref(json_array_get(all, 0));
+    return 0;
+}
+
+int docker_remove(const Config *config, const char *container, Error *error) {
+    CLEANUP(strv_done) Strv argv = docker_argv(config, "rm", "--force", "--volumes", container);
+    const int r = docker_call(config, &argv, NULL, error);
+    return r == -ENOENT ? 0 : r;
+}
+
+static char *state_key(const Config *config) {
+    CLEANUP(buffer_done) Buffer text = { 0 };
+    AUTO_FREE char *real = realpath(config->state, NULL);
+    char digest[SHA1_HEX_SIZE + 1];
+
+    (void) file_read("/etc/machine-id", KIB, &text);
+    buffer_puts(&text, real ?: config->state);
+    digest_sha1(text.data, text.size, digest);
+    return xstrndup(digest, 8);
+}
+
+char *docker_container_name(const Config *config, const char *target, const char *owner) {
+    AUTO_FREE char *key = state_key(config);
+    return xasprintf("fuzzpipe-%s-%s-%s", target, owner, key);
+}
+
+void docker_add_identity(Strv *argv, const Config *config, const char *target, const char *owner) {
+    AUTO_FREE char *name = docker_container_name(config, target, owner);
+    AUTO_FREE char *key = state_key(config);
+    strv_addf(argv, "--name=%s", name);
+    strv_addf(argv, "--label=" DOCKER_LABEL_STATE "=%s", key);
+    strv_addf(argv, "--label=" DOCKER_LABEL_CAMPAIGN "=%s", owner);
+}
+
+int docker_list(const Config *config, Strv *pairs, Error *error) {
+    AUTO_FREE char *key = state_key(config);
+    AUTO_FREE char *filter = xasprintf("--filter=label=" DOCKER_LABEL_STATE "=%s", key);
+    const char *format = "--format={{.ID}} {{.Label \"" DOCKER_LABEL_CAMPAIGN "\"}}";
+    CLEANUP(strv_done) Strv argv = docker_argv(config, "ps", "--all", filter, format);
+    CLEANUP(buffer_done) Buffer out = { 0 };
+
+    const int r = docker_call(config, &argv, &out, error);
+    for (char *rest = out.data; r == 0 && rest;) {
+        char *line = strsep(&rest, "\n");
+        const char *name = strsep(&line, " ");
+        if (line)
+            strv_add_all(pairs, name, line);
+    }
+    return r;
+}

@@ -1,0 +1,34 @@
+/* The docker command, or what the configuration names in its place. */
+#pragma once
+
+#include "base/buffer.h"
+#include "config/config.h"
+#include "event/json.h"
+
+#define DOCKER_LABEL_STATE "fuzzpipe.state"
+#define DOCKER_LABEL_CAMPAIGN "fuzzpipe.campaign"
+#define DOCKER_LABEL_MIRROR "fuzzpipe.mirror"
+
+/* The command, followed by the arguments up to the first NULL. */
+Strv docker_argv_array(const Config *config, const char *const *arguments);
+#define docker_argv(config, ...) docker_argv_array(config, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Runs it, and appends its output to out, which may be NULL. -EAGAIN if the daemon does not answer,
+ * -EACCES if we may not ask it, -ENOENT if it has no such thing, -ENOEXEC without the command, and
+ * -EINVAL for any other refusal. */
+int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error);
+
+/* kind is "image" or "container". */
+int docker_inspect(const Config *config, const char *kind, const char *name, json_t **ret_object,
+                   Error *error);
+
+/* Also its anonymous volumes, and even while it runs. A missing one is no error. */
+int docker_remove(const Config *config, const char *container, Error *error);
+
+/* An owner, which is a campaign's id or a replay's name, has one container at a time. Its name and
+ * labels tell it from those of another state directory or host that shares the daemon. */
+char *docker_container_name(const Config *config, const char *target, const char *owner);
+void docker_add_identity(Strv *argv, const Config *config, const char *target, const char *owner);
+
+/* Adds the ids of this state directory's containers, each followed by its owner. */
+int docker_list(const Config *config, Strv *pairs, Error *error);

@@ -1,0 +1,149 @@
+#include "docker/image.h"
+
+#include "base/buffer.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+static void add_strings(Strv *strv, const json_t *array) {
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strv_add(strv, json_string_value(json_array_get(array, i)) ?: "");
+}
+
+/* As Docker puts it together: an entrypoint of the service's also drops the image's command. */
+static void whole_command(const Target *target, const json_t *settings, Strv *command) {
+    if (target->container.has_entrypoint)
+        strv_extend(command, &target->container.entrypoint);
+    else
+        add_strings(command, json_object_get(settings, "Entrypoint"));
+    if (target->command.count > 0 || target->container.has_entrypoint)
+        strv_extend(command, &target->command);
+    else
+        add_strings(command, json_object_get(settings, "Cmd"));
+}
+
+/* Appends the value of $NAME, ${NAME} or ${NAME:-plain text} at *at, and steps over it. */
+static bool expand_variable(const char **at, const Strv *env, Buffer *out) {
+    const bool braced = (*at)[1] == '{';
+    const char *start = *at + 1 + braced;
+    AUTO_FREE char *name = xstrndup(start, strspn(start, NAME_CHARACTERS));
+    const char *value = env_get(env, name), *end = start + strlen(name);
+
+    if (braced && startswith(end, ":-")) {
+        const size_t size = strcspn(end + 2, "}$`");
+        if (!value || value[0] == '\0')
+            buffer_append(out, end + 2, size);
+        value = value ?: "";
+        end += 2 + size;
+    }
+    if (!value || (braced && *end != '}'))
+        return false;
+    buffer_puts(out, value);
+    *at = end + braced;
+    return true;
+}
+
+/* The shell word at text, or NULL if only a shell could tell. */
+static char *expand_word(const char *text, const Strv *env) {
+    CLEANUP(buffer_done) Buffer word = { 0 };
+    while (*text && !strchr(" \t\n;&|", *text))
+        if (*text == '`' || (*text == '$' && !expand_variable(&text, env, &word)))
+            return NULL;
+        else if (*text == '"' || *text == '\'')
+            text++;
+        else if (*text && !strchr(" \t\n;&|$`", *text))
+            buffer_append(&word, text++, 1);
+    return buffer_take(&word);
+}
+
+/* A prefix may also start the files' names. */
+static char *prefix_directory(const char *prefix, const char *working_dir) {
+    AUTO_FREE char *directory = xstrndup(prefix, (size_t) (path_basename(prefix) - prefix));
+    return directory[0] != '\0' ? path_join(working_dir, directory) : NULL;
+}
+
+static bool is_shell_script(const Strv *command) {
+    for (size_t i = 1; i < command->count; i++)
+        if (endswith(command->items[i - 1], "sh") && command->items[i][0] == '-' &&
+            endswith(command->items[i], "c"))
+            return true;
+    return false;
+}
+
+static char *find_artifacts(const Target *target, const Engine *engine, const json_t *settings,
+                            const char *script, const Strv *env) {
+    const char *given = target->container.working_dir ?: json_get_text(settings, "WorkingDir");
+    AUTO_FREE char *working_dir = path_join("/", given ?: "");
+    const char *flag = NULL;
+
+    if (target->container.artifacts)
+        return path_join("/", target->container.artifacts);
+    for (const char *at = script; (at = strstr(at, engine->artifact_flag)); at++)
+        flag = at + strlen(engine->artifact_flag);
+    AUTO_FREE char *prefix = flag ? expand_word(flag, env) : NULL;
+    if (prefix)
+        return prefix_directory(prefix, working_dir);
+
+    /* bitcoinfuzz's layout, should its command move into a script. */
+    const char *data = env_get(env, "FUZZ_DATADIR");
+    AUTO_FREE char *crash = data ? xasprintf("%s/crash", data) : NULL;
+    return crash ? path_join(working_dir, crash) : NULL;
+}
+
+/* Whether the script names something within directory, such as the corpus, that a mount would hide. */
+static bool holds_more(const char *directory, const char *script, const Strv *env) {
+    for (const char *at = script; at; at = strchr(at + 1, ' ')) {
+        AUTO_FREE char *word = expand_word(at + (*at == ' '), env);
+        AUTO_FREE char *path = word && word[0] == '/' ? path_join("/", word) : NULL;
+        const char *below = path ? path_below(path, directory) : NULL;
+        if (below && below[0] != '\0')
+            return true;
+    }
+    return streq(directory, "/");
+}
+
+void artifact_places_done(ArtifactPlaces *places) {
+    free(places->written);
+    free(places->usual);
+}
+
+int image_set_up(const Config *config, const Target *target, const Engine *engine, const json_t *image,
+                 EngineSetup *setup, ArtifactPlaces *places, Error *error) {
+    const json_t *settings = json_object_get(image, "Config");
+
+    whole_command(target, settings, &setup->command);
+    if (setup->command.count == 0 || setup->command.items[0][0] == '\0')
+        return error_set(error, -EINVAL, "%s: the image %s has no command; give the service one",
+                         target->origin, target->container.image);
+    add_strings(&setup->env, json_object_get(settings, "Env"));
+    env_merge(&setup->env, &target->settings.env);
+
+    AUTO_FREE char *script = strv_join(&setup->command, " ");
+    places->usual = find_artifacts(target, engine, settings, script, &setup->env);
+    if (!is_shell_script(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
+        places->written = xstrdup("/.fuzzpipe/artifacts");
+        engine->set_flags(setup, &target->settings, places->written, NULL);
+        return 0;
+    }
+
+    if (!places->usual)
+        return error_set(
+            error, -EINVAL,
+            "cannot tell where %s saves its artifacts; name that directory of the container in %s: "
+            "targets: {%s: {artifacts: /path}}",
+            target->name, config->path, target->name);
+    if (holds_more(places->usual, script, &setup->env))
+        return error_set(
+            error, -EINVAL,
+            "%s: %s saves its artifacts in %s, among other files that it needs; give them a directory "
+            "of their own",
+            target->origin, target->name, places->usual);
+    places->written = xstrdup(places->usual);
+    engine->set_variables(setup, &target->settings, script);
+    if (setup->command.count == 0)
+        return error_set(error, -EINVAL,
+                         "%s: cannot replay in %s, whose entrypoint does not show the fuzzer's command",
+                         target->origin, target->name);
+    return 0;
+}

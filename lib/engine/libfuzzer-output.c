@@ -1,0 +1,64 @@
+/* What libFuzzer's lines say of its state. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "engine/libfuzzer.h"
+
+/* "#123<TAB>EVENT" or "#123: cov:", perhaps behind something that the target printed. */
+static bool is_status(const char *line) {
+    for (const char *at = line; (at = strchr(at, '#'));) {
+        const size_t digits = strspn(++at, "0123456789");
+        if (digits > 0 && (at[digits] == '\t' || at[digits] == ':' || at[digits] == ' ') &&
+            strstr(at, " exec/s"))
+            return true;
+    }
+    return false;
+}
+
+static void note_artifact(Signs *signs, const char *line) {
+    const char *written =
+        startswith(line, "artifact_prefix='") ? strstr(line, "; Test unit written to ") : NULL;
+    const char *name = written ? path_basename(written + strlen("; Test unit written to ")) : NULL;
+    if (name && !strstr(name, "slow-unit-"))
+        (void) snprintf(signs->artifact, sizeof signs->artifact, "%s", name);
+}
+
+static void note_complaint(Signs *signs, const char *line) {
+    if (signs->has_error || line[strspn(line, " \t\r")] == '\0')
+        return;
+    signs->has_error = strstr(line, "ERROR") != NULL;
+    (void) snprintf(signs->complaint, sizeof signs->complaint, "%s", line);
+}
+
+void libfuzzer_read_line(Signs *signs, const char *line) {
+    const char *rest;
+
+    if (is_status(line)) {
+        signs->reports++;
+        /* While it loads a large corpus it already prints pulses. In fork mode, the parent reports
+         * on a worker that never got that far too. */
+        signs->fuzzing |=
+            (!strstr(line, "pulse") || strstr(line, " lim: ")) && !strstr(line, ": cov: 0 ft: 0 ");
+        signs->alive = true;
+        /* Whatever looked like its last words was the target's doing. */
+        signs->has_error = signs->limit_reached = false;
+    } else if ((rest = startswith(line, "INFO: "))) {
+        signs->alive |= startswith(rest, "Seed: ") != NULL;
+        signs->forked |= startswith(rest, "-fork=") != NULL;
+        signs->limit_reached |= strstr(rest, ", wrapping up soon") || startswith(rest, "reached ");
+    } else if ((rest = startswith(line, "Done ")) && isdigit((unsigned char) rest[0]))
+        signs->limit_reached |= strstr(rest, " second(s)") != NULL;
+    else {
+        signs->interrupted |= strstr(line, "libFuzzer: run interrupted") ||
+                              strstr(line, "libFuzzer: a child was interrupted") ||
+                              strstr(line, "libFuzzer: exiting as requested");
+        /* The second is how bitcoinfuzz refuses a name in MODULES; it then aborts as for a finding. */
+        signs->misconfigured |= !signs->fuzzing && (startswith(line, "ERROR: The required directory") ||
+                                                    startswith(line, "ERROR: Module '") ||
+                                                    startswith(line, "ParseDictionaryFile: "));
+        note_artifact(signs, line);
+        note_complaint(signs, line);
+    }
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "engine/engine.h"
+
+void libfuzzer_read_line(Signs *signs, const char *line);

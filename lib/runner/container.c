@@ -1,0 +1,342 @@
+/* An engine in a container. Our child is the docker client, which only carries its output: the
+ * container outlives that, and the daemon alone knows how it ended. */
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "campaign/layout.h"
+#include "docker/docker.h"
+#include "docker/image.h"
+#include "docker/mounts.h"
+#include "process/spawn.h"
+#include "runner/runner.h"
+
+/* The volume that holds the usual artifact directory is mounted here again, with nothing over it.
+ * The daemon makes that directory as root, so only a copy through the daemon can get there. */
+#define MIRROR_VOLUME "/.fuzzpipe/volume"
+
+#define INPUTS "/.fuzzpipe/inputs"
+
+/* What the daemon reports for a container that was running when the host went down. */
+enum {
+    STATUS_HOST_LOST = 255
+};
+
+static char *name_of(const Run *run) {
+    return docker_container_name(run->config, run->target_name, run->owner);
+}
+
+static void add_limits(Strv *argv, const Run *run) {
+    const Settings *settings = &run->target->settings;
+
+    if (run->replay_millicores > 0)
+        strv_add(argv, "--cpu-shares=102");
+    /* Not --cpus, which refuses more cores than the daemon's host has, whatever the budget says. */
+    strv_addf(argv, "--cpu-quota=%" PRId64, (run->replay_millicores ?: settings->millicores) * 100);
+    strv_add(argv, "--cpu-period=100000");
+    strv_addf(argv, "--memory=%" PRId64, settings->memory);
+    strv_addf(argv, "--memory-swap=%" PRId64, settings->memory);
+    strv_addf(argv, "--pids-limit=%" PRId64, settings->tasks);
+    if (!settings->network)
+        strv_add(argv, "--network=none");
+}
+
+static void add_mounts(Run *run, const char *artifacts, const ArtifactPlaces *places) {
+    const Container *container = &run->target->container;
+    const Mount *volume = places->usual ? mounts_find(container, places->usual) : NULL;
+
+    for (const Mount *mount = container->mounts; mount < container->mounts + container->mount_count; mount++)
+        if (!streq(mount->target, places->written ?: ""))
+            mounts_add(&run->wrapper, container, mount, mount->target);
+    mounts_add_bind(&run->wrapper, container, artifacts, places->written, false);
+
+    if (run->inputs.count > 0) {
+        AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
+        mounts_add_bind(&run->wrapper, container, inputs, INPUTS, true);
+    } else if (volume && volume->source && !volume->read_only) {
+        mounts_add(&run->wrapper, container, volume, MIRROR_VOLUME);
+        run->mirror = path_join(MIRROR_VOLUME, path_below(places->usual, volume->target));
+        strv_addf(&run->wrapper, "--label=" DOCKER_LABEL_MIRROR "=%s", run->mirror);
+    }
+}
+
+static void add_options(Run *run) {
+    const Container *container = &run->target->container;
+    Strv *argv = &run->wrapper;
+
+    /* An engine as process 1 would ignore the signals for which it has no handler yet. The log
+     * is only for what we miss. */
+    strv_add_all(argv, "--pull=never", "--init", "--log-driver=json-file", "--log-opt=max-size=2m",
+                 "--log-opt=max-file=2");
+    strv_extend(argv, &container->options);
+    docker_add_identity(argv, run->config, run->target_name, run->owner);
+    add_limits(argv, run);
+    if (container->user)
+        strv_addf(argv, "--user=%s", container->user);
+    if (container->working_dir)
+        strv_addf(argv, "--workdir=%s", container->working_dir);
+}
+
+static int inspect_image(const Config *config, const Target *target, json_t **ret_image, Error *error) {
+    const Container *container = &target->container;
+    const int r = docker_inspect(config, "image", container->image, ret_image, error);
+    if (r != -ENOENT)
+        return r;
+    AUTO_FREE char *file = text_shell_quote(container->compose_file);
+    return error_set(error, r, "%s: the image %s does not exist; run: docker compose -f %s build %s",
+                     target->origin, container->image, file, container->service);
+}
+
+static int container_identify(const Config *config, const Target *target, char **ret_stamp, Error *error) {
+    AUTO_JSON json_t *image = NULL;
+    const int r = inspect_image(config, target, &image, error);
+    if (r == 0)
+        *ret_stamp = xstrdup(json_get_text(image, "Id") ?: "");
+    return r;
+}
+
+static int container_clean(Run *run, Error *error) {
+    AUTO_FREE char *name = name_of(run);
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    (void) directory_remove(tmp);
+    return docker_remove(run->config, name, error);
+}
+
+static int container_check(Run *run, bool thorough, Error *error) {
+    AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
+    CLEANUP(artifact_places_done) ArtifactPlaces places = { 0 };
+    AUTO_JSON json_t *image = NULL;
+
+    run_reset(run, INPUTS);
+    int r = inspect_image(run->config, run->target, &image, error);
+    if (r == 0)
+        r = image_set_up(run->config, run->target, run->engine, image, &run->setup, &places, error);
+    if (r == 0)
+        r = run_make_directory(artifacts, error);
+    if (r == 0 && thorough && (r = container_clean(run, error)) == 0)
+        r = mounts_verify(run->config, run->target, run->owner, run->directory, error);
+    if (r < 0)
+        return r;
+
+    /* The container may run as anyone. The directories above keep the host's users out. */
+    (void) chmod(artifacts, S_ISGID | 0777);
+    add_options(run);
+    add_mounts(run, artifacts, &places);
+    run->usual_artifacts = TAKE(places.usual);
+    run_set_build(run, run->target->container.image, &run->target->container.build_args);
+    run->build.digest = xstrdup(json_get_text(image, "Id") ?: "");
+    run->build.stamp = xstrdup("");
+    return 0;
+}
+
+/* Values may be secrets, so they go in a file rather than before the eyes of ps(1), unless the
+ * file's format cannot hold them. */
+static int add_environment(Strv *argv, const Strv *env, const char *path) {
+    CLEANUP(buffer_done) Buffer lines = { 0 };
+    STRV_FOREACH (assignment, env)
+        if (strpbrk(assignment, "\r\n") || assignment[0] == '#' || strlen(assignment) > 60000 ||
+            !utf8_is_valid(assignment, strlen(assignment)))
+            strv_addf(argv, "--env=%s", assignment);
+        else
+            buffer_printf(&lines, "%s\n", assignment);
+    strv_addf(argv, "--env-file=%s", path);
+    return file_replace(path, lines.data, lines.size, 0600);
+}
+
+static int create(Run *run, Error *error) {
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    AUTO_FREE char *env_file = path_join(tmp, "environment");
+    CLEANUP(strv_done) Strv argv = docker_argv(run->config, "create");
+    const Strv *command = &run->setup.command;
+
+    int r = run_make_directory(tmp, error);
+    if (r < 0)
+        return r;
+    r = add_environment(&argv, &run->setup.env, env_file);
+    if (r < 0)
+        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot write %s: %s", env_file, strerror(-r));
+    strv_extend(&argv, &run->wrapper);
+    strv_addf(&argv, "--entrypoint=%s", command->items[0]);
+    strv_add_all(&argv, "--", run->target->container.image);
+    strv_add_array(&argv, (const char *const *) command->items + 1);
+
+    r = docker_call(run->config, &argv, NULL, error);
+    /* A launcher that was killed may have left one behind. */
+    if (r == -EINVAL && strstr(error->message, "already in use")) {
+        AUTO_FREE char *name = name_of(run);
+        r = docker_remove(run->config, name, error) ?: docker_call(run->config, &argv, NULL, error);
+    }
+    (void) unlink(env_file);
+    return r;
+}
+
+static int attach(Run *run, const char *verb, const char *option, Error *error) {
+    AUTO_FREE char *name = name_of(run);
+    CLEANUP(strv_done) Strv argv = docker_argv(run->config, verb, option, name);
+    const int r = run_spawn(run, (Spawn){ .argv = &argv });
+    return r < 0 ? error_set(error, r, "cannot run %s: %m", argv.items[0]) : 0;
+}
+
+static int inspect(const Run *run, json_t **ret_container, Error *error) {
+    AUTO_FREE char *name = name_of(run);
+    return docker_inspect(run->config, "container", name, ret_container, error);
+}
+
+static int container_start(Run *run, Error *error) {
+    AUTO_JSON json_t *container = NULL;
+    int r = create(run, error);
+    if (r == 0)
+        r = inspect(run, &container, error);
+    if (r < 0)
+        return r;
+
+    /* Where the kernel has no controller, the daemon drops the limit with a mere warning. */
+    const json_t *limits = json_object_get(container, "HostConfig");
+    run->enforced = json_get_count(limits, "CpuQuota") > 0 && json_get_count(limits, "Memory") > 0;
+    return attach(run, "start", "--attach", error);
+}
+
+static void container_signal(Run *run, int number) {
+    AUTO_FREE char *name = name_of(run);
+    AUTO_FREE char *option = xasprintf("--signal=%s", sigabbrev_np(number));
+    CLEANUP(strv_done) Strv argv = docker_argv(run->config, "kill", option, name);
+    Error ignored;
+
+    /* The client may be stuck on a daemon that does not answer. */
+    if (docker_call(run->config, &argv, NULL, &ignored) < 0 && number == SIGKILL && run->pid > 0)
+        (void) kill(run->pid, SIGKILL);
+}
+
+/* The daemon's process ids mean something here only if it shares our host and namespace. */
+static pid_t find_root(const Run *run) {
+    AUTO_JSON json_t *container = NULL;
+    CLEANUP(buffer_done) Buffer cgroups = { 0 };
+    Error ignored;
+
+    const int64_t pid = inspect(run, &container, &ignored) < 0
+                            ? 0
+                            : json_get_count(json_object_get(container, "State"), "Pid");
+    if (pid <= 0)
+        return 0;
+    AUTO_FREE char *path = xasprintf("/proc/%" PRId64 "/cgroup", pid);
+    (void) file_read(path, 64 * KIB, &cgroups);
+    return strstr(buffer_text(&cgroups), json_get_text(container, "Id") ?: "?") ? (pid_t) pid : -1;
+}
+
+static int container_measure(Run *run, Usage *ret_usage) {
+    if (run->root == 0 && run->pid > 0)
+        run->root = find_root(run);
+    return run->root > 0 && run->pid > 0 ? tree_measure(run->root, ret_usage) : -ESRCH;
+}
+
+static bool is_running(const json_t *container) {
+    return json_is_true(json_object_get(json_object_get(container, "State"), "Running"));
+}
+
+static Ending ending_of(const json_t *container) {
+    const json_t *state = json_object_get(container, "State");
+    const int64_t status = json_get_count(state, "ExitCode");
+    const bool never_ran = streq(json_get_text(state, "Status") ?: "", "created");
+    const bool refused = (json_get_text(state, "Error") ?: "")[0] != '\0';
+
+    return (Ending){
+        .status = never_ran && !refused ? ABSENT : status,
+        .oom_killed = json_is_true(json_object_get(state, "OOMKilled")),
+        .cut_off = status == STATUS_HOST_LOST,
+    };
+}
+
+static int container_finish(Run *run, int status, Ending *ret_ending, Error *error) {
+    AUTO_JSON json_t *container = NULL;
+    (void) status;
+
+    const int r = inspect(run, &container, error);
+    run->cut_off |= r == -EAGAIN;
+    if (r == -ENOENT) {
+        *ret_ending = (Ending){ .status = ABSENT };
+        return 1;
+    }
+    if (r < 0)
+        return r;
+    if (is_running(container)) {
+        run->cut_off = false;
+        return attach(run, "attach", "--no-stdin", error);
+    }
+    *ret_ending = ending_of(container);
+    ret_ending->cut_off |= run->cut_off;
+    return 1;
+}
+
+static int container_recover(Run *run, Ending *ret_ending, Buffer *output, Error *error) {
+    AUTO_FREE char *name = name_of(run);
+    CLEANUP(strv_done) Strv stop = docker_argv(run->config, "stop", name);
+    CLEANUP(strv_done) Strv logs = docker_argv(run->config, "logs", "--tail=2000", name);
+    AUTO_JSON json_t *container = NULL;
+
+    *ret_ending = (Ending){ .status = ABSENT };
+    int r = inspect(run, &container, error);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    const json_t *labels = json_object_get(json_object_get(container, "Config"), "Labels");
+    str_replace(&run->mirror, xstrdup(json_get_text(labels, DOCKER_LABEL_MIRROR)));
+
+    if (is_running(container))
+        return docker_call(run->config, &stop, NULL, error);
+    *ret_ending = ending_of(container);
+    (void) process_capture(&logs, MINUTE, output, output);
+    return 0;
+}
+
+static int container_mirror(Run *run, const char *path, Error *error) {
+    if (!run->mirror)
+        return 0;
+    AUTO_FREE char *name = name_of(run);
+    AUTO_FREE char *destination = xasprintf("%s:%s/", name, run->mirror);
+    CLEANUP(strv_done) Strv argv = docker_argv(run->config, "cp", path, destination);
+    return docker_call(run->config, &argv, NULL, error);
+}
+
+/* The engine's files are root's, so another container of its image removes them. */
+static int remove_inside(Run *run, const Mount *volume, const char *path, Error *error) {
+    CLEANUP(strv_done) Strv argv =
+        docker_argv(run->config, "run", "--rm", "--network=none", "--entrypoint=rm");
+    mounts_add(&argv, &run->target->container, volume, volume->target);
+    strv_add_all(&argv, "--", run->target->container.image, "--", path);
+    return docker_call(run->config, &argv, NULL, error);
+}
+
+/* Knows one layout: corpus/ beside the artifact directory, in a bind mount. */
+static int container_discard(Run *run, const char *artifact, Error *error) {
+    AUTO_FREE char *corpus = run->usual_artifacts ? path_join(run->usual_artifacts, "../corpus") : NULL;
+    const Mount *volume = corpus ? mounts_find(&run->target->container, corpus) : NULL;
+    CLEANUP(strv_done) Strv names = { 0 };
+    if (!volume || volume->type != MOUNT_BIND)
+        return 0;
+
+    AUTO_FREE char *ours = path_join(volume->source, path_below(corpus, volume->target));
+    corpus_find_copies(ours, artifact, &names);
+    STRV_FOREACH (name, &names) {
+        AUTO_FREE char *path = path_join(corpus, name);
+        const int r = remove_inside(run, volume, path, error);
+        if (r < 0)
+            return r;
+    }
+    return (int) names.count;
+}
+
+const Runner docker_runner = {
+    .name = "docker",
+    .check = container_check,
+    .identify = container_identify,
+    .start = container_start,
+    .signal = container_signal,
+    .measure = container_measure,
+    .finish = container_finish,
+    .recover = container_recover,
+    .mirror = container_mirror,
+    .discard = container_discard,
+    .clean = container_clean,
+};

@@ -1,0 +1,230 @@
+/* An engine as a process of ours. We adopt its orphans, so all our descendants are the engine. */
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "campaign/layout.h"
+#include "process/spawn.h"
+#include "runner/sandbox.h"
+
+/* What tells a program how to reach systemd, the bus, Docker or an agent. */
+static const char *const private_variables[] = {
+    "NOTIFY_SOCKET=", "LISTEN_", "WATCHDOG_", "JOURNAL_STREAM=",  "INVOCATION_ID=", "SYSTEMD_", "MANAGERPID=",
+    "DBUS_",          "DOCKER_", "SSH_",      "XDG_RUNTIME_DIR=", "FUZZPIPE_",
+};
+
+static void inherit_environment(Strv *env) {
+    for (char **assignment = environ; *assignment; assignment++) {
+        bool is_ours = !strchr(*assignment, '=');
+        for (size_t i = 0; i < ARRAY_SIZE(private_variables); i++)
+            is_ours |= startswith(*assignment, private_variables[i]) != NULL;
+        if (!is_ours)
+            env_put(env, *assignment);
+    }
+}
+
+static char *file_stamp(const char *path) {
+    struct stat st = { 0 };
+    (void) stat(path, &st);
+    return xasprintf("%ju:%ju:%jd:%jd.%ld", (uintmax_t) st.st_dev, (uintmax_t) st.st_ino,
+                     (intmax_t) st.st_size, (intmax_t) st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+}
+
+static int native_identify(const Config *config, const Target *target, char **ret_stamp, Error *error) {
+    (void) config, (void) error;
+    *ret_stamp = file_stamp(target->command.items[0]);
+    return 0;
+}
+
+static bool limits_hold(const Settings *settings) {
+    const Limits limits = cgroup_limits(CGROUP_ALL);
+    return limits.millicores != ABSENT && limits.millicores <= settings->millicores &&
+           limits.memory != ABSENT && limits.memory <= settings->memory;
+}
+
+static int confine(Run *run, const SandboxPaths *paths, Error *error) {
+    const int r = run->target->settings.sandbox ? sandbox_wrap(run, paths, &run->wrapper, error) : 0;
+    if (r == -EAGAIN)
+        return r;
+    if (r < 0 && !run->lenient)
+        return error_set(error, r, "cannot confine %s: %s, or set sandbox: false in %s", run->target->name,
+                         error->message, run->config->path);
+    if (r < 0)
+        strv_addf(&run->warnings, "%s runs unconfined: %s", run->target->name, error->message);
+    env_set(&run->setup.env, "TMPDIR", run->wrapper.count > 0 ? "/tmp" : paths->tmp);
+    return 0;
+}
+
+static int native_check(Run *run, bool thorough, Error *error) {
+    AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    const Target *target = run->target;
+    EngineSetup *setup = &run->setup;
+    (void) thorough;
+
+    AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
+    run_reset(run, inputs);
+    if (run->inputs.count > 0)
+        setup->corpus = TAKE(inputs);
+    else
+        setup->corpus =
+            target->corpus ? xstrdup(target->corpus) : layout_corpus(run->config->state, target->name);
+    strv_extend(&setup->command, &target->command);
+    run->engine->set_flags(setup, &target->settings, artifacts, target->directory);
+
+    int r = run_make_directory(setup->corpus, error);
+    if (r == 0)
+        r = run_make_directory(artifacts, error);
+    if (r < 0)
+        return r;
+
+    inherit_environment(&setup->env);
+    r = confine(run, &(SandboxPaths){ setup->corpus, artifacts, tmp }, error);
+    env_merge(&setup->env, &target->settings.env);
+    run_set_build(run, target->command.items[0], &(Strv){ 0 });
+    run->build.stamp = file_stamp(target->command.items[0]);
+    return r;
+}
+
+static int add_seeds(const Run *run, Error *error) {
+    AUTO_FREE char *aside = layout_aside(run->config->state, run->target->name);
+    CLEANUP(buffer_done) Buffer said = { 0 };
+    CLEANUP(strv_done) Strv argv = { 0 };
+
+    strv_take(&argv, process_sibling("fuzz-corpus"));
+    strv_add_all(&argv, "seed", "--except", aside, run->setup.corpus);
+    strv_extend(&argv, &run->target->seeds);
+    const int status = process_capture(&argv, HOUR, &said, &said);
+    if (status < 0)
+        return error_set(error, status, "cannot run %s: %m", argv.items[0]);
+    if (status > 128)
+        return error_set(error, -EAGAIN, "%s was killed by signal %d", argv.items[0], status - 128);
+    const char *text = buffer_text(&said);
+    return status == 0 ? 0 : error_set(error, -EINVAL, "%.*s", (int) strcspn(text, "\n"), text);
+}
+
+static int64_t reaped_cpu(void) {
+    struct rusage usage = { 0 };
+    (void) getrusage(RUSAGE_CHILDREN, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
+/* bwrap runs unconfined, so it must not start with a variable such as the target's LD_PRELOAD. It
+ * reads them from a file, which also keeps them out of ps(1), and sets them for the engine. */
+static int spawn_confined(Run *run) {
+    CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
+    CLEANUP(buffer_done) Buffer words = { 0 };
+    AUTO_CLOSE int fd = memfd_create("arguments", MFD_CLOEXEC);
+
+    STRV_FOREACH (assignment, &run->setup.env) {
+        AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+        const char *const parts[] = { "--setenv", name, assignment + strlen(name) + 1 };
+        for (size_t i = 0; i < ARRAY_SIZE(parts) && name[0] != '\0'; i++)
+            buffer_append(&words, parts[i], strlen(parts[i]) + 1);
+    }
+    const int r = fd < 0 ? negative_errno() : fd_write_all(fd, words.data, words.size);
+    if (r < 0 || lseek(fd, 0, SEEK_SET) < 0)
+        return r ?: negative_errno();
+
+    inherit_environment(&env);
+    strv_add_all(&argv, run->wrapper.items[0], "--args", "3");
+    strv_add_array(&argv, (const char *const *) run->wrapper.items + 1);
+    strv_extend(&argv, &run->setup.command);
+    return run_spawn(run, (Spawn){ .argv = &argv, .env = &env, .fds[3] = fd });
+}
+
+static int seed_and_spawn(Run *run, Error *error) {
+    const Target *target = run->target;
+    int r = target->seeds.count > 0 && run->inputs.count == 0 ? add_seeds(run, error) : 0;
+    if (r < 0)
+        return r;
+
+    (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    run->enforced = limits_hold(&target->settings);
+    run->oom_kills_before = cgroup_oom_kills();
+    run->cpu_before = reaped_cpu();
+    r = run->wrapper.count > 0 ? spawn_confined(run)
+                               : run_spawn(run, (Spawn){ .argv = &run->setup.command,
+                                                         .env = &run->setup.env,
+                                                         .directory = target->directory });
+    return r < 0 ? error_set(error, r, "cannot run %s in %s: %m", target->command.items[0], target->directory)
+                 : 0;
+}
+
+static int native_start(Run *run, Error *error) {
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    int r = run_make_directory(tmp, error);
+
+    /* The corpus may be in someone's own directory, and they must be able to read what we add. */
+    const mode_t mask = umask(022);
+    r = r ?: seed_and_spawn(run, error);
+    (void) umask(mask);
+    return r;
+}
+
+/* Every process gets it, since libFuzzer's parent passes nothing on to its workers. bwrap does
+ * not: it would die of it, and take the engine along before its last words. */
+static void native_signal(Run *run, int number) {
+    tree_signal_below(run->wrapper.count > 0 && number != SIGKILL ? run->pid : getpid(), number);
+    /* For a kernel that does not list children in /proc. */
+    if (number == SIGKILL)
+        (void) kill(run->pid, number);
+}
+
+static int native_measure(Run *run, Usage *ret_usage) {
+    *ret_usage = tree_measure_below(getpid());
+    ret_usage->cpu += reaped_cpu() - run->cpu_before;
+    return 0;
+}
+
+static int native_finish(Run *run, int status, Ending *ret_ending, Error *error) {
+    (void) error;
+    tree_kill_children(NULL, 0);
+    *ret_ending = (Ending){ .status = status, .oom_killed = cgroup_oom_kills() > run->oom_kills_before };
+    return 1;
+}
+
+/* The engine died with its launcher. */
+static int native_recover(Run *run, Ending *ret_ending, Buffer *output, Error *error) {
+    (void) run, (void) output, (void) error;
+    *ret_ending = (Ending){ .status = ABSENT };
+    return 0;
+}
+
+static int native_discard(Run *run, const char *artifact, Error *error) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    corpus_find_copies(run->setup.corpus, artifact, &names);
+
+    STRV_FOREACH (name, &names) {
+        AUTO_FREE char *path = path_join(run->setup.corpus, name);
+        if (unlink(path) < 0)
+            return error_set(error, negative_errno(), "cannot remove %s: %m", path);
+    }
+    return (int) names.count;
+}
+
+static int native_clean(Run *run, Error *error) {
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    const int r = directory_remove(tmp);
+    return r < 0 ? error_set(error, r, "cannot remove %s: %m", tmp) : 0;
+}
+
+const Runner native_runner = {
+    .name = "native",
+    .check = native_check,
+    .identify = native_identify,
+    .start = native_start,
+    .signal = native_signal,
+    .measure = native_measure,
+    .finish = native_finish,
+    .recover = native_recover,
+    .discard = native_discard,
+    .clean = native_clean,
+};

@@ -1,0 +1,108 @@
+#include "runner/runner.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "digest/digest.h"
+#include "process/spawn.h"
+
+static const Runner *const runners[] = { [RUNNER_NATIVE] = &native_runner, [RUNNER_DOCKER] = &docker_runner };
+
+const Runner *runner_of(const Target *target) {
+    return runners[target->runner];
+}
+
+const Runner *runner_find(const char *name) {
+    for (size_t i = 0; i < ARRAY_SIZE(runners); i++)
+        if (streq(runners[i]->name, name))
+            return runners[i];
+    return &native_runner;
+}
+
+Run run_new(const Config *config, const char *target_name, char *owner, char *directory) {
+    return (Run){
+        .config = config, .target_name = target_name, .owner = owner, .directory = directory, .output = -1
+    };
+}
+
+static void forget_check(Run *run) {
+    engine_setup_done(&run->setup);
+    build_done(&run->build);
+    strv_done(&run->wrapper);
+    strv_done(&run->warnings);
+    str_replace(&run->usual_artifacts, NULL);
+    str_replace(&run->mirror, NULL);
+}
+
+void run_reset(Run *run, const char *inputs) {
+    forget_check(run);
+    run->setup.carry_on = run->carry_on;
+    STRV_FOREACH (name, &run->inputs)
+        strv_take(&run->setup.inputs, path_join(inputs, name));
+}
+
+void run_done(Run *run) {
+    forget_check(run);
+    closep(&run->output);
+    strv_done(&run->inputs);
+    free(run->owner);
+    free(run->directory);
+}
+
+int run_spawn(Run *run, Spawn spawn) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return negative_errno();
+    AUTO_CLOSE int ours = ends[0], theirs = ends[1];
+
+    spawn.fds[STDIN_FILENO] = SPAWN_NULL;
+    spawn.fds[STDOUT_FILENO] = spawn.fds[STDERR_FILENO] = theirs;
+    spawn.orphan_signal = SIGKILL;
+    spawn.expendable = true;
+    const pid_t pid = process_spawn(&spawn);
+    if (pid < 0)
+        return pid;
+    (void) fcntl(ours, F_SETFL, O_NONBLOCK);
+    closep(&run->output);
+    run->output = take_fd(&ours);
+    run->pid = pid;
+    return 0;
+}
+
+int run_make_directory(const char *path, Error *error) {
+    int r = directory_make(path, 0770);
+    if (r == 0 && faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) < 0)
+        r = negative_errno();
+    if (r == -ENOSPC)
+        return error_set(error, -EAGAIN, "cannot make %s: the disk is full", path);
+    return r < 0 ? error_set(error, r,
+                             "cannot write in %s: %m; give this user access, or choose another place", path)
+                 : 0;
+}
+
+void run_set_build(Run *run, const char *name, const Strv *build_args) {
+    AUTO_JSON json_t *object = must_have(json_object());
+    json_put_env(object, "build_args", build_args);
+    run->build.name = xstrdup(name);
+    run->build.modules = xstrdup(env_get(&run->setup.env, "MODULES") ?: "");
+    run->build.build_args = json_format(json_object_get(object, "build_args"));
+}
+
+void corpus_find_copies(const char *directory, const char *artifact, Strv *names) {
+    CLEANUP(closedirp) DIR *dir = opendir(directory);
+    char wanted[SHA256_HEX_SIZE + 1], found[SHA256_HEX_SIZE + 1];
+    struct stat original, st;
+
+    if (!dir || stat(artifact, &original) < 0 || digest_file(artifact, wanted) < 0)
+        return;
+    for (const struct dirent *entry; (entry = readdir(dir));) {
+        AUTO_FREE char *path = path_join(directory, entry->d_name);
+        if (lstat(path, &st) == 0 && S_ISREG(st.st_mode) && st.st_size == original.st_size &&
+            digest_file(path, found) == 0 && streq(found, wanted))
+            strv_add(names, entry->d_name);
+    }
+}

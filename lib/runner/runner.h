@@ -1,0 +1,97 @@
+/* Where an engine runs: as a confined process of ours, or in a container.
+ *
+ * A function that takes an Error gives -EAGAIN for what is likely to pass by itself, such as a
+ * daemon that is restarting. */
+#pragma once
+
+#include "base/buffer.h"
+#include "campaign/outcome.h"
+#include "db/build.h"
+#include "process/cgroup.h"
+#include "process/spawn.h"
+#include "process/tree.h"
+#include "target/target.h"
+
+/* One attempt, or one replay. */
+typedef struct Run {
+    /* The caller's. Only check(), start() and discard() look at target and engine. */
+    const Config *config;
+    const Target *target;
+    const Engine *engine;
+    const char *target_name;
+    char *owner;               /* a campaign's id, or a replay's name */
+    char *directory;           /* the owner's; it holds artifacts/ and tmp/ */
+    Strv inputs;               /* of a replay: the names of files in its inputs/ */
+    int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
+    bool carry_on;
+    bool lenient; /* go on, with a warning, where an engine cannot be confined */
+
+    /* From check(). */
+    EngineSetup setup;
+    Build build;           /* a program's digest is left to the caller, who may know it by its stamp */
+    Strv wrapper;          /* the runner's own: the arguments that go before the command */
+    char *usual_artifacts; /* the runner's own: where the engine would save them without us */
+    Strv warnings;
+
+    /* From start(). */
+    bool enforced; /* the kernel holds the engine to its cpus and memory */
+    pid_t pid;     /* our child, which ends when the engine does */
+    int output;    /* both its streams */
+    pid_t root;    /* the runner's own: the first process of a container */
+    char *mirror;  /* the runner's own: the container's path to usual_artifacts */
+    int64_t oom_kills_before;
+    int64_t cpu_before;
+    bool cut_off;
+} Run;
+
+typedef struct Runner {
+    const char *name;
+
+    /* Finds what would keep the engine from starting. thorough adds the checks that take a while. */
+    int (*check)(Run *run, bool thorough, Error *error);
+    /* A text that changes whenever the build does. Far cheaper than check(). */
+    int (*identify)(const Config *config, const Target *target, char **ret_stamp, Error *error);
+
+    int (*start)(Run *run, Error *error);
+    void (*signal)(Run *run, int number);
+    int (*measure)(Run *run, Usage *ret_usage);
+
+    /* Our child has ended with status. Returns 1 once the engine has too, or 0 if a new child
+     * has taken over. */
+    int (*finish)(Run *run, int status, Ending *ret_ending, Error *error);
+
+    /* Ends what a launcher that died has left running, and tells how it ended and what it last printed. */
+    int (*recover)(Run *run, Ending *ret_ending, Buffer *output, Error *error);
+
+    /* Copies an artifact to where the target's own project expects it, between start() or recover()
+     * and clean(). NULL if there is never such a place. */
+    int (*mirror)(Run *run, const char *path, Error *error);
+
+    /* Takes the inputs with an artifact's contents out of the corpus. Returns how many. */
+    int (*discard)(Run *run, const char *artifact, Error *error);
+
+    /* Leaves no process, container or temporary directory. */
+    int (*clean)(Run *run, Error *error);
+} Runner;
+
+extern const Runner native_runner;
+extern const Runner docker_runner;
+
+const Runner *runner_of(const Target *target);
+const Runner *runner_find(const char *name); /* native for an unknown one */
+
+#define RUN_INPUTS "inputs"
+
+/* Takes over owner and directory. */
+Run run_new(const Config *config, const char *target_name, char *owner, char *directory);
+void run_done(Run *run);
+
+/* For the runners. run_reset() frees what check() has made, and says what the engine is wanted
+ * for; inputs is where it will see that directory. */
+void run_reset(Run *run, const char *inputs);
+int run_spawn(Run *run, Spawn spawn); /* fills in the streams */
+int run_make_directory(const char *path, Error *error);
+void run_set_build(Run *run, const char *name, const Strv *build_args);
+
+/* Adds the names of the files in directory that have the contents of artifact. */
+void corpus_find_copies(const char *directory, const char *artifact, Strv *names);

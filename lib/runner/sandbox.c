@@ -1,0 +1,155 @@
+#include "runner/sandbox.h"
+
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "process/spawn.h"
+
+/* Where the sockets of the bus, of Docker and of a user's session lie. */
+static const char *const hidden[] = { "/tmp", "/run" };
+
+static bool is_hidden(const char *path) {
+    for (size_t i = 0; i < ARRAY_SIZE(hidden); i++) {
+        const char *below = path_below(path, hidden[i]);
+        if (below && below[0] != '\0')
+            return true;
+    }
+    return false;
+}
+
+static bool is_file_or_directory(const char *path) {
+    struct stat st;
+    return stat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode));
+}
+
+static void show_one(Strv *shown, const char *path) {
+    if (path && is_hidden(path) && !strv_contains(shown, path))
+        strv_add(shown, path);
+}
+
+/* Lets the engine read path even if it lies in a hidden place; never a socket. */
+static void show(Strv *shown, const char *path) {
+    AUTO_FREE char *real = path[0] == '/' && is_file_or_directory(path) ? realpath(path, NULL) : NULL;
+    AUTO_FREE char *named = real ? path_join("/", path) : NULL;
+    show_one(shown, named);
+    show_one(shown, real);
+}
+
+/* A word may be a path, -flag=PATH, or a list such as A=PATH:PATH. */
+static void show_mentioned(Strv *shown, const Strv *words) {
+    STRV_FOREACH (word, words) {
+        AUTO_FREE char *copy = xstrdup(word);
+        show(shown, word);
+        show(shown, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
+        for (char *rest = copy; rest;)
+            show(shown, strsep(&rest, "=:"));
+    }
+}
+
+static void add_readable(Strv *argv, const Run *run) {
+    CLEANUP(strv_done) Strv shown = { 0 };
+    AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
+    const char *last = NULL;
+
+    show(&shown, beside);
+    show(&shown, run->target->directory);
+    show_mentioned(&shown, &run->target->command);
+    show_mentioned(&shown, &run->target->settings.env);
+    if (run->target->settings.network)
+        show(&shown, "/etc/resolv.conf");
+
+    strv_sort(&shown);
+    STRV_FOREACH (path, &shown)
+        if (!last || !path_below(path, last)) {
+            strv_add_all(argv, "--ro-bind", path, path);
+            last = path;
+        }
+}
+
+static void cover(Strv *argv, const char *path) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    struct stat st;
+    if (!real || stat(real, &st) < 0)
+        return;
+    if (S_ISDIR(st.st_mode))
+        strv_add_all(argv, "--tmpfs", real);
+    else
+        strv_add_all(argv, "--ro-bind", "/dev/null", real);
+}
+
+/* Both under its real name and under the one that the engine is given, which may lead through a
+ * link that is now hidden. */
+static void add_writable(Strv *argv, const char *path) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    if (real && !streq(real, path))
+        strv_add_all(argv, "--bind", real, real);
+    if (!real || streq(real, path) || is_hidden(path))
+        strv_add_all(argv, "--bind", path, path);
+}
+
+static void add_mounts(Strv *argv, const Run *run, const SandboxPaths *paths) {
+    const char *docker_host = getenv("DOCKER_HOST");
+    const char *docker_socket = docker_host ? startswith(docker_host, "unix://") : NULL;
+
+    strv_add_all(argv, "--tmpfs", "/run", "--bind", paths->tmp, "/tmp");
+    add_readable(argv, run);
+    cover(argv, run->config->state);
+    cover(argv, run->config->path);
+    if (docker_socket)
+        cover(argv, docker_socket);
+    add_writable(argv, paths->corpus);
+    add_writable(argv, paths->artifacts);
+    strv_add_all(argv, "--chdir", run->target->directory);
+}
+
+/* A container often forbids a new /proc. The engine then sees the host's processes, but its user
+ * namespace still keeps it from looking into them. */
+static void add_namespaces(Strv *argv, const Run *run, bool own_pids) {
+    strv_add_all(argv, "bwrap", "--die-with-parent", "--new-session", "--unshare-ipc", "--cap-drop", "ALL");
+    /* Root still has to write in directories that the user fuzzpipe has made. */
+    if (geteuid() == 0)
+        strv_add_all(argv, "--cap-add", "CAP_DAC_OVERRIDE");
+    if (!run->target->settings.network)
+        strv_add(argv, "--unshare-net");
+    strv_add_all(argv, "--ro-bind", "/", "/", "--dev", "/dev");
+    if (own_pids)
+        strv_add_all(argv, "--unshare-pid", "--proc", "/proc");
+    else
+        strv_add(argv, "--unshare-user");
+}
+
+static int try_namespaces(const Strv *wrapper, Error *error) {
+    CLEANUP(strv_done) Strv argv = { 0 };
+    CLEANUP(buffer_done) Buffer said = { 0 };
+
+    strv_extend(&argv, wrapper);
+    strv_add(&argv, "true");
+    const int status = process_capture(&argv, MINUTE, &said, &said);
+    if (status == -ENOENT)
+        return error_set(error, status, "bwrap is missing; install bubblewrap");
+    if (status < 0)
+        return error_set(error, status, "cannot run bwrap: %m");
+    const char *text = buffer_text(&said);
+    if (status > 128)
+        return error_set(error, -EAGAIN, "bwrap was killed by signal %d", status - 128);
+    return status == 0
+               ? 0
+               : error_set(error, -EPERM, "%.*s; allow user namespaces", (int) strcspn(text, "\n"), text);
+}
+
+int sandbox_wrap(const Run *run, const SandboxPaths *paths, Strv *ret_wrapper, Error *error) {
+    int r = -EPERM;
+    for (int own_pids = 1; own_pids >= 0 && r == -EPERM; own_pids--) {
+        strv_done(ret_wrapper);
+        add_namespaces(ret_wrapper, run, own_pids);
+        r = try_namespaces(ret_wrapper, error);
+    }
+    if (r < 0) {
+        strv_done(ret_wrapper);
+        return r;
+    }
+    add_mounts(ret_wrapper, run, paths);
+    strv_add(ret_wrapper, "--");
+    return 0;
+}
