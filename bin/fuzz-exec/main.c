@@ -1,0 +1,167 @@
+/* fuzz-exec(1): run a target once on given inputs, as its campaign would. */
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "budget/budget.h"
+#include "campaign/resolve.h"
+#include "campaign/staging.h"
+#include "cli/config-options.h"
+#include "fuzzwatch/fuzzwatch.h"
+#include "plain.h"
+#include "watch.h"
+
+#define INPUT_MAX (256 * MIB)
+
+typedef struct Exec {
+    ConfigChoice choice;
+    int64_t budget;
+    bool helper;
+    bool print;
+    char **arguments;
+
+    Config config;
+    Campaign campaign;
+    Target target;
+    Staging staging;
+    Run run;
+} Exec;
+
+static const char help[] =
+    "Usage: fuzz-exec [OPTION]... TARGET|ID INPUT...\n"
+    "Run a target on these inputs, with its campaign's environment and confinement.\n"
+    "\n"
+    "      --budget TIME    call it hung after so much scheduled time\n"
+    "      --helper         give a container only the helpers' share of the CPUs\n"
+    "      --print          only print a command that does the same without fuzzpipe\n" CLI_CONFIG_HELP
+        CLI_STANDARD_HELP;
+
+static void exec_done(Exec *exec) {
+    run_done(&exec->run);
+    staging_done(&exec->staging);
+    target_done(&exec->target);
+    campaign_done(&exec->campaign);
+    config_done(&exec->config);
+}
+
+static int options_parse(int argc, char **argv, Exec *exec) {
+    enum {
+        OPTION_BUDGET = OPTION_FIRST,
+        OPTION_HELPER,
+        OPTION_PRINT,
+    };
+    static const struct option table[] = {
+        { "budget", required_argument, NULL, OPTION_BUDGET },
+        { "helper", no_argument, NULL, OPTION_HELPER },
+        { "print", no_argument, NULL, OPTION_PRINT },
+        CLI_CONFIG_OPTIONS,
+        CLI_STANDARD_OPTIONS,
+    };
+
+    for (int option; (option = cli_next_option(argc, argv, ":h", table)) != -1;)
+        if (option == OPTION_BUDGET) {
+            if (parse_duration(optarg, &exec->budget) < 0 || exec->budget < FUZZWATCH_BUDGET_MIN)
+                return cli_usage("--budget cannot be '%s'; write a time from 250ms, like 10s", optarg);
+        } else if (option == OPTION_HELPER)
+            exec->helper = true;
+        else if (option == OPTION_PRINT)
+            exec->print = true;
+        else if (!cli_config_option(option, &exec->choice))
+            return cli_standard_option(option, help);
+
+    if (exec->print ? argc - optind != 1 : argc - optind < 2)
+        return cli_usage("name a target or a campaign's id%s", exec->print ? "" : ", and at least one input");
+    exec->arguments = argv + optind;
+    return CLI_CONTINUE;
+}
+
+static int find_target(Exec *exec) {
+    AUTO_DB Db *db = NULL;
+    Error error;
+
+    if (db_open(exec->config.state, DB_READ, &db, &error) < 0 ||
+        campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0)
+        return cli_fail(EXIT_CONFIG, "%s", error.message);
+    return EXIT_SUCCESS;
+}
+
+/* The target sees only copies, under plain names, so it can neither spoil an input nor be given
+ * one that a shell would misread. */
+static int copy_inputs(Exec *exec) {
+    AUTO_FREE char *directory = path_join(exec->staging.path, RUN_INPUTS);
+
+    (void) mkdir(directory, 0755);
+    (void) chmod(directory, 0755);
+    if (exec->print)
+        strv_add(&exec->run.inputs, "input");
+    for (size_t i = 1; exec->arguments[i]; i++) {
+        CLEANUP(buffer_done) Buffer contents = { 0 };
+        strv_addf(&exec->run.inputs, "input-%zu", i);
+        AUTO_FREE char *copy = path_join(directory, exec->run.inputs.items[i - 1]);
+
+        int r = file_read(exec->arguments[i], (size_t) INPUT_MAX, &contents);
+        if (r < 0)
+            return cli_fail(EXIT_CANNOT_RUN, "cannot read %s: %s", exec->arguments[i],
+                            r == -EFBIG ? "it is over 256 MiB" : strerror(-r));
+        r = file_replace(copy, contents.data, contents.size, 0644);
+        if (r < 0)
+            return cli_fail(EXIT_CANNOT_RUN, "cannot write %s: %s", copy, strerror(-r));
+    }
+    return EXIT_SUCCESS;
+}
+
+static int prepare(Exec *exec) {
+    Run *run = &exec->run;
+    Error error;
+
+    const int r = staging_open(exec->config.state, "replay", &exec->staging);
+    if (r < 0)
+        return cli_fail(EXIT_CANNOT_RUN, "cannot make a directory in %s: %s", exec->config.state,
+                        strerror(-r));
+    *run = run_new(&exec->config, exec->target.name, xstrdup(path_basename(exec->staging.path)),
+                   xstrdup(exec->staging.path));
+    run->target = &exec->target;
+    run->engine = engine_find(exec->target.engine);
+    run->lenient = !exec->campaign.supervised || exec->print;
+    run->replay_millicores =
+        exec->helper ? MIN(budget_helpers(&exec->config), exec->target.settings.millicores) : 0;
+
+    const int status = copy_inputs(exec);
+    if (status == EXIT_SUCCESS && runner_of(&exec->target)->check(run, false, &error) < 0)
+        return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
+    return status;
+}
+
+static int replay(Exec *exec, int signals) {
+    const Runner *runner = runner_of(&exec->target);
+    Run *run = &exec->run;
+    Error error;
+
+    STRV_FOREACH (warning, &run->warnings)
+        log_warning("%s", warning);
+    const int64_t budget = exec->budget ?: run->setup.timeout * (int64_t) run->inputs.count;
+    const int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
+                                                      : watch_replay(runner, run, budget, signals);
+    if (runner->clean(run, &error) < 0)
+        log_warning("%s", error.message);
+    return status;
+}
+
+static int run(Exec *exec) {
+    AUTO_CLOSE int signals = signals_open(true);
+    const int status = cli_config_load(&exec->choice, &exec->config) ?: find_target(exec) ?: prepare(exec);
+    if (status != EXIT_SUCCESS || !exec->print)
+        return status ?: replay(exec, signals);
+
+    AUTO_FREE char *command = plain_command(&exec->run);
+    (void) puts(command);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    CLEANUP(exec_done) Exec exec = { .run.output = -1 };
+    const int status = options_parse(argc, argv, &exec);
+    return cli_exit(status == CLI_CONTINUE ? run(&exec) : status);
+}

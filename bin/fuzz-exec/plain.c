@@ -1,0 +1,65 @@
+#include "plain.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static void add_word(Buffer *line, const char *word) {
+    AUTO_FREE char *quoted = text_shell_quote(word);
+    buffer_printf(line, "%s%s", line->size > 0 ? " " : "", quoted);
+}
+
+static bool is_public(const char *name) {
+    return streq(name, "MODULES") || startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") ||
+           endswith(name, "SAN_OPTIONS");
+}
+
+/* The others are passed on from the reader's own environment. */
+static void add_variables(Buffer *line, const Strv *env, bool container) {
+    STRV_FOREACH (assignment, env) {
+        AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+        if (container)
+            add_word(line, "-e");
+        if (container || is_public(name))
+            add_word(line, is_public(name) ? assignment : name);
+    }
+}
+
+static void add_arguments(Buffer *line, const EngineSetup *setup, const Strv *command, const char *input) {
+    for (size_t i = 1; i < command->count; i++)
+        if (streq(command->items[i], "-timeout=0"))
+            buffer_printf(line, " -timeout=%" PRId64, setup->timeout / SECOND);
+        else
+            add_word(line, streq(command->items[i], setup->inputs.items[0]) ? input : command->items[i]);
+}
+
+char *plain_command(const Run *run) {
+    const EngineSetup *setup = &run->setup;
+    const Container *container = &run->target->container;
+    const Strv *command = setup->direct.count > 0 ? &setup->direct : &setup->command;
+    Buffer line = { 0 };
+
+    if (run->target->runner == RUNNER_NATIVE) {
+        buffer_puts(&line, "env");
+        add_variables(&line, &run->target->settings.env, false);
+        if (line.size == strlen("env"))
+            buffer_clear(&line);
+        add_word(&line, command->items[0]);
+        add_arguments(&line, setup, command, "input");
+        return buffer_take(&line);
+    }
+
+    buffer_printf(&line, "docker run --rm --network none -v \"$PWD/input:%s:ro\"", setup->inputs.items[0]);
+    for (const Mount *mount = container->mounts; mount < container->mounts + container->mount_count; mount++)
+        if (mount->source && setup->direct.count == 0) {
+            AUTO_FREE char *option =
+                xasprintf("--volume=%s:%s%s", mount->source, mount->target, mount->read_only ? ":ro" : "");
+            add_word(&line, option);
+        }
+    add_variables(&line, &run->target->settings.env, true);
+    add_word(&line, "--entrypoint");
+    add_word(&line, command->items[0]);
+    add_word(&line, container->image);
+    add_arguments(&line, setup, command, setup->inputs.items[0]);
+    return buffer_take(&line);
+}

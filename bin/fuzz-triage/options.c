@@ -1,0 +1,142 @@
+#include "options.h"
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "fuzzwatch/fuzzwatch.h"
+
+static const char help[] =
+    "Usage: fuzz-triage signature [OPTION]... REPORT...\n"
+    "       fuzz-triage replay [OPTION]... ARTIFACT -- COMMAND...\n"
+    "       fuzz-triage minimise [OPTION]... -o FILE ARTIFACT -- COMMAND...\n"
+    "Name the bug in a report; run COMMAND on an input to confirm a bug, or to shrink the input.\n\n"
+    "      --target NAME    the target that failed\n"
+    "      --pattern RE     add to the key what this extended regular expression finds\n"
+    "signature:\n"
+    "      --json           print objects\n"
+    "replay and minimise:\n"
+    "      --runs N         try the artifact up to N times (5)\n"
+    "      --known FILE     stop at the first run whose signature is a line of FILE\n"
+    "      --budget TIME    call a run hung after this much scheduled time (60s)\n"
+    "minimise:\n"
+    "      --signature ID   keep this signature, not the first that the artifact gives\n"
+    "      --for TIME       search for this long at most (60s)\n"
+    "  -o, --output FILE    write the smallest input here\n\n" CLI_STANDARD_HELP;
+
+enum {
+    OPTION_OUTPUT = 'o',
+    OPTION_TARGET = OPTION_FIRST,
+    OPTION_PATTERN,
+    OPTION_JSON,
+    OPTION_RUNS,
+    OPTION_KNOWN,
+    OPTION_BUDGET,
+    OPTION_SIGNATURE,
+    OPTION_FOR,
+};
+
+enum {
+    RUNS_MAX = 1000
+};
+
+static const struct option table[] = {
+    { "target", required_argument, NULL, OPTION_TARGET },
+    { "pattern", required_argument, NULL, OPTION_PATTERN },
+    { "json", no_argument, NULL, OPTION_JSON },
+    { "runs", required_argument, NULL, OPTION_RUNS },
+    { "known", required_argument, NULL, OPTION_KNOWN },
+    { "budget", required_argument, NULL, OPTION_BUDGET },
+    { "signature", required_argument, NULL, OPTION_SIGNATURE },
+    { "for", required_argument, NULL, OPTION_FOR },
+    { "output", required_argument, NULL, OPTION_OUTPUT },
+    CLI_STANDARD_OPTIONS,
+};
+
+static int take_option(int option, Options *options) {
+    Error error;
+    switch (option) {
+    case OPTION_TARGET:
+        options->keys.target = optarg;
+        break;
+    case OPTION_PATTERN:
+        if (signature_check_pattern(optarg, &error) < 0)
+            return cli_usage("--pattern: %s", error.message);
+        options->keys.pattern = optarg;
+        break;
+    case OPTION_JSON:
+        options->json = true;
+        break;
+    case OPTION_RUNS:
+        if (parse_integer(optarg, 1, RUNS_MAX, &options->runs) < 0)
+            return cli_usage("--runs takes a number from 1 to %d, not '%s'", RUNS_MAX, optarg);
+        break;
+    case OPTION_KNOWN:
+        options->known = optarg;
+        break;
+    case OPTION_BUDGET:
+        if (parse_duration(optarg, &options->budget) < 0 || options->budget < FUZZWATCH_BUDGET_MIN)
+            return cli_usage("--budget takes a time of at least %dms, not '%s'", FUZZWATCH_BUDGET_MIN / 1000,
+                             optarg);
+        break;
+    case OPTION_SIGNATURE:
+        if (strlen(optarg) != SIGNATURE_ID_SIZE || optarg[strspn(optarg, "0123456789abcdef")])
+            return cli_usage("--signature takes %d hexadecimal digits, not '%s'", SIGNATURE_ID_SIZE, optarg);
+        options->signature = optarg;
+        break;
+    case OPTION_FOR:
+        if (parse_duration(optarg, &options->patience) < 0)
+            return cli_usage("--for takes a time such as 90s or 5m, not '%s'", optarg);
+        break;
+    case OPTION_OUTPUT:
+        options->output = optarg;
+        break;
+    default:
+        return cli_standard_option(option, help);
+    }
+    return CLI_CONTINUE;
+}
+
+static int check_operands(const Options *options) {
+    if (options->verb != VERB_MINIMISE && (options->output || options->signature))
+        return cli_usage("--output and --signature are for minimise");
+    if (options->verb == VERB_SIGNATURE)
+        return options->file_count > 0 ? CLI_CONTINUE : cli_usage("name a report, or - for standard input");
+    if (options->file_count != 1 || !options->command[0])
+        return cli_usage("give one artifact, then --, then the command that runs it");
+    if (options->verb == VERB_MINIMISE && !options->output)
+        return cli_usage("name the file for the smallest input with -o");
+    return CLI_CONTINUE;
+}
+
+int options_parse(int argc, char **argv, Options *ret_options) {
+    static const char *const verbs[] = { "signature", "replay", "minimise" };
+    static const struct option standard[] = { CLI_STANDARD_OPTIONS };
+    int option = cli_next_option(argc, argv, "+:h", standard);
+    if (option != -1)
+        return cli_standard_option(option, help);
+    if (optind >= argc)
+        return cli_usage("name a verb");
+    const int verb = name_lookup(verbs, ARRAY_SIZE(verbs), argv[optind]);
+    if (verb < 0)
+        return cli_usage("unknown verb '%s'", argv[optind]);
+    argc -= optind;
+    argv += optind;
+    optind = 0; /* makes getopt start afresh for the verb */
+
+    int ours = 1;
+    while (ours < argc && (verb == VERB_SIGNATURE || !streq(argv[ours], "--")))
+        ours++;
+    Options options = { .verb = (Verb) verb,
+                        .runs = 5,
+                        .budget = MINUTE,
+                        .patience = MINUTE,
+                        .command = (const char *const *) argv + MIN(ours + 1, argc) };
+    while ((option = cli_next_option(ours, argv, ":ho:", table)) != -1) {
+        const int status = take_option(option, &options);
+        if (status != CLI_CONTINUE)
+            return status;
+    }
+    options.files = argv + optind;
+    options.file_count = ours - optind;
+    *ret_options = options;
+    return check_operands(ret_options);
+}

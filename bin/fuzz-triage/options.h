@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/strv.h"
+#include "signature/signature.h"
+
+typedef enum Verb {
+    VERB_SIGNATURE,
+    VERB_REPLAY,
+    VERB_MINIMISE,
+} Verb;
+
+/* The strings borrow from argv. */
+typedef struct Options {
+    Verb verb;
+    SignatureOptions keys;
+    bool json;
+    int64_t runs;
+    int64_t budget;
+    int64_t patience; /* --for */
+    const char *known;
+    const char *signature;
+    const char *output;
+    char **files; /* the reports, or the one artifact */
+    int file_count;
+    const char *const *command; /* ends with NULL */
+} Options;
+
+/* Returns CLI_CONTINUE, or the exit status. */
+int options_parse(int argc, char **argv, Options *ret_options);

@@ -1,0 +1,36 @@
+/* One run of the command on one input. */
+#pragma once
+
+#include "base/buffer.h"
+#include "options.h"
+
+#define NO_DEADLINE INT64_MAX
+
+typedef enum Outcome {
+    OUTCOME_PASSED,
+    OUTCOME_FAILED,
+    OUTCOME_INCONCLUSIVE,
+} Outcome;
+
+typedef struct Run {
+    Outcome outcome;
+    int64_t duration;
+    Buffer report;
+    Signature signature; /* only if it failed */
+} Run;
+
+typedef struct Bounds {
+    int64_t budget;   /* of scheduled time */
+    int64_t deadline; /* monotonic; a run that reaches it is inconclusive */
+} Bounds;
+
+/* Makes this process adopt what a run leaves behind. Returns the descriptor of its signals, or a
+ * negative errno. */
+int run_prepare(Error *error);
+
+/* Returns 0, or a negative errno if the command could not run or we were told to stop.
+ * Either way, no descendant is left. */
+int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
+             Error *error);
+
+void run_done(Run *run);

@@ -1,0 +1,87 @@
+/* Time is lost while some thread is held back, but only as far as the tree had less than one whole
+ * CPU: eight threads that spin on two cores wait for each other, and have still hung. Where the
+ * evidence leaves a doubt, the time is lost, since a late verdict costs less than a false one. */
+#include "fuzzwatch/account.h"
+
+#include <sys/param.h>
+
+enum {
+    /* A gap of more ticks than this means that the watcher itself was not running. */
+    TOLERANCE_TICKS = 4,
+    /* The kernel reports user and system time in steps of 10 ms each. */
+    SPARE_CPU_MAX = 20000,
+};
+
+/* Sums over the threads, for one span. */
+typedef struct Demand {
+    int64_t ran;
+    int64_t held;
+    bool turnover; /* threads came or went, so ran may fall short */
+} Demand;
+
+/* The same thread in the other snapshot, unless its id has been reused. */
+static const ThreadSample *earlier_self(const Snapshot *before, const ThreadSample *now) {
+    const ThreadSample *then = fuzzwatch_snapshot_find(before, now->id);
+    return then && then->ran <= now->ran && then->waited <= now->waited ? then : NULL;
+}
+
+/* Whether the thread had no use for a pause in all the span. This finds the wait that is not over
+ * yet, and the time that a hypervisor took, neither of which is in schedstat. */
+static bool wanted_whole_span(const ThreadSample *then, const ThreadSample *now) {
+    if (then->state == THREAD_STOPPED || now->state == THREAD_STOPPED)
+        return true;
+    return then->state == THREAD_RUNNABLE && now->state == THREAD_RUNNABLE && then->sleeps == now->sleeps;
+}
+
+static void add_thread(Demand *demand, const ThreadSample *then, ThreadSample *now, int64_t span) {
+    const int64_t ran = now->ran - then->ran;
+    const int64_t off_cpu = MAX(span - ran, 0);
+    const int64_t owed = then->owed + now->waited - then->waited;
+    const int64_t held = wanted_whole_span(then, now) ? off_cpu : MIN(MAX(owed, 0), off_cpu);
+
+    /* A wait that is charged in advance must not count again when schedstat has it. Once the thread
+     * has run, only this span's charge can still be ahead. */
+    now->owed = owed - held;
+    if (ran > 0 || now->state != THREAD_RUNNABLE)
+        now->owed = MAX(now->owed, now->state == THREAD_RUNNABLE ? -held : 0);
+    demand->ran += ran;
+    demand->held += held;
+}
+
+static Demand measure_demand(const Snapshot *before, Snapshot *after, int64_t span) {
+    Demand demand = { 0 };
+    for (size_t i = 0; i < after->count; i++) {
+        ThreadSample *now = &after->threads[i];
+        const ThreadSample *then = earlier_self(before, now);
+        const ThreadSample newborn = { .state = now->state, .sleeps = now->sleeps };
+        add_thread(&demand, then ? then : &newborn, now, span);
+        demand.turnover |= !then;
+    }
+    /* A thread takes its figures with it, so its last state has to speak for it. */
+    for (size_t i = 0; i < before->count; i++) {
+        if (fuzzwatch_snapshot_find(after, before->threads[i].id))
+            continue;
+        demand.held += before->threads[i].state == THREAD_ASLEEP ? 0 : span;
+        demand.turnover = true;
+    }
+    if (demand.turnover || after->coarse_only)
+        demand.ran = MAX(demand.ran, after->cpu - before->cpu);
+    return demand;
+}
+
+void fuzzwatch_account_charge(Account *account, const Snapshot *before, Snapshot *after, int64_t span) {
+    FuzzwatchReport *report = &account->report;
+    const Demand demand = measure_demand(before, after, span);
+    /* Whatever froze the watcher may have frozen the tree, and left no trace in it. */
+    const int64_t unseen = span > TOLERANCE_TICKS * account->tick ? span - account->tick : 0;
+    const int64_t served = demand.ran + account->spare_cpu;
+    const int64_t lost = MIN(MAX(demand.held, unseen), MAX(span - served, 0));
+
+    account->spare_cpu = MIN(MAX(served - span, 0), SPARE_CPU_MAX);
+    report->wall += span;
+    report->lost += lost;
+    report->scheduled += span - lost;
+    report->cpu += demand.ran;
+    report->longest_stall = MAX(report->longest_stall, account->stall + lost);
+    account->stall = lost == span ? account->stall + lost : 0;
+}

@@ -1,0 +1,14 @@
+/* Keeps what matters of output that may have no end. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum {
+    EXCERPT_SIZE_MAX = 64 * 1024
+};
+
+/* Appends to output, which stays within a few MiB. */
+void excerpt_append(Buffer *output, const char *data, size_t size);
+
+/* Leaves at most EXCERPT_SIZE_MAX bytes of UTF-8: the failure, what led to it, and the end. */
+void excerpt_finish(Buffer *output);

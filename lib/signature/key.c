@@ -1,0 +1,307 @@
+#include "signature/key.h"
+
+#include "base/text.h"
+
+enum {
+    HELPERS_MAX = 3,
+    OFFSETS_MAX = 16,
+    CYCLE_NAMES_SHOWN = 3,
+    CYCLE_TURNS_MIN = 3, /* in fewer, some function of the cycle may not have recurred yet */
+    /* libFuzzer is linked as one piece that ends with main(), and this is more than its size. */
+    ENGINE_SIZE = 0x40000,
+    ENGINE_FRAMES_MIN = 4,
+    HANDLER_FRAMES = 3, /* those of its signal handler, above the C library's */
+};
+
+typedef struct Stack {
+    const Frame *at;
+    const Frame *end;
+} Stack;
+
+void key_add(Key *key, Span field) {
+    if (!span_is_empty(field))
+        buffer_append(&key->text, field.at, span_size(field));
+    buffer_puts(&key->text, "\n");
+}
+
+void key_done(Key *key) {
+    buffer_done(&key->text);
+    buffer_done(&key->title);
+}
+
+static void add_number(Key *key, int64_t number) {
+    buffer_printf(&key->text, "%lld\n", (long long) number);
+}
+
+static Stack stack_of(const Report *report, unsigned number) {
+    Stack stack = { report->frames, report->frames + report->count };
+    while (stack.at < stack.end && stack.at->stack < number)
+        stack.at++;
+    while (stack.at < stack.end && stack.end[-1].stack > number)
+        stack.end--;
+    return stack;
+}
+
+/* Code of the target's that has no symbols, unlike a stripped C library. */
+static bool is_nameless(const Frame *frame) {
+    return span_is_empty(frame->function) && !span_is_empty(frame->module) && !frame_in_system_library(frame);
+}
+
+/* Consumes frames up to and including the next own one. NULL if there is none, or a nameless one
+ * comes first. */
+static const Frame *take_own(Stack *stack) {
+    for (; stack->at < stack->end && !is_nameless(stack->at); stack->at++)
+        if (frame_is_own(stack->at))
+            return stack->at++;
+    return NULL;
+}
+
+static void add_function(Key *key, const Frame *frame, const char *preposition) {
+    const FunctionName name = frame_name(frame);
+    key_add(key, span_of(name.text, strlen(name.text)));
+    /* Harnesses of many files may reach one bug. */
+    if (span_is_empty(key->place.file) || !frame_is_harness(frame))
+        key_add(key, span_after_last(frame->place.file, '/'));
+    key_add(key, frame->source);
+    if (span_is_empty(key->place.file))
+        key->place = frame->place;
+    if (preposition)
+        buffer_printf(&key->title, " %s %s", preposition, name.text);
+}
+
+static Span identity_of(const Frame *frame) {
+    return span_is_empty(frame->function) ? frame->module : frame->function;
+}
+
+static uint64_t offset_of(const Frame *frame) {
+    char digits[sizeof "0x" + 16] = "";
+    const Span text = span_head(span_after_last(frame->module, '+'), sizeof digits - 1);
+    if (!span_is_empty(text))
+        memcpy(digits, text.at, span_size(text));
+    return strtoull(digits, NULL, 16);
+}
+
+/* Without libFuzzer's nameless frames, which differ between fuzzing and a replay. */
+static Stack without_engine(Stack stack) {
+    const Frame *end = stack.end - 1; /* _start, unless the stack is a leak's */
+    while (end > stack.at && !frame_in_system_library(end))
+        end--;
+    while (end > stack.at && frame_in_system_library(end))
+        end--;
+    const Frame *entry = end;
+    while (end > stack.at && is_nameless(end) && offset_of(entry) - offset_of(end) < ENGINE_SIZE)
+        end--;
+    if (entry - end >= ENGINE_FRAMES_MIN && end > stack.at)
+        stack.end = end + 1;
+    return stack;
+}
+
+/* Nothing says which of these frames are the runtime's, so all of them count. */
+static void add_offsets(Key *key, Stack stack) {
+    key->weak = true;
+    if (stack.at == stack.end)
+        return;
+    stack = without_engine(stack);
+    const Frame *shown = NULL;
+    int added = 0;
+    for (const Frame *frame = stack.at; frame < stack.end && added < OFFSETS_MAX; frame++) {
+        if (frame_in_system_library(frame)) {
+            if (added <= HANDLER_FRAMES && frame + 1 < stack.end && !frame_in_system_library(frame + 1))
+                shown = NULL;
+            continue;
+        }
+        if (!span_starts(frame->function, "fuzzer::"))
+            key_add(key, identity_of(frame));
+        if (!shown && is_nameless(frame))
+            shown = frame;
+        added++;
+        if (frame_is_harness(frame))
+            break;
+    }
+    if (shown)
+        buffer_printf(&key->title, " in %.*s", SPAN_ARGS(shown->module));
+}
+
+/* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
+static void add_site(Key *key, const Report *report, Stack stack, int callers) {
+    const Stack whole = stack;
+    const Frame *frame = take_own(&stack);
+    if (!frame && frame_is_own(&report->failure.origin))
+        frame = &report->failure.origin;
+    if (!frame) {
+        add_offsets(key, whole);
+        return;
+    }
+    add_function(key, frame, "in");
+    key->per_target |= frame_is_harness(frame);
+
+    for (int helpers = 0; !frame_is_harness(frame);) {
+        if (helpers < HELPERS_MAX && frame_is_helper(frame))
+            helpers++;
+        else if (callers-- == 0)
+            break;
+        frame = take_own(&stack);
+        if (!frame) {
+            key->weak |= report->cut;
+            break;
+        }
+        add_function(key, frame, frame_is_harness(frame) ? NULL : "from");
+    }
+}
+
+static void add_place(Key *key, Place place) {
+    /* Every crate has a lib.rs, but the folder in which it was built is no part of its name. */
+    Span file = span_after_last(place.file, '/');
+    for (Span rest = place.file; span_ends(file, ".rs") && span_take_through(&rest, "src/");)
+        file = rest;
+    key_add(key, file);
+    Span crate = { place.file.at, file.at };
+    if (span_ends(crate, "/src/") && (span_has(crate, "/registry/") || !span_starts(crate, "/"))) {
+        crate.end -= strlen("/src/");
+        key_add(key, span_after_last(crate, '/'));
+    }
+    add_number(key, place.line);
+    add_number(key, place.column);
+    buffer_printf(&key->title, " at %.*s:%lld", SPAN_ARGS(file), (long long) place.line);
+    key->place = place;
+}
+
+/* Such as "false" or "!ok", which a function may well assert twice. */
+static bool is_one_word(Span expression) {
+    (void) span_take(&expression, "!");
+    (void) span_take_while(&expression, is_word);
+    return span_is_empty(expression);
+}
+
+static void add_assertion(Key *key, const Report *report) {
+    const Frame *origin = &report->failure.origin;
+    Stack stack = stack_of(report, 1);
+    if (span_is_empty(origin->function) || place_is_runtime(origin->place)) {
+        add_site(key, report, stack, 0);
+        return;
+    }
+    add_function(key, origin, "in");
+    key->per_target = frame_is_harness(origin);
+    if (is_one_word(report->failure.message))
+        add_number(key, origin->place.line);
+    if (!frame_is_helper(origin) || !is_one_word(report->failure.message))
+        return;
+    (void) take_own(&stack);
+    add_site(key, report, stack, 0);
+}
+
+/* The stack runs out at any point of the cycle, or in whatever the cycle calls. */
+static void add_cycle(Key *key, const Report *report) {
+    const Stack stack = stack_of(report, 1);
+    size_t counts[REPORT_FRAMES_MAX] = { 0 }, most = 0;
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        const Frame *first = stack.at;
+        while (!span_equals(identity_of(first), identity_of(frame)))
+            first++;
+        const size_t count = ++counts[first - stack.at];
+        most = MAX(most, count);
+    }
+
+    CLEANUP(strv_done) Strv names = { 0 };
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        const size_t count = counts[frame - stack.at];
+        if (count < 2 || count * 8 < most || !(is_nameless(frame) || frame_is_own(frame)))
+            continue;
+        key->weak |= is_nameless(frame);
+        AUTO_FREE char *name = is_nameless(frame) ? xstrndup(frame->module.at, span_size(frame->module))
+                                                  : xstrdup(frame_name(frame).text);
+        if (!strv_contains(&names, name))
+            strv_add(&names, name);
+        if (span_is_empty(key->place.file))
+            key->place = frame->place;
+    }
+    key->weak |= report->cut && most < CYCLE_TURNS_MIN;
+    if (names.count == 0) {
+        add_site(key, report, stack, 0);
+        return;
+    }
+    strv_sort(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        buffer_printf(&key->text, "%s\n", names.items[i]);
+        if (i < CYCLE_NAMES_SHOWN)
+            buffer_printf(&key->title, "%s%s", i ? ", " : " in ", names.items[i]);
+    }
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return strcmp(buffer_text(&((const Key *) a)->text), buffer_text(&((const Key *) b)->text));
+}
+
+/* Adds the sites of the first wanted stacks, in an order that the run does not choose. */
+static void add_stacks(Key *key, const Report *report, size_t wanted, int callers) {
+    const size_t count = MAX(MIN(report->stacks, report->count), 1);
+    AUTO_FREE Key *sites = xcalloc(count, sizeof *sites);
+    for (unsigned i = 0; i < count; i++)
+        add_site(&sites[i], report, stack_of(report, i + 1), callers);
+    qsort(sites, count, sizeof *sites, compare_keys);
+
+    key->place = sites[0].place;
+    key->weak = count < wanted;
+    for (size_t i = 0; i < count; i++) {
+        if (i < wanted) {
+            buffer_puts(&key->text, buffer_text(&sites[i].text));
+            buffer_printf(&key->title, "%s%s", i ? " and" : "", buffer_text(&sites[i].title));
+            key->weak |= sites[i].weak;
+            key->per_target |= sites[i].per_target;
+        }
+        key_done(&sites[i]);
+    }
+}
+
+/* For want of a target's name: the function that the harness called, which changes least while a
+ * loop runs. */
+static void add_entry(Key *key, const Report *report) {
+    Stack stack = stack_of(report, 1);
+    const Frame *entry = take_own(&stack);
+    for (const Frame *frame = entry; frame && !frame_is_harness(frame); frame = take_own(&stack))
+        entry = frame;
+    if (entry)
+        add_function(key, entry, "in");
+    else
+        add_offsets(key, stack_of(report, 1));
+}
+
+void key_add_location(Key *key, const Report *report, bool has_target) {
+    const Failure *failure = &report->failure;
+    const Place named = failure->origin.place;
+    switch (failure->rule) {
+    case RULE_SITE:
+    case RULE_CALLER:
+        add_site(key, report, stack_of(report, 1), failure->rule == RULE_CALLER);
+        break;
+    case RULE_ASSERTION:
+        add_assertion(key, report);
+        break;
+    case RULE_PLACE:
+        if (named.line > 0 && !place_is_runtime(named))
+            add_place(key, named);
+        else
+            add_site(key, report, stack_of(report, 1), 0);
+        break;
+    case RULE_CYCLE:
+        add_cycle(key, report);
+        break;
+    case RULE_RACE:
+        add_stacks(key, report, 2, 0);
+        break;
+    case RULE_LEAK:
+        add_stacks(key, report, 1, 1);
+        break;
+    case RULE_TARGET:
+        key->per_target = true;
+        if (!has_target)
+            add_entry(key, report);
+        return;
+    }
+
+    key->weak |= failure->unnamed;
+    if (key->weak && named.line > 0)
+        add_place(key, named);
+    if (key->weak && (report->count == 0 || report->cut))
+        key_add(key, failure->clue);
+}

@@ -1,0 +1,73 @@
+#include "signature/message.h"
+
+enum {
+    STEM_WORDS_MAX = 10,
+    HEX_DIGITS_MIN = 8, /* a shorter run of a to f may be a word */
+};
+
+static bool is_prose(char c) {
+    return is_letter(c) || c == '_' || c == '-';
+}
+
+/* After "unknown opcode" comes the opcode, quoted or not. */
+static bool announces_input(Span word) {
+    static const Span words[] = { WORD("nknown"), WORD("nexpected"), WORD("nsupported"), WORD("nrecogni") };
+    return (span_take(&word, "u") || span_take(&word, "U")) && SPAN_MATCHES(word, MATCH_START, words);
+}
+
+Span message_stem(Span message) {
+    message = span_trim(message);
+    Span stem = { message.at, message.at };
+    for (int left = STEM_WORDS_MAX; left > 0; left--) {
+        Span word = span_take_while(&message, is_prose);
+        while (span_take(&message, "::"))
+            word.end = span_take_while(&message, is_prose).end;
+        const bool more = span_take(&message, " ");
+        if (span_is_empty(word) || !is_letter(*word.at))
+            break;
+        if (!more && !span_is_empty(message) && !strchr(":,.!(", *message.at))
+            break;
+        stem.end = word.end;
+        if (!more)
+            break;
+        if (announces_input(word))
+            left = MIN(left, 2);
+    }
+    return stem;
+}
+
+static bool is_hex_digit(char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+}
+
+static bool is_in_number(char c) {
+    return is_word(c) || c == '.' || c == '+' || c == '-';
+}
+
+static bool take_number(Span *text) {
+    Span rest = *text;
+    (void) span_take(&rest, "-");
+    Span word = span_take_while(&rest, is_word);
+    if (span_is_empty(word))
+        return false;
+    if (is_digit(*word.at))
+        (void) span_take_while(&rest, is_in_number);
+    else if (!span_is(word, "inf") && !span_is(word, "nan") &&
+             (span_size(span_take_while(&word, is_hex_digit)) < HEX_DIGITS_MIN || !span_is_empty(word)))
+        return false;
+    *text = rest;
+    return true;
+}
+
+void message_mask(Span message, Buffer *out) {
+    while (!span_is_empty(message)) {
+        if (take_number(&message)) {
+            buffer_puts(out, "N");
+            continue;
+        }
+        const char *start = message.at;
+        if (span_is_empty(span_take_while(&message, is_word)))
+            message.at++;
+        buffer_append(out, start, (size_t) (message.at - start));
+    }
+}

@@ -1,0 +1,219 @@
+/* Reads what sanitizers, libFuzzer and the C and C++ libraries print. */
+#include "signature/message.h"
+#include "signature/report.h"
+
+typedef struct Type {
+    Span start; /* of what follows "Sanitizer: " or "libFuzzer: " */
+    Span name;
+    Kind kind;
+    Rule rule;
+} Type;
+
+/* Any other type is its own name, and goes by its site. */
+static const Type types[] = {
+    { WORD("deadly signal"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
+    { WORD("ABRT"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
+    { WORD("ILL"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
+    { WORD("TRAP"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
+    { WORD("fuzz target exited"), WORD("exit"), KIND_CRASH, RULE_CALLER },
+    { WORD("fuzz target overwrites"), WORD("overwritten input"), KIND_CRASH, RULE_TARGET },
+    { WORD("stack-overflow"), WORD("stack-overflow"), KIND_CRASH, RULE_CYCLE },
+    { WORD("attempting double-free"), WORD("double-free"), KIND_CRASH, RULE_CALLER },
+    { WORD("attempting free"), WORD("bad-free"), KIND_CRASH, RULE_CALLER },
+    { WORD("attempting to call"), WORD("bad-pointer"), KIND_CRASH, RULE_CALLER },
+    { WORD("data race"), WORD("data race"), KIND_CRASH, RULE_RACE },
+    { WORD("lock-order-inversion"), WORD("lock-order-inversion"), KIND_CRASH, RULE_RACE },
+    { WORD("detected memory leaks"), WORD("leak"), KIND_LEAK, RULE_LEAK },
+    { WORD("timeout"), WORD("timeout"), KIND_TIMEOUT, RULE_TARGET },
+    { WORD("out-of-memory (used"), WORD("out-of-memory"), KIND_OOM, RULE_TARGET },
+    { WORD("hard rss limit"), WORD("out-of-memory"), KIND_OOM, RULE_TARGET },
+    { WORD("out-of-memory"), WORD("out-of-memory"), KIND_OOM, RULE_SITE },
+    { WORD("out of memory"), WORD("out-of-memory"), KIND_OOM, RULE_SITE },
+    { WORD("allocator is out of memory"), WORD("out-of-memory"), KIND_OOM, RULE_SITE },
+    { WORD("requested allocation size"), WORD("out-of-memory"), KIND_OOM, RULE_SITE },
+};
+
+static bool end_stack(Report *report) {
+    report->body = NULL;
+    return true;
+}
+
+static bool wants_another_stack(const Report *report) {
+    const Rule rule = report->failure.rule;
+    if (rule == RULE_LEAK) /* while there is room for a whole one */
+        return report->count + STACK_FRAMES_MAX <= REPORT_FRAMES_MAX;
+    return report->stacks == 0 || (rule == RULE_RACE && report->stacks < 2);
+}
+
+static bool read_frame(Report *report, Span line) {
+    /* A log may put its own prefix before the indentation. */
+    const bool numbered = span_take(&line, "#") || span_take_through(&line, "    #");
+    const int64_t index = numbered ? span_take_count(&line) : ABSENT;
+    if (index == ABSENT || !span_take(&line, " "))
+        return false;
+    if (index == 0 && !wants_another_stack(report))
+        return end_stack(report);
+    if (index == 0)
+        report_begin_stack(report);
+    if (report->depth < STACK_FRAMES_MAX)
+        report_add_frame(report, frame_parse(span_trim(line)));
+    else if (!wants_another_stack(report))
+        return end_stack(report);
+    return true;
+}
+
+bool report_native_stack(Report *report, Span line) {
+    Failure *failure = &report->failure;
+    if (read_frame(report, line))
+        return true;
+    if (span_starts(line, "SUMMARY: ")) {
+        if (span_has(line, " in ") && failure->kind == KIND_CRASH && failure->rank == RANK_FINAL)
+            failure->clue = span_after_last(line, '/');
+        return end_stack(report);
+    }
+    if (span_is(line, "<empty stack>") || (span_starts(line, "Indirect leak") && report->count > 0) ||
+        (span_is_empty(line) && !wants_another_stack(report)))
+        return end_stack(report);
+
+    if (report->count == 0 && failure->rule == RULE_SITE) {
+        (void) span_take_through(&line, "is caused by a ");
+        if (span_starts(line, "READ ") || span_starts(line, "WRITE "))
+            failure->access = span_before(line, " ");
+    }
+    /* libFuzzer prints the input that timed out before the stack. */
+    return failure->kind == KIND_TIMEOUT;
+}
+
+/* The last digits of an address, which randomisation leaves alone. */
+static Span page_offset(Span line) {
+    if (!span_take_through(&line, "pc 0x"))
+        return (Span){ 0 };
+    const Span address = span_take_while(&line, is_word);
+    return span_size(address) > 3 ? (Span){ address.end - 3, address.end } : address;
+}
+
+static Failure failure_of(Span text) {
+    Failure failure = { .rank = RANK_FINAL, .clue = page_offset(text) };
+    failure.type = message_stem(span_before(span_before(text, " on "), " at "));
+    if (span_is_empty(failure.type))
+        failure.type = SPAN("sanitizer error");
+    for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+        if (span_matches(text, MATCH_START, &types[i].start, 1)) {
+            failure.type = types[i].name;
+            failure.kind = types[i].kind;
+            failure.rule = types[i].rule;
+            break;
+        }
+    return failure;
+}
+
+/* Whether an abort or an exit is only the way in which the failure so far ends the program. */
+static bool is_aftermath(const Report *report) {
+    return report->failure.rank == RANK_CAUSE ||
+           (report->failure.rank == RANK_NOTICE && report_ahead_has(report, "__ubsan_handle_"));
+}
+
+bool report_sanitizer(Report *report, Span line) {
+    if (span_starts(line, "ALARM: working on the last Unit")) {
+        line = SPAN("timeout");
+    } else {
+        if (!span_take_through(&line, "ERROR: ") && !span_take_through(&line, "WARNING: "))
+            return false;
+        const Span tool = span_take_while(&line, is_letter);
+        if (!(span_ends(tool, "Sanitizer") || span_is(tool, "libFuzzer")) || !span_take(&line, ": "))
+            return false;
+    }
+
+    Failure failure = failure_of(line);
+    const bool abrupt = span_is(failure.type, "deadly signal") || span_is(failure.type, "exit");
+    if (abrupt && is_aftermath(report)) {
+        report->failure.rank = RANK_FINAL;
+        report->body = report->count == 0 ? report_native_stack : NULL;
+        return true;
+    }
+    if (abrupt) /* the address is the C library's */
+        failure.clue = message_stem(report->previous);
+    report_begin(report, &failure, report_native_stack);
+    return true;
+}
+
+bool report_undefined(Report *report, Span line) {
+    Span message = line;
+    if (!span_take_through(&message, ": runtime error: "))
+        return false;
+    const Span where = span_after_last(span_before(line, ": runtime error: "), ' ');
+    const Place place = place_parse(where);
+    if (place.line == 0 && !span_has(where, "<unknown>") && !span_has(where, "+0x"))
+        return false; /* Go's */
+    /* Compilers spell the type at the end in different ways. */
+    report_begin(report,
+                 &(Failure){ .rank = RANK_NOTICE,
+                             .type = SPAN("undefined behaviour"),
+                             .message = span_trim(span_before(message, "'")),
+                             .masked = true,
+                             .origin.place = place },
+                 report_native_stack);
+    return true;
+}
+
+/* "[PROGRAM: ]FILE:LINE[:] FUNCTION" */
+static Frame assertion_origin(Span text) {
+    for (Span rest = text; span_take_through(&rest, ":");) {
+        const Span file = span_after_last((Span){ text.at, rest.at - 1 }, ' ');
+        const int64_t line = span_take_count(&rest);
+        if (line != ABSENT && (span_take(&rest, ": ") || span_take(&rest, " ") || span_take(&rest, "]")))
+            return (Frame){ .function = span_trim(rest), .place = { .file = file, .line = line } };
+        if (rest.at - text.at > 1024)
+            break;
+    }
+    return (Frame){ 0 };
+}
+
+bool report_assertion(Report *report, Span line) {
+    Failure failure = { .rank = RANK_CAUSE, .rule = RULE_ASSERTION, .type = SPAN("assertion") };
+    Span rest = line;
+    if (!span_has(line, " failed"))
+        return false;
+
+    if (span_ends(line, "' failed.") && span_take_through(&rest, ": Assertion ") && span_size(rest) > 10) {
+        failure.message = (Span){ rest.at + 1, rest.end - strlen("' failed.") };
+        failure.origin = assertion_origin(span_before(line, ": Assertion "));
+    } else if (span_take(&rest, "Assertion failed: ")) { /* musl: "EXPRESSION (FILE: FUNCTION: LINE)" */
+        Span where = span_after_last(rest, '(');
+        failure.message = where.at > rest.at ? span_trim((Span){ rest.at, where.at - 1 }) : rest;
+        failure.origin.place.file = span_before(where, ": ");
+        if (span_take_through(&where, ": "))
+            failure.origin.function = span_before(where, ": ");
+        failure.origin.place.line = MAX(span_count_after(where, ":"), 0);
+    } else if (rest = line, span_take_through(&rest, "] Check failed: ")) { /* glog and Abseil */
+        failure.message = span_before(rest, " (");
+        failure.masked = true;
+        failure.rule = RULE_SITE;
+    } else {
+        return false;
+    }
+    report_begin(report, &failure, NULL);
+    return true;
+}
+
+bool report_terminate(Report *report, Span line) {
+    Failure failure = { .rank = RANK_CAUSE };
+    if (span_take(&line, "what():") && span_has(report->previous, "terminate called")) {
+        report->failure.message = message_stem(line);
+        return true;
+    }
+    if (!span_take_through(&line, "terminat"))
+        return false;
+
+    if (span_take(&line, "e called after throwing an instance of '")) {
+        failure.type = span_before(line, "'");
+    } else if (span_starts(line, "ing ") && span_take_through(&line, " uncaught exception of type ")) {
+        failure.type = span_before(line, ": ");
+        if (span_take_through(&line, ": "))
+            failure.message = message_stem(line);
+    } else {
+        return false;
+    }
+    report_begin(report, &failure, NULL);
+    return true;
+}

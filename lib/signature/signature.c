@@ -1,0 +1,176 @@
+#include "signature/signature.h"
+
+#include <regex.h>
+#include <sha2.h>
+
+#include "base/text.h"
+#include "log/terminal.h"
+#include "signature/key.h"
+#include "signature/message.h"
+#include "signature/mismatch.h"
+
+enum {
+    PHRASE_SIZE_MAX = 100,
+    TITLE_SIZE_MAX = 300,
+    RESULTS_SIZE_MAX = 8192,
+    PATTERN_LINE_SIZE_MAX = 4096,
+    UNKNOWN_SIZE_MAX = 4096,
+};
+
+/* UTF-8, of at most limit bytes before it is repaired. */
+static char *text_of(Span span, size_t limit) {
+    span = span_head(span, limit);
+    return span_is_empty(span) ? xstrdup("") : utf8_repair(span.at, span_size(span));
+}
+
+static Span span_of_buffer(const Buffer *buffer) {
+    return span_of(buffer_text(buffer), buffer->size);
+}
+
+/* Adds words to both the key and the title. */
+static void add_phrase(Key *key, const char *separator, Span words, bool masked) {
+    CLEANUP(buffer_done) Buffer mask = { 0 };
+    if (masked) {
+        message_mask(words, &mask);
+        words = span_of_buffer(&mask);
+    }
+    key_add(key, words);
+    if (!span_is_empty(words))
+        buffer_printf(&key->title, "%s%.*s", separator, SPAN_ARGS(span_head(words, PHRASE_SIZE_MAX)));
+}
+
+static void add_failure(Key *key, const Report *report, bool has_target) {
+    const Failure *failure = &report->failure;
+    add_phrase(key, "", failure->type, false);
+    add_phrase(key, " ", failure->access, false);
+    add_phrase(key, ": ", failure->message, failure->masked);
+    if (!span_is_empty(failure->remark) && failure->remark.at != failure->message.at) {
+        buffer_puts(&key->title, ": ");
+        message_mask(span_head(failure->remark, PHRASE_SIZE_MAX), &key->title);
+    }
+    key_add_location(key, report, has_target);
+}
+
+static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *report, bool has_target) {
+    add_phrase(key, "", SPAN("mismatch"), false);
+    add_phrase(key, " between ", mismatch->answers[0].module, false);
+    add_phrase(key, " and ", mismatch->answers[1].module, false);
+    add_phrase(key, ": ", mismatch->message, true);
+    key->per_target = true;
+    key->place = report->failure.origin.place;
+    if (!has_target && span_is_empty(mismatch->message)) {
+        const FunctionName name = frame_name(&report->failure.origin);
+        key_add(key, span_of(name.text, strlen(name.text)));
+    }
+}
+
+static void add_unknown(Key *key, Span text) {
+    if (span_size(text) > UNKNOWN_SIZE_MAX)
+        text.at = text.end - UNKNOWN_SIZE_MAX;
+    add_phrase(key, "", SPAN("no failure recognised"), false);
+    message_mask(text, &key->text);
+    key->weak = true;
+}
+
+/* Returns the shape of the last line that matches, or NULL. */
+static char *add_pattern(Key *key, Span text, const char *pattern) {
+    regex_t regex;
+    char *shape = NULL;
+    if (regcomp(&regex, pattern, REG_EXTENDED) != 0)
+        return NULL;
+    while (!shape && !span_is_empty(text)) {
+        AUTO_FREE char *line = text_of(terminal_trim(span_take_last_line(&text)), PATTERN_LINE_SIZE_MAX);
+        regmatch_t matches[2];
+        if (regexec(&regex, line, ARRAY_SIZE(matches), matches, 0) != 0)
+            continue;
+        const regmatch_t match = matches[matches[1].rm_so >= 0];
+        add_phrase(key, ": ", (Span){ line + match.rm_so, line + match.rm_eo }, false);
+
+        CLEANUP(buffer_done) Buffer mask = { 0 };
+        message_mask((Span){ line + matches[0].rm_so, line + matches[0].rm_eo }, &mask);
+        shape = text_of(span_of_buffer(&mask), PHRASE_SIZE_MAX);
+    }
+    regfree(&regex);
+    return shape;
+}
+
+/* A memory error after the results were printed is a bug of its own. */
+static bool may_be_mismatch(const Failure *failure) {
+    return failure->rank == RANK_NONE || failure->rule == RULE_ASSERTION ||
+           span_is(failure->type, "deadly signal") || span_starts(failure->type, "exit") ||
+           span_starts(failure->type, "signal ");
+}
+
+static void finish(Signature *signature, Key *key, const char *target) {
+    char digest[SHA256_DIGEST_STRING_LENGTH];
+    if (target && (key->weak || key->per_target)) {
+        buffer_printf(&key->text, "\n%s", target);
+        buffer_printf(&key->title, " (%s)", target);
+    }
+    (void) SHA256Data((const uint8_t *) key->text.data, key->text.size, digest);
+    memcpy(signature->id, digest, SIGNATURE_ID_SIZE);
+
+    signature->title = text_of(span_of_buffer(&key->title), TITLE_SIZE_MAX);
+    for (char *c = signature->title; *c; c++)
+        if ((unsigned char) *c < ' ')
+            *c = ' ';
+    signature->weak = key->weak;
+    signature->file = span_is_empty(key->place.file) ? NULL : text_of(key->place.file, PATH_MAX);
+    signature->line = signature->file && key->place.line > 0 ? key->place.line : ABSENT;
+}
+
+Signature signature_of(const char *report, size_t size, const SignatureOptions *options) {
+    const SignatureOptions given = options ? *options : (SignatureOptions){ 0 };
+    CLEANUP(buffer_done) Buffer plain = { 0 };
+    CLEANUP(key_done) Key key = { 0 };
+    Span text = span_of(size > 0 ? report : "", size);
+    if (terminal_has_escapes(text)) {
+        (void) terminal_strip_escapes(text, &plain);
+        text = span_of_buffer(&plain);
+    }
+
+    Report parsed;
+    report_read(text, &parsed);
+    if (given.hung && parsed.failure.rank <= RANK_NOTICE)
+        report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
+    Signature signature = { .found = parsed.failure.rank > RANK_NONE, .kind = parsed.failure.kind };
+
+    Mismatch mismatch;
+    if (may_be_mismatch(&parsed.failure) && mismatch_find(text, &mismatch)) {
+        add_mismatch(&key, &mismatch, &parsed, given.target);
+        AUTO_FREE char *shape = mismatch_shape(&mismatch);
+        signature.shape = utf8_repair(shape, strlen(shape));
+        signature.results = text_of(mismatch.printed, RESULTS_SIZE_MAX);
+        signature.found = true;
+    } else if (signature.found) {
+        add_failure(&key, &parsed, given.target);
+    } else {
+        add_unknown(&key, text);
+    }
+
+    AUTO_FREE char *shape = given.pattern ? add_pattern(&key, text, given.pattern) : NULL;
+    if (!signature.shape)
+        signature.shape = TAKE(shape);
+    finish(&signature, &key, given.target);
+    return signature;
+}
+
+void signature_done(Signature *signature) {
+    free(signature->title);
+    free(signature->shape);
+    free(signature->results);
+    free(signature->file);
+    *signature = (Signature){ .line = ABSENT };
+}
+
+int signature_check_pattern(const char *pattern, Error *error) {
+    regex_t regex;
+    char why[128];
+    const int r = regcomp(&regex, pattern, REG_EXTENDED);
+    if (r == 0) {
+        regfree(&regex);
+        return 0;
+    }
+    (void) regerror(r, &regex, why, sizeof why);
+    return error_set(error, -EINVAL, "'%s' is no extended regular expression: %s", pattern, why);
+}

@@ -1,0 +1,46 @@
+/* From a failure's report to the name of its bug. fuzz-triage(1) gives the rules. */
+#pragma once
+
+#include "base/error.h"
+#include "event/event.h"
+
+/* Raised whenever some report would get another id than before. */
+#define SIGNATURE_VERSION 1
+
+/* Starts the line that says how a run ended: "hung", or words such as "exit status 3". */
+#define SIGNATURE_ENDING "fuzz-triage: the run ended: "
+
+enum {
+    SIGNATURE_ID_SIZE = 16
+};
+
+typedef struct SignatureOptions {
+    /* Part of the key only where no stack tells bugs apart, so one bug that two targets reach is
+     * one bug. May be NULL. */
+    const char *target;
+    /* A POSIX extended regular expression, tried on each line. The first group of its last match,
+     * or that whole match, is an extra key. May be NULL; one that does not compile is ignored. */
+    const char *pattern;
+    /* The run was ended as hung: it is a timeout unless the text shows another failure. */
+    bool hung;
+} SignatureOptions;
+
+/* The strings are the target's text: make them printable before they reach a terminal. */
+typedef struct Signature {
+    bool found; /* the text shows a failure; if not, it still has a weak id and a title */
+    char id[SIGNATURE_ID_SIZE + 1];
+    char *title; /* one line of UTF-8 */
+    Kind kind;
+    bool weak;     /* the report said too little, so its bug may have other ids too */
+    char *shape;   /* of a differential finding or a pattern's match: a class of results; or NULL */
+    char *results; /* of a differential finding: the modules and their results as printed; or NULL */
+    char *file;    /* the place of the first own frame, or NULL and ABSENT */
+    int64_t line;
+} Signature;
+
+/* Takes any bytes, and never fails. options may be NULL. */
+Signature signature_of(const char *report, size_t size, const SignatureOptions *options);
+void signature_done(Signature *signature);
+
+/* Returns 0, or -EINVAL and why pattern cannot be a SignatureOptions.pattern. */
+int signature_check_pattern(const char *pattern, Error *error);
