@@ -1,0 +1,87 @@
+# Each template in units/systemd gives a system unit and a user unit. A line that starts with
+# @system@ or @user@ is for that one alone. @HARDENING@, and @OPENINGS@ for those that run targets, are
+# the files of those names, for the system.
+
+BINDIR  = $(PREFIX)/bin
+DATADIR = $(PREFIX)/share
+LIBDIR  = $(PREFIX)/lib
+# polkit looks in no other prefix.
+POLKITDIR = $(if $(filter /usr,$(PREFIX)),/usr/share,/etc)/polkit-1/rules.d
+
+UNITS      = $(patsubst units/systemd/%.in,%,$(wildcard units/systemd/*.in))
+BOOT_UNITS = $(patsubst units/systemd/%.in,%,$(shell grep -l '^WantedBy=@BOOT_TARGET@' units/systemd/*.in))
+MAN_PAGES  = $(patsubst man/%,%,$(wildcard man/*.[1-8]))
+RULE_FILES = $(wildcard units/prometheus/*.yml)
+# For containers that could not be removed while Docker was down.
+AFTER_DOCKER = $(LIBDIR)/systemd/system/docker.service.wants/fuzzpipe-recover.service
+GENERATORS = $(foreach scope,system user,$(LIBDIR)/systemd/$(scope)-generators/fuzz-schedule-generator)
+
+system_target = multi-user.target
+system_config = $(SYSCONFDIR)/fuzzpipe/fuzzpipe.yaml
+user_target   = default.target
+user_config   = %E/fuzzpipe/fuzzpipe.yaml
+
+# $(call render_units,SCOPE,DIRECTORY). Done at each install, since PREFIX may be new.
+define render_units
+	install -d $(2)/$($(1)_target).wants
+	for unit in $(UNITS); do \
+		sed $(if $(filter system,$(1)),-e '/^@HARDENING@$$/r units/systemd/hardening' -e '/^@OPENINGS@$$/r units/systemd/openings') \
+			-e 's/^@$(1)@//' -e '/^@[A-Za-z]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's/@SCOPE@/$(1)/g' \
+			-e 's|@CONFIG@|$($(1)_config)|g' -e 's/@BOOT_TARGET@/$($(1)_target)/g' \
+			units/systemd/$$unit.in >$(2)/$$unit && chmod 644 $(2)/$$unit || exit; \
+	done
+	for unit in $(BOOT_UNITS); do ln -sf ../$$unit $(2)/$($(1)_target).wants/ || exit; done
+endef
+
+# fuzzwatch(3) is for other people's programs and shared objects, so it is built apart: with no sanitizer.
+INCLUDEDIR = $(PREFIX)/include
+all: $(BUILD)/libfuzzwatch.a
+$(BUILD)/libfuzzwatch.a: $(patsubst lib/%.c,$(BUILD)/obj/pic/%.o,$(wildcard lib/fuzzwatch/*.c))
+	rm -f $@
+	$(AR) rcs $@ $^
+$(BUILD)/obj/pic/%.o: lib/%.c Makefile | $(SETUP)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
+
+man_path = $(DATADIR)/man/man$(subst .,,$(suffix $(1)))/$(1)
+unit_paths = $(addprefix $(LIBDIR)/systemd/$(1)/,$(UNITS) $(addprefix $($(1)_target).wants/,$(BOOT_UNITS)))
+INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
+	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
+	$(GENERATORS) $(RULE_FILES:units/%=$(DATADIR)/fuzzpipe/%) \
+	$(INCLUDEDIR)/fuzzwatch.h $(LIBDIR)/libfuzzwatch.a $(LIBDIR)/pkgconfig/fuzzwatch.pc \
+	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
+
+# Only root changes the host, and only when the files are meant for this one. Anyone else gets the
+# user units, with PREFIX=~/.local.
+ON_HOST = $(if $(DESTDIR),,$(filter 0,$(shell id -u)))
+AS_USER = $(if $(DESTDIR)$(ON_HOST),,yes)
+USER_UNITDIR = $(if $(AS_USER),$(DATADIR),$(LIBDIR))/systemd/user
+
+.PHONY: install uninstall
+install: all
+	install -D -t $(DESTDIR)$(BINDIR) $(PROGRAMS)
+	$(foreach page,$(MAN_PAGES),install -D -m 644 man/$(page) $(DESTDIR)$(call man_path,$(page)) &&) true
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/prometheus $(RULE_FILES)
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/fuzzwatch/fuzzwatch.h
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libfuzzwatch.a
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \
+		lib/fuzzwatch/fuzzwatch.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/fuzzwatch.pc
+	$(call render_units,user,$(DESTDIR)$(USER_UNITDIR))
+ifeq ($(AS_USER),)
+	$(call render_units,system,$(DESTDIR)$(LIBDIR)/systemd/system)
+	install -d $(addprefix $(DESTDIR),$(dir $(GENERATORS) $(AFTER_DOCKER)))
+	ln -sf ../fuzzpipe-recover.service $(DESTDIR)$(AFTER_DOCKER)
+	$(foreach link,$(GENERATORS),ln -sf ../../../bin/fuzz-schedule $(DESTDIR)$(link) &&) true
+	install -D -m 644 units/sysusers.conf $(DESTDIR)$(LIBDIR)/sysusers.d/fuzzpipe.conf
+	install -D -m 644 units/tmpfiles.conf $(DESTDIR)$(LIBDIR)/tmpfiles.d/fuzzpipe.conf
+	install -D -m 644 units/polkit.rules $(DESTDIR)$(POLKITDIR)/50-fuzzpipe.rules
+	install -d $(DESTDIR)$(SYSCONFDIR)/fuzzpipe
+endif
+	$(if $(ON_HOST),units/prepare-host installed $(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(BOOT_UNITS))
+	$(if $(AS_USER),-systemctl --user daemon-reload && systemctl --user start $(BOOT_UNITS))
+
+uninstall:
+	$(if $(ON_HOST),units/prepare-host removing)
+	$(if $(AS_USER),-systemctl --user stop 'fuzz@*.service' && systemctl --user stop 'fuzzlog@*' 'fuzzpipe-*')
+	rm -f $(addprefix $(DESTDIR),$(filter $(if $(AS_USER),$(PREFIX)/%,%),$(subst $(LIBDIR)/systemd/user,$(USER_UNITDIR),$(INSTALLED))))
+	$(if $(ON_HOST),units/prepare-host removed)
