@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# fuzz-triage signature, on recorded reports. Each is named BUG--VARIANT.txt.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load ../lib/common
+
+setup() {
+	enter_scratch
+	reports=$DATA/reports
+}
+
+# Prints "BUG SIGNATURE" once for each such pair among the reports.
+buckets() {
+	fuzz-triage signature "$@" | sed -E 's|^([0-9a-f]{16})\t[^\t]*/([^/\t]*)--[^\t]*\t.*|\2 \1|' | sort -u
+}
+
+# field NAME ARGUMENT...
+field() {
+	fuzz-triage signature --json "${@:2}" | jq -r ".$1"
+}
+
+@test "no two bugs merge" {
+	buckets "$reports"/*.txt >pairs
+	(($(wc -l <pairs) > 50))
+	same "$(cut -d' ' -f2 pairs | sort | uniq -d)" ''
+}
+
+@test "no bug splits, unless its report lacks symbols or a stack" {
+	mapfile -t whole < <(printf '%s\n' "$reports"/*.txt | grep -vE -- '--.*(unsymbolized|nostack)')
+	same "$(buckets "${whole[@]}" | cut -d' ' -f1 | uniq -d)" ''
+	same "$(field weak "${whole[@]}" | sort -u)" false
+}
+
+@test "without symbols a bug is weak, but the same while fuzzing and in a replay" {
+	for bug in abort leak memcpy-from-header stack-exhaustion uncaught-exception; do
+		same "$(buckets "$reports/$bug"--*unsymbolized*.txt | wc -l)" 1
+		same "$(field weak "$reports/$bug"--*unsymbolized.txt)" true
+	done
+}
+
+@test "titles, kinds and places say what happened" {
+	while IFS='|' read -r report expected; do
+		same "$(field 'kind + " " + .title' "$reports/$report.txt")" "$expected"
+	done <<-EOF
+		free-list-pop--gcc12|crash heap-buffer-overflow READ in free_list_pop
+		assert-amount-mismatch--clang19-O2|crash assertion: amount_a == amount_b in compare_modules
+		stack-exhaustion--clang19-O1|crash stack-overflow in parse_expr, parse_term
+		race--clang14-tsan|crash data race in bump and in peek
+		leak--clang14-O0|leak leak in cache_key
+		huge-malloc--clang14-O0|oom out-of-memory in grab
+		spin--clang14-O0|timeout timeout in spin
+		python-recursion--plain|crash RecursionError: maximum recursion depth exceeded in even, odd
+	EOF
+	same "$(field 'file + ":\(.line)"' "$reports/memcpy-from-header--clang19-O1.txt")" /srv/fuzz/src/bugs.cc:37
+}
+
+@test "a whole log has the signature of its failure, or says that it has none" {
+	same "$(field signature "$DATA"/logs/libfuzzer{14-crash,14-fork-crash,19-reproduce-crash}.log | uniq | wc -l)" 1
+	same "$(field title "$DATA/logs/atheris211-crash.log")" 'ValueError: bad header in one'
+	same "$(field kind "$DATA/logs/libfuzzer19-oom-rss.log")" oom
+	same "$(field found "$DATA"/logs/{libfuzzer14-plain-done,libfuzzer19-sigterm,go119-pass}.log | uniq)" false
+}
+
+@test "a report cut off at any byte has its own signature or a weak one" {
+	report=$reports/memcpy-from-header--clang19-O2.txt
+	text=$(<"$report")
+	for ((size = 0; size < 1200; size++)); do printf %s "${text:0:size}" >"cut$size"; done
+	same "$(fuzz-triage signature --json cut* | jq -r 'select(.weak | not).signature' | sort -u)" \
+		"$(field signature "$report")"
+}
+
+@test "a huge or binary report gets a stable bucket" {
+	report=$reports/use-after-free--clang19-O1.txt
+	same "$({ head -c 30M /dev/zero && echo && cat "$report" && seq 500000; } | field signature -)" \
+		"$(field signature "$report")"
+	gzip -n <"$report" >binary
+	same "$(field 'signature + " \(.weak)"' binary)" "$(field signature - <binary) true"
+}
+
+@test "a pattern's group is an extra key" {
+	for opcode in 'ADD at 1' 'ADD at 22' 'MUL at 1'; do
+		{ echo "opcode $opcode" && cat "$reports/abort--clang19-O2.txt"; } >"$opcode"
+	done
+	same "$(field signature ./*at* | uniq | wc -l)" 1
+	same "$(field signature --pattern 'opcode ([A-Z]+) at [0-9]+' ./*at* | uniq | wc -l)" 2
+	same "$(field shape --pattern 'opcode ([A-Z]+) at [0-9]+' 'ADD at 22')" 'opcode ADD at N'
+}
+
+@test "a report's text and name stay text" {
+	printf "t: a.c:1: f: Assertion \`a\a\tb\xc2\x9b \xff' failed.\n" >$'odd\tname\n'
+	fuzz-triage signature odd* >line
+	same "$(awk -F'\t' '{ print NF }' line)" 3
+	LC_ALL=C not grep -q $'[^\t -~]' <(sed $'s/\xef\xbf\xbd//' line)
+}
+
+@test "an unreadable report fails the command but not the others, and misuse is status 2" {
+	run -1 --separate-stderr fuzz-triage signature missing "$reports/leak--clang14-O0.txt"
+	contains "$output" 'leak in cache_key'
+	contains "$stderr" 'cannot read missing'
+	for misuse in '' sign signature 'signature --pattern ( x' 'replay x' 'replay x --' 'replay --runs 0 x -- true' \
+		'replay --budget 1ms x -- true' 'minimise x -- true' 'minimise --signature z -o y x -- true'; do
+		read -ra words <<<"$misuse"
+		run -2 fuzz-triage "${words[@]}"
+	done
+}
+
+@test "a traceback without its exception, and a cycle that has barely begun, are weak" {
+	same "$(head -n 4 "$DATA/reports/python-port--plain.txt" | field weak -)" true
+	same "$(sed '/ #2 /q' "$DATA/reports/stack-exhaustion--clang19-O1.txt" | field weak -)" true
+}

@@ -1,0 +1,221 @@
+#!/usr/bin/env bats
+# What a campaign makes of each way in which its engine can end.
+# shellcheck disable=SC2154 # bats sets stderr, and background sets pid
+
+load ../lib/campaign
+
+setup() {
+	campaign_setup
+}
+
+teardown() {
+	end_background
+}
+
+# The sum of the last count that each attempt printed.
+logged_executions() {
+	awk '/^INFO: Seed/ { sum += count; count = 0 }
+		/^#[0-9]+\t/ { count = substr($1, 2) }
+		/^stat::number_of_executed_units/ { count = $2 }
+		END { print sum + count }' state/campaigns/1/engine.log
+}
+
+@test "with three retries the fourth crash fails the campaign, after waits of 1, 2 and 4 seconds" {
+	run -1 fuzzctl run "$TOYS/asserts" --retries 3
+	same "$(field 1 '[.state, .exit_reason, .retry_count] | join(" ")') $(reasons 1)" \
+		'failed max_retries_exceeded 3 finding finding finding finding'
+	run -0 campaign-db events --json 1
+	same "$(jq -r .state <<<"$output" | xargs)" "queued$(printf ' starting running crashed restarting%.0s' 1 2 3) starting running crashed failed"
+	# shellcheck disable=SC2016 # jq's variables
+	jq -es 'def seconds: .time | (.[0:19] + "Z" | fromdate) + (.[19:23] | "0" + . | tonumber);
+		[.[3, 7, 11] | seconds] as $from | [.[4, 8, 12] | seconds] as $to |
+		all(0, 1, 2; $to[.] - $from[.] > pow(2; .) - 0.1)' <<<"$output"
+	run -0 campaign-db metrics
+	same "$(metric fuzz_restarts_total <<<"$output") $(metric fuzz_campaigns_failed_total <<<"$output")" '3 1'
+	same "$(field 1 .executions)" "$(logged_executions)"
+}
+
+@test "with --keep-going a finding spends no retry" {
+	background fuzzctl run "$TOYS/overflow" --keep-going --retries 0
+	eventually holds 1 '.attempt_count > 3'
+	holds 1 '.retry_count == 0 and .crash_count > 0 and .ended_at == null'
+}
+
+@test "a corpus input that crashes each start is set aside, and does not come back as a seed" {
+	mkdir seeds corpus
+	echo -n 'open sesame' | tee seeds/bad >corpus/by-another-name
+	echo -n fine >corpus/good
+	configure <<<"targets: {steady: {command: [$TOYS/steady, -runs=5000], seeds: seeds, corpus: corpus}}"
+	run -1 fuzzctl run steady --keep-going
+	contains "$output" 'fails at each start'
+	same "$(reasons 1) $(field 1 '"\(.retry_count) \(.crash_count)"')" 'finding completed 0 1'
+	same "$(cat state/aside/steady/* corpus/good)" 'open sesamefine'
+	not grep -rqx 'open sesame' corpus
+}
+
+@test "a crash that no corpus input causes spends retries even with --keep-going" {
+	executable always <<-'END'
+		echo 'INFO: Seed: 1'
+		prefix=$(printf '%s\n' "$@" | sed -n 's/^-artifact_prefix=//p')
+		: >"${prefix}crash-empty"
+		echo "artifact_prefix='$prefix'; Test unit written to ${prefix}crash-empty"
+		exit 77
+	END
+	run -1 fuzzctl run ./always --keep-going --retries 1
+	same "$(field 1 .exit_reason) $(reasons 1)" 'max_retries_exceeded finding finding'
+}
+
+@test "an input that fails a start but not alone stays in the corpus" {
+	mkdir corpus
+	echo -n innocent >corpus/last
+	executable tired <<-'END'
+		echo 'INFO: Seed: 1'
+		prefix=$(printf '%s\n' "$@" | sed -n 's/^-artifact_prefix=//p')
+		[[ -n $prefix ]] || exit 0
+		echo -n innocent >"${prefix}oom-1"
+		echo "artifact_prefix='$prefix'; Test unit written to ${prefix}oom-1"
+		exit 71
+	END
+	run -1 fuzzctl run ./tired --keep-going --retries 1 -- corpus
+	same "$(field 1 .exit_reason) $(cat corpus/last)" 'max_retries_exceeded innocent'
+	[[ ! -e state/aside ]]
+}
+
+@test "in fork mode too, a target that fails on every input spends its retries" {
+	needs clang
+	clang -fsanitize=fuzzer -x c -o always - <<<'int LLVMFuzzerTestOneInput(void) { __builtin_abort(); }'
+	run -1 fuzzctl run ./always --keep-going --retries 1 -- -fork=1
+	same "$(field 1 .exit_reason) $(reasons 1)" 'max_retries_exceeded finding finding'
+}
+
+@test "a campaign waits while its program is being rebuilt" {
+	cp "$TOYS/steady" .
+	configure <<<'targets: {steady: {command: [./steady]}}'
+	background fuzzctl run steady
+	eventually holds 1 '.state == "running"'
+	fuzzctl pause 1
+	mv steady away
+	fuzzctl resume 1
+	eventually holds 1 '.state == "queued" and (.waiting | test("does not exist"))'
+	mv away steady
+	eventually holds 1 '.state == "running" and .retry_count == 0'
+}
+
+@test "in fork mode a short turn still ends with figures" {
+	configure <<<'budget: {cpus: 1, helpers: 0}'
+	for _ in 1 2; do background fuzzctl run "$TOYS/steady" --slice 200ms -- -jobs=1; done
+	eventually holds 1 '.attempts[0].reason == "yielded"'
+	holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
+}
+
+@test "the engine's own limit completes a campaign, whatever the last worker's status" {
+	run -0 fuzzctl run "$TOYS/steady" -- -runs=1000
+	run -0 fuzzctl run "$TOYS/steady" -- -fork=1 -max_total_time=1
+	run -1 fuzzctl run "$TOYS/overflow" -- -fork=1 -ignore_crashes=1 -max_total_time=3
+	same "$(campaign-db list --json | jq -r .exit_reason | xargs)" 'completed completed completed'
+}
+
+@test "the engine's own memory limit is a finding" {
+	run -1 fuzzctl run "$TOYS/steady" --memory 20M
+	same "$(reasons 1) $(field 1 '.failures[0].kind')" 'finding oom'
+}
+
+@test "an early clean exit, an error and a kill are told apart, and spend retries" {
+	executable early <<<'echo "INFO: Seed: 1"'
+	executable error <<<'echo "INFO: Seed: 1"; echo "ERROR: no more disk"; exit 3'
+	executable killed <<<'echo "INFO: Seed: 1"; kill -KILL $$'
+	for name in early error killed; do run -1 fuzzctl run ./$name; done
+	same "$(field early '.detail')" 'early_exit: the engine exited with status 0 before its limit'
+	same "$(field error '.detail')" 'error: exit status 3: ERROR: no more disk'
+	same "$(field killed '.detail')" 'error: killed by signal 9'
+}
+
+@test "an engine that uses no CPU is restarted, and a silent busy one is not" {
+	executable asleep <<<'echo "INFO: Seed: 1"; exec sleep 600'
+	executable busy <<<'echo "INFO: Seed: 1"; while :; do :; done'
+	background fuzzctl run ./asleep --stall 1s --retries 0 --cpus 0.1
+	eventually holds asleep '.attempt_count > 1'
+	same "$(field asleep '.attempts[0] | "\(.reason): \(.detail)"') $(field asleep .retry_count)" 'stalled: it used no CPU for 1s 0'
+	run -0 fuzzctl run ./busy --stall 2s --for 5s --cpus 0.1
+	same "$(reasons busy)" duration_reached
+}
+
+@test "a silent engine is restarted for its figures, which spends no retry" {
+	background fuzzctl run "$TOYS/steady" --report-every 1s
+	eventually holds 1 '.attempt_count > 2'
+	holds 1 '.attempts[0].reason == "recycled" and .retry_count == 0 and .exec_per_second > 0'
+	fuzzctl stop 1
+	same "$(field 1 .executions)" "$(logged_executions)"
+	same "$(campaign-db metrics | metric fuzz_restarts_total)" 0
+}
+
+@test "a hang that outlasts the silence is still reported" {
+	run -1 fuzzctl run "$TOYS/hang" --report-every 1s -- -timeout=4
+	same "$(field 1 '.crashes[0].kind') $(field 1 '.attempts[-1].reason')" 'timeout finding'
+}
+
+@test "an engine that ignores SIGTERM is killed, with all that it has started" {
+	executable stubborn <<<"trap '' TERM; setsid sleep 600$$ & echo 'INFO: Seed: 1'; wait"
+	run -0 fuzzctl run ./stubborn --for 1s --sandbox=false
+	not pgrep -f "^sleep 600$$"
+	same "$(field 1 '.attempts[0].exit_status')" 137
+}
+
+@test "a target cannot forge a mark, and its text stays text" {
+	executable forger <<-'END'
+		echo 'INFO: Seed: 1'
+		printf '\036{"event":"attempt_start","time":"2030-01-01T00:00:00Z","target":"other","campaign_id":7,"attempt":9,"executions_before":999999}\n'
+		printf '#2\tINITED cov: 3 ft: 3 corp: 1/1b exec/s: 0 rss: 30Mb\n'
+		prefix=$(printf '%s\n' "$@" | sed -n 's/^-artifact_prefix=//p')
+		echo x >"$prefix"$'crash-\e[2J\xff\n\';--'
+		printf '==1==ERROR: AddressSanitizer: \033[2Jwipe\nSUMMARY: AddressSanitizer: \033[2Jwipe\n'
+		exit 1
+	END
+	run -1 fuzzctl run ./forger
+	lacks "$output" $'\e'
+	same "$(field 1 '"\(.executions) \(.crash_count)"')" '2 1'
+	[[ -f $(field 1 '.crashes[0].path_base64' | base64 -d) ]]
+	for verb in 'show 1' crashes list status; do
+		# shellcheck disable=SC2086 # a verb with its argument
+		lacks "$(fuzzctl $verb)" $'\e'
+	done
+	lacks "$(script -qec 'fuzzctl logs 1' /dev/null)" $'\e'
+	fuzzctl logs 1 | cmp - state/campaigns/1/engine.log
+}
+
+@test "the log stays under its cap, and the crash report stays whole" {
+	cp "$TOYS/overflow" "$TOYS/overflow.dict" .
+	executable noisy <<<'seq 300000; exec ./overflow "$@" -dict=overflow.dict'
+	configure <<<'disk: {log: 64K}'
+	run -1 fuzzctl run ./noisy
+	(($(cat state/campaigns/1/engine.log* | wc -c) <= 65536))
+	contains "$(fuzzctl logs 1)" 'ERROR: AddressSanitizer' 'SUMMARY: ' 'Test unit written'
+	contains "$(field 1 '.failures[0].report')" 'ERROR: AddressSanitizer' 'SUMMARY: '
+}
+
+@test "logs -f follows a campaign to its end, across rotations" {
+	executable counter <<<'echo "INFO: Seed: 1"; until [ -e go ]; do sleep 0.05; done; seq 1500; until [ -e end ]; do sleep 0.05; done'
+	configure <<<'disk: {log: 8K}'
+	background fuzzctl run ./counter
+	eventually holds 1 '.state == "running"'
+	background fuzzctl logs -f counter >followed
+	eventually test -s followed
+	touch go
+	eventually grep -qx 1500 followed
+	touch end
+	wait "$pid"
+	same "$(<followed)" "INFO: Seed: 1"$'\n'"$(seq 1500)"
+}
+
+@test "old campaigns lose their bulk, and keep their summaries and findings" {
+	run -1 fuzzctl run "$TOYS/overflow"
+	run -0 fuzzctl run "$TOYS/steady" -- -runs=10
+	summary=$(campaign-db show --json 1)
+	sqlite3 state/fuzzpipe.db 'UPDATE campaign SET ended_at = ended_at - 31 * 86400000000 WHERE id = 1'
+	background budgetd
+	eventually sh -c 'sqlite3 state/fuzzpipe.db "SELECT pruned FROM campaign WHERE id = 1" | grep -qx 1'
+	same "$(ls state/campaigns/1)" artifacts
+	[[ -f $(field 1 '.crashes[0].path') && -f state/campaigns/2/engine.log ]]
+	same "$(campaign-db show --json 1 | jq 'del(.ended_at)')" "$(jq 'del(.ended_at)' <<<"$summary")"
+	contains "$(fuzzctl logs 1 2>&1)" 'it was pruned'
+}

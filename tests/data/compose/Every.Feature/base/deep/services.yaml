@@ -1,0 +1,5 @@
+services:
+  ancestor:
+    entrypoint: [/ancestor]
+    env_file: ancestor.env
+    volumes: ["./deep:/deep"]

@@ -1,0 +1,4 @@
+services:
+  rooted:
+    image: first
+    volumes: ["./data:/data"]

@@ -1,0 +1,3 @@
+services:
+  rooted:
+    image: second:${OTHER}

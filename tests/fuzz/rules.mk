@@ -1,0 +1,36 @@
+# Each tests/fuzz/NAME.c is a libFuzzer harness, with NAME.dict as its dictionary if there is one.
+# "make harnesses" builds them into $(BUILD)/fuzz, and "make fuzz" runs each briefly from a fixed seed.
+
+FUZZ_CC   = clang
+FUZZ_RUNS = 5000
+FUZZ_COMPILE = $(FUZZ_CC) $(LANGUAGE) $(WARNINGS) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+HARNESSES    = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
+FUZZ_LIBRARY = $(BUILD)/fuzz/libfuzzpipe.a
+
+FUZZ_SEEDS_log    = tests/data/logs
+FUZZ_SEEDS_config = tests/data/compose
+FUZZ_SEEDS_signature = tests/data/reports
+
+.PHONY: harnesses fuzz
+harnesses: $(HARNESSES)
+fuzz: $(HARNESSES:$(BUILD)/fuzz/%=fuzz-harness-%)
+
+$(BUILD)/fuzz/obj/%.o: %.c Makefile tests/fuzz/rules.mk | $(SETUP)
+	@mkdir -p $(@D)
+	$(FUZZ_COMPILE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(FUZZ_LIBRARY): $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(wildcard lib/*/*.c))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(HARNESSES): $(BUILD)/fuzz/%: $(BUILD)/fuzz/obj/tests/fuzz/%.o $(FUZZ_LIBRARY)
+	$(FUZZ_COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+# New inputs go to the first folder, so the seeds stay as they are.
+fuzz-harness-%: $(BUILD)/fuzz/%
+	rm -rf $<.corpus && mkdir $<.corpus
+	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=4096 -verbosity=0 -artifact_prefix=$<- \
+		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $<.corpus $(FUZZ_SEEDS_$*)
+
+-include $(wildcard $(BUILD)/fuzz/obj/*/*/*.d)

@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# For system tests: a throwaway host with real systemd, on which fuzzpipe is installed.
+# Each test gets a host of its own, so none sees what another has left.
+
+load ../lib/common
+
+export BOX_TOOL=$TOP/tests/lib/systemd-box
+# shellcheck disable=SC2034 # for the test files
+STATE=/var/lib/fuzzpipe TEXTFILE=/var/lib/prometheus/node-exporter
+
+# Runs a command in the host, as root, on the installed programs.
+box() {
+	"$BOX_TOOL" run "$BOX" env -i -C / PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root "$@" 3>&-
+}
+
+# as USER COMMAND...: the same for another user, with their own systemd in reach.
+as() {
+	box runuser -l "$1" -c "XDG_RUNTIME_DIR=/run/user/\$(id -u) $(printf '%q ' "${@:2}")"
+}
+
+# put FILE: writes standard input there, in one step.
+put() {
+	box install -D -m 644 /dev/stdin /var/tmp/put && box mkdir -p "${1%/*}" && box mv /var/tmp/put "$1"
+}
+
+configure() {
+	put /etc/fuzzpipe/fuzzpipe.yaml
+}
+
+# Copies a folder of this machine into the host, which sees only the root file system.
+copy_in() {
+	box mkdir -p "$2" && tar -C "$1" -c "${@:3}" | box tar -C "$2" -x --no-same-owner
+}
+
+# box_up [--docker]: boots the host, installs fuzzpipe, and puts the examples in /srv.
+box_up() {
+	needs root unshare nsenter setfacl bwrap /lib/systemd/systemd /usr/lib/polkit-1/polkitd
+	[[ ${1-} != --docker ]] || needs dockerd
+	BOX=$BATS_TEST_TMPDIR/box
+	"$BOX_TOOL" up "$BOX" "$@" || return
+	box_install
+}
+
+box_install() {
+	copy_in "$TOP" /usr/src/fuzzpipe Makefile man units bin lib/fuzzwatch
+	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
+	copy_in "$EXAMPLES" /srv toys compose
+	box chmod -R a+rX /srv
+	box make -s -C /usr/src/fuzzpipe -o all install >/dev/null 2>&1
+	# LeakSanitizer ends a program by tracing it.
+	if grep -q __asan_init "$BUILD/bin/fuzzctl"; then
+		box sh -c 'sed -i "s/^SystemCallFilter=@system-service/& ptrace/" /usr/local/lib/systemd/system/fuzz*.s*'
+		box systemctl daemon-reload
+	fi
+}
+
+# For teardown(). The journal is shown only if the test has failed.
+box_down() {
+	[[ -e ${BOX-}/log ]] || return 0
+	if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
+		box journalctl -o short-precise --no-hostname | grep -iE 'fuzz|budgetd|campaign' | tail -n 60
+		box fuzzctl status || true
+	fi
+	local reports
+	reports=$(box journalctl -q -t fuzz-launch -t fuzz-record -t fuzz-limit -t budgetd -t campaign-db -t triaged -t notifyd \
+		-g '^SUMMARY: .*Sanitizer' 2>/dev/null) || true
+	"$BOX_TOOL" down "$BOX"
+	same "$reports" ''
+}
+
+# build_image SERVICE...: of the Compose example.
+build_image() {
+	local service
+	for service in "$@"; do
+		box docker build -q -t "fuzzpipe-example:$service" --build-arg "FUZZ=$service" /srv/compose >/dev/null 2>&1 || return
+	done
+}
+
+start_exporter() {
+	needs prometheus-node-exporter curl
+	box systemd-run -q -u exporter -p User=prometheus prometheus-node-exporter --web.listen-address=127.0.0.1:9100 \
+		--collector.disable-defaults --collector.textfile --collector.textfile.directory="${1:-$TEXTFILE}"
+	eventually scrape >/dev/null
+}
+
+scrape() {
+	box curl -sf http://127.0.0.1:9100/metrics
+}
+
+# scraped SERIES-PATTERN OPERATOR NUMBER: whether a sample is there, and compares so.
+scraped() {
+	scrape | metric "$1" | awk -v number="$3" "\$1 + 0 $2 number + 0 { found = 1 } END { exit !found }"
+}
+
+# field ID|TARGET JQ-FILTER
+field() {
+	box campaign-db show --json "$1" | jq -r "$2"
+}
+
+# holds ID|TARGET JQ-CONDITION
+holds() {
+	box campaign-db show --json "$1" 2>/dev/null | jq -en "input | $2" >/dev/null 2>&1
+}
+
+unit_property() {
+	box systemctl show -P "$2" "$1"
+}
+
+# refused UNIT PART...: the start fails once, and its one message has each part.
+refused() {
+	local said
+	not box systemctl start "$1" 2>/dev/null || return
+	same "$(unit_property "$1" ExecMainStatus) $(unit_property "$1" NRestarts)" '78 0' || return
+	box journalctl --sync
+	said=$(box journalctl -q -o cat -u "$1" -t fuzz-launch)
+	same "$(wc -l <<<"$said")" 1 && contains "$said" "${@:2}"
+}
+
+# The processes of fuzzpipe's user, its containers, its active units and its temporary files.
+leftovers() {
+	box pgrep -a -u fuzzpipe
+	! box test -S /run/docker.sock || ! box systemctl -q is-active docker || box docker ps -aq
+	box systemctl list-units --plain --no-legend --state=active,activating,deactivating 'fuzz@*' 'fuzzlog@*' \
+		fuzzpipe-{budget,metrics,triage,notify}.service
+	box find "$STATE/campaigns" /run/fuzzpipe "$TEXTFILE" \( -name tmp -o -name '*.fifo' -o -name 'fuzz@*' \) 2>/dev/null
+	box ls -A "$STATE/staging" 2>/dev/null
+	true
+}
+
+nothing_is_left() {
+	[[ -z $(leftovers) ]]
+}

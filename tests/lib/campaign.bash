@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# For tests that run campaigns on plain pipes, in a state directory of their own.
+
+load ../lib/common
+
+# shellcheck disable=SC2034 # for the test files
+TOYS=$EXAMPLES/toys
+
+# configure: the rest of the configuration comes from standard input.
+configure() {
+	{ printf 'state: state\ntextfile: metrics\n' && cat; } >fuzzpipe.yaml
+	# Triage takes time, so only its own tests have it.
+	grep -q '^budget:' fuzzpipe.yaml || echo 'budget: {helpers: 0}' >>fuzzpipe.yaml
+}
+
+campaign_setup() {
+	enter_scratch
+	export FUZZPIPE_CONFIG=$PWD/fuzzpipe.yaml
+	configure </dev/null
+}
+
+# executable NAME: a script of the shell commands on standard input.
+executable() {
+	{ echo '#!/bin/bash' && cat; } >"$1"
+	chmod +x "$1"
+}
+
+# field ID|TARGET JQ-FILTER
+field() {
+	campaign-db show --json "$1" | jq -r "$2"
+}
+
+# holds ID|TARGET JQ-CONDITION
+holds() {
+	campaign-db show --json "$1" 2>/dev/null | jq -en "input | $2" >/dev/null 2>&1
+}
+
+reasons() {
+	field "$1" '[.attempts[].reason] | join(" ")'
+}
+
+# child_of PID NAME: the id of that process's child of that name.
+child_of() {
+	pgrep -P "$1" -x "$2"
+}

@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# The chaos run: its host, its campaigns and its blows. chaos-checks.bash judges what it leaves.
+
+load ../lib/box
+
+: "${CHAOS_SEED:=1}" "${CHAOS_KILLS:=40}" "${CHAOS_RESETS:=2}"
+
+ROTATING=(overflow asserts leak script forked)
+
+sql() {
+	box sqlite3 -readonly -cmd '.timeout 30000' "$STATE/fuzzpipe.db" "$1"
+}
+
+# true_in_db SQL-EXPRESSION
+true_in_db() {
+	[[ $(sql "SELECT $1") == 1 ]]
+}
+
+chaos_prepare() {
+	local unit
+	needs faketime sqlite3
+	box_up --docker
+	copy_in "$DATA/chaos" /srv/chaos .
+	copy_in "$TOP/tests/lib" /srv/chaos engine-cgroups
+	box chmod -R a+rX /srv/chaos
+	set_clock +0
+	configure <"$DATA/chaos/fuzzpipe.yaml"
+	for unit in fuzz@ fuzzlog@ fuzzpipe-budget fuzzpipe-metrics fuzzpipe-recover; do
+		put "/etc/systemd/system/$unit.service.d/faketime.conf" <"$DATA/chaos/faketime.conf"
+	done
+	box cp /srv/chaos/chaos-{sample,disk}.service /etc/systemd/system
+	box mkdir -p /var/log/journal
+	box journalctl --flush
+	box systemctl -q enable docker chaos-sample
+	box systemctl start chaos-sample
+	build_image roundtrip script
+}
+
+chaos_start_campaigns() {
+	box fuzzctl start steady roundtrip parked
+	box fuzzctl pause parked
+	box fuzzctl start --slice 4s "${ROTATING[@]}"
+	box fuzzctl start --priority 1 large
+}
+
+# set_clock OFFSET, as libfaketime writes it. The machine's own clock is never touched.
+set_clock() {
+	box sh -c "umask 022 && echo '$1' >/srv/chaos/clock.new && mv /srv/chaos/clock.new /srv/chaos/clock"
+}
+
+kill_some() {
+	box /srv/chaos/kill $((CHAOS_SEED * 1000 + ++volleys)) "$1" >>"$BATS_TEST_TMPDIR/victims"
+}
+
+# The blows go on while the campaigns are still coming back, for which "up" would wait.
+hard_reset() {
+	"$BOX_TOOL" cut "$BOX"
+	background "$BOX_TOOL" up "$BOX"
+	eventually box systemctl -q is-active multi-user.target 2>/dev/null
+	end_background
+}
+
+restart_docker() {
+	eventually holds roundtrip '.state == "running"'
+	box systemctl restart docker
+}
+
+# jump_clock DAYS: returns once a change of state bears the false date.
+jump_clock() {
+	set_clock "$1d"
+	eventually true_in_db "abs(time / 1e6 - unixepoch() - $1 * 86400) < 3600 FROM change ORDER BY id DESC LIMIT 1"
+}
+
+journal_says() {
+	box journalctl -q -b -g "$1" >/dev/null
+}
+
+# SQLite would go on for long in the room that its log has, so the log is emptied, and kept so while the
+# disk fills. The filler then takes what ending engines give back.
+fill_disk() {
+	local fill="cat /dev/zero >>$STATE/filler 2>/dev/null"
+	box sqlite3 -cmd '.timeout 30000' "$STATE/fuzzpipe.db" 'PRAGMA wal_checkpoint(TRUNCATE)' 'BEGIN IMMEDIATE' \
+		".shell $fill || true" ROLLBACK >/dev/null
+	box systemd-run -q -u filler sh -c "while :; do $fill; sleep 0.05; done"
+	eventually journal_says 'fuzzpipe.db: the disk is full'
+}
+
+free_disk() {
+	box systemctl stop filler
+	box rm "$STATE/filler"
+}
+
+# The kills are spread evenly between the other blows, whose order the seed decides.
+chaos_run() {
+	local blows=(restart_docker 'jump_clock +2' 'jump_clock -2') left=$CHAOS_KILLS volleys=0 count pick
+	for ((count = 1; count < CHAOS_RESETS; count++)); do blows+=(hard_reset); done
+	RANDOM=$CHAOS_SEED
+	echo "seed $CHAOS_SEED"
+
+	while ((${#blows[@]})); do
+		count=$((left / (${#blows[@]} + 3)))
+		kill_some $count
+		left=$((left - count))
+		pick=$((RANDOM % ${#blows[@]}))
+		echo "after $((CHAOS_KILLS - left)) kills, at $SECONDS s: ${blows[pick]}"
+		${blows[pick]}
+		blows=("${blows[@]:0:pick}" "${blows[@]:pick+1}")
+	done
+
+	box systemctl -q enable chaos-disk
+	hard_reset
+	kill_some $((left / 3))
+	echo "at $SECONDS s: fill_disk"
+	fill_disk
+	kill_some $((left / 3))
+	free_disk
+	kill_some $((left - 2 * (left / 3)))
+}

@@ -1,0 +1,16 @@
+.PHONY: setup check lint bench
+
+setup:
+	tests/setup $(filter-out setup,$(MAKECMDGOALS))
+
+# TESTS may name groups (unit, cli, system) or files.
+check: all examples harnesses $(UNIT_TESTS)
+	BUILD=$(BUILD) tests/run $(TESTS)
+
+lint: all
+	BUILD=$(BUILD) tests/lint $(LANGUAGE)
+
+# BENCH may name some of them. Each fails if it misses a goal.
+BENCH = $(notdir $(shell find tests/bench -maxdepth 1 -type f -perm -u+x | sort))
+bench: all examples
+	status=0; for name in $(BENCH); do BUILD=$(BUILD) tests/bench/$$name || status=1; done; exit $$status

@@ -1,0 +1,221 @@
+#!/usr/bin/env bats
+# A Compose service as a unit, on a real Docker Engine.
+
+load ../lib/box
+
+DATA_DIR=/srv/compose/docker
+
+setup() {
+	box_up --docker
+	configure <<<'{sources: [{compose: /srv/compose/docker-compose.yml}], budget: {cpus: 4}}'
+}
+
+teardown() {
+	box_down
+}
+
+container() {
+	box docker ps -q --filter label=fuzzpipe.campaign=1
+}
+
+no_container_runs() {
+	[[ -z $(container) ]]
+}
+
+status_says() {
+	[[ $(unit_property fuzz@roundtrip StatusText) == *"$1"* ]]
+}
+
+# The service roundtrip fails once its hint file says this.
+plant_crash() {
+	echo -n 'open sesame' | put $DATA_DIR/roundtrip/hint
+}
+
+@test "a scrape shows a container's executions, and then its crash, which also reaches the project" {
+	build_image roundtrip
+	start_exporter
+	echo old | put $DATA_DIR/roundtrip/crash/crash-from-before
+	box systemctl start fuzz@roundtrip.service
+
+	series='fuzz_executions_total\{campaign_id="1",target="roundtrip"\}'
+	eventually scraped "$series" '>' 0
+	eventually scraped "$series" '>' "$(scrape | metric "$series")"
+	eventually scraped 'fuzz_cpu_seconds_total\{campaign_id="1"' '>' 0
+	eventually scraped 'fuzz_memory_bytes\{campaign_id="1"' '>' 1000000
+	scraped 'fuzz_crash_total\{kind="crash"' == 0
+
+	plant_crash
+	eventually scraped 'fuzz_crash_total\{kind="crash",target="roundtrip"\}' == 1
+	scraped node_textfile_scrape_error == 0
+	run -0 box campaign-db crashes --json
+	same "$(jq -r '"\(.target) \(.campaign_id)"' <<<"$output")" 'roundtrip 1'
+	path=$(jq -r .path <<<"$output")
+	contains "$path" "$STATE/campaigns/1/artifacts/"
+	eventually box cmp -s "$path" "$DATA_DIR/roundtrip/crash/${path##*/}"
+	same "$(box cat $DATA_DIR/roundtrip/crash/crash-from-before)" old
+	eventually holds 1 '.attempts[0] | .reason == "finding" and .exit_status == 77'
+	contains "$(field 1 '.failures[0].report')" 'MISMATCH DETECTED between ALPHA and BETA'
+}
+
+@test "the container gets the service's environment and mounts, our limits, and no network" {
+	build_image roundtrip
+	echo 'LIBFUZZ_MAX_LEN=77' | box tee -a /srv/compose/.env
+	box fuzzctl start roundtrip --cpus 2 --memory 1G --tasks 99 --modules ALPHA,BETA --env "ODD=a \"b\"
+c"
+	run -0 box docker inspect "$(container)"
+	same "$(jq -c '.[0].HostConfig | [.NetworkMode, .CpuQuota, .Memory, .MemorySwap, .PidsLimit]' <<<"$output")" \
+		'["none",200000,1073741824,1073741824,99]'
+	jq -e '.[0].Config.Env | index("MODULES=ALPHA,BETA") and index("ODD=a \"b\"\nc")' <<<"$output"
+	jq -e '.[0].Mounts | any(.Source == "/srv/compose/docker" and .Destination == "/app/data")' <<<"$output"
+
+	# Two workers of 409 MiB stay under the limit.
+	contains "$(box docker top "$(container)")" -fork=2 -rss_limit_mb=409 -max_len=77
+	same "$(field 1 '[.limits_enforced, .builds[0].modules, .builds[0].build_args.FUZZ, .builds[0].digest] | join(" ")')" \
+		"true ALPHA,BETA roundtrip $(box docker image inspect -f '{{.Id}}' fuzzpipe-example:roundtrip)"
+}
+
+@test "after a stop nothing is left, and the project's own way of running goes on with the corpus" {
+	build_image roundtrip
+	box fuzzctl start roundtrip --cpus 2
+	eventually holds 1 '.corpus_inputs > 3'
+	box systemctl stop fuzz@roundtrip
+	same "$(box docker ps -aq)$(box docker volume ls -q)" ''
+	not box pgrep -f /app/fuzzer
+	eventually nothing_is_left
+
+	inputs=$(box ls $DATA_DIR/roundtrip/corpus | wc -l)
+	((inputs > 3))
+	run -0 box docker run --rm --network none -v $DATA_DIR:/app/data -e LIBFUZZ_FORKS=0 -e LIBFUZZ_RUNS=10 fuzzpipe-example:roundtrip
+	contains "$output" " $inputs files found in /app/data/roundtrip/corpus"
+}
+
+@test "a missing image fails the start, with the command that builds it" {
+	refused fuzz@script 'docker-compose.yml:' 'fuzzpipe-example:script does not exist' \
+		'docker compose -f /srv/compose/docker-compose.yml build script'
+	same "$(field script '"\(.state) \(.exit_reason)"')" 'failed start_failed'
+}
+
+@test "no access to the socket, or no daemon, fails the start with the cure" {
+	build_image script
+	box gpasswd -d fuzzpipe docker
+	refused fuzz@script 'no access to the Docker socket' 'usermod -aG docker fuzzpipe'
+
+	box systemctl stop docker.socket docker.service
+	box rm -f /run/docker.sock
+	run -78 box fuzzctl start roundtrip
+	contains "$output" 'the Docker daemon does not answer; start it'
+}
+
+@test "a path that means something else to the daemon is caught, and host-path maps it" {
+	build_image roundtrip
+	# Our programs see the project at a path that the daemon does not have, as in a container.
+	printf '[Service]\nBindPaths=/srv/compose:/mnt/project\n' | put /etc/systemd/system/fuzz@.service.d/view.conf
+	box mkdir /mnt/project
+	box systemctl daemon-reload
+	configure <<<'sources: [{compose: /mnt/project/docker-compose.yml}]'
+	refused fuzz@roundtrip 'does not find our /mnt/project' 'host-path: {/mnt/project: '
+
+	# Nor will another file of the same name do.
+	echo 'services: {}' | put /mnt/project/docker-compose.yml
+	run -1 box systemctl start fuzz@roundtrip
+	contains "$(field 2 .detail)" 'does not find our /mnt/project'
+	same "$(box ls /mnt/project)$(box docker ps -aq)" docker-compose.yml
+
+	configure <<<'sources: [{compose: /mnt/project/docker-compose.yml, host-path: /srv/compose}]'
+	box systemctl start fuzz@roundtrip
+	eventually holds 3 '.corpus_inputs > 1'
+	[[ -n $(box ls $DATA_DIR/roundtrip/corpus) ]]
+}
+
+@test "an unknown module is a setup error, and no finding" {
+	build_image script
+	run -78 box fuzzctl start script --modules NOSUCH
+	contains "$output" "Module 'NOSUCH'"
+	same "$(field 1 '[.state, .exit_reason, .retry_count, .crash_count, .attempt_count] | join(" ")')" 'failed start_failed 0 0 1'
+}
+
+@test "a container that ended unobserved is recorded with its real status, and its artifact mirrored" {
+	build_image roundtrip
+	box systemctl start fuzz@roundtrip
+	launcher=$(unit_property fuzz@roundtrip MainPID)
+	box kill -STOP "$launcher"
+	plant_crash
+	eventually no_container_runs
+	box rm $DATA_DIR/roundtrip/hint
+	box kill -KILL "$launcher"
+
+	eventually holds 1 '.attempt_count == 2 and .state == "running"'
+	same "$(field 1 '[.attempts[0].exit_status, .attempts[0].reason, .retry_count, .crash_count] | join(" ")')" '77 finding 1 1'
+	same "$(box ls $DATA_DIR/roundtrip/crash)" "$(box ls "$STATE/campaigns/1/artifacts")"
+}
+
+@test "the engine outlives its docker client, and a restart of the daemon costs no retry" {
+	build_image roundtrip
+	box systemctl start fuzz@roundtrip
+	first=$(container)
+	box kill -KILL "$(box pgrep -u fuzzpipe -f 'start --attach')"
+	eventually holds 1 ".executions > $(field 1 '.executions // 0')"
+	same "$(container) $(field 1 .attempt_count)" "$first 1"
+
+	box systemctl stop docker.socket docker.service
+	eventually status_says 'does not answer'
+	box systemctl start docker.service
+	eventually holds 1 '.attempt_count > 1 and .state == "running"'
+	same "$(field 1 '"\(.retry_count) \(.attempts[0].reason)"')" '0 interrupted'
+	same "$(box docker ps -aq | wc -l)" 1
+}
+
+@test "a stop while Docker is down says so, and the container goes when Docker is back" {
+	build_image roundtrip
+	box systemctl start fuzz@roundtrip
+	box systemctl stop docker.socket docker.service
+	eventually status_says 'does not answer'
+	contains "$(box fuzzctl stop roundtrip)" 'not all is cleared up yet'
+	box systemctl start docker.service
+	eventually nothing_is_left
+}
+
+@test "a container that belongs to no campaign is removed, and nobody else's" {
+	build_image roundtrip
+	box systemctl start fuzz@roundtrip
+	label=$(box docker inspect -f '{{index .Config.Labels "fuzzpipe.state"}}' "$(container)")
+	ours=$(container)
+	box docker create --network none -l "fuzzpipe.state=$label" -l fuzzpipe.campaign=99 fuzzpipe-example:roundtrip
+	other=$(box docker create --network none -l fuzzpipe.state=other -l fuzzpipe.campaign=99 fuzzpipe-example:roundtrip)
+
+	box systemctl start fuzzpipe-recover.service
+	same "$(box docker ps -aq | sort)" "$(printf '%s\n' "$ours" "${other:0:12}" | sort)"
+}
+
+@test "a service that runs its fuzzer directly is given flags, and a failing input is set aside" {
+	build_image roundtrip
+	put /srv/plain/compose.yaml <<-'END'
+		services:
+		  direct:
+		    image: fuzzpipe-example:roundtrip
+		    entrypoint: [/toys/steady, -artifact_prefix=/data/crash/, /data/corpus]
+		    volumes: [./data:/data, /srv/toys:/toys:ro, /usr/bin/rm:/bin/rm:ro]
+	END
+	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	echo -n 'open sesame' | put /srv/plain/data/corpus/bad
+	box mkdir /srv/plain/data/crash
+
+	box fuzzctl start direct --keep-going
+	eventually holds 1 '.attempt_count == 2 and .executions > 1000'
+	same "$(field 1 '"\(.retry_count) \(.crash_count)"')" '0 1'
+	not box test -e /srv/plain/data/corpus/bad
+	same "$(box sh -c "cat $STATE/aside/direct/* /srv/plain/data/crash/*")" 'open sesameopen sesame'
+}
+
+@test "docker logs, piped into fuzzlog2prom, reach the scrape while the container runs" {
+	build_image roundtrip
+	start_exporter
+	box docker run -d --name roundtrip --network none -e LIBFUZZ_FORKS=1 fuzzpipe-example:roundtrip
+	box systemd-run -q sh -c "docker logs -f roundtrip 2>&1 | /usr/local/bin/fuzzlog2prom --target roundtrip -o $TEXTFILE/roundtrip.prom"
+
+	series='fuzz_executions_total\{target="roundtrip"\}'
+	eventually scraped "$series" '>' 0
+	eventually scraped "$series" '>' "$(scrape | metric "$series")"
+	scraped node_textfile_scrape_error == 0
+	same "$(box docker inspect -f '{{.State.Running}}' roundtrip)" true
+}

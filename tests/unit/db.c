@@ -1,0 +1,142 @@
+#include "base/file.h"
+#include "db/change.h"
+#include "db/crash.h"
+#include "db/query.h"
+#include "db/sample.h"
+#include "unit.h"
+
+static char directory[] = "/tmp/fuzzpipe-test-XXXXXX";
+
+static int open_db(void **state) {
+    Error error;
+    memcpy(strrchr(directory, '-') + 1, "XXXXXX", sizeof "XXXXXX");
+    return mkdtemp(directory) ? db_open(directory, DB_CREATE, (Db **) state, &error) : -1;
+}
+
+static int close_db(void **state) {
+    db_close(*state);
+    return directory_remove(directory);
+}
+
+static int64_t create(Db *db, const char *instance) {
+    const Settings nothing = settings_empty(), settings = settings_defaults();
+    int64_t id = ABSENT;
+    assert_int_equal(campaign_create(db,
+                                     &(NewCampaign){ "t", instance, "native", true, &nothing, &settings,
+                                                     ABSENT, "me", NULL },
+                                     &id),
+                     0);
+    return id;
+}
+
+#define assert_answer(db, wanted, ...)                                                                       \
+    do {                                                                                                     \
+        int64_t answer;                                                                                      \
+        assert_int_equal(db_integer(db, &answer, __VA_ARGS__), 0);                                           \
+        assert_int_equal(answer, wanted);                                                                    \
+    } while (0)
+
+static void every_cell_of_the_state_table_holds(void **state) {
+    /* From the row's state to queued, starting, running, paused, crashed, restarting, completed, failed. */
+    static const char *const table[STATE_COUNT] = {
+        ".x.x..xx", "x.xxxxxx", "x..xxxxx", "x....xxx", "x..x.xxx", "xx.x..xx", "........", "........",
+    };
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    Db *db = *state;
+
+    for (State from = 0; from < STATE_COUNT; from++)
+        for (State to = 0; to < STATE_COUNT; to++) {
+            AUTO_FREE char *instance = xasprintf("t:%d.%d", from, to);
+            const int64_t id = create(db, instance);
+            const bool legal = table[from][to] == 'x';
+            if (from != STATE_QUEUED)
+                assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
+            if (from > STATE_STARTING)
+                assert_int_equal(campaign_move(db, id, &(Move){ .to = from }), 0);
+
+            assert_int_equal(campaign_move(db, id, &(Move){ .to = to }), legal ? 0 : -EPERM);
+            assert_int_equal(campaign_get(db, id, &campaign), 0);
+            assert_int_equal(campaign.state, legal ? to : from);
+            assert_int_equal(campaign.ended_at != ABSENT, state_is_final(campaign.state));
+            const bool paused_in_queue = from == STATE_QUEUED && to == STATE_PAUSED;
+            assert_int_equal(campaign.reserved, campaign.state != STATE_QUEUED &&
+                                                    campaign.ended_at == ABSENT && !paused_in_queue);
+        }
+}
+
+static void a_newcomer_has_no_claim_on_the_past(void **state) {
+    Db *db = *state;
+    const int64_t old = create(db, "t");
+    assert_int_equal(db_run(db, "UPDATE campaign SET slice = 1, share = 5000"), 0);
+    assert_answer(db, 5000, "SELECT share FROM campaign WHERE id = ?1", INT(create(db, "t:2")));
+    assert_answer(db, 5000, "SELECT share FROM campaign WHERE id = ?1", INT(old));
+}
+
+static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
+    CLEANUP(sample_list_done) SampleList samples = { 0 };
+    Db *db = *state;
+    const int64_t id = create(db, "t"), steps = 20000;
+
+    assert_int_equal(db_begin(db, TRANSACTION_LIGHT), 0);
+    for (int64_t i = 1; i <= steps; i++) {
+        assert_int_equal(campaign_account(db, id, &(Account){ .run_time = 7 * SECOND }), 0);
+        assert_int_equal(campaign_set_status(db, id, &(Status){ .time = i, .executions = i }), 1);
+        assert_int_equal(sample_take(db, id), 0);
+    }
+    assert_int_equal(db_end(db, sample_list(db, id, &samples)), 0);
+    assert_in_range(samples.count, SAMPLES_MAX / 2, SAMPLES_MAX);
+    assert_int_equal(samples.items[0].executions, 1);
+    assert_int_equal(samples.items[samples.count - 1].executions, steps);
+    for (size_t i = 1; i < samples.count; i++)
+        assert_in_range(samples.items[i].executions - samples.items[i - 1].executions, 1,
+                        2 * steps / SAMPLES_MAX);
+}
+
+/* Makes SQLite's nth write fail, and with lasting all later ones too. */
+static int writes_left;
+static bool lasting;
+static ssize_t (*real_write)(int, const void *, size_t, off_t);
+
+static ssize_t failing_write(int fd, const void *data, size_t size, off_t offset) {
+    if (--writes_left == 0 || (lasting && writes_left < 0)) {
+        errno = ENOSPC;
+        return -1;
+    }
+    return real_write(fd, data, size, offset);
+}
+
+static void a_crash_is_recorded_whole_or_not_at_all(void **state) {
+    sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+    int64_t recorded = 0;
+
+    real_write = (__typeof__(real_write)) vfs->xGetSystemCall(vfs, "pwrite64");
+    assert_non_null(real_write);
+    for (int pass = 0; pass < 2; pass++)
+        for (int nth = 1, r = -1; r < 0; nth++) {
+            AUTO_FREE char *sha256 = xasprintf("%064d", pass);
+            lasting = pass;
+            writes_left = nth;
+            assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr) failing_write), 0);
+            r = crash_record(db, &(NewCrash){ id, NULL, "/nowhere/crash-1", KIND_CRASH, sha256, 1, 1 });
+            assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", NULL), 0);
+
+            assert_true(r == 1 ? nth > 3 : r == -ENOSPC);
+            recorded += r == 1;
+            assert_answer(db, recorded, "SELECT count(*) FROM crash");
+            assert_answer(db, recorded, "SELECT crash_count FROM campaign");
+            assert_answer(db, recorded, "SELECT sum(count) FROM tally");
+            assert_answer(db, true, "SELECT integrity_check = 'ok' FROM pragma_integrity_check");
+        }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(every_cell_of_the_state_table_holds, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_newcomer_has_no_claim_on_the_past, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_series_stays_small_and_even_and_keeps_its_ends, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
