@@ -1,7 +1,4 @@
 /* fuzz-exec(1): run a target once on given inputs, as its campaign would. */
-#include <sys/stat.h>
-
-#include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -9,18 +6,19 @@
 #include "campaign/resolve.h"
 #include "campaign/staging.h"
 #include "cli/config-options.h"
+#include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "plain.h"
 #include "watch.h"
-
-#define INPUT_MAX (256 * MIB)
 
 typedef struct Exec {
     ConfigChoice choice;
     int64_t budget;
     bool helper;
     bool print;
+    const char *merge_into;
     char **arguments;
+    int64_t input_count;
 
     Config config;
     Campaign campaign;
@@ -31,10 +29,11 @@ typedef struct Exec {
 
 static const char help[] =
     "Usage: fuzz-exec [OPTION]... TARGET|ID INPUT...\n"
-    "Run a target on these inputs, with its campaign's environment and confinement.\n"
+    "Run a target on files and directories of inputs, with its campaign's environment and confinement.\n"
     "\n"
     "      --budget TIME    call it hung after so much scheduled time\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
+    "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
     "      --print          only print a command that does the same without fuzzpipe\n" CLI_CONFIG_HELP
         CLI_STANDARD_HELP;
 
@@ -50,11 +49,13 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     enum {
         OPTION_BUDGET = OPTION_FIRST,
         OPTION_HELPER,
+        OPTION_MERGE,
         OPTION_PRINT,
     };
     static const struct option table[] = {
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "helper", no_argument, NULL, OPTION_HELPER },
+        { "merge", required_argument, NULL, OPTION_MERGE },
         { "print", no_argument, NULL, OPTION_PRINT },
         CLI_CONFIG_OPTIONS,
         CLI_STANDARD_OPTIONS,
@@ -66,6 +67,8 @@ static int options_parse(int argc, char **argv, Exec *exec) {
                 return cli_usage("--budget cannot be '%s'; write a time from 250ms, like 10s", optarg);
         } else if (option == OPTION_HELPER)
             exec->helper = true;
+        else if (option == OPTION_MERGE)
+            exec->merge_into = optarg;
         else if (option == OPTION_PRINT)
             exec->print = true;
         else if (!cli_config_option(option, &exec->choice))
@@ -73,6 +76,8 @@ static int options_parse(int argc, char **argv, Exec *exec) {
 
     if (exec->print ? argc - optind != 1 : argc - optind < 2)
         return cli_usage("name a target or a campaign's id%s", exec->print ? "" : ", and at least one input");
+    if (exec->print && exec->merge_into)
+        return cli_usage("--print and --merge do not go together");
     exec->arguments = argv + optind;
     return CLI_CONTINUE;
 }
@@ -84,31 +89,6 @@ static int find_target(Exec *exec) {
     if (db_open(exec->config.state, DB_READ, &db, &error) < 0 ||
         campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
-    return EXIT_SUCCESS;
-}
-
-/* The target sees only copies, under plain names, so it can neither spoil an input nor be given
- * one that a shell would misread. */
-static int copy_inputs(Exec *exec) {
-    AUTO_FREE char *directory = path_join(exec->staging.path, RUN_INPUTS);
-
-    (void) mkdir(directory, 0755);
-    (void) chmod(directory, 0755);
-    if (exec->print)
-        strv_add(&exec->run.inputs, "input");
-    for (size_t i = 1; exec->arguments[i]; i++) {
-        CLEANUP(buffer_done) Buffer contents = { 0 };
-        strv_addf(&exec->run.inputs, "input-%zu", i);
-        AUTO_FREE char *copy = path_join(directory, exec->run.inputs.items[i - 1]);
-
-        int r = file_read(exec->arguments[i], (size_t) INPUT_MAX, &contents);
-        if (r < 0)
-            return cli_fail(EXIT_CANNOT_RUN, "cannot read %s: %s", exec->arguments[i],
-                            r == -EFBIG ? "it is over 256 MiB" : strerror(-r));
-        r = file_replace(copy, contents.data, contents.size, 0644);
-        if (r < 0)
-            return cli_fail(EXIT_CANNOT_RUN, "cannot write %s: %s", copy, strerror(-r));
-    }
     return EXIT_SUCCESS;
 }
 
@@ -128,10 +108,19 @@ static int prepare(Exec *exec) {
     run->replay_millicores =
         exec->helper ? MIN(budget_helpers(&exec->config), exec->target.settings.millicores) : 0;
 
-    const int status = copy_inputs(exec);
-    if (status == EXIT_SUCCESS && runner_of(&exec->target)->check(run, false, &error) < 0)
+    run->purpose = exec->merge_into ? PURPOSE_MERGE : PURPOSE_REPLAY;
+    if (exec->merge_into && !run->engine->can_merge)
+        return cli_fail(EXIT_CONFIG, "%s runs on the engine %s, which has no minimiser", exec->target.name,
+                        run->engine->name);
+
+    if (exec->print)
+        strv_add(&run->inputs, "input");
+    exec->input_count = copies_bring_in(run, exec->arguments + 1, &error);
+    if (exec->input_count < 0 || runner_of(&exec->target)->check(run, false, &error) < 0)
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
-    return status;
+    if (exec->input_count == 0 && !exec->print)
+        return cli_fail(EXIT_CANNOT_RUN, "%s holds no input", exec->arguments[1]);
+    return EXIT_SUCCESS;
 }
 
 static int replay(Exec *exec, int signals) {
@@ -141,11 +130,14 @@ static int replay(Exec *exec, int signals) {
 
     STRV_FOREACH (warning, &run->warnings)
         log_warning("%s", warning);
-    const int64_t budget = exec->budget ?: run->setup.timeout * (int64_t) run->inputs.count;
-    const int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
-                                                      : watch_replay(runner, run, budget, signals);
+    const int64_t budget =
+        exec->budget ?: MIN(run->setup.timeout * (exec->input_count + (exec->merge_into ? 10 : 0)), DAY);
+    int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
+                                                : watch_replay(runner, run, budget, signals);
     if (runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
+    if (status == EXIT_SUCCESS && exec->merge_into && copies_take_out(run, exec->merge_into, &error) < 0)
+        status = cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     return status;
 }
 

@@ -44,8 +44,12 @@ char *plain_command(const Run *run) {
         add_variables(&line, &run->target->settings.env, false);
         if (line.size == strlen("env"))
             buffer_clear(&line);
-        add_word(&line, command->items[0]);
-        add_arguments(&line, setup, command, "input");
+        if (setup->by_hand)
+            buffer_printf(&line, "%s%s", line.size > 0 ? " " : "", setup->by_hand);
+        else {
+            add_word(&line, command->items[0]);
+            add_arguments(&line, setup, command, "input");
+        }
         return buffer_take(&line);
     }
 

@@ -11,6 +11,7 @@
 #include "db/crash.h"
 #include "launch.h"
 #include "process/spawn.h"
+#include "runner/harvest.h"
 
 static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char *name) {
     AUTO_FREE char *path = path_join(directory, name);
@@ -39,8 +40,14 @@ static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char
 int artifacts_sweep(Launch *launch) {
     AUTO_FREE char *directory =
         layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_ARTIFACTS);
-    CLEANUP(closedirp) DIR *dir = opendir(directory);
 
+    const int harvested = harvest_finish(launch->run.directory, &launch->error);
+    if (db_error_is_passing(harvested))
+        return harvested;
+    if (harvested < 0)
+        log_warning("%s", launch->error.message);
+
+    CLEANUP(closedirp) DIR *dir = opendir(directory);
     for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         const int r = entry->d_type == DT_DIR ? 0 : sweep_one(launch, dir, directory, entry->d_name);
         if (r < 0)

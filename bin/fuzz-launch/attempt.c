@@ -10,6 +10,7 @@
 #include "launch.h"
 #include "logfile.h"
 #include "process/spawn.h"
+#include "runner/harvest.h"
 
 /* How long an engine may take to give a sign of life before we call it running anyway. */
 #define START_PATIENCE (10 * SECOND)
@@ -30,6 +31,7 @@ typedef struct Watch {
     Result *result;
     LogFile log;
     Splitter lines;
+    Progress progress;
 
     /* By the monotonic clock. */
     int64_t began;
@@ -50,6 +52,7 @@ typedef struct Watch {
 static void watch_done(Watch *watch) {
     logfile_done(&watch->log);
     splitter_done(&watch->lines);
+    free(watch->progress.workers);
 }
 
 static void tolerate(Watch *watch, int r) {
@@ -86,6 +89,22 @@ static bool read_output(Watch *watch) {
     while (splitter_next(&watch->lines, &data, &size, &line))
         take_line(watch, &line);
     return true;
+}
+
+/* The figures and findings of an engine that does not print them, or save them where it is told. */
+static void read_files(Watch *watch) {
+    Launch *launch = watch->launch;
+    const Run *run = &launch->run;
+    AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
+    CLEANUP(buffer_done) Buffer lines = { 0 };
+    Error ignored;
+
+    /* The end of the attempt tries again, and says what is wrong. */
+    (void) harvest_findings(run->directory, &ignored);
+    if (run->engine->read_progress)
+        run->engine->read_progress(&watch->progress, &run->setup, work, &lines);
+    if (lines.size > 0)
+        relay_line(&launch->relay, lines.data, lines.size - 1);
 }
 
 static void account(Watch *watch) {
@@ -132,6 +151,7 @@ static int64_t tick_interval(const Launch *launch) {
 
 static void tick(Watch *watch) {
     Launch *launch = watch->launch;
+    read_files(watch);
     account(watch);
     if (launch->campaign.slice != ABSENT && launch->campaign.turn_time >= launch->campaign.slice) {
         AUTO_FREE char *bell = path_join(launch->config.state, BUDGET_BELL);
@@ -148,8 +168,8 @@ static Reason own_intent(const Watch *watch, int64_t now) {
     if (settings->stall > 0 && watch->counted_until - watch->worked_at >= settings->stall)
         return REASON_STALLED;
     /* Its last figures, and the next attempt's first lines, give the rate that silence hides. */
-    if (settings->report_every > 0 && signs->fuzzing && !signs->forked &&
-        now - watch->reported_at >= settings->report_every)
+    if (settings->report_every > 0 && watch->launch->run.engine->gentle_signal && signs->fuzzing &&
+        !signs->forked && now - watch->reported_at >= settings->report_every)
         return REASON_RECYCLED;
     return REASON_NONE;
 }
@@ -199,6 +219,7 @@ static void announce(Watch *watch) {
     Launch *launch = watch->launch;
     const bool up = watch->result->signs.alive || time_monotonic() - watch->began >= START_PATIENCE;
 
+    watch->result->signs.alive |= up && launch->run.engine->opaque;
     if (up && launch->campaign.state == STATE_STARTING && !watch->failing)
         tolerate(watch, launch_move(launch, &(Move){ .to = STATE_RUNNING }));
     launch_notify(launch, up, NULL);
@@ -253,6 +274,7 @@ static void watch_engine(Watch *watch) {
     if (splitter_finish(&watch->lines, &line))
         take_line(watch, &line);
     closep(&launch->run.output);
+    read_files(watch);
     account(watch);
 }
 
@@ -301,28 +323,26 @@ static void warn_once(const Launch *launch, const Result *result) {
 }
 
 int attempt_run(Launch *launch, Result *result) {
+    CLEANUP(watch_done) Watch watch = {
+        .launch = launch,
+        .result = result,
+        .log = logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log),
+        .lines = { .limit = LINE_MAX_BYTES },
+        .kill_at = NEVER,
+    };
+
     const int r = begin(launch, result);
     if (r < 0)
         return r;
+    read_files(&watch);
     result->start_error = launch->runner->start(&launch->run, &launch->error);
     if (result->start_error < 0) {
         result->ending.status = ABSENT;
         return 0;
     }
 
-    const int64_t now = time_monotonic();
-    CLEANUP(watch_done) Watch watch = {
-        .launch = launch,
-        .result = result,
-        .log = logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log),
-        .lines = { .limit = LINE_MAX_BYTES },
-        .began = now,
-        .next_tick = now + MIN(tick_interval(launch), SECOND),
-        .counted_until = now,
-        .reported_at = now,
-        .worked_at = now,
-        .kill_at = NEVER,
-    };
+    watch.began = watch.counted_until = watch.reported_at = watch.worked_at = time_monotonic();
+    watch.next_tick = watch.began + MIN(tick_interval(launch), SECOND);
     warn_once(launch, result);
     tolerate(&watch,
              launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id, launch->run.enforced)));

@@ -24,7 +24,7 @@ void relay_done(Relay *relay);
 json_t *relay_new_mark(const Relay *relay, const char *event);
 void relay_mark(Relay *relay, json_t *mark);
 
-/* A line of the engine's, without its newline. */
+/* One or more lines of the engine's, without the last newline. */
 void relay_line(Relay *relay, const char *text, size_t size);
 
 /* Ends whatever line an earlier writer has left unfinished. */

@@ -29,7 +29,8 @@ static char *describe(const Launch *launch, const Result *result, Reason reason)
     case REASON_START_FAILED:
         return xasprintf(
             "%s exited with status %" PRId64 " before it began to fuzz: %s", launch->target_name, status,
-            signs->complaint[0] ? signs->complaint : "it printed nothing; is it a libFuzzer program?");
+            signs->complaint[0] ? signs->complaint
+                                : "it printed nothing; is it a libFuzzer program? If not, set engine:");
     case REASON_ERROR:
         /* Docker does not always learn of it. */
         if (status == 128 + SIGKILL && launch->runner == &docker_runner)

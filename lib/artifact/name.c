@@ -61,6 +61,10 @@ Kind artifact_name_kind(const char *dir, const char *name) {
     return KIND_CRASH;
 }
 
+const char *artifact_name_prefix(Kind kind) {
+    return libfuzzer_words[kind];
+}
+
 const char *artifact_name_sha1(const char *name) {
     return libfuzzer_kind(name) < 0 ? NULL : strrchr(name, '-') + 1;
 }

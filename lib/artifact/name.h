@@ -13,3 +13,6 @@ Kind artifact_name_kind(const char *dir, const char *name);
 
 /* The SHA-1 that the content should have, as a pointer into name, or NULL if name does not say. */
 const char *artifact_name_sha1(const char *name);
+
+/* What libFuzzer puts before the SHA-1 in the name of an artifact of that kind. */
+const char *artifact_name_prefix(Kind kind);

@@ -21,7 +21,11 @@ int64_t layout_campaign_of(const char *state, const char *path) {
 }
 
 char *layout_corpus(const char *state, const char *target) {
-    return xasprintf("%s/corpus/%s", state, target);
+    return xasprintf("%s/corpus/%s/live", state, target);
+}
+
+char *layout_published(const char *state, const char *target) {
+    return xasprintf("%s/corpus/%s/current", state, target);
 }
 
 char *layout_aside(const char *state, const char *target) {

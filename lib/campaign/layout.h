@@ -18,6 +18,8 @@
 #define CAMPAIGN_OLD_LOG "engine.log.1"
 #define CAMPAIGN_BELL "bell"
 #define CAMPAIGN_TMP "tmp"
+#define CAMPAIGN_WORK "engine"
+#define CAMPAIGN_HARVEST "harvest"
 #define CAMPAIGN_TOTALS "fuzzlog2prom.state"
 
 /* STATE/campaigns/ID/name; "" gives the directory. */
@@ -26,8 +28,9 @@ char *layout_campaign(const char *state, int64_t id, const char *name);
 /* The campaign in whose directory the absolute path lies, or ABSENT. */
 int64_t layout_campaign_of(const char *state, const char *path);
 
-char *layout_corpus(const char *state, const char *target);
-char *layout_aside(const char *state, const char *target); /* inputs that crash every start */
+char *layout_corpus(const char *state, const char *target);    /* the one that engines add to */
+char *layout_published(const char *state, const char *target); /* the last that was published */
+char *layout_aside(const char *state, const char *target);     /* inputs that crash every start */
 
 /* An instance is TARGET or TARGET:SUFFIX. Returns the target, or NULL if it is malformed. */
 char *instance_target(const char *instance);

@@ -16,10 +16,10 @@
 
 static int read_defaults(const char *key, const Node *value, void *field, Error *error) {
     static const Key defaults_keys[] = {
-        { "engine-path", NULL, 0 },
+        { "engine-path", key_read_path, offsetof(Config, engine_path) },
         { 0 },
     };
-    return keys_read(key, value, defaults_keys, NULL, field, error);
+    return keys_read(key, value, defaults_keys, field, &((Config *) field)->defaults, error);
 }
 
 static int read_reserve(const char *key, const Node *value, void *field, Error *error) {
@@ -85,7 +85,7 @@ static int read_budget(const char *key, const Node *value, void *field, Error *e
 static const Key config_keys[] = {
     { "sources", config_read_sources, 0 },
     { "targets", config_read_targets, 0 },
-    { "defaults", read_defaults, offsetof(Config, defaults) },
+    { "defaults", read_defaults, 0 },
     { "budget", read_budget, 0 },
     { "schedules", config_read_schedules, 0 },
     { "notify", config_read_receivers, 0 },
@@ -192,6 +192,7 @@ void config_done(Config *config) {
     free(config->textfile);
     strv_done(&config->docker);
     settings_done(&config->defaults);
+    free(config->engine_path);
     config_entries_done(config);
     *config = (Config){ 0 };
 }

@@ -54,6 +54,7 @@ typedef struct Config {
     int64_t budget_helper_millicores;
 
     Settings defaults; /* only what the file gave */
+    char *engine_path; /* or NULL */
     SourceConfig *sources;
     size_t source_count;
     TargetConfig *targets;

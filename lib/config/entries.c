@@ -7,7 +7,7 @@
 #include "config/name.h"
 #include "signature/signature.h"
 
-static const char *const engines[] = { "libfuzzer" };
+static const char *const engines[] = { "libfuzzer", "aflpp", "command" };
 
 /* A path on the daemon's host or in a container, which our own directories say nothing about. */
 static int read_foreign_path(const char *key, const Node *value, void *field, Error *error) {
@@ -59,20 +59,19 @@ static int read_engine(const char *key, const Node *value, void *field, Error *e
         }
         strv_add(&known, engines[i]);
     }
-    AUTO_FREE char *choices = strv_join(&known, " or ");
-    return node_error(value, error, "the engine '%s' is not supported by this version; write %s", value->text,
-                      choices);
+    AUTO_FREE char *choices = strv_join(&known, ", ");
+    return node_error(value, error, "there is no engine '%s'; write one of %s", value->text, choices);
 }
 
 /* Each kind has its reader in the table of lib/target/list.c. */
 static const Key source_keys[] = {
     { "compose", read_kind, 0 },
     { "directory", read_kind, 0 },
+    { "lodestar", read_kind, 0 },
     { "include", key_read_texts, offsetof(SourceConfig, include) },
     { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
     { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
     { "host-path", read_host_path, 0 },
-    { "lodestar", NULL, 0 },
     { "cargo-fuzz", NULL, 0 },
     { "update", NULL, 0 },
     { "build", NULL, 0 },
@@ -86,14 +85,23 @@ static int read_pattern(const char *key, const Node *value, void *field, Error *
     return r;
 }
 
+static int read_max_len(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_SIZE, 1, "a size from one byte, like 4096 or 1M", field,
+                           error);
+}
+
 static const Key target_keys[] = {
     { "command", key_read_command, offsetof(TargetConfig, command) },
     { "engine", read_engine, offsetof(TargetConfig, engine) },
     { "seeds", key_read_paths, offsetof(TargetConfig, seeds) },
     { "corpus", key_read_path, offsetof(TargetConfig, corpus) },
-    { "artifacts", read_foreign_path, offsetof(TargetConfig, artifacts) },
+    { "artifacts", key_read_text, offsetof(TargetConfig, artifacts) },
+    { "directory", key_read_path, offsetof(TargetConfig, directory) },
+    { "max-len", read_max_len, offsetof(TargetConfig, max_len) },
+    { "replayer", key_read_command, offsetof(TargetConfig, replayer) },
+    { "engine-args", key_read_texts, offsetof(TargetConfig, engine_args) },
     { "pattern", read_pattern, offsetof(TargetConfig, pattern) },
-    { "engine-path", NULL, 0 },
+    { "engine-path", key_read_path, offsetof(TargetConfig, engine_path) },
     { 0 },
 };
 
@@ -137,6 +145,7 @@ static int read_target(const Entry *entry, TargetConfig *target, Error *error) {
     target->origin = node_place(entry->key);
     target->name = xstrdup(entry->key->text);
     target->settings = settings_empty();
+    target->max_len = ABSENT;
 
     const int r = check_name(entry->key, target->name, error);
     if (r < 0 || entry->value->type == NODE_NULL)
@@ -237,6 +246,10 @@ static void target_config_done(TargetConfig *target) {
     strv_done(&target->seeds);
     free(target->corpus);
     free(target->artifacts);
+    free(target->directory);
+    strv_done(&target->replayer);
+    strv_done(&target->engine_args);
+    free(target->engine_path);
     free(target->pattern);
     settings_done(&target->settings);
 }

@@ -21,7 +21,12 @@ struct TargetConfig {
     char *engine;
     Strv seeds;
     char *corpus;
-    char *artifacts;
+    char *artifacts; /* as it was written, since it may be a container's path */
+    char *directory;
+    int64_t max_len; /* or ABSENT */
+    Strv replayer;
+    Strv engine_args;
+    char *engine_path;
     char *pattern;
     Settings settings;
 };

@@ -123,7 +123,7 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
     places->usual = find_artifacts(target, engine, settings, script, &setup->env);
     if (!is_shell_script(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
         places->written = xstrdup("/.fuzzpipe/artifacts");
-        engine->set_flags(setup, &target->settings, places->written, NULL);
+        engine->set_flags(setup, &target->settings, places->written);
         return 0;
     }
 
@@ -140,7 +140,7 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
             "of their own",
             target->origin, target->name, places->usual);
     places->written = xstrdup(places->usual);
-    engine->set_variables(setup, &target->settings, script);
+    engine->set_variables(setup, &target->settings, script, places->written);
     if (setup->command.count == 0)
         return error_set(error, -EINVAL,
                          "%s: cannot replay in %s, whose entrypoint does not show the fuzzer's command",

@@ -2,7 +2,8 @@
  * output what became of it. Its numbers are fuzzlog2prom's business. */
 #pragma once
 
-#include "config/settings.h"
+#include "base/buffer.h"
+#include "target/target.h"
 
 /* What the output of one attempt has shown so far. Start it as { 0 }. */
 typedef struct Signs {
@@ -18,44 +19,97 @@ typedef struct Signs {
     bool has_error;
 } Signs;
 
+typedef enum Purpose {
+    PURPOSE_FUZZ,
+    PURPOSE_REPLAY,     /* run a few inputs, with no timer of the engine's own */
+    PURPOSE_REPLAY_ALL, /* run a corpus, which is too long for a command line */
+    PURPOSE_MERGE,      /* leave in ENGINE_MERGED those inputs of a corpus that add coverage */
+} Purpose;
+
+/* In the directory for artifacts. */
+#define ENGINE_MERGED "merged"
+
 /* How an engine is to run. */
 typedef struct EngineSetup {
-    /* What is wanted, if it is not plain fuzzing. */
+    /* What is wanted. Paths are as the engine will see them. */
+    Purpose purpose;
     bool carry_on; /* to go on past a crash, at the price of its report */
-    Strv inputs;   /* only to run these, as the engine will name them, with no timer of its own */
+    Strv inputs;   /* of PURPOSE_REPLAY */
+    char *corpus;  /* unless it is to fuzz: a directory of just the inputs */
 
     Strv command;
-    Strv direct; /* for a replay in a script: a command that needs no script, if there is one */
+    Strv direct;   /* for a replay in a script: a command that needs no script, if there is one */
+    char *by_hand; /* where command is a loop: its body for the file "input", for a shell */
     Strv env;
-    int64_t workers;   /* in fork mode; 0 for one plain process; ABSENT if we cannot tell */
+    int64_t workers;   /* 0 for one plain process; ABSENT if we cannot tell */
     int64_t rss_limit; /* bytes for all its workers together, or ABSENT */
     int64_t timeout;   /* for one input */
-    char *corpus;
+    bool has_work;     /* it needs Places.work, and keeps its findings and new inputs there */
+    bool needs_input;  /* it does not start on an empty corpus */
 } EngineSetup;
+
+/* A native engine's own directories, beside its corpus. */
+typedef struct Places {
+    const char *artifacts;
+    const char *work; /* lasts as long as the campaign */
+} Places;
+
+/* How far an engine's files had got when they were last read. Start it as { 0 }. */
+typedef struct Progress {
+    struct WorkerProgress *workers;
+    size_t count;
+} Progress;
 
 typedef struct Engine {
     const char *name;
+    bool can_merge;
+    bool opaque; /* its lines may be of a kind that we do not know */
     void (*read_line)(Signs *signs, const char *line);
 
-    /* Adds flags to setup->command. A corpus that the command names replaces setup->corpus; it may
-     * be relative to directory, which is NULL if it is not on this host. */
-    void (*set_flags)(EngineSetup *setup, const Settings *settings, const char *artifacts,
-                      const char *directory);
+    /* Makes setup->command for a native target, and adds to setup->env. A corpus that the target's
+     * command names replaces setup->corpus. Fails for what would keep the engine from starting. */
+    int (*set_up)(EngineSetup *setup, const Target *target, const Places *places, Error *error);
+
+    /* For an engine that keeps its figures in files: appends status lines if they have changed. The
+     * first call comes before its start, and only notes what earlier attempts have left. */
+    void (*read_progress)(Progress *progress, const EngineSetup *setup, const char *work, Buffer *lines);
+
+    /* The next three are NULL unless it runs in containers. This adds flags to setup->command. */
+    void (*set_flags)(EngineSetup *setup, const Settings *settings, const char *artifacts);
 
     /* For a command that takes no flags from us: sets variables that script, its text, may read,
      * and adds to the flags within it. Empties the command if it cannot be made to replay. */
-    void (*set_variables)(EngineSetup *setup, const Settings *settings, const char *script);
+    void (*set_variables)(EngineSetup *setup, const Settings *settings, const char *script,
+                          const char *artifacts);
 
     /* What the flag that says where artifacts go starts with. */
     const char *artifact_flag;
 
-    /* Ends it between two inputs, with its last figures. A hung target goes on to its timeout. */
+    /* Ends it between two inputs, with its last figures. A hung target goes on to its timeout.
+     * 0 for an engine that reports often enough by itself. */
     int gentle_signal;
 } Engine;
 
 extern const Engine libfuzzer_engine;
+extern const Engine aflpp_engine;
+extern const Engine command_engine;
 
 /* NULL if there is none of that name. */
 const Engine *engine_find(const char *name);
 
 void engine_setup_done(EngineSetup *setup);
+
+/* For the engines. */
+
+static inline int64_t engine_cores(const Settings *settings) {
+    return MAX(settings->millicores / 1000, 1);
+}
+
+/* Keeps line as the complaint, unless an error is there already. */
+void signs_complain(Signs *signs, const char *line, bool is_error);
+
+/* Makes setup run command once for each input, in a shell's loop that starts with a line of
+ * ENGINE_RUNNING. placeholder in a word stands for the input's path; with none, that comes last or,
+ * if on_stdin, the input is standard input. */
+#define ENGINE_RUNNING "Running: "
+void engine_replay_each(EngineSetup *setup, const Strv *command, const char *placeholder, bool on_stdin);

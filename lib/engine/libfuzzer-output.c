@@ -25,13 +25,6 @@ static void note_artifact(Signs *signs, const char *line) {
         (void) snprintf(signs->artifact, sizeof signs->artifact, "%s", name);
 }
 
-static void note_complaint(Signs *signs, const char *line) {
-    if (signs->has_error || line[strspn(line, " \t\r")] == '\0')
-        return;
-    signs->has_error = strstr(line, "ERROR") != NULL;
-    (void) snprintf(signs->complaint, sizeof signs->complaint, "%s", line);
-}
-
 void libfuzzer_read_line(Signs *signs, const char *line) {
     const char *rest;
 
@@ -59,6 +52,6 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
                                                     startswith(line, "ERROR: Module '") ||
                                                     startswith(line, "ParseDictionaryFile: "));
         note_artifact(signs, line);
-        note_complaint(signs, line);
+        signs_complain(signs, line, strstr(line, "ERROR") != NULL);
     }
 }

@@ -28,10 +28,6 @@ static const char *flag_value(const Strv *command, const char *prefix) {
     return value;
 }
 
-static int64_t whole_cores(const Settings *settings) {
-    return MAX(settings->millicores / 1000, 1);
-}
-
 /* In MiB, for each process. A wish of 0 is libFuzzer's "no limit". */
 static int64_t fit_rss_limit(EngineSetup *setup, const Settings *settings, int64_t processes, int64_t wish) {
     const int64_t room = MAX(settings->memory / MIB * RSS_PERCENT_OF_MEMORY / 100 / processes, 1);
@@ -92,7 +88,22 @@ static bool is_corpus(const char *argument, const char *directory, bool follows_
                 : follows_flag || !strchr(path_basename(argument), '.');
 }
 
-static void turn_into_replay(EngineSetup *setup, const char *directory) {
+/* The last words of a command that is not to fuzz. */
+static void add_inputs(Strv *command, const EngineSetup *setup, const char *artifacts) {
+    if (setup->purpose == PURPOSE_REPLAY) {
+        strv_add(command, "-timeout=0");
+        strv_extend(command, &setup->inputs);
+        return;
+    }
+    strv_addf(command, "-timeout=%" PRId64, setup->timeout / SECOND);
+    strv_addf(command, "-artifact_prefix=%s/", artifacts);
+    strv_add(command, setup->purpose == PURPOSE_MERGE ? "-merge=1" : "-runs=0");
+    if (setup->purpose == PURPOSE_MERGE)
+        strv_take(command, path_join(artifacts, ENGINE_MERGED));
+    strv_add(command, setup->corpus);
+}
+
+static void drop_fuzzing(EngineSetup *setup, const char *directory) {
     CLEANUP(strv_done) Strv all = setup->command;
     bool follows_flag = false;
 
@@ -103,18 +114,17 @@ static void turn_into_replay(EngineSetup *setup, const char *directory) {
             strv_add(&setup->command, all.items[i]);
         follows_flag |= all.items[i][0] == '-';
     }
-    strv_add(&setup->command, "-timeout=0");
-    strv_extend(&setup->command, &setup->inputs);
 }
 
-static void set_flags(EngineSetup *setup, const Settings *settings, const char *artifacts,
+/* directory is where it runs, or NULL if that is not on this host. */
+static void add_flags(EngineSetup *setup, const Settings *settings, const char *artifacts,
                       const char *directory) {
     CLEANUP(strv_done) Strv ignored = { 0 };
     Strv *command = &setup->command;
 
     split_off_ignored(command, &ignored);
     const int64_t jobs = number_or(flag_value(command, "-jobs="), 0);
-    const int64_t cores = whole_cores(settings);
+    const int64_t cores = engine_cores(settings);
     const int64_t given = number_or(flag_value(command, "-fork="), ABSENT);
     /* Jobs write logs where they may not, and report only when they end. Fork workers do as well. */
     const int64_t wanted = jobs > 0    ? MIN(jobs, number_or(flag_value(command, "-workers="), 0) ?: cores)
@@ -136,22 +146,32 @@ static void set_flags(EngineSetup *setup, const Settings *settings, const char *
         strv_addf(command, "-timeout=%d", DEFAULT_TIMEOUT_SECONDS);
     strv_add(command, "-print_final_stats=1");
 
-    if (artifacts) {
-        /* An exact path would overrule the prefix. An empty value cannot take it back, so it goes. */
-        for (size_t i = 0; i < command->count; i++)
-            if (startswith(command->items[i], "-exact_artifact_path="))
-                str_replace(&command->items[i], xasprintf("-artifact_prefix=%s/", artifacts));
-        strv_addf(command, "-artifact_prefix=%s/", artifacts);
-    }
+    /* An exact path would overrule the prefix. An empty value cannot take it back, so it goes. */
+    for (size_t i = 0; i < command->count; i++)
+        if (startswith(command->items[i], "-exact_artifact_path="))
+            str_replace(&command->items[i], xasprintf("-artifact_prefix=%s/", artifacts));
+    strv_addf(command, "-artifact_prefix=%s/", artifacts);
 
-    char *own = setup->inputs.count > 0 ? NULL : own_corpus(command, directory);
-    if (setup->inputs.count > 0)
-        turn_into_replay(setup, directory);
-    else if (own)
+    char *own = setup->purpose == PURPOSE_FUZZ ? own_corpus(command, directory) : NULL;
+    if (setup->purpose != PURPOSE_FUZZ) {
+        drop_fuzzing(setup, directory);
+        add_inputs(command, setup, artifacts);
+    } else if (own)
         str_replace(&setup->corpus, own);
     else if (setup->corpus)
         strv_add(command, setup->corpus);
     strv_extend(command, &ignored);
+}
+
+static void set_flags(EngineSetup *setup, const Settings *settings, const char *artifacts) {
+    add_flags(setup, settings, artifacts, NULL);
+}
+
+static int set_up(EngineSetup *setup, const Target *target, const Places *places, Error *error) {
+    (void) error;
+    strv_extend(&setup->command, &target->command);
+    add_flags(setup, &target->settings, places->artifacts, target->directory);
+    return 0;
 }
 
 /* The variable's value, or else what script writes as its default: ${NAME:-1024}. */
@@ -191,18 +211,17 @@ static char *program_of(const char *script) {
 }
 
 /* libFuzzer then ignores the rest of the script's flags, and its corpus. */
-static void replay_in_script(EngineSetup *setup, const char *script) {
+static void replay_in_script(EngineSetup *setup, const char *script, const char *artifacts) {
     CLEANUP(strv_done) Strv flags = { 0 };
     char *program = program_of(script);
 
-    strv_add(&flags, "-timeout=0");
     strv_addf(&flags, "-rss_limit_mb=%s", env_get(&setup->env, "LIBFUZZ_RSS_LIMIT_MB"));
     strv_addf(&flags, "-malloc_limit_mb=%" PRId64,
               variable_number(&setup->env, script, "LIBFUZZ_MALLOC_LIMIT_MB", 0));
     strv_addf(
         &flags, "-detect_leaks=%" PRId64,
         variable_number(&setup->env, script, "LIBFUZZ_DETECT_LEAKS", !strstr(script, "-detect_leaks=0")));
-    strv_extend(&flags, &setup->inputs);
+    add_inputs(&flags, setup, artifacts);
     if (program) {
         strv_take(&setup->direct, program);
         strv_extend(&setup->direct, &flags);
@@ -216,9 +235,10 @@ static void replay_in_script(EngineSetup *setup, const char *script) {
 
 /* bitcoinfuzz's convention: LIBFUZZ_NAME gives the flag -name. Left alone, it forks a worker for
  * each core of the host whenever it cannot read a quota of a core or more. */
-static void set_variables(EngineSetup *setup, const Settings *settings, const char *script) {
+static void set_variables(EngineSetup *setup, const Settings *settings, const char *script,
+                          const char *artifacts) {
     const int64_t workers =
-        MAX(number_or(env_get(&setup->env, "LIBFUZZ_FORKS"), whole_cores(settings)), setup->carry_on);
+        MAX(number_or(env_get(&setup->env, "LIBFUZZ_FORKS"), engine_cores(settings)), setup->carry_on);
     const int64_t wish = variable_number(&setup->env, script, "LIBFUZZ_RSS_LIMIT_MB", DEFAULT_RSS_LIMIT_MB);
 
     set_number(&setup->env, "LIBFUZZ_FORKS", workers);
@@ -229,8 +249,8 @@ static void set_variables(EngineSetup *setup, const Settings *settings, const ch
     setup->timeout =
         (variable_number(&setup->env, script, "LIBFUZZ_TIMEOUT", 0) ?: DEFAULT_TIMEOUT_SECONDS) * SECOND;
 
-    if (setup->inputs.count > 0)
-        replay_in_script(setup, script);
+    if (setup->purpose != PURPOSE_FUZZ)
+        replay_in_script(setup, script, artifacts);
     else if (setup->carry_on) {
         AUTO_FREE char *words = xasprintf("-fork=%" PRId64 " -ignore_crashes=1", workers);
         (void) add_to_script(&setup->command, words);
@@ -240,6 +260,8 @@ static void set_variables(EngineSetup *setup, const Settings *settings, const ch
 const Engine libfuzzer_engine = {
     .name = "libfuzzer",
     .read_line = libfuzzer_read_line,
+    .can_merge = true,
+    .set_up = set_up,
     .set_flags = set_flags,
     .set_variables = set_variables,
     .artifact_flag = "-artifact_prefix=",

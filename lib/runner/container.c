@@ -53,7 +53,7 @@ static void add_mounts(Run *run, const char *artifacts, const ArtifactPlaces *pl
             mounts_add(&run->wrapper, container, mount, mount->target);
     mounts_add_bind(&run->wrapper, container, artifacts, places->written, false);
 
-    if (run->inputs.count > 0) {
+    if (run->purpose != PURPOSE_FUZZ) {
         AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
         mounts_add_bind(&run->wrapper, container, inputs, INPUTS, true);
     } else if (volume && volume->source && !volume->read_only) {

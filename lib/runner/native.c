@@ -10,7 +10,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "campaign/layout.h"
+#include "corpus/corpus.h"
 #include "process/spawn.h"
+#include "runner/harvest.h"
 #include "runner/sandbox.h"
 
 /* What tells a program how to reach systemd, the bus, Docker or an agent. */
@@ -48,8 +50,9 @@ static bool limits_hold(const Settings *settings) {
            limits.memory != ABSENT && limits.memory <= settings->memory;
 }
 
-static int confine(Run *run, const SandboxPaths *paths, Error *error) {
-    const int r = run->target->settings.sandbox ? sandbox_wrap(run, paths, &run->wrapper, error) : 0;
+static int confine(Run *run, const Strv *writable, Error *error) {
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    const int r = run->target->settings.sandbox ? sandbox_wrap(run, writable, tmp, &run->wrapper, error) : 0;
     if (r == -EAGAIN)
         return r;
     if (r < 0 && !run->lenient)
@@ -57,49 +60,57 @@ static int confine(Run *run, const SandboxPaths *paths, Error *error) {
                          error->message, run->config->path);
     if (r < 0)
         strv_addf(&run->warnings, "%s runs unconfined: %s", run->target->name, error->message);
-    env_set(&run->setup.env, "TMPDIR", run->wrapper.count > 0 ? "/tmp" : paths->tmp);
+    if (!env_get(&run->target->settings.env, "TMPDIR"))
+        env_set(&run->setup.env, "TMPDIR", run->wrapper.count > 0 ? "/tmp" : tmp);
     return 0;
 }
 
 static int native_check(Run *run, bool thorough, Error *error) {
     AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
-    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
+    AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
+    CLEANUP(strv_done) Strv writable = { 0 };
     const Target *target = run->target;
     EngineSetup *setup = &run->setup;
     (void) thorough;
 
-    AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
     run_reset(run, inputs);
-    if (run->inputs.count > 0)
-        setup->corpus = TAKE(inputs);
-    else
+    if (run->purpose == PURPOSE_FUZZ)
         setup->corpus =
             target->corpus ? xstrdup(target->corpus) : layout_corpus(run->config->state, target->name);
-    strv_extend(&setup->command, &target->command);
-    run->engine->set_flags(setup, &target->settings, artifacts, target->directory);
+    inherit_environment(&setup->env);
+    env_merge(&setup->env, &target->settings.env);
+    int r = run->engine->set_up(setup, target, &(Places){ artifacts, work }, error);
 
-    int r = run_make_directory(setup->corpus, error);
-    if (r == 0)
-        r = run_make_directory(artifacts, error);
+    strv_add_all(&writable, setup->corpus, artifacts);
+    if (setup->has_work)
+        strv_add(&writable, work);
+    if (target->artifacts && run->purpose == PURPOSE_FUZZ)
+        strv_add(&writable, target->artifacts);
+    STRV_FOREACH (path, &writable)
+        r = r ?: run_make_directory(path, error);
     if (r < 0)
         return r;
 
-    inherit_environment(&setup->env);
-    r = confine(run, &(SandboxPaths){ setup->corpus, artifacts, tmp }, error);
-    env_merge(&setup->env, &target->settings.env);
     run_set_build(run, target->command.items[0], &(Strv){ 0 });
     run->build.stamp = file_stamp(target->command.items[0]);
-    return r;
+    return confine(run, &writable, error);
 }
 
 static int add_seeds(const Run *run, Error *error) {
     AUTO_FREE char *aside = layout_aside(run->config->state, run->target->name);
+    AUTO_FREE char *published = layout_published(run->config->state, run->target->name);
+    const bool has_published = access(published, F_OK) == 0;
     CLEANUP(buffer_done) Buffer said = { 0 };
     CLEANUP(strv_done) Strv argv = { 0 };
 
+    if (run->target->seeds.count == 0 && !has_published)
+        return 0;
     strv_take(&argv, process_sibling("fuzz-corpus"));
     strv_add_all(&argv, "seed", "--except", aside, run->setup.corpus);
     strv_extend(&argv, &run->target->seeds);
+    if (has_published)
+        strv_add(&argv, published);
     const int status = process_capture(&argv, HOUR, &said, &said);
     if (status < 0)
         return error_set(error, status, "cannot run %s: %m", argv.items[0]);
@@ -107,6 +118,29 @@ static int add_seeds(const Run *run, Error *error) {
         return error_set(error, -EAGAIN, "%s was killed by signal %d", argv.items[0], status - 128);
     const char *text = buffer_text(&said);
     return status == 0 ? 0 : error_set(error, -EINVAL, "%.*s", (int) strcspn(text, "\n"), text);
+}
+
+/* One byte, which any limit allows. */
+static int add_first_input(const Run *run, Error *error) {
+    CLEANUP(closedirp) DIR *dir = opendir(run->setup.corpus);
+    Corpus corpus;
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (entry->d_name[0] != '.')
+            return 0;
+    int r = corpus_open(run->setup.corpus, NULL, &corpus, error);
+    if (r < 0)
+        return r;
+    r = corpus_add(&corpus, "\n", 1, error);
+    corpus_close(&corpus);
+    return MIN(r, 0);
+}
+
+static int prepare_corpus(const Run *run, Error *error) {
+    int r = harvest_begin(run, error) ?: add_seeds(run, error);
+    if (r == 0 && run->setup.needs_input)
+        r = add_first_input(run, error);
+    return r == -ENOSPC ? -EAGAIN : r;
 }
 
 static int64_t reaped_cpu(void) {
@@ -142,7 +176,7 @@ static int spawn_confined(Run *run) {
 
 static int seed_and_spawn(Run *run, Error *error) {
     const Target *target = run->target;
-    int r = target->seeds.count > 0 && run->inputs.count == 0 ? add_seeds(run, error) : 0;
+    int r = run->purpose == PURPOSE_FUZZ ? prepare_corpus(run, error) : 0;
     if (r < 0)
         return r;
 

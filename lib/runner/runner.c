@@ -40,7 +40,10 @@ static void forget_check(Run *run) {
 
 void run_reset(Run *run, const char *inputs) {
     forget_check(run);
+    run->setup.purpose = run->purpose;
     run->setup.carry_on = run->carry_on;
+    if (run->purpose != PURPOSE_FUZZ)
+        run->setup.corpus = xstrdup(inputs);
     STRV_FOREACH (name, &run->inputs)
         strv_take(&run->setup.inputs, path_join(inputs, name));
 }

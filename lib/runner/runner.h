@@ -21,7 +21,8 @@ typedef struct Run {
     const char *target_name;
     char *owner;               /* a campaign's id, or a replay's name */
     char *directory;           /* the owner's; it holds artifacts/ and tmp/ */
-    Strv inputs;               /* of a replay: the names of files in its inputs/ */
+    Purpose purpose;           /* any but fuzzing finds its inputs in inputs/ */
+    Strv inputs;               /* for PURPOSE_REPLAY: their names */
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
     bool carry_on;
     bool lenient; /* go on, with a warning, where an engine cannot be confined */

@@ -55,7 +55,10 @@ static void add_readable(Strv *argv, const Run *run) {
     show(&shown, beside);
     show(&shown, run->target->directory);
     show_mentioned(&shown, &run->target->command);
+    show_mentioned(&shown, &run->target->replayer);
+    show_mentioned(&shown, &run->target->engine_args);
     show_mentioned(&shown, &run->target->settings.env);
+    show(&shown, run->target->engine_path ?: "");
     if (run->target->settings.network)
         show(&shown, "/etc/resolv.conf");
 
@@ -88,18 +91,18 @@ static void add_writable(Strv *argv, const char *path) {
         strv_add_all(argv, "--bind", path, path);
 }
 
-static void add_mounts(Strv *argv, const Run *run, const SandboxPaths *paths) {
+static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const char *tmp) {
     const char *docker_host = getenv("DOCKER_HOST");
     const char *docker_socket = docker_host ? startswith(docker_host, "unix://") : NULL;
 
-    strv_add_all(argv, "--tmpfs", "/run", "--bind", paths->tmp, "/tmp");
+    strv_add_all(argv, "--tmpfs", "/run", "--bind", tmp, "/tmp");
     add_readable(argv, run);
     cover(argv, run->config->state);
     cover(argv, run->config->path);
     if (docker_socket)
         cover(argv, docker_socket);
-    add_writable(argv, paths->corpus);
-    add_writable(argv, paths->artifacts);
+    STRV_FOREACH (path, writable)
+        add_writable(argv, path);
     strv_add_all(argv, "--chdir", run->target->directory);
 }
 
@@ -138,7 +141,7 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
                : error_set(error, -EPERM, "%.*s; allow user namespaces", (int) strcspn(text, "\n"), text);
 }
 
-int sandbox_wrap(const Run *run, const SandboxPaths *paths, Strv *ret_wrapper, Error *error) {
+int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error) {
     int r = -EPERM;
     for (int own_pids = 1; own_pids >= 0 && r == -EPERM; own_pids--) {
         strv_done(ret_wrapper);
@@ -149,7 +152,7 @@ int sandbox_wrap(const Run *run, const SandboxPaths *paths, Strv *ret_wrapper, E
         strv_done(ret_wrapper);
         return r;
     }
-    add_mounts(ret_wrapper, run, paths);
+    add_mounts(ret_wrapper, run, writable, tmp);
     strv_add(ret_wrapper, "--");
     return 0;
 }

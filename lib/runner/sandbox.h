@@ -3,12 +3,6 @@
 
 #include "runner/runner.h"
 
-/* The only places that the engine can write. */
-typedef struct SandboxPaths {
-    const char *corpus;
-    const char *artifacts;
-    const char *tmp; /* appears as /tmp */
-} SandboxPaths;
-
-/* Gives the arguments that go before run->setup.command, having tried that they work here. */
-int sandbox_wrap(const Run *run, const SandboxPaths *paths, Strv *ret_wrapper, Error *error);
+/* Gives the arguments that go before run->setup.command, having tried that they work here. The engine
+ * can write only in the writable directories, and in tmp, which appears as /tmp. */
+int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error);

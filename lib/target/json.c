@@ -79,6 +79,13 @@ json_t *target_to_json(const Target *target) {
     json_put_text(object, "directory", target->directory);
     json_put_text(object, "corpus", target->corpus);
     json_put_strv(object, "seeds", &target->seeds);
+    json_put_count(object, "max_len", target->max_len);
+    json_put_text(object, "engine_path", target->engine_path);
+    if (target->engine_args.count > 0)
+        json_put_strv(object, "engine_args", &target->engine_args);
+    if (target->replayer.count > 0)
+        json_put_strv(object, "replayer", &target->replayer);
+    json_put_text(object, "artifacts", target->artifacts);
     if (target->runner == RUNNER_DOCKER)
         put_container(object, &target->container);
     put_settings(object, &target->settings);

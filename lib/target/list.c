@@ -11,6 +11,7 @@ static const struct {
 } sources[] = {
     { "compose", compose_source_read },
     { "directory", directory_source_read },
+    { "lodestar", lodestar_source_read },
 };
 
 static int scan_source(Scan *scan, const SourceConfig *source, Error *error) {

@@ -1,12 +1,14 @@
 #include "target/native.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "config/input.h"
 #include "target/options.h"
+#include "target/probe.h"
 
 /* 0, -EISDIR for anything but a file, -ENOEXEC without an execute bit, or why it is out of reach. */
 static int program_check(const char *path) {
@@ -84,6 +86,7 @@ static bool has_dictionary(const Strv *arguments) {
 
 static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const Strv *command, Strv *warnings) {
     const char *program = target->command.items[0];
+    const bool is_libfuzzer = streq(target->engine, "libfuzzer");
     AUTO_FREE char *options_path = xasprintf("%s.options", program);
     AUTO_FREE char *dictionary = xasprintf("%s.dict", program);
     AUTO_FREE char *seeds = xasprintf("%s_seed_corpus.zip", program);
@@ -95,7 +98,8 @@ static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const St
                                        fuzzer_options_parse(text, options_path, &options, &error) < 0))
         target_set_problem(target, "%s", error.message);
     strv_extend(warnings, &options.warnings);
-    strv_extend(&target->command, &options.flags);
+    if (is_libfuzzer)
+        strv_extend(&target->command, &options.flags);
     STRV_FOREACH (assignment, &options.env)
         target_put_variable(target, own, assignment);
     STRV_FOREACH (assignment, &options.sanitizers)
@@ -104,16 +108,50 @@ static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const St
     if (!has_dictionary(command) && (options.dictionary || input_exists(dictionary))) {
         const char *path = options.dictionary ?: dictionary;
         require_readable(target, options.dictionary_place ?: target->origin, "dict", path);
-        strv_addf(&target->command, "-dict=%s", path);
+        if (is_libfuzzer)
+            strv_addf(&target->command, "-dict=%s", path);
+        else if (streq(target->engine, "aflpp"))
+            strv_add_all(&target->engine_args, "-x", path);
     }
     if (input_exists(seeds) && !strv_contains(&target->seeds, seeds))
         strv_add(&target->seeds, seeds);
 }
 
+/* A key that the engine would silently ignore is a mistake. */
+static void check_engine_keys(Target *target, const TargetConfig *own) {
+    const bool is_libfuzzer = streq(target->engine, "libfuzzer"),
+               is_command = streq(target->engine, "command");
+    const char *key = own->artifacts && !is_command                                ? "artifacts"
+                      : own->replayer.count > 0 && is_libfuzzer                    ? "replayer"
+                      : own->max_len != ABSENT && is_command                       ? "max-len"
+                      : own->engine_args.count > 0 && (is_libfuzzer || is_command) ? "engine-args"
+                                                                                   : NULL;
+    if (key)
+        target_set_problem(target, "%s: '%s' runs on the engine %s, which takes no %s:; remove it",
+                           own->origin, own->name, target->engine, key);
+}
+
+static void find_replayer(Target *target, const Strv *command, const char *dir) {
+    Error error;
+
+    /* AFL++'s driver for libFuzzer's entry point runs the files that it is given. */
+    if (target->replayer.count == 0 && command->count == 1 && streq(target->engine, "aflpp") &&
+        probe_is_aflpp_driver(target->command.items[0]))
+        strv_add(&target->replayer, target->command.items[0]);
+    if (target->replayer.count == 0)
+        return;
+    AUTO_FREE char *name = target->replayer.items[0];
+    target->replayer.items[0] = program_find(name, dir);
+    if (program_explain(target->replayer.items[0], name, &error) < 0)
+        target_set_problem(target, "%s: replayer: %s", target->origin, error.message);
+}
+
 void native_set_command(Target *target, const TargetConfig *own, const Strv *command, const char *dir,
                         Strv *warnings) {
     Error error;
-    target->directory = xstrdup(dir);
+    target->directory = target->directory ?: xstrdup(dir);
+    if (own)
+        check_engine_keys(target, own);
     strv_take(&target->command, program_find(command->items[0], dir));
 
     if (program_explain(target->command.items[0], command->items[0], &error) == 0)
@@ -123,7 +161,12 @@ void native_set_command(Target *target, const TargetConfig *own, const Strv *com
     else
         target_set_problem(target, "%s: %s", target->origin, error.message);
 
+    if (target->max_len != ABSENT && streq(target->engine, "libfuzzer"))
+        strv_addf(&target->command, "-max_len=%" PRId64, target->max_len);
     strv_add_array(&target->command, (const char *const *) command->items + 1);
+    find_replayer(target, command, dir);
+    if (own && own->directory)
+        require_readable(target, own->origin, "directory", own->directory);
     STRV_FOREACH (seeds, &target->seeds)
         require_readable(target, own ? own->origin : target->origin, "seeds", seeds);
 }
@@ -137,6 +180,8 @@ int target_from_command(const Config *config, const Strv *command, Target *ret_t
     AUTO_FREE char *program = program_find(command->items[0], dir);
     AUTO_FREE char *name = target_name_from(path_basename(program));
     *ret_target = target_new(config, NULL, name, "targets", program, RUNNER_NATIVE);
+    if (probe_file(program) == PROBE_AFLPP)
+        str_replace(&ret_target->engine, xstrdup("aflpp"));
     native_set_command(ret_target, NULL, command, dir, &warnings);
     return 0;
 }

@@ -68,7 +68,17 @@ int probe_file(const char *path) {
         r = file_holds(fd, "Number of individual test runs", " (-1 for infinite runs)");
     else if (executable && memcmp(header.e_ident, "#!", 2) == 0)
         r = file_holds(fd, "LLVMFuzzer", "TestOneInput");
+    const Probe kind = r > 0 ? PROBE_FUZZER : PROBE_AFLPP;
+    /* afl-fuzz knows its targets by this too. */
+    if (r == 0 && is_elf_program(&header))
+        r = file_holds(fd, "__AFL_", "SHM_ID");
     if (r <= 0)
         return r < 0 ? r : PROBE_OTHER;
-    return executable ? PROBE_FUZZER : PROBE_NOT_EXECUTABLE;
+    return executable ? (int) kind : PROBE_NOT_EXECUTABLE;
+}
+
+bool probe_is_aflpp_driver(const char *path) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return fd >= 0 && (file_holds(fd, "This binary is built", " for afl") > 0 ||
+                       file_holds(fd, "This binary is built", " for AFL") > 0);
 }

@@ -29,7 +29,9 @@ static bool add_file(Scan *scan, const char *dir, const char *name) {
     const int probe = probe_file(path);
 
     if (probe == PROBE_OTHER) {
-        scan_pass_over(scan, name, "%s is no libFuzzer program; link it with -fsanitize=fuzzer", path);
+        scan_pass_over(scan, name,
+                       "%s is no libFuzzer program; link it with -fsanitize=fuzzer, or build it with afl-cc",
+                       path);
         return false;
     }
     if (probe == PROBE_NOT_EXECUTABLE) {
@@ -43,6 +45,8 @@ static bool add_file(Scan *scan, const char *dir, const char *name) {
     const TargetConfig *own = config_target(scan->config, name);
     Target target = target_new(scan->config, own, name, "directory", path, RUNNER_NATIVE);
     const Strv command = { (char *[]){ path, NULL }, 1 };
+    if (probe == PROBE_AFLPP && (!own || !own->engine))
+        str_replace(&target.engine, xstrdup("aflpp"));
     if (probe < 0) {
         Error error;
         input_error_format(&error, probe, path);

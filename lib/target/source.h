@@ -18,6 +18,7 @@ typedef int SourceReader(Scan *scan, const SourceConfig *source, Error *error);
 
 SourceReader compose_source_read;
 SourceReader directory_source_read;
+SourceReader lodestar_source_read;
 
 /* Whether name is wanted, and gets past the source's include: and exclude:. */
 bool scan_wants(Scan *scan, const SourceConfig *source, const char *name);

@@ -1,26 +1,46 @@
 #include "target/target.h"
 
+#include "base/path.h"
 #include "base/text.h"
+#include "config/input.h"
 #include "target/source.h"
 
-static void apply_own(Target *target, const TargetConfig *own) {
-    settings_overlay(&target->settings, &own->settings);
-    if (own->engine)
-        str_replace(&target->engine, xstrdup(own->engine));
+static void apply_native(Target *target, const Config *config, const TargetConfig *own) {
+    AUTO_FREE char *dir = path_dirname(config->path);
 
-    if (target->runner == RUNNER_NATIVE) {
-        target->corpus = xstrdup(own->corpus);
-        strv_extend(&target->seeds, &own->seeds);
-        if (own->artifacts)
-            target_set_problem(target, "%s: only a container takes artifacts:, and '%s' is none; remove it",
-                               own->origin, own->name);
-    } else {
-        target->container.artifacts = xstrdup(own->artifacts);
-        if (own->corpus || own->seeds.count > 0)
-            target_set_problem(target,
-                               "%s: the container '%s' keeps its corpus in its own volumes; remove %s",
-                               own->origin, own->name, own->corpus ? "corpus:" : "seeds:");
-    }
+    target->corpus = xstrdup(own->corpus);
+    target->directory = xstrdup(own->directory);
+    target->artifacts = own->artifacts ? input_path(dir, own->artifacts) : NULL;
+    target->max_len = own->max_len;
+    strv_extend(&target->seeds, &own->seeds);
+    strv_extend(&target->replayer, &own->replayer);
+    strv_extend(&target->engine_args, &own->engine_args);
+    if (own->engine_path)
+        str_replace(&target->engine_path, xstrdup(own->engine_path));
+}
+
+static void apply_container(Target *target, const TargetConfig *own) {
+    const char *native_key = own->directory           ? "directory"
+                             : own->max_len != ABSENT ? "max-len"
+                             : own->replayer.count    ? "replayer"
+                             : own->engine_args.count ? "engine-args"
+                             : own->engine_path       ? "engine-path"
+                                                      : NULL;
+
+    target->container.artifacts = xstrdup(own->artifacts);
+    if (own->artifacts && own->artifacts[0] != '/')
+        target_set_problem(target, "%s: artifacts cannot be '%s' in a container; write an absolute path",
+                           own->origin, own->artifacts);
+    if (own->corpus || own->seeds.count > 0)
+        target_set_problem(target, "%s: the container '%s' keeps its corpus in its own volumes; remove %s",
+                           own->origin, own->name, own->corpus ? "corpus:" : "seeds:");
+    if (!streq(target->engine, "libfuzzer"))
+        target_set_problem(target,
+                           "%s: only libFuzzer runs in a container; give '%s' a command, or remove engine:",
+                           own->origin, own->name);
+    if (native_key)
+        target_set_problem(target, "%s: '%s' is a container, which takes no %s:; remove it", own->origin,
+                           own->name, native_key);
 }
 
 Target target_new(const Config *config, const TargetConfig *own, const char *name, const char *source,
@@ -32,10 +52,20 @@ Target target_new(const Config *config, const TargetConfig *own, const char *nam
         .engine = xstrdup("libfuzzer"),
         .runner = runner,
         .settings = settings_defaults(),
+        .max_len = ABSENT,
+        .engine_path = xstrdup(config->engine_path),
     };
     settings_overlay(&target.settings, &config->defaults);
-    if (own)
-        apply_own(&target, own);
+    if (!own)
+        return target;
+
+    settings_overlay(&target.settings, &own->settings);
+    if (own->engine)
+        str_replace(&target.engine, xstrdup(own->engine));
+    if (runner == RUNNER_NATIVE)
+        apply_native(&target, config, own);
+    else
+        apply_container(&target, own);
     return target;
 }
 
@@ -64,6 +94,10 @@ void target_done(Target *target) {
     free(target->directory);
     free(target->corpus);
     strv_done(&target->seeds);
+    free(target->engine_path);
+    strv_done(&target->engine_args);
+    strv_done(&target->replayer);
+    free(target->artifacts);
     container_done(&target->container);
     *target = (Target){ 0 };
 }

@@ -12,14 +12,14 @@ typedef enum RunnerKind {
 
 typedef struct Target {
     char *name;
-    const char *source; /* "compose", "directory" or "targets" */
+    const char *source; /* the kind of its source, or "targets" */
     char *origin;       /* the file, or FILE:LINE, that defines it: the place for messages */
     char *problem;      /* why it cannot run, with the place and the cure; NULL if nothing is known */
     char *engine;
     RunnerKind runner;
 
-    /* Native: the program's absolute path, the engine flags from its .options and .dict, and then
-     * its own arguments. Container: command:, empty for the image's own. */
+    /* Native: the program's absolute path, for libFuzzer the flags from its .options and .dict,
+     * and then its own arguments. Container: command:, empty for the image's own. */
     Strv command;
 
     /* The built-in defaults, under defaults:, under the source's own (env only), under the
@@ -29,6 +29,14 @@ typedef struct Target {
     char *directory; /* native: where it runs */
     char *corpus;    /* native: corpus:, or NULL for one in the state directory */
     Strv seeds;      /* native: directories and archives, as absolute paths */
+    int64_t max_len; /* native: bytes, or ABSENT */
+
+    /* For the engines other than libFuzzer. */
+    char *engine_path; /* where their programs are; NULL for PATH */
+    Strv engine_args;
+    Strv replayer;   /* runs one input */
+    char *artifacts; /* where the engine saves findings, whatever it is told; or NULL */
+
     Container container;
 } Target;
 

@@ -69,7 +69,7 @@ load ../lib/targets
 		targets: {"12": {command: sh}}|a target cannot be called '12'
 		targets: {t: {command: a > b}}|no shell reads command
 		targets: {t: {command: []}}|names no program
-		targets: {t: {engine: afl}}|the engine 'afl' is not supported
+		targets: {t: {engine: afl}}|there is no engine 'afl'; write one of libfuzzer, aflpp, command
 		defaults: {priority: 11}|write a whole number from 1 to 10
 		defaults: {memory: 2048}|like 512M or 2G
 		defaults: {duration: 0}|a time above zero
@@ -85,8 +85,6 @@ load ../lib/targets
 		notify: [{webhook: 'file:///secret'}]|must start with https://
 		targets: {t: {pattern: '('}}|no extended regular expression
 		disk: {duplicates: many}|duplicates cannot be 'many'
-		defaults: {engine-path: a}|'engine-path' is not supported by this version
-		sources: [{lodestar: a}]|'lodestar' is not supported by this version
 		sources: [{cargo-fuzz: a}]|'cargo-fuzz' is not supported by this version
 		sources: [{compose: a, update: [b]}]|'update' is not supported by this version
 		sources: [{compose: a, build: [b]}]|'build' is not supported by this version

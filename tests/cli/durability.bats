@@ -56,8 +56,8 @@ unlock"
 }
 
 @test "the launcher does the same for an artifact that no reader has seen, and syncs the directories that it makes" {
-	mkdir -p state/corpus/toy
-	echo -n 'open sesame' >state/corpus/toy/planted
+	mkdir -p state/corpus/toy/live
+	echo -n 'open sesame' >state/corpus/toy/live/planted
 	background budgetd
 	run -1 traced fuzz-launch toy
 

@@ -53,9 +53,9 @@ teardown() {
 	same "$(field 1 '.builds[0].digest')" "sha256:$(sha256sum <"$TOYS/steady" | cut -d' ' -f1)"
 	same "$(ls state/campaigns/1) $(ls metrics)" $'artifacts\nengine.log\nfuzzlog2prom.state fuzzpipe.prom'
 
-	inputs=$(find state/corpus/steady -type f | wc -l)
+	inputs=$(find state/corpus/steady/live -type f | wc -l)
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=100
-	contains "$(fuzzctl logs 2)" " $inputs files found in $PWD/state/corpus/steady"
+	contains "$(fuzzctl logs 2)" " $inputs files found in $PWD/state/corpus/steady/live"
 	same "$(field 2 .exit_reason)" completed
 }
 
@@ -101,7 +101,7 @@ teardown() {
 	run -0 fuzzctl run ./target --env "LD_PRELOAD=$PWD/preload.so"
 	contains "$(fuzzctl logs 1)" 'loaded in touch'
 	lacks "$(fuzzctl logs 1)" 'loaded in bwrap'
-	same "$(stat -c %a state/corpus/target/new)" 644
+	same "$(stat -c %a state/corpus/target/live/new)" 644
 }
 
 @test "a terminal shows live progress, and Ctrl-C stops all, in fork mode too" {

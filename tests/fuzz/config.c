@@ -8,6 +8,7 @@
 #include "compose/merge.h"
 #include "config/config.h"
 #include "config/input.h"
+#include "target/matrix.h"
 #include "target/options.h"
 #include "yaml/parse.h"
 
@@ -45,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     CLEANUP(strv_done) Strv variables = { 0 }, env = { 0 }, warnings = { 0 };
     CLEANUP(config_done) Config config = { 0 };
     CLEANUP(fuzzer_options_done) FuzzerOptions options = { 0 };
+    CLEANUP(matrix_done) Matrix matrix = { 0 };
     AUTO_FREE char *text = NULL;
     Error error;
 
@@ -55,6 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     (void) check(fuzzer_options_parse(text, PATH, &options, &error), &error);
     (void) check(dotenv_parse(text, PATH, DOTENV_COMPOSE, &variables, &env, &warnings, &error), &error);
     (void) check(dotenv_parse(text, PATH, DOTENV_RAW, &variables, &env, &warnings, &error), &error);
+    if (check(matrix_parse(text, PATH, &matrix, &error), &error))
+        assert(matrix.count > 0);
     read_services(text, &variables, &warnings);
     return 0;
 }

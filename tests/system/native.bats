@@ -20,8 +20,8 @@ teardown() {
 
 # The toy crashes on this input, once libFuzzer has noticed it in the corpus.
 crashed_on_demand() {
-	echo -n 'open sesame' | box tee "$STATE/corpus/$1/planted" >/dev/null
-	box touch "$STATE/corpus/$1"
+	echo -n 'open sesame' | box tee "$STATE/corpus/$1/live/planted" >/dev/null
+	box touch "$STATE/corpus/$1/live"
 	holds "$1" '.crash_count > 0'
 }
 
@@ -196,5 +196,5 @@ crashed_on_demand() {
 	same "$(box find /usr/local /etc/polkit-1 "$TEXTFILE" ! -type d \( -name '*fuzz*' -o -name 'campaign-db*' -o -name 'budgetd*' -o -name 'crashwatch*' \))" ''
 	same "$(box sqlite3 "$STATE/fuzzpipe.db" 'SELECT exit_reason FROM campaign')" stopped
 	box test -s /etc/fuzzpipe/fuzzpipe.yaml
-	[[ -n $(box ls "$STATE/corpus/steady") ]]
+	[[ -n $(box ls "$STATE/corpus/steady/live") ]]
 }

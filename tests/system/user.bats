@@ -33,7 +33,7 @@ hers() {
 }
 
 crashed_on_demand() {
-	as una sh -c "printf 'open sesame' >$HER_STATE/corpus/a-b.c/planted && touch $HER_STATE/corpus/a-b.c"
+	as una sh -c "printf 'open sesame' >$HER_STATE/corpus/a-b.c/live/planted && touch $HER_STATE/corpus/a-b.c/live"
 	hers a-b.c '.crash_count > 0'
 }
 

@@ -85,11 +85,13 @@ static void every_step_is_a_legal_move(void **state) {
 static void expect_flags(const char *given, int64_t millicores, const char *wanted) {
     CLEANUP(engine_setup_done) EngineSetup setup = { .corpus = xstrdup("C") };
     AUTO_FREE char *words = xstrdup(given);
+    CLEANUP(target_done) Target target = { .settings = { .millicores = millicores, .memory = 1000 * MIB },
+                                           .directory = xstrdup("/") };
+    Error error;
 
     for (char *rest = words; rest;)
-        strv_add(&setup.command, strsep(&rest, " "));
-    libfuzzer_engine.set_flags(&setup, &(Settings){ .millicores = millicores, .memory = 1000 * MIB }, "A",
-                               "/");
+        strv_add(&target.command, strsep(&rest, " "));
+    assert_int_equal(libfuzzer_engine.set_up(&setup, &target, &(Places){ .artifacts = "A" }, &error), 0);
     AUTO_FREE char *joined = strv_join(&setup.command, " ");
     assert_string_equal(joined + strlen("f "), wanted);
     assert_true(setup.rss_limit <= 800 * MIB);

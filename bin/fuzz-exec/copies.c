@@ -1,0 +1,89 @@
+#include "copies.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "campaign/layout.h"
+#include "corpus/corpus.h"
+#include "corpus/inputs.h"
+
+#define INPUT_MAX (256 * MIB)
+
+typedef struct Copies {
+    Run *run;
+    char *directory;
+    int64_t count;
+} Copies;
+
+static int write_copy(void *context, const void *data, size_t size, Error *error) {
+    Copies *copies = context;
+    AUTO_FREE char *path = xasprintf("%s/input-%" PRId64, copies->directory, ++copies->count);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+    const int r = fd < 0 || fchmod(fd, 0644) < 0 ? negative_errno() : fd_write_all(fd, data, size);
+    if (r < 0)
+        return error_set(error, r, "cannot write %s: %m", path);
+    if (copies->run->purpose == PURPOSE_REPLAY)
+        strv_add(&copies->run->inputs, path_basename(path));
+    return 0;
+}
+
+/* An archive is an input like any other here. */
+static int copy_file(Copies *copies, const char *path, Error *error) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    const int r = file_read(path, (size_t) INPUT_MAX, &contents);
+    if (r == -EFBIG)
+        return error_set(error, r, "cannot read %s: it is over 256 MiB", path);
+    if (r < 0)
+        return error_set(error, r, "cannot read %s: %m", path);
+    return write_copy(copies, buffer_text(&contents), contents.size, error);
+}
+
+/* The container may run as anyone. The staging directory keeps the host's users out. */
+static void make_directory(const char *path, mode_t mode) {
+    (void) directory_make(path, mode);
+    (void) chmod(path, mode);
+}
+
+int64_t copies_bring_in(Run *run, char *const *paths, Error *error) {
+    AUTO_FREE char *directory = path_join(run->directory, RUN_INPUTS);
+    AUTO_FREE char *merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED);
+    Copies copies = { .run = run, .directory = directory };
+    InputReader reader = { .limits = INPUT_LIMITS, .take = write_copy, .context = &copies };
+    int r = 0;
+
+    make_directory(directory, 0755);
+    if (run->purpose == PURPOSE_MERGE)
+        make_directory(merged, 0777);
+    for (struct stat st; r >= 0 && *paths; paths++)
+        if (stat(*paths, &st) == 0 && S_ISDIR(st.st_mode)) {
+            run->purpose = run->purpose == PURPOSE_REPLAY ? PURPOSE_REPLAY_ALL : run->purpose;
+            r = inputs_read(&reader, *paths, error);
+        } else
+            r = copy_file(&copies, *paths, error);
+    return r < 0 ? r : copies.count;
+}
+
+static int add_input(void *corpus, const void *data, size_t size, Error *error) {
+    return corpus_add(corpus, data, size, error);
+}
+
+int copies_take_out(const Run *run, const char *path, Error *error) {
+    AUTO_FREE char *merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED);
+    Corpus corpus;
+    struct stat st;
+
+    /* The target could have put a link there. */
+    if (lstat(merged, &st) < 0 || !S_ISDIR(st.st_mode))
+        return error_set(error, -ENOTDIR, "the merge of %s has left no directory", run->target_name);
+    int r = corpus_open(path, NULL, &corpus, error);
+    if (r < 0)
+        return r;
+    r = inputs_read(&(InputReader){ .limits = INPUT_LIMITS, .take = add_input, .context = &corpus }, merged,
+                    error);
+    corpus_close(&corpus);
+    return r;
+}

@@ -1,0 +1,12 @@
+/* The target sees only copies, under plain names, so it can neither spoil an input nor be given
+ * one that a shell would misread. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* Copies files, and the files below directories, to the run's inputs. A directory turns a replay
+ * into one of all. Returns how many there are. */
+int64_t copies_bring_in(Run *run, char *const *paths, Error *error);
+
+/* Adds what a merge has kept to the corpus at path. */
+int copies_take_out(const Run *run, const char *path, Error *error);

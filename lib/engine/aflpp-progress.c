@@ -1,0 +1,129 @@
+/* AFL++ prints no totals. Each worker writes its own to fuzzer_stats once a minute and, after its
+ * first minute, to plot_data every five seconds. They count on from earlier attempts. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "engine/aflpp.h"
+
+enum {
+    PIECE_SIZE = 4096
+};
+
+typedef struct Reading {
+    int64_t written; /* the file's time */
+    int64_t executions, edges, inputs, last_find;
+} Reading;
+
+typedef struct WorkerProgress {
+    int64_t executions_before;
+    int64_t stats_written, plot_written;
+    Reading latest; /* of this attempt */
+} WorkerProgress;
+
+/* The start and the end of a file that the target could have written too. */
+typedef struct Pieces {
+    int64_t written;
+    char head[PIECE_SIZE], tail[PIECE_SIZE];
+} Pieces;
+
+static Pieces read_pieces(int worker_fd, const char *name) {
+    AUTO_CLOSE int fd = file_open_regular(worker_fd, name);
+    Pieces pieces = { 0 };
+    struct stat st;
+
+    if (fd >= 0 && fstat(fd, &st) == 0 && pread(fd, pieces.head, PIECE_SIZE - 1, 0) > 0 &&
+        pread(fd, pieces.tail, PIECE_SIZE - 1, MAX(st.st_size - (PIECE_SIZE - 1), 0)) > 0)
+        pieces.written = st.st_ctim.tv_sec * SECOND + st.st_ctim.tv_nsec / 1000;
+    return pieces;
+}
+
+/* ABSENT too for a number that is still being written. */
+static int64_t number_at(const char *text) {
+    const char *digits = text + strspn(text, " ");
+    const size_t size = strspn(digits, "0123456789");
+    return size > 0 && size < 16 && digits[size] != '\0' ? strtoll(digits, NULL, 10) : ABSENT;
+}
+
+static int64_t stats_value(const Pieces *stats, const char *key) {
+    AUTO_FREE char *start = xasprintf("\n%s ", key);
+    const char *line = strstr(stats->head, start), *colon = line ? strchr(line, ':') : NULL;
+    return colon ? number_at(colon + 1) : ABSENT;
+}
+
+/* Of the last whole row. */
+static int64_t plot_value(const Pieces *plot, const char *key) {
+    const char *column = strstr(plot->head, key), *end = strrchr(plot->tail, '\n');
+    const char *cell = end ? memrchr(plot->tail, '\n', (size_t) (end - plot->tail)) : NULL;
+    if (!column)
+        return ABSENT;
+    for (const char *at = plot->head; cell && at < column; at++)
+        if (*at == ',')
+            cell = memchr(cell + 1, ',', (size_t) (end - cell - 1));
+    return cell ? number_at(cell + 1) : ABSENT;
+}
+
+static bool take(WorkerProgress *worker, Reading reading) {
+    if (reading.executions < 0 || reading.edges < 0 || reading.inputs < 0)
+        return false;
+    /* It has not taken up its old count, as after a power failure. */
+    if (reading.executions < worker->executions_before)
+        worker->executions_before = 0;
+    const int64_t last_find = MAX(reading.last_find, worker->latest.last_find);
+    if (reading.executions >= worker->latest.executions)
+        worker->latest = reading;
+    worker->latest.last_find = last_find;
+    return true;
+}
+
+/* Returns whether there is news. */
+static bool read_worker(WorkerProgress *worker, const char *work, size_t number, bool first) {
+    AUTO_FREE char *path = number == 0 ? xasprintf("%s/" AFLPP_MAIN, work)
+                                       : xasprintf("%s/" AFLPP_SECONDARY "%zu", work, number);
+    AUTO_CLOSE int fd = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const Pieces stats = read_pieces(fd, "fuzzer_stats"), plot = read_pieces(fd, "plot_data");
+    bool news = false;
+
+    if (first)
+        worker->executions_before = MAX(stats_value(&stats, "execs_done"), 0);
+    if (!first && stats.written != worker->stats_written)
+        news |=
+            take(worker, (Reading){ stats.written, stats_value(&stats, "execs_done"),
+                                    stats_value(&stats, "edges_found"), stats_value(&stats, "corpus_count"),
+                                    stats_value(&stats, "last_find") });
+    if (!first && plot.written != worker->plot_written)
+        news |= take(worker, (Reading){ plot.written, plot_value(&plot, "total_execs"),
+                                        plot_value(&plot, "edges_found"), plot_value(&plot, "corpus_count"),
+                                        ABSENT });
+    worker->stats_written = stats.written;
+    worker->plot_written = plot.written;
+    return news;
+}
+
+/* The workers share their finds, so only executions add up. */
+void aflpp_read_progress(Progress *progress, const EngineSetup *setup, const char *work, Buffer *lines) {
+    const bool first = !progress->workers;
+    Reading all = { 0 };
+    bool news = false;
+
+    if (first) {
+        progress->count = (size_t) MAX(setup->workers, 1);
+        progress->workers = xcalloc(progress->count, sizeof *progress->workers);
+    }
+    for (size_t i = 0; i < progress->count; i++) {
+        WorkerProgress *worker = &progress->workers[i];
+        news |= read_worker(worker, work, i, first);
+        all.written = MAX(all.written, worker->latest.written);
+        all.executions += MAX(worker->latest.executions - worker->executions_before, 0);
+        all.edges = MAX(all.edges, worker->latest.edges);
+        all.inputs = MAX(all.inputs, worker->latest.inputs);
+        all.last_find = MAX(all.last_find, worker->latest.last_find);
+    }
+    if (news)
+        buffer_printf(lines,
+                      "last_update : %" PRId64 "\nlast_find : %" PRId64 "\nedges_found : %" PRId64
+                      "\ncorpus_count : %" PRId64 "\nexecs_done : %" PRId64 "\n",
+                      all.written / SECOND, all.last_find, all.edges, all.inputs, all.executions);
+}

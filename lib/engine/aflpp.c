@@ -1,0 +1,167 @@
+/* AFL++'s command lines, and what its output says of its state. */
+#include "engine/aflpp.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+enum {
+    DEFAULT_MAX_LEN = 1024 * 1024,
+    DEFAULT_TIMEOUT_MSEC = 1000,
+    /* AFL++ calls an input a hang by the clock. A replay must outlast that by far to confirm it. */
+    CONFIRM_FACTOR = 5,
+};
+
+/* Runs afl-fuzz, $2, as a main and $1 - 1 secondaries. One that fails takes the others along, and at
+ * a stop each gets to write its last figures. */
+static const char team_script[] = "n=$1 afl=$2; shift 2; trap : TERM\n"
+                                  "while [ $((n -= 1)) -gt 0 ]; do\n"
+                                  "  { trap : TERM; \"$afl\" -S " AFLPP_SECONDARY "$n \"$@\" || kill 0; } &\n"
+                                  "done\n"
+                                  "\"$afl\" -M " AFLPP_MAIN " \"$@\"; status=$?; kill 0; wait; exit $status";
+
+static const char *const variables[] = {
+    "AFL_NO_UI=1",
+    "AFL_AUTORESUME=1",
+    "AFL_NO_CRASH_README=1",
+    "AFL_CRASHING_SEEDS_AS_NEW_CRASH=1",
+    /* The budget places the work. Pinned, it would find every core taken. */
+    "AFL_NO_AFFINITY=1",
+    "AFL_SKIP_CPUFREQ=1",
+    "AFL_ALLOW_TMP=1",
+};
+
+/* afl-fuzz refuses to start with options of the user's that lack these. */
+static const char *const sanitizer_options[] = {
+    "ASAN_OPTIONS=abort_on_error=1:symbolize=0",
+    "MSAN_OPTIONS=exit_code=86:symbolize=0",
+    "LSAN_OPTIONS=symbolize=0",
+};
+
+static void set_environment(Strv *env, const Target *target) {
+    CLEANUP(strv_done) Strv ours = { 0 };
+
+    for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+        env_put(&ours, variables[i]);
+    env_merge(&ours, env);
+    env_merge(env, &ours);
+    for (size_t i = 0; i < ARRAY_SIZE(sanitizer_options); i++) {
+        AUTO_FREE char *name = xstrndup(sanitizer_options[i], strcspn(sanitizer_options[i], "="));
+        const char *given = env_get(env, name);
+        AUTO_FREE char *joined = xasprintf("%s:%s", given ?: "", sanitizer_options[i] + strlen(name) + 1);
+        if (given)
+            env_set(env, name, joined);
+    }
+    /* afl-cmin finds afl-showmap by this. */
+    if (target->engine_path) {
+        AUTO_FREE char *path =
+            xasprintf("%s:%s", target->engine_path, env_get(env, "PATH") ?: "/usr/bin:/bin");
+        env_set(env, "PATH", path);
+    }
+}
+
+/* The value of a flag in engine-args, or NULL. */
+static const char *given_value(const Target *target, const char *flag) {
+    for (size_t i = 0; i < target->engine_args.count; i++) {
+        const char *rest = startswith(target->engine_args.items[i], flag);
+        if (rest)
+            return rest[0] != '\0' ? rest : target->engine_args.items[i + 1] ?: "";
+    }
+    return NULL;
+}
+
+static int64_t timeout_msec(const Target *target) {
+    const long given = strtol(given_value(target, "-t") ?: "", NULL, 10);
+    return given > 0 && given < INT32_MAX ? given : DEFAULT_TIMEOUT_MSEC;
+}
+
+static int set_up_fuzzing(EngineSetup *setup, const Target *target, const char *work, Error *error) {
+    const int64_t cores = engine_cores(&target->settings);
+    Strv *command = &setup->command;
+    AUTO_FREE char *program = NULL;
+
+    const int r = aflpp_preflight(target, &setup->env, &program, error);
+    if (r < 0)
+        return error_set(error, r, "%s: %s", target->name, error->message);
+    if (cores > 1) {
+        setup->workers = cores;
+        strv_add_all(command, "/bin/sh", "-c", team_script, "sh");
+        strv_addf(command, "%" PRId64, cores);
+    }
+    strv_add_all(command, program, "-i", setup->corpus, "-o", work);
+    strv_extend(command, &target->engine_args);
+    if (!given_value(target, "-p"))
+        strv_add(command, "-pexplore");
+    if (!given_value(target, "-t"))
+        strv_addf(command, "-t%d+", DEFAULT_TIMEOUT_MSEC);
+    if (!given_value(target, "-G"))
+        strv_addf(command, "-G%" PRId64, target->max_len != ABSENT ? target->max_len : DEFAULT_MAX_LEN);
+    setup->has_work = setup->needs_input = true;
+    return 0;
+}
+
+static void set_up_merge(EngineSetup *setup, const Target *target, const char *artifacts) {
+    strv_add_all(&setup->command, "/bin/sh", "-c", "echo \"" ENGINE_RUNNING "$*\"; exec \"$@\"", "sh",
+                 "afl-cmin", "-i", setup->corpus, "-o");
+    strv_take(&setup->command, path_join(artifacts, ENGINE_MERGED));
+    strv_add(&setup->command, "-t");
+    strv_addf(&setup->command, "%" PRId64, timeout_msec(target));
+}
+
+static int set_up(EngineSetup *setup, const Target *target, const Places *places, Error *error) {
+    setup->rss_limit = ABSENT;
+    setup->timeout = MAX(timeout_msec(target), DEFAULT_TIMEOUT_MSEC) * MSEC * CONFIRM_FACTOR;
+    if (setup->purpose == PURPOSE_REPLAY || setup->purpose == PURPOSE_REPLAY_ALL) {
+        if (target->replayer.count > 0)
+            engine_replay_each(setup, &target->replayer, "{input}", false);
+        else
+            engine_replay_each(setup, &target->command, "@@", true);
+        return 0;
+    }
+
+    set_environment(&setup->env, target);
+    if (setup->purpose == PURPOSE_MERGE)
+        set_up_merge(setup, target, places->artifacts);
+    const int r = setup->purpose == PURPOSE_FUZZ ? set_up_fuzzing(setup, target, places->work, error) : 0;
+    strv_add(&setup->command, "--");
+    strv_extend(&setup->command, &target->command);
+    return r;
+}
+
+/* It colours even a pipe. */
+static char *without_colours(const char *line) {
+    char *plain = xstrdup(line), *to = plain;
+    for (const char *at = line; *at;)
+        if (at[0] == '\033' && at[1] == '[') {
+            at += 2 + strspn(at + 2, "0123456789;?");
+            at += *at != '\0';
+        } else if ((unsigned char) *at++ >= ' ')
+            *to++ = at[-1];
+    *to = '\0';
+    return plain;
+}
+
+/* The target's own output does not come this way. */
+static void read_line(Signs *signs, const char *coloured) {
+    AUTO_FREE char *line = without_colours(coloured);
+    const char *cause = strstr(line, "PROGRAM ABORT : ") ?: strstr(line, "SYSTEM ERROR : ");
+
+    signs->fuzzing |=
+        strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
+    signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);
+    /* One worker's failure is what has stopped the others. */
+    signs->interrupted =
+        !cause && !signs->has_error && (signs->interrupted || strstr(line, "+++ Testing aborted by user"));
+    signs->limit_reached |= strstr(line, "+++ Testing aborted programmatically") != NULL;
+    signs->misconfigured |= cause && !signs->fuzzing;
+    signs_complain(signs, cause ? strchr(cause, ':') + 2 : line, cause != NULL);
+}
+
+const Engine aflpp_engine = {
+    .name = "aflpp",
+    .can_merge = true,
+    .read_line = read_line,
+    .set_up = set_up,
+    .read_progress = aflpp_read_progress,
+};

@@ -1,0 +1,160 @@
+#include "runner/harvest.h"
+
+#include <fcntl.h>
+
+#include "artifact/artifact.h"
+#include "artifact/name.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "campaign/layout.h"
+#include "corpus/corpus.h"
+
+#define INPUT_MAX ((size_t) (256 * MIB))
+
+/* The note is a list of strings, each ended by a NUL. */
+enum {
+    NOTE_CORPUS,
+    NOTE_WATCHED, /* "" for none */
+    NOTE_NAMES,   /* that were there before, and all that follow */
+};
+
+typedef struct Harvest {
+    const char *directory;
+    bool abandoned;
+    Strv note;
+    Error *error;
+} Harvest;
+
+/* The target can write wherever we look, and could leave a link to what it may not read itself. */
+static DIR *open_below(int dir_fd, const char *name) {
+    AUTO_CLOSE int fd = openat(dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+    if (dir)
+        (void) take_fd(&fd);
+    return dir;
+}
+
+static bool read_input(DIR *dir, const char *name, Buffer *contents) {
+    AUTO_CLOSE int fd = file_open_regular(dirfd(dir), name);
+    return fd >= 0 && fd_read_all(fd, INPUT_MAX, contents) == 0;
+}
+
+static int move_finding(const Harvest *harvest, DIR *dir, const char *folder, const char *name) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    char sha1[SHA1_HEX_SIZE + 1];
+    Artifact artifact;
+
+    if (artifact_examine(dirfd(dir), folder, name, harvest->abandoned, &artifact) <= 0 ||
+        !read_input(dir, name, &contents))
+        return 0;
+    digest_sha1(buffer_text(&contents), contents.size, sha1);
+    AUTO_FREE char *path = xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s%s", harvest->directory,
+                                     artifact_name_prefix(artifact.kind), sha1);
+
+    const int r = file_replace(path, contents.data, contents.size, 0644) ?: file_sync(path);
+    if (r < 0)
+        return error_set(harvest->error, r, "cannot write %s: %m", path);
+    (void) unlinkat(dirfd(dir), name, 0);
+    return 0;
+}
+
+static int move_findings(const Harvest *harvest, DIR *dir, const char *folder, const Strv *spared) {
+    int r = 0;
+    for (const struct dirent *entry; r == 0 && (entry = readdir(dir));)
+        if (!strv_contains(spared, entry->d_name))
+            r = move_finding(harvest, dir, folder, entry->d_name);
+    return r;
+}
+
+static int add_queue(const Harvest *harvest, DIR *queue) {
+    Corpus corpus;
+    int r = corpus_open(harvest->note.items[NOTE_CORPUS], NULL, &corpus, harvest->error);
+    if (r < 0)
+        return r;
+    for (const struct dirent *entry; r >= 0 && (entry = readdir(queue));) {
+        CLEANUP(buffer_done) Buffer contents = { 0 };
+        /* The others came from the corpus, or from another worker. */
+        if (!strstr(entry->d_name, ",orig:") && !strstr(entry->d_name, ",sync:") &&
+            read_input(queue, entry->d_name, &contents))
+            r = corpus_add(&corpus, buffer_text(&contents), contents.size, harvest->error);
+    }
+    corpus_close(&corpus);
+    return MIN(r, 0);
+}
+
+/* A resumed AFL++ renames crashes and hangs to crashes.DATE and hangs.DATE, and for a moment its queue
+ * to _resume. */
+static int harvest_worker(const Harvest *harvest, DIR *worker) {
+    int r = 0;
+    for (const struct dirent *entry; r == 0 && (entry = readdir(worker));) {
+        const char *name = entry->d_name;
+        const bool has_findings = startswith(name, "crashes") || startswith(name, "hangs");
+        const bool is_queue = harvest->abandoned && (streq(name, "queue") || streq(name, "_resume"));
+        CLEANUP(closedirp) DIR *dir = has_findings || is_queue ? open_below(dirfd(worker), name) : NULL;
+        if (dir)
+            r = is_queue ? add_queue(harvest, dir) : move_findings(harvest, dir, name, &(Strv){ 0 });
+    }
+    return r;
+}
+
+static int harvest_all(const Harvest *harvest) {
+    AUTO_FREE char *path = path_join(harvest->directory, CAMPAIGN_WORK);
+    const Strv spared = { harvest->note.items + NOTE_NAMES, harvest->note.count - NOTE_NAMES };
+    CLEANUP(closedirp) DIR *watched = opendir(harvest->note.items[NOTE_WATCHED]), *work = opendir(path);
+
+    int r = watched ? move_findings(harvest, watched, harvest->note.items[NOTE_WATCHED], &spared) : 0;
+    for (const struct dirent *entry; work && r == 0 && (entry = readdir(work));) {
+        CLEANUP(closedirp) DIR *worker =
+            entry->d_name[0] == '.' ? NULL : open_below(dirfd(work), entry->d_name);
+        r = worker ? harvest_worker(harvest, worker) : 0;
+    }
+    return r;
+}
+
+static int harvest_run(const char *directory, bool abandoned, Error *error) {
+    AUTO_FREE char *path = path_join(directory, CAMPAIGN_HARVEST);
+    CLEANUP(buffer_done) Buffer note = { 0 };
+    Harvest harvest = { .directory = directory, .abandoned = abandoned, .error = error };
+
+    if (file_read(path, INPUT_MAX, &note) < 0)
+        return 0;
+    for (size_t at = 0; at < note.size; at += strlen(note.data + at) + 1)
+        strv_add(&harvest.note, note.data + at);
+    const int r = harvest.note.count >= NOTE_NAMES ? harvest_all(&harvest) : 0;
+    strv_done(&harvest.note);
+    if (r == 0 && abandoned)
+        (void) unlink(path);
+    return r;
+}
+
+int harvest_findings(const char *directory, Error *error) {
+    return harvest_run(directory, false, error);
+}
+
+int harvest_finish(const char *directory, Error *error) {
+    return harvest_run(directory, true, error);
+}
+
+static void note_add(Buffer *note, const char *text) {
+    buffer_append(note, text, strlen(text) + 1);
+}
+
+int harvest_begin(const Run *run, Error *error) {
+    AUTO_FREE char *path = path_join(run->directory, CAMPAIGN_HARVEST);
+    const char *watched = run->target->artifacts;
+    CLEANUP(buffer_done) Buffer note = { 0 };
+
+    /* What an earlier attempt could not move must not pass for the project's own. */
+    int r = harvest_finish(run->directory, error);
+    if (r < 0 || (!watched && !run->setup.has_work))
+        return r;
+
+    CLEANUP(closedirp) DIR *dir = watched ? opendir(watched) : NULL;
+    note_add(&note, run->setup.corpus);
+    note_add(&note, watched ?: "");
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        note_add(&note, entry->d_name);
+    r = file_replace(path, note.data, note.size, 0660) ?: file_sync(path);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
+}

@@ -1,0 +1,218 @@
+#!/usr/bin/env bats
+# AFL++ as an engine, on plain pipes, and the lodestar source.
+# shellcheck disable=SC2154,SC2016 # bats sets stderr, and background sets pid; scripts for other shells
+
+load ../lib/campaign
+
+setup_file() {
+	needs afl-clang-fast afl-fuzz
+	cd "$BATS_FILE_TMPDIR" || return
+	AFL_QUIET=1 afl-clang-fast -O0 -o planted "$DATA/engines/planted.c"
+	AFL_QUIET=1 afl-clang-fast -O0 -fsanitize=fuzzer -o driver "$TOP/examples/toys/steady.c"
+}
+
+setup() {
+	campaign_setup
+	cp "$BATS_FILE_TMPDIR"/{planted,driver} .
+	export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
+}
+
+teardown() {
+	end_background
+}
+
+# stats WORKER KEY, of campaign 1.
+stats() {
+	sed -n "s/^$2 *: //p" "state/campaigns/1/engine/$1/fuzzer_stats"
+}
+
+has_fuzzed() {
+	compgen -G "state/campaigns/1/engine/$1/queue/*src:*" >/dev/null
+}
+
+stop() {
+	kill -TERM "$pid"
+	wait "$pid" || (($? == 1))
+}
+
+@test "an AFL++ program is known by itself, gives its own figures, and leaves its queue to the next campaign" {
+	background fuzzctl run ./planted
+	eventually has_fuzzed default
+	stop
+	same "$(field 1 '"\(.executions) \(.coverage_edges) \(.corpus_inputs) \(.exit_reason)"')" \
+		"$(stats default execs_done) $(stats default edges_found) $(stats default corpus_count) stopped"
+	contains "$(stats default command_line)" ' -pexplore ' ' -G1048576 '
+	same "$(find state/corpus/planted/live -type f | wc -l)" "$(stats default corpus_count)"
+}
+
+@test "more CPUs give a main and secondaries, whose executions add up" {
+	configure <<-END
+		targets: {t: {command: [./planted, "@@"], engine: aflpp, cpus: 2, max-len: 64, engine-args: [-p, fast]}}
+		budget: {cpus: 2, helpers: 0}
+	END
+	background fuzzctl run t
+	eventually has_fuzzed default
+	eventually test -s state/campaigns/1/engine/secondary1/fuzzer_stats
+	stop
+	contains "$(stats default command_line)" ' -M default ' ' -G64 ' ' -p fast '
+	lacks "$(stats default command_line)" explore
+	same "$(field 1 '"\(.executions) \(.attempts[0].fork_workers)"')" \
+		"$(($(stats default execs_done) + $(stats secondary1 execs_done))) 2"
+}
+
+@test "what a killed launcher's engine had saved is recorded, but nothing that a link leads to" {
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp}}'
+	background fuzzctl run t
+	eventually has_fuzzed default
+	launcher=$(child_of "$pid" fuzz-launch)
+	kill -STOP "$launcher"
+	mkdir private state/campaigns/1/engine/default/hangs.2026-01-01-00:00:00
+	echo -n secret >private/key
+	ln -s "$PWD/private" state/campaigns/1/engine/default/crashes.linked
+	ln -s "$PWD/private/key" state/campaigns/1/engine/default/crashes/id:000001
+	echo -n late >state/campaigns/1/engine/default/hangs.2026-01-01-00:00:00/id:000000
+	kill -KILL "$launcher"
+	eventually holds 1 '.attempt_count == 2'
+	stop
+	same "$(campaign-db crashes --json | jq -r '"\(.kind) \(.size)"') $(cat private/key)" 'timeout 4 secret'
+}
+
+@test "fuzz-exec gives an input on stdin, for @@, or to a replayer, and --print does the same" {
+	executable replayer <<<'exec ./planted "${2#--file=}"'
+	configure <<-END
+		defaults: {env: {PLANTED: 1}}
+		targets:
+		  stdin: {command: [./planted], engine: aflpp}
+		  named: {command: [./planted, "@@"], engine: aflpp}
+		  replayed: {command: [./driver], engine: aflpp, replayer: [./replayer, "it's", "--file={input}"]}
+	END
+	printf '\xc1' >bad
+	printf '\xe1' >slow
+	echo 123 >input
+	for target in stdin named replayed; do
+		run -0 fuzz-exec "$target" input
+		contains "$output" '3 digits'
+		run -134 fuzz-exec "$target" input bad
+		contains "$output" 'first < 0xc0'
+		same "$(sh -c "$(fuzz-exec --print "$target")")" '3 digits'
+	done
+	run fuzz-exec --budget 250ms stdin slow
+	[[ $status == 124 || $status == 75 ]]
+}
+
+@test "fuzz-exec replays and merges a whole corpus, with either engine" {
+	configure <<-END
+		targets:
+		  afl: {command: [./driver], engine: aflpp}
+		  libfuzzer: {command: [$TOYS/steady]}
+	END
+	mkdir -p inputs/below
+	for number in {1..9}; do echo -n "a$number" >"inputs/$number"; done
+	echo -n '((a)[b])' >inputs/below/nested
+	for target in afl libfuzzer; do
+		run -0 fuzz-exec "$target" inputs
+		run -0 fuzz-exec --merge "$target" "$target" inputs
+		grep -qF '((a)[b])' "$target"/*
+		(($(find "$target" -type f | wc -l) < 6))
+	done
+	echo -n 'open sesame' >inputs/bad
+	run -134 fuzz-exec afl inputs
+	run -77 fuzz-exec libfuzzer inputs
+	mkdir empty
+	run -125 fuzz-exec afl empty
+	contains "$output" 'holds no input'
+}
+
+@test "engine-path finds AFL++, and one that is missing, old or foreign is refused with the cure" {
+	configure <<<$'defaults: {engine-path: afl}\ntargets: {t: {command: [./planted], engine: aflpp}}'
+	run -78 fuzzctl run t
+	contains "$output" "$PWD/afl/afl-fuzz is missing" engine-path
+	mkdir afl
+	executable afl/afl-fuzz <<<'echo afl-fuzz++3.14c based on afl'
+	run -78 fuzzctl run t
+	contains "$output" 'is AFL++ 3.14; install 4.01 or later'
+	executable afl/afl-fuzz <<<'echo afl-fuzz 2.52b'
+	run -78 fuzzctl run t
+	contains "$output" 'is not AFL++'
+
+	ln -sf "$(command -v afl-fuzz)" afl/afl-fuzz
+	background fuzzctl run t
+	eventually holds 4 '.executions > 0'
+	stop
+	grep -q "command_line *: $PWD/afl/afl-fuzz " state/campaigns/4/engine/default/fuzzer_stats
+}
+
+@test "a piped core_pattern is refused with the cure, and is left as it is" {
+	needs root unshare
+	unset AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES
+	echo '|/usr/share/apport/apport' >pattern
+	run -78 unshare -m sh -c 'mount --bind pattern /proc/sys/kernel/core_pattern && exec fuzzctl run ./planted'
+	contains "$output" 'kernel.core_pattern=core'
+	same "$(<pattern) $(field 1 '"\(.exit_reason) \(.attempt_count)"')" '|/usr/share/apport/apport start_failed 0'
+}
+
+@test "a program that AFL++ refuses fails at once, with its reason, however many workers it has" {
+	for cpus in 1 2; do
+		configure <<<"targets: {t: {command: [/bin/true], engine: aflpp, cpus: $cpus}}"$'\nbudget: {cpus: 2}'
+		run -78 fuzzctl run t
+		contains "$output" 'before it began to fuzz: No instrumentation detected'
+	done
+}
+
+@test "a key that the engine would ignore is an error" {
+	while IFS='|' read -r keys message; do
+		configure <<<"targets: {t: {command: [./planted], $keys}}"
+		run -78 fuzzctl run t
+		contains "$output" "$message"
+	done <<-END
+		engine-args: [-x]|libfuzzer, which takes no engine-args
+		replayer: [./planted]|libfuzzer, which takes no replayer
+		engine: aflpp, artifacts: found|aflpp, which takes no artifacts
+		engine: command, max-len: 5|command, which takes no max-len
+		engine: aflpp, replayer: [./gone]|replayer: the program $PWD/gone does not exist
+	END
+}
+
+# lodestar TARGETS-JSON: a checkout as Lodestar's build leaves it.
+lodestar() {
+	local dir=lodestar-z/test/fuzz
+	mkdir -p $dir/zig-out/{bin,share/lodestar-z-fuzz} $dir/corpus/ssz_bits-cmin
+	echo "$1" >$dir/zig-out/share/lodestar-z-fuzz/targets.json
+	cp planted $dir/zig-out/bin/fuzz-ssz_bits
+	executable $dir/zig-out/bin/repro-ssz_bits <<<'echo "repro of $(<"$1")"'
+	echo -n 'seed 1' >$dir/corpus/ssz_bits-cmin/one
+	configure <<<'sources: [{lodestar: lodestar-z}]'
+}
+
+@test "the lodestar source gives targets with their limits, seeds and replayers, from either form" {
+	for version in '' ', "corpus_version": 2'; do
+		lodestar "{\"include\": [{\"target\": \"ssz_bits\", \"max_input_len\": 34$version}, {\"target\": \"unbuilt\", \"max_input_len\": 9$version}]}"
+		same "$(fuzz-targets --json | jq -r '"\(.name) \(.engine) \(.max_len) \(.problem != null)"' | xargs)" \
+			'ssz_bits aflpp 34 false unbuilt aflpp 9 true'
+	done
+	background fuzzctl run ssz_bits
+	eventually has_fuzzed default
+	stop
+	contains "$(stats default command_line)" ' -G34 '
+	same "$(cat state/campaigns/1/engine/default/queue/id:000000*)" 'seed 1'
+	run -0 fuzz-exec ssz_bits lodestar-z/test/fuzz/corpus/ssz_bits-cmin
+	contains "$output" 'repro of seed 1'
+}
+
+@test "a bad targets.json is refused with its place and cause" {
+	while IFS='|' read -r json message; do
+		lodestar "$json"
+		run -78 fuzz-targets
+		contains "$output" targets.json "$message"
+	done <<-END
+		{"include": [|broken JSON
+		{"include": []}|a list of 1 to
+		{"include": [{"target": "../a", "max_input_len": 1}]}|cannot be called '../a'
+		{"include": [{"target": "a", "max_input_len": 0}]}|"max_input_len" must be a whole number from 1
+		{"include": [{"target": "a", "max_input_len": 1, "corpus_version": "1"}]}|"corpus_version" must be
+		{"include": [{"target": "a", "max_input_len": 1}, {"target": "a", "max_input_len": 1}]}|entry 2: 'a' is listed twice
+	END
+	rm lodestar-z/test/fuzz/zig-out/share/*/targets.json
+	run -78 fuzz-targets
+	contains "$output" 'zig build fuzz-metadata'
+}
