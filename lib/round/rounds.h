@@ -10,8 +10,11 @@
 enum {
     ROUND_SCHEMA_VERSION = 1,
     ROUND_TARGETS_MAX = 4096,
+    ROUND_SECONDS_MAX = 366 * 24 * 60 * 60,
     ROUND_REF_MAX = 256,
     ROUND_COMMIT_SIZE = 40,
+    ROUND_FILE_SIZE_MAX = 4 * 1024 * 1024, /* of a plan, and of a result */
+    ROUND_SAMPLE_SIZE_MAX = 1024 * 1024,
     ROUNDS_SIZE_MAX = 32 * 1024 * 1024,
 };
 
@@ -19,5 +22,13 @@ enum {
  * -ENOENT if there is no such file. Every error names the file, and the place in it. */
 int rounds_read(const char *path, json_t **ret_document, Error *error);
 
-/* The check alone. Its error names no file. */
+/* The check alone, and that of one round. Their errors name no file. */
 int rounds_check(const json_t *document, Error *error);
+int round_check(const json_t *round, Error *error);
+
+/* A document that has only its schema_version: the start of each of the files. */
+json_t *round_document_new(void);
+
+/* Puts round in its place in the list, instead of any with its project and id. Of that project, only
+ * the first keep stay. Returns whether round is among them. */
+bool rounds_add(json_t *rounds, json_t *round, int64_t keep);

@@ -1,0 +1,46 @@
+/* The round file of fuzz-round(1): how a project is fetched, built and fuzzed. */
+#pragma once
+
+#include "config/settings.h"
+
+typedef struct Commands {
+    Strv *items;
+    size_t count;
+} Commands;
+
+/* Commands and paths are as they were written, and start at directory in a checkout. */
+typedef struct Recipe {
+    char *project;
+    char *repository; /* an address, or an absolute path */
+    char *ref;        /* the one whose rounds publish their corpora */
+    char *directory;
+    Commands metadata;
+    char *matrix;
+    Strv named_targets; /* those that have an entry of their own */
+
+    /* A target's entry may give these too. */
+    Commands build;
+    char *engine;
+    Strv fuzzer;
+    Strv replayer;
+    Strv engine_args;
+    Strv seeds;
+    char *engine_path;     /* absolute, or NULL */
+    int64_t minimise_time; /* microseconds for each sample; 0 for none */
+    Settings settings;     /* only what was given */
+} Recipe;
+
+/* Reads the file as it applies to target, or to the project if that is NULL. Either way all of it
+ * is checked. */
+int recipe_read(const char *path, const char *target, Recipe *ret_recipe, Error *error);
+
+/* The same for text, as if it were the file at the absolute path. */
+int recipe_parse(const char *text, const char *path, const char *target, Recipe *ret_recipe, Error *error);
+
+/* Whether ref names the recipe's own. */
+bool recipe_is_canonical(const Recipe *recipe, const char *ref);
+
+/* A copy in which $TARGET and ${TARGET} have become target. */
+char *recipe_expand(const char *text, const char *target);
+
+void recipe_done(Recipe *recipe);
