@@ -27,7 +27,7 @@ static void apply_container(Target *target, const TargetConfig *own) {
                              : own->engine_path       ? "engine-path"
                                                       : NULL;
 
-    target->container.artifacts = xstrdup(own->artifacts);
+    target->container.artifacts = own->artifacts ? path_join("/", own->artifacts) : NULL;
     if (own->artifacts && own->artifacts[0] != '/')
         target_set_problem(target, "%s: artifacts cannot be '%s' in a container; write an absolute path",
                            own->origin, own->artifacts);

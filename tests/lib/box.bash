@@ -60,6 +60,7 @@ box_down() {
 	if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
 		box journalctl -o short-precise --no-hostname | grep -iE 'fuzz|budgetd|campaign' | tail -n 60
 		box fuzzctl status || true
+		leftovers
 	fi
 	local reports
 	reports=$(box journalctl -q -t fuzz-launch -t fuzz-record -t fuzz-limit -t budgetd -t campaign-db -t triaged -t notifyd \

@@ -60,5 +60,5 @@ has_run_again() {
 	same "$(box find "$STATE/campaigns/1/engine" -path '*/crashes*/*' -o -path '*/hangs*/*')" ''
 	box fuzzctl triage
 	same "$(bug_kinds)" 'crash timeout'
-	eventually nothing_is_left
+	eventually not box pgrep -u fuzzpipe
 }
