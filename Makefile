@@ -51,5 +51,5 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard examples/rules.mk units/rules.mk tests/rules.mk tests/*/rules.mk)
+include $(wildcard bin/*/rules.mk examples/rules.mk units/rules.mk tests/rules.mk tests/*/rules.mk)
 -include $(wildcard $(BUILD)/obj/*/*/*.d)
