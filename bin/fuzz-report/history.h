@@ -1,0 +1,67 @@
+/* The rounds of each project, with every result tied to the one before it. */
+#pragma once
+
+#include "event/json.h"
+
+/* The columns of the table of targets come first, in their order. */
+typedef enum Figure {
+    FIGURE_NEW_INPUTS,
+    FIGURE_CORPUS,
+    FIGURE_EDGES,
+    FIGURE_SPEED,
+    FIGURE_SECONDS,
+    FIGURE_MAP_SIZE,
+    FIGURE_EXECUTIONS,
+    FIGURE_CRASHES,
+    FIGURE_HANGS,
+    FIGURE_COUNT,
+} Figure;
+
+typedef struct FailureKind {
+    Figure figure;
+    const char *one, *many, *sample_key;
+} FailureKind;
+
+/* It ends with a row that has no name. */
+extern const FailureKind failure_kinds[];
+
+typedef struct Result {
+    const json_t *json;
+    const char *target, *engine;
+    double figures[FIGURE_COUNT]; /* NAN where unknown */
+    const struct Result *before;  /* this target in the round before, or NULL */
+} Result;
+
+typedef struct Round {
+    const json_t *json;
+    const char *project;
+    ShortText name;  /* "Round 7" */
+    Result *results; /* by target */
+    size_t count;
+    const struct Round *before; /* of the same project, or NULL */
+    bool newest;                /* of its project */
+} Round;
+
+typedef struct History {
+    Round *rounds; /* newest first */
+    size_t count;
+    size_t projects;
+} History;
+
+/* Borrows the document, which has passed rounds_check(). */
+History history_new(const json_t *document);
+void history_done(History *history);
+
+const Result *round_find(const Round *round, const char *target);
+
+/* NULL if there is none. */
+const json_t *result_sample(const Result *result, const FailureKind *kind);
+bool result_failed(const Result *result, const FailureKind *kind);
+bool result_failed_at_all(const Result *result);
+
+/* Not the opposite of having failed: a count may be unknown. */
+bool result_passed(const Result *result, const FailureKind *kind);
+bool result_passed_all(const Result *result);
+
+/* "2 crashes", for a result that failed so. */
+ShortText result_failures(const Result *result, const FailureKind *kind);
