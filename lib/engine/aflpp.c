@@ -102,8 +102,9 @@ static int set_up_fuzzing(EngineSetup *setup, const Target *target, const char *
 }
 
 static void set_up_merge(EngineSetup *setup, const Target *target, const char *artifacts) {
-    strv_add_all(&setup->command, "/bin/sh", "-c", "echo \"" ENGINE_RUNNING "$*\"; exec \"$@\"", "sh",
-                 "afl-cmin", "-i", setup->corpus, "-o");
+    static const char announce[] = "echo \"" ENGINE_RUNNING "$*\"; exec \"$@\"";
+
+    strv_add_all(&setup->command, "/bin/sh", "-c", announce, "sh", "afl-cmin", "-i", setup->corpus, "-o");
     strv_take(&setup->command, path_join(artifacts, ENGINE_MERGED));
     strv_add(&setup->command, "-t");
     strv_addf(&setup->command, "%" PRId64, timeout_msec(target));

@@ -11,8 +11,9 @@ int main(int argc, char **argv) {
     int digits = 0;
 
     if (getenv("PLANTED")) {
-        while (first >= 0xe0)
-            (void) pause();
+        if (first >= 0xe0)
+            for (;;)
+                (void) pause();
         assert(first < 0xc0);
     }
     for (int c = first; c != EOF; c = fgetc(input))
