@@ -14,6 +14,10 @@ typedef struct Verb {
 static const Verb verbs[] = {
     { "seed", verb_seed, "[--except DIR] CORPUS SEEDS...",
       "copy files, directories and archives into a corpus" },
+    { "publish", verb_publish, "--root STATE --target T [OPTION]... CANDIDATE",
+      "check a directory of inputs, and make it the current version" },
+    { "minimise", verb_minimise, "--root STATE --target T --with COMMAND [OPTION]... QUEUE...",
+      "publish what is worth keeping of the queues, the seeds and that version" },
 };
 
 static int answer_option(int option) {

@@ -2,3 +2,5 @@
 #pragma once
 
 int verb_seed(int argc, char **argv);
+int verb_publish(int argc, char **argv);
+int verb_minimise(int argc, char **argv);

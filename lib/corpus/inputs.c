@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 enum {
     CHUNK_SIZE = 32 * 1024
@@ -35,7 +36,12 @@ static int admit(InputReader *reader, const char *place, int64_t size, Error *er
 
 static int hand_over(InputReader *reader, const char *place, const Buffer *input, Error *error) {
     const int r = admit(reader, place, (int64_t) input->size, error);
-    return r < 0 ? r : reader->take(reader->context, buffer_text(input), input->size, error);
+    if (r < 0)
+        return r;
+    reader->place = place;
+    const int taken = reader->take(reader->context, buffer_text(input), input->size, error);
+    reader->place = NULL;
+    return taken;
 }
 
 static int read_file(InputReader *reader, const char *path, int fd, Error *error) {
@@ -151,4 +157,50 @@ int inputs_read(InputReader *reader, const char *path, Error *error) {
     if (fd < 0)
         return error_set(error, negative_errno(), "cannot read %s: %m", path);
     return is_archive(path) ? read_archive(reader, path, fd, error) : read_file(reader, path, fd, error);
+}
+
+static const char *kind_of(int dir_fd, const char *name) {
+    struct stat st = { 0 };
+    (void) fstatat(dir_fd, name, &st, AT_SYMLINK_NOFOLLOW);
+    return S_ISLNK(st.st_mode)    ? "a symbolic link"
+           : S_ISDIR(st.st_mode)  ? "a directory"
+           : S_ISFIFO(st.st_mode) ? "a FIFO"
+                                  : "a special file";
+}
+
+static int read_flat_entry(InputReader *reader, const char *path, int dir_fd, const char *name, FlatRule rule,
+                           Error *error) {
+    AUTO_FREE char *place = xasprintf("%s/%s", path, name);
+    CLEANUP(buffer_done) Buffer input = { 0 };
+    AUTO_CLOSE int fd = file_open_regular(dir_fd, name);
+
+    const int r = fd < 0 ? fd : fd_read_all(fd, (size_t) reader->limits.size, &input);
+    if (r == 0)
+        return hand_over(reader, place, &input, error);
+    if (rule == FLAT_LENIENT &&
+        (r == -EFBIG || r == -EACCES || r == -EBADFD || r == -ENOENT || r == -ELOOP)) {
+        reader->oversized += r == -EFBIG;
+        reader->unreadable += r == -EACCES;
+        return 0;
+    }
+    if (r == -EFBIG)
+        return error_set(error, r,
+                         "%s is larger than %" PRId64 " bytes, the limit for one input; leave it out", place,
+                         reader->limits.size);
+    if (r == -EBADFD)
+        return error_set(error, r, "%s is %s, but a corpus holds only regular files; leave it out", place,
+                         kind_of(dir_fd, name));
+    return error_set(error, r, "cannot read %s: %m", place);
+}
+
+int inputs_read_flat(InputReader *reader, const char *path, FlatRule rule, Error *error) {
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));) {
+        if (streq(entry->d_name, ".") || streq(entry->d_name, ".."))
+            continue;
+        const int r = read_flat_entry(reader, path, dirfd(dir), entry->d_name, rule, error);
+        if (r < 0)
+            return r;
+    }
+    return errno == 0 ? 0 : error_set(error, negative_errno(), "cannot read the directory %s: %m", path);
 }

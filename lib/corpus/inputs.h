@@ -21,6 +21,9 @@ typedef struct InputReader {
     void *context;
     int64_t total;
     int64_t count;
+    const char *place;  /* during take(): the file's path, or a description of the archive's member */
+    int64_t oversized;  /* what FLAT_LENIENT has passed over */
+    int64_t unreadable; /* likewise */
 } InputReader;
 
 /* Hands each input at path to reader->take. path, which may be a symbolic link, is one of:
@@ -31,3 +34,12 @@ typedef struct InputReader {
  * The limits hold over all calls with one reader. Returns 0, -EFBIG past a limit, or another
  * negative errno. */
 int inputs_read(InputReader *reader, const char *path, Error *error);
+
+typedef enum FlatRule {
+    FLAT_STRICT,  /* anything but a regular file within the limit is an error */
+    FLAT_LENIENT, /* it is passed over: an engine may be at work there */
+} FlatRule;
+
+/* The same for the files of one directory, without descending. Whatever its writer does meanwhile,
+ * nothing outside it is read. */
+int inputs_read_flat(InputReader *reader, const char *path, FlatRule rule, Error *error);

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# For tests of published corpora.
+
+# inputs DIRECTORY CONTENT...: a file for each content, named after it.
+inputs() {
+	local content
+	mkdir -p "$1"
+	for content in "${@:2}"; do printf %s "$content" >"$1/$content"; done
+}
+
+# contents DIRECTORY: what its files hold, sorted, on one line.
+contents() {
+	awk 1 "$1"/* | LC_ALL=C sort | xargs
+}
+
+# names DIRECTORY: all that is in it, on one line.
+names() {
+	find "$1/" -mindepth 1 -maxdepth 1 -printf '%f\n' | LC_ALL=C sort | xargs
+}
+
+sha1() {
+	printf %s "$1" | sha1sum | cut -c-40
+}
+
+# build_initial PROGRAM COMPILER...: a target whose coverage is the first byte alone.
+build_initial() {
+	AFL_QUIET=1 "${@:2}" -O0 -fsanitize=fuzzer -o "$1" "$DATA/corpus/initial.c"
+}
