@@ -1,0 +1,80 @@
+/* What one directory of results has reached and another has not. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/table.h"
+#include "query.h"
+
+static void add_change(const Options *options, Table *table, const char *change, const SourceFunction *what) {
+    AUTO_FREE char *place = function_place(what);
+    AUTO_JSON json_t *object = function_json(what);
+
+    json_put_text(object, "change", change);
+    if (options->json)
+        json_print(object, stdout);
+    table_add(table, change);
+    table_add(table, place);
+    table_add(table, what->name ?: "");
+}
+
+static void add_functions(const Options *options, Table *table, const char *change, const Source *with,
+                          const Source *without) {
+    for (size_t i = 0; i < with->function_count; i++) {
+        const SourceFunction *function = &with->functions[i];
+        const SourceFunction *other = bsearch(function, without->functions, without->function_count,
+                                              sizeof *other, source_function_compare);
+        if (function->edges.reached > 0 && !(other && other->edges.reached > 0))
+            add_change(options, table, change, function);
+    }
+}
+
+static void add_lines(const Options *options, Table *table, const char *change, const Source *with,
+                      const Source *without) {
+    const SourceSite *other = without->sites;
+
+    for (size_t i = 0; i < with->site_count;) {
+        const SourceSite *first = &with->sites[i], *next = first;
+        const bool reached = source_next_line(with, &next);
+        bool reached_too = false;
+
+        i += (size_t) (next - first);
+        while (other && other < without->sites + without->site_count &&
+               source_site_compare(other, first) <= 0) {
+            const bool same_line = source_site_compare(other, first) == 0;
+            reached_too = source_next_line(without, &other) && same_line;
+        }
+        if (reached && !reached_too)
+            add_change(options, table, change, &(SourceFunction){ .file = first->file, .line = first->line });
+    }
+}
+
+/* Only then does a line's number mean the same in both. */
+static bool is_within(const Results *some, const Results *all) {
+    for (size_t i = 0; i < some->count; i++) {
+        bool found = some->modules[i].late;
+        for (size_t k = 0; k < all->count; k++)
+            found |= streq(some->modules[i].id, all->modules[k].id);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+int query_diff(const Options *options, const Coverage *old) {
+    CLEANUP(coverage_done) Coverage new = { 0 };
+    CLEANUP(table_done) Table table = table_new("CHANGE PLACE FUNCTION");
+
+    const int status = coverage_load(&new, options->arguments[2], DEPTH_FUNCTIONS, &options->symbolizer);
+    if (status != EXIT_SUCCESS)
+        return status;
+    add_functions(options, &table, "gained", &new.source, &old->source);
+    add_functions(options, &table, "lost", &old->source, &new.source);
+    if (is_within(&old->results, &new.results)) {
+        add_lines(options, &table, "gained", &new.source, &old->source);
+        add_lines(options, &table, "lost", &old->source, &new.source);
+    }
+    if (!options->json)
+        table_print(&table);
+    return EXIT_SUCCESS;
+}

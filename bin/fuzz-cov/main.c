@@ -1,0 +1,103 @@
+/* fuzz-cov(1): a fuzzer binary and a corpus to sancov tables and source coverage. */
+#include "cli/cli.h"
+#include "fuzzwatch/fuzzwatch.h"
+#include "options.h"
+
+enum {
+    JOBS_MAX = 256
+};
+
+static const char help[] =
+    "Usage: fuzz-cov -o DIR [OPTION]... [--] BINARY [-FLAG=VALUE]... CORPUS...\n"
+    "       fuzz-cov [OPTION]... QUERY\n"
+    "Measure what a corpus covers in a libFuzzer binary, and map that to source.\n"
+    "\n"
+    "  -o, --output DIR     keep the tables here, and add to those of the same build\n"
+    "      --lcov FILE      also write a tracefile for genhtml\n"
+    "      --totals-only    write no table for each input\n"
+    "      --isolate        give each input a process of its own\n"
+    "  -j, --jobs N         run N processes (default: one for each core allowed)\n"
+    "      --timeout TIME   call an input hung after so much scheduled time (default: 10s)\n"
+    "      --symbolizer PROGRAM\n"
+    "                       use this llvm-symbolizer\n"
+    "      --limit N        list so many unreached functions (default: 20; 0 for all)\n"
+    "      --json           print one object a line\n" CLI_STANDARD_HELP "\n"
+    "Queries:\n"
+    "  modules DIR          edges reached in each module\n"
+    "  files DIR            edges, lines and functions reached in each source file\n"
+    "  functions DIR        edges reached in each function\n"
+    "  unreached DIR        the largest functions never reached\n"
+    "  inputs DIR FILE:LINE the inputs that reach a line\n"
+    "  diff OLD NEW         the functions and lines gained and lost\n"
+    "  lcov DIR             the tracefile\n";
+
+static int options_parse(int argc, char **argv, Options *options) {
+    enum {
+        OPTION_LCOV = OPTION_FIRST,
+        OPTION_TOTALS_ONLY,
+        OPTION_ISOLATE,
+        OPTION_TIMEOUT,
+        OPTION_SYMBOLIZER,
+        OPTION_LIMIT,
+        OPTION_JSON,
+    };
+    static const struct option table[] = {
+        { "output", required_argument, NULL, 'o' },
+        { "jobs", required_argument, NULL, 'j' },
+        { "lcov", required_argument, NULL, OPTION_LCOV },
+        { "totals-only", no_argument, NULL, OPTION_TOTALS_ONLY },
+        { "isolate", no_argument, NULL, OPTION_ISOLATE },
+        { "timeout", required_argument, NULL, OPTION_TIMEOUT },
+        { "symbolizer", required_argument, NULL, OPTION_SYMBOLIZER },
+        { "limit", required_argument, NULL, OPTION_LIMIT },
+        { "json", no_argument, NULL, OPTION_JSON },
+        CLI_STANDARD_OPTIONS,
+    };
+
+    for (int option; (option = cli_next_option(argc, argv, ":ho:j:", table)) != -1;)
+        switch (option) {
+        case 'o':
+            options->output = optarg;
+            break;
+        case 'j':
+            if (parse_integer(optarg, 1, JOBS_MAX, &options->jobs) < 0)
+                return cli_usage("--jobs cannot be '%s'; write a number from 1 to %d", optarg, JOBS_MAX);
+            break;
+        case OPTION_LCOV:
+            options->lcov = optarg;
+            break;
+        case OPTION_TOTALS_ONLY:
+            options->totals_only = true;
+            break;
+        case OPTION_ISOLATE:
+            options->isolate = true;
+            break;
+        case OPTION_TIMEOUT:
+            if (parse_duration(optarg, &options->timeout) < 0 || options->timeout < FUZZWATCH_BUDGET_MIN ||
+                options->timeout > DAY)
+                return cli_usage("--timeout cannot be '%s'; write a time from 250ms to 1d, like 10s", optarg);
+            break;
+        case OPTION_SYMBOLIZER:
+            options->symbolizer.program = optarg;
+            break;
+        case OPTION_LIMIT:
+            if (parse_integer(optarg, 0, INT32_MAX, &options->limit) < 0)
+                return cli_usage("--limit cannot be '%s'; write a number, or 0 for all", optarg);
+            break;
+        case OPTION_JSON:
+            options->json = true;
+            break;
+        default:
+            return cli_standard_option(option, help);
+        }
+
+    options->arguments = argv + optind;
+    options->argument_count = (size_t) (argc - optind);
+    return CLI_CONTINUE;
+}
+
+int main(int argc, char **argv) {
+    Options options = { .timeout = 10 * SECOND, .limit = 20 };
+    const int status = options_parse(argc, argv, &options);
+    return cli_exit(status != CLI_CONTINUE ? status : options.output ? measure(&options) : query(&options));
+}

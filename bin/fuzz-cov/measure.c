@@ -1,0 +1,87 @@
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "walk.h"
+
+/* Splits the arguments as libFuzzer would. */
+static void split_arguments(const Options *options, Strv *command, Strv *corpora) {
+    bool ignored = false;
+    for (size_t i = 0; i < options->argument_count; i++) {
+        const char *argument = options->arguments[i];
+        ignored |= streq(argument, "-ignore_remaining_args=1");
+        strv_add(i == 0 || ignored || argument[0] == '-' ? command : corpora, argument);
+    }
+}
+
+static int check_corpus(const char *path, const char *output, Error *error) {
+    struct stat st, output_st;
+    if (stat(path, &st) < 0 || access(path, R_OK) < 0)
+        return error_set(error, negative_errno(), "cannot read %s: %m", path);
+    if (!S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
+        return error_set(error, -EBADFD, "%s is neither a regular file nor a directory", path);
+    if (stat(output, &output_st) == 0 && st.st_dev == output_st.st_dev && st.st_ino == output_st.st_ino)
+        return error_set(error, -EINVAL, "%s is the corpus; choose another directory for the output", output);
+    return 0;
+}
+
+static void print_summary(const Pool *pool) {
+    const Results *results = &pool->store->results;
+    int64_t edges = 0, reached = 0;
+
+    for (size_t i = 0; i < results->count; i++) {
+        edges += (int64_t) results->modules[i].edges;
+        reached += (int64_t) module_reached(&results->modules[i]);
+    }
+    cli_progress(NULL);
+    if (pool->options->json)
+        output_json(json_pack("{sI sI sI sI sI}", "measured", (json_int_t) pool->measured, "known",
+                              (json_int_t) pool->known, "failed", (json_int_t) pool->failed, "edges_reached",
+                              (json_int_t) reached, "edges", (json_int_t) edges));
+    else if (!streq(pool->options->lcov ?: "", "-"))
+        output_line("%" PRId64 " of %" PRId64 " edges reached; %" PRId64 " inputs measured, %" PRId64
+                    " known, %" PRId64 " failed",
+                    reached, edges, pool->measured, pool->known, pool->failed);
+}
+
+static int run_corpora(const Options *options, const Strv *command, const Strv *corpora, Error *error) {
+    CLEANUP(image_freep) Image *image = NULL;
+    CLEANUP(store_done) Store store = { .lock = -1 };
+    CLEANUP(pool_done) Pool pool = { .options = options, .command = command, .store = &store };
+    Error ignored;
+
+    int r = image_read(command->items[0], &image, error);
+    STRV_FOREACH (corpus, corpora)
+        r = r ?: check_corpus(corpus, options->output, error);
+    r = r ?: store_open(&store, options->output, !options->totals_only, error);
+    if (r < 0)
+        return r;
+
+    /* Only a run can tell, since the tables may all be in libraries. */
+    r = pool_open(&pool, error);
+    if (r == -ENODATA || (r == -ECHILD && image->edges == 0))
+        return error_set(error, r, "%s has no sancov counters; build it with clang -fsanitize=fuzzer%s%s",
+                         image->path, r == -ECHILD ? ". If they are in its libraries: " : "",
+                         r == -ECHILD ? error->message : "");
+    STRV_FOREACH (corpus, corpora)
+        r = r ?: walk_corpus(&pool, corpus, error);
+    r = r ?: pool_drain(&pool, error);
+    const int saved = store_save(&store, r < 0 ? &ignored : error);
+    if (r == 0 && saved == 0)
+        print_summary(&pool);
+    return r ?: saved;
+}
+
+int measure(const Options *options) {
+    CLEANUP(strv_done) Strv command = { 0 }, corpora = { 0 };
+    Error error;
+
+    split_arguments(options, &command, &corpora);
+    if (corpora.count == 0)
+        return cli_usage("name a fuzzer binary, and at least one corpus directory or input");
+    if (run_corpora(options, &command, &corpora, &error) < 0)
+        return cli_fail(EXIT_FAILURE, "%s", error.message);
+    return options->lcov ? write_lcov(options, options->output, options->lcov) : EXIT_SUCCESS;
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "coverage/source.h"
+
+typedef struct Options {
+    const char *output; /* NULL for a query */
+    const char *lcov;
+    bool isolate, totals_only, json;
+    int64_t jobs, timeout, limit;
+    Symbolizer symbolizer;
+    char **arguments;
+    size_t argument_count;
+} Options;
+
+/* Each returns the exit status. */
+int measure(const Options *options);
+int query(const Options *options);
+int write_lcov(const Options *options, const char *directory, const char *path); /* "-" for stdout */

@@ -1,0 +1,39 @@
+/* The processes that run inputs, all traced by this one thread. */
+#pragma once
+
+#include "coverage/store.h"
+#include "options.h"
+
+typedef struct Input {
+    char *name; /* NULL for no input */
+    char sha256[SHA256_HEX_SIZE + 1];
+    Buffer data;
+} Input;
+
+/* Set the first three, and leave the rest 0. */
+typedef struct Pool {
+    const Options *options;
+    const Strv *command;
+    Store *store;
+
+    struct Worker *workers;
+    size_t size;
+    Images images;
+    bool begun;
+    unsigned ticks;
+    int64_t measured, known, failed;
+} Pool;
+
+/* A function that fails with -EINTR has met a signal that asks us to stop. */
+
+/* Starts the first process, and makes the store ready for its build. */
+int pool_open(Pool *pool, Error *error);
+
+/* Takes the input over, and returns once it is on its way or has turned out to be known. */
+int pool_submit(Pool *pool, Input *input, Error *error);
+
+/* Waits for all that have been submitted. */
+int pool_drain(Pool *pool, Error *error);
+
+void pool_done(Pool *pool);
+void input_done(Input *input);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "options.h"
+
+typedef struct Coverage {
+    Results results;
+    Source source;
+} Coverage;
+
+typedef enum Depth {
+    DEPTH_EDGES,
+    DEPTH_FUNCTIONS,
+    DEPTH_LINES,
+} Depth;
+
+/* Each returns the exit status. */
+int coverage_load(Coverage *coverage, const char *directory, Depth depth, const Symbolizer *symbolizer);
+int query_inputs(const Options *options, const Coverage *coverage);
+int query_diff(const Options *options, const Coverage *old);
+
+void coverage_done(Coverage *coverage);
+
+/* Its name, and its file and line if they are known. */
+json_t *function_json(const SourceFunction *function);
+char *function_place(const SourceFunction *function);

@@ -1,0 +1,31 @@
+/* Where an ELF file keeps its sancov tables. Only section headers are read, which survive stripping. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "digest/digest.h"
+
+/* A row of the PC table, which has one for each edge. */
+typedef struct EdgePlace {
+    uint64_t address; /* as in the file; 0 if the edge has no code there */
+    uint64_t flags;
+} EdgePlace;
+
+/* Addresses are those of the file, before it is loaded. */
+typedef struct Image {
+    char *path;
+    char id[SHA256_HEX_SIZE + 1]; /* its build ID, or else its SHA-256 */
+    uint64_t start, end;          /* of all that is loaded */
+    uint64_t table;
+    size_t edges;      /* the size of the table; 0 if there is none, and then nothing else is set */
+    uint64_t pc_table; /* 0 if there is none that matches the table */
+    EdgePlace *places; /* left to whoever has it loaded, since the loader fills the PC table in */
+} Image;
+
+/* Returns 0, -ENOEXEC for what is no 64-bit ELF file, -EBADMSG for a damaged one, or another
+ * negative errno. */
+int image_read(const char *path, Image **ret_image, Error *error);
+
+void image_free(Image *image);
+DEFINE_CLEANUP(Image *, image_free)
