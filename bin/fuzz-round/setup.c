@@ -1,0 +1,107 @@
+/* The fuzzpipe.yaml under which a job's campaign runs. It is written as JSON, which is YAML too. */
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "job.h"
+#include "process/spawn.h"
+
+static void put_setting(json_t *map, const char *key, SettingKind kind, int64_t value) {
+    if (value == ABSENT)
+        return;
+    AUTO_FREE char *text = kind == SETTING_DURATION ? xasprintf("%" PRId64 "ms", value / MSEC)
+                           : kind == SETTING_CPUS   ? xasprintf("%.10g", (double) value / 1000)
+                                                    : xasprintf("%" PRId64, value);
+    json_put_text(map, key, text);
+}
+
+static json_t *settings_to_map(const Settings *settings) {
+    json_t *map = json_object();
+    for (const Setting *setting = setting_table; setting->key; setting++)
+        put_setting(map, setting->key, setting->kind, settings_get(settings, setting));
+    json_put_env(map, "env", &settings->env);
+    return map;
+}
+
+static json_t *host_to_map(const Config *host) {
+    json_t *budget = json_object(), *disk = json_object(), *defaults = settings_to_map(&host->defaults);
+    json_t *map = must_have(json_pack("{sososo}", "budget", budget, "disk", disk, "defaults", defaults));
+    AUTO_FREE char *share = xasprintf("%" PRId64 "%%", host->budget_memory_percent);
+
+    json_put_text(map, "state", host->state);
+    json_put_text(map, "textfile", host->textfile_given ? host->textfile : NULL);
+    json_put_strv(map, "docker", &host->docker);
+    json_put_text(defaults, "engine-path", host->engine_path);
+    put_setting(budget, "cpus", SETTING_CPUS, host->budget_millicores);
+    put_setting(budget, "helpers", SETTING_CPUS, host->budget_helper_millicores);
+    put_setting(budget, "memory", SETTING_SIZE, host->budget_memory);
+    json_put_text(budget, "memory", host->budget_memory_percent != ABSENT ? share : NULL);
+    put_setting(disk, "reserve", SETTING_SIZE, host->disk_reserve);
+    put_setting(disk, "log", SETTING_SIZE, host->disk_log);
+    put_setting(disk, "keep", SETTING_DURATION, host->disk_keep);
+    put_setting(disk, "duplicates", SETTING_COUNT, host->disk_duplicates);
+    return map;
+}
+
+/* The words for the job's target. A program that lies in the checkout is named from base. */
+static Strv expand_command(const Job *job, const Strv *words, const char *base) {
+    Strv command = { 0 };
+
+    STRV_FOREACH (word, words)
+        strv_take(&command, recipe_expand(word, job->target));
+    if (command.count == 0 || command.items[0][0] == '/')
+        return command;
+    const char *program = command.items[0];
+    AUTO_FREE char *local = path_join(job->inside, program);
+    if (base && (strchr(program, '/') || access(local, F_OK) == 0))
+        str_replace(&command.items[0], xasprintf("%s/%s", base, program));
+    return command;
+}
+
+static void put_command(json_t *map, const char *key, const Job *job, const Strv *words, const char *base) {
+    CLEANUP(strv_done) Strv command = expand_command(job, words, base);
+    if (command.count > 0)
+        json_put_strv(map, key, &command);
+}
+
+static json_t *target_to_map(const Job *job) {
+    const Recipe *recipe = &job->recipe;
+    json_t *map = settings_to_map(&recipe->settings);
+
+    json_put_text(map, "engine", recipe->engine);
+    json_put_text(map, "engine-path", recipe->engine_path);
+    json_put_text(map, "directory", job->inside);
+    json_put_text(map, "corpus", job->queue);
+    json_put_count(map, "max-len", json_get_count(job->entry, "max_input_len"));
+    put_command(map, "command", job, &recipe->fuzzer, job->inside);
+    if (streq(recipe->engine, "aflpp")) {
+        put_command(map, "replayer", job, &recipe->replayer, job->inside);
+        put_command(map, "engine-args", job, &recipe->engine_args, NULL);
+    }
+    return map;
+}
+
+int setup_write(const Job *job, Error *error) {
+    AUTO_JSON json_t *map = host_to_map(&job->host);
+
+    (void) json_object_set_new(map, "targets", json_pack("{so}", job->name, target_to_map(job)));
+    AUTO_FREE char *text = must_have(json_dumps(map, JSON_INDENT(2)));
+    /* A variable may be a secret. */
+    const int r = file_replace(job->config, text, strlen(text), 0600);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", job->config) : 0;
+}
+
+Strv setup_sibling(const Job *job, const char *program) {
+    Strv argv = { 0 };
+    strv_take(&argv, process_sibling(program));
+    cli_config_forward(&(ConfigChoice){ job->config, job->host.scope }, &argv);
+    return argv;
+}
+
+Strv setup_replay_command(const Job *job) {
+    const Recipe *recipe = &job->recipe;
+    const bool has_replayer = streq(recipe->engine, "aflpp");
+    return expand_command(job, has_replayer ? &recipe->replayer : &recipe->fuzzer,
+                          recipe->directory[0] ? recipe->directory : ".");
+}
