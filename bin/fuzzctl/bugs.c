@@ -8,13 +8,6 @@
 #include "process/spawn.h"
 #include "verbs.h"
 
-static Strv sibling(const Call *call, const char *program) {
-    Strv argv = { 0 };
-    strv_take(&argv, process_sibling(program));
-    cli_config_forward(&call->choice, &argv);
-    return argv;
-}
-
 static int run_to_end(const Strv *argv, int out) {
     const pid_t pid =
         process_spawn(&(Spawn){ .argv = argv, .fds = { SPAWN_NULL, out }, .orphan_signal = SIGTERM });
@@ -23,7 +16,7 @@ static int run_to_end(const Strv *argv, int out) {
 }
 
 int verb_triage(Call *call) {
-    CLEANUP(strv_done) Strv triage = sibling(call, "triaged"), notify = sibling(call, "notifyd");
+    CLEANUP(strv_done) Strv triage = call_sibling(call, "triaged"), notify = call_sibling(call, "notifyd");
 
     if (call->arguments.count > 0)
         return cli_usage("triage takes no arguments");
@@ -36,7 +29,7 @@ int verb_triage(Call *call) {
 
 int verb_repro(Call *call) {
     CLEANUP(bug_done) Bug bug = { 0 };
-    CLEANUP(strv_done) Strv show = sibling(call, "campaign-db"), exec = sibling(call, "fuzz-exec");
+    CLEANUP(strv_done) Strv show = call_sibling(call, "campaign-db"), exec = call_sibling(call, "fuzz-exec");
     int64_t id;
 
     if (call->arguments.count != 1 || parse_integer(call->arguments.items[0], 0, INT64_MAX, &id) < 0)

@@ -28,6 +28,7 @@ static const Verb verbs[] = {
     { "logs", verb_logs, TAKES_FOLLOW, NULL, NULL },
     { "repro", verb_repro, TAKES_JSON, NULL, NULL },
     { "triage", verb_triage, 0, NULL, NULL },
+    { "corpus", verb_corpus, TAKES_SUBVERB | TAKES_JSON | TAKES_ALL | TAKES_IF_DUE, NULL, NULL },
     { "bugs", .program = "campaign-db", "bugs" },
     { "bug", .program = "campaign-db", "bug" },
     { "targets", .program = "fuzz-targets" },
@@ -80,6 +81,34 @@ void call_report(const Call *call, const Campaign *campaign) {
     else
         output_line("Campaign %" PRId64 " of %s is %s", campaign->id, campaign->target, text);
     (void) fflush(stdout);
+}
+
+Strv call_sibling(const Call *call, const char *program) {
+    Strv argv = { 0 };
+    strv_take(&argv, process_sibling(program));
+    cli_config_forward(&call->choice, &argv);
+    return argv;
+}
+
+int call_find_targets(const Call *call, TargetList *list) {
+    Error error;
+
+    if (call->all && target_list(&call->config, list, &error) < 0)
+        return cli_fail(EXIT_CONFIG, "%s", error.message);
+    if (call->all && !call->if_due && list->count == 0)
+        return cli_fail(EXIT_CONFIG, "there are no targets; add sources: or targets: to %s",
+                        call->config.path);
+    STRV_FOREACH (warning, &list->warnings)
+        log_warning("%s", warning);
+
+    STRV_FOREACH (name, &call->arguments) {
+        list->items = xreallocarray(list->items, list->count + 1, sizeof *list->items);
+        list->items[list->count] = (Target){ 0 };
+        if (target_find(&call->config, name, &list->items[list->count], &error) < 0)
+            return cli_fail(EXIT_CONFIG, "%s", error.message);
+        list->count++;
+    }
+    return EXIT_SUCCESS;
 }
 
 static int hand_over(const Verb *verb, const Call *call, char **arguments) {

@@ -7,6 +7,7 @@ enum {
     OPTION_BY,
     OPTION_ALL,
     OPTION_UNLESS_LIVE,
+    OPTION_IF_DUE,
     OPTION_FOR,
     OPTION_UNTIL,
     OPTION_MODULES,
@@ -30,6 +31,7 @@ static const char help[] =
     "  logs [-f] TARGET|ID                 the engine's output\n"
     "  repro BUG                           show a bug, and run its reproducer\n"
     "  triage                              triage what waits, in the foreground\n"
+    "  corpus minimise TARGET...|--all     shrink a corpus and publish it, even while it runs\n"
     "  targets, schedules                  what is configured\n"
     "  list, show, crashes, bugs, bug, history, compare, events, metrics\n"
     "                                      see 'campaign-db --help'\n"
@@ -54,6 +56,7 @@ static const char help[] =
     "      --unless-live    start nothing for a target that has a live campaign\n"
     "\n"
     "      --all            every target, or every live campaign\n"
+    "      --if-due         minimise only a corpus that has grown by a tenth\n"
     "      --by NAME        who to put on record, in place of you\n"
     "  -f, --follow         go on printing the log until the campaign ends\n"
     "      --json           print one object a line\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
@@ -66,6 +69,7 @@ static const struct {
     { { "by", required_argument, NULL, OPTION_BY }, TAKES_ACTOR },
     { { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
     { { "unless-live", no_argument, NULL, OPTION_UNLESS_LIVE }, TAKES_UNLESS_LIVE },
+    { { "if-due", no_argument, NULL, OPTION_IF_DUE }, TAKES_IF_DUE },
     { { "follow", no_argument, NULL, 'f' }, TAKES_FOLLOW },
     { { "for", required_argument, NULL, OPTION_FOR }, TAKES_SETTINGS },
     { { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_SETTINGS },
@@ -109,6 +113,9 @@ static int take_option(Call *call, int option) {
         break;
     case OPTION_UNLESS_LIVE:
         call->unless_live = true;
+        break;
+    case OPTION_IF_DUE:
+        call->if_due = true;
         break;
     case 'f':
         call->follow = true;
@@ -154,8 +161,10 @@ int options_parse_verb(int argc, char **argv, unsigned takes, Call *call) {
     if (status != CLI_CONTINUE)
         return status;
 
+    if ((takes & TAKES_SUBVERB) && optind < argc)
+        call->subverb = argv[optind++];
     strv_add_array(&call->arguments, (const char *const *) argv + optind);
-    if ((takes & TAKES_ALL) && call->all == (call->arguments.count > 0))
+    if ((takes & TAKES_ALL) && !(takes & TAKES_SUBVERB) && call->all == (call->arguments.count > 0))
         return cli_usage("%s takes either targets or --all", argv[0]);
     return CLI_CONTINUE;
 }

@@ -10,6 +10,8 @@ enum {
     TAKES_ALL = 1 << 3,
     TAKES_UNLESS_LIVE = 1 << 4,
     TAKES_FOLLOW = 1 << 5,
+    TAKES_IF_DUE = 1 << 6,
+    TAKES_SUBVERB = 1 << 7, /* as its first argument */
 };
 
 /* What stands before the verb. Leaves optind at that. */

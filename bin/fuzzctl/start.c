@@ -24,30 +24,6 @@ static void refuse(Start *start, int r, const char *message) {
     start->status = cli_fail(is_setup ? EXIT_CONFIG : EXIT_FAILURE, "%s", message);
 }
 
-static int find_targets(Start *start) {
-    const Call *call = start->call;
-    TargetList *list = &start->targets;
-    Error error;
-
-    if (call->all && target_list(&call->config, list, &error) < 0)
-        return cli_fail(EXIT_CONFIG, "%s", error.message);
-    if (call->all && list->count == 0)
-        return cli_fail(EXIT_CONFIG, "there are no targets; add sources: or targets: to %s",
-                        call->config.path);
-    STRV_FOREACH (warning, &list->warnings)
-        log_warning("%s", warning);
-
-    STRV_FOREACH (name, &call->arguments) {
-        list->items = xreallocarray(list->items, list->count + 1, sizeof *list->items);
-        list->items[list->count] = (Target){ 0 };
-        if (target_find(&call->config, name, &list->items[list->count], &error) < 0)
-            return cli_fail(EXIT_CONFIG, "%s", error.message);
-        list->count++;
-    }
-    start->ids = xcalloc(list->count, sizeof *start->ids);
-    return EXIT_SUCCESS;
-}
-
 static bool is_wanted(const Call *call, const CampaignList *live, const Target *target) {
     LIST_FOREACH (campaign, live)
         if ((call->all || call->unless_live) && streq(campaign->target, target->name))
@@ -180,7 +156,8 @@ int verb_start(Call *call) {
     AUTO_MANAGER Manager *manager = NULL;
     Error error;
 
-    int status = cli_config_load(&call->choice, &call->config) ?: find_targets(&start);
+    int status = cli_config_load(&call->choice, &call->config) ?: call_find_targets(call, &start.targets);
+    start.ids = xcalloc(start.targets.count, sizeof *start.ids);
     if (status == EXIT_SUCCESS && manager_open(call->config.scope, &manager, &error) < 0)
         status = cli_fail(EXIT_FAILURE, "%s", error.message);
     if (status == EXIT_SUCCESS)

@@ -11,8 +11,10 @@ typedef struct Call {
     char *actor;
     bool all;
     bool unless_live;
+    bool if_due;
     bool follow;
     bool json;
+    const char *subverb;
     Strv arguments;
 
     Config config;
@@ -28,6 +30,7 @@ int verb_status(Call *call);
 int verb_logs(Call *call);
 int verb_repro(Call *call);
 int verb_triage(Call *call);
+int verb_corpus(Call *call);
 
 /* Loads the configuration, opens the database and fills call->control. */
 int call_open(Call *call, DbAccess access);
@@ -37,3 +40,9 @@ int call_fail(const Call *call);
 
 /* Says in one line, or one object, what has become of a campaign. */
 void call_report(const Call *call, const Campaign *campaign);
+
+/* The start of a command that runs another of our programs on the same configuration. */
+Strv call_sibling(const Call *call, const char *program);
+
+/* The targets that the arguments name, or with --all every one. The configuration has been loaded. */
+int call_find_targets(const Call *call, TargetList *list);

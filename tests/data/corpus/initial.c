@@ -1,4 +1,5 @@
-/* A target that tells inputs apart by their first byte alone: a, b, c, or any other. ! crashes it. */
+/* A target that tells inputs apart by their first byte alone: a, b, c, or any other.
+ * ! crashes it, unless it is built with -DSTEADY. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -15,7 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         seen = 2;
     else if (initial == 'c')
         seen = 3;
+#ifndef STEADY
     else if (initial == '!')
         abort();
+#endif
     return 0;
 }
