@@ -66,6 +66,10 @@ static void take_line(Watch *watch, const Line *line) {
     const unsigned reports = signs->reports;
 
     watch->launch->run.engine->read_line(signs, line->text);
+    if (signs->tried_crashes || signs->tried_hangs)
+        tolerate(watch,
+                 harvest_skipped(watch->launch->run.directory, signs->tried,
+                                 signs->tried_hangs ? KIND_TIMEOUT : KIND_CRASH, &watch->launch->error));
     if (signs->reports != reports)
         watch->reported_at = watch->worked_at = time_monotonic();
     relay_line(&watch->launch->relay, line->text, line->size);

@@ -2,6 +2,7 @@
 #include "engine/aflpp.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -21,11 +22,11 @@ static const char team_script[] = "n=$1 afl=$2; shift 2; trap : TERM\n"
                                   "done\n"
                                   "\"$afl\" -M " AFLPP_MAIN " \"$@\"; status=$?; kill 0; wait; exit $status";
 
+/* One that a version does not know costs two seconds at each start. */
 static const char *const variables[] = {
     "AFL_NO_UI=1",
     "AFL_AUTORESUME=1",
     "AFL_NO_CRASH_README=1",
-    "AFL_CRASHING_SEEDS_AS_NEW_CRASH=1",
     /* The budget places the work. Pinned, it would find every core taken. */
     "AFL_NO_AFFINITY=1",
     "AFL_SKIP_CPUFREQ=1",
@@ -143,11 +144,24 @@ static char *without_colours(const char *line) {
     return plain;
 }
 
+/* An input that fails as AFL++ starts, be it a seed or an old one under a new build, is only skipped. */
+static void read_dry_run(Signs *signs, const char *line) {
+    const char *name = startswith(line, "[*] Attempting dry run with '");
+    const char *end = name ? strrchr(name, '\'') : NULL;
+    const char *warning = startswith(line, "[!] WARNING: Test case ") ?: "";
+
+    if (end)
+        (void) snprintf(signs->tried, sizeof signs->tried, "%.*s", (int) (end - name), name);
+    signs->tried_crashes = strstr(warning, "results in a crash") != NULL;
+    signs->tried_hangs = strstr(warning, "results in a timeout") != NULL;
+}
+
 /* The target's own output does not come this way. */
 static void read_line(Signs *signs, const char *coloured) {
     AUTO_FREE char *line = without_colours(coloured);
     const char *cause = strstr(line, "PROGRAM ABORT : ") ?: strstr(line, "SYSTEM ERROR : ");
 
+    read_dry_run(signs, line);
     signs->fuzzing |=
         strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
     signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);

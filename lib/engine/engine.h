@@ -17,6 +17,9 @@ typedef struct Signs {
     char artifact[256];  /* the name of the file that it saved as it failed */
     char complaint[400]; /* its first error, or else its last line */
     bool has_error;
+    char tried[256];    /* the input of its queue that it last ran as it started */
+    bool tried_crashes; /* the last line says that it leaves that input out, for a crash */
+    bool tried_hangs;   /* or for a hang */
 } Signs;
 
 typedef enum Purpose {

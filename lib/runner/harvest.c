@@ -40,23 +40,34 @@ static bool read_input(DIR *dir, const char *name, Buffer *contents) {
     return fd >= 0 && fd_read_all(fd, INPUT_MAX, contents) == 0;
 }
 
+static DIR *next_worker(DIR *work) {
+    DIR *worker = NULL;
+    for (const struct dirent *entry; work && !worker && (entry = readdir(work));)
+        worker = entry->d_name[0] == '.' ? NULL : open_below(dirfd(work), entry->d_name);
+    return worker;
+}
+
+static int save_finding(const char *directory, Kind kind, const Buffer *contents, Error *error) {
+    char sha1[SHA1_HEX_SIZE + 1];
+
+    digest_sha1(buffer_text(contents), contents->size, sha1);
+    AUTO_FREE char *path =
+        xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s%s", directory, artifact_name_prefix(kind), sha1);
+    const int r = file_replace(path, contents->data, contents->size, 0644) ?: file_sync(path);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
+}
+
 static int move_finding(const Harvest *harvest, DIR *dir, const char *folder, const char *name) {
     CLEANUP(buffer_done) Buffer contents = { 0 };
-    char sha1[SHA1_HEX_SIZE + 1];
     Artifact artifact;
 
     if (artifact_examine(dirfd(dir), folder, name, harvest->abandoned, &artifact) <= 0 ||
         !read_input(dir, name, &contents))
         return 0;
-    digest_sha1(buffer_text(&contents), contents.size, sha1);
-    AUTO_FREE char *path = xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s%s", harvest->directory,
-                                     artifact_name_prefix(artifact.kind), sha1);
-
-    const int r = file_replace(path, contents.data, contents.size, 0644) ?: file_sync(path);
-    if (r < 0)
-        return error_set(harvest->error, r, "cannot write %s: %m", path);
-    (void) unlinkat(dirfd(dir), name, 0);
-    return 0;
+    const int r = save_finding(harvest->directory, artifact.kind, &contents, harvest->error);
+    if (r == 0)
+        (void) unlinkat(dirfd(dir), name, 0);
+    return r;
 }
 
 static int move_findings(const Harvest *harvest, DIR *dir, const char *folder, const Strv *spared) {
@@ -104,11 +115,8 @@ static int harvest_all(const Harvest *harvest) {
     CLEANUP(closedirp) DIR *watched = opendir(harvest->note.items[NOTE_WATCHED]), *work = opendir(path);
 
     int r = watched ? move_findings(harvest, watched, harvest->note.items[NOTE_WATCHED], &spared) : 0;
-    for (const struct dirent *entry; work && r == 0 && (entry = readdir(work));) {
-        CLEANUP(closedirp) DIR *worker =
-            entry->d_name[0] == '.' ? NULL : open_below(dirfd(work), entry->d_name);
-        r = worker ? harvest_worker(harvest, worker) : 0;
-    }
+    for (DIR *worker; r == 0 && (worker = next_worker(work)); (void) closedir(worker))
+        r = harvest_worker(harvest, worker);
     return r;
 }
 
@@ -136,6 +144,32 @@ int harvest_finish(const char *directory, Error *error) {
     return harvest_run(directory, true, error);
 }
 
+int harvest_skipped(const char *directory, const char *name, Kind kind, Error *error) {
+    AUTO_FREE char *path = path_join(directory, CAMPAIGN_WORK);
+    CLEANUP(closedirp) DIR *work = strchr(name, '/') ? NULL : opendir(path);
+
+    for (DIR *next; (next = next_worker(work));) {
+        CLEANUP(closedirp) DIR *worker = next, *queue = open_below(dirfd(worker), "queue");
+        CLEANUP(buffer_done) Buffer contents = { 0 };
+        if (queue && read_input(queue, name, &contents))
+            return save_finding(directory, kind, &contents, error);
+    }
+    return 0;
+}
+
+/* AFL++ rewrites its figures in place, and will not start on what a kill, a full disk or a power failure
+ * leaves of them. Without the file it starts from the corpus, which has its queue by now. */
+static void remove_torn_figures(const char *directory) {
+    AUTO_FREE char *path = path_join(directory, CAMPAIGN_WORK);
+    CLEANUP(closedirp) DIR *work = opendir(path);
+
+    for (DIR *worker; (worker = next_worker(work)); (void) closedir(worker)) {
+        CLEANUP(buffer_done) Buffer figures = { 0 };
+        if (read_input(worker, "fuzzer_stats", &figures) && !strstr(buffer_text(&figures), "\nexecs_done "))
+            (void) unlinkat(dirfd(worker), "fuzzer_stats", 0);
+    }
+}
+
 static void note_add(Buffer *note, const char *text) {
     buffer_append(note, text, strlen(text) + 1);
 }
@@ -149,6 +183,7 @@ int harvest_begin(const Run *run, Error *error) {
     int r = harvest_finish(run->directory, error);
     if (r < 0 || (!watched && !run->setup.has_work))
         return r;
+    remove_torn_figures(run->directory);
 
     CLEANUP(closedirp) DIR *dir = watched ? opendir(watched) : NULL;
     note_add(&note, run->setup.corpus);

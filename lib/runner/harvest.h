@@ -3,6 +3,7 @@
  * it. A note in the campaign's directory says where to look, so that any later launcher can finish. */
 #pragma once
 
+#include "artifact/name.h"
 #include "runner/runner.h"
 
 /* Before the engine starts. What the target's own directory for artifacts holds now is left alone. */
@@ -10,6 +11,9 @@ int harvest_begin(const Run *run, Error *error);
 
 /* Moves the findings that are whole. directory is the campaign's. */
 int harvest_findings(const char *directory, Error *error);
+
+/* Copies, as a finding, the input of that name from a worker's queue. */
+int harvest_skipped(const char *directory, const char *name, Kind kind, Error *error);
 
 /* Once the engine is gone: moves the rest, and adds its queues to the corpus. */
 int harvest_finish(const char *directory, Error *error);

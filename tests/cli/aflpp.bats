@@ -42,6 +42,7 @@ stop() {
 	same "$(field 1 '"\(.executions) \(.coverage_edges) \(.corpus_inputs) \(.exit_reason)"')" \
 		"$(stats default execs_done) $(stats default edges_found) $(stats default corpus_count) stopped"
 	contains "$(stats default command_line)" ' -pexplore ' ' -G1048576 '
+	lacks "$(fuzzctl logs 1)" Mistyped
 	same "$(find state/corpus/planted/live -type f | wc -l)" "$(stats default corpus_count)"
 }
 
@@ -75,6 +76,37 @@ stop() {
 	eventually holds 1 '.attempt_count == 2'
 	stop
 	same "$(campaign-db crashes --json | jq -r '"\(.kind) \(.size)"') $(cat private/key)" 'timeout 4 secret'
+}
+
+@test "seeds that crash or hang are findings, once" {
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp, seeds: [seeds], env: {PLANTED: 1}}}'
+	mkdir seeds
+	printf '\xc1 a seed that crashes' >seeds/crash
+	printf '\xe1 a seed that hangs' >seeds/timeout
+	echo good >seeds/good
+	background fuzzctl run t
+	eventually holds 1 '.executions > 0'
+	kill -KILL "$(child_of "$pid" fuzz-launch)"
+	eventually holds 1 '.attempt_count == 2 and .state == "running"'
+	stop
+	for kind in crash timeout; do
+		same "$(campaign-db crashes --json | grep -F "$(sha256sum <seeds/$kind | cut -c-64)" | jq -r .kind)" $kind
+	done
+}
+
+@test "figures that a power failure has emptied neither keep AFL++ from starting nor lose its queue" {
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp}}'
+	background fuzzctl run t
+	eventually has_fuzzed default
+	fuzzctl pause t
+	eventually holds 1 '.state == "paused"'
+	executions=$(stats default execs_done) inputs=$(stats default corpus_count)
+	: >state/campaigns/1/engine/default/fuzzer_stats
+	fuzzctl resume t
+	eventually holds 1 ".executions > $executions"
+	stop
+	same "$(field 1 .executions)" "$((executions + $(stats default execs_done)))"
+	same "$(find state/campaigns/1/engine/default/queue -maxdepth 1 -name '*,orig:*' | wc -l)" "$inputs"
 }
 
 @test "fuzz-exec gives an input on stdin, for @@, or to a replayer, and --print does the same" {
