@@ -111,8 +111,8 @@ static int choose(Minimise *minimise, Error *error) {
     AUTO_FREE char *in = NULL, *out = NULL, *chosen = NULL;
 
     int r = publisher_lend(publisher, minimise->snapshot.path, "in", &in, error);
-    r = r ?: store_scratch(&publisher->store, "out", &out, error);
-    r = r ?: store_scratch(&publisher->store, "chosen", &chosen, error);
+    r = r ?: lineage_scratch(&publisher->lineage, "out", &out, error);
+    r = r ?: lineage_scratch(&publisher->lineage, "chosen", &chosen, error);
     if (r < 0)
         return r;
 
@@ -134,7 +134,7 @@ static int gather(Minimise *minimise, Error *error) {
     Snapshot *snapshot = &minimise->snapshot;
 
     STRV_FOREACH (queue, &snapshot->queues)
-        if (minimise->prune && store_holds(&publisher->store, queue))
+        if (minimise->prune && lineage_holds(&publisher->lineage, queue))
             return error_set(error, -EROFS,
                              "%s is a published version, which never changes; leave out --prune", queue);
     const int r = snapshot_take(snapshot, publisher, error);

@@ -40,7 +40,7 @@ static int gather_input(void *context, const void *data, size_t size, Error *err
 }
 
 static int gather(Gathering *gathering, Error *error) {
-    const char *current = gathering->publisher->store.current;
+    const char *current = gathering->publisher->lineage.current;
     InputReader *reader = &gathering->reader;
     int r = 0;
 
@@ -60,7 +60,7 @@ int snapshot_take(Snapshot *snapshot, const Publisher *publisher, Error *error) 
                             .snapshot = snapshot,
                             .publisher = publisher };
 
-    int r = store_scratch(&publisher->store, "snapshot", &snapshot->path, error);
+    int r = lineage_scratch(&publisher->lineage, "snapshot", &snapshot->path, error);
     r = r ?: corpus_open(snapshot->path, snapshot->except, &gathering.corpus, error);
     if (r < 0)
         return r;
@@ -140,7 +140,7 @@ static int prune_input(void *context, const void *data, size_t size, Error *erro
 int snapshot_prune(const Snapshot *snapshot, const Publisher *publisher, int64_t *ret_count, Error *error) {
     Pruning pruning = { { .limits = publisher->limits, .take = prune_input, .context = &pruning },
                         .origins = &snapshot->origins,
-                        .current = publisher->store.current };
+                        .current = publisher->lineage.current };
     int r = 0;
 
     STRV_FOREACH (queue, &snapshot->queues)

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/layout.h"
-#include "corpus/store.h"
+#include "corpus/lineage.h"
 #include "engine/engine.h"
 #include "process/spawn.h"
 #include "verbs.h"
@@ -113,7 +113,7 @@ static int minimise_target(const Call *call, const Target *target, int signals) 
     if (call->all && !is_ours)
         return pass_over(call, target,
                          "its corpus is a directory of your own; name the target to publish from it");
-    if (store_growth(call->config.state, target->name, queue, &growth, &error) < 0)
+    if (lineage_growth(call->config.state, target->name, queue, &growth, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     if (call->if_due && !is_due(call, &growth))
         return EXIT_SUCCESS;
