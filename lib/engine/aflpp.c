@@ -77,12 +77,23 @@ static int64_t timeout_msec(const Target *target) {
     return given > 0 && given < INT32_MAX ? given : DEFAULT_TIMEOUT_MSEC;
 }
 
+/* With one of these, its figures and findings would not be where we look for them. */
+static int refuse_our_flags(const Target *target, Error *error) {
+    static const char *const flags[] = { "-i", "-o", "-M", "-S" };
+    for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+        if (given_value(target, flags[i]))
+            return error_set(
+                error, -EINVAL,
+                "engine-args cannot have %s; give inputs in seeds:, and workers in cpus:", flags[i]);
+    return 0;
+}
+
 static int set_up_fuzzing(EngineSetup *setup, const Target *target, const char *work, Error *error) {
     const int64_t cores = engine_cores(&target->settings);
     Strv *command = &setup->command;
     AUTO_FREE char *program = NULL;
 
-    const int r = aflpp_preflight(target, &setup->env, &program, error);
+    const int r = refuse_our_flags(target, error) ?: aflpp_preflight(target, &setup->env, &program, error);
     if (r < 0)
         return error_set(error, r, "%s: %s", target->name, error->message);
     if (cores > 1) {
@@ -165,10 +176,10 @@ static void read_line(Signs *signs, const char *coloured) {
     signs->fuzzing |=
         strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
     signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);
-    /* One worker's failure is what has stopped the others. */
-    signs->interrupted =
-        !cause && !signs->has_error && (signs->interrupted || strstr(line, "+++ Testing aborted by user"));
     signs->limit_reached |= strstr(line, "+++ Testing aborted programmatically") != NULL;
+    /* One worker's failure or limit is what has stopped the others. */
+    signs->interrupted = !cause && !signs->has_error && !signs->limit_reached &&
+                         (signs->interrupted || strstr(line, "+++ Testing aborted by user"));
     signs->misconfigured |= cause && !signs->fuzzing;
     signs_complain(signs, cause ? strchr(cause, ':') + 2 : line, cause != NULL);
 }

@@ -61,6 +61,14 @@ stop() {
 		"$(($(stats default execs_done) + $(stats secondary1 execs_done))) 2"
 }
 
+@test "a limit of AFL++'s own completes the campaign, however many workers it has" {
+	for cpus in 1 2; do
+		configure <<<"targets: {t: {command: [./planted], engine: aflpp, cpus: $cpus, engine-args: [-V, 1]}}"$'\nbudget: {cpus: 2}'
+		run -0 fuzzctl run t --for 1m
+		same "$(reasons $cpus)" completed
+	done
+}
+
 @test "what a killed launcher's engine had saved is recorded, but nothing that a link leads to" {
 	configure <<<'targets: {t: {command: [./planted], engine: aflpp}}'
 	background fuzzctl run t
@@ -200,6 +208,7 @@ stop() {
 		engine-args: [-x]|libfuzzer, which takes no engine-args
 		replayer: [./planted]|libfuzzer, which takes no replayer
 		engine: aflpp, artifacts: found|aflpp, which takes no artifacts
+		engine: aflpp, engine-args: [-S, mine]|engine-args cannot have -S
 		engine: command, max-len: 5|command, which takes no max-len
 		engine: aflpp, replayer: [./gone]|replayer: the program $PWD/gone does not exist
 	END
