@@ -4,12 +4,14 @@
 #include "campaign/summary.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "db/measurement.h"
 #include "verbs.h"
 
 /* Keys of a campaign's JSON. */
 static const char *const figures[] = {
-    "run_seconds", "cpu_seconds",   "executions",   "mean_exec_per_second", "coverage_edges",
-    "features",    "corpus_inputs", "corpus_bytes", "peak_rss_bytes",       "crash_count",
+    "run_seconds",    "cpu_seconds", "executions",     "mean_exec_per_second",
+    "coverage_edges", "features",    "corpus_inputs",  "corpus_bytes",
+    "peak_rss_bytes", "crash_count", "measured_edges", "measured_functions",
 };
 
 static json_t *difference(const json_t *a, const json_t *b) {
@@ -46,6 +48,31 @@ static void print_table(json_t *const *objects, const json_t *differences, const
         output_line("  %s", objection);
 }
 
+/* Null unless the functions of both are known. */
+static int put_functions(Db *db, json_t *answer, const char *key, const Campaign *with,
+                         const Campaign *without) {
+    CLEANUP(function_list_done) FunctionList functions = { 0 };
+    if (!with->reach_known || !without->reach_known)
+        return json_object_set_new(answer, key, json_null());
+
+    json_t *array = must_have(json_array());
+    (void) json_object_set_new(answer, key, array);
+    const int r = reach_list_beyond(db, with->id, without->id, &functions);
+    LIST_FOREACH (function, &functions)
+        (void) json_array_append_new(array, function_to_json(function));
+    return r;
+}
+
+static void print_functions(const char *heading, const json_t *functions) {
+    if (json_array_size(functions) > 0)
+        (void) printf("\n%s:\n", heading);
+    for (size_t i = 0; i < json_array_size(functions); i++) {
+        const char *file = json_get_text(json_array_get(functions, i), "file") ?: "";
+        output_line("  %s%s%s", json_get_text(json_array_get(functions, i), "function") ?: "",
+                    file[0] ? " in " : "", file);
+    }
+}
+
 int verb_compare(Call *call) {
     CLEANUP(summary_done) Summary a = { 0 }, b = { 0 };
     CLEANUP(strv_done) Strv objections = { 0 };
@@ -67,9 +94,15 @@ int verb_compare(Call *call) {
         must_have(json_pack("{s:[oo], s:o, s:b}", "campaigns", objects[0], objects[1], "differences",
                             differences, "comparable", objections.count == 0));
     json_put_strv(answer, "objections", &objections);
-    if (call->json)
+    if (put_functions(call->db, answer, "functions_gained", &b.campaign, &a.campaign) < 0 ||
+        put_functions(call->db, answer, "functions_lost", &a.campaign, &b.campaign) < 0)
+        return call_fail(call);
+    if (call->json) {
         json_print(answer, stdout);
-    else
-        print_table(objects, differences, &objections);
+        return EXIT_SUCCESS;
+    }
+    print_table(objects, differences, &objections);
+    print_functions("Functions gained", json_object_get(answer, "functions_gained"));
+    print_functions("Functions lost", json_object_get(answer, "functions_lost"));
     return EXIT_SUCCESS;
 }

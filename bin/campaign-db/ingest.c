@@ -10,6 +10,8 @@
 #include "db/attempt.h"
 #include "db/crash.h"
 #include "db/failure.h"
+#include "db/measurement.h"
+#include "db/round.h"
 #include "db/sample.h"
 #include "digest/digest.h"
 #include "verbs.h"
@@ -89,6 +91,30 @@ static int take_attempt_end(Db *db, const Event *event) {
     return attempt_set_logged(db, event->origin.campaign_id, event->origin.attempt);
 }
 
+static int take_coverage(Db *db, const Event *event) {
+    const json_t *object = event->object, *functions = json_object_get(object, "functions");
+    const int64_t id = event->origin.campaign_id;
+    const Measurement measurement = {
+        .time = event->time,
+        .measured_edges = json_get_count(object, "measured_edges"),
+        .total_edges = json_get_count(object, "total_edges"),
+        .measured_functions = json_get_count(object, "measured_functions"),
+        .total_functions = json_get_count(object, "total_functions"),
+        .measured_inputs = json_get_count(object, "measured_inputs"),
+        .failed_inputs = json_get_count(object, "failed_inputs"),
+    };
+
+    int r = measurement_record(db, id, &measurement);
+    if (r <= 0 || !json_is_array(functions))
+        return MIN(r, 0);
+    for (size_t i = 0; r >= 0 && i < json_array_size(functions); i++) {
+        const json_t *function = json_array_get(functions, i);
+        if (json_get_text(function, "function"))
+            r = reach_add(db, id, json_get_text(function, "function"), json_get_text(function, "file") ?: "");
+    }
+    return r < 0 || json_is_true(json_object_get(object, "more")) ? MIN(r, 0) : reach_complete(db, id);
+}
+
 /* These belong to a campaign, and without one there is no place for them. */
 static int take_for_campaign(Ingest *ingest, const Event *event, int (*take)(Db *db, const Event *event)) {
     Db *db = ingest->call->db;
@@ -126,6 +152,34 @@ static int take_artifact(Ingest *ingest, const Event *event) {
     return r < 0 ? error_set(&ingest->error, r, "%s", db_message(db)) : 0;
 }
 
+static int take_round(Ingest *ingest, const Event *event) {
+    const json_t *object = event->object;
+    const int64_t started_at = json_get_time(object, "started_at");
+    Db *db = ingest->call->db;
+    CLEANUP(round_run_done) RoundRun run = {
+        .target = xstrdup(event->origin.target),
+        .project = xstrdup(json_get_text(object, "project") ?: ""),
+        .round_id = json_get_count(object, "round_id"),
+        .ref = xstrdup(json_get_text(object, "ref")),
+        .revision = xstrdup(json_get_text(object, "commit")),
+        .engine = xstrdup(json_get_text(object, "engine")),
+        .started_at = started_at != ABSENT ? started_at : event->time,
+        .run_time = get_scaled(object, "run_seconds", SECOND),
+        .executions = get_scaled(object, "executions", 1),
+        .coverage_edges = get_scaled(object, "coverage_edges", 1),
+        .total_edges = get_scaled(object, "total_edges", 1),
+        .corpus_inputs = get_scaled(object, "corpus_inputs", 1),
+        .new_inputs = get_scaled(object, "new_inputs", 1),
+        .crashes = get_scaled(object, "crashes", 1),
+        .hangs = get_scaled(object, "hangs", 1),
+    };
+
+    if (!run.target || !target_name_is_valid(run.target) || run.round_id == ABSENT)
+        return error_set(&ingest->error, -EINVAL, "a round needs a target's name and a round_id");
+    const int r = db_end(db, db_begin(db, TRANSACTION_DURABLE) ?: round_run_record(db, &run));
+    return r < 0 ? error_set(&ingest->error, r, "%s", db_message(db)) : 0;
+}
+
 static int take_line(Ingest *ingest, const Line *line) {
     const Call *call = ingest->call;
     const char *text = startswith(line->text, "\xef\xbb\xbf") ?: line->text;
@@ -148,6 +202,10 @@ static int take_line(Ingest *ingest, const Line *line) {
 
     if (streq(name, "artifact"))
         return take_artifact(ingest, &event);
+    if (streq(name, "round"))
+        return take_round(ingest, &event);
+    if (streq(name, "coverage"))
+        return take_for_campaign(ingest, &event, take_coverage);
     if (streq(name, "failure"))
         return take_for_campaign(ingest, &event, take_failure);
     const bool is_status = streq(name, "status");

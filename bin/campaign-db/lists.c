@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/table.h"
 #include "db/change.h"
+#include "db/round.h"
 #include "verbs.h"
 
 enum {
@@ -51,6 +52,13 @@ int verb_list(Call *call) {
     return EXIT_SUCCESS;
 }
 
+static void add_share(Table *table, int64_t part, int64_t whole) {
+    if (part == ABSENT || whole == ABSENT)
+        table_add(table, output_number(part).text);
+    else
+        table_addf(table, "%s/%s", output_number(part).text, output_number(whole).text);
+}
+
 static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *variants) {
     const Attempt *last = variants->count > 0 ? &variants->items[variants->count - 1] : NULL;
 
@@ -60,31 +68,71 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     add_figures(table, campaign);
     table_add(table, format_rate(campaign_mean_rate(campaign)).text);
     table_add(table, output_number(campaign->corpus_inputs).text);
+    add_share(table, campaign->measured_edges, campaign->total_edges);
+    add_share(table, campaign->measured_functions, campaign->total_functions);
     table_addf(table, "%.12s%s", last ? startswith(last->digest, "sha256:") ?: last->digest : "",
                variants->count > 1 ? "+" : "");
     table_add(table, last ? last->modules : NULL);
 }
 
+static void output_with_kind(json_t *object, const char *kind) {
+    json_put_text(object, "kind", kind);
+    output_json(object);
+}
+
+static void print_rounds(const RoundRunList *rounds) {
+    CLEANUP(table_done) Table table =
+        table_new("ROUND PROJECT STARTED RAN EXECUTIONS EDGES CRASHES HANGS CORPUS NEW COMMIT REF");
+
+    LIST_FOREACH (run, rounds) {
+        table_add(&table, output_number(run->round_id).text);
+        table_add(&table, run->project);
+        table_add(&table, output_time(run->started_at).text);
+        table_add(&table, format_duration(run->run_time).text);
+        table_add(&table, format_count(run->executions).text);
+        add_share(&table, run->coverage_edges, run->total_edges);
+        table_add(&table, output_number(run->crashes).text);
+        table_add(&table, output_number(run->hangs).text);
+        table_add(&table, output_number(run->corpus_inputs).text);
+        table_add(&table, output_number(run->new_inputs).text);
+        table_addf(&table, "%.12s", run->revision ?: "");
+        table_add(&table, run->ref);
+    }
+    table_print(&table);
+}
+
 int verb_history(Call *call) {
     const CampaignFilter filter = { call->arguments[0], NULL,
                                     call->limit != ABSENT ? call->limit : HISTORY_ROWS };
-    CLEANUP(table_done) Table table =
-        table_new("ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS BUILD MODULES");
+    CLEANUP(table_done) Table table = table_new(
+        "ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS MEASURED FUNCTIONS BUILD MODULES");
     CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
+    CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
 
-    if (call_check_target(call, filter.target) < 0 || campaign_list(call->db, &filter, &campaigns) < 0)
+    if (round_run_list(call->db, filter.target, filter.limit, &rounds) < 0 ||
+        (rounds.count == 0 && call_check_target(call, filter.target) < 0) ||
+        campaign_list(call->db, &filter, &campaigns) < 0)
         return call_fail(call);
     LIST_FOREACH (campaign, &campaigns) {
         CLEANUP(attempt_list_done) AttemptList variants = { 0 };
         if (attempt_list_variants(call->db, campaign->id, &variants) < 0)
             return call_fail(call);
         if (call->json)
-            output_json(campaign_with_builds_to_json(campaign, &variants));
+            output_with_kind(campaign_with_builds_to_json(campaign, &variants), "campaign");
         else
             add_history_row(&table, campaign, &variants);
     }
-    if (!call->json)
+    if (call->json) {
+        LIST_FOREACH (run, &rounds)
+            output_with_kind(round_run_to_json(run), "round");
+        return EXIT_SUCCESS;
+    }
+    if (campaigns.count > 0 || rounds.count == 0)
         table_print(&table);
+    if (campaigns.count > 0 && rounds.count > 0)
+        (void) putchar('\n');
+    if (rounds.count > 0)
+        print_rounds(&rounds);
     return EXIT_SUCCESS;
 }
 

@@ -45,6 +45,21 @@ static const LiveMetric live_metrics[] = {
     { { "rss_limit_bytes", METRIC_GAUGE, "The engine's own limit on memory, for all its workers." },
       offsetof(Campaign, rss_limit),
       1 },
+    { { "measured_edges", METRIC_GAUGE, "Edges that the corpus reached when it was last measured." },
+      offsetof(Campaign, measured_edges),
+      1 },
+    { { "total_edges", METRIC_GAUGE, "Edges of the target's instrumented modules." },
+      offsetof(Campaign, total_edges),
+      1 },
+    { { "measured_functions", METRIC_GAUGE, "Functions that the corpus reached when it was last measured." },
+      offsetof(Campaign, measured_functions),
+      1 },
+    { { "total_functions", METRIC_GAUGE, "Functions of the target's instrumented modules." },
+      offsetof(Campaign, total_functions),
+      1 },
+    { { "measured_timestamp_seconds", METRIC_GAUGE, "When the corpus was last measured." },
+      offsetof(Campaign, measured_at),
+      SECOND },
 };
 
 typedef struct LastingMetric {

@@ -4,6 +4,7 @@
 #include "campaign/summary.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "db/measurement.h"
 #include "verbs.h"
 
 /* Of attempts and of crashes. */
@@ -29,6 +30,11 @@ static void print_facts(const Campaign *c) {
                 format_rate(campaign_mean_rate(c)).text);
     output_line("  coverage    %s edges, %s features, last grown %s", output_number(c->coverage_edges).text,
                 output_number(c->features).text, format_age(c->last_find_at).text);
+    if (c->measured_at != ABSENT)
+        output_line("  measured    %s of %s edges, %s of %s functions, %s",
+                    output_number(c->measured_edges).text, output_number(c->total_edges).text,
+                    output_number(c->measured_functions).text, output_number(c->total_functions).text,
+                    format_age(c->measured_at).text);
     output_line("  corpus      %s inputs, %s", output_number(c->corpus_inputs).text,
                 format_size(c->corpus_bytes).text);
     output_line("  memory      %s at most", format_size(MAX(c->peak_memory, c->peak_rss_bytes)).text);
@@ -74,15 +80,26 @@ static void print_crashes(const CrashList *crashes) {
     table_print(&table);
 }
 
+static int print_json(const Call *call, const Summary *summary) {
+    CLEANUP(measurement_list_done) MeasurementList measurements = { 0 };
+    if (measurement_list(call->db, summary->campaign.id, &measurements) < 0)
+        return call_fail(call);
+
+    json_t *object = summary_to_json(summary), *array = must_have(json_array());
+    LIST_FOREACH (measurement, &measurements)
+        (void) json_array_append_new(array, measurement_to_json(measurement));
+    (void) json_object_set_new(object, "measurements", array);
+    output_json(object);
+    return EXIT_SUCCESS;
+}
+
 int verb_show(Call *call) {
     CLEANUP(summary_done) Summary summary = { 0 };
 
     if (summary_load(call->db, call->arguments[0], &summary) < 0)
         return call_fail(call);
-    if (call->json) {
-        output_json(summary_to_json(&summary));
-        return EXIT_SUCCESS;
-    }
+    if (call->json)
+        return print_json(call, &summary);
 
     print_facts(&summary.campaign);
     print_builds(&summary.variants);

@@ -16,6 +16,7 @@ static const char help[] =
     "      --lcov FILE      also write a tracefile for genhtml\n"
     "      --totals-only    write no table for each input\n"
     "      --isolate        give each input a process of its own\n"
+    "      --shared         let every user change and remove the results\n"
     "  -j, --jobs N         run N processes (default: one for each core allowed)\n"
     "      --timeout TIME   call an input hung after so much scheduled time (default: 10s)\n"
     "      --symbolizer PROGRAM\n"
@@ -36,6 +37,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         OPTION_LCOV = OPTION_FIRST,
         OPTION_TOTALS_ONLY,
         OPTION_ISOLATE,
+        OPTION_SHARED,
         OPTION_TIMEOUT,
         OPTION_SYMBOLIZER,
         OPTION_LIMIT,
@@ -47,6 +49,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "lcov", required_argument, NULL, OPTION_LCOV },
         { "totals-only", no_argument, NULL, OPTION_TOTALS_ONLY },
         { "isolate", no_argument, NULL, OPTION_ISOLATE },
+        { "shared", no_argument, NULL, OPTION_SHARED },
         { "timeout", required_argument, NULL, OPTION_TIMEOUT },
         { "symbolizer", required_argument, NULL, OPTION_SYMBOLIZER },
         { "limit", required_argument, NULL, OPTION_LIMIT },
@@ -71,6 +74,9 @@ static int options_parse(int argc, char **argv, Options *options) {
             break;
         case OPTION_ISOLATE:
             options->isolate = true;
+            break;
+        case OPTION_SHARED:
+            options->shared = true;
             break;
         case OPTION_TIMEOUT:
             if (parse_duration(optarg, &options->timeout) < 0 || options->timeout < FUZZWATCH_BUDGET_MIN ||

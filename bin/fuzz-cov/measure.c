@@ -81,6 +81,8 @@ int measure(const Options *options) {
     split_arguments(options, &command, &corpora);
     if (corpora.count == 0)
         return cli_usage("name a fuzzer binary, and at least one corpus directory or input");
+    if (options->shared)
+        (void) umask(0);
     if (run_corpora(options, &command, &corpora, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     return options->lcov ? write_lcov(options, options->output, options->lcov) : EXIT_SUCCESS;

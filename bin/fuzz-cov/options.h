@@ -5,7 +5,7 @@
 typedef struct Options {
     const char *output; /* NULL for a query */
     const char *lcov;
-    bool isolate, totals_only, json;
+    bool isolate, shared, totals_only, json;
     int64_t jobs, timeout, limit;
     Symbolizer symbolizer;
     char **arguments;

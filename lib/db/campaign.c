@@ -61,6 +61,12 @@ static const Column columns[] = {
     PRIVATE(Campaign, share, INTEGER),
     PRIVATE(Campaign, turns, INTEGER),
     PRIVATE(Campaign, turn_time, SPAN),
+    PUBLIC(Campaign, measured_at, TIME),
+    PUBLIC(Campaign, measured_edges, INTEGER),
+    PUBLIC(Campaign, total_edges, INTEGER),
+    PUBLIC(Campaign, measured_functions, INTEGER),
+    PUBLIC(Campaign, total_functions, INTEGER),
+    PRIVATE(Campaign, reach_known, BOOL),
     PRIVATE(Campaign, mirrored, INTEGER),
     { 0 },
 };

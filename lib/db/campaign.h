@@ -71,6 +71,14 @@ typedef struct Campaign {
     int64_t last_status_at;
     int64_t last_find_at;
 
+    /* As db/measurement.h last had them. */
+    int64_t measured_at;
+    int64_t measured_edges;
+    int64_t total_edges;
+    int64_t measured_functions;
+    int64_t total_functions;
+    bool reach_known; /* the table reach holds those functions */
+
     int64_t mirrored; /* the last crash that was copied to where the target's own project expects it */
 } Campaign;
 

@@ -56,6 +56,11 @@ static void add_mounts(Run *run, const char *artifacts, const ArtifactPlaces *pl
     if (run->purpose != PURPOSE_FUZZ) {
         AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
         mounts_add_bind(&run->wrapper, container, inputs, INPUTS, true);
+    } else if (run->tool.count > 0) {
+        AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
+        AUTO_FREE char *output = path_join(run->directory, RUN_OUTPUT);
+        mounts_add_bind(&run->wrapper, container, tools, CONTAINER_TOOLS, true);
+        mounts_add_bind(&run->wrapper, container, output, CONTAINER_OUTPUT, false);
     } else if (volume && volume->source && !volume->read_only) {
         mounts_add(&run->wrapper, container, volume, MIRROR_VOLUME);
         run->mirror = path_join(MIRROR_VOLUME, path_below(places->usual, volume->target));
@@ -105,6 +110,33 @@ static int container_clean(Run *run, Error *error) {
     return docker_remove(run->config, name, error);
 }
 
+/* Where the command that holds the byte at flag begins: after the last exec, or else the last separator. */
+static const char *command_start(const char *script, const char *flag) {
+    const char *after_exec = NULL, *after_separator = script;
+    for (const char *at = script; at < flag; at++)
+        if (startswith(at, "exec ") && (at == script || strchr(" \t\n;&", at[-1])))
+            after_exec = at + strlen("exec ");
+        else if (strchr(";&\n", *at) && at > script && at[-1] != '\\')
+            after_separator = at + 1;
+    return after_exec ?: after_separator;
+}
+
+/* In a script, the flag for the artifacts marks the engine's command. A tool's words need no quotes. */
+static void put_tool(Run *run) {
+    const Strv *command = &run->setup.command;
+    AUTO_FREE char *words = strv_join(&run->tool, " ");
+
+    for (size_t i = command->count; i-- > 0;) {
+        const char *script = command->items[i], *flag = strstr(script, run->engine->artifact_flag);
+        if (flag && flag > script) {
+            const char *at = command_start(script, flag);
+            str_replace(&command->items[i], xasprintf("%.*s %s %s", (int) (at - script), script, words, at));
+            return;
+        }
+    }
+    run_put_tool(run);
+}
+
 static int container_check(Run *run, bool thorough, Error *error) {
     AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
     CLEANUP(artifact_places_done) ArtifactPlaces places = { 0 };
@@ -123,6 +155,8 @@ static int container_check(Run *run, bool thorough, Error *error) {
 
     /* The container may run as anyone. The directories above keep the host's users out. */
     (void) chmod(artifacts, S_ISGID | 0777);
+    if (run->tool.count > 0)
+        put_tool(run);
     add_options(run);
     add_mounts(run, artifacts, &places);
     run->usual_artifacts = TAKE(places.usual);

@@ -85,7 +85,10 @@ static int native_check(Run *run, bool thorough, Error *error) {
     strv_add_all(&writable, setup->corpus, artifacts);
     if (setup->has_work)
         strv_add(&writable, work);
-    if (target->artifacts && run->purpose == PURPOSE_FUZZ)
+    if (run->tool.count > 0) {
+        strv_take(&writable, path_join(run->directory, RUN_OUTPUT));
+        run_put_tool(run);
+    } else if (target->artifacts && run->purpose == PURPOSE_FUZZ)
         strv_add(&writable, target->artifacts);
     STRV_FOREACH (path, &writable)
         r = r ?: run_make_directory(path, error);
@@ -176,7 +179,7 @@ static int spawn_confined(Run *run) {
 
 static int seed_and_spawn(Run *run, Error *error) {
     const Target *target = run->target;
-    int r = run->purpose == PURPOSE_FUZZ ? prepare_corpus(run, error) : 0;
+    int r = run->purpose == PURPOSE_FUZZ && run->tool.count == 0 ? prepare_corpus(run, error) : 0;
     if (r < 0)
         return r;
 

@@ -52,6 +52,7 @@ void run_done(Run *run) {
     forget_check(run);
     closep(&run->output);
     strv_done(&run->inputs);
+    strv_done(&run->tool);
     free(run->owner);
     free(run->directory);
 }
@@ -74,6 +75,13 @@ int run_spawn(Run *run, Spawn spawn) {
     run->output = take_fd(&ours);
     run->pid = pid;
     return 0;
+}
+
+void run_put_tool(Run *run) {
+    CLEANUP(strv_done) Strv command = run->setup.command;
+    run->setup.command = (Strv){ 0 };
+    strv_extend(&run->setup.command, &run->tool);
+    strv_extend(&run->setup.command, &command);
 }
 
 int run_make_directory(const char *path, Error *error) {

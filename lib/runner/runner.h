@@ -24,6 +24,7 @@ typedef struct Run {
     Purpose purpose;           /* any but fuzzing finds its inputs in inputs/ */
     Strv inputs;               /* for PURPOSE_REPLAY: their names */
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
+    Strv tool;                 /* words of ours to go before the engine's command; see RUN_OUTPUT */
     bool carry_on;
     bool lenient; /* go on, with a warning, where an engine cannot be confined */
 
@@ -83,6 +84,13 @@ const Runner *runner_find(const char *name); /* native for an unknown one */
 
 #define RUN_INPUTS "inputs"
 
+/* With a tool, the caller makes these in the run's directory. The tool can write the first. A
+ * container also needs the second, which holds the tool, and has its own names for both. */
+#define RUN_OUTPUT "output"
+#define RUN_TOOLS "tools"
+#define CONTAINER_OUTPUT "/.fuzzpipe/output"
+#define CONTAINER_TOOLS "/.fuzzpipe/tools"
+
 /* Takes over owner and directory. */
 Run run_new(const Config *config, const char *target_name, char *owner, char *directory);
 void run_done(Run *run);
@@ -91,6 +99,7 @@ void run_done(Run *run);
  * for; inputs is where it will see that directory. */
 void run_reset(Run *run, const char *inputs);
 int run_spawn(Run *run, Spawn spawn); /* fills in the streams */
+void run_put_tool(Run *run);          /* before setup.command */
 int run_make_directory(const char *path, Error *error);
 void run_set_build(Run *run, const char *name, const Strv *build_args);
 

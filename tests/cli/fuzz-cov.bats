@@ -70,7 +70,7 @@ agrees_with_gdb() {
 @test "the joined tables and the totals follow from the others, whatever the order and the processes" {
 	make_corpus corpus 40
 	fuzz-cov -o out "$target" corpus
-	same "$(ls out/by-module | xargs)" 'liblinked.so.cov target.cov'
+	same "$(cd out/by-module && echo *)" 'liblinked.so.cov target.cov'
 	cat out/by-module/{liblinked.so,target}.cov | cmp - out/total.cov
 	for folder in out/inputs/*/; do cat "$folder"{liblinked.so,target}.cov | cmp - "${folder%/}.cov"; done
 	same "$(od -An -v -tu1 -w1 out/total.cov | xargs)" "$(cat out/inputs/*.cov | od -An -v -tu1 -w"$(wc -c <out/total.cov)" |
@@ -111,7 +111,7 @@ agrees_with_gdb() {
 	fuzz-cov -o backwards -j 1 --isolate "$target" corpus/{4..1}
 	same_tables out backwards
 	same "$(find out/by-module -name 'libsame.so-*.cov' | wc -l) $(find out/by-module -type f | wc -l)" '2 4'
-	same "$(ls "out/inputs/$(sha abc)" | xargs)" 'liblinked.so.cov target.cov'
+	same "$(cd "out/inputs/$(sha abc)" && echo *)" 'liblinked.so.cov target.cov'
 	fuzz-cov -o totals --totals-only -j 1 "$target" corpus/{1..4}
 	diff -r {out,totals}/by-module
 

@@ -1,0 +1,173 @@
+/* fuzz-cov runs twice: around the target, where that runs, and then on what it has left, for the
+ * names of functions. The target can write those files, so the second is confined too. */
+#include "measure.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "campaign/layout.h"
+#include "runner/sandbox.h"
+
+#define TIME_LIMIT (2 * HOUR)
+
+enum {
+    FUNCTIONS_MAX = 200000,
+    NAME_SIZE_MAX = 1000,
+};
+
+void findings_done(Findings *findings) {
+    json_decref(findings->summary);
+    json_decref(findings->reached);
+    free(findings->complaint);
+}
+
+static void put_name(json_t *object, const char *key, const char *name) {
+    AUTO_FREE char *cut = xstrndup(name, MIN(strlen(name), NAME_SIZE_MAX));
+    json_put_text(object, key, cut);
+}
+
+static void take_line(Findings *findings, const char *line) {
+    AUTO_JSON json_t *object = json_loads(line, 0, NULL);
+    const char *name = json_get_text(object, "function");
+
+    if (!json_is_object(object))
+        str_replace(&findings->complaint, xstrdup(startswith(line, "fuzz-cov: ") ?: line));
+    else if (!findings->summary && json_get_count(object, "edges_reached") != ABSENT)
+        findings->summary = TAKE(object);
+    else if (name && findings->reached) {
+        findings->total_functions++;
+        if (json_get_count(object, "edges_reached") <= 0 || ++findings->reached_functions > FUNCTIONS_MAX)
+            return;
+        /* Builds differ in their directories. */
+        json_t *function = must_have(json_object());
+        put_name(function, "function", name);
+        put_name(function, "file", path_basename(json_get_text(object, "file") ?: ""));
+        (void) json_array_append_new(findings->reached, function);
+    }
+}
+
+static void read_some(Run *run, Splitter *lines, Findings *findings) {
+    char chunk[32768];
+    const char *data = chunk;
+    Line line;
+
+    const ssize_t n = read(run->output, chunk, sizeof chunk);
+    if (n == 0 || (n < 0 && errno != EAGAIN))
+        closep(&run->output);
+    for (size_t size = (size_t) MAX(n, 0); splitter_next(lines, &data, &size, &line);)
+        take_line(findings, line.text);
+}
+
+/* Follows our child and its output to their ends. Returns its status, or a negative errno. */
+static int follow(Run *run, int signals, Findings *findings, Error *error) {
+    CLEANUP(splitter_done) Splitter lines = { .limit = 256 * KIB };
+    const int64_t deadline = time_monotonic() + TIME_LIMIT;
+
+    for (int status = -EAGAIN;;) {
+        struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
+                                { .fd = run->output, .events = POLLIN } };
+        status = status == -EAGAIN ? process_poll(run->pid) : status;
+        (void) poll(fds, ARRAY_SIZE(fds), status == -EAGAIN ? 1000 : 0);
+        const bool stopped = fds[0].revents && signals_take_stop(signals);
+
+        if (stopped || time_monotonic() > deadline) {
+            if (status == -EAGAIN && kill(run->pid, SIGKILL) == 0)
+                (void) process_wait(run->pid);
+            return stopped ? error_set(error, -EINTR, "interrupted")
+                           : error_set(error, -ETIMEDOUT, "it took over %s; minimise the corpus",
+                                       format_duration(TIME_LIMIT).text);
+        }
+        if (fds[1].revents)
+            read_some(run, &lines, findings);
+        else if (status != -EAGAIN)
+            return status < 0 ? error_set(error, status, "cannot wait for fuzz-cov: %m") : status;
+    }
+}
+
+static int complain(const Findings *findings, Error *error) {
+    return error_set(error, -EIO, "%s", findings->complaint ?: "fuzz-cov was ended without a word");
+}
+
+static void pass_on_complaint(Run *run, Findings *findings) {
+    if (findings->complaint)
+        strv_take(&run->warnings, TAKE(findings->complaint));
+}
+
+static int set_tool(Run *run, const char *program, const char *output, Error *error) {
+    AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
+    const bool contained = run->target->runner == RUNNER_DOCKER;
+
+    int r = run_make_directory(output, error);
+    if (contained)
+        r = r ?: bundle_program(program, tools, CONTAINER_TOOLS, &run->tool, error);
+    else
+        strv_add(&run->tool, program);
+    /* A container may run as anyone. The staging directory keeps the host's users out. */
+    (void) chmod(output, 0777);
+    strv_add_all(&run->tool, "--json", "--totals-only", "--shared", "--jobs=1", "--timeout=1m", "-o",
+                 contained ? CONTAINER_OUTPUT : output, "--");
+    return r;
+}
+
+static int count_edges(Run *run, int signals, Findings *findings, Error *error) {
+    const Runner *runner = runner_of(run->target);
+    Error ignored;
+
+    int r = runner->check(run, false, error);
+    if (r < 0)
+        return r;
+    r = runner->start(run, error) ?: follow(run, signals, findings, error);
+    tree_kill_children(NULL, 0);
+    if (runner->clean(run, &ignored) < 0)
+        strv_add(&run->warnings, ignored.message);
+    return r < 0 ? r : r > 0 || !findings->summary ? complain(findings, error) : 0;
+}
+
+static int name_functions(Run *run, const char *program, const char *output, int signals, Findings *findings,
+                          Error *error) {
+    AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
+    CLEANUP(strv_done) Strv argv = { 0 }, command = { 0 }, writable = { 0 };
+
+    strv_add_all(&command, program, "--json", "functions", output);
+    strv_add(&writable, output);
+    /* A native binary may have its debugging information beside it. */
+    const Target *seen = run->target->runner == RUNNER_NATIVE
+                             ? run->target
+                             : &(Target){ .command = command, .directory = tmp };
+    const Run confined = { .config = run->config, .target = seen, .tool = command };
+
+    int r = run_make_directory(tmp, error);
+    strv_add(&writable, tmp);
+    if (r == 0 && run->target->settings.sandbox && (run->wrapper.count > 0 || !run->lenient))
+        r = sandbox_wrap(&confined, &writable, tmp, &argv, error);
+    strv_extend(&argv, &command);
+    if (r == 0 && (r = run_spawn(run, (Spawn){ .argv = &argv })) < 0)
+        return error_set(error, r, "cannot run %s: %m", argv.items[0]);
+    findings->reached = must_have(json_array());
+    r = r ?: follow(run, signals, findings, error);
+    return r > 0 ? complain(findings, error) : r;
+}
+
+int measure_run(Run *run, int signals, Findings *findings, Error *error) {
+    AUTO_FREE char *program = process_sibling("fuzz-cov");
+    AUTO_FREE char *output = path_join(run->directory, RUN_OUTPUT);
+
+    int r = set_tool(run, program, output, error) ?: count_edges(run, signals, findings, error);
+    if (r < 0)
+        return r;
+    pass_on_complaint(run, findings);
+    r = name_functions(run, program, output, signals, findings, error);
+    if (r == 0)
+        pass_on_complaint(run, findings);
+    if (r < 0) {
+        strv_addf(&run->warnings, "no functions are counted: %s", error->message);
+        findings->total_functions = findings->reached_functions = ABSENT;
+    }
+    if (r < 0 || findings->reached_functions > FUNCTIONS_MAX)
+        json_decref(TAKE(findings->reached));
+    return r == -EINTR ? r : 0;
+}

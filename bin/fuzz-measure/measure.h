@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/splitter.h"
+#include "runner/runner.h"
+
+/* What fuzz-cov has said of one campaign's corpus. */
+typedef struct Findings {
+    json_t *summary;
+    json_t *reached; /* NULL without names of functions */
+    int64_t total_functions, reached_functions;
+    char *complaint; /* its last line that was not JSON */
+} Findings;
+
+/* Measures run's target, which is the caller's to describe, on its live corpus. -EINTR if signals,
+ * a descriptor, asks us to stop. Why functions are missing goes to run->warnings. */
+int measure_run(Run *run, int signals, Findings *findings, Error *error);
+
+void findings_done(Findings *findings);
+
+/* Copies program to directory with its loader and libraries, so that it runs in any image, and adds
+ * the words that run it where that directory is seen_as. */
+int bundle_program(const char *program, const char *directory, const char *seen_as, Strv *words,
+                   Error *error);
