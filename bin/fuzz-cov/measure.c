@@ -59,6 +59,8 @@ static int run_corpora(const Options *options, const Strv *command, const Strv *
     if (r < 0)
         return r;
 
+    STRV_FOREACH (corpus, corpora)
+        pool.expected += walk_count(corpus);
     /* Only a run can tell, since the tables may all be in libraries. */
     r = pool_open(&pool, error);
     if (r == -ENODATA || (r == -ECHILD && image->edges == 0))

@@ -16,10 +16,10 @@
 
 enum {
     TICKS_FOR_EACH_SAVE = 10,
-    /* libFuzzer looks at each argument before it runs the first, so a process starts with few
-     * and its successors with more. */
-    ROOM_MIN = 1024,
-    ROOM_MAX = 16384,
+    TICKS_OF_A_SHORT_RUN = 10,
+    /* libFuzzer looks at each argument before it runs the first, so a process gets only its share. */
+    ROOM_MIN = 64,
+    ROOM_MAX = 4096,
 };
 
 typedef struct Worker {
@@ -28,7 +28,6 @@ typedef struct Worker {
     bool idle;
     bool overdue; /* it has been at its task for a tick */
     Fuzzwatch *watch;
-    unsigned room;
 } Worker;
 
 static volatile sig_atomic_t ticked, stopped;
@@ -74,10 +73,10 @@ static void end_process(Worker *worker) {
 }
 
 static int start_process(const Pool *pool, Worker *worker, Error *error) {
-    const bool used_up = worker->tracee.fed > 0 && worker->tracee.room == 0;
-    worker->room = used_up ? MIN(4 * worker->room, ROOM_MAX) : ROOM_MIN;
+    const int64_t share = pool->expected / (int64_t) pool->size + ROOM_MIN;
     end_process(worker);
-    return tracee_start(&worker->tracee, pool->command, pool->options->isolate ? 1 : worker->room, error);
+    return tracee_start(&worker->tracee, pool->command,
+                        pool->options->isolate ? 1 : (unsigned) MIN(share, ROOM_MAX), error);
 }
 
 static int feed(Worker *worker, Error *error) {
@@ -180,7 +179,7 @@ static int on_tick(Pool *pool, Error *error) {
         if (r < 0)
             return r;
     }
-    if (++pool->ticks >= TICKS_FOR_EACH_SAVE && cli_is_terminal(STDERR_FILENO)) {
+    if (++pool->ticks >= TICKS_OF_A_SHORT_RUN && cli_is_terminal(STDERR_FILENO)) {
         AUTO_FREE char *text = xasprintf("%" PRId64 " inputs measured, %" PRId64 " known, %" PRId64 " failed",
                                          pool->measured, pool->known, pool->failed);
         cli_progress(text);
@@ -218,24 +217,37 @@ int pool_open(Pool *pool, Error *error) {
     pool->workers = xcalloc(pool->size, sizeof *pool->workers);
     catch_signals();
 
-    int r = start_process(pool, pool->workers, error);
+    /* Where there are results already, there may be nothing to run. */
+    const size_t first =
+        pool->store->results.count > 0 ? 1 : MIN(pool->size, (size_t) pool->expected / ROOM_MIN + 1);
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < first; i++)
+        r = start_process(pool, &pool->workers[i], error);
     while (r == 0 && !pool->begun)
         r = await_event(pool, error);
     return r;
 }
 
-/* One that is waiting for an input, or else one that has no process. */
+/* One that is waiting for an input, or else one that has no process. A start takes as long as
+ * thousands of quick inputs, so a short run does without it while the others have room. */
 static Worker *find_free(const Pool *pool) {
-    Worker *found = NULL;
+    Worker *unused = NULL;
+    int64_t room = 0;
+
     for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
-        if (worker->idle || (!found && worker->tracee.pid == 0))
-            found = worker;
-    return found;
+        if (worker->idle)
+            return worker;
+        else if (worker->tracee.pid == 0)
+            unused = worker;
+        else
+            room += worker->tracee.room - (worker->input.name && worker->tracee.fed == 0);
+    return room <= pool->expected || pool->ticks >= TICKS_OF_A_SHORT_RUN ? unused : NULL;
 }
 
 int pool_submit(Pool *pool, Input *input, Error *error) {
     Worker *worker = NULL;
 
+    pool->expected = MAX(pool->expected - 1, 0);
     (void) SHA256Data((const uint8_t *) buffer_text(&input->data), input->data.size, input->sha256);
     if (!store_claim(pool->store, input->sha256, pool->options->timeout)) {
         pool->known++;

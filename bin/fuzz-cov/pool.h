@@ -10,11 +10,12 @@ typedef struct Input {
     Buffer data;
 } Input;
 
-/* Set the first three, and leave the rest 0. */
+/* Set the first four, and leave the rest 0. */
 typedef struct Pool {
     const Options *options;
     const Strv *command;
     Store *store;
+    int64_t expected; /* about how many inputs are still to come */
 
     struct Worker *workers;
     size_t size;
@@ -26,7 +27,7 @@ typedef struct Pool {
 
 /* A function that fails with -EINTR has met a signal that asks us to stop. */
 
-/* Starts the first process, and makes the store ready for its build. */
+/* Starts the first processes, and makes the store ready for their build. */
 int pool_open(Pool *pool, Error *error);
 
 /* Takes the input over, and returns once it is on its way or has turned out to be known. */

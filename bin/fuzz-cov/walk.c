@@ -64,3 +64,16 @@ int walk_corpus(Pool *pool, const char *path, Error *error) {
     return stat(path, &st) == 0 && S_ISDIR(st.st_mode) ? walk_directory(pool, path, error)
                                                        : submit_file(pool, AT_FDCWD, path, path, error);
 }
+
+int64_t walk_count(const char *path) {
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    int64_t count = dir ? 0 : 1;
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
+        const int type = type_of(dir, entry);
+        AUTO_FREE char *below =
+            type == DT_DIR && entry->d_name[0] != '.' ? xasprintf("%s/%s", path, entry->d_name) : NULL;
+        count += below ? walk_count(below) : type == DT_REG;
+    }
+    return count;
+}

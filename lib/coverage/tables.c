@@ -1,8 +1,5 @@
 #include "coverage/tables.h"
 
-#include <inttypes.h>
-#include <sys/uio.h>
-
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -12,14 +9,8 @@ typedef struct ImageEntry {
     Image *image; /* NULL for what has no table */
 } ImageEntry;
 
-static struct iovec remote(uint64_t address, size_t size) {
-    return (struct iovec){ (void *) address, size }; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-int memory_read(pid_t pid, uint64_t address, void *data, size_t size) {
-    const struct iovec ours = { data, size }, theirs = remote(address, size);
-    const ssize_t n = process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
-    return n < 0 ? negative_errno() : (size_t) n < size ? -EFAULT : 0;
+int memory_read(int memory, uint64_t address, void *data, size_t size) {
+    return pread(memory, data, size, (off_t) address) == (ssize_t) size ? 0 : -EFAULT;
 }
 
 /* Code may also be mapped from what is no module, or has no name any more. */
@@ -36,9 +27,9 @@ static Image *find_image(Images *images, const char *file) {
     return images->items[images->count++].image;
 }
 
-static int read_places(Image *image, pid_t pid, uint64_t bias) {
+static int read_places(Image *image, int memory, uint64_t bias) {
     AUTO_FREE EdgePlace *places = xcalloc(image->edges, sizeof *places);
-    const int r = memory_read(pid, image->pc_table + bias, places, image->edges * sizeof *places);
+    const int r = memory_read(memory, image->pc_table + bias, places, image->edges * sizeof *places);
     if (r < 0)
         return r;
     /* The compiler may have deleted the block, or another module's function may stand in for it. */
@@ -50,7 +41,7 @@ static int read_places(Image *image, pid_t pid, uint64_t bias) {
     return 0;
 }
 
-static int add_table(Tables *tables, pid_t pid, Image *image, uint64_t bias, bool at_start) {
+static int add_table(Tables *tables, int memory, Image *image, uint64_t bias, bool at_start) {
     for (size_t i = 0; i < tables->count; i++)
         if (tables->items[i].image == image && tables->items[i].bias == bias)
             return 0;
@@ -58,8 +49,8 @@ static int add_table(Tables *tables, pid_t pid, Image *image, uint64_t bias, boo
     tables->items = xreallocarray(tables->items, tables->count + 1, sizeof *tables->items);
     EdgeTable *table = &tables->items[tables->count++];
     *table = (EdgeTable){ image, bias, xcalloc(image->edges, 1), xcalloc(image->edges, 1) };
-    const int r = image->pc_table && !image->places ? read_places(image, pid, bias) : 0;
-    return r < 0 || !at_start ? r : memory_read(pid, image->table + bias, table->baseline, image->edges);
+    const int r = image->pc_table && !image->places ? read_places(image, memory, bias) : 0;
+    return r < 0 || !at_start ? r : memory_read(memory, image->table + bias, table->baseline, image->edges);
 }
 
 /* A line of maps is "START-END MODE OFFSET DEVICE INODE PATH". Returns what follows the nth blank. */
@@ -70,7 +61,7 @@ static const char *field(const char *line, int nth) {
 }
 
 /* A module is a run of mappings of one file, of which one is executable. */
-int tables_find(Tables *tables, pid_t pid, Images *images, bool at_start, Error *error) {
+int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error) {
     AUTO_FREE char *path = xasprintf("/proc/%d/maps", pid);
     CLEANUP(buffer_done) Buffer maps = { 0 };
     const char *last_file = "";
@@ -86,25 +77,22 @@ int tables_find(Tables *tables, pid_t pid, Images *images, bool at_start, Error 
         last_file = file;
         Image *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
         if (image)
-            r = add_table(tables, pid, image, start - image->start, at_start);
+            r = add_table(tables, memory, image, start - image->start, at_start);
     }
     return r < 0 ? error_set(error, r, "cannot read the memory of process %d: %m", pid) : 0;
 }
 
-void tables_read(Tables *tables, pid_t pid) {
+void tables_read(Tables *tables, int memory) {
     for (EdgeTable *table = tables->items; table < tables->items + tables->count; table++)
-        if (memory_read(pid, table->image->table + table->bias, table->counters, table->image->edges) < 0)
+        if (memory_read(memory, table->image->table + table->bias, table->counters, table->image->edges) < 0)
             memset(table->counters, 0, table->image->edges);
 }
 
-void tables_rewind(const Tables *tables, pid_t pid) {
-    for (const EdgeTable *table = tables->items; table < tables->items + tables->count; table++) {
-        const size_t size = table->image->edges;
-        const struct iovec ours = { table->baseline, size };
-        const struct iovec theirs = remote(table->image->table + table->bias, size);
-        if (memcmp(table->baseline, table->counters, size) != 0)
-            (void) process_vm_writev(pid, &ours, 1, &theirs, 1, 0);
-    }
+void tables_rewind(const Tables *tables, int memory) {
+    for (const EdgeTable *table = tables->items; table < tables->items + tables->count; table++)
+        if (memcmp(table->baseline, table->counters, table->image->edges) != 0)
+            (void) !pwrite(memory, table->baseline, table->image->edges,
+                           (off_t) (table->image->table + table->bias));
 }
 
 void tables_done(Tables *tables) {

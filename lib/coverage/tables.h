@@ -1,4 +1,5 @@
-/* The sancov tables in the memory of a stopped process that we trace. */
+/* The sancov tables in the memory of a stopped process that we trace. memory is its /proc/PID/mem,
+ * which Docker allows where it forbids process_vm_readv(). */
 #pragma once
 
 #include <stdbool.h>
@@ -27,16 +28,16 @@ typedef struct Tables {
 
 /* Adds the tables of the modules that the process has loaded since the last call. With at_start,
  * what they hold now becomes their baseline. */
-int tables_find(Tables *tables, pid_t pid, Images *images, bool at_start, Error *error);
+int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error);
 
 /* The table of a module that has been unloaded reads as zeros. */
-void tables_read(Tables *tables, pid_t pid);
+void tables_read(Tables *tables, int memory);
 
 /* Puts the baselines back. libFuzzer clears counters before each input, but not flags. */
-void tables_rewind(const Tables *tables, pid_t pid);
+void tables_rewind(const Tables *tables, int memory);
 
 void tables_done(Tables *tables);
 void images_done(Images *images);
 
 /* Reads exactly size bytes of the process. */
-int memory_read(pid_t pid, uint64_t address, void *data, size_t size);
+int memory_read(int memory, uint64_t address, void *data, size_t size);

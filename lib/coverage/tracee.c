@@ -103,8 +103,18 @@ static pid_t await(pid_t which, int *ret_status) {
     return (pid_t) TEMP_FAILURE_RETRY(waitpid(which, ret_status, __WALL));
 }
 
+/* A sanitizer may execute the program again, which gives it other memory. */
+static int open_memory(Tracee *tracee, Error *error) {
+    AUTO_FREE char *path = xasprintf("/proc/%d/mem", tracee->pid);
+    closep(&tracee->memory);
+    tracee->memory = open(path, O_RDWR | O_CLOEXEC);
+    return tracee->memory < 0
+               ? error_set(error, negative_errno(), "cannot open %s: %m; mount /proc, and allow ptrace", path)
+               : 0;
+}
+
 /* The filter makes each open fail in a thread or a child that we do not trace. */
-static int take_over(const Tracee *tracee, const char *program, Error *error) {
+static int take_over(Tracee *tracee, const char *program, Error *error) {
     const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL |
                          PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     int status;
@@ -112,7 +122,7 @@ static int take_over(const Tracee *tracee, const char *program, Error *error) {
     if (await(tracee->pid, &status) < 0 || trace(PTRACE_SETOPTIONS, tracee->pid, options) < 0 ||
         trace(PTRACE_CONT, tracee->pid, 0) < 0)
         return error_set(error, negative_errno(), "cannot trace %s: %m; allow ptrace here", program);
-    return 0;
+    return open_memory(tracee, error);
 }
 
 int tracee_start(Tracee *tracee, const Strv *command, unsigned room, Error *error) {
@@ -128,7 +138,7 @@ int tracee_start(Tracee *tracee, const Strv *command, unsigned room, Error *erro
     if (pid < 0)
         return error_set(error, negative_errno(), "cannot start %s: %m", argv.items[0]);
 
-    *tracee = (Tracee){ pid, take_fd(&input), take_fd(&output), room, .stale = true };
+    *tracee = (Tracee){ pid, take_fd(&input), take_fd(&output), -1, room, .stale = true };
     if (pid == 0) {
         (void) child_execute(tracee, &argv, &env, error);
         (void) fd_write_all(to_parent, error, sizeof *error);
@@ -149,26 +159,27 @@ void tracee_pass(pid_t pid, int status) {
         (void) trace(PTRACE_CONT, pid, status >> 16 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status));
 }
 
-static int opens_input(pid_t pid, Error *error) {
+static int opens_input(const Tracee *tracee, Error *error) {
     struct __ptrace_syscall_info call = { 0 };
     char path[sizeof INPUT_PATH];
 
-    int r = ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof call, &call) < 0 ? negative_errno() : 0;
-    if (r == 0)
-        r = memory_read(pid, call.seccomp.args[call.seccomp.nr == SYS_openat], path, sizeof path);
-    if (r < 0 && r != -EFAULT && r != -ESRCH)
-        return error_set(error, r,
-                         "cannot look into process %d: %m; that takes Linux 5.3 and process_vm_readv", pid);
-    return r == 0 && memcmp(path, INPUT_PATH, sizeof path) == 0;
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, tracee->pid, sizeof call, &call) < 0)
+        return errno == ESRCH ? 0
+                              : error_set(error, negative_errno(),
+                                          "cannot see system calls: %m; use Linux 5.3 or later");
+    return memory_read(tracee->memory, call.seccomp.args[call.seccomp.nr == SYS_openat], path, sizeof path) ==
+               0 &&
+           memcmp(path, INPUT_PATH, sizeof path) == 0;
 }
 
 static int read_tables(Tracee *tracee, Images *images, Error *error) {
-    const int r =
-        tracee->stale ? tables_find(&tracee->tables, tracee->pid, images, !tracee->ready, error) : 0;
+    const int r = tracee->stale ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images,
+                                              !tracee->ready, error)
+                                : 0;
     if (!tracee->ready)
         tracee->tables_at_start = tracee->tables.count;
     tracee->stale = false;
-    tables_read(&tracee->tables, tracee->pid);
+    tables_read(&tracee->tables, tracee->memory);
     return r;
 }
 
@@ -183,8 +194,10 @@ int tracee_handle(Tracee *tracee, int status, Images *images, Error *error) {
         tracee->status = (int) message;
         return tracee->ready && read_tables(tracee, images, error) == 0 ? TRACEE_ENDING : TRACEE_GONE;
     }
+    if (status >> 16 == PTRACE_EVENT_EXEC && open_memory(tracee, error) < 0)
+        return -EPERM;
     if (status >> 16 == PTRACE_EVENT_SECCOMP) {
-        int r = opens_input(tracee->pid, error);
+        int r = opens_input(tracee, error);
         if (r != 0) {
             r = r < 0 ? r : read_tables(tracee, images, error);
             tracee->ready = true;
@@ -200,7 +213,7 @@ int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error) {
     if (pwrite(tracee->input, data, size, 0) != (ssize_t) size || ftruncate(tracee->input, (off_t) size) < 0)
         return error_set(error, negative_errno(), "cannot hand over an input: %m");
     (void) lseek(tracee->output, 0, SEEK_SET);
-    tables_rewind(&tracee->tables, tracee->pid);
+    tables_rewind(&tracee->tables, tracee->memory);
     tracee->room--;
     tracee->fed++;
     /* If it has been killed, waitpid() will say so. */
@@ -236,6 +249,7 @@ void tracee_end(Tracee *tracee) {
         tracee_pass(pid, status);
     closep(&tracee->input);
     closep(&tracee->output);
+    closep(&tracee->memory);
     tables_done(&tracee->tables);
     tracee->pid = 0;
 }

@@ -11,6 +11,7 @@
 typedef struct Tracee {
     pid_t pid; /* 0 if there is no process */
     int input, output;
+    int memory;
     unsigned room; /* for how many more inputs it has arguments */
     unsigned fed;  /* how many it has been given */
     bool ready;    /* it has got through its start-up */

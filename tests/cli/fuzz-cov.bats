@@ -86,9 +86,9 @@ agrees_with_gdb() {
 }
 
 @test "more inputs than one process takes are all measured" {
-	make_corpus corpus 1100
+	make_corpus corpus 4200
 	run -0 fuzz-cov -o out --json --totals-only -j 1 "$target" corpus
-	same "$(counts)" '1100 0 0'
+	same "$(counts)" '4200 0 0'
 }
 
 @test "--isolate keeps one input's state from the next" {
