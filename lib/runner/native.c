@@ -127,9 +127,10 @@ static int add_seeds(const Run *run, Error *error) {
 static int add_first_input(const Run *run, Error *error) {
     CLEANUP(closedirp) DIR *dir = opendir(run->setup.corpus);
     Corpus corpus;
+    struct stat st;
 
     for (const struct dirent *entry; dir && (entry = readdir(dir));)
-        if (entry->d_name[0] != '.')
+        if (fstatat(dirfd(dir), entry->d_name, &st, 0) == 0 && S_ISREG(st.st_mode) && st.st_size > 0)
             return 0;
     int r = corpus_open(run->setup.corpus, NULL, &corpus, error);
     if (r < 0)

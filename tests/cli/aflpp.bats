@@ -163,6 +163,16 @@ stop() {
 	contains "$output" 'holds no input'
 }
 
+@test "the command that run prints for a finding shows it, and an empty seed does no harm" {
+	touch empty
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp, seeds: empty, env: {PLANTED: 1}, engine-args: [-t, 100]}}'
+	background fuzzctl run t >said
+	eventually sh -c 'campaign-db crashes --json | grep -q \"crash\"'
+	stop
+	contains "$(<said)" 'To see the last one again: fuzz-exec 1 '
+	run -134 fuzz-exec 1 "$(campaign-db crashes --json | jq -rs 'map(select(.kind == "crash"))[0].path')"
+}
+
 @test "engine-path finds AFL++, and one that is missing, old or foreign is refused with the cure" {
 	configure <<<$'defaults: {engine-path: afl}\ntargets: {t: {command: [./planted], engine: aflpp}}'
 	run -78 fuzzctl run t
