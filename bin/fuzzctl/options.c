@@ -7,6 +7,7 @@ enum {
     OPTION_BY,
     OPTION_ALL,
     OPTION_UNLESS_LIVE,
+    OPTION_BUILD,
     OPTION_IF_DUE,
     OPTION_FOR,
     OPTION_UNTIL,
@@ -31,6 +32,7 @@ static const char help[] =
     "  logs [-f] TARGET|ID                 the engine's output\n"
     "  repro BUG                           show a bug, and run its reproducer\n"
     "  triage                              triage what waits, in the foreground\n"
+    "  update TARGET...|--all              follow upstream and build; see 'fuzz-update --help'\n"
     "  corpus minimise TARGET...|--all     shrink a corpus and publish it, even while it runs\n"
     "  targets, schedules                  what is configured\n"
     "  list, show, crashes, bugs, bug, history, compare, events, metrics\n"
@@ -53,6 +55,7 @@ static const char help[] =
     "      --stall DURATION restart an engine that has used no CPU for so long\n"
     "      --report-every DURATION\n"
     "                       restart an engine that has given no figures for so long\n"
+    "      --build          first build the targets that are missing, without asking\n"
     "      --unless-live    start nothing for a target that has a live campaign\n"
     "\n"
     "      --all            every target, or every live campaign\n"
@@ -69,6 +72,7 @@ static const struct {
     { { "by", required_argument, NULL, OPTION_BY }, TAKES_ACTOR },
     { { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
     { { "unless-live", no_argument, NULL, OPTION_UNLESS_LIVE }, TAKES_UNLESS_LIVE },
+    { { "build", no_argument, NULL, OPTION_BUILD }, TAKES_UNLESS_LIVE },
     { { "if-due", no_argument, NULL, OPTION_IF_DUE }, TAKES_IF_DUE },
     { { "follow", no_argument, NULL, 'f' }, TAKES_FOLLOW },
     { { "for", required_argument, NULL, OPTION_FOR }, TAKES_SETTINGS },
@@ -113,6 +117,9 @@ static int take_option(Call *call, int option) {
         break;
     case OPTION_UNLESS_LIVE:
         call->unless_live = true;
+        break;
+    case OPTION_BUILD:
+        call->build = true;
         break;
     case OPTION_IF_DUE:
         call->if_due = true;

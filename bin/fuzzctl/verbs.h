@@ -11,6 +11,7 @@ typedef struct Call {
     char *actor;
     bool all;
     bool unless_live;
+    bool build;
     bool if_due;
     bool follow;
     bool json;
