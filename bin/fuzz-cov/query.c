@@ -102,7 +102,8 @@ static int list_functions(const Options *options, const SourceFunction *function
         AUTO_FREE char *place = function_place(&functions[i]);
         put_edges(object, &table, functions[i].edges);
         table_add(&table, place);
-        table_add(&table, functions[i].name);
+        table_addf(&table, "%s%s", functions[i].name, functions[i].inlined ? " (inlined)" : "");
+        (void) json_object_set_new(object, "inlined", json_boolean(functions[i].inlined));
         end_row(options, object);
     }
     return end_list(options, &table);

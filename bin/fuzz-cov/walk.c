@@ -33,7 +33,7 @@ static int type_of(DIR *dir, const struct dirent *entry) {
     struct stat st;
     int type = entry->d_type;
     if (type == DT_UNKNOWN && fstatat(dirfd(dir), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
-        type = IFTODT(st.st_mode);
+        type = (int) IFTODT(st.st_mode);
     return type == DT_LNK && fstatat(dirfd(dir), entry->d_name, &st, 0) == 0 && S_ISREG(st.st_mode) ? DT_REG
                                                                                                     : type;
 }

@@ -24,7 +24,7 @@ static void *extend(void *items, size_t count, size_t size) {
     return (count & (count - 1)) == 0 ? xreallocarray(items, MAX(2 * count, 1), size) : items;
 }
 
-static void add_function(Source *source, const json_t *frame, bool reached) {
+static void add_function(Source *source, const json_t *frame, bool reached, bool inlined) {
     const char *name = json_get_text(frame, "FunctionName") ?: "";
     const int64_t line = MAX(json_get_count(frame, "StartLine"), 0);
     const char *file = line > 0 ? file_of(source, frame, "StartFileName") : "";
@@ -42,6 +42,7 @@ static void add_function(Source *source, const json_t *frame, bool reached) {
         json_put_count(source->function_index, key, index);
     }
     SourceFunction *function = &source->functions[index];
+    function->inlined |= inlined;
     if (function->last_edge == source->serial)
         return;
     function->last_edge = source->serial;
@@ -52,12 +53,12 @@ static void add_function(Source *source, const json_t *frame, bool reached) {
 void source_add(Source *source, const char *answer, SourceSite edge) {
     AUTO_FREE char *text = utf8_repair(answer, strlen(answer));
     AUTO_JSON json_t *object = json_loads(text, 0, NULL);
-    const json_t *frame;
+    const json_t *frames = json_object_get(object, "Symbol"), *frame;
     size_t depth;
 
     source->serial++;
-    json_array_foreach (json_object_get(object, "Symbol"), depth, frame) {
-        add_function(source, frame, edge.reached);
+    json_array_foreach (frames, depth, frame) {
+        add_function(source, frame, edge.reached, depth + 1 < json_array_size(frames));
         edge.file = file_of(source, frame, "FileName");
         edge.innermost = depth == 0;
         edge.line = (uint32_t) MIN(MAX(json_get_count(frame, "Line"), 0), UINT32_MAX);

@@ -18,6 +18,7 @@ typedef struct SourceFunction {
     const char *name;
     int64_t line;
     Share edges;
+    bool inlined;     /* somewhere, so it may also have run in a copy that has no edge */
     size_t last_edge; /* the reader's own */
 } SourceFunction;
 

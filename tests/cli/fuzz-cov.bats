@@ -273,6 +273,14 @@ has_saved() {
 	contains "$(grep count_capital <<<"$output")" 0% 0/1 "target.c:$(line_of 'count_capital(void)')" count_capital
 }
 
+@test "in an optimised build, inlined functions are counted and marked" {
+	build_target clang fast -O2
+	put '&'
+	fuzz-cov -o out fast/target corpus
+	same "$(fuzz-cov --json functions out | jq -r 'select(.function | test("obey|OneInput")) | .inlined, .edges_reached > 0' | xargs)" \
+		'false true true true'
+}
+
 @test "the inputs that reach a line, or why that cannot be told" {
 	put 1 A 2B
 	fuzz-cov -o out "$target" corpus
