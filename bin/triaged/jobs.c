@@ -3,12 +3,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "campaign/resolve.h"
 #include "db/bug.h"
 #include "triaged.h"
 
 #define RETRY_FIRST (15 * SECOND)
 #define RETRY_MAX HOUR
 #define PUT_OFF MINUTE
+#define OWN_TRIAGE (3 * MINUTE) /* for which fuzzctl run goes on triaging */
 #define KEPT_TRIED_MAX 10
 #define INPUT_MAX ((size_t) (256 * MIB))
 
@@ -49,6 +51,25 @@ static int defer(Triage *triage, const Crash *crash, const Replay *replay) {
                        MIN(RETRY_FIRST << MIN(crash->tries, 10), RETRY_MAX), replay->problem);
 }
 
+/* A fuzzctl run with another configuration, such as a round's job, has a triaged that knows its target.
+ * Putting the crash off would keep it from that one too, and that one from ours. */
+static bool leave_to_its_owner(Triage *triage, const Crash *crash) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(target_done) Target target = { 0 };
+    AUTO_FREE char *id = xasprintf("%" PRId64, crash->campaign_id);
+    Error ignored;
+
+    if (crash->campaign_id == ABSENT || build_stamp(triage, crash->target, crash->campaign_id, false) ||
+        campaign_resolve(&triage->daemon.config, triage->daemon.db, id, &campaign, &target, &ignored) !=
+            -ENOENT ||
+        (campaign.ended_at != ABSENT && time_now() - campaign.ended_at > OWN_TRIAGE))
+        return false;
+    if (triage->strangers.count == 0)
+        triage->strangers_until = time_monotonic() + PUT_OFF;
+    strv_add(&triage->strangers, crash->target);
+    return true;
+}
+
 int job_triage(Triage *triage, int64_t crash_id, Urgency urgency) {
     AUTO_FREE char *input = triage_scratch(triage, "input");
     AUTO_FREE char *known = triage_scratch(triage, "known");
@@ -57,7 +78,7 @@ int job_triage(Triage *triage, int64_t crash_id, Urgency urgency) {
     Db *db = triage->daemon.db;
 
     int r = crash_get(db, crash_id, &crash);
-    if (r < 0)
+    if (r < 0 || leave_to_its_owner(triage, &crash))
         return r;
     const bool is_slow = urgency == URGENCY_FIRST_TIMEOUT || urgency == URGENCY_MORE_TIMEOUTS;
     CLEANUP(replay_done) Replay replay = { crash.target, crash.campaign_id, input,

@@ -39,6 +39,7 @@ static void triage_done(Triage *triage) {
     builds_done(triage);
     free(triage->last_problem);
     strv_done(&triage->put_off);
+    strv_done(&triage->strangers);
     staging_done(&triage->staging);
     daemon_done(&triage->daemon);
 }
@@ -97,7 +98,11 @@ static int review(Triage *triage) {
 /* Returns whether it did anything. Reviews and duplicates take turns, so that neither starves. */
 static int work(Triage *triage, bool thorough) {
     int64_t crash_id = ABSENT;
-    const int urgency = examples_rebucket(triage) ?: queue_next(triage->daemon.db, &crash_id);
+
+    if (time_monotonic() >= triage->strangers_until)
+        strv_done(&triage->strangers);
+    const int urgency =
+        examples_rebucket(triage) ?: queue_next(triage->daemon.db, &triage->strangers, &crash_id);
     if (urgency < 0)
         return urgency;
 

@@ -49,7 +49,7 @@ static int await(Triage *triage, const Replay *replay, pid_t pid) {
 
     while ((status = process_poll(pid)) == -EAGAIN) {
         daemon_sleep(daemon, -1, time_monotonic() + LOOK_INTERVAL);
-        const int urgency = replay->yields > 0 ? queue_next(daemon->db, &crash_id) : -1;
+        const int urgency = replay->yields > 0 ? queue_next(daemon->db, &triage->strangers, &crash_id) : -1;
         if (daemon->stopping || (urgency >= 0 && urgency < (int) replay->yields)) {
             (void) kill(pid, SIGTERM);
             (void) process_wait(pid);

@@ -22,6 +22,8 @@ typedef struct Triage {
     int64_t last_build_id;
     Strv put_off; /* the ids of examples whose last replay told nothing */
     int64_t put_off_until;
+    Strv strangers; /* targets that another configuration is running in this state */
+    int64_t strangers_until;
     int64_t next_review;
     char *last_problem;
 } Triage;

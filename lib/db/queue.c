@@ -31,25 +31,27 @@ typedef struct Next {
     int64_t urgency;
 } Next;
 
-int queue_next(Db *db, int64_t *ret_crash_id) {
+int queue_next(Db *db, const Strv *except, int64_t *ret_crash_id) {
     static const Column columns[] = { PRIVATE(Next, crash_id, INTEGER),
                                       PRIVATE(Next, urgency, INTEGER),
                                       { 0 } };
     static const RowType type = { sizeof(Next), columns };
+    AUTO_FREE char *skipped = strv_join(except, " ");
     Next next = { 0 };
 
     /* Within a lane the newest goes first: a bug that is new came late. */
     const int r = db_row(
         db, &type, &next,
         "WITH due AS MATERIALIZED (SELECT *, (SELECT id FROM crash INDEXED BY crash_pending"
-        "  WHERE lane_id = lane.id AND " IS_DUE " ORDER BY id DESC LIMIT 1) AS crash_id FROM lane)"
+        "  WHERE lane_id = lane.id AND " IS_DUE " ORDER BY id DESC LIMIT 1) AS crash_id FROM lane"
+        "  WHERE instr(' ' || ?7 || ' ', ' ' || target || ' ') = 0)"
         " SELECT crash_id, CASE WHEN kind = 'timeout' THEN iif(EXISTS (SELECT 1 FROM example WHERE target = due.target"
         "  AND kind = 'timeout' AND NOT passes), ?6, ?4) WHEN spent > 0 THEN ?5"
         "  WHEN EXISTS (SELECT 1 FROM lane WHERE target = due.target AND kind = due.kind AND spent > 0)"
         "  THEN ?3 ELSE ?2 END AS urgency"
         " FROM due WHERE crash_id IS NOT NULL ORDER BY urgency, spent, crash_id LIMIT 1",
         INT(time_now()), INT(URGENCY_NEW_KIND), INT(URGENCY_NEW_LANE), INT(URGENCY_FIRST_TIMEOUT),
-        INT(URGENCY_MORE), INT(URGENCY_MORE_TIMEOUTS));
+        INT(URGENCY_MORE), INT(URGENCY_MORE_TIMEOUTS), TEXT(skipped));
     *ret_crash_id = next.crash_id;
     return r == -ENOENT ? URGENCY_NONE : r ?: (int) next.urgency;
 }

@@ -21,8 +21,9 @@ typedef enum Urgency {
 /* For crash_record(). */
 int queue_add(Db *db, int64_t crash_id, const char *target, Kind kind, const char *path);
 
-/* Returns the Urgency of the crash that is next, and gives its id. */
-int queue_next(Db *db, int64_t *ret_crash_id);
+/* Returns the Urgency of the crash that is next, and gives its id. It passes over those of
+ * the targets in except. */
+int queue_next(Db *db, const Strv *except, int64_t *ret_crash_id);
 
 /* How many wait, of those that have been put off no more than max_tries times. */
 int queue_length(Db *db, int64_t max_tries, int64_t *ret_count);

@@ -178,6 +178,21 @@ teardown() {
 	same "$(bugs length)" 1
 }
 
+@test "an artifact of a campaign that another configuration runs is left to that one's triage" {
+	echo '{state: state, budget: {helpers: 0}, targets: {guest: {command: [./letters, -runs=0]}}}' >guest.yaml
+	fuzzctl run --config guest.yaml guest
+	mkdir state/guest
+	printf b >state/guest/crash-1
+	crashwatch --once state/guest | jq -c '.campaign_id = 1' | campaign-db ingest --target guest
+	found crash a1
+
+	run -1 fuzzctl triage
+	same "$(campaign-db crashes --json | jq -cs 'map([.target, .verdict, .problem]) | sort')" \
+		'[["guest",null,null],["letters","reproducible",null]]'
+	fuzzctl triage --config guest.yaml
+	same "$(bugs length)" 2
+}
+
 @test "an artifact that has become a link is not followed" {
 	found crash a1
 	echo a-secret >secret
