@@ -12,6 +12,7 @@ UNITS      = $(patsubst units/systemd/%.in,%,$(wildcard units/systemd/*.in))
 BOOT_UNITS = $(patsubst units/systemd/%.in,%,$(shell grep -l '^WantedBy=@BOOT_TARGET@' units/systemd/*.in))
 MAN_PAGES  = $(patsubst man/%,%,$(wildcard man/*.[1-8]))
 RULE_FILES = $(wildcard units/prometheus/*.yml)
+GRAFANA    = units/grafana/fuzzpipe.json
 # For containers that could not be removed while Docker was down.
 AFTER_DOCKER = $(LIBDIR)/systemd/system/docker.service.wants/fuzzpipe-recover.service
 GENERATORS = $(foreach scope,system user,$(LIBDIR)/systemd/$(scope)-generators/fuzz-schedule-generator)
@@ -47,7 +48,7 @@ man_path = $(DATADIR)/man/man$(subst .,,$(suffix $(1)))/$(1)
 unit_paths = $(addprefix $(LIBDIR)/systemd/$(1)/,$(UNITS) $(addprefix $($(1)_target).wants/,$(BOOT_UNITS)))
 INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
 	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
-	$(GENERATORS) $(RULE_FILES:units/%=$(DATADIR)/fuzzpipe/%) \
+	$(GENERATORS) $(patsubst units/%,$(DATADIR)/fuzzpipe/%,$(RULE_FILES) $(GRAFANA)) \
 	$(INCLUDEDIR)/fuzzwatch.h $(LIBDIR)/libfuzzwatch.a $(LIBDIR)/pkgconfig/fuzzwatch.pc \
 	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
 
@@ -62,6 +63,7 @@ install: all
 	install -D -t $(DESTDIR)$(BINDIR) $(PROGRAMS)
 	$(foreach page,$(MAN_PAGES),install -D -m 644 man/$(page) $(DESTDIR)$(call man_path,$(page)) &&) true
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/prometheus $(RULE_FILES)
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/grafana $(GRAFANA)
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/fuzzwatch/fuzzwatch.h
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libfuzzwatch.a
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \
