@@ -221,14 +221,30 @@ int campaign_get_by_word(Db *db, const char *word, Campaign *campaign) {
                              : campaign_get_by_target(db, word, campaign);
 }
 
+#define PAGE " id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)"
+
+int campaign_list_before(Db *db, const CampaignFilter *filter, int64_t before, CampaignList *list) {
+    /* One statement for each index. Most campaigns are completed, so that state narrows nothing. */
+    const char *sql = "SELECT * FROM campaign WHERE" PAGE;
+    if (filter->target && (!filter->state || streq(filter->state, state_names[STATE_COMPLETED])))
+        sql = "SELECT * FROM campaign WHERE target = ?1 AND +state = ifnull(?2, state) AND" PAGE;
+    else if (filter->state)
+        sql = "SELECT * FROM campaign WHERE state = ?2 AND +target = ifnull(?1, target) AND" PAGE;
+    return db_rows(db, &type, list, sql, TEXT(filter->target), TEXT(filter->state), INT(filter->limit),
+                   BEFORE(before));
+}
+
 int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list) {
-    /* Two statements, so that the one for a target uses its index. */
-    const char *sql = filter->target
-                          ? "SELECT * FROM campaign WHERE target = ?1 AND state = ifnull(?2, state)"
-                            " ORDER BY id DESC LIMIT ifnull(?3, -1)"
-                          : "SELECT * FROM campaign WHERE state = ifnull(?2, state)"
-                            " ORDER BY id DESC LIMIT ifnull(?3, -1)";
-    return db_rows(db, &type, list, sql, TEXT(filter->target), TEXT(filter->state), INT(filter->limit));
+    return campaign_list_before(db, filter, ABSENT, list);
+}
+
+int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed) {
+    /* SQLite counts a whole table by its pages, and a part of one row by row. */
+    return db_integer(
+               db, ret_completed,
+               "SELECT (SELECT count(*) FROM campaign) - (SELECT count(*) FROM campaign WHERE state < 'completed')"
+               " - (SELECT count(*) FROM campaign WHERE state > 'completed')")
+               ?: db_integer(db, ret_failed, "SELECT count(*) FROM campaign WHERE state = 'failed'");
 }
 
 int campaign_list_live(Db *db, CampaignList *list) {

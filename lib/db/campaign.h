@@ -131,6 +131,10 @@ typedef struct CampaignFilter {
 int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list); /* newest first */
 int campaign_list_live(Db *db, CampaignList *list);                          /* oldest first */
 
+/* As campaign_list(), for those with ids below before, which may be ABSENT. */
+int campaign_list_before(Db *db, const CampaignFilter *filter, int64_t before, CampaignList *list);
+int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed);
+
 /* The live campaigns, and the newest of each target that has none; by target. */
 int campaign_list_current(Db *db, CampaignList *list);
 

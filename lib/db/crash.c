@@ -115,16 +115,20 @@ static int make_paths_absolute(const Db *db, CrashList *list, int r) {
     return r;
 }
 
-int crash_list(Db *db, const CrashFilter *filter, CrashList *list) {
+int crash_list_before(Db *db, const CrashFilter *filter, int64_t before, CrashList *list) {
     /* One statement for each index. */
-    const char *sql = SELECT_CRASHES " ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    const char *sql = SELECT_CRASHES " WHERE id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
     if (filter->campaign_id != ABSENT)
-        sql = SELECT_CRASHES " WHERE campaign_id = ?1 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+        sql = SELECT_CRASHES " WHERE campaign_id = ?1 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
     else if (filter->target)
-        sql = SELECT_CRASHES " WHERE target = ?2 ORDER BY id DESC LIMIT ifnull(?3, -1)";
-    const int r =
-        db_rows(db, &type, list, sql, INT(filter->campaign_id), TEXT(filter->target), INT(filter->limit));
+        sql = SELECT_CRASHES " WHERE target = ?2 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    const int r = db_rows(db, &type, list, sql, INT(filter->campaign_id), TEXT(filter->target),
+                          INT(filter->limit), BEFORE(before));
     return make_paths_absolute(db, list, r);
+}
+
+int crash_list(Db *db, const CrashFilter *filter, CrashList *list) {
+    return crash_list_before(db, filter, ABSENT, list);
 }
 
 int crash_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, CrashList *list) {

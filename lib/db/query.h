@@ -30,6 +30,8 @@ typedef struct Value {
 #define INT(value) ((Value){ .type = SQLITE_INTEGER, .integer = (value) })
 #define REAL(value) ((Value){ .type = SQLITE_FLOAT, .real = (value) })
 #define TEXT(value) ((Value){ .type = SQLITE_TEXT, .text = (value) })
+/* For "id < ?", where ABSENT lets all through. */
+#define BEFORE(id) INT((id) == ABSENT ? INT64_MAX : (id))
 #define VALUES(...) ((const Value[]){ { 0 }, ##__VA_ARGS__, { 0 } } + 1)
 
 /* The type of a field, which also decides how JSON shows it. */

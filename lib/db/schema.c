@@ -35,6 +35,7 @@ static const char *const steps[] = {
     "CREATE UNIQUE INDEX campaign_live ON campaign (instance) WHERE ended_at IS NULL;"
     "CREATE INDEX campaign_instance ON campaign (instance);"
     "CREATE INDEX campaign_target ON campaign (target);"
+    "CREATE INDEX campaign_state ON campaign (state);"
     "CREATE INDEX campaign_unpruned ON campaign (ended_at) WHERE NOT pruned;"
 
     "CREATE TABLE change ("
@@ -133,6 +134,11 @@ static const char *const steps[] = {
     "CREATE TABLE delivery ("
     "  receiver TEXT PRIMARY KEY, notice_id INTEGER NOT NULL, delivered INTEGER NOT NULL"
     ") STRICT, WITHOUT ROWID;"
+
+    "CREATE TABLE alert ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, received_at INTEGER NOT NULL, status TEXT, name TEXT,"
+    "  target TEXT, starts_at INTEGER, ends_at INTEGER, alert TEXT NOT NULL"
+    ") STRICT;"
 
     "CREATE TABLE failure ("
     "  id INTEGER PRIMARY KEY, campaign_id INTEGER NOT NULL REFERENCES campaign, attempt INTEGER,"
