@@ -72,14 +72,7 @@ static int show(const Call *call, const Bug *bug) {
     if (example_list(call->db, bug->id, &examples) < 0)
         return call_fail(call);
     if (call->json) {
-        json_t *object = bug_to_json(bug), *array = must_have(json_array());
-        LIST_FOREACH (example, &examples) {
-            (void) json_array_append_new(array, example_to_json(example));
-            if (example->id == bug->example_id)
-                json_put_text(object, "report", example->report);
-        }
-        (void) json_object_set_new(object, "examples", array);
-        output_json(object);
+        output_json(bug_with_examples_to_json(bug, &examples));
         return EXIT_SUCCESS;
     }
 
@@ -104,14 +97,14 @@ static int show(const Call *call, const Bug *bug) {
 }
 
 static int set_status(const Call *call, const Bug *bug, BugStatus status) {
-    return bug_set_status(call->db, bug->id, status, call->arguments[2]) < 0 ? call_fail(call) : EXIT_SUCCESS;
+    return bug_set_status(call->db, bug->id, status, NULL) < 0 ? call_fail(call) : EXIT_SUCCESS;
 }
 
 static int report(const Call *call, const Bug *bug) {
     const char *url = call->arguments[2];
-    if (!startswith(url, "https://") && !startswith(url, "http://"))
+    if (!bug_url_is_valid(url))
         return cli_usage("'%s' is no URL; give that of the report, from https://", url);
-    return set_status(call, bug, bug->status == BUG_FIXED ? BUG_FIXED : BUG_REPORTED);
+    return bug_report(call->db, bug, url) < 0 ? call_fail(call) : EXIT_SUCCESS;
 }
 
 static int ignore(const Call *call, const Bug *bug) {

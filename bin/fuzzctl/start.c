@@ -1,9 +1,7 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
-#include "budget/budget.h"
-#include "campaign/layout.h"
+#include "control/batch.h"
 #include "verbs.h"
 
 typedef struct Start {
@@ -24,96 +22,24 @@ static void refuse(Start *start, int r, const char *message) {
     start->status = cli_fail(is_setup ? EXIT_CONFIG : EXIT_FAILURE, "%s", message);
 }
 
-static bool is_wanted(const Call *call, const CampaignList *live, const Target *target) {
-    LIST_FOREACH (campaign, live)
-        if ((call->all || call->unless_live) && streq(campaign->target, target->name))
-            return false;
-    return true;
-}
-
-static bool all_fit(const Start *start, const CampaignList *live) {
-    const Call *call = start->call;
-    Resources wanted = budget_load(live).wanted;
-
-    LIST_FOREACH (target, &start->targets) {
-        budget_settle(&call->config, &call->overrides, &target->settings);
-        if (is_wanted(call, live, target) && !target->problem)
-            wanted =
-                resources_plus(wanted, (Resources){ target->settings.millicores, target->settings.memory });
-    }
-    return resources_fit(wanted, budget_of(&call->config));
-}
-
-static int queue_one(Start *start, Target *target, bool crowded, bool *sliced) {
-    const Call *call = start->call;
-    Settings overrides = call->overrides;
-    Error error;
-
-    if (call->all && overrides.keep_going == ABSENT)
-        overrides.keep_going = true;
-    if (crowded && target->settings.slice == ABSENT) {
-        overrides.slice = DEFAULT_SLICE;
-        *sliced = true;
-    }
-    const int r = target->problem
-                      ? error_set(&error, -EINVAL, "%s", target->problem)
-                      : control_queue(&call->control, target, &(Order){ &overrides, call->until, NULL, NULL },
-                                      &start->ids[target - start->targets.items], &error);
-    if (r == -EINVAL || r == -E2BIG)
-        refuse(start, r, error.message);
-    return r == -EINVAL || r == -E2BIG ? 0 : r;
-}
-
-/* Campaigns without turns keep their reservations for good, and may leave a newcomer no room. */
-static bool would_starve(const Start *start, const CampaignList *live) {
-    Resources kept = { 0 };
-    bool starves = false;
-
-    LIST_FOREACH (campaign, live)
-        if (campaign->slice == ABSENT)
-            kept = resources_plus(kept, (Resources){ campaign->millicores, campaign->memory });
-    LIST_FOREACH (target, &start->targets) {
-        const Resources needs = { target->settings.millicores, target->settings.memory },
-                        budget = budget_of(&start->call->config);
-        starves |= is_wanted(start->call, live, target) && !target->problem && resources_fit(needs, budget) &&
-                   !resources_fit(resources_plus(kept, needs), budget);
-    }
-    return starves;
-}
-
-/* As after a boot at which the configuration was broken. */
-static void revive(const Control *control, const CampaignList *live) {
-    Error ignored;
-    LIST_FOREACH (campaign, live) {
-        AUTO_FREE char *unit = instance_unit(campaign->instance);
-        if (campaign->supervised && !control_is_attended(control, campaign) &&
-            !manager_is_active(control->manager, unit))
-            (void) manager_start(control->manager, unit, &ignored);
-    }
-}
-
-/* In one transaction, so that budgetd sees them all before it chooses. */
 static int queue_all(Start *start) {
     const Call *call = start->call;
-    CLEANUP(campaign_list_done) CampaignList live = { 0 };
-    bool sliced = false;
+    CLEANUP(batch_done) Batch batch = { .targets = &start->targets,
+                                        .overrides = &call->overrides,
+                                        .until = call->until,
+                                        .all = call->all,
+                                        .unless_live = call->unless_live };
 
-    int r = db_begin(call->control.db, TRANSACTION_DURABLE) ?: campaign_list_live(call->control.db, &live);
-    const bool crowded = r == 0 && call->all && !all_fit(start, &live);
-    LIST_FOREACH (target, &start->targets)
-        if (r == 0 && is_wanted(call, &live, target))
-            r = queue_one(start, target, crowded, &sliced);
-        else if (r == 0 && !call->all)
-            log_info("%s has a live campaign already", target->name);
-    const bool needs_turns = crowded && call->overrides.slice != 0 && would_starve(start, &live);
-    LIST_FOREACH (campaign, &live)
-        if (r == 0 && needs_turns && campaign->slice == ABSENT)
-            r = campaign_give_slice(call->control.db, campaign->id,
-                                    call->overrides.slice != ABSENT ? call->overrides.slice : DEFAULT_SLICE);
-    r = db_end(call->control.db, r);
-    revive(&call->control, &live);
-
-    if (r == 0 && sliced)
+    const int r = batch_queue(&call->control, &batch);
+    for (size_t i = 0; r == 0 && i < start->targets.count; i++) {
+        const BatchEntry *entry = &batch.entries[i];
+        start->ids[i] = entry->id;
+        if (entry->refusal)
+            refuse(start, -EINVAL, entry->refusal);
+        else if (entry->id == 0 && !call->all)
+            log_info("%s has a live campaign already", start->targets.items[i].name);
+    }
+    if (r == 0 && batch.sliced)
         log_info("the targets do not all fit the budget, so they take turns of %s%s",
                  format_duration(DEFAULT_SLICE).text,
                  call->overrides.duration != ABSENT

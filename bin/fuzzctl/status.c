@@ -8,7 +8,6 @@
 #include "cli/table.h"
 #include "db/bug.h"
 #include "db/tally.h"
-#include "event/event.h"
 #include "verbs.h"
 
 /* A rate that is older than this is shown with its age. */
@@ -29,14 +28,6 @@ static void page_done(Page *page) {
     bug_count_list_done(&page->bugs);
     target_list_done(&page->targets);
     table_done(&page->table);
-}
-
-static int64_t findings_ever(const Page *page, const char *target) {
-    int64_t count = 0;
-    LIST_FOREACH (tally, &page->tallies)
-        if (streq(tally->target, target) && kind_from_name(tally->name) >= 0)
-            count += tally->count;
-    return count;
 }
 
 static void add_speed(Table *table, const Campaign *campaign) {
@@ -77,7 +68,7 @@ static json_t *bugs_to_json(const Page *page, const char *target) {
 }
 
 static void add_campaign(Page *page, const Campaign *campaign) {
-    const int64_t ever = findings_ever(page, campaign->target);
+    const int64_t ever = tally_sum_crashes(&page->tallies, campaign->target);
     AUTO_FREE char *note = campaign_note(campaign);
     Table *table = &page->table;
 

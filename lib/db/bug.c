@@ -71,6 +71,17 @@ json_t *bug_to_json(const Bug *bug) {
     return row_to_json(&type, bug);
 }
 
+json_t *bug_with_examples_to_json(const Bug *bug, const ExampleList *examples) {
+    json_t *object = bug_to_json(bug), *array = must_have(json_array());
+    LIST_FOREACH (example, examples) {
+        (void) json_array_append_new(array, example_to_json(example));
+        if (example->id == bug->example_id)
+            json_put_text(object, "report", example->report);
+    }
+    (void) json_object_set_new(object, "examples", array);
+    return object;
+}
+
 int bug_get(Db *db, int64_t id, Bug *bug) {
     const int r = db_row(
         db, &type, bug, SELECT_BUGS " WHERE bug.id = (SELECT ifnull(merged_into, id) FROM bug WHERE id = ?2)",
@@ -78,12 +89,24 @@ int bug_get(Db *db, int64_t id, Bug *bug) {
     return r == -ENOENT ? error_set(&db->error, r, "there is no bug %" PRId64, id) : r;
 }
 
+#define SELECT_CHOSEN_BUGS                                                                                   \
+    SELECT_BUGS " WHERE status = ifnull(?3, status)"                                                         \
+                " AND (?2 IS NULL OR EXISTS (SELECT 1" HITS_OF_BUG " AND hit.target = ?2))"
+
 int bug_list(Db *db, const char *target, const char *status, BugList *list) {
-    return db_rows(db, &type, list,
-                   SELECT_BUGS " WHERE status = ifnull(?3, status)"
-                               " AND (?2 IS NULL OR EXISTS (SELECT 1" HITS_OF_BUG
-                               " AND hit.target = ?2)) ORDER BY bug.id",
-                   TEXT(db->state), TEXT(target), TEXT(status));
+    return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " ORDER BY bug.id", TEXT(db->state), TEXT(target),
+                   TEXT(status));
+}
+
+int bug_list_before(Db *db, const char *target, const char *status, int64_t before, int64_t limit,
+                    BugList *list) {
+    return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " AND bug.id < ?4 ORDER BY bug.id DESC LIMIT ?5",
+                   TEXT(db->state), TEXT(target), TEXT(status), BEFORE(before), INT(limit));
+}
+
+int bug_count_new(Db *db, int64_t *ret_count) {
+    return db_integer(db, ret_count,
+                      "SELECT count(*) FROM bug WHERE status = 'new' AND id IN (SELECT bug_id FROM example)");
 }
 
 int bug_create(Db *db, int64_t *ret_id) {
@@ -120,6 +143,14 @@ int bug_review(Db *db, int64_t id) {
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {
     return db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
                   TEXT(bug_status_names[status]), TEXT(url));
+}
+
+bool bug_url_is_valid(const char *url) {
+    return startswith(url, "https://") || startswith(url, "http://");
+}
+
+int bug_report(Db *db, const Bug *bug, const char *url) {
+    return bug_set_status(db, bug->id, bug->status == BUG_FIXED ? BUG_FIXED : BUG_REPORTED, url);
 }
 
 /* Regrouping is a person's doing, and so is not announced to them. */

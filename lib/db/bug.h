@@ -1,7 +1,7 @@
 /* The table bug: examples that belong together, and what people have said of them. */
 #pragma once
 
-#include "db/db.h"
+#include "db/example.h"
 
 typedef enum BugStatus {
     BUG_NEW,
@@ -45,12 +45,18 @@ typedef DB_LIST(Bug) BugList;
 void bug_done(Bug *bug);
 void bug_list_done(BugList *list);
 json_t *bug_to_json(const Bug *bug);
+json_t *bug_with_examples_to_json(const Bug *bug, const ExampleList *examples); /* and its report */
 
 /* The id of one that was merged leads to the one that took it in. */
 int bug_get(Db *db, int64_t id, Bug *bug);
 
 /* By id. target and status may be NULL. */
 int bug_list(Db *db, const char *target, const char *status, BugList *list);
+
+/* The same, newest first: up to limit with ids below before, which may be ABSENT. */
+int bug_list_before(Db *db, const char *target, const char *status, int64_t before, int64_t limit,
+                    BugList *list);
+int bug_count_new(Db *db, int64_t *ret_count);
 
 /* It is no bug until it has an example. */
 int bug_create(Db *db, int64_t *ret_id);
@@ -63,6 +69,10 @@ int bug_review(Db *db, int64_t id);
 
 /* url may be NULL, to leave it. */
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);
+
+/* Notes where it was reported. A fixed one stays fixed. */
+bool bug_url_is_valid(const char *url);
+int bug_report(Db *db, const Bug *bug, const char *url);
 
 /* Both hold for later hits too. A split takes examples of the bug, and must leave it one. */
 int bug_merge(Db *db, int64_t id, int64_t other_id);

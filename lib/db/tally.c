@@ -1,5 +1,6 @@
 #include "db/tally.h"
 
+#include "base/text.h"
 #include "db/query.h"
 #include "event/event.h"
 
@@ -35,4 +36,12 @@ int tally_add(Db *db, const char *target, const char *name, int64_t time) {
 
 int tally_list(Db *db, TallyList *list) {
     return db_rows(db, &type, list, "SELECT * FROM tally ORDER BY target, name");
+}
+
+int64_t tally_sum_crashes(const TallyList *list, const char *target) {
+    int64_t count = 0;
+    LIST_FOREACH (tally, list)
+        if ((!target || streq(tally->target, target)) && kind_from_name(tally->name) >= 0)
+            count += tally->count;
+    return count;
 }

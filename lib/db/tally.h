@@ -25,3 +25,6 @@ int tally_add(Db *db, const char *target, const char *name, int64_t time);
 
 /* By target and name. */
 int tally_list(Db *db, TallyList *list);
+
+/* The crashes of every kind: of one target, or with NULL of all. */
+int64_t tally_sum_crashes(const TallyList *list, const char *target);
