@@ -87,6 +87,8 @@ static void write_detail(Buffer *out, const Result *result, Figure figure) {
     const double map = result->figures[FIGURE_MAP_SIZE], executions = result->figures[FIGURE_EXECUTIONS];
     if (figure == FIGURE_EDGES && !isnan(map))
         html(out, " <small>of %s</small>", format_number(map).text);
+    if (figure == FIGURE_CORPUS && json_is_false(json_object_get(result->json, "corpus_published")))
+        html(out, " <small>not published</small>");
     if (figure == FIGURE_SPEED && !isnan(executions))
         html(out, " <small>%s in all</small>", format_count(json_get_count(result->json, "executions")).text);
 }

@@ -68,6 +68,13 @@ report_sample() {
 	same "$(grep -o "^<tr id='[^']*" site/index.html | cut -d/ -f2 | xargs)" 'b9 b10'
 }
 
+@test "a corpus that was not published says so" {
+	report '[[(result("kept") | .corpus_published = true), (result("lost") | .corpus_published = false), result("old")]] | rounds'
+	contains "$(cells lost)" '|200 not published|'
+	contains "$(cells kept)" '|200|'
+	contains "$(cells old)" '|200|'
+}
+
 @test "what is unknown is not zero, not a pass and not a change" {
 	report '(result("a") | (.run_seconds, .executions, .coverage_edges, .total_edges, .corpus_inputs, .new_inputs, .crashes, .hangs) = null) as $mute |
 		[[$mute, (result("b") | .run_seconds = 0)], [(result("a") | hanging), (result("b") | .run_seconds = 0)]] | rounds'
