@@ -100,8 +100,9 @@ void figures_put(const Job *job, const json_t *campaign, const json_t *first, js
                                                                : libfuzzer_figures(job, campaign, first);
     const json_t *seconds = json_object_get(campaign, "run_seconds");
 
+    /* A run that a crash ends at once has taken time all the same, and Lodestar's schema has no 0. */
     json_put_count_or_null(result, "run_seconds",
-                           json_is_number(seconds) ? llround(json_number_value(seconds)) : ABSENT);
+                           json_is_number(seconds) ? MAX(llround(json_number_value(seconds)), 1) : ABSENT);
     json_put_count_or_null(result, "executions", json_get_count(campaign, "executions"));
     json_put_count_or_null(result, "coverage_edges", figures.edges);
     /* A library that is loaded later adds edges that the first count lacks. */

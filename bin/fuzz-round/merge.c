@@ -17,6 +17,8 @@ static void add_event(const json_t *round, const json_t *result, Buffer *lines) 
     json_put_count(event, "round_id", json_get_count(round, "id"));
     for (size_t i = 0; i < ARRAY_SIZE(round_keys); i++)
         json_put_text(event, round_keys[i], json_get_text(round, round_keys[i]));
+    json_put_text(event, "engine", json_get_text(result, "engine"));
+    json_put_time(event, "started_at", json_get_time(result, "started_at"));
     for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
         json_put_count(event, counts[i], json_get_count(result, counts[i]));
     AUTO_FREE char *line = json_format(event);

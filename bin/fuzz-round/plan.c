@@ -23,7 +23,9 @@ static int discover(const Recipe *recipe, const char *ref, const char *directory
     int r = checkout_make(recipe->repository, ref, checkout, ret_commit, error);
     r = r ?: child_run_commands(&recipe->metadata, inside, NULL, error);
     r = r ?: matrix_read(matrix, ret_matrix, error);
-    (void) directory_remove(checkout);
+    /* Otherwise the error names a file or a command in it. */
+    if (r == 0)
+        (void) directory_remove(checkout);
     return r;
 }
 
@@ -85,6 +87,8 @@ int plan_round(const Options *options, const char *directory, Strv *names) {
     STRV_FOREACH (name, &recipe.named_targets)
         if (!round_plan_find(plan, name))
             log_warning("%s names the target '%s', which '%s' does not have", options->file, name, ref);
+    if (!recipe_is_canonical(&recipe, ref))
+        log_info("this round will publish no corpus, since the ref in %s is '%s'", options->file, recipe.ref);
 
     r = directory_set_plan(directory, plan, &error);
     if (r < 0)

@@ -195,9 +195,10 @@ static int job_run(Job *job, const char *directory, const json_t *plan, Error *e
     if (r < 0)
         return r;
 
-    log_info("%s: %s executions; crashes: %" PRId64 ", hangs: %" PRId64, job->target,
-             format_count(json_get_count(result, "executions")).text, json_get_count(result, "crashes"),
-             json_get_count(result, "hangs"));
+    const int64_t executions = json_get_count(result, "executions");
+    log_info("%s: executions: %s, crashes: %" PRId64 ", hangs: %" PRId64, job->target,
+             executions == ABSENT ? "unknown" : format_count(executions).text,
+             json_get_count(result, "crashes"), json_get_count(result, "hangs"));
     (void) directory_remove(job->work);
     return 0;
 }

@@ -99,7 +99,8 @@ refused() {
 		commit Matrix
 		echo '{repository: project, fuzzer: x}' >own.yaml
 		run -1 fuzz-round plan -f own.yaml round
-		contains "$output" "${case#*|}"
+		contains "$output" "$PWD/round/planning/targets.json: " "${case#*|}"
+		cmp project/targets.json round/planning/targets.json
 	done
 	echo '{repository: project, fuzzer: x, metadata: [[true], [sh, -c, exit 3]]}' >own.yaml
 	run -1 fuzz-round plan -f own.yaml round
@@ -227,11 +228,21 @@ refused() {
 	[[ ! -e /proc/$build ]]
 }
 
+@test "merge --record puts a round in the history, once" {
+	finished 2
+	fuzz-round merge --record round rounds.json
+	finished 2 '.result.executions = 5'
+	fuzz-round merge --record round rounds.json
+	same "$(campaign-db history --json header | jq -c '[.round_id, .project, .engine, .executions, .crashes]')" '[2,"example","aflpp",5,1]'
+	contains "$(campaign-db history records)" ROUND example main
+}
+
 @test "merge prints an event for each result, without what is not known" {
 	finished 2 '.result.total_edges = null'
 	fuzz-round merge --events round rounds.json | jq -s . >events
 	is events 'length == 2 and (.[1] | del(.commit)) == {event: "round", time: "1970-01-01T00:02:00.000Z", target: "records", round_id: 2,
-		project: "example", ref: "main", run_seconds: 60, executions: 900, coverage_edges: 4, corpus_inputs: 3, new_inputs: 1, crashes: 1, hangs: 0}'
+		project: "example", ref: "main", engine: "aflpp", started_at: "1970-01-01T00:02:00.000Z",
+		run_seconds: 60, executions: 900, coverage_edges: 4, corpus_inputs: 3, new_inputs: 1, crashes: 1, hangs: 0}'
 }
 
 lodestar_data() {
