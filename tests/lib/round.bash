@@ -22,15 +22,15 @@ host() {
 		"${@:-budget: {cpus: 2, helpers: 0\}}" >"$FUZZPIPE_CONFIG"
 }
 
-# Has each engine end after a fixed amount of work, which finds the planted bugs at any load.
-bound_by_work() {
-	sed -i -e 's/^minimise:.*/minimise: 0\nduration: 10m/' -e 's/engine-args:.*/engine-args: [-t, 100, -E, 300]/' round.yaml
+# Has each engine end at its first crash and not by the clock, so that it finds one at any load.
+until_first_crash() {
+	sed -i -e 's/^minimise:.*/minimise: 0\nduration: 2m/' -e 's/engine-args:.*/engine-args: [-t, 1000]\n    env: {AFL_BENCH_UNTIL_CRASH: 1}/' round.yaml
 	echo "  header: {keep-going: false, retries: 0, minimise: 1m}" >>round.yaml
 }
 
 # Leaves only libFuzzer's target, and a second of its kind with the name given.
 only_libfuzzer() {
-	sed -i -e '/^targets:/,$d' -e 's/^minimise:.*/minimise: 0\nduration: 10m\nkeep-going: false\nretries: 0/' round.yaml
+	sed -i -e '/^targets:/,$d' -e 's/^minimise:.*/minimise: 0\nduration: 2m\nkeep-going: false\nretries: 0/' round.yaml
 	sed -i -e "s/\"records\"/\"$1\"/" -e "s|^out/fuzz-header:|out/fuzz-$1 &|" project/Makefile
 	cp -r project/seeds/header "project/seeds/$1"
 	commit "Add $1"

@@ -9,7 +9,7 @@
 
 static void read_type(uint8_t type) {
     assert(type < 0xc0);
-    if (type < ' ')
+    while (type < ' ')
         (void) pause();
 }
 
