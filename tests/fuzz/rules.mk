@@ -10,6 +10,7 @@ FUZZ_LIBRARY = $(BUILD)/fuzz/libfuzzpipe.a
 
 FUZZ_SEEDS_log    = tests/data/logs
 FUZZ_SEEDS_config = tests/data/compose
+FUZZ_SEEDS_round  = tests/data/rounds
 FUZZ_SEEDS_signature = tests/data/reports
 
 .PHONY: harnesses fuzz
