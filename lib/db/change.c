@@ -116,11 +116,16 @@ int campaign_move(Db *db, int64_t id, const Move *move) {
     return db_end(db, r < 0 ? r : apply(db, id, move));
 }
 
+int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list) {
+    return db_rows(
+        db, &type, list,
+        "SELECT * FROM (SELECT change.*, target FROM change JOIN campaign ON campaign.id = campaign_id"
+        " WHERE campaign_id = ?1 ORDER BY change.id DESC LIMIT ifnull(?2, -1)) ORDER BY id",
+        INT(campaign_id), INT(limit));
+}
+
 int change_list(Db *db, int64_t campaign_id, ChangeList *list) {
-    return db_rows(db, &type, list,
-                   "SELECT change.*, target FROM change JOIN campaign ON campaign.id = campaign_id"
-                   " WHERE campaign_id = ?1 ORDER BY change.id",
-                   INT(campaign_id));
+    return change_list_latest(db, campaign_id, ABSENT, list);
 }
 
 int change_prune(Db *db, int64_t campaign_id) {

@@ -35,6 +35,7 @@ json_t *change_to_event(const Change *change);
 
 /* The changes of one campaign, oldest first. */
 int change_list(Db *db, int64_t campaign_id, ChangeList *list);
+int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list);
 
 /* Keeps only the first and the last few. */
 int change_prune(Db *db, int64_t campaign_id);
