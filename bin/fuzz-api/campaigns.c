@@ -1,0 +1,82 @@
+#include "campaigns.h"
+
+#include "campaign/comparison.h"
+#include "db/change.h"
+#include "db/measurement.h"
+#include "handlers.h"
+#include "upstream.h"
+
+int reply_campaign(Exchange *x, unsigned status, int64_t id) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    json_t *object = NULL;
+    return stored(x, campaign_get(x->db, id, &campaign) ?: upstream_campaign(x->db, &campaign, &object))
+               ?: reply_json(x, status, object);
+}
+
+int reply_campaigns(Exchange *x, const char *target, const char *state, int64_t default_limit,
+                    CampaignView *view) {
+    CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
+    CLEANUP(listing_done) Listing listing = { 0 };
+    Paging paging;
+    json_t *object;
+
+    if (query_paging(x, default_limit, &paging) < 0)
+        return REFUSED;
+    int r = campaign_list_before(x->db,
+                                 &(CampaignFilter){ .target = target, .state = state, .limit = paging.limit },
+                                 paging.before, &campaigns);
+    LIST_FOREACH (campaign, &campaigns)
+        if (r == 0 && (r = view(x->db, campaign, &object)) == 0)
+            listing_add(&listing, object);
+    return stored(x, r) ?: reply_listing(x, &listing, &paging);
+}
+
+int get_campaigns(Exchange *x) {
+    const char *state = NULL;
+    return query_choice(x, "state", state_names, &state)
+               ?: reply_campaigns(x, exchange_query(x, "target_name"), state, PAGE_ROWS_MAX,
+                                  upstream_campaign);
+}
+
+int get_campaign(Exchange *x) {
+    int64_t id;
+    return path_id(x, 0, "campaign", &id) ?: reply_campaign(x, MHD_HTTP_OK, id);
+}
+
+/* The part of a summary that a comparison needs; its reports could be megabytes. */
+static int load_side(Exchange *x, size_t index, Summary *side) {
+    int64_t id;
+    return path_id(x, index, "campaign", &id)
+               ?: stored(x, campaign_get(x->db, id, &side->campaign)
+                                ?: attempt_list_variants(x->db, id, &side->variants));
+}
+
+int get_comparison(Exchange *x) {
+    CLEANUP(summary_done) Summary a = { 0 }, b = { 0 };
+    json_t *answer = NULL;
+    return load_side(x, 0, &a) ?: load_side(x, 1, &b) ?: stored(x, comparison_make(x->db, &a, &b, &answer)) ?: reply_json(x, MHD_HTTP_OK, answer);
+}
+
+int get_series(Exchange *x) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(sample_list_done) SampleList list = { 0 };
+    return path_campaign(x, &campaign) ?: stored(x, sample_list(x->db, campaign.id, &list)) ?: reply_rows(x, &list, sample_to_json, NULL);
+}
+
+int get_coverage(Exchange *x) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(measurement_list_done) MeasurementList list = { 0 };
+    return path_campaign(x, &campaign) ?: stored(x, measurement_list(x->db, campaign.id, &list)) ?: reply_rows(x, &list, measurement_to_json, NULL);
+}
+
+int get_attempts(Exchange *x) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(attempt_list_done) AttemptList list = { 0 };
+    return path_campaign(x, &campaign) ?: stored(x, attempt_list(x->db, campaign.id, PAGE_ROWS_MAX, &list)) ?: reply_rows(x, &list, attempt_to_json, NULL);
+}
+
+int get_events(Exchange *x) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(change_list_done) ChangeList list = { 0 };
+    return path_campaign(x, &campaign) ?: stored(x, change_list_latest(x->db, campaign.id, PAGE_ROWS_MAX, &list)) ?: reply_rows(x, &list, change_to_event, NULL);
+}

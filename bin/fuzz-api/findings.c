@@ -1,0 +1,102 @@
+/* Crashes and bugs. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "db/bug.h"
+#include "handlers.h"
+#include "upstream.h"
+
+/* As upstream, a campaign that does not exist has none. */
+int get_crashes(Exchange *x) {
+    CLEANUP(crash_list_done) CrashList crashes = { 0 };
+    CrashFilter filter = { 0 };
+    Paging paging;
+
+    if (query_paging(x, PAGE_ROWS_MAX, &paging) < 0)
+        return REFUSED;
+    filter.limit = paging.limit;
+    const int r = parse_integer(x->words.items[0], 0, INT64_MAX, &filter.campaign_id) < 0
+                      ? 0
+                      : crash_list_before(x->db, &filter, paging.before, &crashes);
+    return stored(x, r) ?: reply_rows(x, &crashes, upstream_crash, &paging);
+}
+
+int get_artifact(Exchange *x) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    int64_t id;
+
+    if (path_id(x, 0, "crash", &id) < 0)
+        return REFUSED;
+    const int r = crash_get(x->db, id, &crash);
+    if (r < 0)
+        return r == -ENOENT ? refuse(x, MHD_HTTP_NOT_FOUND, "there is no crash %" PRId64, id) : stored(x, r);
+    if (!crash.kept)
+        return refuse(x, MHD_HTTP_NOT_FOUND,
+                      "crash %" PRId64 " was a duplicate, and is not kept; its bug has a reproducer", id);
+    return reply_download(x, crash.path, "crash", id);
+}
+
+int get_bugs(Exchange *x) {
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+    const char *status = NULL;
+    Paging paging;
+
+    return query_choice(x, "status", bug_status_names, &status) ?: query_paging(x, PAGE_ROWS_MAX, &paging) ?:
+        stored(x, bug_list_before(x->db, exchange_query(x, "target_name"), status, paging.before, paging.limit, &bugs)) ?:
+        reply_rows(x, &bugs, bug_to_json, &paging);
+}
+
+static int path_bug(Exchange *x, Bug *bug) {
+    int64_t id;
+    return path_id(x, 0, "bug", &id) ?: stored(x, bug_get(x->db, id, bug));
+}
+
+int get_bug(Exchange *x) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    return path_bug(x, &bug) ?: reply_json(x, MHD_HTTP_OK, bug_to_json(&bug));
+}
+
+int get_report(Exchange *x) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    CLEANUP(bug_done) Bug bug = { 0 };
+
+    if (path_bug(x, &bug) ?: stored(x, example_list(x->db, bug.id, &examples)))
+        return REFUSED;
+    AUTO_FREE char *input = text_shell_quote(bug.reproducer);
+    AUTO_FREE char *command = bug.campaign_id != ABSENT
+                                  ? xasprintf("fuzz-exec %" PRId64 " %s", bug.campaign_id, input)
+                                  : xasprintf("fuzz-exec %s %s", bug.target, input);
+    json_t *object = bug_with_examples_to_json(&bug, &examples);
+    json_put_text(object, "command", command);
+    return reply_json(x, MHD_HTTP_OK, object);
+}
+
+int get_reproducer(Exchange *x) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    return path_bug(x, &bug) ?: reply_download(x, bug.reproducer, "bug", bug.id);
+}
+
+static int change_status(Exchange *x, const Bug *bug, const char *name, const char *url) {
+    const int status = name_lookup(bug_status_names, BUG_STATUS_COUNT, name ?: "");
+
+    if (status < 0 || status == BUG_FIXED)
+        return refuse(
+            x, MHD_HTTP_UNPROCESSABLE_CONTENT,
+            "status must be new, reported or ignored; a bug becomes fixed when its reproducer passes");
+    if (status == BUG_REPORTED ? !url || !bug_url_is_valid(url) : url != NULL)
+        return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                      "the status reported, and no other, takes a url: that of the report, from https://");
+    return stored(x, url ? bug_report(x->db, bug, url)
+                         : bug_set_status(x->db, bug->id, (BugStatus) status, NULL));
+}
+
+int patch_bug(Exchange *x) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    CLEANUP(strv_done) Strv keys = { 0 };
+    AUTO_JSON json_t *body = NULL;
+    const char *status, *url;
+
+    strv_add_all(&keys, "status", "url");
+    return path_bug(x, &bug) ?: body_object(x, &body) ?: body_check_keys(x, body, &keys) ?:
+        body_text(x, body, "status", &status) ?: body_text(x, body, "url", &url) ?: change_status(x, &bug, status, url) ?: get_bug(x);
+}
