@@ -1,6 +1,7 @@
 /* What one directory of results has reached and another has not. */
 #include <inttypes.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/table.h"
@@ -18,13 +19,28 @@ static void add_change(const Options *options, Table *table, const char *change,
     table_add(table, what->name ?: "");
 }
 
+static char *short_key(const SourceFunction *function) {
+    return xasprintf("%s\n%s", path_basename(function->file), function->name);
+}
+
+/* Builds may differ in their directories, so failing the same path, the file's name will do. */
 static void add_functions(const Options *options, Table *table, const char *change, const Source *with,
                           const Source *without) {
+    AUTO_JSON json_t *reached = must_have(json_object());
+
+    for (size_t i = 0; i < without->function_count; i++) {
+        AUTO_FREE char *key = short_key(&without->functions[i]);
+        if (without->functions[i].edges.reached > 0)
+            (void) json_object_set_new_nocheck(reached, key, json_null());
+    }
     for (size_t i = 0; i < with->function_count; i++) {
-        const SourceFunction *function = &with->functions[i];
-        const SourceFunction *other = bsearch(function, without->functions, without->function_count,
-                                              sizeof *other, source_function_compare);
-        if (function->edges.reached > 0 && !(other && other->edges.reached > 0))
+        const SourceFunction *function = &with->functions[i], *other = NULL;
+        AUTO_FREE char *key = short_key(function);
+        if (without->function_count > 0)
+            other = bsearch(function, without->functions, without->function_count, sizeof *other,
+                            source_function_compare);
+        if (function->edges.reached > 0 &&
+            (other ? other->edges.reached == 0 : !json_object_get(reached, key)))
             add_change(options, table, change, function);
     }
 }
@@ -65,7 +81,8 @@ int query_diff(const Options *options, const Coverage *old) {
     CLEANUP(coverage_done) Coverage new = { 0 };
     CLEANUP(table_done) Table table = table_new("CHANGE PLACE FUNCTION");
 
-    const int status = coverage_load(&new, options->arguments[2], DEPTH_FUNCTIONS, &options->symbolizer);
+    const int status =
+        coverage_load(&new, options->arguments.items[2], DEPTH_FUNCTIONS, &options->symbolizer);
     if (status != EXIT_SUCCESS)
         return status;
     add_functions(options, &table, "gained", &new.source, &old->source);

@@ -85,14 +85,16 @@ static void visit(void *context, const JournalEntry *entry) {
     search->without_tables += access(joined, F_OK) < 0;
     if (!reaches(search, entry->sha256))
         return;
-    if (search->options->json)
-        output_json(json_pack("{ss ss}", "sha256", entry->sha256, "path", entry->name));
-    else
+    if (search->options->json) {
+        json_t *object = must_have(json_pack("{ss}", "sha256", entry->sha256));
+        json_put_path(object, entry->name);
+        output_json(object);
+    } else
         output_line("%s  %s", entry->sha256, entry->name);
 }
 
 int query_inputs(const Options *options, const Coverage *coverage) {
-    const char *place = options->arguments[2], *colon = strrchr(place, ':');
+    const char *place = options->arguments.items[2], *colon = strrchr(place, ':');
     Search search = { .options = options, .results = &coverage->results };
     SourceFile file = { 0 };
     int64_t line;

@@ -1,4 +1,5 @@
 /* fuzz-cov(1): a fuzzer binary and a corpus to sancov tables and source coverage. */
+#include "base/text.h"
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "options.h"
@@ -32,6 +33,24 @@ static const char help[] =
     "  diff OLD NEW         the functions and lines gained and lost\n"
     "  lcov DIR             the tracefile\n";
 
+/* getopt would read libFuzzer's -only_ascii=1 as our -o, and -jobs=2 as our -j. */
+static bool is_fuzzer_flag(const char *word) {
+    const size_t size = word[0] == '-' ? strspn(word + 1, "abcdefghijklmnopqrstuvwxyz_0123456789") : 0;
+    return size > 1 && word[1 + size] == '=';
+}
+
+/* Yields the next of our options, and collects the other words in their order. */
+static int next_option(int argc, char **argv, const struct option *table, Strv *arguments) {
+    for (;;) {
+        while (optind < argc && is_fuzzer_flag(argv[optind]))
+            strv_add(arguments, argv[optind++]);
+        const int option = cli_next_option(argc, argv, "-:ho:j:", table);
+        if (option != 1)
+            return option;
+        strv_add(arguments, optarg);
+    }
+}
+
 static int options_parse(int argc, char **argv, Options *options) {
     enum {
         OPTION_LCOV = OPTION_FIRST,
@@ -57,7 +76,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         CLI_STANDARD_OPTIONS,
     };
 
-    for (int option; (option = cli_next_option(argc, argv, ":ho:j:", table)) != -1;)
+    for (int option; (option = next_option(argc, argv, table, &options->arguments)) != -1;)
         switch (option) {
         case 'o':
             options->output = optarg;
@@ -97,13 +116,18 @@ static int options_parse(int argc, char **argv, Options *options) {
             return cli_standard_option(option, help);
         }
 
-    options->arguments = argv + optind;
-    options->argument_count = (size_t) (argc - optind);
+    strv_add_array(&options->arguments, (const char *const *) argv + optind);
+    if (options->json && streq(options->lcov ?: "", "-"))
+        return cli_usage("--json and --lcov - would share the standard output; give --lcov a file");
     return CLI_CONTINUE;
 }
 
+static void options_done(Options *options) {
+    strv_done(&options->arguments);
+}
+
 int main(int argc, char **argv) {
-    Options options = { .timeout = 10 * SECOND, .limit = 20 };
+    CLEANUP(options_done) Options options = { .timeout = 10 * SECOND, .limit = 20 };
     const int status = options_parse(argc, argv, &options);
     return cli_exit(status != CLI_CONTINUE ? status : options.output ? measure(&options) : query(&options));
 }

@@ -6,13 +6,32 @@
 #include "cli/output.h"
 #include "walk.h"
 
+static bool is_file(const char *path) {
+    struct stat st;
+    return stat(path, &st) == 0 && S_ISREG(st.st_mode);
+}
+
+/* A container's command often names its fuzzer as a shell would. */
+static char *find_binary(const char *name) {
+    AUTO_FREE char *search = strchr(name, '/') || is_file(name) ? NULL : xstrdup(getenv("PATH"));
+    for (char *rest = search; rest;) {
+        AUTO_FREE char *path = xasprintf("%s/%s", strsep(&rest, ":"), name);
+        if (is_file(path) && access(path, X_OK) == 0)
+            return TAKE(path);
+    }
+    return xstrdup(name);
+}
+
 /* Splits the arguments as libFuzzer would. */
 static void split_arguments(const Options *options, Strv *command, Strv *corpora) {
     bool ignored = false;
-    for (size_t i = 0; i < options->argument_count; i++) {
-        const char *argument = options->arguments[i];
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        const char *argument = options->arguments.items[i];
         ignored |= streq(argument, "-ignore_remaining_args=1");
-        strv_add(i == 0 || ignored || argument[0] == '-' ? command : corpora, argument);
+        if (i == 0)
+            strv_take(command, find_binary(argument));
+        else
+            strv_add(ignored || argument[0] == '-' ? command : corpora, argument);
     }
 }
 

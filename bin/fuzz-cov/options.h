@@ -8,8 +8,7 @@ typedef struct Options {
     bool isolate, shared, totals_only, json;
     int64_t jobs, timeout, limit;
     Symbolizer symbolizer;
-    char **arguments;
-    size_t argument_count;
+    Strv arguments;
 } Options;
 
 /* Each returns the exit status. */

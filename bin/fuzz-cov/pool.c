@@ -127,8 +127,10 @@ static int on_failure(Pool *pool, Worker *worker, const char *what, const Tables
                       Error *error) {
     int r = 0;
     if (!worker->tracee.ready)
-        return error_set(error, -ECHILD, "%s did not get as far as an input: %s", pool->command->items[0],
-                         what);
+        return error_set(
+            error, -ECHILD,
+            "%s did not get as far as an input: %s; it must be a libFuzzer binary that runs here",
+            pool->command->items[0], what);
     /* Those before it may be to blame. */
     if (worker->tracee.fed > 1 && worker->input.name)
         return start_process(pool, worker, error);
@@ -180,27 +182,15 @@ static int on_tick(Pool *pool, Error *error) {
             return r;
     }
     if (++pool->ticks >= TICKS_OF_A_SHORT_RUN && cli_is_terminal(STDERR_FILENO)) {
-        AUTO_FREE char *text = xasprintf("%" PRId64 " inputs measured, %" PRId64 " known, %" PRId64 " failed",
-                                         pool->measured, pool->known, pool->failed);
+        AUTO_FREE char *text = xasprintf("%" PRId64 " inputs measured, %" PRId64 " known, %" PRId64
+                                         " failed, %" PRId64 " to come",
+                                         pool->measured, pool->known, pool->failed, pool->expected);
         cli_progress(text);
     }
     return pool->ticks % TICKS_FOR_EACH_SAVE == 0 ? store_save(pool->store, error) : 0;
 }
 
-static int check_signals(Pool *pool, Error *error) {
-    if (stopped)
-        return error_set(error, -EINTR, "interrupted; the same command goes on from here");
-    return ticked ? on_tick(pool, error) : 0;
-}
-
-static int await_event(Pool *pool, Error *error) {
-    if (ticked || stopped)
-        return check_signals(pool, error);
-
-    int status;
-    const pid_t pid = waitpid(-1, &status, __WALL);
-    if (pid < 0)
-        return errno == EINTR ? 0 : error_set(error, negative_errno(), "cannot wait for the fuzzer: %m");
+static int on_event(Pool *pool, pid_t pid, int status, Error *error) {
     for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
         if (worker->tracee.pid == pid)
             return on_status(pool, worker, status, error);
@@ -210,6 +200,23 @@ static int await_event(Pool *pool, Error *error) {
         pool->workers[i].tracee.stale = true;
     tracee_pass(pid, status);
     return 0;
+}
+
+/* A process that has stopped is seen to before the clock is, lest our own delay pass for its hang. */
+static int take_event(Pool *pool, bool wait, Error *error) {
+    int status;
+    if (stopped)
+        return error_set(error, -EINTR, "interrupted; the same command goes on from here");
+
+    const pid_t pid = waitpid(-1, &status, __WALL | (wait && !ticked ? 0 : WNOHANG));
+    if (pid < 0 && errno != EINTR && wait)
+        return error_set(error, negative_errno(), "cannot wait for the fuzzer: %m");
+    const int r = pid > 0 ? on_event(pool, pid, status, error) : 0;
+    return r == 0 && ticked ? on_tick(pool, error) : r;
+}
+
+static int await_event(Pool *pool, Error *error) {
+    return take_event(pool, true, error);
 }
 
 int pool_open(Pool *pool, Error *error) {
@@ -251,7 +258,7 @@ int pool_submit(Pool *pool, Input *input, Error *error) {
     (void) SHA256Data((const uint8_t *) buffer_text(&input->data), input->data.size, input->sha256);
     if (!store_claim(pool->store, input->sha256, pool->options->timeout)) {
         pool->known++;
-        return check_signals(pool, error);
+        return take_event(pool, false, error);
     }
     while (!(worker = find_free(pool))) {
         const int r = await_event(pool, error);

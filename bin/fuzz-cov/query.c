@@ -174,14 +174,14 @@ static const struct {
 int query(const Options *options) {
     CLEANUP(coverage_done) Coverage coverage = { 0 };
 
-    for (size_t i = 0; options->argument_count > 0 && i < ARRAY_SIZE(queries); i++) {
-        if (!streq(options->arguments[0], queries[i].name))
+    for (size_t i = 0; options->arguments.count > 0 && i < ARRAY_SIZE(queries); i++) {
+        if (!streq(options->arguments.items[0], queries[i].name))
             continue;
-        if (options->argument_count != (strchr(queries[i].operands, ' ') ? 3 : 2))
+        if (options->arguments.count != (strchr(queries[i].operands, ' ') ? 3 : 2))
             return cli_usage("%s takes %s", queries[i].name, queries[i].operands);
         if (options->lcov)
             return cli_usage("--lcov goes with -o; for results that you have, use: fuzz-cov lcov DIR");
-        return coverage_load(&coverage, options->arguments[1], queries[i].depth, &options->symbolizer)
+        return coverage_load(&coverage, options->arguments.items[1], queries[i].depth, &options->symbolizer)
                    ?: queries[i].answer(options, &coverage);
     }
     return cli_usage("name a query, or with -o the directory in which to measure");

@@ -3,22 +3,42 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/quantity.h"
-#include "base/text.h"
 
 DEFINE_CLEANUP(FILE *, fclose)
 
+/* A name is kept as it is, but for \n and \\. */
 void journal_format(const JournalEntry *entry, Buffer *lines) {
-    AUTO_FREE char *name = text_printable(entry->name);
-    buffer_printf(lines, "%s %" PRId64 " %s\n", entry->sha256, entry->hung_after, name);
+    buffer_printf(lines, "%s %" PRId64 " ", entry->sha256, entry->hung_after);
+    for (const char *at = entry->name; *at; at++)
+        if (*at == '\n' || *at == '\\')
+            buffer_puts(lines, *at == '\n' ? "\\n" : "\\\\");
+        else
+            buffer_append(lines, at, 1);
+    buffer_puts(lines, "\n");
+}
+
+static char *unescape(char *name) {
+    char *to = name;
+    for (const char *from = name; *from; from++, to++) {
+        const bool escaped = from[0] == '\\' && from[1] != '\0';
+        from += escaped;
+        *to = *from;
+        if (escaped && *to == 'n')
+            *to = '\n';
+    }
+    *to = '\0';
+    return name;
 }
 
 static bool parse_line(char *rest, JournalEntry *ret_entry) {
-    const char *sha256 = strsep(&rest, " "), *hung_after = strsep(&rest, " "), *name = strsep(&rest, "\n");
-    *ret_entry = (JournalEntry){ .sha256 = sha256, .name = name };
+    const char *sha256 = strsep(&rest, " "), *hung_after = strsep(&rest, " ");
+    char *name = strsep(&rest, "\n");
+    *ret_entry = (JournalEntry){ .sha256 = sha256, .name = name ? unescape(name) : NULL };
     return rest && strlen(sha256) == SHA256_HEX_SIZE &&
            strspn(sha256, "0123456789abcdef") == SHA256_HEX_SIZE &&
            parse_integer(hung_after, 0, INT64_MAX, &ret_entry->hung_after) == 0;

@@ -1,7 +1,5 @@
 #include "coverage/source.h"
 
-#include <inttypes.h>
-
 #include "base/path.h"
 #include "base/text.h"
 
@@ -24,30 +22,40 @@ static void *extend(void *items, size_t count, size_t size) {
     return (count & (count - 1)) == 0 ? xreallocarray(items, MAX(2 * count, 1), size) : items;
 }
 
-static void add_function(Source *source, const json_t *frame, bool reached, bool inlined) {
-    const char *name = json_get_text(frame, "FunctionName") ?: "";
-    const int64_t line = MAX(json_get_count(frame, "StartLine"), 0);
-    const char *file = line > 0 ? file_of(source, frame, "StartFileName") : "";
-    if (name[0] == '\0')
-        return;
+/* The compiler gives line 0 to code that is its own, or that several lines share. */
+static SourceSite site_of(Source *source, SourceSite edge, const json_t *frame, const char *file_key,
+                          const char *line_key) {
+    edge.file = file_of(source, frame, file_key);
+    edge.line = edge.file[0] ? (uint32_t) MIN(MAX(json_get_count(frame, line_key), 0), UINT32_MAX) : 0;
+    return edge;
+}
 
-    AUTO_FREE char *key = xasprintf("%s\n%s", file, name);
+static void add_site(Source *source, SourceSite site) {
+    if (site.line == 0)
+        return;
+    source->sites = extend(source->sites, source->site_count, sizeof *source->sites);
+    source->sites[source->site_count++] = site;
+}
+
+static void add_function(Source *source, const char *name, SourceSite site, bool inlined) {
+    AUTO_FREE char *key = xasprintf("%s\n%s", site.file, name);
     source->function_index = source->function_index ?: must_have(json_object());
     int64_t index = json_get_count(source->function_index, key);
     if (index == ABSENT) {
         source->functions = extend(source->functions, source->function_count, sizeof *source->functions);
         index = (int64_t) source->function_count++;
-        source->functions[index] =
-            (SourceFunction){ .file = file, .name = intern(source, name), .line = line };
+        source->functions[index] = (SourceFunction){ .file = site.file, .name = intern(source, name) };
         json_put_count(source->function_index, key, index);
     }
     SourceFunction *function = &source->functions[index];
     function->inlined |= inlined;
+    if (site.line > 0 && (function->line == 0 || site.line < function->line))
+        function->line = site.line;
     if (function->last_edge == source->serial)
         return;
     function->last_edge = source->serial;
     function->edges.all++;
-    function->edges.reached += reached;
+    function->edges.reached += site.reached;
 }
 
 void source_add(Source *source, const char *answer, SourceSite edge) {
@@ -58,15 +66,17 @@ void source_add(Source *source, const char *answer, SourceSite edge) {
 
     source->serial++;
     json_array_foreach (frames, depth, frame) {
-        add_function(source, frame, edge.reached, depth + 1 < json_array_size(frames));
-        edge.file = file_of(source, frame, "FileName");
-        edge.innermost = depth == 0;
-        edge.line = (uint32_t) MIN(MAX(json_get_count(frame, "Line"), 0), UINT32_MAX);
-        /* The compiler gives line 0 to code that is its own, or that several lines share. */
-        if (edge.line == 0 || edge.file[0] == '\0')
-            continue;
-        source->sites = extend(source->sites, source->site_count, sizeof *source->sites);
-        source->sites[source->site_count++] = edge;
+        const char *name = json_get_text(frame, "FunctionName") ?: "";
+        const SourceSite start = site_of(source, edge, frame, "StartFileName", "StartLine");
+        SourceSite own = site_of(source, edge, frame, "FileName", "Line");
+
+        own.innermost = depth == 0;
+        add_site(source, own);
+        if (start.line != own.line || start.file != own.file)
+            add_site(source, start);
+        /* -gline-tables-only does not say where a function starts, so its first edge stands in. */
+        if (name[0] != '\0')
+            add_function(source, name, start.line > 0 ? start : own, depth + 1 < json_array_size(frames));
     }
 }
 
@@ -81,6 +91,9 @@ int source_site_compare(const void *a, const void *b) {
 }
 
 void source_finish(Source *source) {
+    for (size_t i = 0; i < source->function_count; i++)
+        if (source->functions[i].line == 0)
+            source->functions[i].file = "";
     if (source->function_count > 0)
         qsort(source->functions, source->function_count, sizeof *source->functions, source_function_compare);
     if (source->site_count > 0)
@@ -131,28 +144,4 @@ bool source_next_file(const Source *source, SourceFile *file) {
     }
     file->functions = file->functions ?: file->functions_end;
     return true;
-}
-
-static void format_functions(const SourceFile *file, Buffer *out) {
-    for (const SourceFunction *function = file->functions; function < file->functions_end; function++) {
-        AUTO_FREE char *name = text_printable(function->name);
-        buffer_printf(out, "FN:%" PRId64 ",%s\nFNDA:%d,%s\n", function->line, name,
-                      function->edges.reached > 0, name);
-    }
-    buffer_printf(out, "FNF:%" PRId64 "\nFNH:%" PRId64 "\n", file->function_count.all,
-                  file->function_count.reached);
-}
-
-void source_format_lcov(const Source *source, Buffer *out) {
-    for (SourceFile file = { 0 }; source_next_file(source, &file);) {
-        AUTO_FREE char *path = text_printable(file.path);
-        buffer_printf(out, "TN:\nSF:%s\n", path);
-        format_functions(&file, out);
-        for (const SourceSite *site = file.sites; site < file.sites_end;) {
-            const uint32_t line = site->line;
-            buffer_printf(out, "DA:%" PRIu32 ",%d\n", line, source_next_line(source, &site));
-        }
-        buffer_printf(out, "LF:%" PRId64 "\nLH:%" PRId64 "\nend_of_record\n", file.line_count.all,
-                      file.line_count.reached);
-    }
 }

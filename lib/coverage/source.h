@@ -1,5 +1,5 @@
-/* Results in terms of source code. An edge belongs to the line at which its block begins, and to
- * the line of each call through which that was inlined. */
+/* Results in terms of source code. An edge belongs to the line at which its block begins, to the
+ * line of each call through which that was inlined, and to the first line of each of those functions. */
 #pragma once
 
 #include <stdio.h>
@@ -28,7 +28,7 @@ typedef struct SourceSite {
     uint32_t line;
     uint32_t module, edge;
     bool reached;
-    bool innermost; /* it is the edge's own line, and not that of a call */
+    bool innermost; /* it is the edge's own line, and not that of a call or a function */
 } SourceSite;
 
 /* Start it as { 0 }. */
@@ -74,5 +74,5 @@ typedef struct SourceFile {
 /* Moves on to the next file that has lines, and returns false after the last. */
 bool source_next_file(const Source *source, SourceFile *file);
 
-/* Appends a tracefile of lcov(1). Names should be mangled, since it takes no comma in one. */
+/* Appends a tracefile of lcov(1). Names should be mangled, since a comma in one has to be replaced. */
 void source_format_lcov(const Source *source, Buffer *out);

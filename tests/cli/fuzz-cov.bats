@@ -67,6 +67,30 @@ agrees_with_gdb() {
 	agrees_with_gdb "$PWD/new"
 }
 
+@test "and for a library that only some inputs load" {
+	put '(abc' '(xyz' abc
+	FIRST=$BUILT/libloaded.so ask_gdb "$target" corpus oracle
+	same "$(find oracle -name libloaded.so.cov | wc -l)" 2
+	FIRST=$BUILT/libloaded.so fuzz-cov -o out -j 1 "$target" corpus
+	for folder in oracle/*; do diff -r "$folder" "out/inputs/${folder##*/}"; done
+}
+
+# processes_of COMMAND...: how many fuzzers it starts.
+processes_of() {
+	ASAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=memfd_create "$@" -o "$(mktemp -d -p .)" --totals-only "$target" corpus >/dev/null
+	grep -c '"input"' calls
+}
+
+@test "inputs share a process, and there is one for each core allowed" {
+	make_corpus corpus 200
+	core=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+	same "$(processes_of taskset -c "$core" fuzz-cov)" 1
+	same "$(processes_of fuzz-cov -j 3)" 3
+	if (($(nproc) > 1)) && ! grep -qs '^[0-9]' /sys/fs/cgroup/{cpu.max,cpu/cpu.cfs_quota_us}; then
+		(($(processes_of fuzz-cov) > 1))
+	fi
+}
+
 @test "the joined tables and the totals follow from the others, whatever the order and the processes" {
 	make_corpus corpus 40
 	fuzz-cov -o out "$target" corpus
@@ -176,6 +200,37 @@ has_saved() {
 	done
 }
 
+@test "a kill or a full disk at any write leaves whole files, and the next run makes up for it" {
+	put 1 A
+	fuzz-cov -o whole "$target" corpus
+	for fault in signal=KILL error=ENOSPC; do
+		for ((nth = 1; ; nth++)); do
+			rm -rf out
+			ASAN_OPTIONS=detect_leaks=0 run strace -o /dev/null -e "inject=/^rename:$fault:when=$nth" \
+				fuzz-cov -o out "$target" corpus
+			((status != 0)) || break
+			[[ $fault == signal* ]] || contains "$output" 'cannot write out/' 'No space left'
+			for table in $(cd out && find . -name '*.cov' ! -path './.fuzz-cov/*'); do
+				same "$(wc -c <"out/$table")" "$(wc -c <"whole/$table")"
+			done
+			fuzz-cov -o out "$target" corpus
+			same_tables whole out
+		done
+		((nth > 10))
+	done
+}
+
+@test "a new input does not pass for hung while known ones are skipped" {
+	printf 2 >known
+	printf 1 >new
+	fuzz-cov -o out "$target" known
+	mapfile -t many < <(yes known | head -n 50)
+	# Each is read for at least 0.1 s, and four timeouts without a turn would end the new one.
+	ASAN_OPTIONS=detect_leaks=0 run -0 --separate-stderr strace -o /dev/null -P "$PWD/known" -e inject=close:delay_exit=100ms \
+		fuzz-cov -o out --json --timeout 1s "$target" new "${many[@]}"
+	same "$(counts)" '1 50 0'
+}
+
 @test "an input that crashes, exits or hangs is reported, and costs no other its table" {
 	make_corpus corpus 6
 	fuzz-cov -o good "$target" corpus
@@ -209,10 +264,17 @@ has_saved() {
 	run -0 fuzz-cov inputs corpus/out "target.c:$(line_of 'count_digit(void)')"
 	same "${#lines[@]}" 4
 	lacks "$output" $'\e'
+	printf 6 >'corpus/back\nslash'
+	fuzz-cov -o corpus/out "$target" corpus
+	fuzz-cov --json inputs corpus/out "target.c:$(line_of 'count_digit(void)')" >found
+	jq -es 'map(.path) | index("corpus/a b/new\nline\u001b[31m") and index("corpus/back\\nslash")' found
+	same "$(jq -r '.path_base64 // empty' found | base64 -d)" $'corpus/a b/c/\xff'
 
 	printf 1A >long
 	fuzz-cov -o cut -- "$target" -max_len=1 -fork=2 long
 	cmp "cut/inputs/$(sha 1A).cov" "corpus/out/inputs/$(sha 1).cov"
+	PATH=$PATH:$BUILT fuzz-cov -o plain target -only_ascii=1 -jobs=2 -handle_abrt=1 -max_len=1 long --json
+	same_tables cut plain
 }
 
 @test "what cannot be measured gets a message with the cure, and spoils nothing" {
@@ -228,6 +290,8 @@ has_saved() {
 	printf '#!/bin/sh\n' >script && refuses script 'is a script' 'name the fuzzer binary'
 	head -c 100000 "$target" >short && refuses short 'cut off' 'build it again'
 	head -c 20 "$target" >short && refuses short 'cut off'
+	clang -fsanitize=fuzzer-no-link,address -x c -o plain - <<<'int main(void) { return 0; }'
+	refuses plain 'did not get as far' 'a libFuzzer binary'
 	refuses corpus 'not an ELF file'
 	refuses missing 'No such file'
 	cp "$target" lonely && refuses lonely 'did not get as far' liblinked.so
@@ -245,6 +309,7 @@ has_saved() {
 	run -1 fuzz-cov -o corpus "$target" corpus
 	run -2 fuzz-cov -o out "$target"
 	run -2 fuzz-cov "$target" corpus
+	run -2 fuzz-cov -o out --json --lcov - "$target" corpus
 	run -2 fuzz-cov -o out --timeout soon "$target" corpus
 	run -1 fuzz-cov files corpus
 	contains "$output" 'holds no coverage'
@@ -253,7 +318,7 @@ has_saved() {
 @test "a terminal is shown the progress of a long run" {
 	printf %% >corpus/hangs
 	background env TERM=xterm script -qfc "exec fuzz-cov -o out --timeout 1h '$target' corpus" screen >/dev/null </dev/null
-	eventually grep -qs '0 inputs measured, 0 known' screen
+	eventually grep -qs '0 inputs measured, 0 known, 0 failed, 0 to come' screen
 }
 
 @test "source coverage: files, functions, what is unreached, and lcov for genhtml" {
@@ -271,6 +336,34 @@ has_saved() {
 	same "$(fuzz-cov --json unreached --limit 2 out | jq -r .function | xargs)" 'load never_called'
 	run -0 fuzz-cov unreached out
 	contains "$(grep count_capital <<<"$output")" 0% 0/1 "target.c:$(line_of 'count_capital(void)')" count_capital
+}
+
+# What genhtml 2 insists on, and Debian 12's does not: a function starts on a line that has a count,
+# and has been reached just if a line has been, from there to the next function.
+functions_agree_with_lines() {
+	awk -F '[:,]' '
+		$1 == "FN" { start[$3] = $2; starts[$2]; if (NF != 3) exit 1 }
+		$1 == "FNDA" { hit[start[$3]] += $2 }
+		$1 == "DA" { if ($2 in starts) within = $2; lines[within] += $3 }
+		$1 == "end_of_record" {
+			for (line in starts) if (!(line in lines) || !hit[line] != !lines[line]) exit 1
+			delete starts; delete hit; delete lines; within = 0
+		}' "$1"
+}
+
+@test "C++ has its functions in their files, also with -gline-tables-only, in a form that every genhtml takes" {
+	put 1 AB
+	for flags in '-g -O0' '-g -O2' '-gline-tables-only -O1'; do
+		# shellcheck disable=SC2086 # two words
+		clang++ $flags -fsanitize=fuzzer -o nested "$DATA/coverage/nested.cc"
+		fuzz-cov -o out --lcov out.info ./nested corpus
+		genhtml -q -o html out.info
+		functions_agree_with_lines out.info
+		contains "$(<out.info)" FNDA:1,LLVMFuzzerTestOneInput FNH:2
+		same "$(fuzz-cov --json files out | jq -r '"\(.file) \(.functions_reached)/\(.functions)"')" "$DATA/coverage/nested.cc 2/3"
+		# Only -g says on which line a function starts.
+		[[ $flags != '-g '* ]] || same "$(fuzz-cov --json inputs out nested.cc:4 | jq -r .sha256)" "$(sha AB)"
+	done
 }
 
 @test "in an optimised build, inlined functions are counted and marked" {
@@ -310,6 +403,10 @@ has_saved() {
 	build_library clang build/liblinked.so -DSHIFT=1
 	fuzz-cov -o new build/target "corpus/$(sha A)"
 	rm -r build
+	same "$(fuzz-cov --json diff old new | jq -r '.change, .function' | xargs)" 'gained count_capital lost count_digit'
+
+	build_target clang moved "-fdebug-prefix-map=$TOP=/elsewhere"
+	fuzz-cov -o new moved/target "corpus/$(sha A)"
 	same "$(fuzz-cov --json diff old new | jq -r '.change, .function' | xargs)" 'gained count_capital lost count_digit'
 }
 
