@@ -121,6 +121,23 @@ static const char *command_start(const char *script, const char *flag) {
     return after_exec ?: after_separator;
 }
 
+/* Steps over env and NAME=VALUE, for the tool to inherit, unless only a shell could find their end. */
+static const char *skip_variables(const char *command) {
+    for (const char *at = command;;) {
+        while (at[0] == ' ' || at[0] == '\t' || startswith(at, "\\\n"))
+            at += at[0] == '\\' ? 2 : 1;
+        if (!startswith(at, "env ") && at[strcspn(at, "=/$- \t\n")] != '=')
+            return at;
+        for (char quote = '\0'; *at && (quote || !strchr(" \t\n", *at)); at++)
+            if (strchr("(`\\", *at))
+                return command;
+            else if (*at == quote)
+                quote = '\0';
+            else if (!quote && strchr("\"'", *at))
+                quote = *at;
+    }
+}
+
 /* In a script, the flag for the artifacts marks the engine's command. A tool's words need no quotes. */
 static void put_tool(Run *run) {
     const Strv *command = &run->setup.command;
@@ -129,7 +146,7 @@ static void put_tool(Run *run) {
     for (size_t i = command->count; i-- > 0;) {
         const char *script = command->items[i], *flag = strstr(script, run->engine->artifact_flag);
         if (flag && flag > script) {
-            const char *at = command_start(script, flag);
+            const char *at = skip_variables(command_start(script, flag));
             str_replace(&command->items[i], xasprintf("%.*s %s %s", (int) (at - script), script, words, at));
             return;
         }
