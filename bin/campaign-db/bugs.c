@@ -49,7 +49,7 @@ int verb_bugs(Call *call) {
     table_print(&table);
     if (queue_count_unreproduced(call->db, &waiting) == 0 && waiting > 0)
         (void) printf("\nArtifacts that do not fail alone: %" PRId64 "; see 'fuzzctl crashes'.\n", waiting);
-    if (queue_length(call->db, INT32_MAX, &waiting) == 0 && waiting > 0)
+    if (queue_length(call->db, INT32_MAX, NULL, &waiting) == 0 && waiting > 0)
         (void) printf("\nArtifacts that wait for triage: %" PRId64 ".\n", waiting);
     return EXIT_SUCCESS;
 }

@@ -144,11 +144,11 @@ static int serve(Triage *triage, bool once) {
             return EXIT_FAILURE;
         if (r == 0 && last &&
             (once || helpers == 0 ||
-             (queue_length(daemon->db, PATIENT_TRIES, &waiting) == 0 && waiting == 0)))
+             (queue_length(daemon->db, PATIENT_TRIES, NULL, &waiting) == 0 && waiting == 0)))
             break;
         daemon_sleep(daemon, -1, time_monotonic() + (r > 0 ? 0 : r == -EALREADY ? 20 * MSEC : IDLE_INTERVAL));
     }
-    if (once && queue_length(daemon->db, INT32_MAX, &waiting) == 0 && waiting > 0)
+    if (once && queue_length(daemon->db, INT32_MAX, &triage->strangers, &waiting) == 0 && waiting > 0)
         return cli_fail(EXIT_FAILURE, "%" PRId64 " artifacts are not triaged yet; 'fuzzctl crashes' says why",
                         waiting);
     return EXIT_SUCCESS;

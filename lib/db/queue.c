@@ -56,9 +56,12 @@ int queue_next(Db *db, const Strv *except, int64_t *ret_crash_id) {
     return r == -ENOENT ? URGENCY_NONE : r ?: (int) next.urgency;
 }
 
-int queue_length(Db *db, int64_t max_tries, int64_t *ret_count) {
-    return db_integer(db, ret_count, "SELECT count(*) FROM crash WHERE lane_id IS NOT NULL AND tries <= ?1",
-                      INT(max_tries));
+int queue_length(Db *db, int64_t max_tries, const Strv *except, int64_t *ret_count) {
+    AUTO_FREE char *skipped = except ? strv_join(except, " ") : xstrdup("");
+    return db_integer(db, ret_count,
+                      "SELECT count(*) FROM crash WHERE lane_id IS NOT NULL AND tries <= ?1"
+                      " AND instr(' ' || ?2 || ' ', ' ' || target || ' ') = 0",
+                      INT(max_tries), TEXT(skipped));
 }
 
 int queue_count_unreproduced(Db *db, int64_t *ret_count) {

@@ -25,8 +25,8 @@ int queue_add(Db *db, int64_t crash_id, const char *target, Kind kind, const cha
  * the targets in except. */
 int queue_next(Db *db, const Strv *except, int64_t *ret_crash_id);
 
-/* How many wait, of those that have been put off no more than max_tries times. */
-int queue_length(Db *db, int64_t max_tries, int64_t *ret_count);
+/* How many wait, of those that have been put off no more than max_tries times. except may be NULL. */
+int queue_length(Db *db, int64_t max_tries, const Strv *except, int64_t *ret_count);
 
 int queue_count_unreproduced(Db *db, int64_t *ret_count);
 

@@ -186,7 +186,7 @@ teardown() {
 	crashwatch --once state/guest | jq -c '.campaign_id = 1' | campaign-db ingest --target guest
 	found crash a1
 
-	run -1 fuzzctl triage
+	fuzzctl triage
 	same "$(campaign-db crashes --json | jq -cs 'map([.target, .verdict, .problem]) | sort')" \
 		'[["guest",null,null],["letters","reproducible",null]]'
 	fuzzctl triage --config guest.yaml
