@@ -6,6 +6,7 @@
 
 typedef struct Job {
     const char *target;
+    const char *file;    /* the round file */
     const json_t *entry; /* the plan's */
     Recipe recipe;
     Config host;

@@ -53,8 +53,8 @@ int merge_round(const Options *options, const json_t *plan, const char *director
     STRV_FOREACH (problem, &problems)
         log_error("%s", problem);
     if (!round)
-        return cli_fail(EXIT_FAILURE, "%s is unchanged; put that right, and run 'fuzz-round merge'",
-                        rounds_path);
+        return cli_fail(EXIT_FAILURE, "%s is unchanged; put that right, and run 'fuzz-round merge%s'",
+                        rounds_path, options->record ? " --record" : "");
 
     AUTO_JSON json_t *rounds = json_pack("[O]", round);
     const int r = ledger_add(rounds_path, rounds, options->keep, &error) ?: announce(options, round, &error);

@@ -15,6 +15,9 @@
 #include "round/planned.h"
 #include "round/schema.h"
 
+/* The error for a campaign that the job's configuration does not let start. */
+#define REFUSED (-EDOM)
+
 static void job_done(Job *job) {
     recipe_done(&job->recipe);
     config_done(&job->host);
@@ -117,6 +120,10 @@ static int fuzz(const Job *job, json_t **ret_campaign, Error *error) {
 
     AUTO_JSON json_t *campaign = json_loads(buffer_text(&printed), 0, NULL);
     const char *reason = json_get_text(campaign, "exit_reason"), *detail = json_get_text(campaign, "detail");
+    if (!reason && status == EXIT_CONFIG)
+        return error_set(error, REFUSED,
+                         "each job writes its own fuzzpipe.yaml anew; correct %s or %s instead", job->file,
+                         job->host.path);
     if (!reason)
         return error_set(error, -EINVAL, "fuzzctl has failed with status %d", status);
     if (streq(reason, "duration_reached") || streq(reason, "completed") ||
@@ -205,7 +212,7 @@ static int job_run(Job *job, const char *directory, const json_t *plan, Error *e
 
 int verb_run(const Options *options) {
     AUTO_FREE char *directory = path_absolute(options->arguments[0]);
-    CLEANUP(job_done) Job job = { .target = options->arguments[1] };
+    CLEANUP(job_done) Job job = { .target = options->arguments[1], .file = options->file };
     AUTO_JSON json_t *plan = NULL;
     Error error;
 
@@ -216,6 +223,8 @@ int verb_run(const Options *options) {
     if (status != EXIT_SUCCESS)
         return status;
     const int r = job_run(&job, directory, plan, &error);
+    if (r == REFUSED)
+        return cli_fail(EXIT_CONFIG, "%s: %s", job.target, error.message);
     return r < 0 ? round_fail(error_set(&error, r, "%s: %s", job.target, error.message), &error)
                  : EXIT_SUCCESS;
 }

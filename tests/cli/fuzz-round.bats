@@ -57,6 +57,17 @@ refused() {
 	same "$(ls round)" $'plan.json\nround.lock'
 }
 
+@test "a checkout has its submodules" {
+	git config --global protocol.file.allow always
+	git init -q -b main lists
+	echo '{"include": [{"target": "inner", "max_input_len": 1}]}' >lists/targets.json
+	git -C lists add . && git -C lists commit -qm Start
+	git -C project submodule -q add ../lists
+	commit Lists
+	echo '{repository: project, fuzzer: x, directory: lists}' >own.yaml
+	same "$(fuzz-round plan -f own.yaml round)" inner
+}
+
 @test "a ref is only ever a name, and one that is missing keeps the earlier round" {
 	git -C project branch '<b>$(id)</b>'
 	fuzz-round plan --ref '<b>$(id)</b>' round

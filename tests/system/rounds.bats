@@ -73,7 +73,7 @@ campaigns_hold() {
 	[[ ! -e state/corpus/header ]]
 
 	run -1 fuzz-round all round rounds.json
-	contains "$output" "header: 'make -s out/fuzz-header' has failed" 'missing result for header' 'missing result for other'
+	contains "$output" "header: 'make -s out/fuzz-header' has failed" 'missing result for header' 'missing result for other' 'merge --record'
 	[[ ! -e rounds.json && -e round/work/header/checkout/header.c ]]
 }
 
@@ -122,6 +122,13 @@ campaigns_hold() {
 	fuzz-round plan round
 	fuzz-round run round header
 	is round/results/header.json '.result | .crashes == 1 and .crash_sample != null and .corpus_published'
+}
+
+@test "a job that cannot start names the files to correct" {
+	echo 'cpus: 9' >>round.yaml
+	fuzz-round plan round
+	run -78 fuzz-round run round header
+	contains "$output" 'needs 9 CPUs' "correct round.yaml or $FUZZPIPE_CONFIG"
 }
 
 @test "a corpus that cannot be published costs no finding" {
@@ -195,4 +202,13 @@ step() {
 	is merge/rounds.json '.rounds[0] | .url == "https://github.example.org/some/one/actions/runs/12345678901" and (.results | length) == 2'
 	campaigns_hold 'all(.duration_seconds == 180)'
 	[[ -s merge/site/index.html ]]
+
+	# A runner that has never seen the target starts from the shared corpus.
+	rm -r state
+	git -C project rm -qr seeds
+	commit 'Drop the seeds'
+	inputs=$(published header shared)
+	fuzz-round plan round
+	fuzz-round run --corpus-root shared round header
+	is round/results/header.json ".result | .corpus_inputs - .new_inputs == $inputs"
 }
