@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "budget/budget.h"
+#include "budget/building.h"
 #include "budgetd.h"
 #include "db/change.h"
 #include "manager/manager.h"
@@ -47,6 +48,9 @@ static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict ver
                          format_size(campaign->memory).text, all_cpus, format_size(budget.memory).text);
     if (verdict == VERDICT_NEXT)
         return xstrdup("is next: another campaign is making room");
+    if (verdict == VERDICT_NO_CPUS && keeper->building > 0)
+        return xasprintf("waits for CPU: a build has %g of the budget's %g", (double) keeper->building / 1000,
+                         all_cpus);
     if (verdict == VERDICT_NO_MEMORY)
         return xasprintf("waits for memory: needs %s of a budget of %s", format_size(campaign->memory).text,
                          format_size(budget.memory).text);
@@ -80,6 +84,9 @@ static int plan_and_carry_out(Keeper *keeper, Resources budget, bool act) {
     LIST_FOREACH (campaign, &live)
         if (takes_part(campaign))
             jobs[count++] = job_of(campaign);
+    /* It is as if a build had come before all campaigns, and they had passed it. */
+    if (keeper->building > 0)
+        jobs[count++] = (Job){ .needs = { keeper->building, 0 }, .priority = INT64_MAX, .ticket = ABSENT };
     plan_make(budget, jobs, count, verdicts);
 
     count = 0;
@@ -112,6 +119,7 @@ static bool host_is_going_down(const Keeper *keeper) {
 int admit(Keeper *keeper) {
     const Resources budget = budget_of(&keeper->daemon.config);
     look_at_disk(keeper);
+    keeper->building = building_millicores(keeper->daemon.config.state);
 
     /* Mostly there is nothing to do, which needs no lock. */
     int r = plan_and_carry_out(keeper, budget, false);

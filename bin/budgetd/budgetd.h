@@ -8,6 +8,7 @@
 
 typedef struct Keeper {
     Daemon daemon;
+    int64_t building; /* the millicores that fuzz-update has claimed */
     bool disk_is_low;
     Strv unattended; /* the instances that had no launcher at the last look */
 } Keeper;

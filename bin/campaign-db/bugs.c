@@ -65,6 +65,16 @@ static void print_example(const Example *example) {
         output_foreign("    ", example->results);
 }
 
+static void print_revisions(const Bug *bug) {
+    if (bug->revision)
+        output_line("  found at    %s", bug->revision);
+    if (bug->last_good_revision && bug->first_bad_revision)
+        output_line("  came with   %s..%s", format_revision(bug->last_good_revision).text,
+                    format_revision(bug->first_bad_revision).text);
+    else if (bug->first_bad_revision)
+        output_line("  came with   %s, or before", format_revision(bug->first_bad_revision).text);
+}
+
 static int show(const Call *call, const Bug *bug) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     AUTO_FREE char *targets = targets_of(bug);
@@ -83,6 +93,7 @@ static int show(const Call *call, const Bug *bug) {
     output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
                 format_duration(bug->lost_time).text);
     output_line("  targets     %s", targets);
+    print_revisions(bug);
     output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");
     LIST_FOREACH (example, &examples) {
         (void) putchar('\n');

@@ -15,6 +15,12 @@ static void add_number(Table *table, const json_t *value, bool is_change) {
         table_add(table, NULL);
 }
 
+/* That of a campaign's latest build, or NULL. */
+static const char *revision_of(const json_t *campaign) {
+    const json_t *builds = json_object_get(campaign, "builds");
+    return json_get_text(json_array_get(builds, json_array_size(builds) - 1), "revision");
+}
+
 static void print_table(const json_t *answer) {
     const json_t *campaigns = json_object_get(answer, "campaigns"),
                  *objections = json_object_get(answer, "objections");
@@ -30,6 +36,12 @@ static void print_table(const json_t *answer) {
         add_number(&table, json_object_get(a, figure), false);
         add_number(&table, json_object_get(b, figure), false);
         add_number(&table, difference, true);
+    }
+    if (revision_of(a) || revision_of(b)) {
+        table_add(&table, "revision");
+        table_add(&table, format_revision(revision_of(a)).text);
+        table_add(&table, format_revision(revision_of(b)).text);
+        table_add(&table, NULL);
     }
     table_print(&table);
     if (json_array_size(objections) > 0)

@@ -72,6 +72,7 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     add_share(table, campaign->measured_functions, campaign->total_functions);
     table_addf(table, "%.12s%s", last ? startswith(last->digest, "sha256:") ?: last->digest : "",
                variants->count > 1 ? "+" : "");
+    table_add(table, format_revision(last ? last->revision : NULL).text);
     table_add(table, last ? last->modules : NULL);
 }
 
@@ -105,7 +106,7 @@ int verb_history(Call *call) {
     const CampaignFilter filter = { call->arguments[0], NULL,
                                     call->limit != ABSENT ? call->limit : HISTORY_ROWS };
     CLEANUP(table_done) Table table = table_new(
-        "ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS MEASURED FUNCTIONS BUILD MODULES");
+        "ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS MEASURED FUNCTIONS BUILD REVISION MODULES");
     CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
     CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
 

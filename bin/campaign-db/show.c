@@ -45,6 +45,8 @@ static void print_builds(const AttemptList *variants) {
     LIST_FOREACH (variant, variants) {
         output_line("  program     %s, from attempt %" PRId64, variant->program, variant->number);
         output_line("              %s", variant->digest);
+        if (variant->revision)
+            output_line("              revision %s", variant->revision);
         if (variant->modules)
             output_line("              modules %s", variant->modules);
         if (variant->build_args[1] != '}')

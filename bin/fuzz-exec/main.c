@@ -9,11 +9,13 @@
 #include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "plain.h"
+#include "target/kept.h"
 #include "watch.h"
 
 typedef struct Exec {
     ConfigChoice choice;
     int64_t budget;
+    int64_t build; /* 0 for the newest */
     bool helper;
     bool print;
     const char *merge_into;
@@ -32,6 +34,7 @@ static const char help[] =
     "Run a target on files and directories of inputs, with its campaign's environment and confinement.\n"
     "\n"
     "      --budget TIME    call it hung after so much scheduled time\n"
+    "      --build N        run that one of the builds that fuzz-update has kept\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
     "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
     "      --print          only print a command that does the same without fuzzpipe\n" CLI_CONFIG_HELP
@@ -48,12 +51,14 @@ static void exec_done(Exec *exec) {
 static int options_parse(int argc, char **argv, Exec *exec) {
     enum {
         OPTION_BUDGET = OPTION_FIRST,
+        OPTION_BUILD,
         OPTION_HELPER,
         OPTION_MERGE,
         OPTION_PRINT,
     };
     static const struct option table[] = {
         { "budget", required_argument, NULL, OPTION_BUDGET },
+        { "build", required_argument, NULL, OPTION_BUILD },
         { "helper", no_argument, NULL, OPTION_HELPER },
         { "merge", required_argument, NULL, OPTION_MERGE },
         { "print", no_argument, NULL, OPTION_PRINT },
@@ -65,6 +70,9 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         if (option == OPTION_BUDGET) {
             if (parse_duration(optarg, &exec->budget) < 0 || exec->budget < FUZZWATCH_BUDGET_MIN)
                 return cli_usage("--budget cannot be '%s'; write a time from 250ms, like 10s", optarg);
+        } else if (option == OPTION_BUILD) {
+            if (parse_integer(optarg, 1, INT32_MAX, &exec->build) < 0)
+                return cli_usage("--build cannot be '%s'; write a number from 'fuzz-update --list'", optarg);
         } else if (option == OPTION_HELPER)
             exec->helper = true;
         else if (option == OPTION_MERGE)
@@ -87,7 +95,8 @@ static int find_target(Exec *exec) {
     Error error;
 
     if (db_open(exec->config.state, DB_READ, &db, &error) < 0 ||
-        campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0)
+        campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0 ||
+        (exec->build > 0 && kept_choose(exec->config.state, &exec->target, exec->build, &error) < 0))
         return cli_fail(EXIT_CONFIG, "%s", error.message);
     return EXIT_SUCCESS;
 }

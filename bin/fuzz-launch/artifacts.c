@@ -61,8 +61,6 @@ void artifacts_mirror(Launch *launch, int64_t limit) {
     Campaign *campaign = &launch->campaign;
     Error error;
 
-    if (!launch->runner->mirror)
-        return;
     (void) crash_list_after(launch->db, campaign->id, campaign->mirrored, limit == ABSENT ? INT64_MAX : limit,
                             &crashes);
     LIST_FOREACH (crash, &crashes) {

@@ -11,6 +11,7 @@
 #include "logfile.h"
 #include "process/spawn.h"
 #include "runner/harvest.h"
+#include "target/kept.h"
 
 /* How long an engine may take to give a sign of life before we call it running anyway. */
 #define START_PATIENCE (10 * SECOND)
@@ -299,6 +300,8 @@ static int begin(Launch *launch, Result *result) {
 
     if (!run->build.digest)
         identify_program(launch);
+    str_replace(&run->build.revision,
+                kept_revision(launch->config.state, launch->target_name, run->build.name, run->build.digest));
     const NewAttempt attempt = { .build = &run->build,
                                  .workers = run->setup.workers,
                                  .rss_limit = run->setup.rss_limit };

@@ -103,7 +103,7 @@ int queue_wait(Launch *launch) {
     const Campaign *campaign = &launch->campaign;
     const int64_t began = time_monotonic();
     bool due = true, fresh = false; /* whether the checks must be made, and whether we have slept since */
-    bool was_held = false;
+    bool was_held = false, was_paused = false;
 
     for (;;) {
         int r = launch_refresh(launch);
@@ -111,6 +111,9 @@ int queue_wait(Launch *launch) {
             return r;
 
         was_held |= campaign->held;
+        /* Whoever paused it may have changed the target while we were checking. */
+        fresh &= !was_paused || campaign->state == STATE_PAUSED;
+        was_paused = campaign->state == STATE_PAUSED;
         const Reason intent = launch_intent(launch);
         if (intent != REASON_NONE) {
             r = settle_idle(launch, intent, NULL);

@@ -66,11 +66,18 @@ static bool says(const json_t *event, const char *key, const char *value) {
 static char *headline(const json_t *event) {
     const char *target = json_get_text(event, "target") ?: "a target",
                *detail = json_get_text(event, "detail");
+    const char *good = json_get_text(event, "last_good_revision"),
+               *bad = json_get_text(event, "first_bad_revision");
+    AUTO_FREE char *range =
+        good && bad ? xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text)
+                    : NULL;
 
     if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
-        return xasprintf("%s %" PRId64 " in %s: %s",
-                         says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "");
+        return xasprintf(
+            "%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
+            json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range ?: "");
+    if (says(event, "event", "build") && says(event, "outcome", "failed"))
+        return xasprintf("The update of %s has failed: %s", target, detail ?: "no reason given");
     if (says(event, "event", "campaign") && says(event, "state", "failed"))
         return xasprintf(
             "Campaign %" PRId64 " of %s has failed: %s%s%s", json_get_count(event, "campaign_id"), target,

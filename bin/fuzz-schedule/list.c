@@ -19,7 +19,8 @@ static int64_t timer_examine(Timer *timer, const Config *config) {
 
     if (timer->problem)
         return ABSENT;
-    if (timer_next(timer, &next, &error) < 0 || target_find(config, schedule->target, &target, &error) < 0)
+    if (timer_next(timer, &next, &error) < 0 ||
+        (!schedule->update && target_find(config, schedule->target, &target, &error) < 0))
         timer->problem = xasprintf("%s: %s", schedule->origin, error.message);
     else if (target.problem)
         timer->problem = xasprintf("%s: %s cannot run: %s", schedule->origin, target.name, target.problem);
@@ -29,6 +30,7 @@ static int64_t timer_examine(Timer *timer, const Config *config) {
 static void print_json(const Timer *timer, int64_t next) {
     AUTO_JSON json_t *object = must_have(json_object());
     json_put_text(object, "target", timer->schedule->target);
+    (void) json_object_set_new(object, "update", json_boolean(timer->schedule->update));
     json_put_text(object, "when", timer->schedule->when);
     json_put_time(object, "next_run", next);
     json_put_strv(object, "on_calendar", &timer->events);
@@ -40,12 +42,13 @@ static void print_json(const Timer *timer, int64_t next) {
 
 static void add_row(Table *table, const Timer *timer, int64_t next) {
     const time_t seconds = next / SECOND;
+    AUTO_FREE char *subject = schedule_subject(timer->schedule);
     char local[64] = "never";
     struct tm tm;
 
     if (next != ABSENT && localtime_r(&seconds, &tm))
         (void) strftime(local, sizeof local, "%a %F %T %Z", &tm);
-    table_add(table, timer->schedule->target);
+    table_add(table, subject);
     table_add(table, timer->schedule->when);
     table_add(table, format_duration(timer->schedule->settings.duration).text);
     table_add(table, timer->problem ? "problem" : local);

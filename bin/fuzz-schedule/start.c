@@ -1,4 +1,4 @@
-/* What a timer's service runs: becomes fuzzctl start, with the entry's settings as they are now. */
+/* What a timer's service runs: becomes fuzzctl start or update, with the entry's settings as they are now. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -21,18 +21,23 @@ static char *setting_flag(const Setting *setting, int64_t value) {
     return xasprintf("--%s=%" PRId64, setting->key, value);
 }
 
+static void add_start_flags(Strv *argv, const Schedule *schedule) {
+    strv_add_all(argv, "--unless-live", "--by", "schedule");
+    for (const Setting *setting = setting_table; setting->key; setting++)
+        if (settings_get(&schedule->settings, setting) != ABSENT)
+            strv_take(argv, setting_flag(setting, settings_get(&schedule->settings, setting)));
+    STRV_FOREACH (assignment, &schedule->settings.env)
+        strv_addf(argv, "--env=%s", assignment);
+}
+
 static int become_fuzzctl(const ConfigChoice *choice, const Schedule *schedule) {
     CLEANUP(strv_done) Strv argv = { 0 };
     strv_take(&argv, process_sibling("fuzzctl"));
-    strv_add(&argv, "start");
+    strv_add(&argv, schedule->update ? "update" : "start");
     cli_config_forward(choice, &argv);
-    strv_add_all(&argv, "--unless-live", "--by", "schedule");
-    for (const Setting *setting = setting_table; setting->key; setting++)
-        if (settings_get(&schedule->settings, setting) != ABSENT)
-            strv_take(&argv, setting_flag(setting, settings_get(&schedule->settings, setting)));
-    STRV_FOREACH (assignment, &schedule->settings.env)
-        strv_addf(&argv, "--env=%s", assignment);
-    strv_add(&argv, schedule->target);
+    if (!schedule->update)
+        add_start_flags(&argv, schedule);
+    strv_add(&argv, schedule->target ?: "--all");
 
     execv(argv.items[0], argv.items);
     return cli_fail(EXIT_FAILURE, "cannot run %s: %m; install fuzzpipe again", argv.items[0]);

@@ -19,7 +19,11 @@ enum {
 char *schedule_name(const Schedule *schedule) {
     char digest[SHA1_HEX_SIZE + 1];
     digest_sha1(schedule->when, strlen(schedule->when), digest);
-    return xasprintf("%s-%.12s", schedule->target, digest);
+    return xasprintf("%s%s-%.12s", schedule->update ? "update:" : "", schedule->target ?: "", digest);
+}
+
+char *schedule_subject(const Schedule *schedule) {
+    return xasprintf("%s%s", schedule->update ? "the update of " : "", schedule->target ?: "all targets");
 }
 
 /* libsystemd does not read calendar events, so its tool is asked. That prints the next time in the
@@ -72,7 +76,7 @@ static int events_read(const char *when, Strv *events, Error *error) {
 
 /* list holds the timers of the earlier entries. */
 static Timer timer_make(const Schedule *schedule, const TimerList *list) {
-    AUTO_FREE char *name = schedule_name(schedule);
+    AUTO_FREE char *name = schedule_name(schedule), *subject = schedule_subject(schedule);
     Timer timer = { .schedule = schedule, .unit = xasprintf(TIMER_PREFIX "%s.timer", name) };
     Error error;
 
@@ -86,7 +90,7 @@ static Timer timer_make(const Schedule *schedule, const TimerList *list) {
     for (size_t i = 0; i < list->count && !timer.problem; i++)
         if (streq(list->items[i].unit, timer.unit))
             timer.problem = xasprintf("%s: %s already starts %s at these times; remove one of the two",
-                                      schedule->origin, list->items[i].schedule->origin, schedule->target);
+                                      schedule->origin, list->items[i].schedule->origin, subject);
     return timer;
 }
 

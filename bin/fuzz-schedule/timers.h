@@ -3,8 +3,10 @@
 
 #include "config/config.h"
 
-/* A timer is TIMER_PREFIX, its schedule's name and ".timer". It starts the service of that name. */
+/* A timer is TIMER_PREFIX, its schedule's name and ".timer". It starts the service of that name,
+ * or for an update one that may change the projects' folders. */
 #define TIMER_PREFIX "fuzzpipe-schedules@"
+#define UPDATE_PREFIX "fuzzpipe-update@"
 
 typedef struct Timer {
     const Schedule *schedule;
@@ -21,6 +23,9 @@ typedef struct TimerList {
 /* The target and a digest of when. So the name, by which systemd remembers the last run, outlives
  * every other edit. */
 char *schedule_name(const Schedule *schedule);
+
+/* What it starts, in words. */
+char *schedule_subject(const Schedule *schedule);
 
 /* One for each entry, in order. Borrows config. */
 TimerList timer_list(const Config *config);

@@ -7,16 +7,20 @@
 
 int unit_write(const Timer *timer, const char *dir) {
     CLEANUP(buffer_done) Buffer text = { 0 };
+    AUTO_FREE char *name = schedule_name(timer->schedule), *subject = schedule_subject(timer->schedule);
+
     buffer_printf(&text,
                   "# Written by fuzz-schedule from schedules: in fuzzpipe.yaml.\n"
                   "[Unit]\n"
-                  "Description=Schedule of the fuzz target %s\n"
+                  "Description=Fuzzing schedule for %s\n"
                   "Documentation=man:fuzz-schedule(8)\n"
                   "\n"
                   "[Timer]\n"
                   "Persistent=yes\n"
                   "AccuracySec=1s\n",
-                  timer->schedule->target);
+                  subject);
+    if (timer->schedule->update)
+        buffer_printf(&text, "Unit=" UPDATE_PREFIX "%s.service\n", name);
     STRV_FOREACH (event, &timer->events)
         buffer_printf(&text, "OnCalendar=%s\n", event);
 

@@ -1,6 +1,4 @@
-#include <pwd.h>
-#include <sys/stat.h>
-
+#include "campaign/home.h"
 #include "control/batch.h"
 #include "verbs.h"
 
@@ -70,11 +68,20 @@ static void start_units(Start *start) {
     }
 }
 
-/* One that root made would be closed to the units. */
-static void make_state_directory(const Config *config) {
-    const struct passwd *user = config->scope == SCOPE_SYSTEM && geteuid() == 0 ? getpwnam("fuzzpipe") : NULL;
-    if (user && mkdir(config->state, 0750) == 0 && chown(config->state, user->pw_uid, user->pw_gid) == 0)
-        (void) chmod(config->state, S_ISGID | 0770);
+static int find_targets(Start *start) {
+    CLEANUP(strv_done) Strv unbuilt = { 0 };
+    TargetList *list = &start->targets;
+    size_t count = 0;
+
+    start->status = offer_build(start->call, &unbuilt);
+    const int status = start->status == EXIT_AGAIN ? EXIT_FAILURE : call_find_targets(start->call, list);
+    LIST_FOREACH (target, list)
+        if (strv_contains(&unbuilt, target->name))
+            target_done(target);
+        else
+            list->items[count++] = *target;
+    list->count = count;
+    return status;
 }
 
 int verb_start(Call *call) {
@@ -82,12 +89,12 @@ int verb_start(Call *call) {
     AUTO_MANAGER Manager *manager = NULL;
     Error error;
 
-    int status = cli_config_load(&call->choice, &call->config) ?: call_find_targets(call, &start.targets);
+    int status = cli_config_load(&call->choice, &call->config) ?: find_targets(&start);
     start.ids = xcalloc(start.targets.count, sizeof *start.ids);
     if (status == EXIT_SUCCESS && manager_open(call->config.scope, &manager, &error) < 0)
         status = cli_fail(EXIT_FAILURE, "%s", error.message);
     if (status == EXIT_SUCCESS)
-        make_state_directory(&call->config);
+        state_directory_prepare(&call->config);
     status = status ?: call_open(call, DB_CREATE);
     if (status != EXIT_SUCCESS)
         return status;

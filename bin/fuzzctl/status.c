@@ -8,6 +8,7 @@
 #include "cli/table.h"
 #include "db/bug.h"
 #include "db/tally.h"
+#include "runner/runner.h"
 #include "verbs.h"
 
 /* A rate that is older than this is shown with its age. */
@@ -95,8 +96,11 @@ static void add_campaign(Page *page, const Campaign *campaign) {
 }
 
 static void add_idle_target(Page *page, const Target *target) {
+    const bool is_unbuilt = target_is_unbuilt(&page->call->config, target);
+
     if (page->call->json) {
         json_t *object = must_have(json_pack("{s:s, s:n, s:n}", "target", target->name, "id", "state"));
+        (void) json_object_set_new(object, "unbuilt", json_boolean(is_unbuilt));
         json_put_text(object, "problem", target->problem);
         output_json(object);
         return;
@@ -104,7 +108,7 @@ static void add_idle_target(Page *page, const Target *target) {
     table_add(&page->table, target->name);
     for (size_t column = 2; column < page->table.columns; column++)
         table_add(&page->table, NULL);
-    table_add(&page->table, target->problem ?: "never started");
+    table_add(&page->table, target->problem ?: is_unbuilt ? "not built" : "never started");
 }
 
 static void add_target(Page *page, const char *name) {

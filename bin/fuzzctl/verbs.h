@@ -47,3 +47,7 @@ Strv call_sibling(const Call *call, const char *program);
 
 /* The targets that the arguments name, or with --all every one. The configuration has been loaded. */
 int call_find_targets(const Call *call, TargetList *list);
+
+/* build.c: has what is missing built, if the caller or the terminal says so. With --all, adds the targets
+ * that stay unbuilt. Returns a status; EXIT_AGAIN if the build was interrupted. */
+int offer_build(const Call *call, Strv *unbuilt);

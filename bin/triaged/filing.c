@@ -60,9 +60,13 @@ int example_adopt(Triage *triage, Example *example, const Replay *replay, const 
     return keep_input(triage->daemon.config.state, example, input, ret_old);
 }
 
-static int64_t build_at(Db *db, int64_t campaign_id, int64_t time) {
-    CLEANUP(attempt_done) Attempt attempt = { 0 };
-    return attempt_get_at(db, campaign_id, time, &attempt) == 0 ? attempt.build_id : ABSENT;
+int revisions_file(Db *db, int64_t bug_id, bool is_new, const char *found_at, const Replay *replay) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    const int r = bug_get(db, bug_id, &bug);
+    if (r < 0 || (!is_new && bug.status != BUG_FIXED))
+        return r;
+    return bug_set_revisions(db, bug.id, found_at ?: replay->first_bad_revision, replay->first_bad_revision,
+                             replay->last_good_revision);
 }
 
 /* A smaller input takes over, unless the bug is flaky and so one run says too little. */
@@ -77,9 +81,11 @@ int finding_file(Triage *triage, const Replay *replay, int64_t found_at, int64_t
                  char **ret_old) {
     const json_t *finding = replay->finding;
     CLEANUP(example_done) Example example = { 0 };
+    CLEANUP(attempt_done) Attempt attempt = { 0 };
     Db *db = triage->daemon.db;
     int64_t id;
 
+    const bool has_attempt = attempt_get_at(db, replay->campaign_id, found_at, &attempt) == 0;
     int r = example_match(db, replay->target, json_get_text(finding, "signature"),
                           json_get_text(finding, "shape") ?: "", &id, &example.bug_id);
     const bool is_new_bug = example.bug_id == ABSENT;
@@ -91,7 +97,7 @@ int finding_file(Triage *triage, const Replay *replay, int64_t found_at, int64_t
         r = is_new_bug ? bug_create(db, &example.bug_id) : 0;
     }
     if (r == 0 && (id == ABSENT || is_better(&example, replay))) {
-        example.build_id = build_at(db, replay->campaign_id, found_at);
+        example.build_id = has_attempt ? attempt.build_id : ABSENT;
         example.minimised = false;
         r = example_adopt(triage, &example, replay, replay->input, ret_old) ?: example_save(db, &example);
     }
@@ -101,7 +107,8 @@ int finding_file(Triage *triage, const Replay *replay, int64_t found_at, int64_t
     /* A crash costs the engine what it cost us: a process, its start-up and its report. */
     const int64_t lost_time = (int64_t) (json_number_value(json_object_get(finding, "seconds")) * SECOND);
     *ret_example_id = example.id;
-    r = example_add_hit(db, example.id, replay->target, found_at, lost_time);
+    r = example_add_hit(db, example.id, replay->target, found_at, lost_time)
+            ?: revisions_file(db, example.bug_id, is_new_bug, attempt.revision, replay);
     return r ?: is_new_bug ? bug_announce(db, example.bug_id, "new") : bug_review(db, example.bug_id);
 }
 

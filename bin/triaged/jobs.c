@@ -90,7 +90,7 @@ int job_triage(Triage *triage, int64_t crash_id, Urgency urgency) {
         return queue_finish(db, crash.id, &(Triaged){ .verdict = "missing", .example_id = ABSENT });
     if (r < 0)
         replay.problem = xasprintf("cannot copy it: %s", strerror(-r));
-    else if (replay_run(triage, &replay) < 0)
+    else if (replay_run(triage, &replay) < 0 || replay_trace(triage, &replay) < 0)
         return 0;
     if (!replay.finding)
         return defer(triage, &crash, &replay);
@@ -198,10 +198,16 @@ int job_recheck(Triage *triage, int64_t example_id) {
             return put_off(triage, &example);
         mended = false;
     }
+    const bool is_back = alike && example.passes;
+    if ((mended || is_back) && replay_trace(triage, &replay) < 0)
+        return put_off(triage, &example);
     example.passes = mended || (example.passes && !alike);
     str_replace(&example.stamp, xstrdup(replay.stamp));
 
-    r = db_begin(db, TRANSACTION_DURABLE) ?: example_save(db, &example) ?: bug_review(db, example.bug_id);
+    r = db_begin(db, TRANSACTION_DURABLE) ?: example_save(db, &example);
+    if (r == 0 && is_back)
+        r = revisions_file(db, example.bug_id, false, NULL, &replay);
+    r = r ?: bug_review(db, example.bug_id);
     /* The fix may have laid bare another bug behind it. */
     if (r == 0 && mended && has_failed(&replay))
         r = finding_file(triage, &replay, time_now(), &other_id, &old_file);

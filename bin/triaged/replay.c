@@ -21,6 +21,8 @@ void replay_done(Replay *replay) {
     json_decref(replay->finding);
     free(replay->problem);
     free(replay->stamp);
+    free(replay->first_bad_revision);
+    free(replay->last_good_revision);
 }
 
 static Strv replay_argv(const Triage *triage, const Replay *replay) {
@@ -37,6 +39,8 @@ static Strv replay_argv(const Triage *triage, const Replay *replay) {
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&triage->daemon.choice, &argv);
     strv_add(&argv, "--helper");
+    if (replay->build > 0)
+        strv_addf(&argv, "--build=%" PRId64, replay->build);
     strv_take(&argv, replay->campaign_id != ABSENT ? xasprintf("%" PRId64, replay->campaign_id)
                                                    : xstrdup(replay->target));
     return argv;

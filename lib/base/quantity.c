@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/alloc.h"
@@ -157,4 +158,11 @@ ShortText format_duration(int64_t usec) {
         (void) snprintf(out.text + size, sizeof out.text - (size_t) size, "%" PRId64 "%s", rest,
                         units[i + 1].name);
     return out;
+}
+
+ShortText format_revision(const char *revision) {
+    ShortText text = { "-" };
+    if (revision)
+        (void) snprintf(text.text, sizeof text.text, "%.12s%.20s", revision, strchrnul(revision, '-'));
+    return text;
 }

@@ -33,8 +33,8 @@ static json_t *new_array(json_t *object, const char *key) {
 }
 
 json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants) {
-    static const char *const keys[] = { "attempt", "program",    "digest",
-                                        "modules", "build_args", "fork_workers" };
+    static const char *const keys[] = { "attempt",    "program",      "digest",  "modules",
+                                        "build_args", "fork_workers", "revision" };
     json_t *object = campaign_to_json(campaign);
     json_t *builds = new_array(object, "builds");
 

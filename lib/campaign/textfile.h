@@ -4,6 +4,7 @@
 #include "config/config.h"
 
 #define TEXTFILE_CAMPAIGNS "fuzzpipe.prom"
+#define TEXTFILE_BUILDS "fuzzpipe-builds.prom"
 #define TEXTFILE_BUDGET "fuzzpipe-budget.prom"
 
 /* Checks that we can write there. Makes the directory, unless it is node_exporter's own. */

@@ -21,7 +21,8 @@ typedef struct TargetConfig TargetConfig;
 
 /* One entry of schedules:. Nothing has checked the form of when, nor that the target exists. */
 typedef struct Schedule {
-    char *target;
+    char *target;   /* NULL for an update of all */
+    int64_t update; /* whether it updates, rather than starts */
     char *when;
     char *origin;      /* FILE:LINE */
     Settings settings; /* only what the entry gave */

@@ -63,18 +63,34 @@ static int read_engine(const char *key, const Node *value, void *field, Error *e
     return node_error(value, error, "there is no engine '%s'; write one of %s", value->text, choices);
 }
 
+static int read_build_cpus(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_CPUS, 10, "a number of cores, like 2 or 0.5", field, error);
+}
+
+static int read_build_timeout(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_DURATION, SECOND, "a time from one second, like 90m", field,
+                           error);
+}
+
+static int read_switch(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_SWITCH, 0, "true or false", field, error);
+}
+
 /* Each kind has its reader in the table of lib/target/list.c. */
 static const Key source_keys[] = {
     { "compose", read_kind, 0 },
     { "directory", read_kind, 0 },
     { "lodestar", read_kind, 0 },
+    { "cargo-fuzz", read_kind, 0 },
     { "include", key_read_texts, offsetof(SourceConfig, include) },
     { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
     { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
     { "host-path", read_host_path, 0 },
-    { "cargo-fuzz", NULL, 0 },
-    { "update", NULL, 0 },
-    { "build", NULL, 0 },
+    { "update", key_read_words, offsetof(SourceConfig, update) },
+    { "build", key_read_words, offsetof(SourceConfig, build) },
+    { "checkout", key_read_path, offsetof(SourceConfig, checkout) },
+    { "build-cpus", read_build_cpus, offsetof(SourceConfig, build_millicores) },
+    { "build-timeout", read_build_timeout, offsetof(SourceConfig, build_timeout) },
     { 0 },
 };
 
@@ -108,6 +124,7 @@ static const Key target_keys[] = {
 static const Key schedule_keys[] = {
     { "target", key_read_text, offsetof(Schedule, target) },
     { "when", key_read_text, offsetof(Schedule, when) },
+    { "update", read_switch, offsetof(Schedule, update) },
     { 0 },
 };
 
@@ -162,6 +179,13 @@ int config_read_targets(const char *key, const Node *value, void *field, Error *
     return r;
 }
 
+static bool is_empty(const Settings *settings) {
+    for (const Setting *setting = setting_table; setting->key; setting++)
+        if (settings_get(settings, setting) != ABSENT)
+            return false;
+    return settings->env.count == 0;
+}
+
 static int read_schedule(const Node *node, Schedule *schedule, Error *error) {
     schedule->origin = node_place(node);
     schedule->settings = settings_empty();
@@ -169,11 +193,13 @@ static int read_schedule(const Node *node, Schedule *schedule, Error *error) {
     if (r < 0)
         return r;
 
-    if (!schedule->target)
-        return node_error(node, error, "this schedule has no target; add 'target: NAME'");
+    if (!schedule->target && !schedule->update)
+        return node_error(node, error, "this schedule has no target; add 'target: NAME', or 'update: true'");
+    if (schedule->update && !is_empty(&schedule->settings))
+        return node_error(node, error, "an update starts no campaign, so it takes only target: and when:");
     if (!schedule->when)
         return node_error(node, error, "this schedule has no time; add one like 'when: \"0 2 * * *\"'");
-    return check_name(node, schedule->target, error);
+    return schedule->target ? check_name(node, schedule->target, error) : 0;
 }
 
 int config_read_schedules(const char *key, const Node *value, void *field, Error *error) {
@@ -236,6 +262,9 @@ static void source_config_done(SourceConfig *source) {
     strv_done(&source->profiles);
     free(source->host_dir);
     strv_done(&source->host_paths);
+    strv_done(&source->update);
+    strv_done(&source->build);
+    free(source->checkout);
 }
 
 static void target_config_done(TargetConfig *target) {

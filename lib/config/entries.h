@@ -12,6 +12,12 @@ struct SourceConfig {
     Strv profiles;
     char *host_dir;  /* host-path: as one path */
     Strv host_paths; /* host-path: as a map, in pairs */
+
+    /* For fuzz-update(1). The numbers are 0 unless given. */
+    Strv update, build;
+    char *checkout;
+    int64_t build_millicores;
+    int64_t build_timeout;
 };
 
 struct TargetConfig {

@@ -60,8 +60,6 @@ int keys_read(const char *section, const Node *map, const Key *keys, void *objec
                               entry->key->text, section, text_nearest(entry->key->text, &known));
 
         const char *name = known.items[i];
-        if (i < key_count && !keys[i].read)
-            return node_error(entry->key, error, "'%s' is not supported by this version; remove it", name);
         if (strv_contains(&seen, name))
             return node_error(entry->key, error, "the key '%s' is given twice; keep one", name);
         strv_add(&seen, name);
@@ -127,7 +125,7 @@ int key_read_number(const char *key, const Node *value, SettingKind kind, int64_
     return r;
 }
 
-int key_read_command(const char *key, const Node *value, void *field, Error *error) {
+int key_read_words(const char *key, const Node *value, void *field, Error *error) {
     Strv *command = field;
     const char *rest;
 
@@ -143,7 +141,13 @@ int key_read_command(const char *key, const Node *value, void *field, Error *err
 
     if (command->count == 0 || command->items[0][0] == '\0')
         return node_error(value, error, "%s names no program; write it like [program, argument]", key);
-    if (strchr(command->items[0], '/'))
-        str_replace(&command->items[0], path_from(value, command->items[0]));
     return 0;
+}
+
+int key_read_command(const char *key, const Node *value, void *field, Error *error) {
+    Strv *command = field;
+    const int r = key_read_words(key, value, command, error);
+    if (r == 0 && strchr(command->items[0], '/'))
+        str_replace(&command->items[0], path_from(value, command->items[0]));
+    return r;
 }

@@ -10,8 +10,8 @@ typedef int KeyReader(const char *key, const Node *value, void *field, Error *er
 /* A table ends with a row that has no name. */
 typedef struct Key {
     const char *name;
-    KeyReader *read; /* NULL for a key that is set aside, and that nothing acts on */
-    size_t offset;   /* of the field; 0 gives read the whole struct */
+    KeyReader *read;
+    size_t offset; /* of the field; 0 gives read the whole struct */
 } Key;
 
 /* Reads the map called section into object. With settings, it takes their keys as well. Letter case
@@ -27,4 +27,5 @@ KeyReader key_read_path;    /* char *: absolute, from the file's directory */
 KeyReader key_read_paths;   /* Strv: one such path, or a list */
 KeyReader key_read_texts;   /* Strv: one text, or a list */
 KeyReader key_read_text;    /* char *: not empty */
-KeyReader key_read_command; /* Strv: a list or a string; a program with a slash is read as a path */
+KeyReader key_read_words;   /* Strv: a command, as a list or a string */
+KeyReader key_read_command; /* the same, where a program with a slash is read as a path */

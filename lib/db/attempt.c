@@ -17,13 +17,15 @@ static const Column columns[] = {
     PUBLIC(Attempt, digest, TEXT),
     PUBLIC(Attempt, modules, TEXT),
     PUBLIC(Attempt, build_args, JSON),
+    PUBLIC(Attempt, revision, TEXT),
     { 0 },
 };
 
 static const RowType type = { sizeof(Attempt), columns };
 
 #define SELECT_ATTEMPTS                                                                                      \
-    "SELECT attempt.*, name AS program, digest, nullif(modules, '') AS modules, build_args"                  \
+    "SELECT attempt.*, name AS program, digest, nullif(modules, '') AS modules, build_args,"                 \
+    " nullif(revision, '') AS revision"                                                                      \
     " FROM attempt JOIN build ON build.id = build_id WHERE campaign_id = ?1"
 #define FIRST_OF_EACH_VARIANT                                                                                \
     "(SELECT min(number) FROM attempt WHERE campaign_id = ?1 GROUP BY build_id, workers)"

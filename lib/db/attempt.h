@@ -20,6 +20,7 @@ typedef struct Attempt {
     char *digest;
     char *modules;
     char *build_args;
+    char *revision;
 } Attempt;
 
 typedef DB_LIST(Attempt) AttemptList;

@@ -35,6 +35,9 @@ static const Column columns[] = {
     PUBLIC(Bug, minimised, BOOL),
     PUBLIC(Bug, runs, INTEGER),
     PUBLIC(Bug, reproduced, INTEGER),
+    PUBLIC(Bug, revision, TEXT),
+    PUBLIC(Bug, first_bad_revision, TEXT),
+    PUBLIC(Bug, last_good_revision, TEXT),
     PRIVATE(Bug, example_id, INTEGER),
     { 0 },
 };
@@ -138,6 +141,12 @@ int bug_review(Db *db, int64_t id) {
         return r;
     return bug_set_status(db, bug.id, passes == 1 ? BUG_FIXED : BUG_NEW, NULL)
                ?: bug_announce(db, bug.id, passes == 1 ? "fixed" : "reopened");
+}
+
+int bug_set_revisions(Db *db, int64_t id, const char *found, const char *first_bad, const char *last_good) {
+    return db_run(
+        db, "UPDATE bug SET (revision, first_bad_revision, last_good_revision) = (?2, ?3, ?4) WHERE id = ?1",
+        INT(id), TEXT(found), TEXT(first_bad), TEXT(last_good));
 }
 
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {

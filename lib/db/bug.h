@@ -18,6 +18,11 @@ typedef struct Bug {
     BugStatus status;
     char *url;
 
+    /* Of the source, when it was found or last reopened; each NULL if it is not known. */
+    char *revision;           /* of the attempt that found it */
+    char *first_bad_revision; /* of the oldest kept build that has it */
+    char *last_good_revision; /* of the kept build before that, on which its input passes */
+
     /* Over all its examples. */
     int64_t hits;
     int64_t first_seen;
@@ -66,6 +71,8 @@ int bug_announce(Db *db, int64_t id, const char *change);
 
 /* Marks an open bug fixed if all its examples pass, and reopens a fixed one if any fails. */
 int bug_review(Db *db, int64_t id);
+
+int bug_set_revisions(Db *db, int64_t id, const char *found, const char *first_bad, const char *last_good);
 
 /* url may be NULL, to leave it. */
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);

@@ -9,6 +9,7 @@ typedef struct Build {
     char *stamp;      /* changes whenever the program's file does; empty for an image */
     char *modules;    /* $MODULES; empty for all */
     char *build_args; /* a JSON object */
+    char *revision;   /* of the source; NULL unless fuzz-update has built it */
 } Build;
 
 void build_done(Build *build);

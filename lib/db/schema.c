@@ -46,8 +46,8 @@ static const char *const steps[] = {
 
     "CREATE TABLE build ("
     "  id INTEGER PRIMARY KEY, digest TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL,"
-    "  modules TEXT NOT NULL, build_args TEXT NOT NULL,"
-    "  UNIQUE (stamp, digest, name, modules, build_args)"
+    "  modules TEXT NOT NULL, build_args TEXT NOT NULL, revision TEXT NOT NULL,"
+    "  UNIQUE (stamp, digest, name, modules, build_args, revision)"
     ") STRICT;"
 
     "CREATE TABLE attempt ("
@@ -109,7 +109,8 @@ static const char *const steps[] = {
     ") STRICT;"
 
     "CREATE TABLE bug ("
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT, status TEXT NOT NULL, url TEXT, merged_into INTEGER REFERENCES bug"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, status TEXT NOT NULL, url TEXT, merged_into INTEGER REFERENCES bug,"
+    "  revision TEXT, last_good_revision TEXT, first_bad_revision TEXT"
     ") STRICT;"
 
     "CREATE TABLE example ("

@@ -91,8 +91,10 @@ static int inspect_image(const Config *config, const Target *target, json_t **re
     if (r != -ENOENT)
         return r;
     AUTO_FREE char *file = text_shell_quote(container->compose_file);
-    return error_set(error, r, "%s: the image %s does not exist; run: docker compose -f %s build %s",
-                     target->origin, container->image, file, container->service);
+    return error_set(
+        error, r,
+        "%s: the image %s does not exist; run 'fuzzctl update %s', or: docker compose -f %s build %s",
+        target->origin, container->image, target->name, file, container->service);
 }
 
 static int container_identify(const Config *config, const Target *target, char **ret_stamp, Error *error) {

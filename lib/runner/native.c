@@ -1,4 +1,5 @@
 /* An engine as a process of ours. We adopt its orphans, so all our descendants are the engine. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -95,6 +96,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
     if (r < 0)
         return r;
 
+    run->mirror = xstrdup(target->mirror);
     run_set_build(run, target->command.items[0], &(Strv){ 0 });
     run->build.stamp = file_stamp(target->command.items[0]);
     return confine(run, &writable, error);
@@ -236,6 +238,25 @@ static int native_recover(Run *run, Ending *ret_ending, Buffer *output, Error *e
     return 0;
 }
 
+static int native_mirror(Run *run, const char *path, Error *error) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    if (!run->mirror)
+        return -ENOENT;
+
+    AUTO_FREE char *copy = path_join(run->mirror, path_basename(path));
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path);
+    /* Triage has removed a duplicate. */
+    if (fd == -ENOENT)
+        return 0;
+    const mode_t mask = umask(022);
+    const int r = fd < 0 ? fd
+                         : fd_read_all(fd, (size_t) (256 * MIB), &contents)
+                               ?: directory_make(run->mirror, 0775)
+                               ?: file_replace(copy, contents.data, contents.size, 0644);
+    (void) umask(mask);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", copy) : 0;
+}
+
 static int native_discard(Run *run, const char *artifact, Error *error) {
     CLEANUP(strv_done) Strv names = { 0 };
     corpus_find_copies(run->setup.corpus, artifact, &names);
@@ -263,6 +284,7 @@ const Runner native_runner = {
     .measure = native_measure,
     .finish = native_finish,
     .recover = native_recover,
+    .mirror = native_mirror,
     .discard = native_discard,
     .clean = native_clean,
 };

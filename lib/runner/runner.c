@@ -23,6 +23,15 @@ const Runner *runner_find(const char *name) {
     return &native_runner;
 }
 
+bool target_is_unbuilt(const Config *config, const Target *target) {
+    AUTO_FREE char *stamp = NULL;
+    Error ignored;
+
+    if (target->runner == RUNNER_NATIVE)
+        return target->command.count > 0 && access(target->command.items[0], F_OK) < 0 && errno == ENOENT;
+    return !target->problem && docker_runner.identify(config, target, &stamp, &ignored) == -ENOENT;
+}
+
 Run run_new(const Config *config, const char *target_name, char *owner, char *directory) {
     return (Run){
         .config = config, .target_name = target_name, .owner = owner, .directory = directory, .output = -1

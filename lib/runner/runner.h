@@ -40,7 +40,7 @@ typedef struct Run {
     pid_t pid;     /* our child, which ends when the engine does */
     int output;    /* both its streams */
     pid_t root;    /* the runner's own: the first process of a container */
-    char *mirror;  /* the runner's own: the container's path to usual_artifacts */
+    char *mirror;  /* the runner's own: where mirror() copies to, as the engine would name it */
     int64_t oom_kills_before;
     int64_t cpu_before;
     bool cut_off;
@@ -66,7 +66,7 @@ typedef struct Runner {
     int (*recover)(Run *run, Ending *ret_ending, Buffer *output, Error *error);
 
     /* Copies an artifact to where the target's own project expects it, between start() or recover()
-     * and clean(). NULL if there is never such a place. */
+     * and clean(). -ENOENT if this run cannot. */
     int (*mirror)(Run *run, const char *path, Error *error);
 
     /* Takes the inputs with an artifact's contents out of the corpus. Returns how many. */
@@ -80,7 +80,8 @@ extern const Runner native_runner;
 extern const Runner docker_runner;
 
 const Runner *runner_of(const Target *target);
-const Runner *runner_find(const char *name); /* native for an unknown one */
+bool target_is_unbuilt(const Config *config, const Target *target); /* its program or image is not there */
+const Runner *runner_find(const char *name);                        /* native for an unknown one */
 
 #define RUN_INPUTS "inputs"
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "process/spawn.h"
+#include "target/kept.h"
 
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
 static const char *const hidden[] = { "/tmp", "/run" };
@@ -84,15 +85,17 @@ static void cover(Strv *argv, const char *path) {
 
 /* Both under its real name and under the one that the engine is given, which may lead through a
  * link that is now hidden. */
-static void add_writable(Strv *argv, const char *path) {
+static void add_binding(Strv *argv, const char *option, const char *path) {
     AUTO_FREE char *real = realpath(path, NULL);
     if (real && !streq(real, path))
-        strv_add_all(argv, "--bind", real, real);
+        strv_add_all(argv, option, real, real);
     if (!real || streq(real, path) || is_hidden(path))
-        strv_add_all(argv, "--bind", path, path);
+        strv_add_all(argv, option, path, path);
 }
 
 static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const char *tmp) {
+    AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
+    AUTO_FREE char *builds = path_join(run->config->state, KEPT_BUILDS);
     const char *docker_host = getenv("DOCKER_HOST");
     const char *docker_socket = docker_host ? startswith(docker_host, "unix://") : NULL;
 
@@ -102,8 +105,10 @@ static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const c
     cover(argv, run->config->path);
     if (docker_socket)
         cover(argv, docker_socket);
+    if (path_below(beside, builds))
+        add_binding(argv, "--ro-bind", beside);
     STRV_FOREACH (path, writable)
-        add_writable(argv, path);
+        add_binding(argv, "--bind", path);
     strv_add_all(argv, "--chdir", run->target->directory);
 }
 

@@ -9,6 +9,7 @@ static const struct {
     const char *kind;
     SourceReader *read;
 } sources[] = {
+    { "cargo-fuzz", cargo_source_read },
     { "compose", compose_source_read },
     { "directory", directory_source_read },
     { "lodestar", lodestar_source_read },
@@ -18,8 +19,7 @@ static int scan_source(Scan *scan, const SourceConfig *source, Error *error) {
     for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
         if (streq(sources[i].kind, source->kind))
             return sources[i].read(scan, source, error);
-    return error_set(error, -EINVAL, "%s: '%s' is not supported by this version; remove it", source->origin,
-                     source->kind);
+    return error_set(error, -EINVAL, "%s: there is no source '%s'", source->origin, source->kind);
 }
 
 static void scan_commands(Scan *scan) {
@@ -99,6 +99,15 @@ int target_list(const Config *config, TargetList *ret_list, Error *error) {
         }
     *ret_list = scan_take_list(&scan);
     return 0;
+}
+
+int target_list_source(const Config *config, const SourceConfig *source, TargetView view,
+                       TargetList *ret_list, Error *error) {
+    CLEANUP(scan_done) Scan scan = { .config = config, .view = view };
+    const int r = scan_source(&scan, source, error);
+    if (r == 0)
+        *ret_list = scan_take_list(&scan);
+    return r;
 }
 
 int target_list_compose(const char *path, TargetList *ret_list, Error *error) {

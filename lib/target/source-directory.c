@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/input.h"
+#include "target/kept.h"
 #include "target/native.h"
 #include "target/probe.h"
 
@@ -24,8 +25,9 @@ static int list_names(const char *path, const char *only, Strv *names) {
 }
 
 /* Returns whether the file is a fuzzer. */
-static bool add_file(Scan *scan, const char *dir, const char *name) {
-    AUTO_FREE char *path = path_join(dir, name);
+static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
+    AUTO_FREE char *home = scan_program_directory(scan, source, name, source->path);
+    AUTO_FREE char *path = path_join(home, name);
     const int probe = probe_file(path);
 
     if (probe == PROBE_OTHER) {
@@ -52,9 +54,24 @@ static bool add_file(Scan *scan, const char *dir, const char *name) {
         input_error_format(&error, probe, path);
         target_set_problem(&target, "%s", error.message);
     }
-    native_set_command(&target, own, &command, dir, &scan->list.warnings);
+    native_set_command(&target, own, &command, input_exists(source->path) ? source->path : home,
+                       &scan->list.warnings);
     scan_add(scan, &target);
     return true;
+}
+
+/* A build that fails may have emptied the project's folder. */
+static void add_kept_names(const Scan *scan, const SourceConfig *source, Strv *names) {
+    CLEANUP(strv_done) Strv kept = { 0 };
+
+    kept_targets(scan->config->state, &kept);
+    STRV_FOREACH (name, &kept) {
+        if (strv_contains(names, name) || (scan->only && !streq(scan->only, name)))
+            continue;
+        AUTO_FREE char *home = scan_program_directory(scan, source, name, source->path);
+        if (!streq(home, source->path))
+            strv_add(names, name);
+    }
 }
 
 int directory_source_read(Scan *scan, const SourceConfig *source, Error *error) {
@@ -64,19 +81,20 @@ int directory_source_read(Scan *scan, const SourceConfig *source, Error *error) 
         return error_set(error, r,
                          "%s: %s is no directory; name its folder, or give it as a target's command",
                          source->origin, source->path);
-    if (r < 0) {
+    if (r < 0 && (r != -ENOENT || !source_can_build(source))) {
         input_error_format(error, r, source->path);
         return error_set(error, r, "%s: %s", source->origin, error->message);
     }
 
     size_t found = 0;
+    add_kept_names(scan, source, &names);
     strv_sort(&names);
     STRV_FOREACH (name, &names)
         if (scan_wants(scan, source, name))
-            found += add_file(scan, source->path, name);
+            found += add_file(scan, source, name);
     if (found == 0)
         strv_addf(&scan->list.warnings,
-                  "%s: %s gives no target; build the fuzzers, or check include: and exclude:", source->origin,
-                  source->path);
+                  "%s: %s gives no target; %s, or check include: and exclude:", source->origin, source->path,
+                  source_can_build(source) ? "run 'fuzzctl update --all'" : "build the fuzzers");
     return 0;
 }

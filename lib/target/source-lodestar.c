@@ -7,10 +7,13 @@
 
 #define MATRIX_FILE "zig-out/share/lodestar-z-fuzz/targets.json"
 
-static void add_target(Scan *scan, const char *dir, const char *origin, const MatrixEntry *entry) {
+static void add_target(Scan *scan, const SourceConfig *source, const char *dir, const char *origin,
+                       const MatrixEntry *entry) {
     const TargetConfig *own = config_target(scan->config, entry->target);
-    AUTO_FREE char *program = xasprintf("%s/zig-out/bin/fuzz-%s", dir, entry->target);
-    AUTO_FREE char *replayer = xasprintf("%s/zig-out/bin/repro-%s", dir, entry->target);
+    AUTO_FREE char *built = path_join(dir, "zig-out/bin");
+    AUTO_FREE char *home = scan_program_directory(scan, source, entry->target, built);
+    AUTO_FREE char *program = xasprintf("%s/fuzz-%s", home, entry->target);
+    AUTO_FREE char *replayer = xasprintf("%s/repro-%s", home, entry->target);
     AUTO_FREE char *seeds = xasprintf("%s/corpus/%s-cmin", dir, entry->target);
     Target target = target_new(scan->config, own, entry->target, "lodestar", origin, RUNNER_NATIVE);
 
@@ -26,9 +29,13 @@ static void add_target(Scan *scan, const char *dir, const char *origin, const Ma
     scan_add(scan, &target);
 }
 
-int lodestar_source_read(Scan *scan, const SourceConfig *source, Error *error) {
+char *lodestar_directory(const SourceConfig *source) {
     AUTO_FREE char *below = path_join(source->path, "test/fuzz");
-    const char *dir = input_exists(below) ? below : source->path;
+    return xstrdup(input_exists(below) ? below : source->path);
+}
+
+int lodestar_source_read(Scan *scan, const SourceConfig *source, Error *error) {
+    AUTO_FREE char *dir = lodestar_directory(source);
     AUTO_FREE char *path = path_join(dir, MATRIX_FILE);
     CLEANUP(matrix_done) Matrix matrix = { 0 };
 
@@ -40,6 +47,6 @@ int lodestar_source_read(Scan *scan, const SourceConfig *source, Error *error) {
         return r;
     for (size_t i = 0; i < matrix.count; i++)
         if (scan_wants(scan, source, matrix.items[i].target))
-            add_target(scan, dir, path, &matrix.items[i]);
+            add_target(scan, source, dir, path, &matrix.items[i]);
     return 0;
 }

@@ -2,7 +2,9 @@
 
 #include <fnmatch.h>
 
+#include "base/path.h"
 #include "base/text.h"
+#include "target/kept.h"
 
 enum {
     SCAN_WARNINGS_MAX = 256
@@ -13,6 +15,21 @@ static bool matches_any(const Strv *patterns, const char *name) {
         if (fnmatch(pattern, name, 0) == 0)
             return true;
     return false;
+}
+
+bool source_can_build(const SourceConfig *source) {
+    return source->build.count > 0 || !streq(source->kind, "directory");
+}
+
+char *scan_program_directory(const Scan *scan, const SourceConfig *source, const char *name,
+                             const char *built) {
+    CLEANUP(kept_list_done) KeptList kept = { 0 };
+
+    if (scan->view == VIEW_KEPT && (source_can_build(source) || source->update.count > 0))
+        kept = kept_list(scan->config->state, name);
+    return kept.count > 0 && kept.items[0].program && streq(kept.items[0].source, source->path)
+               ? path_dirname(kept.items[0].program)
+               : xstrdup(built);
 }
 
 bool scan_wants(Scan *scan, const SourceConfig *source, const char *name) {

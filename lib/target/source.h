@@ -9,6 +9,7 @@ typedef struct Scan {
     const Config *config;
     const char *only; /* the one name that is wanted, or NULL for all */
     bool any_profile; /* as for Compose, a service that is asked for needs no active profile */
+    TargetView view;
     TargetList list;
     Strv passed_over; /* NAME=REASON, for what looks like a target and is none */
 } Scan;
@@ -16,9 +17,18 @@ typedef struct Scan {
 /* Adds a source's targets to scan. Fails only if the source as a whole cannot be read. */
 typedef int SourceReader(Scan *scan, const SourceConfig *source, Error *error);
 
+SourceReader cargo_source_read;
 SourceReader compose_source_read;
 SourceReader directory_source_read;
 SourceReader lodestar_source_read;
+
+/* The folders with cargo-fuzz's Cargo.toml, and with Lodestar's build.zig. The caller frees them. */
+char *cargo_fuzz_directory(const SourceConfig *source);
+char *lodestar_directory(const SourceConfig *source);
+
+/* Where a target's program is: in our copy of its newest build, or else in built. The caller frees it. */
+char *scan_program_directory(const Scan *scan, const SourceConfig *source, const char *name,
+                             const char *built);
 
 /* Whether name is wanted, and gets past the source's include: and exclude:. */
 bool scan_wants(Scan *scan, const SourceConfig *source, const char *name);

@@ -93,6 +93,7 @@ void target_done(Target *target) {
     settings_done(&target->settings);
     free(target->directory);
     free(target->corpus);
+    free(target->mirror);
     strv_done(&target->seeds);
     free(target->engine_path);
     strv_done(&target->engine_args);

@@ -29,6 +29,7 @@ typedef struct Target {
     char *directory; /* native: where it runs */
     char *corpus;    /* native: corpus:, or NULL for one in the state directory */
     Strv seeds;      /* native: directories and archives, as absolute paths */
+    char *mirror;    /* native: where its project expects a copy of each artifact, or NULL */
     int64_t max_len; /* native: bytes, or ABSENT */
 
     /* For the engines other than libFuzzer. */
@@ -48,6 +49,18 @@ typedef struct TargetList {
 
 /* Reads every source afresh, and fails if one of them is broken. */
 int target_list(const Config *config, TargetList *ret_list, Error *error);
+
+typedef enum TargetView {
+    VIEW_KEPT,    /* as campaigns run them: from our copy of the newest good build, if there is one */
+    VIEW_PROJECT, /* as the last build has left them in the project */
+} TargetView;
+
+/* The targets of one source. */
+int target_list_source(const Config *config, const SourceConfig *source, TargetView view,
+                       TargetList *ret_list, Error *error);
+
+/* Whether it has a build command, of its own or by its kind. */
+bool source_can_build(const SourceConfig *source);
 
 /* The targets of one Compose file, or of its folder, with the built-in settings. */
 int target_list_compose(const char *path, TargetList *ret_list, Error *error);

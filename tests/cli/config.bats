@@ -85,9 +85,11 @@ load ../lib/targets
 		notify: [{webhook: 'file:///secret'}]|must start with https://
 		targets: {t: {pattern: '('}}|no extended regular expression
 		disk: {duplicates: many}|duplicates cannot be 'many'
-		sources: [{cargo-fuzz: a}]|'cargo-fuzz' is not supported by this version
-		sources: [{compose: a, update: [b]}]|'update' is not supported by this version
-		sources: [{compose: a, build: [b]}]|'build' is not supported by this version
+		sources: [{compose: a, update: git pull && make}]|no shell reads update
+		sources: [{compose: a, build: []}]|build names no program
+		sources: [{compose: a, build-cpus: 0}]|a number of cores, like 2 or 0.5
+		sources: [{compose: a, build-timeout: soon}]|a time from one second
+		schedules: [{update: true, when: daily, cpus: 2}]|an update starts no campaign
 		state: a: b|broken YAML
 		just words|must be a map
 	END

@@ -8,6 +8,7 @@
 #include "compose/merge.h"
 #include "config/config.h"
 #include "config/input.h"
+#include "target/manifest.h"
 #include "target/matrix.h"
 #include "target/options.h"
 #include "yaml/parse.h"
@@ -60,5 +61,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (check(matrix_parse(text, PATH, &matrix, &error), &error))
         assert(matrix.count > 0);
     read_services(text, &variables, &warnings);
+    manifest_binaries(text, &env);
     return 0;
 }

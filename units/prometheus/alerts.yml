@@ -61,6 +61,12 @@ groups:
         annotations:
           summary: "A campaign of {{ $labels.target }} failed; see fuzzctl history"
 
+      - alert: BuildFailed
+        expr: fuzz_build_failed == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The update of {{ $labels.target }} failed, so its last good build runs on; see fuzzctl update"
+
   - name: fuzzpipe-campaigns
     rules:
       # The rate is absent between attempts. A restart is bridged, and over a longer wait the

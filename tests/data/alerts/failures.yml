@@ -105,3 +105,16 @@ tests:
           - exp_labels: {severity: warning, target: t}
             exp_annotations: {summary: "t has a new bug, or a regression; see fuzzctl bugs"}
       - {alertname: NewBugFound, eval_time: 56m}
+
+  - name: a failed build fires until a good one follows
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_build_failed{target="script"}', values: 0x9 1x9 0x10}
+    alert_rule_test:
+      - {alertname: BuildFailed, eval_time: 9m}
+      - alertname: BuildFailed
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, target: script}
+            exp_annotations: {summary: "The update of script failed, so its last good build runs on; see fuzzctl update"}
+      - {alertname: BuildFailed, eval_time: 20m}

@@ -1,0 +1,51 @@
+/* Where and how each kind of source is built, unless the configuration says. */
+#include "base/path.h"
+#include "base/text.h"
+#include "config/input.h"
+#include "docker/docker.h"
+#include "target/source.h"
+#include "update.h"
+
+char *recipe_folder(const SourceConfig *source) {
+    AUTO_FREE char *within = xasprintf("%s/.", source->path);
+    AUTO_FREE char *fuzz = streq(source->kind, "cargo-fuzz") ? cargo_fuzz_directory(source) : NULL;
+
+    if (source->checkout)
+        return xstrdup(source->checkout);
+    if (streq(source->kind, "lodestar"))
+        return lodestar_directory(source);
+    if (fuzz)
+        return path_dirname(fuzz);
+    return streq(source->kind, "compose") && access(within, F_OK) < 0 ? path_dirname(source->path)
+                                                                      : xstrdup(source->path);
+}
+
+static Strv compose_build(const Config *config, const SourceConfig *source) {
+    CLEANUP(strv_done) Strv probe = docker_argv(config, "compose", "version");
+    AUTO_FREE char *within = xasprintf("%s/.", source->path);
+    Strv command = { 0 };
+    Error ignored;
+
+    if (docker_call(config, &probe, NULL, &ignored) == 0)
+        command = docker_argv(config, "compose");
+    else
+        strv_add(&command, "docker-compose");
+    /* Only without a file does it look for the override file too. */
+    strv_add_all(&command, access(within, F_OK) == 0 ? "--project-directory" : "-f", source->path, "build",
+                 TARGET_WORD);
+    return command;
+}
+
+Strv recipe_build(const Config *config, const SourceConfig *source) {
+    Strv command = { 0 };
+
+    if (source->build.count > 0)
+        strv_extend(&command, &source->build);
+    else if (streq(source->kind, "compose"))
+        command = compose_build(config, source);
+    else if (streq(source->kind, "cargo-fuzz"))
+        strv_add_all(&command, "cargo", "fuzz", "build", TARGET_WORD);
+    else if (streq(source->kind, "lodestar"))
+        strv_add_all(&command, "zig", "build", "-Doptimize=ReleaseSafe", "install", "fuzz-metadata");
+    return command;
+}

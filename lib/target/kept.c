@@ -1,0 +1,125 @@
+#include "target/kept.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "event/json.h"
+
+char *kept_path(const char *state, const char *target, const char *name) {
+    return xasprintf("%s/" KEPT_BUILDS "/%s%s%s", state, target, name[0] ? "/" : "", name);
+}
+
+char *kept_directory(const char *state, const char *target, int64_t number) {
+    return xasprintf("%s/" KEPT_BUILDS "/%s/%" PRId64, state, target, number);
+}
+
+char *kept_record(const KeptBuild *build) {
+    AUTO_JSON json_t *record = must_have(json_object());
+    json_put_text(record, "source", build->source);
+    json_put_text(record, "revision", build->revision);
+    json_put_text(record, "digest", build->digest);
+    json_put_text(record, "program", build->program ? path_basename(build->program) : NULL);
+    return json_format(record);
+}
+
+static void read_build(KeptList *list, const char *directory, int64_t number) {
+    AUTO_FREE char *path = path_join(directory, KEPT_RECORD);
+    AUTO_JSON json_t *record = json_load_file(path, 0, NULL);
+    const char *program = json_get_text(record, "program");
+
+    if (!json_get_text(record, "source") || !json_get_text(record, "digest"))
+        return;
+    list->items = xreallocarray(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = (KeptBuild){
+        .number = number,
+        .source = xstrdup(json_get_text(record, "source")),
+        .revision = xstrdup(json_get_text(record, "revision")),
+        .digest = xstrdup(json_get_text(record, "digest")),
+        .program = program ? xasprintf("%s/" KEPT_FILES "/%s", directory, path_basename(program)) : NULL,
+    };
+}
+
+static int newest_first(const void *a, const void *b) {
+    const int64_t first = ((const KeptBuild *) a)->number, second = ((const KeptBuild *) b)->number;
+    return (first < second) - (first > second);
+}
+
+KeptList kept_list(const char *state, const char *target) {
+    AUTO_FREE char *home = kept_path(state, target, "");
+    CLEANUP(closedirp) DIR *dir = opendir(home);
+    KeptList list = { 0 };
+    int64_t number;
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (parse_integer(entry->d_name, 1, INT32_MAX, &number) == 0) {
+            AUTO_FREE char *directory = path_join(home, entry->d_name);
+            read_build(&list, directory, number);
+        }
+    if (list.count > 1)
+        qsort(list.items, list.count, sizeof *list.items, newest_first);
+    return list;
+}
+
+void kept_list_done(KeptList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].source);
+        free(list->items[i].revision);
+        free(list->items[i].digest);
+        free(list->items[i].program);
+    }
+    free(list->items);
+    *list = (KeptList){ 0 };
+}
+
+void kept_targets(const char *state, Strv *names) {
+    AUTO_FREE char *path = path_join(state, KEPT_BUILDS);
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (target_name_is_valid(entry->d_name) && !strv_contains(names, entry->d_name))
+            strv_add(names, entry->d_name);
+}
+
+char *kept_revision(const char *state, const char *target, const char *program, const char *digest) {
+    CLEANUP(kept_list_done) KeptList list = kept_list(state, target);
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].program ? streq(list.items[i].program, program)
+                                  : streq(list.items[i].digest, digest))
+            return TAKE(list.items[i].revision);
+    return NULL;
+}
+
+static void move_words(Strv *words, const char *from, const char *to) {
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *at = strstr(word, from);
+        if (at)
+            str_replace(&words->items[i],
+                        xasprintf("%.*s%s%s", (int) (at - word), word, to, at + strlen(from)));
+    }
+}
+
+int kept_choose(const char *state, Target *target, int64_t number, Error *error) {
+    CLEANUP(kept_list_done) KeptList list = kept_list(state, target->name);
+    const KeptBuild *build = NULL;
+
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].number == number)
+            build = &list.items[i];
+    if (build && !build->program && target->runner == RUNNER_DOCKER) {
+        str_replace(&target->container.image, xstrdup(build->digest));
+        return 0;
+    }
+    if (!build || !build->program || target->runner != RUNNER_NATIVE ||
+        !streq(target->command.items[0], list.items[0].program ?: ""))
+        return error_set(error, -ENOENT,
+                         "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them", number,
+                         target->name);
+
+    AUTO_FREE char *from = path_dirname(list.items[0].program), *to = path_dirname(build->program);
+    move_words(&target->command, from, to);
+    move_words(&target->replayer, from, to);
+    move_words(&target->engine_args, from, to);
+    return 0;
+}

@@ -1,0 +1,147 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# Campaigns that follow a git repository, which belongs to the user dev.
+
+load ../lib/box
+
+teardown() {
+	box_down
+}
+
+# Makes /srv/upstream, as it is now, a repository, and /srv/project its clone.
+publish() {
+	box useradd -m dev
+	box install -d -o dev /srv/project
+	box chown -R dev /srv/upstream
+	box install -d -m 777 /srv/out
+	as dev git config --global user.name Upstream
+	as dev git config --global user.email upstream@example.org
+	as dev git init -q -b main /srv/upstream
+	commit
+	as dev git clone -q /srv/upstream /srv/project
+}
+
+# commit [SED-SCRIPT FILE]: sets $revision.
+commit() {
+	(($# == 0)) || as dev sed -i "$1" "/srv/upstream/$2"
+	as dev git -C /srv/upstream add -A
+	as dev git -C /srv/upstream commit -q -m change
+	revision=$(as dev git -C /srv/upstream rev-parse HEAD)
+}
+
+# follow SOURCE [LINE]...
+follow() {
+	printf '%s\n' "sources: [{update: git pull --ff-only, $1}]" 'defaults: {cpus: 0.25, memory: 1G}' \
+		'notify: [{command: [tee, -a, /srv/out/notices]}]' "${@:2}" | configure
+}
+
+runs() {
+	holds "$1" ".state == \"running\" and .attempts[-1].revision == \"$2\""
+}
+
+# bug_holds TARGET JQ-CONDITION
+bug_holds() {
+	box fuzzctl bugs --json "$1" | jq -es "length == 1 and (.[0] | $2)" >/dev/null
+}
+
+# life TARGET FILE PLANT: a commit brings a bug, the next does not compile, and the last mends both.
+life() {
+	local good=$revision bad attempts
+	commit "$3" "$2"
+	bad=$revision
+	PATIENCE=300 eventually bug_holds "$1" ".last_good_revision == \"$good\" and .first_bad_revision == \"$bad\""
+	eventually box grep -qsF "(came with ${good:0:12}..${bad:0:12})" /srv/out/notices
+
+	commit '$a this is no C' "$2"
+	eventually box grep -q "The update of $1 has failed" /srv/out/notices
+	eventually scraped "fuzz_build_failed.target=\"$1\"" == 1
+	box fuzzctl pause "$1"
+	attempts=$(field "$1" .attempt_count)
+	box fuzzctl resume "$1"
+	eventually holds "$1" ".attempt_count > $attempts and .attempts[-1].revision == \"$bad\""
+
+	as dev git -C /srv/upstream checkout -q "$good" -- .
+	commit
+	PATIENCE=300 eventually bug_holds "$1" '.status == "fixed"'
+	eventually runs "$1" "$revision"
+	eventually scraped "fuzz_build_failed.target=\"$1\"" == 0
+	same "$(box grep -c '"event":"build"' /srv/out/notices)" 1
+	same "$(box find /srv/project ! -user dev ! -path '/srv/project/docker*')" ''
+}
+
+@test "a native target follows upstream on a schedule" {
+	box_up
+	copy_in "$DATA/update" /srv/upstream parser.c build
+	publish
+	start_exporter
+	source='directory: /srv/project/out, checkout: /srv/project, build: ./build'
+	follow "$source"
+	run -78 box fuzzctl start --all
+	contains "$output" 'not built: /srv/project/out; add --build'
+	box fuzzctl start --all --build
+	eventually runs parser "$revision"
+
+	follow "$source" 'schedules: [{update: true, when: "*:*:0/3"}]'
+	same "$(box fuzzctl schedules --json 2>/dev/null | jq -c '[.update, .target]')" '[true,null]'
+	life parser parser.c 's/(void) 0;/abort();/'
+}
+
+@test "the Compose example is built from nothing, and follows upstream on a schedule" {
+	PATH=$PATH:$TOP/build/tools/bin needs docker-compose
+	box_up --docker
+	box install /dev/stdin /usr/local/bin/docker-compose <"$(PATH=$TOP/build/tools/bin:$PATH command -v docker-compose)"
+	box cp -r /srv/compose /srv/upstream
+	printf '%s\n' fuzzer rootfs.tar .env docker | put /srv/upstream/.gitignore
+	publish
+	box usermod -aG docker dev
+	as dev make -s -C /srv/project
+	start_exporter
+	follow 'compose: /srv/project'
+	same "$(box fuzzctl status | grep -c 'not built')" 3
+	run -78 box fuzzctl start --all
+	same "$output" 'fuzzctl: not built: address_parse, roundtrip, script; add --build'
+
+	box fuzzctl start --all --build
+	for target in address_parse roundtrip script; do
+		eventually holds $target ".executions > 0 and .attempts[0].revision == \"$revision\""
+	done
+	box fuzzctl stop address_parse script
+
+	# The example compiles outside its image.
+	follow 'compose: /srv/project, build: [sh, -c, "make && docker-compose build {target}"]' \
+		'schedules: [{update: true, target: roundtrip, when: "*:*:0/3"}]'
+	life roundtrip src/driver.c 's/hash == 0xf53fea5b167219b1/size == 2 \&\& data[0] == 66 \&\& data[1] == 85/'
+}
+
+@test "a build takes its cores from the budget, and gives them back" {
+	box_up
+	copy_in "$DATA/update" /srv/upstream parser.c build
+	publish
+	box mkfifo -m 666 /srv/out/gate
+	configure <<-END
+		sources:
+		- {directory: /srv/toys, include: steady}
+		- {directory: /srv/project/out, checkout: /srv/project, build: [sh, -c, "touch /srv/out/began; cat /srv/out/gate; ./build"]}
+		budget: {cpus: 1}
+	END
+	box fuzzctl start steady
+	box systemd-run -q -u update fuzzctl update parser
+	eventually box test -e /srv/out/began
+	holds steady '.state == "queued"'
+	eventually holds steady '.waiting == "waits for CPU: a build has 1 of the budget'\''s 1"'
+	box sh -c ': >/srv/out/gate'
+	eventually holds steady '.state == "running" and .attempt_count == 2 and .retry_count == 0'
+}
+
+@test "on a terminal, start offers to build" {
+	needs script
+	box_up
+	copy_in "$DATA/update" /srv/upstream parser.c build
+	publish
+	follow 'directory: /srv/project/out, checkout: /srv/project, build: ./build'
+	run -78 box script -qec 'fuzzctl start parser' /dev/null <<<n
+	contains "$output" 'Not built: /srv/project/out. Build now? [Y/n]'
+	not box test -e /srv/project/out
+	run -0 box script -qec 'fuzzctl start parser' /dev/null <<<y
+	eventually runs parser "$revision"
+}
