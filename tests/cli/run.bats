@@ -109,7 +109,7 @@ teardown() {
 	configure <<<'budget: {cpus: 2}'
 	cp "$TOYS/steady" "steady$$"
 	background tmux -S socket -D
-	eventually tmux -S socket new-session -d -x 150 "fuzzctl run ./steady$$ --cpus 2; echo exit \$?; cat" 2>/dev/null
+	eventually tmux -N -S socket new-session -d -x 150 "fuzzctl run ./steady$$ --cpus 2; echo exit \$?; cat" 2>/dev/null
 	eventually sh -c 'tmux -S socket capture-pane -p | grep -Eq "running: .* executions, .*edges"'
 	same "$(tmux -S socket capture-pane -p | grep -c .)" 1
 	tmux -S socket send-keys C-c
