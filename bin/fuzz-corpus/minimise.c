@@ -2,9 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/command.h"
 #include "cli/output.h"
-#include "command.h"
-#include "snapshot.h"
+#include "corpus/snapshot.h"
+#include "publisher.h"
 #include "verbs.h"
 
 #define IN "{in}"
@@ -93,7 +94,7 @@ static char *fill_in(const char *word, const char *in, const char *out) {
     return buffer_take(&filled);
 }
 
-static int run_minimiser(const Minimise *minimise, const char *in, const char *out, const char *chosen,
+static int run_minimiser(Minimise *minimise, const char *in, const char *out, const char *chosen,
                          Error *error) {
     const Publisher *publisher = &minimise->publisher;
     CLEANUP(strv_done) Strv argv = { 0 };
@@ -101,7 +102,10 @@ static int run_minimiser(const Minimise *minimise, const char *in, const char *o
     STRV_FOREACH (word, &minimise->with)
         strv_take(&argv, fill_in(word, in, out));
     const int r = command_run(&argv, publisher->timeout, publisher->signals, error)
-                      ?: snapshot_choose(&minimise->snapshot, publisher, out, chosen, error);
+                      ?: snapshot_choose(&minimise->snapshot, out, chosen, error);
+    if (minimise->snapshot.foreign > 0)
+        log_warning("%s: left out %" PRId64 " of the minimiser's files, which it had not been given",
+                    publisher->target, minimise->snapshot.foreign);
     return r == 0 ? error_set(error, -ENODATA, "it kept no input") : r;
 }
 
@@ -137,7 +141,9 @@ static int gather(Minimise *minimise, Error *error) {
         if (minimise->prune && lineage_holds(&publisher->lineage, queue))
             return error_set(error, -EROFS,
                              "%s is a published version, which never changes; leave out --prune", queue);
-    const int r = snapshot_take(snapshot, publisher, error);
+    snapshot->size_limit = publisher->limits.size;
+    snapshot->signals = publisher->signals;
+    const int r = snapshot_take(snapshot, &publisher->lineage, error);
     if (r < 0)
         return r;
     if (snapshot->oversized > 0)
@@ -149,6 +155,24 @@ static int gather(Minimise *minimise, Error *error) {
     return snapshot->inputs > 0
                ? 0
                : error_set(error, -ENODATA, "there is no input to minimise; fuzz first, or give seeds");
+}
+
+static int prune(Minimise *minimise, Error *error) {
+    STRV_FOREACH (queue, &minimise->snapshot.queues) {
+        CLEANUP(difference_done) Difference difference = { 0 };
+        const int r = snapshot_compare(&minimise->snapshot, queue, minimise->publisher.lineage.current,
+                                       &difference, error);
+        if (r < 0)
+            return r;
+        STRV_FOREACH (name, &difference.surplus) {
+            AUTO_FREE char *path = xasprintf("%s/%s", queue, name);
+            if (unlink(path) == 0)
+                minimise->pruned++;
+            else if (errno != ENOENT)
+                return error_set(error, negative_errno(), "cannot remove %s: %m", path);
+        }
+    }
+    return 0;
 }
 
 static void report(const Minimise *minimise) {
@@ -184,7 +208,7 @@ int verb_minimise(int argc, char **argv) {
         return publisher_fail(publisher, r, &error);
 
     if (minimise.prune)
-        r = snapshot_prune(&minimise.snapshot, publisher, &minimise.pruned, &error);
+        r = prune(&minimise, &error);
     report(&minimise);
     return r < 0 ? publisher_fail(publisher, r, &error) : EXIT_SUCCESS;
 }

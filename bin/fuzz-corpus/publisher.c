@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
-#include "command.h"
+#include "cli/command.h"
 #include "config/name.h"
 
 int publisher_take_option(Publisher *publisher, int option, const char *help) {

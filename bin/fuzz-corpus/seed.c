@@ -9,16 +9,12 @@ static const char help[] =
     "\n"
     "      --except DIR     leave out the inputs whose name is in DIR\n" CLI_STANDARD_HELP;
 
-static int add_input(void *corpus, const void *data, size_t size, Error *error) {
-    return corpus_add(corpus, data, size, error);
-}
-
 static int seed(const char *path, const char *except, char *const *seeds, Error *error) {
     Corpus corpus;
     int r = corpus_open(path, except, &corpus, error);
     if (r < 0)
         return r;
-    InputReader reader = { .limits = INPUT_LIMITS, .take = add_input, .context = &corpus };
+    InputReader reader = { .limits = INPUT_LIMITS, .take = corpus_take, .context = &corpus };
     for (; *seeds && r >= 0; seeds++)
         r = inputs_read(&reader, *seeds, error);
     corpus_close(&corpus);

@@ -6,8 +6,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "campaign/layout.h"
-#include "corpus/corpus.h"
 #include "corpus/inputs.h"
 
 #define INPUT_MAX (256 * MIB)
@@ -42,22 +40,18 @@ static int copy_file(Copies *copies, const char *path, Error *error) {
     return write_copy(copies, buffer_text(&contents), contents.size, error);
 }
 
-/* The container may run as anyone. The staging directory keeps the host's users out. */
-static void make_directory(const char *path, mode_t mode) {
+void copies_make_directory(const char *path, mode_t mode) {
     (void) directory_make(path, mode);
     (void) chmod(path, mode);
 }
 
 int64_t copies_bring_in(Run *run, char *const *paths, Error *error) {
     AUTO_FREE char *directory = path_join(run->directory, RUN_INPUTS);
-    AUTO_FREE char *merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED);
     Copies copies = { .run = run, .directory = directory };
     InputReader reader = { .limits = INPUT_LIMITS, .take = write_copy, .context = &copies };
     int r = 0;
 
-    make_directory(directory, 0755);
-    if (run->purpose == PURPOSE_MERGE)
-        make_directory(merged, 0777);
+    copies_make_directory(directory, 0755);
     for (struct stat st; r >= 0 && *paths; paths++)
         if (stat(*paths, &st) == 0 && S_ISDIR(st.st_mode)) {
             run->purpose = run->purpose == PURPOSE_REPLAY ? PURPOSE_REPLAY_ALL : run->purpose;
@@ -65,25 +59,4 @@ int64_t copies_bring_in(Run *run, char *const *paths, Error *error) {
         } else
             r = copy_file(&copies, *paths, error);
     return r < 0 ? r : copies.count;
-}
-
-static int add_input(void *corpus, const void *data, size_t size, Error *error) {
-    return corpus_add(corpus, data, size, error);
-}
-
-int copies_take_out(const Run *run, const char *path, Error *error) {
-    AUTO_FREE char *merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED);
-    Corpus corpus;
-    struct stat st;
-
-    /* The target could have put a link there. */
-    if (lstat(merged, &st) < 0 || !S_ISDIR(st.st_mode))
-        return error_set(error, -ENOTDIR, "the merge of %s has left no directory", run->target_name);
-    int r = corpus_open(path, NULL, &corpus, error);
-    if (r < 0)
-        return r;
-    r = inputs_read(&(InputReader){ .limits = INPUT_LIMITS, .take = add_input, .context = &corpus }, merged,
-                    error);
-    corpus_close(&corpus);
-    return r;
 }

@@ -8,5 +8,5 @@
  * into one of all. Returns how many there are. */
 int64_t copies_bring_in(Run *run, char *const *paths, Error *error);
 
-/* Adds what a merge has kept to the corpus at path. */
-int copies_take_out(const Run *run, const char *path, Error *error);
+/* With exactly that mode: a container may run as anyone. The staging directory keeps the host's users out. */
+void copies_make_directory(const char *path, mode_t mode);

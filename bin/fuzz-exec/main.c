@@ -8,6 +8,7 @@
 #include "cli/config-options.h"
 #include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
+#include "merge.h"
 #include "plain.h"
 #include "target/kept.h"
 #include "watch.h"
@@ -18,7 +19,7 @@ typedef struct Exec {
     int64_t build; /* 0 for the newest */
     bool helper;
     bool print;
-    const char *merge_into;
+    Merge merge;
     char **arguments;
     int64_t input_count;
 
@@ -37,6 +38,8 @@ static const char help[] =
     "      --build N        run that one of the builds that fuzz-update has kept\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
     "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
+    "      --base DIR       with --merge: keep only what adds to the inputs in DIR\n"
+    "      --failures DIR   with --merge: copy to DIR the inputs that fail\n"
     "      --print          only print a command that does the same without fuzzpipe\n" CLI_CONFIG_HELP
         CLI_STANDARD_HELP;
 
@@ -54,6 +57,8 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         OPTION_BUILD,
         OPTION_HELPER,
         OPTION_MERGE,
+        OPTION_BASE,
+        OPTION_FAILURES,
         OPTION_PRINT,
     };
     static const struct option table[] = {
@@ -61,6 +66,8 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         { "build", required_argument, NULL, OPTION_BUILD },
         { "helper", no_argument, NULL, OPTION_HELPER },
         { "merge", required_argument, NULL, OPTION_MERGE },
+        { "base", required_argument, NULL, OPTION_BASE },
+        { "failures", required_argument, NULL, OPTION_FAILURES },
         { "print", no_argument, NULL, OPTION_PRINT },
         CLI_CONFIG_OPTIONS,
         CLI_STANDARD_OPTIONS,
@@ -76,7 +83,11 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         } else if (option == OPTION_HELPER)
             exec->helper = true;
         else if (option == OPTION_MERGE)
-            exec->merge_into = optarg;
+            exec->merge.into = optarg;
+        else if (option == OPTION_BASE)
+            exec->merge.base = optarg;
+        else if (option == OPTION_FAILURES)
+            exec->merge.failures = optarg;
         else if (option == OPTION_PRINT)
             exec->print = true;
         else if (!cli_config_option(option, &exec->choice))
@@ -84,8 +95,10 @@ static int options_parse(int argc, char **argv, Exec *exec) {
 
     if (exec->print ? argc - optind != 1 : argc - optind < 2)
         return cli_usage("name a target or a campaign's id%s", exec->print ? "" : ", and at least one input");
-    if (exec->print && exec->merge_into)
+    if (exec->print && exec->merge.into)
         return cli_usage("--print and --merge do not go together");
+    if (!exec->merge.into && (exec->merge.base || exec->merge.failures))
+        return cli_usage("--base and --failures need --merge");
     exec->arguments = argv + optind;
     return CLI_CONTINUE;
 }
@@ -117,8 +130,8 @@ static int prepare(Exec *exec) {
     run->replay_millicores =
         exec->helper ? MIN(budget_helpers(&exec->config), exec->target.settings.millicores) : 0;
 
-    run->purpose = exec->merge_into ? PURPOSE_MERGE : PURPOSE_REPLAY;
-    if (exec->merge_into && !run->engine->can_merge)
+    run->purpose = exec->merge.into ? PURPOSE_MERGE : PURPOSE_REPLAY;
+    if (exec->merge.into && !run->engine->can_merge)
         return cli_fail(EXIT_CONFIG, "%s runs on the engine %s, which has no minimiser", exec->target.name,
                         run->engine->name);
 
@@ -133,21 +146,15 @@ static int prepare(Exec *exec) {
 }
 
 static int replay(Exec *exec, int signals) {
-    const Runner *runner = runner_of(&exec->target);
     Run *run = &exec->run;
-    Error error;
+    Signs signs;
 
     STRV_FOREACH (warning, &run->warnings)
         log_warning("%s", warning);
-    const int64_t budget =
-        exec->budget ?: MIN(run->setup.timeout * (exec->input_count + (exec->merge_into ? 10 : 0)), DAY);
-    int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
-                                                : watch_replay(runner, run, budget, signals);
-    if (runner->clean(run, &error) < 0)
-        log_warning("%s", error.message);
-    if (status == EXIT_SUCCESS && exec->merge_into && copies_take_out(run, exec->merge_into, &error) < 0)
-        status = cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
-    return status;
+    if (exec->merge.into)
+        return merge_run(&exec->merge, run, exec->budget, signals);
+    return watch_replay(run, exec->budget ?: MIN(run->setup.timeout * exec->input_count, DAY), signals,
+                        &signs);
 }
 
 static int run(Exec *exec) {

@@ -106,7 +106,7 @@ static bool is_from_outside(int64_t status) {
            status == 128 + SIGHUP;
 }
 
-int watch_replay(const Runner *runner, Run *run, int64_t budget, int signals) {
+static int follow(const Runner *runner, Run *run, int64_t budget, int signals, Signs *ret_signs) {
     CLEANUP(replay_done) Replay replay = { runner, run, .splitter.limit = 64 * KIB };
     Ending ending = { .status = ABSENT };
     int ours, status, r;
@@ -121,6 +121,7 @@ int watch_replay(const Runner *runner, Run *run, int64_t budget, int signals) {
     } while (r == 0 && ours == 0);
     if (splitter_finish(&replay.splitter, &line))
         take_line(&replay, &line);
+    *ret_signs = replay.signs;
 
     if (ours != 0)
         return ours;
@@ -134,4 +135,17 @@ int watch_replay(const Runner *runner, Run *run, int64_t budget, int signals) {
         return cli_fail(EXIT_CANNOT_RUN, "%s did not get as far as the input: %s", run->target_name,
                         replay.signs.complaint);
     return (int) ending.status;
+}
+
+int watch_replay(Run *run, int64_t budget, int signals, Signs *ret_signs) {
+    const Runner *runner = runner_of(run->target);
+    Error error;
+
+    *ret_signs = (Signs){ 0 };
+    run->root = 0;
+    const int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
+                                                      : follow(runner, run, budget, signals, ret_signs);
+    if (runner->clean(run, &error) < 0)
+        log_warning("%s", error.message);
+    return status;
 }

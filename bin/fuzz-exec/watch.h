@@ -9,6 +9,6 @@ enum {
     EXIT_CANNOT_RUN = 125,
 };
 
-/* Copies the output of a started replay to stdout until it ends, or has had its budget of
- * scheduled time, or a signal comes. Returns our exit status. */
-int watch_replay(const Runner *runner, Run *run, int64_t budget, int signals);
+/* Starts a checked replay, and copies its output to stdout until it ends, or has had its budget of
+ * scheduled time, or a signal comes. Leaves nothing of it running. Returns our exit status. */
+int watch_replay(Run *run, int64_t budget, int signals, Signs *ret_signs);

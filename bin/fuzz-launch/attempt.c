@@ -17,6 +17,8 @@
 #define START_PATIENCE (10 * SECOND)
 /* Between SIGTERM and SIGKILL. */
 #define STOP_GRACE (10 * SECOND)
+/* libFuzzer's longest job in fork mode is five minutes. */
+#define JOB_PATIENCE (6 * MINUTE)
 #define NEVER INT64_MAX
 
 enum {
@@ -41,6 +43,7 @@ typedef struct Watch {
     int64_t reported_at; /* the last status line */
     int64_t worked_at;   /* when its CPU time last grew */
     int64_t yield_asked_at;
+    int64_t reload_asked_at;
     int64_t kill_at;
 
     int64_t cpu_seen;
@@ -166,6 +169,21 @@ static void tick(Watch *watch) {
         time_monotonic() + (watch->failing || watch->terminated ? TICK : tick_interval(launch));
 }
 
+static void notice_reload(Watch *watch) {
+    AUTO_FREE char *path = path_join(watch->launch->run.directory, CAMPAIGN_RELOAD);
+    if (watch->reload_asked_at == 0 && access(path, F_OK) == 0)
+        watch->reload_asked_at = time_monotonic();
+}
+
+/* The engine that is about to start is to read its corpus as it is now. */
+static void take_reload(const Run *run) {
+    AUTO_FREE char *path = path_join(run->directory, CAMPAIGN_RELOAD);
+    if (access(path, F_OK) < 0)
+        return;
+    harvest_start_afresh(run->directory);
+    (void) unlink(path);
+}
+
 static Reason own_intent(const Watch *watch, int64_t now) {
     const Settings *settings = &watch->launch->target.settings;
     const Signs *signs = &watch->result->signs;
@@ -176,6 +194,11 @@ static Reason own_intent(const Watch *watch, int64_t now) {
     if (settings->report_every > 0 && watch->launch->run.engine->gentle_signal && signs->fuzzing &&
         !signs->forked && now - watch->reported_at >= settings->report_every)
         return REASON_RECYCLED;
+    /* A fork worker's new inputs reach the corpus only with the status line that ends its job. */
+    if (watch->reload_asked_at > 0 && !watch->terminated && signs->fuzzing &&
+        (!signs->forked || watch->reported_at > watch->reload_asked_at ||
+         now - watch->reload_asked_at >= JOB_PATIENCE))
+        return REASON_RELOADED;
     return REASON_NONE;
 }
 
@@ -271,6 +294,7 @@ static void watch_engine(Watch *watch) {
             tolerate(watch, launch_refresh(launch));
         if (due || rang || watch->result->signs.alive != was_alive) {
             announce(watch);
+            notice_reload(watch);
             artifacts_mirror(launch, MIRRORS_AT_ONCE);
         }
         if (launch->run.pid > 0)
@@ -341,6 +365,7 @@ int attempt_run(Launch *launch, Result *result) {
     const int r = begin(launch, result);
     if (r < 0)
         return r;
+    take_reload(&launch->run);
     read_files(&watch);
     result->start_error = launch->runner->start(&launch->run, &launch->error);
     if (result->start_error < 0) {

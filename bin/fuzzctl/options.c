@@ -34,6 +34,8 @@ static const char help[] =
     "  triage                              triage what waits, in the foreground\n"
     "  update TARGET...|--all              follow upstream and build; see 'fuzz-update --help'\n"
     "  corpus minimise TARGET...|--all     shrink a corpus and publish it, even while it runs\n"
+    "  corpus import TARGET DIR|ARCHIVE    take in the inputs that add coverage\n"
+    "  corpus export TARGET DIR            write a minimised corpus, named by content\n"
     "  targets, schedules                  what is configured\n"
     "  list, show, crashes, bugs, bug, history, compare, events, metrics\n"
     "                                      see 'campaign-db --help'\n"

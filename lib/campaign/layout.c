@@ -32,6 +32,10 @@ char *layout_aside(const char *state, const char *target) {
     return xasprintf("%s/aside/%s", state, target);
 }
 
+char *layout_findings(const char *state, const char *target) {
+    return xasprintf("%s/findings/%s", state, target);
+}
+
 char *instance_target(const char *instance) {
     static const char suffix_characters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";

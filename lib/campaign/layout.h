@@ -20,6 +20,7 @@
 #define CAMPAIGN_TMP "tmp"
 #define CAMPAIGN_WORK "engine"
 #define CAMPAIGN_HARVEST "harvest"
+#define CAMPAIGN_RELOAD "reload" /* while it is there, the engine has not seen a change to its corpus */
 #define CAMPAIGN_TOTALS "fuzzlog2prom.state"
 
 /* STATE/campaigns/ID/name; "" gives the directory. */
@@ -31,6 +32,7 @@ int64_t layout_campaign_of(const char *state, const char *path);
 char *layout_corpus(const char *state, const char *target);    /* the one that engines add to */
 char *layout_published(const char *state, const char *target); /* the last that was published */
 char *layout_aside(const char *state, const char *target);     /* inputs that crash every start */
+char *layout_findings(const char *state, const char *target);  /* artifacts of no campaign */
 
 /* An instance is TARGET or TARGET:SUFFIX. Returns the target, or NULL if it is malformed. */
 char *instance_target(const char *instance);

@@ -67,6 +67,7 @@ Step outcome_decide(const Outcome *outcome) {
     case REASON_NONE:
     case REASON_INTERRUPTED:
     case REASON_RECYCLED:
+    case REASON_RELOADED:
         return (Step){ .next = STATE_RESTARTING, .reason = reason };
     case REASON_YIELDED:
     case REASON_SHUTDOWN:

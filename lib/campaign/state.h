@@ -29,6 +29,7 @@ typedef enum Reason {
     /* We ended it. */
     REASON_STALLED,
     REASON_RECYCLED,
+    REASON_RELOADED,
     REASON_YIELDED,
     REASON_PAUSED,
     REASON_SHUTDOWN,

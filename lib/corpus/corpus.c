@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/text.h"
+#include "corpus/inputs.h"
 #include "digest/digest.h"
 
 static int open_directory(const char *path) {
@@ -77,6 +79,29 @@ int corpus_add(const Corpus *corpus, const void *data, size_t size, Error *error
     if (r < 0)
         r = write_hidden(corpus, name, data, size);
     return r < 0 ? error_set(error, r, "cannot write %s/%s: %m", corpus->path, name) : 1;
+}
+
+int corpus_take(void *corpus, const void *data, size_t size, Error *error) {
+    return corpus_add(corpus, data, size, error);
+}
+
+int corpus_fill(const char *path, const char *except, const char *from, Error *error) {
+    Corpus corpus;
+    int r = corpus_open(path, except, &corpus, error);
+    if (r < 0)
+        return r;
+    r = inputs_read_flat(&(InputReader){ .limits = INPUT_LIMITS, .take = corpus_take, .context = &corpus },
+                         from, FLAT_LENIENT, error);
+    corpus_close(&corpus);
+    return r;
+}
+
+int corpus_list(const char *path, Strv *names, Error *error) {
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));)
+        if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+            strv_add(names, entry->d_name);
+    return errno == 0 || errno == ENOENT ? 0 : error_set(error, negative_errno(), "cannot read %s: %m", path);
 }
 
 void corpus_close(Corpus *corpus) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/strv.h"
 
 typedef struct Corpus {
     const char *path;
@@ -19,4 +20,13 @@ int corpus_open(const char *path, const char *except, Corpus *ret_corpus, Error 
  * stay out, or a negative errno. */
 int corpus_add(const Corpus *corpus, const void *data, size_t size, Error *error);
 
+/* The same, for InputReader.take. */
+int corpus_take(void *corpus, const void *data, size_t size, Error *error);
+
 void corpus_close(Corpus *corpus);
+
+/* Adds the regular files directly in the directory from to the corpus at path. */
+int corpus_fill(const char *path, const char *except, const char *from, Error *error);
+
+/* Adds the names in a directory, which need not exist. */
+int corpus_list(const char *path, Strv *names, Error *error);

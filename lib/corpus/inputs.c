@@ -59,10 +59,28 @@ static int unpack_failed(struct archive *archive, const char *place, Error *erro
                      archive_error_string(archive) ?: "it is damaged");
 }
 
+/* What would make a member dangerous to a program that unpacks it, or NULL. */
+static const char *objection_to(struct archive_entry *entry) {
+    AUTO_FREE char *name = xasprintf("/%s/", archive_entry_pathname(entry) ?: "");
+    const mode_t type = archive_entry_filetype(entry);
+
+    if (type == AE_IFLNK || archive_entry_hardlink(entry))
+        return "is a link";
+    if (type != AE_IFREG && type != AE_IFDIR)
+        return "is a special file";
+    if (name[1] == '/' && name[2] != '\0')
+        return "has an absolute path";
+    return strstr(name, "/../") ? "has '..' in its path" : NULL;
+}
+
 static int read_member(InputReader *reader, const char *path, struct archive *archive,
                        struct archive_entry *entry, Error *error) {
     AUTO_FREE char *place = xasprintf("'%.200s' in %s", archive_entry_pathname(entry) ?: "?", path);
     const int64_t stated = MAX(archive_entry_size(entry), 0);
+    const char *objection = reader->wary ? objection_to(entry) : NULL;
+    if (objection)
+        return error_set(error, -EBADMSG, "%s %s, so the archive is refused; pack only plain files", place,
+                         objection);
     /* Passing over a member can mean unpacking it, so it counts too. */
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
         return admit(reader, place, stated, error);

@@ -13,12 +13,13 @@ typedef struct InputLimits {
 /* Far beyond any useful corpus; they are there to stop a wrong path or an archive bomb. */
 #define INPUT_LIMITS ((InputLimits){ .size = 64 * MIB, .total = 4 * GIB, .count = 1000000 })
 
-/* Set the first three, and leave the rest 0. */
+/* Set the first four, and leave the rest 0. */
 typedef struct InputReader {
     InputLimits limits;
     /* Borrows data. A negative errno ends the reading. */
     int (*take)(void *context, const void *data, size_t size, Error *error);
     void *context;
+    bool wary; /* an archive's link, special file, absolute path or ".." is an error */
     int64_t total;
     int64_t count;
     const char *place;  /* during take(): the file's path, or a description of the archive's member */

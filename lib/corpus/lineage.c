@@ -11,19 +11,11 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "campaign/layout.h"
+#include "corpus/corpus.h"
 
 #define VERSIONS "versions"
 #define CURRENT "current"
 #define NEXT "current.next"
-
-/* Adds the names in a directory, which need not exist. */
-static int list(const char *path, Strv *names, Error *error) {
-    CLEANUP(closedirp) DIR *dir = opendir(path);
-    for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));)
-        if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
-            strv_add(names, entry->d_name);
-    return errno == 0 || errno == ENOENT ? 0 : error_set(error, negative_errno(), "cannot read %s: %m", path);
-}
 
 static char *home_of(const char *root, const char *target) {
     return xasprintf("%s/corpus/%s", root, target);
@@ -61,7 +53,7 @@ static void remove_stale(const char *directory, const char *prefix, int64_t more
     CLEANUP(strv_done) Strv names = { 0 };
     Error ignored;
 
-    (void) list(directory, &names, &ignored);
+    (void) corpus_list(directory, &names, &ignored);
     STRV_FOREACH (name, &names) {
         AUTO_FREE char *path = path_join(directory, name);
         const char *rest = startswith(name, prefix);
@@ -134,7 +126,7 @@ static int find_last_generation(const Lineage *lineage, int64_t *ret_generation,
     CLEANUP(strv_done) Strv names = { 0 };
     int64_t number;
 
-    const int r = list(lineage->versions, &names, error);
+    const int r = corpus_list(lineage->versions, &names, error);
     *ret_generation = 0;
     STRV_FOREACH (name, &names)
         if (parse_integer(name, 1, INT64_MAX - 1, &number) == 0)
@@ -195,7 +187,7 @@ int lineage_retire(const Lineage *lineage, int64_t generation, Error *error) {
     AUTO_FREE char *newest = xasprintf("%" PRId64, generation);
     CLEANUP(strv_done) Strv names = { 0 };
 
-    int r = list(lineage->versions, &names, error);
+    int r = corpus_list(lineage->versions, &names, error);
     STRV_FOREACH (name, &names) {
         AUTO_FREE char *path = path_join(lineage->versions, name);
         AUTO_FREE char *retired = xasprintf("%s/retired-%s", lineage->staging.path, name);
@@ -219,7 +211,7 @@ int lineage_growth(const char *root, const char *target, const char *queue, Grow
     CLEANUP(strv_done) Strv published = { 0 }, queued = { 0 };
     struct stat st;
 
-    const int r = list(current, &published, error) ?: list(queue, &queued, error);
+    const int r = corpus_list(current, &published, error) ?: corpus_list(queue, &queued, error);
     if (r < 0)
         return r;
     const int64_t since = published.count > 0 && lstat(current, &st) == 0 ? nanoseconds(st.st_mtim) : 0;

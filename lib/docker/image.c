@@ -1,8 +1,11 @@
 #include "docker/image.h"
 
+#include <sys/stat.h>
+
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "docker/mounts.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -71,10 +74,13 @@ static bool is_shell_script(const Strv *command) {
     return false;
 }
 
+static char *working_dir_of(const Target *target, const json_t *settings) {
+    return path_join("/", target->container.working_dir ?: json_get_text(settings, "WorkingDir") ?: "");
+}
+
 static char *find_artifacts(const Target *target, const Engine *engine, const json_t *settings,
                             const char *script, const Strv *env) {
-    const char *given = target->container.working_dir ?: json_get_text(settings, "WorkingDir");
-    AUTO_FREE char *working_dir = path_join("/", given ?: "");
+    AUTO_FREE char *working_dir = working_dir_of(target, settings);
     const char *flag = NULL;
 
     if (target->container.artifacts)
@@ -146,4 +152,66 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
                          "%s: cannot replay in %s, whose entrypoint does not show the fuzzer's command",
                          target->origin, target->name);
     return 0;
+}
+
+/* Adds the words of the script's command that has the flag; an empty one where only a shell could tell. */
+static void engine_words(const char *script, const char *flag, const Strv *env, Strv *words) {
+    bool found = false;
+
+    for (const char *at = script; *at && !(found && strchr(";&|\n", *at));)
+        if (strchr(" \t", *at) || startswith(at, "\\\n"))
+            at += 1 + (*at == '\\');
+        else if (strchr(";&|\n", *at)) {
+            strv_done(words);
+            at++;
+        } else {
+            const size_t size = strcspn(at, " \t\n;&|");
+            found |= memmem(at, size, flag, strlen(flag)) != NULL;
+            strv_take(words, expand_word(at, env) ?: xstrdup(""));
+            at += size;
+        }
+    if (!found)
+        strv_done(words);
+}
+
+/* A directory in one of the service's mounts, as far as we can see. */
+static bool may_be_corpus(const Container *container, const char *path, bool must_exist) {
+    const Mount *mount = mounts_find(container, path);
+    struct stat st;
+
+    if (!mount || mount->type != MOUNT_BIND)
+        return mount && !must_exist;
+    AUTO_FREE char *ours = path_join(mount->source, path_below(path, mount->target));
+    return stat(ours, &st) == 0 ? S_ISDIR(st.st_mode) : !must_exist;
+}
+
+/* libFuzzer writes to the first directory that it is given. A word before the flags may be a program
+ * or its script, and counts only if it is seen to be a directory. */
+char *image_corpus(const Target *target, const Engine *engine, const json_t *image) {
+    const json_t *settings = json_object_get(image, "Config");
+    AUTO_FREE char *working_dir = working_dir_of(target, settings);
+    CLEANUP(strv_done) Strv command = { 0 }, env = { 0 }, words = { 0 };
+    bool follows_flag = false;
+
+    whole_command(target, settings, &command);
+    add_strings(&env, json_object_get(settings, "Env"));
+    env_merge(&env, &target->settings.env);
+    if (!is_shell_script(&command))
+        strv_extend(&words, &command);
+    STRV_FOREACH (script, &command)
+        if (words.count == 0)
+            engine_words(script, engine->artifact_flag, &env, &words);
+
+    for (size_t i = 1; i < words.count && !strpbrk(words.items[i], "<>"); i++) {
+        const char *word = words.items[i];
+        AUTO_FREE char *path = path_join(working_dir, word);
+        const bool is_path = word[0] != '\0' && word[0] != '-';
+        follows_flag |= word[0] == '-';
+        if (is_path && may_be_corpus(&target->container, path, !follows_flag && i + 1 < words.count))
+            return TAKE(path);
+    }
+    /* bitcoinfuzz's layout, should its command move into a script. */
+    const char *data = env_get(&env, "FUZZ_DATADIR");
+    AUTO_FREE char *corpus = data ? xasprintf("%s/corpus", data) : NULL;
+    return corpus ? path_join(working_dir, corpus) : NULL;
 }

@@ -122,9 +122,33 @@ static void set_up_merge(EngineSetup *setup, const Target *target, const char *a
     strv_addf(&setup->command, "%" PRId64, timeout_msec(target));
 }
 
+/* afl-cmin drops what fails without a word. As for afl-fuzz, a failure is a signal or a timeout, and
+ * a leak or an exit status is none. */
+static void set_up_screen(EngineSetup *setup, const Target *target) {
+    static const char *const names[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS" };
+    CLEANUP(strv_done) Strv command = { 0 };
+
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        AUTO_FREE char *options = xasprintf("detect_leaks=0:halt_on_error=1:%s:abort_on_error=1:symbolize=0",
+                                            env_get(&setup->env, names[i]) ?: "");
+        env_set(&setup->env, names[i], options);
+    }
+    strv_add_all(&command, "timeout", "--foreground", "--kill-after=5");
+    strv_addf(&command, "%" PRId64, setup->timeout / SECOND);
+    strv_extend(&command, &target->command);
+    /* AFL++'s driver, which is its own replayer, reads standard input only under afl-fuzz. */
+    if (target->command.count == 1 && strv_contains(&target->replayer, target->command.items[0]))
+        strv_add(&command, "@@");
+    engine_replay_each(setup, &command, "@@", true);
+}
+
 static int set_up(EngineSetup *setup, const Target *target, const Places *places, Error *error) {
     setup->rss_limit = ABSENT;
     setup->timeout = MAX(timeout_msec(target), DEFAULT_TIMEOUT_MSEC) * MSEC * CONFIRM_FACTOR;
+    if (setup->purpose == PURPOSE_SCREEN) {
+        set_up_screen(setup, target);
+        return 0;
+    }
     if (setup->purpose == PURPOSE_REPLAY || setup->purpose == PURPOSE_REPLAY_ALL) {
         if (target->replayer.count > 0)
             engine_replay_each(setup, &target->replayer, "{input}", false);
@@ -173,6 +197,8 @@ static void read_line(Signs *signs, const char *coloured) {
     const char *cause = strstr(line, "PROGRAM ABORT : ") ?: strstr(line, "SYSTEM ERROR : ");
 
     read_dry_run(signs, line);
+    if (startswith(line, ENGINE_RUNNING))
+        (void) snprintf(signs->tried, sizeof signs->tried, "%s", path_basename(line));
     signs->fuzzing |=
         strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
     signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);

@@ -60,10 +60,15 @@ static char *shell_line(const Strv *command, const char *placeholder, bool on_st
 
 void engine_replay_each(EngineSetup *setup, const Strv *command, const char *placeholder, bool on_stdin) {
     AUTO_FREE char *body = shell_line(command, placeholder, on_stdin, "\"$input\"");
+    AUTO_FREE char *verdict =
+        setup->purpose == PURPOSE_SCREEN
+            ? xasprintf(">/dev/null 2>&1; s=$?; [ $s != %d ] && [ $((s / 32)) != 4 ] || exit $s",
+                        ENGINE_TIMED_OUT)
+            : xstrdup("|| exit");
 
     setup->by_hand = shell_line(command, placeholder, on_stdin, "input");
     strv_add_all(&setup->command, "/bin/sh", "-c");
-    strv_addf(&setup->command,
-              "for input in \"$1\"/*; do echo \"" ENGINE_RUNNING "$input\"; %s || exit; done", body);
+    strv_addf(&setup->command, "for input in \"$1\"/*; do echo \"" ENGINE_RUNNING "$input\"; %s %s; done",
+              body, verdict);
     strv_add_all(&setup->command, "sh", setup->corpus);
 }

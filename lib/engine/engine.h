@@ -17,7 +17,7 @@ typedef struct Signs {
     char artifact[256];  /* the name of the file that it saved as it failed */
     char complaint[400]; /* its first error, or else its last line */
     bool has_error;
-    char tried[256];    /* the input of its queue that it last ran as it started */
+    char tried[256];    /* the input of its queue that it last ran as it started, or of a loop */
     bool tried_crashes; /* the last line says that it leaves that input out, for a crash */
     bool tried_hangs;   /* or for a hang */
 } Signs;
@@ -26,6 +26,7 @@ typedef enum Purpose {
     PURPOSE_FUZZ,
     PURPOSE_REPLAY,     /* run a few inputs, with no timer of the engine's own */
     PURPOSE_REPLAY_ALL, /* run a corpus, which is too long for a command line */
+    PURPOSE_SCREEN,     /* the same, but only what the engine would save is a failure */
     PURPOSE_MERGE,      /* leave in ENGINE_MERGED those inputs of a corpus that add coverage */
 } Purpose;
 
@@ -66,7 +67,8 @@ typedef struct Progress {
 typedef struct Engine {
     const char *name;
     bool can_merge;
-    bool opaque; /* its lines may be of a kind that we do not know */
+    bool merges_onto; /* its merge builds on what is in ENGINE_MERGED, and saves the inputs that fail */
+    bool opaque;      /* its lines may be of a kind that we do not know */
     void (*read_line)(Signs *signs, const char *line);
 
     /* Makes setup->command for a native target, and adds to setup->env. A corpus that the target's
@@ -113,6 +115,7 @@ void signs_complain(Signs *signs, const char *line, bool is_error);
 
 /* Makes setup run command once for each input, in a shell's loop that starts with a line of
  * ENGINE_RUNNING. placeholder in a word stands for the input's path; with none, that comes last or,
- * if on_stdin, the input is standard input. */
+ * if on_stdin, the input is standard input. A screening ends only at a signal or ENGINE_TIMED_OUT. */
 #define ENGINE_RUNNING "Running: "
+#define ENGINE_TIMED_OUT 124 /* the status of timeout(1) */
 void engine_replay_each(EngineSetup *setup, const Strv *command, const char *placeholder, bool on_stdin);

@@ -261,6 +261,7 @@ const Engine libfuzzer_engine = {
     .name = "libfuzzer",
     .read_line = libfuzzer_read_line,
     .can_merge = true,
+    .merges_onto = true,
     .set_up = set_up,
     .set_flags = set_flags,
     .set_variables = set_variables,

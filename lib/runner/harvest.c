@@ -78,9 +78,9 @@ static int move_findings(const Harvest *harvest, DIR *dir, const char *folder, c
     return r;
 }
 
-static int add_queue(const Harvest *harvest, DIR *queue) {
+static int add_queue(const char *path, DIR *queue, Error *error) {
     Corpus corpus;
-    int r = corpus_open(harvest->note.items[NOTE_CORPUS], NULL, &corpus, harvest->error);
+    int r = corpus_open(path, NULL, &corpus, error);
     if (r < 0)
         return r;
     for (const struct dirent *entry; r >= 0 && (entry = readdir(queue));) {
@@ -88,7 +88,7 @@ static int add_queue(const Harvest *harvest, DIR *queue) {
         /* The others came from the corpus, or from another worker. */
         if (!strstr(entry->d_name, ",orig:") && !strstr(entry->d_name, ",sync:") &&
             read_input(queue, entry->d_name, &contents))
-            r = corpus_add(&corpus, buffer_text(&contents), contents.size, harvest->error);
+            r = corpus_add(&corpus, buffer_text(&contents), contents.size, error);
     }
     corpus_close(&corpus);
     return MIN(r, 0);
@@ -104,7 +104,8 @@ static int harvest_worker(const Harvest *harvest, DIR *worker) {
         const bool is_queue = harvest->abandoned && (streq(name, "queue") || streq(name, "_resume"));
         CLEANUP(closedirp) DIR *dir = has_findings || is_queue ? open_below(dirfd(worker), name) : NULL;
         if (dir)
-            r = is_queue ? add_queue(harvest, dir) : move_findings(harvest, dir, name, &(Strv){ 0 });
+            r = is_queue ? add_queue(harvest->note.items[NOTE_CORPUS], dir, harvest->error)
+                         : move_findings(harvest, dir, name, &(Strv){ 0 });
     }
     return r;
 }
@@ -144,6 +145,18 @@ int harvest_finish(const char *directory, Error *error) {
     return harvest_run(directory, true, error);
 }
 
+int harvest_queues(const char *directory, const char *corpus, Error *error) {
+    AUTO_FREE char *path = path_join(directory, CAMPAIGN_WORK);
+    CLEANUP(closedirp) DIR *work = opendir(path);
+    int r = 0;
+
+    for (DIR *next; r == 0 && (next = next_worker(work));) {
+        CLEANUP(closedirp) DIR *worker = next, *queue = open_below(dirfd(worker), "queue");
+        r = queue ? add_queue(corpus, queue, error) : 0;
+    }
+    return r;
+}
+
 int harvest_skipped(const char *directory, const char *name, Kind kind, Error *error) {
     AUTO_FREE char *path = path_join(directory, CAMPAIGN_WORK);
     CLEANUP(closedirp) DIR *work = strchr(name, '/') ? NULL : opendir(path);
@@ -159,15 +172,20 @@ int harvest_skipped(const char *directory, const char *name, Kind kind, Error *e
 
 /* AFL++ rewrites its figures in place, and will not start on what a kill, a full disk or a power failure
  * leaves of them. Without the file it starts from the corpus, which has its queue by now. */
-static void remove_torn_figures(const char *directory) {
+static void remove_figures(const char *directory, bool even_whole) {
     AUTO_FREE char *path = path_join(directory, CAMPAIGN_WORK);
     CLEANUP(closedirp) DIR *work = opendir(path);
 
     for (DIR *worker; (worker = next_worker(work)); (void) closedir(worker)) {
         CLEANUP(buffer_done) Buffer figures = { 0 };
-        if (read_input(worker, "fuzzer_stats", &figures) && !strstr(buffer_text(&figures), "\nexecs_done "))
+        if (read_input(worker, "fuzzer_stats", &figures) &&
+            (even_whole || !strstr(buffer_text(&figures), "\nexecs_done ")))
             (void) unlinkat(dirfd(worker), "fuzzer_stats", 0);
     }
+}
+
+void harvest_start_afresh(const char *directory) {
+    remove_figures(directory, true);
 }
 
 static void note_add(Buffer *note, const char *text) {
@@ -183,7 +201,7 @@ int harvest_begin(const Run *run, Error *error) {
     int r = harvest_finish(run->directory, error);
     if (r < 0 || (!watched && !run->setup.has_work))
         return r;
-    remove_torn_figures(run->directory);
+    remove_figures(run->directory, false);
 
     CLEANUP(closedirp) DIR *dir = watched ? opendir(watched) : NULL;
     note_add(&note, run->setup.corpus);

@@ -17,3 +17,9 @@ int harvest_skipped(const char *directory, const char *name, Kind kind, Error *e
 
 /* Once the engine is gone: moves the rest, and adds its queues to the corpus. */
 int harvest_finish(const char *directory, Error *error);
+
+/* Adds to a corpus what the engine, which may be running, has found in this attempt. */
+int harvest_queues(const char *directory, const char *corpus, Error *error);
+
+/* Between attempts: has the engine start from the corpus, and not resume from its own queues. */
+void harvest_start_afresh(const char *directory);

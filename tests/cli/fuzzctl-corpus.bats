@@ -37,8 +37,8 @@ minimised() {
 	inputs state/aside/t "$(sha1 x)"
 	inputs $LIVE y4444 '!'
 	run -0 --separate-stderr fuzzctl corpus minimise --config "it's (a) file;.yaml" --json t
-	same "$(jq -c '[.target, .generation, .inputs, .bytes, .minimised, .oversized]' <<<"$output")" '["t",1,3,6,true,1]'
-	same "$(contents $CURRENT), $(contents $LIVE), $(names state/staging)" 'a1 b1 c1, a1 b1 y4444, '
+	same "$(jq -c '[.target, .generation, .inputs, .bytes, .failed, .oversized]' <<<"$output")" '["t",1,3,6,1,1]'
+	same "$(contents $CURRENT), $(contents $LIVE), $(names state/staging)" 'a1 b1 c1, a1 b1 c1 y4444, '
 }
 
 @test "an AFL++ target is minimised by afl-cmin" {
@@ -50,22 +50,84 @@ minimised() {
 	same "$(contents $CURRENT), $(contents $LIVE)" 'a1 b1, a1 b1'
 }
 
-@test "a corpus of the user's own is published from when named, and never pruned" {
-	inputs mine a1 a22
-	targets '{keyed: {command: [./fuzzer], corpus: mine}, worded: {command: [./fuzzer, mine]}, t: {command: [./fuzzer]}}'
-	run -0 --separate-stderr minimised --all
-	same "$output" t
-	contains "$stderr" 'skipping keyed: its corpus is a directory of your own' 'skipping worded'
-	same "$(minimised keyed worded)" 'keyed worded'
-	same "$(contents state/corpus/worded/current), $(contents mine)" 'a1, a1 a22'
+@test "a folder that the target names is minimised in place, but never by the timer" {
+	inputs keyed a1 a22 .keep && inputs worded a1 a22 && inputs worded/below b22
+	targets '{keyed: {command: [./fuzzer], corpus: keyed}, worded: {command: [./fuzzer, worded]}, t: {command: [./fuzzer]}}'
+	printf a333 >keyed/.keep
+	same "$(minimised --all --if-due), $(names keyed)" 't, .keep a1 a22'
+	same "$(minimised --all)" 'keyed t worded'
+	same "$(names keyed), $(names worded), $(contents state/corpus/worded/current)" '.keep a1, a1 below, a1'
+}
+
+@test "a folder that two targets share is left as it is" {
+	inputs shared a1 a22 && ln -s shared alias
+	targets '{one: {command: [./fuzzer], corpus: shared}, two: {command: [./fuzzer, alias]}}'
+	run -0 fuzzctl corpus minimise one
+	contains "$output" 'also the corpus of two'
+	same "$(contents shared), $(contents state/corpus/one/current)" 'a1 a22, a1'
+}
+
+@test "an input that crashes is recorded once and set aside, and comes back when it passes" {
+	targets '{t: {command: [./fuzzer]}}'
+	inputs $LIVE '!1' '!22'
+	run -0 fuzzctl corpus minimise t
+	contains "$output" 'minimised from 6; 2 failed'
+	same "$(findings), $(contents state/aside/t), $(contents $LIVE)" 'crash:!1 crash:!22, !1 !22, a1 b1'
+	fuzzctl corpus import t state/aside/t
+	same "$(findings), $(contents state/aside/t)" 'crash:!1 crash:!22, !1 !22'
+	fuzzctl triage
+	same "$(campaign-db bugs --json | jq .hits)" 2
+
+	build_initial fuzzer clang -DSTEADY
+	fuzzctl corpus import t state/aside/t
+	same "$(contents $LIVE), $(names state/aside/t)" '!1 a1 b1, '
+}
+
+@test "a build on which every input fails costs none" {
+	rm $LIVE/* && inputs $LIVE '!1' '!22'
+	targets '{t: {command: [./fuzzer]}}'
+	run -1 fuzzctl corpus minimise t
+	contains "$output" 'no input passes'
+	same "$(findings), $(contents $LIVE)" 'crash:!1 crash:!22, !1 !22'
+}
+
+@test "leaks and hangs are findings too, and an input that was only slow once is kept" {
+	clang -O0 -fsanitize=fuzzer,address -o faults "$DATA/corpus/faults.c"
+	targets "{t: {command: [./faults, -timeout=1], sandbox: false, env: {SLOW_ONCE: $PWD/token}}}"
+	rm $LIVE/* && inputs $LIVE a1 l1 l22 k333 h1 s1
+	touch token
+	fuzzctl corpus minimise t
+	not test -e token
+	same "$(findings), $(contents $LIVE)" 'leak:l1 leak:l22 timeout:h1, a1 k333 s1'
+}
+
+@test "what crashes or hangs an AFL++ target is a finding" {
+	AFL_QUIET=1 afl-clang-fast -O0 -o planted "$DATA/engines/planted.c"
+	build_initial driver afl-clang-fast
+	targets '{t: {command: [./planted], engine: aflpp, env: {PLANTED: "1"}}, d: {command: [./driver], engine: aflpp}}'
+	inputs $LIVE $'\xc0' $'\xc1x' $'\xe0'
+	run -0 --separate-stderr fuzzctl corpus minimise --json t
+	same "$(jq .failed <<<"$output") $(campaign-db crashes --json | jq -r .kind | sort | xargs)" '3 crash crash timeout'
+	inputs state/corpus/d/live '!' a1 a22
+	fuzzctl corpus minimise d
+	same "$(contents state/corpus/d/live), $(contents state/findings/d)" 'a1, !'
+}
+
+@test "an input that the engine adds meanwhile stays" {
+	executable adding <<<"printf c1 >$PWD/$LIVE/late; exec $PWD/fuzzer \"\$@\""
+	targets '{t: {command: [./adding], engine: libfuzzer, sandbox: false}}'
+	fuzzctl corpus minimise t
+	same "$(contents $CURRENT), $(contents $LIVE)" 'a1 b1, a1 b1 c1'
 }
 
 @test "a target that cannot be minimised is an error when named, and skipped under --all" {
 	echo 'services: {boxed: {image: fuzzer}}' >compose.yml
 	targets '{other: {command: [/bin/true], engine: command}, fresh: {command: [./fuzzer]}, t: {command: [./fuzzer]}}'
 	echo 'sources: [{compose: compose.yml, include: [boxed]}]' >>fuzzpipe.yaml
+	executable no-images <<<'echo "Error: No such image" >&2; exit 1'
+	echo "docker: $PWD/no-images" >>fuzzpipe.yaml
 	run -78 fuzzctl corpus minimise boxed other fresh t
-	contains "$output" 'boxed: it runs in a container' 'other: its engine has no minimiser' 'fresh: it has no inputs yet' \
+	contains "$output" 'boxed: its image fuzzer does not exist' 'other: its engine has no minimiser' 'fresh: it has no inputs yet' \
 		'generation 1 of t'
 	run -0 fuzzctl corpus minimise --all
 	contains "$output" 'skipping boxed' 'skipping other' 'skipping fresh' 'generation 2 of t'
@@ -81,7 +143,7 @@ minimised() {
 	inputs state/corpus/broken/live a1 a22
 	targets '{broken: {command: [./broken], engine: libfuzzer}, t: {command: [./fuzzer]}}'
 	run -1 fuzzctl corpus minimise broken t
-	contains "$output" 'broken: the replay failed' 'generation 1 of t'
+	contains "$output" 'broken: the merge failed, so nothing is changed' 'generation 1 of t'
 	same "$(contents state/corpus/broken/live)" 'a1 a22'
 	not test -e state/corpus/broken/current
 }

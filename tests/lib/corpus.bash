@@ -26,3 +26,27 @@ sha1() {
 build_initial() {
 	AFL_QUIET=1 "${@:2}" -O0 -fsanitize=fuzzer -o "$1" "$DATA/corpus/initial.c"
 }
+
+# findings: the kind and the contents of each recorded artifact, on one line.
+findings() {
+	local kind path
+	campaign-db crashes --json | jq -r '"\(.kind) \(.path)"' | while read -r kind path; do
+		echo "$kind:$(<"$path")"
+	done | LC_ALL=C sort | xargs
+}
+
+# key NUMBER: what opens that lock of tests/data/corpus/locks.c.
+key() {
+	printf %08x $(($1 * 2654435761 & 0xffffffff))
+}
+
+# keys DIRECTORY TAIL NUMBER...: an input for each lock.
+keys() {
+	local number
+	for number in "${@:3}"; do inputs "$1" "$(key "$number")$2"; done
+}
+
+# build_locks PROGRAM COMPILER
+build_locks() {
+	AFL_QUIET=1 "$2" -O0 -fsanitize=fuzzer -o "$1" "$DATA/corpus/locks.c"
+}

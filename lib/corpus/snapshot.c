@@ -1,4 +1,4 @@
-#include "snapshot.h"
+#include "corpus/snapshot.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "corpus/corpus.h"
+#include "corpus/inputs.h"
 #include "digest/digest.h"
 
 static char *origin_of(const InputReader *reader, const void *data, size_t size) {
@@ -17,7 +18,6 @@ static char *origin_of(const InputReader *reader, const void *data, size_t size)
 typedef struct Gathering {
     InputReader reader;
     Snapshot *snapshot;
-    const Publisher *publisher;
     Corpus corpus;
     bool in_queue;
 } Gathering;
@@ -26,9 +26,9 @@ static int gather_input(void *context, const void *data, size_t size, Error *err
     Gathering *gathering = context;
     Snapshot *snapshot = gathering->snapshot;
 
-    if (signals_take_stop(gathering->publisher->signals))
+    if (signals_take_stop(snapshot->signals))
         return -ECANCELED;
-    if ((int64_t) size > gathering->publisher->limits.size) {
+    if ((int64_t) size > snapshot->size_limit) {
         snapshot->oversized++;
         return 0;
     }
@@ -39,8 +39,7 @@ static int gather_input(void *context, const void *data, size_t size, Error *err
     return r;
 }
 
-static int gather(Gathering *gathering, Error *error) {
-    const char *current = gathering->publisher->lineage.current;
+static int gather(Gathering *gathering, const char *current, Error *error) {
     InputReader *reader = &gathering->reader;
     int r = 0;
 
@@ -48,23 +47,22 @@ static int gather(Gathering *gathering, Error *error) {
     STRV_FOREACH (queue, &gathering->snapshot->queues)
         r = r ?: inputs_read_flat(reader, queue, FLAT_LENIENT, error);
     gathering->in_queue = false;
-    if (r == 0 && (access(current, F_OK) == 0 || errno != ENOENT))
+    if (r == 0 && !gathering->snapshot->without_current && (access(current, F_OK) == 0 || errno != ENOENT))
         r = inputs_read(reader, current, error);
     STRV_FOREACH (seeds, &gathering->snapshot->seeds)
         r = r < 0 ? r : inputs_read(reader, seeds, error);
     return MIN(r, 0);
 }
 
-int snapshot_take(Snapshot *snapshot, const Publisher *publisher, Error *error) {
+int snapshot_take(Snapshot *snapshot, const Lineage *lineage, Error *error) {
     Gathering gathering = { { .limits = INPUT_LIMITS, .take = gather_input, .context = &gathering },
-                            .snapshot = snapshot,
-                            .publisher = publisher };
+                            .snapshot = snapshot };
 
-    int r = lineage_scratch(&publisher->lineage, "snapshot", &snapshot->path, error);
+    int r = lineage_scratch(lineage, "snapshot", &snapshot->path, error);
     r = r ?: corpus_open(snapshot->path, snapshot->except, &gathering.corpus, error);
     if (r < 0)
         return r;
-    r = gather(&gathering, error);
+    r = gather(&gathering, lineage->current, error);
     corpus_close(&gathering.corpus);
     snapshot->oversized += gathering.reader.oversized;
     snapshot->unreadable = gathering.reader.unreadable;
@@ -94,60 +92,71 @@ static int choose_input(void *context, const void *data, size_t size, Error *err
     return 0;
 }
 
-int snapshot_choose(const Snapshot *snapshot, const Publisher *publisher, const char *wanted, const char *to,
-                    Error *error) {
+int snapshot_choose(Snapshot *snapshot, const char *wanted, const char *to, Error *error) {
     Choice choice = { .from = snapshot->path, .to = to };
-    InputReader reader = { .limits = publisher->limits, .take = choose_input, .context = &choice };
+    InputReader reader = { .limits = INPUT_LIMITS, .take = choose_input, .context = &choice };
 
     const int r = inputs_read_flat(&reader, wanted, FLAT_LENIENT, error);
     if (r < 0)
         return r;
     if (reader.unreadable > 0)
         return error_set(error, -EACCES, "cannot read %" PRId64 " of its files: %m", reader.unreadable);
-    if (choice.foreign + reader.oversized > 0)
-        log_warning("%s: left out %" PRId64 " of the minimiser's files, which it had not been given",
-                    publisher->target, choice.foreign + reader.oversized);
+    snapshot->foreign = choice.foreign + reader.oversized;
     return choice.chosen;
 }
 
-typedef struct Pruning {
+typedef struct Comparison {
     InputReader reader;
     const Strv *origins;
-    const char *current;
-    int64_t count;
-} Pruning;
+    const char *chosen;
+    Strv present;
+    Difference *difference;
+} Comparison;
 
 static int compare_strings(const void *a, const void *b) {
     return strcmp(*(char *const *) a, *(char *const *) b);
 }
 
-/* By contents as well as name, since the snapshot may have caught a file half written. */
-static int prune_input(void *context, const void *data, size_t size, Error *error) {
-    Pruning *pruning = context;
-    AUTO_FREE char *origin = origin_of(&pruning->reader, data, size);
-    AUTO_FREE char *published = xasprintf("%s/%.*s", pruning->current, SHA1_HEX_SIZE, origin);
+static bool is_among(const Strv *sorted, const char *item) {
+    return sorted->count > 0 && bsearch(&item, sorted->items, sorted->count, sizeof item, compare_strings);
+}
 
-    if (!bsearch(&origin, pruning->origins->items, pruning->origins->count, sizeof origin, compare_strings) ||
-        access(published, F_OK) == 0 || errno != ENOENT)
-        return 0;
-    if (unlink(pruning->reader.place) == 0)
-        pruning->count++;
-    else if (errno != ENOENT)
-        return error_set(error, negative_errno(), "cannot remove %s: %m", pruning->reader.place);
+/* By contents as well as name, since the snapshot may have caught a file half written. */
+static int compare_input(void *context, const void *data, size_t size, Error *error) {
+    Comparison *comparison = context;
+    const char *name = path_basename(comparison->reader.place);
+    AUTO_FREE char *origin = origin_of(&comparison->reader, data, size);
+    AUTO_FREE char *twin = xasprintf("%s/%.*s", comparison->chosen, SHA1_HEX_SIZE, origin);
+    (void) error;
+
+    if (access(twin, F_OK) == 0)
+        strv_add(&comparison->present, path_basename(twin));
+    else if (errno == ENOENT && name[0] != '.' && is_among(comparison->origins, origin))
+        strv_add(&comparison->difference->surplus, name);
     return 0;
 }
 
-int snapshot_prune(const Snapshot *snapshot, const Publisher *publisher, int64_t *ret_count, Error *error) {
-    Pruning pruning = { { .limits = publisher->limits, .take = prune_input, .context = &pruning },
-                        .origins = &snapshot->origins,
-                        .current = publisher->lineage.current };
-    int r = 0;
+int snapshot_compare(const Snapshot *snapshot, const char *queue, const char *chosen, Difference *difference,
+                     Error *error) {
+    Comparison comparison = { { .limits = INPUT_LIMITS, .take = compare_input, .context = &comparison },
+                              .origins = &snapshot->origins,
+                              .chosen = chosen,
+                              .difference = difference };
+    CLEANUP(strv_done) Strv names = { 0 };
 
-    STRV_FOREACH (queue, &snapshot->queues)
-        if (r == 0 && snapshot->origins.count > 0)
-            r = inputs_read_flat(&pruning.reader, queue, FLAT_LENIENT, error);
-    *ret_count = pruning.count;
+    const int r = corpus_list(chosen, &names, error)
+                      ?: inputs_read_flat(&comparison.reader, queue, FLAT_LENIENT, error);
+    strv_sort(&comparison.present);
+    STRV_FOREACH (name, &names)
+        if (!is_among(&comparison.present, name))
+            strv_add(&difference->missing, name);
+    strv_done(&comparison.present);
     return r;
+}
+
+void difference_done(Difference *difference) {
+    strv_done(&difference->surplus);
+    strv_done(&difference->missing);
 }
 
 void snapshot_done(Snapshot *snapshot) {

@@ -1,0 +1,318 @@
+#include "merge.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "artifact/name.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "campaign/layout.h"
+#include "cli/cli.h"
+#include "copies.h"
+#include "corpus/corpus.h"
+#include "corpus/inputs.h"
+#include "digest/digest.h"
+#include "watch.h"
+
+/* libFuzzer runs, and saves, no more of an input than this. */
+#define SEEN_MAX ((size_t) MIB)
+
+enum {
+    /* The time of so many inputs is added to a run's budget, for the engine's own work. */
+    SPARE_INPUTS = 10
+};
+
+typedef enum Standing {
+    STANDING_OPEN,
+    STANDING_PASSED,  /* the screening */
+    STANDING_SUSPECT, /* blamed for time or memory, which a busy host or earlier inputs may have used up */
+    STANDING_FAILED,
+} Standing;
+
+typedef struct Candidate {
+    char name[SHA1_HEX_SIZE + 1];
+    char seen[SHA1_HEX_SIZE + 1]; /* the SHA-1 of its first SEEN_MAX bytes */
+    size_t size;
+    Standing standing;
+    Kind kind; /* of its failure */
+} Candidate;
+
+typedef struct Merging {
+    const Merge *merge;
+    Run *run;
+    int64_t budget;
+    int signals;
+
+    /* In the run's directory. The target sees the last three. */
+    char *pool, *base, *inputs, *artifacts, *merged;
+    Candidate *items; /* the files of the pool */
+    size_t count;
+    int64_t base_count;
+    int64_t blamed;
+    InputReader reader;
+    Error error;
+} Merging;
+
+static void merging_done(Merging *merging) {
+    free(merging->pool);
+    free(merging->base);
+    free(merging->inputs);
+    free(merging->artifacts);
+    free(merging->merged);
+    free(merging->items);
+}
+
+static int give_up(const Merging *merging) {
+    return cli_fail(EXIT_CANNOT_RUN, "%s", merging->error.message);
+}
+
+static int read_each(Merging *merging, const char *directory,
+                     int (*take)(void *context, const void *data, size_t size, Error *error)) {
+    merging->reader = (InputReader){ .limits = INPUT_LIMITS, .take = take, .context = merging };
+    return inputs_read_flat(&merging->reader, directory, FLAT_LENIENT, &merging->error);
+}
+
+static int link_into(const char *path, const char *directory, const char *name, Error *error) {
+    AUTO_FREE char *to = path_join(directory, name);
+    if (link(path, to) < 0)
+        return errno == EEXIST ? 0 : error_set(error, negative_errno(), "cannot make %s: %m", to);
+    (void) chmod(to, 0644);
+    return 1;
+}
+
+static int add_candidate(void *context, const void *data, size_t size, Error *error) {
+    Merging *merging = context;
+    Candidate candidate = { .size = size };
+
+    digest_sha1(data, size, candidate.name);
+    digest_sha1(data, MIN(size, SEEN_MAX), candidate.seen);
+    const int r = link_into(merging->reader.place, merging->pool, candidate.name, error);
+    if (r <= 0)
+        return r;
+    merging->items = xreallocarray(merging->items, merging->count + 1, sizeof candidate);
+    merging->items[merging->count++] = candidate;
+    return 0;
+}
+
+static int add_to_merged(void *context, const void *data, size_t size, Error *error) {
+    Merging *merging = context;
+    char name[SHA1_HEX_SIZE + 1];
+
+    digest_sha1(data, size, name);
+    merging->base_count++;
+    return link_into(merging->reader.place, merging->merged, name, error);
+}
+
+/* An engine that cannot merge onto the base gets that among its inputs. */
+static int fill_pool(Merging *merging) {
+    copies_make_directory(merging->pool, 0700);
+    copies_make_directory(merging->base, 0700);
+
+    int r =
+        merging->merge->base ? corpus_fill(merging->base, NULL, merging->merge->base, &merging->error) : 0;
+    r = r ?: read_each(merging, merging->inputs, add_candidate);
+    return r < 0 || merging->run->engine->merges_onto ? r : read_each(merging, merging->base, add_candidate);
+}
+
+static int save_failure(Merging *merging, Kind kind, const char *path) {
+    const char *directory = merging->merge->failures;
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    char sha1[SHA1_HEX_SIZE + 1];
+    if (!directory)
+        return 0;
+
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path);
+    int r = fd < 0 ? fd : fd_read_all(fd, (size_t) INPUT_LIMITS.size, &contents);
+    digest_sha1(buffer_text(&contents), contents.size, sha1);
+    AUTO_FREE char *copy = xasprintf("%s/%s%s", directory, artifact_name_prefix(kind), sha1);
+    r = r ?: directory_make(directory, 0777) ?: file_replace(copy, contents.data, contents.size, 0644);
+    return r < 0 ? error_set(&merging->error, r, "cannot write %s: %m", copy) : 0;
+}
+
+static int condemn(Merging *merging, Candidate *culprit) {
+    AUTO_FREE char *path = path_join(merging->pool, culprit->name);
+    culprit->standing = STANDING_FAILED;
+    return save_failure(merging, culprit->kind, path);
+}
+
+/* Those that a screening had run before it have passed: libFuzzer goes by size, and a loop by name. */
+static int blame(Merging *merging, Candidate *culprit, Kind kind) {
+    const bool by_size = merging->run->engine->merges_onto;
+
+    if (culprit->standing > STANDING_PASSED)
+        return 0;
+    culprit->standing = STANDING_SUSPECT;
+    culprit->kind = kind;
+    merging->blamed++;
+    LIST_FOREACH (other, merging)
+        if (merging->run->purpose == PURPOSE_SCREEN && other->standing == STANDING_OPEN &&
+            (by_size ? other->size < culprit->size : strcmp(other->name, culprit->name) < 0))
+            other->standing = STANDING_PASSED;
+    return kind == KIND_TIMEOUT || kind == KIND_OOM ? 0 : condemn(merging, culprit);
+}
+
+static int take_artifact(void *context, const void *data, size_t size, Error *error) {
+    Merging *merging = context;
+    const Kind kind = artifact_name_kind("", path_basename(merging->reader.place));
+    char sha1[SHA1_HEX_SIZE + 1];
+    bool known = false;
+    int r = 0;
+    (void) error;
+
+    /* libFuzzer runs no empty file. It saves one when it fails between inputs, as for a leak at its exit. */
+    if (size == 0 || kind == KIND_SLOW || !artifact_name_sha1(path_basename(merging->reader.place)))
+        return 0;
+    digest_sha1(data, size, sha1);
+    LIST_FOREACH (candidate, merging)
+        if (r == 0 && (streq(candidate->name, sha1) || streq(candidate->seen, sha1))) {
+            known = true;
+            r = blame(merging, candidate, kind);
+        }
+    /* Else it is of the base. */
+    return known ? r : save_failure(merging, kind, merging->reader.place);
+}
+
+static bool takes_part(const Run *run, const Candidate *candidate) {
+    if (run->purpose == PURPOSE_REPLAY)
+        return strv_contains(&run->inputs, candidate->name);
+    return candidate->standing <= (run->purpose == PURPOSE_SCREEN ? STANDING_OPEN : STANDING_PASSED);
+}
+
+/* Lays out the run's directory afresh. Returns the number of inputs. */
+static int lay_out(Merging *merging) {
+    int count = 0, r = directory_remove(merging->inputs) ?: directory_remove(merging->artifacts);
+    if (r < 0)
+        return error_set(&merging->error, r, "cannot clear %s: %m", merging->run->directory);
+
+    copies_make_directory(merging->inputs, 0755);
+    copies_make_directory(merging->merged, 0777);
+    LIST_FOREACH (candidate, merging) {
+        if (r < 0 || !takes_part(merging->run, candidate))
+            continue;
+        AUTO_FREE char *path = path_join(merging->pool, candidate->name);
+        r = link_into(path, merging->inputs, candidate->name, &merging->error);
+        count++;
+    }
+    merging->base_count = 0;
+    if (r >= 0 && merging->run->purpose == PURPOSE_MERGE && merging->run->engine->merges_onto)
+        r = read_each(merging, merging->base, add_to_merged);
+    return r < 0 ? r : count;
+}
+
+/* Whether a status is ours, and says nothing of the inputs. */
+static bool is_no_verdict(int status) {
+    return status == EXIT_INCONCLUSIVE || status == EXIT_CANNOT_RUN || status == 128 + SIGTERM;
+}
+
+/* One run of the engine. Returns its status, or ours. */
+static int run_engine(Merging *merging, Purpose purpose, Signs *ret_signs) {
+    Run *run = merging->run;
+
+    run->purpose = purpose;
+    const int count = lay_out(merging);
+    if (count == 0)
+        return EXIT_SUCCESS;
+    if (count < 0 || runner_of(run->target)->check(run, false, &merging->error) < 0)
+        return give_up(merging);
+    const int64_t inputs = purpose == PURPOSE_REPLAY ? 1 : count + merging->base_count + SPARE_INPUTS;
+    return watch_replay(run, merging->budget ?: MIN(run->setup.timeout * inputs, DAY), merging->signals,
+                        ret_signs);
+}
+
+/* The same, and blames the inputs on which it fails. */
+static int run_and_blame(Merging *merging, Purpose purpose) {
+    Signs signs = { 0 };
+
+    const int status = run_engine(merging, purpose, &signs);
+    if (is_no_verdict(status))
+        return status;
+    int r = read_each(merging, merging->artifacts, take_artifact);
+    LIST_FOREACH (candidate, merging)
+        if (r == 0 && status != 0 && purpose == PURPOSE_SCREEN && streq(candidate->name, signs.tried))
+            r = blame(merging, candidate, status == ENGINE_TIMED_OUT ? KIND_TIMEOUT : KIND_CRASH);
+    return r < 0 ? give_up(merging) : status;
+}
+
+/* Replays the inputs, and goes on after each one that fails. */
+static int screen(Merging *merging) {
+    for (;;) {
+        const int64_t before = merging->blamed;
+        const int status = run_and_blame(merging, PURPOSE_SCREEN);
+        if (status == EXIT_SUCCESS || is_no_verdict(status))
+            return status;
+        if (merging->blamed == before)
+            return cli_fail(status, "%s has failed, but not on one of the inputs", merging->run->target_name);
+    }
+}
+
+/* Runs each suspect alone, and on scheduled time. One that passes is kept, since no merge has seen its
+ * coverage. */
+static int try_suspects(Merging *merging, const char *kept) {
+    Signs signs;
+
+    LIST_FOREACH (candidate, merging) {
+        if (candidate->standing != STANDING_SUSPECT)
+            continue;
+        strv_done(&merging->run->inputs);
+        strv_add(&merging->run->inputs, candidate->name);
+        const int status = run_engine(merging, PURPOSE_REPLAY, &signs);
+        if (is_no_verdict(status))
+            return status;
+
+        AUTO_FREE char *path = path_join(merging->pool, candidate->name);
+        if ((status == EXIT_SUCCESS ? link_into(path, kept, candidate->name, &merging->error)
+                                    : condemn(merging, candidate)) < 0)
+            return give_up(merging);
+    }
+    return EXIT_SUCCESS;
+}
+
+/* Returns our exit status. What was kept is then in the directory kept. */
+static int choose(Merging *merging, const char *kept) {
+    struct stat st;
+
+    const int status = run_and_blame(merging, PURPOSE_MERGE);
+    if (status != EXIT_SUCCESS)
+        return status;
+    /* The target could have put a link there. */
+    if (lstat(merging->merged, &st) < 0 || !S_ISDIR(st.st_mode))
+        return cli_fail(EXIT_CANNOT_RUN, "the merge of %s has left no directory", merging->run->target_name);
+    (void) directory_remove(kept);
+    return corpus_fill(kept, NULL, merging->merged, &merging->error) < 0 ? give_up(merging) : 0;
+}
+
+/* libFuzzer's merge gets past any number of crashes in one run, so it goes first. But it sees no leak,
+ * and an input that leaks may have stood in for a sound one. */
+static int choose_sound(Merging *merging, const char *kept) {
+    const bool merges_first = merging->run->engine->merges_onto;
+
+    int status = merges_first ? choose(merging, kept) : EXIT_SUCCESS;
+    const int64_t before = merging->blamed;
+    status = status ?: screen(merging);
+    if (status == EXIT_SUCCESS && (!merges_first || merging->blamed > before))
+        status = choose(merging, kept);
+    return status ?: try_suspects(merging, kept);
+}
+
+int merge_run(const Merge *merge, Run *run, int64_t budget, int signals) {
+    AUTO_FREE char *kept = path_join(run->directory, "kept");
+    CLEANUP(merging_done) Merging merging = {
+        .merge = merge,
+        .run = run,
+        .budget = budget,
+        .signals = signals,
+        .pool = path_join(run->directory, "pool"),
+        .base = path_join(run->directory, "base"),
+        .inputs = path_join(run->directory, RUN_INPUTS),
+        .artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS),
+        .merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED),
+    };
+
+    const int status = fill_pool(&merging) < 0 ? give_up(&merging) : choose_sound(&merging, kept);
+    if (status != EXIT_SUCCESS)
+        return status;
+    return corpus_fill(merge->into, merging.base, kept, &merging.error) < 0 ? give_up(&merging)
+                                                                            : EXIT_SUCCESS;
+}

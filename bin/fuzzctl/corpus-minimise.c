@@ -1,0 +1,186 @@
+/* corpus minimise: publishes what is worth keeping, and makes the target's folder match. */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "budget/budget.h"
+#include "campaign/layout.h"
+#include "corpus.h"
+#include "corpus/corpus.h"
+
+/* A corpus is due once it has gained one input for so many that were published. */
+enum {
+    DUE_RATIO = 10
+};
+
+typedef struct Version {
+    int64_t generation;
+    int64_t inputs;
+    int64_t bytes;
+} Version;
+
+/* For a target that cannot be served: an error if it was named, and no news to a timer. */
+static int pass_over(const Call *call, const Target *target, const char *why) {
+    if (!call->all)
+        return cli_fail(EXIT_CONFIG, "cannot minimise the corpus of %s: %s", target->name, why);
+    if (!call->if_due)
+        log_info("skipping %s: %s", target->name, why);
+    return EXIT_SUCCESS;
+}
+
+static bool is_due(const Call *call, const Growth *growth) {
+    return budget_helpers(&call->config) > 0 && growth->added > 0 &&
+           growth->added * DUE_RATIO >= growth->published;
+}
+
+/* Adds each target's name and then the real path of its folder, where it has one. */
+static void list_folders(const Config *config, Strv *pairs) {
+    CLEANUP(target_list_done) TargetList targets = { 0 };
+    Error ignored;
+
+    (void) target_list(config, &targets, &ignored);
+    LIST_FOREACH (target, &targets) {
+        CLEANUP(folder_done) Folder folder = FOLDER_INIT;
+        (void) folder_locate(&folder, config, target, &ignored);
+        const char *path = folder.path ?: target->corpus;
+        AUTO_FREE char *real = path ? realpath(path, NULL) : NULL;
+        if (real)
+            strv_add_all(pairs, target->name, real);
+    }
+}
+
+/* Another target that keeps its corpus in the same folder, or NULL. folders is a cache. */
+static const char *find_sharer(const Turn *turn, Strv *folders) {
+    AUTO_FREE char *real = turn->folder.is_ours ? NULL : realpath(turn->folder.path, NULL);
+
+    if (real && folders->count == 0)
+        list_folders(&turn->call->config, folders);
+    for (size_t i = 0; real && i + 1 < folders->count; i += 2)
+        if (!streq(folders->items[i], turn->target->name) && streq(folders->items[i + 1], real))
+            return folders->items[i];
+    return NULL;
+}
+
+/* Triage keeps only a few artifacts of a bug, but each may be worth having again once that is fixed. */
+static int set_failures_aside(const Turn *turn, Error *error) {
+    AUTO_FREE char *aside = layout_aside(turn->call->config.state, turn->target->name);
+    return turn->failed.count > 0 ? corpus_fill(aside, NULL, turn->failures, error) : 0;
+}
+
+static int seal(const char *directory, Version *version, Error *error) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    struct stat st;
+
+    const int r = corpus_list(directory, &names, error);
+    STRV_FOREACH (name, &names) {
+        AUTO_FREE char *path = path_join(directory, name);
+        if (stat(path, &st) < 0 || chmod(path, st.st_mode & 0444) < 0)
+            return error_set(error, negative_errno(), "cannot make %s read-only: %m", path);
+        version->inputs++;
+        version->bytes += st.st_size;
+    }
+    return r;
+}
+
+static int publish(Turn *turn, Version *version, Error *error) {
+    AUTO_FREE char *chosen = NULL;
+
+    int r = lineage_scratch(&turn->lineage, "chosen", &chosen, error)
+                ?: snapshot_choose(&turn->snapshot, turn->kept, chosen, error);
+    if (r == 0)
+        return error_set(error, -ENODATA, "%s, so nothing is changed",
+                         turn->failed.count > 0 ? "no input passes" : "the merge kept no input");
+    if (r < 0)
+        return r;
+    /* The commit syncs what is set aside too. */
+    r = seal(chosen, version, error) ?: set_failures_aside(turn, error);
+    r = r ?: lineage_commit(&turn->lineage, chosen, &version->generation, error);
+    if (r == 0 && lineage_retire(&turn->lineage, version->generation, error) < 0)
+        log_warning("%s", error->message);
+    return r;
+}
+
+static int prune(Turn *turn, Strv *folders, Difference *difference, Error *error) {
+    const char *current = turn->lineage.current, *sharer = find_sharer(turn, folders);
+
+    if (sharer) {
+        log_warning("%s: %s is left as it is, since it is also the corpus of %s", turn->target->name,
+                    turn->folder.path, sharer);
+        return 0;
+    }
+    return snapshot_compare(&turn->snapshot, turn->folder.handle, current, difference, error)
+               ?: turn_amend(turn, current, difference, false, error);
+}
+
+static void report(const Turn *turn, const Version *version, const Difference *difference) {
+    AUTO_FREE char *text =
+        xasprintf("Published generation %" PRId64 " of %s: %" PRId64 " input%s, %s, minimised from %" PRId64,
+                  version->generation, turn->target->name, version->inputs, version->inputs == 1 ? "" : "s",
+                  format_size(version->bytes).text, turn->snapshot.inputs);
+    json_t *object = must_have(json_object());
+
+    json_put_count(object, "generation", version->generation);
+    json_put_count(object, "inputs", version->inputs);
+    json_put_count(object, "bytes", version->bytes);
+    json_put_count(object, "inputs_before", turn->snapshot.inputs);
+    json_put_count(object, "oversized", turn->snapshot.oversized);
+    json_put_count(object, "pruned", (int64_t) difference->surplus.count);
+    turn_report(turn, object, text);
+}
+
+static int minimise(Turn *turn, Strv *folders, Error *error) {
+    CLEANUP(difference_done) Difference difference = { 0 };
+    Version version = { 0 };
+
+    int r = turn_begin(turn, error);
+    if (r == 0 && (turn->snapshot.inputs == 0 || turn->folder.fd < 0))
+        return error_set(error, -ENODATA, "there is no input to minimise; fuzz first, or import some");
+    r = r ?: turn_merge(turn, turn->snapshot.path, NULL, error);
+    r = r ?: publish(turn, &version, error) ?: prune(turn, folders, &difference, error);
+    if (r == 0)
+        report(turn, &version, &difference);
+    return r;
+}
+
+static int minimise_target(Call *call, const Target *target, Strv *folders) {
+    CLEANUP(turn_done) Turn turn = TURN_INIT(call, target);
+    /* Nothing leaves a project's folder unless somebody asks. */
+    const bool only_ours = call->all && call->if_due;
+    Growth growth;
+    Error error;
+
+    if (only_ours && target->runner != RUNNER_NATIVE)
+        return EXIT_SUCCESS;
+    if (folder_locate(&turn.folder, &call->config, target, &error) < 0)
+        return pass_over(call, target, error.message);
+    if (only_ours && !turn.folder.is_ours)
+        return EXIT_SUCCESS;
+    if (lineage_growth(call->config.state, target->name, turn.folder.path, &growth, &error) < 0)
+        return cli_fail(EXIT_FAILURE, "%s", error.message);
+    if (call->if_due && !is_due(call, &growth))
+        return EXIT_SUCCESS;
+    if (call->all ? growth.queued == 0 : access(turn.folder.path, F_OK) < 0)
+        return pass_over(call, target, "it has no inputs yet; fuzz it first");
+    return turn_status(&turn, minimise(&turn, folders, &error), &error);
+}
+
+/* One target that fails does not keep the others from their turn. */
+int corpus_minimise(Call *call) {
+    CLEANUP(target_list_done) TargetList targets = { 0 };
+    CLEANUP(strv_done) Strv folders = { 0 };
+
+    if (call->all == (call->arguments.count > 0))
+        return cli_usage("corpus minimise takes either targets or --all");
+    int status = cli_config_load(&call->choice, &call->config) ?: call_find_targets(call, &targets);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    LIST_FOREACH (target, &targets) {
+        const int outcome = minimise_target(call, target, &folders);
+        if (outcome == EXIT_AGAIN)
+            return outcome;
+        status = status ?: outcome;
+    }
+    return status;
+}

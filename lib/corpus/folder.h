@@ -1,0 +1,44 @@
+/* The directory to which a target's engine adds inputs, wherever that is: in the state directory, in a
+ * project, or in a container's volume. The engine may be at work there all the while. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "corpus/snapshot.h"
+#include "target/target.h"
+
+/* Start it as FOLDER_INIT. */
+typedef struct Folder {
+    char *path;
+    bool is_ours; /* it lies in the state directory; else the target has named it */
+
+    /* From folder_open(). A target can replace its directory by a link, so we go by the descriptor. */
+    int fd;       /* -1 while there is no such directory */
+    char *handle; /* a path that leads to fd */
+
+    /* Of a container. */
+    const Config *config;
+    const Target *target;
+    const Mount *volume;
+    char *inside;
+} Folder;
+
+#define FOLDER_INIT                                                                                          \
+    { .fd = -1 }
+
+/* Only finds the path. Borrows config and target. */
+int folder_locate(Folder *folder, const Config *config, const Target *target, Error *error);
+
+/* A missing directory is no error. The caller holds the target's lineage open from now on. */
+int folder_open(Folder *folder, Error *error);
+
+/* Makes the directory and its parents if they are missing; for root, as that user's and that group's. */
+int folder_make(Folder *folder, uid_t user, gid_t group, Error *error);
+
+/* Adds the missing inputs from the directory from, syncs them, and only then removes the surplus. So
+ * whenever it is killed, the folder covers what it did. What root adds is the directory's owner's.
+ * A container's directory that we may not write is changed by a container of the target's image. */
+int folder_amend(Folder *folder, const Lineage *lineage, const char *from, const Difference *difference,
+                 Error *error);
+
+void folder_done(Folder *folder);

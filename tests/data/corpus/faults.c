@@ -1,0 +1,24 @@
+/* Goes by an input's first letter. l leaks, and k takes the same path but does not. h hangs, and so
+ * does s, but only if it can remove the file that SLOW_ONCE names. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void *volatile held;
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const int letter = size > 0 ? data[0] : 0;
+    const char *token = getenv("SLOW_ONCE");
+
+    if ((letter == 'k') | (letter == 'l')) {
+        held = malloc(size);
+        free((void *) ((uintptr_t) held * (letter == 'k')));
+        held = NULL;
+    }
+    if (letter == 'h' || (letter == 's' && token && unlink(token) == 0))
+        for (;;)
+            (void) pause();
+    return 0;
+}
