@@ -166,7 +166,7 @@ static int remove_here(const Folder *folder, const Strv *names, Error *error) {
 
 /* Makes a directory of those names, for a container of any user. Without from, its files are empty. */
 static int make_listing(const char *directory, const char *from, const Strv *names, Error *error) {
-    (void) chmod(directory, 0755);
+    (void) chmod(directory, 0775);
     STRV_FOREACH (name, names) {
         AUTO_FREE char *path = path_join(directory, name), *source = from ? path_join(from, name) : NULL;
         CLEANUP(buffer_done) Buffer contents = { 0 };

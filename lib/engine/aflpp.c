@@ -113,13 +113,14 @@ static int set_up_fuzzing(EngineSetup *setup, const Target *target, const char *
     return 0;
 }
 
-static void set_up_merge(EngineSetup *setup, const Target *target, const char *artifacts) {
+static void set_up_merge(EngineSetup *setup, const char *artifacts) {
     static const char announce[] = "echo \"" ENGINE_RUNNING "$*\"; exec \"$@\"";
 
     strv_add_all(&setup->command, "/bin/sh", "-c", announce, "sh", "afl-cmin", "-i", setup->corpus, "-o");
     strv_take(&setup->command, path_join(artifacts, ENGINE_MERGED));
     strv_add(&setup->command, "-t");
-    strv_addf(&setup->command, "%" PRId64, timeout_msec(target));
+    /* What the screening has let through must not be dropped here for a busy host. */
+    strv_addf(&setup->command, "%" PRId64, setup->timeout / MSEC);
 }
 
 /* afl-cmin drops what fails without a word. As for afl-fuzz, a failure is a signal or a timeout, and
@@ -159,7 +160,7 @@ static int set_up(EngineSetup *setup, const Target *target, const Places *places
 
     set_environment(&setup->env, target);
     if (setup->purpose == PURPOSE_MERGE)
-        set_up_merge(setup, target, places->artifacts);
+        set_up_merge(setup, places->artifacts);
     const int r = setup->purpose == PURPOSE_FUZZ ? set_up_fuzzing(setup, target, places->work, error) : 0;
     strv_add(&setup->command, "--");
     strv_extend(&setup->command, &target->command);

@@ -6,16 +6,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void *volatile held;
+static void *volatile held[2];
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int letter = size > 0 ? data[0] : 0;
     const char *token = getenv("SLOW_ONCE");
 
     if ((letter == 'k') | (letter == 'l')) {
-        held = malloc(size);
-        free((void *) ((uintptr_t) held * (letter == 'k')));
-        held = NULL;
+        held[1] = malloc(size);
+        free(held[letter == 'k']);
+        held[1] = NULL;
     }
     if (letter == 'h' || (letter == 's' && token && unlink(token) == 0))
         for (;;)
