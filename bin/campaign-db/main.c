@@ -40,6 +40,8 @@ static const Verb verbs[] = {
     { "compare", verb_compare, 2, 2, "two campaigns' ids", TAKES(JSON) },
     { "events", verb_events, 1, 1, "a campaign's id, or a target", TAKES(JSON) },
     { "metrics", verb_metrics, 0, 0, "no arguments", TAKES(PUBLISH) | TAKES(FOLLOW) },
+    { "backup", verb_backup, 1, 1, "a file", 0 },
+    { "restore", verb_restore, 1, 1, "a file", 0 },
 };
 
 static const char help[] =
@@ -60,6 +62,8 @@ static const char help[] =
     "  compare ID ID        show how two differ\n"
     "  events ID|TARGET     list one's changes of state\n"
     "  metrics              print the metrics\n"
+    "  backup FILE          copy the database, even while campaigns run\n"
+    "  restore FILE         put such a copy in its place\n"
     "\n"
     "      --json           print one object a line\n"
     "      --target TARGET  only this target's; for ingest, that of events that name none\n"
@@ -181,6 +185,9 @@ static int run(Call *call, const Verb *verb) {
     if (status != EXIT_SUCCESS)
         return status;
 
+    /* It must work where the database no longer opens. */
+    if (verb->run == verb_restore)
+        return verb_restore(call);
     const bool writes = verb->run == verb_ingest || call->follow;
     const int r = db_open(call->config.state, writes ? DB_CREATE : DB_READ, &call->db, &error);
     if (r < 0)

@@ -35,6 +35,8 @@ int verb_compare(Call *call);
 int verb_metrics(Call *call);
 int verb_bugs(Call *call);
 int verb_bug(Call *call);
+int verb_backup(Call *call);
+int verb_restore(Call *call);
 
 /* A mistyped name must not pass for a target that has found nothing. target may be NULL. */
 int call_check_target(const Call *call, const char *target);

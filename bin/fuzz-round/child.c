@@ -75,8 +75,9 @@ int child_run(const Child *child, Error *error) {
     const int status = pid < 0 ? pid : await(pid);
     if (stopped)
         return error_set(error, -ECANCELED, "stopped by a signal");
+    AUTO_FREE char *line = status < 0 ? strv_join(child->argv, " ") : NULL;
     if (status < 0)
-        return error_set(error, status, "cannot run %s%s%s: %m", child->argv->items[0],
+        return error_set(error, status, "cannot run '%s'%s%s: %m", line,
                          child->directory ? " in " : "", child->directory ?: "");
     read_back(out, child->out);
     read_back(err, child->err);

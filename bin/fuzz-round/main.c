@@ -35,7 +35,7 @@ static const Verb verbs[] = {
     { "plan", verb_plan, "DIR", 1, PLANNING },
     { "run", verb_run, "DIR TARGET", 2, RUNNING },
     { "merge", verb_merge, "DIR ROUNDS", 2, MERGING | BIT(OPTION_RECORD) },
-    { "all", verb_all, "DIR ROUNDS", 2, PLANNING | RUNNING | MERGING | BIT(OPTION_JOBS) },
+    { "all", verb_all, "DIR ROUNDS", 2, PLANNING | MERGING | BIT(OPTION_CORPUS_ROOT) | BIT(OPTION_JOBS) },
     { "import", verb_import, "DATA ROUNDS", 2, BIT(OPTION_KEEP) },
     { "export", verb_export, "ROUNDS", 1, 0 },
 };

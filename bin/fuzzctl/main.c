@@ -41,6 +41,8 @@ static const Verb verbs[] = {
     { "compare", .program = "campaign-db", "compare" },
     { "events", .program = "campaign-db", "events" },
     { "metrics", .program = "campaign-db", "metrics" },
+    { "backup", .program = "campaign-db", "backup" },
+    { "restore", .program = "campaign-db", "restore" },
 };
 
 static void call_done(Call *call) {

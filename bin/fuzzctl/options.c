@@ -37,7 +37,7 @@ static const char help[] =
     "  corpus import TARGET DIR|ARCHIVE    take in the inputs that add coverage\n"
     "  corpus export TARGET DIR            write a minimised corpus, named by content\n"
     "  targets, schedules                  what is configured\n"
-    "  list, show, crashes, bugs, bug, history, compare, events, metrics\n"
+    "  list, show, crashes, bugs, bug, history, compare, events, metrics, backup, restore\n"
     "                                      see 'campaign-db --help'\n"
     "\n"
     "For run and start:\n"

@@ -1,0 +1,133 @@
+#include "db/backup.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "campaign/staging.h"
+#include "db/query.h"
+
+static const char *const suffixes[] = { "", "-wal", "-shm" };
+
+static bool is_part_of(const Db *db, const char *path) {
+    struct stat theirs, ours;
+
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+        AUTO_FREE char *part = xasprintf("%s%s", db->path, suffixes[i]);
+        if (lstat(path, &theirs) == 0 && stat(part, &ours) == 0 && theirs.st_dev == ours.st_dev &&
+            theirs.st_ino == ours.st_ino)
+            return true;
+    }
+    return false;
+}
+
+int backup_write(Db *db, const char *path) {
+    AUTO_FREE char *absolute = path_absolute(path), *scratch = xasprintf("%s.XXXXXX", absolute);
+    struct stat st;
+
+    if (access(db->path, F_OK) < 0)
+        return error_set(&db->error, -ENOENT, "there is no %s to back up", db->path);
+    if (is_part_of(db, path) || (lstat(path, &st) == 0 && !S_ISREG(st.st_mode)))
+        return error_set(&db->error, -EINVAL, "a backup cannot replace %s; name a file of its own", path);
+    AUTO_CLOSE int fd = mkostemp(scratch, O_CLOEXEC);
+    if (fd < 0)
+        return error_set(&db->error, negative_errno(), "cannot write %s: %m", path);
+
+    int r = db_run(db, "VACUUM INTO ?1", TEXT(scratch));
+    if (r == 0)
+        r = fsync(fd) < 0 || rename(scratch, path) < 0 ? negative_errno() : file_sync(path);
+    AUTO_FREE char *journal = xasprintf("%s-journal", scratch);
+    (void) unlink(scratch);
+    (void) unlink(journal);
+    return r < 0 && r != -EBADMSG ? error_set(&db->error, r, "cannot write %s: %m", path) : r;
+}
+
+static int copy(const char *from, const char *to, Error *error) {
+    AUTO_CLOSE int in = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat st;
+    ssize_t n = -1;
+
+    if (in < 0 || fstat(in, &st) < 0)
+        return error_set(error, negative_errno(), "cannot read %s: %m", from);
+    if (!S_ISREG(st.st_mode) || st.st_size == 0)
+        return error_set(error, -EBADMSG, "%s is no backup", from);
+    AUTO_CLOSE int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0660);
+    while (out >= 0 && (n = sendfile(out, in, NULL, (size_t) GIB)) > 0)
+        continue;
+    return n < 0 || fchmod(out, 0660) < 0 ? error_set(error, negative_errno(), "cannot write %s: %m", to) : 0;
+}
+
+/* Those that began after the backup have left their directories, whose artifacts no other may inherit. */
+static int64_t last_campaign_on_disk(const char *state) {
+    AUTO_FREE char *path = path_join(state, "campaigns");
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    int64_t last = 0, id;
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (parse_integer(entry->d_name, 1, INT64_MAX, &id) == 0)
+            last = MAX(last, id);
+    return last;
+}
+
+static int make_ready(const char *state, const char *directory, Error *error) {
+    AUTO_DB Db *db = NULL;
+    int64_t faults = 0;
+
+    int r = db_open(directory, DB_WRITE, &db, error);
+    if (r < 0)
+        return r;
+    r = db_integer(db, &faults, "SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'");
+    if (r == 0 && faults > 0)
+        return error_set(error, -EBADMSG, "%s is damaged", db->path);
+    r = r                                                                                          ?:
+        db_run(db, "INSERT INTO sqlite_sequence SELECT 'campaign', 0"
+                   " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'campaign')")    ?:
+        db_run(db, "UPDATE sqlite_sequence SET seq = max(seq, ?1) WHERE name = 'campaign'",
+               INT(last_campaign_on_disk(state)))                                                  ?:
+        db_integer(db, &faults, "PRAGMA wal_checkpoint(TRUNCATE)");
+    return r < 0 ? error_set(error, r, "%s", db_message(db)) : 0;
+}
+
+static int swap(const char *staged, const char *present, char **ret_replaced, Error *error) {
+    AUTO_FREE char *replaced = xasprintf("%s.replaced-%" PRId64, present, time_now());
+    AUTO_CLOSE int fd = open(present, O_RDWR | O_CLOEXEC);
+
+    /* In WAL mode, each connection holds a lock for as long as it is open. */
+    if (fd >= 0 ? fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0 : errno != ENOENT)
+        return fd < 0
+                   ? error_set(error, negative_errno(), "cannot write %s: %m", present)
+                   : error_set(error, -EBUSY, "%s is in use; stop the campaigns and fuzz-api first", present);
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+        AUTO_FREE char *from = xasprintf("%s%s", present, suffixes[i]);
+        AUTO_FREE char *to = xasprintf("%s%s", replaced, suffixes[i]);
+        if (rename(from, to) < 0 && errno != ENOENT)
+            return error_set(error, negative_errno(), "cannot move %s: %m", from);
+    }
+    const int r = rename(staged, present) < 0 ? negative_errno() : file_sync(present);
+    *ret_replaced = fd >= 0 ? TAKE(replaced) : NULL;
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", present) : 0;
+}
+
+int backup_restore(const char *state, const char *path, char **ret_replaced, Error *error) {
+    CLEANUP(staging_done) Staging staging = { 0 };
+    AUTO_DB Db *db = NULL;
+
+    (void) umask(007);
+    int r = directory_make(state, 0770) ?: staging_open(state, "restore", &staging);
+    if (r < 0)
+        return error_set(error, r, "cannot write in %s: %m", state);
+    AUTO_FREE char *staged = path_join(staging.path, DATABASE_FILE),
+                   *present = path_join(state, DATABASE_FILE);
+    r = copy(path, staged, error) ?: make_ready(state, staging.path, error);
+    if (r < 0) {
+        const Error why = *error;
+        const char *rest = startswith(why.message, staged);
+        return rest ? error_set(error, r, "%s%s", path, rest) : r;
+    }
+    /* Opening it makes the files that a reader needs and cannot make. */
+    return swap(staged, present, ret_replaced, error) ?: db_open(state, DB_WRITE, &db, error);
+}
