@@ -36,6 +36,7 @@ endef
 
 # fuzzwatch(3) is for other people's programs and shared objects, so it is built apart: with no sanitizer.
 INCLUDEDIR = $(PREFIX)/include
+ARCHLIBDIR = $(LIBDIR)
 all: $(BUILD)/libfuzzwatch.a
 $(BUILD)/libfuzzwatch.a: $(patsubst lib/%.c,$(BUILD)/obj/pic/%.o,$(wildcard lib/fuzzwatch/*.c))
 	rm -f $@
@@ -44,12 +45,25 @@ $(BUILD)/obj/pic/%.o: lib/%.c Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
 
+# The few objects that hold these settings follow a change of them.
+$(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -lE 'FUZZPIPE_VERSION|SYSCONFDIR' bin/*/*.c lib/*/*.c)): $(BUILD)/settings
+$(BUILD)/settings: always
+	@mkdir -p $(@D)
+	@echo '$(VERSION) $(SYSCONFDIR)' | cmp -s - $@ || echo '$(VERSION) $(SYSCONFDIR)' >$@
+.PHONY: always
+
+# The demo and the rules work only in a checkout.
+DOCDIR    = $(DATADIR)/doc/fuzzpipe
+DOC_FILES = $(wildcard README.md) \
+	$(filter-out examples/demo examples/rules.mk,$(if $(wildcard examples),$(shell find examples -type f)))
+
 man_path = $(DATADIR)/man/man$(subst .,,$(suffix $(1)))/$(1)
 unit_paths = $(addprefix $(LIBDIR)/systemd/$(1)/,$(UNITS) $(addprefix $($(1)_target).wants/,$(BOOT_UNITS)))
 INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
 	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
 	$(GENERATORS) $(patsubst units/%,$(DATADIR)/fuzzpipe/%,$(RULE_FILES) $(GRAFANA)) \
-	$(INCLUDEDIR)/fuzzwatch.h $(LIBDIR)/libfuzzwatch.a $(LIBDIR)/pkgconfig/fuzzwatch.pc \
+	$(addprefix $(DOCDIR)/,$(DOC_FILES)) \
+	$(INCLUDEDIR)/fuzzwatch.h $(ARCHLIBDIR)/libfuzzwatch.a $(ARCHLIBDIR)/pkgconfig/fuzzwatch.pc \
 	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
 
 # Only root changes the host, and only when the files are meant for this one. Anyone else gets the
@@ -64,10 +78,13 @@ install: all
 	$(foreach page,$(MAN_PAGES),install -D -m 644 man/$(page) $(DESTDIR)$(call man_path,$(page)) &&) true
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/prometheus $(RULE_FILES)
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/grafana $(GRAFANA)
+	for file in $(DOC_FILES); do \
+		install -D -m "$$(test -x $$file && echo 755 || echo 644)" $$file $(DESTDIR)$(DOCDIR)/$$file || exit; \
+	done
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/fuzzwatch/fuzzwatch.h
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libfuzzwatch.a
-	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \
-		lib/fuzzwatch/fuzzwatch.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/fuzzwatch.pc
+	install -D -m 644 -t $(DESTDIR)$(ARCHLIBDIR) $(BUILD)/libfuzzwatch.a
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(ARCHLIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \
+		lib/fuzzwatch/fuzzwatch.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(ARCHLIBDIR)/pkgconfig/fuzzwatch.pc
 	$(call render_units,user,$(DESTDIR)$(USER_UNITDIR))
 ifeq ($(AS_USER),)
 	$(call render_units,system,$(DESTDIR)$(LIBDIR)/systemd/system)
@@ -87,3 +104,5 @@ uninstall:
 	$(if $(AS_USER),-systemctl --user stop 'fuzz@*.service' && systemctl --user stop 'fuzzlog@*' 'fuzzpipe-*')
 	rm -f $(addprefix $(DESTDIR),$(filter $(if $(AS_USER),$(PREFIX)/%,%),$(subst $(LIBDIR)/systemd/user,$(USER_UNITDIR),$(INSTALLED))))
 	$(if $(ON_HOST),units/prepare-host removed)
+
+include units/debian/rules.mk

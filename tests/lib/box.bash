@@ -42,7 +42,7 @@ box_up() {
 }
 
 box_install() {
-	copy_in "$TOP" /usr/src/fuzzpipe Makefile man units bin lib/fuzzwatch
+	copy_in "$TOP" /usr/src/fuzzpipe Makefile README.md man units bin examples lib/fuzzwatch
 	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
 	copy_in "$EXAMPLES" /srv toys compose
 	box chmod -R a+rX /srv
