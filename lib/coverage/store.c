@@ -169,9 +169,9 @@ static int add_module(Store *store, const Image *image, bool late, Error *error)
     AUTO_FREE char *places = xasprintf(RESULTS_BUILD "/%s.pcs", image->id);
     bool collides = false;
 
-    for (Module *other = results->modules; other < results->modules + results->count; other++)
-        if (streq(path_basename(other->path), path_basename(image->path))) {
-            qualify(store, other);
+    for (size_t i = 0; i < results->count; i++)
+        if (streq(path_basename(results->modules[i].path), path_basename(image->path))) {
+            qualify(store, &results->modules[i]);
             collides = true;
         }
     results->modules = xreallocarray(results->modules, results->count + 1, sizeof *results->modules);

@@ -83,13 +83,13 @@ int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_s
 }
 
 void tables_read(Tables *tables, int memory) {
-    for (EdgeTable *table = tables->items; table < tables->items + tables->count; table++)
+    for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
         if (memory_read(memory, table->image->table + table->bias, table->counters, table->image->edges) < 0)
             memset(table->counters, 0, table->image->edges);
 }
 
 void tables_rewind(const Tables *tables, int memory) {
-    for (const EdgeTable *table = tables->items; table < tables->items + tables->count; table++)
+    for (const EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
         if (memcmp(table->baseline, table->counters, table->image->edges) != 0)
             (void) !pwrite(memory, table->baseline, table->image->edges,
                            (off_t) (table->image->table + table->bias));

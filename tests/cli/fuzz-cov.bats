@@ -77,8 +77,8 @@ agrees_with_gdb() {
 
 # processes_of COMMAND...: how many fuzzers it starts.
 processes_of() {
-	ASAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=memfd_create "$@" -o "$(mktemp -d -p .)" --totals-only "$target" corpus >/dev/null
-	grep -c '"input"' calls
+	ASAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=memfd_create "$@" -o "$(mktemp -d -p .)" --totals-only "$target" corpus >/dev/null &&
+		grep -c '"input"' calls
 }
 
 @test "inputs share a process, and there is one for each core allowed" {
