@@ -4,8 +4,8 @@ PRAGMA synchronous = OFF;
 PRAGMA cache_size = -500000;
 BEGIN;
 
-INSERT INTO build (id, digest, name, stamp, modules, build_args)
-SELECT value, 'sha256:' || lower(hex(sha3(value))), '/srv/fuzzer', value, '', '{}' FROM generate_series(1, 100);
+INSERT INTO build (id, digest, name, stamp, modules, build_args, revision)
+SELECT value, 'sha256:' || lower(hex(sha3(value))), '/srv/fuzzer', value, '', '{}', '' FROM generate_series(1, 100);
 
 INSERT INTO campaign (id, target, instance, runner, supervised, overrides, millicores, memory, priority, retries,
 	keep_going, state, exit_reason, started_by, created_at, changed_at, started_at, ended_at, attempt_count,
