@@ -129,9 +129,11 @@ static int run(Options *options) {
     log_info("listening on %s", url);
     (void) sd_notify(true, "READY=1");
     server_run(server);
-    if (site.moved)
-        log_info("%s now names other directories, which need a new start", site.edition->config.path);
-    return site.moved ? EXIT_AGAIN : EXIT_SUCCESS;
+    if (!site_has_moved(&site))
+        return EXIT_SUCCESS;
+    log_info("the database has been replaced, or %s names other directories; that needs a new start",
+             site.edition->config.path);
+    return EXIT_AGAIN;
 }
 
 int main(int argc, char **argv) {

@@ -211,10 +211,10 @@ void server_run(Server *server) {
         server_sleep(server, due);
         if (time_monotonic() >= due) {
             site_refresh(server->site);
+            server->stopping |= site_has_moved(server->site);
             streams_wake();
             looked_at = time_monotonic();
         }
-        server->stopping |= server->site->moved;
         (void) MHD_run(server->daemon);
     }
 }

@@ -1,11 +1,18 @@
 #include "site.h"
 
+#include <sys/stat.h>
+
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "campaign/home.h"
+#include "campaign/layout.h"
 #include "db/bug.h"
 #include "db/tally.h"
 
 #define TARGETS_FRESH (2 * SECOND)
+/* A file that is being written may be empty for a moment, which names the default directories. */
+#define MOVE_PATIENCE SECOND
 
 enum {
     /* Listing a folder of fuzzers reads them all, and may take a twentieth of our time at most. */
@@ -53,13 +60,25 @@ void site_refresh(Site *site) {
     if (changed_at == site->config_changed_at)
         return;
     site->config_changed_at = changed_at;
+    site->moved_at = ABSENT;
     if (config_load(&site->choice, &fresh, &error) < 0) {
         fresh = directories_of(&last->config);
         publish(site, &fresh, last->budget, error.message);
     } else if (config_same_directories(&fresh, &last->config))
         publish(site, &fresh, budget_of(&fresh), NULL);
     else
-        site->moved = true;
+        site->moved_at = time_monotonic();
+}
+
+static ino_t database_inode(const Site *site) {
+    AUTO_FREE char *path = path_join(site->edition->config.state, DATABASE_FILE);
+    struct stat st;
+    return stat(path, &st) < 0 ? 0 : st.st_ino;
+}
+
+bool site_has_moved(const Site *site) {
+    return (site->moved_at != ABSENT && time_monotonic() - site->moved_at >= MOVE_PATIENCE) ||
+           database_inode(site) != site->database;
 }
 
 int site_open(Site *site, Config *config, Error *error) {
@@ -67,7 +86,10 @@ int site_open(Site *site, Config *config, Error *error) {
     site->config_changed_at = site->totals.generation = ABSENT;
     publish(site, config, budget_of(config), NULL);
     site_refresh(site);
-    return db_open(site->edition->config.state, DB_CREATE, &site->db, error);
+    state_directory_prepare(&site->edition->config);
+    const int r = db_open(site->edition->config.state, DB_CREATE, &site->db, error);
+    site->database = database_inode(site);
+    return r;
 }
 
 void site_done(Site *site) {

@@ -30,7 +30,8 @@ typedef struct Site {
     ConfigChoice choice;
     Db *db;
     int64_t started_at; /* monotonic */
-    bool moved;         /* the configuration names other directories, so a new process must take over */
+    ino_t database;
+    int64_t moved_at; /* since when the configuration names other directories, or ABSENT */
 
     Edition *edition;
     int64_t config_changed_at;
@@ -46,6 +47,9 @@ void site_done(Site *site);
 
 /* Reads the configuration again if it has changed. */
 void site_refresh(Site *site);
+
+/* Whether the state is now elsewhere, or has been replaced, so that a new process must take over. */
+bool site_has_moved(const Site *site);
 
 Edition *edition_hold(Edition *edition);
 void edition_release(Edition *edition);

@@ -37,7 +37,7 @@ static int add_target(Exchange *x, Start *start, const char *name) {
     Error error;
 
     if (!target_name_is_valid(name))
-        return refuse(x, MHD_HTTP_BAD_REQUEST, "there is no target '%.200s'; /targets lists them", name);
+        return refuse(x, MHD_HTTP_BAD_REQUEST, "unknown target '%.200s'; /targets lists them", name);
     LIST_FOREACH (known, list)
         if (streq(known->name, name))
             return 0;

@@ -4,6 +4,7 @@
 
 static Stream *streams;
 static unsigned count;
+static bool breaking;
 
 static void stream_free(void *argument) {
     AUTO_FREE Stream *stream = argument;
@@ -20,11 +21,11 @@ static void stream_free(void *argument) {
 
 /* Returns whether the connection has something to do. */
 static bool stream_stir(Stream *stream) {
-    if (stream->out.size == 0 && !stream->ended && !stream->broken)
+    if (stream->out.size == 0 && !stream->ended && !breaking)
         stream->fill(stream);
     if (stream->out.size == 0 && !stream->ended && time_monotonic() - stream->spoke_at >= STREAM_HEARTBEAT)
         buffer_puts(&stream->out, ": \n\n");
-    return stream->out.size > 0 || stream->ended || stream->broken;
+    return stream->out.size > 0 || stream->ended || breaking;
 }
 
 static ssize_t stream_read(void *argument, uint64_t position, char *data, size_t room) {
@@ -36,7 +37,7 @@ static ssize_t stream_read(void *argument, uint64_t position, char *data, size_t
         MHD_suspend_connection(stream->connection);
         return 0;
     }
-    if (stream->broken)
+    if (breaking)
         return MHD_CONTENT_READER_END_WITH_ERROR;
     if (stream->out.size == 0)
         return MHD_CONTENT_READER_END_OF_STREAM;
@@ -87,7 +88,6 @@ void streams_wake(void) {
 }
 
 void streams_break(void) {
-    for (Stream *stream = streams; stream; stream = stream->next)
-        stream->broken = true;
+    breaking = true;
     streams_wake();
 }

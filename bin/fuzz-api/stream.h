@@ -19,8 +19,7 @@ struct Stream {
     void (*fill)(Stream *stream);
     void (*done)(Stream *stream); /* may be NULL */
     Buffer out;
-    bool ended;  /* out is the last */
-    bool broken; /* the client is to see that it has not had everything */
+    bool ended; /* out is the last */
 
     Site *site;
     struct MHD_Connection *connection;
@@ -40,5 +39,5 @@ unsigned streams_count(void);
 /* Has those that had no news look again. */
 void streams_wake(void);
 
-/* Breaks them all off, as libmicrohttpd requires before it stops. */
+/* Breaks them all off, and any later one, as libmicrohttpd requires before it stops. */
 void streams_break(void);
