@@ -1,0 +1,126 @@
+// One campaign: its figures, charts and log as they move, and what it has found.
+
+import { api } from "./api.js";
+import { charts } from "./charts.js";
+import { concernOf, isLive, noteOf } from "./concerns.js";
+import { campaignButtons, downloadButton, startButton } from "./controls.js";
+import { h, patch } from "./dom.js";
+import { UNKNOWN, cores, count, date, duration, plural, rate, share, short, size, words } from "./format.js";
+import { follow, poll } from "./live.js";
+import { log } from "./log.js";
+import { PAGE_SIZE, advice, ago, badge, code, empty, heading, joined, pager, paging, quiet, section, speedOf, table, targetLink,
+  terms } from "./widgets.js";
+
+const ATTEMPTS_SHOWN = 10;
+
+/** @param {Campaign} campaign */
+function summary(campaign) {
+  const { id, target, state, executions, features, memory_bytes, measured_edges, total_edges } = campaign;
+  const concern = concernOf(campaign), pace = speedOf(campaign);
+  const facts = joined([targetLink(target), `started by ${campaign.started_by}, ${date(campaign.created_at)}`,
+    concern?.level !== "broken" && noteOf(campaign)], " · ");
+  return [
+    heading(`${target} #${id}`, [badge(state), " ", ...facts], isLive(campaign) ? campaignButtons(campaign) : startButton(target, "Start again")),
+    concern && advice(concern),
+    terms("tiles", [
+      ["Ran", duration(campaign.run_seconds), campaign.duration_seconds ? `of ${duration(campaign.duration_seconds)}` : null],
+      ["Speed", rate(pace.value), pace.remark],
+      ["Executions", h("data", { value: executions, title: count(executions) }, short(executions)),
+        isLive(campaign) && campaign.last_status_at && ["as of ", ago(campaign.last_status_at)]],
+      ["Edges", count(campaign.coverage_edges), features !== null && plural(features, "feature")],
+      measured_edges !== null && ["Edges measured", share(measured_edges, total_edges), `${count(measured_edges)} of ${count(total_edges)}`],
+      ["Last find", ago(campaign.last_find_at)],
+      ["Corpus", count(campaign.corpus_inputs), campaign.corpus_bytes !== null && size(campaign.corpus_bytes)],
+      state === "running" ? ["Memory", size(memory_bytes), `of ${size(campaign.memory_limit_bytes)}`]
+        : ["Peak memory", size(campaign.peak_rss_bytes), `of ${size(campaign.memory_limit_bytes)}`],
+    ]),
+  ];
+}
+
+/** @param {Campaign} campaign */
+function settings(campaign) {
+  const build = campaign.builds.at(-1), variables = Object.keys(campaign.env_overrides);
+  return section("Settings", null, terms("list", [
+    ["Reserves", `${cores(campaign.cpus)}, ${size(campaign.memory_limit_bytes)}`],
+    ["Priority", campaign.priority],
+    ["Retries", `${campaign.retry_count} of ${campaign.retries} used`],
+    ["Keep going", campaign.keep_going ? "yes" : "no"],
+    Boolean(campaign.slice_seconds) && ["Slice", duration(campaign.slice_seconds)],
+    campaign.until !== null && ["Until", date(campaign.until)],
+    ["Runner", campaign.runner],
+    Boolean(campaign.modules) && ["Modules", campaign.modules],
+    variables.length > 0 && ["Variables set", variables.join(", ")],
+    !!build?.program && ["Program", code(build.program)],
+    !!build?.digest && ["Build", code(build.digest.replace(/^sha256:/, "").slice(0, 12)),
+      campaign.builds.length > 1 && ` since attempt ${build.attempt}`],
+    campaign.measured_functions !== null &&
+      ["Functions reached", [`${count(campaign.measured_functions)} of ${count(campaign.total_functions)}, `, ago(campaign.measured_at)]],
+  ]));
+}
+
+/** @param {Crash} crash */
+function verdict({ bug_id, verdict, problem, kind }) {
+  if (bug_id !== null) return h("a", { href: `#/bugs/${bug_id}` }, `Bug ${bug_id}`);
+  return quiet(verdict ? words(verdict) : problem ?? (kind === "slow" ? "no failure" : "waits for triage"));
+}
+
+/** @param {Page} page @param {Crash[]} crashes */
+function findings(page, crashes) {
+  return section("Findings", null, crashes.length === 0 ? empty("None. An input that crashes, leaks or hangs is listed here.") : table([
+    { title: "File", style: "title", cell: ({ path }) => h("code", { title: path }, path.slice(path.lastIndexOf("/") + 1)) },
+    { title: "Kind", cell: ({ kind }) => kind },
+    { title: "Size", style: "number", cell: (crash) => size(crash.size) },
+    { title: "Found", style: "number", cell: ({ discovered_at }) => ago(discovered_at) },
+    { title: "Triage", cell: verdict },
+    {
+      title: "Actions", style: "controls",
+      cell: ({ id, kept }) => !kept ? quiet("not kept")
+        : downloadButton("Download", `crashes/${id}/artifact`, `crash-${id}`, { "aria-label": `Download finding ${id}` }),
+    },
+  ], crashes.slice(0, PAGE_SIZE), ({ id }) => id), pager(page, crashes));
+}
+
+/** @param {Attempt[]} all oldest first */
+function attempts(all) {
+  return section("Attempts", all.length > ATTEMPTS_SHOWN && quiet(`The last ${ATTEMPTS_SHOWN}`),
+    all.length === 0 ? empty("Its engine has not been started.") : table([
+      { title: "Attempt", cell: ({ attempt }) => `No. ${attempt}` },
+      { title: "Started", style: "date", cell: ({ started_at }) => date(started_at) },
+      {
+        title: "Ran", style: "number",
+        cell: ({ started_at, ended_at }) => (ended_at ? duration((Date.parse(ended_at) - Date.parse(started_at)) / 1000) : UNKNOWN),
+      },
+      { title: "Ended", style: "note", cell: ({ reason, detail }) => (reason ? [words(reason), detail && quiet(`: ${detail}`)] : quiet("not yet")) },
+    ], all.slice(-ATTEMPTS_SHOWN).reverse(), ({ attempt }) => attempt));
+}
+
+/** @param {Page} page */
+export function campaignPage(page) {
+  const [id = ""] = page.parts;
+  const [top, found, tried, set] = [h("div"), h("div"), h("div"), h("div")];
+  const plots = charts(page);
+  /** @type {Campaign} */
+  let campaign;
+  function draw() {
+    patch(top, summary(campaign));
+    patch(set, settings(campaign));
+  }
+
+  follow(page, `campaigns/${id}/metrics`, (events) => {
+    const latest = events.filter(({ type }) => type === "metrics").at(-1);
+    if (!latest) return;
+    campaign = JSON.parse(latest.data);
+    draw();
+    if (top.isConnected) return;
+
+    page.root.replaceChildren(top, plots.element, log(page, id), found, h("div", { class: "beside" }, set, tried));
+    // The stream ends with the campaign, but triage goes on, and ages grow.
+    poll(page, 2, async (signal) => {
+      const [samples, crashes, all] = await Promise.all([api.series(id, signal), api.crashes(id, paging(page), signal), api.attempts(id, signal)]);
+      plots.draw([{ label: `#${id}`, samples }]);
+      patch(found, findings(page, crashes));
+      patch(tried, attempts(all));
+      draw();
+    });
+  });
+}

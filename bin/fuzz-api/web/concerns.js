@@ -1,0 +1,64 @@
+// What is broken or stuck. The thresholds are those of the alerts, in fuzzpipe-metrics(7).
+
+import { secondsSince } from "./clock.js";
+import { HOUR, MINUTE, duration, words } from "./format.js";
+
+/** @param {Campaign} campaign */
+export const isLive = ({ state }) => state !== "completed" && state !== "failed";
+
+/**
+ * Why it waits or has ended.
+ * @param {Campaign} campaign
+ */
+export function noteOf({ note, exit_reason }) {
+  return exit_reason ? note.replace(exit_reason, words(exit_reason)) : note;
+}
+
+/** @type {(what: string, remedy: string) => Concern} */
+const broken = (what, remedy) => ({ level: "broken", what, remedy });
+/** @type {(what: string, remedy: string) => Concern} */
+const stuck = (what, remedy) => ({ level: "stuck", what, remedy });
+
+/**
+ * @param {Campaign} campaign
+ * @returns {Concern | null} the gravest
+ */
+export function concernOf(campaign) {
+  const inState = secondsSince(campaign.changed_at);
+  switch (campaign.state) {
+    case "failed":
+      return broken(noteOf(campaign), campaign.crash_count > 0
+        ? "Fix its bug, or start it again with “Keep going”."
+        : "Mend the cause, which the log may show, and start it again.");
+    case "crashed":
+    case "restarting":
+      return broken(noteOf(campaign) || "the engine crashed", "The findings or the log show why.");
+    case "queued":
+      return inState >= 12 * HOUR
+        ? stuck(`queued for ${duration(inState, 1)}`, "Give the others a slice, or this one a higher priority.")
+        : null;
+    case "running":
+      return concernWhileRunning(campaign, inState);
+    default:
+      return null;
+  }
+}
+
+/**
+ * @param {Campaign} campaign
+ * @param {number} inState seconds
+ */
+function concernWhileRunning(campaign, inState) {
+  const { last_status_at, last_find_at, exec_per_second, memory_bytes, run_seconds } = campaign;
+
+  const silence = Math.min(last_status_at ? secondsSince(last_status_at) : Infinity, inState);
+  if (silence > 20 * MINUTE)
+    return stuck(`silent for ${duration(silence, 1)}`, "Check its fuzzlog@ unit, and the setting report-every.");
+  if (exec_per_second !== null && exec_per_second < 100 && run_seconds > 5 * MINUTE)
+    return stuck("under 100 executions a second", "Look for large or slow inputs in the corpus, and profile the target.");
+  if (memory_bytes !== null && memory_bytes > 0.9 * (campaign.rss_limit_bytes ?? campaign.memory_limit_bytes))
+    return stuck("near its memory limit", "Look for a leak, or give it more memory.");
+  if (last_find_at && secondsSince(last_find_at) > 2 * HOUR && run_seconds > HOUR)
+    return stuck(`no find for ${duration(secondsSince(last_find_at), 1)}`, "Add seeds or a dictionary, or lower its priority.");
+  return null;
+}

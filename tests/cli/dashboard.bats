@@ -1,0 +1,188 @@
+#!/usr/bin/env bats
+# The dashboard's pages in Chromium, with thirty targets and a made-up past. tests/system/dashboard.bats
+# has real campaigns. With SHOTS=DIRECTORY, a picture of each page is left there.
+
+load ../lib/campaign
+load ../lib/browser
+
+LONG=t30-$(printf 'long%.0s' {1..30})
+
+near() {
+	"$@"
+}
+
+teardown() {
+	browser_down || true
+	end_background
+}
+
+# port_in FILE PATTERN
+port_in() {
+	sed -n "s|.*$2\\([0-9]*\\).*|\\1|p" "$1" | grep .
+}
+
+open_dashboard() {
+	needs chromium chromedriver curl jq
+	background fuzz-api --listen 127.0.0.1:0 2>api.log
+	background chromedriver --port=0 >driver.log
+	SITE=http://127.0.0.1:$(eventually port_in api.log 'listening on http://127.0.0.1:')/
+	browser_up "$(eventually port_in driver.log 'successfully on port ')" "$PWD"
+	visit "$SITE"
+}
+
+open_weekend() {
+	needs sqlite3
+	campaign_setup
+	{
+		printf 'budget: {cpus: 14, memory: 48G}\ndisk: {reserve: 0}\n'
+		echo 'schedules: [{target: t09, when: "0 2 * * *", duration: 6h}]'
+		echo targets:
+		printf "  %s: {command: $TOYS/steady}\n" t{01..29} "$LONG"
+	} | configure
+	campaign-db ingest </dev/null
+	sqlite3 -bail state/fuzzpipe.db <"$DATA/dashboard/weekend.sql"
+	printf 'open sesame' >state/input
+	open_dashboard
+	eventually shows .targets t29
+}
+
+sign_in() {
+	click 'Sign in'
+	fill Token "$(<state/api-token)$ENTER"
+	eventually shows '#session' 'Sign out'
+}
+
+targets() {
+	text '.targets tbody th' | xargs
+}
+
+@test "numbers, durations, streams and ages come out right" {
+	needs node
+	enter_scratch
+	cp "$TOP"/bin/fuzz-api/web/*.js "$DATA/dashboard/modules.test.js" .
+	echo '{"type": "module"}' >package.json
+	node --test modules.test.js
+}
+
+@test "the first screen puts what broke and what is stuck first, and works by keyboard" {
+	open_weekend
+	same "$(text .facts)" '7 new bugs · 1 target broken · 5 targets stuck · 13 running · 1 paused · 13 queued'
+	same "$(text 'main h2' | head -n 4 | xargs)" 'New bugs Targets Budget Queue'
+	shows '[aria-label="New bugs"]' 'All 7' read_field_10
+	same "$(text '.targets tbody .note' | head -n 6)" "$(printf '%s\n' 'max retries exceeded: the engine crashed 4 times' \
+		'under 100 executions a second' 'silent for 1h' 'no find for 9h' 'near its memory limit' 'queued for 13h')"
+	same "$(targets)" "$(echo t{02..07} t01 t{10..17} t08 t{18..29} t09 "$LONG")"
+	is 'document.querySelectorAll(".trend path").length' 29
+	shows '[aria-label=Budget]' '14 of 14 reserved' '28 GiB of 48 GiB'
+
+	fill 'Filter the targets' stuck
+	same "$(targets)" 't03 t04 t05 t06 t07'
+	press "$TAB$TAB$TAB$ENTER"
+	same "$(targets)" 't03 t04 t07 t05 t06'
+	press "$ENTER"
+	same "$(targets)" 't06 t05 t07 t04 t03'
+
+	# The focus follows its row when an update moves that.
+	press "$TAB$TAB$TAB$TAB"
+	same "$(focused)" t06
+	sqlite3 -cmd '.timeout 60000' state/fuzzpipe.db 'UPDATE campaign SET exec_per_second = 1 WHERE id = 4006'
+	eventually is 'document.querySelector(".targets tbody tr:last-child th").innerText' t06
+	same "$(focused)" t06
+	press "$ENTER"
+	eventually shows main 'Under 100 executions' History
+	same "$(evaluate document.title)" 't06 · fuzzpipe'
+	press "$TAB"
+	same "$(focused)" 'Start another: t06'
+	same "$(complaints)" ''
+}
+
+@test "a target's history comes in pages, any two of its runs compare, and bugs can be marked" {
+	open_weekend
+	click t01
+	click 'Compare #3901 with #4001'
+	eventually shows main 'not comparable' 'Functions gained: 1' 'read<marquee>' 'Functions lost: 1' skip
+	shows '[data-key=coverage_edges]' 8,799 8,819 +20
+	is 'Chart.getChart(document.querySelector("canvas")).data.datasets.map((line) => line.data.at(-1).y)' '[8799,8819]'
+
+	click t01
+	click 'Compare campaign 3901'
+	click 'Older →'
+	eventually shows main '← Newest'
+	same "$(text '[aria-label=History] tbody th' | xargs)" "$(seq -f '#%g' 1501 -100 801 | xargs)"
+	click 'Compare campaign 801'
+	click 'Compare #801 with #4001'
+	eventually shows main '#801 compared with #4001' 'has measured both runs'
+
+	click Bugs
+	click reported
+	eventually is 'document.querySelectorAll("tbody tr").length' 1
+	visit "$SITE#/bugs/3"
+	eventually shows main 'Sign in to see the report' 'javascript:alert()'
+	is 'document.querySelector("a[href^=javascript]")' null
+	sign_in
+	click 'Change address'
+	fill 'Address of the report' "https://example.org/1$ENTER"
+	eventually is 'document.querySelector(".facts a")?.href' https://example.org/1
+	click Ignore
+	eventually shows .facts ignored
+	same "$(campaign-db bug show --json 3 | jq -r .status)" ignored
+	click 'Sign out'
+	eventually not shows main AddressSanitizer
+	is 'sessionStorage.length + localStorage.length' 0
+	same "$(complaints)" ''
+}
+
+@test "every page fits a phone and a desk, and asks nothing of another host" {
+	open_weekend
+	sign_in
+	local path last width colours
+	while read -r -u 4 path last; do
+		visit "$SITE#/$path"
+		eventually shows main "$last"
+		# The tightest of each layout.
+		for width in 320 750 1100 ${SHOTS:+1400}; do
+			screen "$width" 900
+			eventually is 'document.documentElement.scrollWidth <= innerWidth' true || fail "$path is wider than $width"
+			is '[...document.querySelectorAll("tbody tr > *")].some((cell) => cell.offsetWidth < 50 && cell.offsetHeight > 150)' false ||
+				fail "$path is squeezed at $width"
+			for colours in ${SHOTS:+light dark}; do
+				screen "$width" 900 && scheme "$colours"
+				screenshot "$SHOTS/${path//[\/?]/_}-$width-$colours.png"
+			done
+		done
+	done 4<<-END
+		? Schedules
+		bugs read_field_1
+		bugs/5 AddressSanitizer
+		campaigns Older
+		campaigns/4001 No. 1
+		campaigns/4002 No. 1
+		targets/t01 Older
+		targets/$LONG Press Start
+		compare/3901/4001 Functions lost
+	END
+	is 'performance.getEntriesByType("resource").every(({ name }) => name.startsWith(location.origin))' true
+	same "$(complaints)" ''
+}
+
+@test "an empty host, a broken configuration and a wrong address each say what to do" {
+	campaign_setup
+	open_dashboard
+	eventually shows main 'Nothing is running' 'There are no targets yet' sources:
+	click Campaigns
+	eventually shows main 'Start one from the overview'
+	local path
+	for path in campaigns/7 bugs/7 targets/none compare/1/2 'bugs?status=odd' targets/..%2fhealth nowhere; do
+		visit "$SITE#/$path"
+		eventually shows main 'Nothing here' || fail "at $path"
+		click 'Go to the overview'
+		eventually shows h1 Overview
+	done
+
+	echo 'targtes: {}' | configure
+	eventually shows body targtes
+	echo 'targets: {gone: {command: /no/such/fuzzer}}' | configure
+	eventually shows .targets gone
+	eventually not shows body targtes
+	same "$(complaints)" ''
+}
