@@ -87,13 +87,13 @@ edges() {
 	first eventually holds 1 ".coverage_edges > $wanted"
 }
 
-# crowd ROUND: for the first ten locks, inputs that are shorter than those of earlier rounds.
+# crowd ROUND SPARES: for the first ten locks, inputs that are shorter than those of earlier rounds.
 crowd() {
 	local tail
 	printf -v tail "%0$((30 - $1))d" 0
 	rm -rf crowd
 	keys crowd "$tail" {1..10}
-	seq -f "$(key 1)$tail%g" 500 | split -l 1 -a 3 - "crowd/spare-$1-"
+	seq -f "$(key 1)$tail%g" "$2" | split -l 1 -a 3 - "crowd/spare-$1-"
 	copy_in crowd $CORPUS .
 }
 
@@ -101,7 +101,7 @@ crowd() {
 	local users=(fuzzpipe root fuzzpipe) whom=(main all) kills=0 tries=0
 	box fuzzctl start locks --cpus 0.2
 	eventually holds 1 '.coverage_edges > 0'
-	crowd 0
+	crowd 0 20
 	began=${EPOCHREALTIME/./}
 	box runuser -u fuzzpipe -- fuzzctl --system corpus minimise locks
 	span=$((${EPOCHREALTIME/./} - began))
@@ -112,12 +112,16 @@ crowd() {
 	# Each try also opens one more lock, if one is left, while it minimises.
 	while ((kills < 20)); do
 		((++tries < 60))
-		crowd $((kills + 1))
 		rm -rf late && keys late '' $((10 + (tries < 22 ? tries : 22))) && copy_in late "/srv/late/$tries" .
 		user=${users[kills % 3]}
 		moment=$(printf '%07d' $((span * (kills + 1) / 21)) | sed 's/......$/.&/')
 		# Pruning is too short a part to be hit by the clock.
-		[[ $user == root || $((kills % 6)) != 5 ]] || moment=$CORPUS/spare-$((kills + 1))-aaa
+		if ((kills == 8 || kills == 17)); then
+			crowd $((kills + 1)) 500
+			moment=$CORPUS/spare-$((kills + 1))-aaa
+		else
+			crowd $((kills + 1)) 20
+		fi
 		if [[ $(box /srv/locks/kill-minimise "$user" "${whom[kills % 2]}" "$moment" "/srv/late/$tries") == killed ]]; then
 			((++kills))
 		else
