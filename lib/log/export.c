@@ -8,6 +8,8 @@ static const MetricFamily executions_family = { "executions_total", METRIC_COUNT
                                                 "Inputs that the target has run, over all restarts." };
 static const MetricFamily failures_family = { "log_events_total", METRIC_COUNTER,
                                               "Failures that the engine has reported, by kind." };
+static const MetricFamily unparsed_family = { "log_unparsed_lines_total", METRIC_COUNTER,
+                                              "Lines that were neither understood nor part of a report." };
 static const MetricFamily gauge_families[GAUGE_COUNT] = {
     [GAUGE_RATE] = { "exec_per_second", METRIC_GAUGE, "Recent executions a second, as of the last status." },
     [GAUGE_EDGES] = { "coverage_edges", METRIC_GAUGE, "Edges or blocks that the corpus covers." },
@@ -77,6 +79,8 @@ void export_metrics(const Roster *roster, const char *prefix, const Buffer *labe
         for (Kind kind = 0; kind < KIND_COUNT; kind++)
             add_sample(&to, &failures_family, fuzzers[i], kind_name(kind),
                        (double) fuzzers[i]->tally.shown.counters[kind]);
+    for (size_t i = 0; i < roster->count; i++)
+        add_sample(&to, &unparsed_family, fuzzers[i], NULL, (double) fuzzers[i]->unparsed);
 }
 
 void export_status_event(Fuzzer *fuzzer, int64_t now) {

@@ -96,6 +96,7 @@ bool fuzzer_read(Fuzzer *fuzzer, const Line *line) {
         fuzzer->failure_passed = true;
 
     const LineRole role = fuzzer->certain ? fuzzer->engine->read(fuzzer, line) : try_engines(fuzzer, line);
+    fuzzer->unparsed += role == LINE_FOREIGN && failure->state == FAILURE_NONE;
     if (role != LINE_PROGRESS)
         add_to_report(fuzzer, line);
     else if (failure->state != FAILURE_NONE || failure->recent.size > 0 || failure->summary)

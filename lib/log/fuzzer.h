@@ -26,7 +26,8 @@ struct Fuzzer {
     bool certain;            /* what looks like another engine's line is now the target's */
     ParserState parser;
     Tally tally;
-    Figures sent; /* in the last status event */
+    int64_t unparsed; /* lines that were neither the engine's nor in a report */
+    Figures sent;     /* in the last status event */
 
     Failure failure;
     int64_t failure_time;

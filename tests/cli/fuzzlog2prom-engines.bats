@@ -28,6 +28,13 @@ load ../lib/fuzzlog2prom
 	same "$(figures) $(value corpus_bytes)" "9 - 4 2 -"
 }
 
+@test "no particular line is needed, and lines that are not understood are counted" {
+	run -0 fuzzlog2prom < <(pulse 50)
+	same "$(figures) $(value log_unparsed_lines_total)" "50 10 20 3 0"
+	run -0 fuzzlog2prom < <(pulse 50 && echo 'runs=60 edges=11' && echo hello && pulse 70)
+	same "$(figures) $(value log_unparsed_lines_total) $(failures)" "70 10 20 3 2 "
+}
+
 @test "a status line that other output cuts short keeps the fields of the one before" {
 	run -0 fuzzlog2prom < <(pulse 50 && printf '#60\tNEW    cov: 11hello\n ft: 21 corp: 4/9b\n')
 	same "$(figures)" "60 11 20 3"
