@@ -36,8 +36,19 @@ static Job job_of(const Campaign *campaign) {
     };
 }
 
+/* The budget, less what is held by those that take no turns: the unsliced and the paused. */
+static Resources room_for_turns(Resources budget, const Job *jobs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (jobs[i].state == JOB_PINNED || (jobs[i].state == JOB_HOLDING && !jobs[i].sliced)) {
+            budget.millicores -= jobs[i].needs.millicores;
+            budget.memory -= jobs[i].needs.memory;
+        }
+    return budget;
+}
+
 /* Nothing in it changes while the cause stays the same, or each plan would rewrite every row. */
-static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget) {
+static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget,
+                     Resources turns) {
     const double cpus = (double) campaign->millicores / 1000, all_cpus = (double) budget.millicores / 1000;
 
     if (keeper->disk_is_low)
@@ -54,12 +65,16 @@ static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict ver
     if (verdict == VERDICT_NO_MEMORY)
         return xasprintf("waits for memory: needs %s of a budget of %s", format_size(campaign->memory).text,
                          format_size(budget.memory).text);
-    return xasprintf("waits for %s: needs %g of a budget of %g CPUs",
-                     campaign->slice != ABSENT ? "its turn" : "CPU", cpus, all_cpus);
+    const bool is_sliced = campaign->slice != ABSENT;
+    if (is_sliced && resources_fit(job_of(campaign).needs, turns))
+        return xasprintf("waits for its turn: needs %g of a budget of %g CPUs", cpus, all_cpus);
+    return xasprintf("waits for CPU: needs %g of a budget of %g CPUs%s", cpus, all_cpus,
+                     is_sliced ? ", and those in its way take no turns" : "");
 }
 
 /* Returns whether there is something to do; does it only if act. */
-static int carry_out(Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget, bool act) {
+static int carry_out(Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget,
+                     Resources turns, bool act) {
     if (campaign->reserved) {
         const bool yields =
             job_state(campaign) == JOB_HOLDING && (verdict == VERDICT_YIELD || keeper->disk_is_low);
@@ -69,7 +84,7 @@ static int carry_out(Keeper *keeper, const Campaign *campaign, Verdict verdict, 
     if (verdict == VERDICT_ADMIT && !keeper->disk_is_low)
         return act ? campaign_move(keeper->daemon.db, campaign->id, &(Move){ .to = STATE_STARTING }) : true;
 
-    AUTO_FREE char *why = explain(keeper, campaign, verdict, budget);
+    AUTO_FREE char *why = explain(keeper, campaign, verdict, budget, turns);
     const bool differs = !campaign->waiting || !streq(why, campaign->waiting);
     return differs && act ? campaign_set_waiting(keeper->daemon.db, campaign->id, why) : differs;
 }
@@ -88,11 +103,12 @@ static int plan_and_carry_out(Keeper *keeper, Resources budget, bool act) {
     if (keeper->building > 0)
         jobs[count++] = (Job){ .needs = { keeper->building, 0 }, .priority = INT64_MAX, .ticket = ABSENT };
     plan_make(budget, jobs, count, verdicts);
+    const Resources turns = room_for_turns(budget, jobs, count);
 
     count = 0;
     LIST_FOREACH (campaign, &live)
         if (r == 0 && takes_part(campaign))
-            r = carry_out(keeper, campaign, verdicts[count++], budget, act);
+            r = carry_out(keeper, campaign, verdicts[count++], budget, turns, act);
     return r;
 }
 

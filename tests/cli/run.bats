@@ -159,6 +159,21 @@ teardown() {
 	contains "$output" 'already ended'
 }
 
+@test "a sliced campaign is said to wait for its turn only if one will come" {
+	configure <<<'budget: {cpus: 1, helpers: 0}'
+	executable idle <<<'printf "INFO: Seed: 1\n#2\tINITED cov: 3 ft: 3 corp: 1/1b exec/s: 0 rss: 30Mb\n"; exec sleep 600'
+	background fuzzctl run ./idle
+	eventually holds 1 '.state == "running"'
+	background fuzzctl run ./idle --slice 1h
+	eventually holds 2 '.waiting | test("^waits for CPU: .* take no turns")'
+	fuzzctl stop 1
+	eventually holds 2 '.state == "running"'
+	background fuzzctl run ./idle --slice 1h
+	eventually holds 3 '.waiting | test("^waits for its turn")'
+	fuzzctl pause 2
+	eventually holds 3 '.waiting | test("take no turns")'
+}
+
 @test "a campaign whose run vanished gives its reservation back" {
 	configure <<<'budget: {cpus: 1}'
 	background fuzzctl run "$TOYS/steady"
