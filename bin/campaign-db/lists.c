@@ -163,7 +163,7 @@ int verb_crashes(Call *call) {
             table_addf(&table, "bug %s", output_number(crash->bug_id).text);
         else
             table_add(&table, crash->verdict ?: crash->problem);
-        table_add(&table, crash->kept ? crash->path : "(a duplicate, not kept)");
+        table_add(&table, crash->kept ? crash->path : "(one of many, not kept)");
     }
     if (!call->json)
         table_print(&table);

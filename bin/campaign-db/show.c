@@ -76,7 +76,7 @@ static void print_crashes(const CrashList *crashes) {
     for (size_t i = MIN(crashes->count, ROWS_SHOWN); i-- > 0;) {
         table_add(&table, crashes->items[i].kind);
         table_add(&table, output_time(crashes->items[i].discovered_at).text);
-        table_add(&table, crashes->items[i].kept ? crashes->items[i].path : "(a duplicate, not kept)");
+        table_add(&table, crashes->items[i].kept ? crashes->items[i].path : "(one of many, not kept)");
     }
     (void) putchar('\n');
     table_print(&table);

@@ -32,7 +32,7 @@ int get_artifact(Exchange *x) {
         return r == -ENOENT ? refuse(x, MHD_HTTP_NOT_FOUND, "there is no crash %" PRId64, id) : stored(x, r);
     if (!crash.kept)
         return refuse(x, MHD_HTTP_NOT_FOUND,
-                      "crash %" PRId64 " was a duplicate, and is not kept; its bug has a reproducer", id);
+                      "crash %" PRId64 " was one of many like it, and is not kept; see disk.duplicates", id);
     return reply_download(x, crash.path, "crash", id);
 }
 

@@ -37,6 +37,9 @@ static bool is_doubtful(const Crash *crash) {
 }
 
 static bool is_better(const Crash *crash, const Crash *best) {
+    /* It has no bug whose reproducer could stand in. */
+    if (is_doubtful(crash) && !crash->kept)
+        return false;
     return !best || (is_doubtful(crash) != is_doubtful(best) ? is_doubtful(best) : crash->size <= best->size);
 }
 

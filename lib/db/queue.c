@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "db/query.h"
 
 /* Far longer than any delay, so a clock that was set back holds nothing up. */
@@ -88,6 +89,18 @@ int queue_defer(Db *db, int64_t crash_id, int64_t spent, int64_t delay, const ch
                       INT(crash_id), INT(time_now() + delay), TEXT(problem)));
 }
 
+/* The newest stay, since old noise must not crowd out what a new build does; and at least one, since
+ * no bug has a reproducer to stand in for it. */
+static int retire_unreproduced(Db *db, int64_t crash_id, int64_t limit) {
+    return db_run(
+        db,
+        "UPDATE crash SET surplus = 1, report = NULL WHERE id IN (SELECT id FROM crash"
+        " INDEXED BY crash_unreproduced WHERE verdict = 'not_reproduced' AND NOT surplus"
+        " AND path NOT LIKE '/%' AND (target, kind) = (SELECT target, kind FROM crash WHERE id = ?1)"
+        " ORDER BY id DESC LIMIT -1 OFFSET ?2)",
+        INT(crash_id), INT(MAX(limit, 1)));
+}
+
 int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged) {
     int64_t kept = 0;
 
@@ -98,13 +111,14 @@ int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged) {
                        " (SELECT id FROM example WHERE bug_id = (SELECT bug_id FROM example WHERE id = ?1))",
                        INT(triaged->example_id));
     const bool surplus = triaged->example_id != ABSENT && kept >= triaged->duplicates;
-    return db_end(
-        db,
-        r
-            ?: db_run(
-                   db,
-                   "UPDATE crash SET lane_id = NULL, not_before = NULL, problem = NULL, verdict = ?2,"
-                   " example_id = ?3, report = iif(?5, NULL, ?4), surplus = ?5 AND path NOT LIKE '/%' WHERE id = ?1",
-                   INT(crash_id), TEXT(triaged->verdict), INT(triaged->example_id), TEXT(triaged->report),
-                   INT(surplus)));
+    if (r == 0)
+        r = db_run(
+            db,
+            "UPDATE crash SET lane_id = NULL, not_before = NULL, problem = NULL, verdict = ?2,"
+            " example_id = ?3, report = iif(?5, NULL, ?4), surplus = ?5 AND path NOT LIKE '/%' WHERE id = ?1",
+            INT(crash_id), TEXT(triaged->verdict), INT(triaged->example_id), TEXT(triaged->report),
+            INT(surplus));
+    if (r == 0 && streq(triaged->verdict ?: "", "not_reproduced"))
+        r = retire_unreproduced(db, crash_id, triaged->duplicates);
+    return db_end(db, r);
 }

@@ -41,7 +41,7 @@ typedef struct Triaged {
     const char *verdict;
     int64_t example_id; /* ABSENT if it did not reproduce */
     const char *report;
-    int64_t duplicates; /* how many files its bug keeps */
+    int64_t duplicates; /* how many files its bug keeps; without a bug, its target and kind */
 } Triaged;
 
 int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged);

@@ -166,6 +166,33 @@ teardown() {
 	same "$(campaign-db crashes --json | jq -r .verdict | sort | xargs)" 'not_reproduced reproducible'
 }
 
+@test "of artifacts that do not reproduce, the newest of each kind are kept and all are counted" {
+	triage_configure <<<'disk: {duplicates: 2}'
+	found oom quiet-oom
+	for number in 1 2 3 4; do found crash "quiet$number"; done
+	fuzzctl triage
+	same "$(awk 1 state/found/* | sort | xargs)" 'quiet-oom quiet3 quiet4'
+	same "$(campaign-db crashes --json | jq -r '"\(.verdict):\(.kept)"' | sort | uniq -c | xargs)" \
+		'2 not_reproduced:false 3 not_reproduced:true'
+	contains "$(fuzzctl bugs)" 'do not fail alone: 5'
+}
+
+@test "memory that fills up over many inputs restarts the engine, and makes no bug and no notice" {
+	clang -fsanitize=fuzzer -x c -o hoarder - <<-'END'
+		#include <string.h>
+		#include <sys/mman.h>
+		#include <unistd.h>
+		int LLVMFuzzerTestOneInput(void) {
+			memset(mmap(0, 1 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 1 << 20);
+			return usleep(10000) * 0;
+		}
+	END
+	background fuzzctl run ./hoarder --keep-going --retries 0 --memory 100M
+	eventually holds 1 '.attempt_count > 1 and any(.crashes[]; .kind == "oom" and .verdict == "not_reproduced")'
+	holds 1 '.retry_count == 0 and .ended_at == null'
+	same "$(bugs length) $(notices)" '0 '
+}
+
 @test "an artifact whose triage fails waits, with the reason, and is not dropped" {
 	found crash a1
 	mv letters away
