@@ -179,6 +179,8 @@ artifact() {
 	eventually grep -qs '^fuzz_memory_bytes{target="steady",campaign_id="1"}' metrics/fuzzpipe.prom
 	eventually sh -c 'grep -qs "^fuzz_executions_total{target=\"steady\",campaign_id=\"1\"}" metrics/fuzz@steady*.prom'
 	for file in metrics/*.prom; do promtool check metrics <"$file"; done
+	beat=$(metric fuzz_export_timestamp_seconds <metrics/fuzzpipe.prom)
+	((${beat%.*} > EPOCHSECONDS - 600 && ${beat%.*} <= EPOCHSECONDS))
 	same "$(stat -c %a metrics metrics/*.prom | xargs)" '755 644 644 644'
 	same "$(metric fuzz_campaign_state'\{' <metrics/fuzzpipe.prom | xargs)" '0 0 1 0 0 0'
 	same "$(metric 'fuzz_(crash|restarts|campaigns_failed)_total' <metrics/fuzzpipe.prom | xargs)" '0 0 0 0 0 0 0'

@@ -89,6 +89,14 @@ cgroup_value() {
 	box fuzzctl start glutton
 	eventually holds glutton '.state == "failed"'
 	same "$(field glutton '"\(.attempts[0].reason) \(.attempts[0].exit_status)"')" 'oom_killed 137'
+
+	# One worker's death is the engine's business, and does not stop the unit.
+	printf '#!/bin/sh\ndd if=/dev/zero of=/dev/null bs=500M\necho "worker: $?"\nexec /srv/toys/steady "$@"\n' | put /srv/glutton
+	box chmod 755 /srv/glutton
+	box fuzzctl start glutton --memory 300M
+	eventually holds glutton '.state == "running" and .executions > 0 and .attempt_count == 1'
+	contains "$(box fuzzctl logs glutton)" 'worker: 137'
+	same "$(unit_property fuzz@glutton OOMPolicy)" continue
 }
 
 @test "start --all starts what is not live, keeps going, and takes turns if it must" {

@@ -135,6 +135,10 @@ crashed_on_demand() {
 	eventually box grep -qs INITED "$STATE/campaigns/1/engine.log"
 	box kill -CONT "$reader"
 	eventually holds 1 '.executions > 0 and .attempt_count == 1'
+
+	# The flood has not gone through the journal, whose rate limit would have dropped lines.
+	same "$(box fuzzctl logs 1 | grep -B 100000 -x through | cksum)" "$({ seq 2900001 3000000 && echo through; } | cksum)"
+	lacks "$(box journalctl -o cat -u fuzz@chatty)" 'INFO: Seed'
 }
 
 @test "each setup error fails the start with one message, and no restart" {
