@@ -4,11 +4,22 @@
 
 #include "base/splitter.h"
 #include "base/text.h"
+#include "campaign/layout.h"
+#include "corpus/corpus.h"
 #include "launch.h"
 #include "logfile.h"
+#include "runner/harvest.h"
 
 /* How long the reader gets to store an attempt's last figures before we go on without them. */
 #define READER_PATIENCE (3 * SECOND)
+
+/* An input that is found again is not counted again, so its file has to tell. */
+static bool has_left_no_input(const Launch *launch, const Result *result) {
+    AUTO_FREE char *path =
+        xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s", launch->run.directory, result->signs.artifact);
+    return !result->orphan && launch->campaign.crash_count == result->crashes_before &&
+           (!result->signs.artifact[0] || access(path, F_OK) < 0);
+}
 
 static char *describe(const Launch *launch, const Result *result, Reason reason) {
     const Signs *signs = &result->signs;
@@ -16,6 +27,8 @@ static char *describe(const Launch *launch, const Result *result, Reason reason)
 
     switch (reason) {
     case REASON_FINDING:
+        if (has_left_no_input(launch, result))
+            return xstrdup("the engine reported a failure, but left no input; see its log");
         return signs->artifact[0] ? xstrdup(signs->artifact) : NULL;
     case REASON_COMPLETED:
         return xstrdup("the engine reached its own limit of runs or time");
@@ -151,6 +164,13 @@ int settle_attempt(Launch *launch, const Result *result) {
     /* It has fuzzed before, so this may be a build that is only half written. */
     if (reason == REASON_START_FAILED && launch->campaign.executions > 0 && !result->signs.misconfigured)
         reason = REASON_ERROR;
+    if (reason == REASON_START_FAILED && result->signs.no_good_input &&
+        corpus_add_minimal(launch->run.setup.corpus, &error) > 0) {
+        harvest_start_afresh(launch->run.directory);
+        reason = REASON_RECYCLED;
+        str_replace(&detail, xstrdup("every input of the corpus fails, so a minimal one was added"));
+        log_warning("%s: %s", launch->target_name, detail);
+    }
     bool recurs = reason == REASON_FINDING && !result->signs.fuzzing && result->signs.artifact[0];
     if (recurs && launch->campaign.keep_going)
         recurs = !artifacts_set_aside(launch, result->signs.artifact);
@@ -160,8 +180,8 @@ int settle_attempt(Launch *launch, const Result *result) {
     if (r < 0)
         return r;
     if (step.crashed && step.next != STATE_FAILED)
-        log_info("attempt %" PRId64 " has ended: %s%s%s", result->number, reason_names[reason],
-                 detail ? ": " : "", detail ?: "");
+        log_info("attempt %" PRId64 " of %s has ended: %s%s%s", result->number, launch->target_name,
+                 reason_names[reason], detail ? ": " : "", detail ?: "");
 
     /* Whatever keeps interrupting an engine of ours must not make a tight loop. */
     if (reason == REASON_INTERRUPTED && result->intent == REASON_NONE && !result->orphan)

@@ -108,3 +108,13 @@ void corpus_close(Corpus *corpus) {
     closep(&corpus->fd);
     closep(&corpus->except_fd);
 }
+
+int corpus_add_minimal(const char *path, Error *error) {
+    Corpus corpus = { 0 };
+    int r = corpus_open(path, NULL, &corpus, error);
+    if (r < 0)
+        return r;
+    r = corpus_add(&corpus, "\n", 1, error);
+    corpus_close(&corpus);
+    return r;
+}

@@ -23,6 +23,9 @@ int corpus_add(const Corpus *corpus, const void *data, size_t size, Error *error
 /* The same, for InputReader.take. */
 int corpus_take(void *corpus, const void *data, size_t size, Error *error);
 
+/* Adds an input of one byte, which any limit allows, to the corpus at path. Returns as corpus_add(). */
+int corpus_add_minimal(const char *path, Error *error);
+
 void corpus_close(Corpus *corpus);
 
 /* Adds the regular files directly in the directory from to the corpus at path. */

@@ -121,6 +121,7 @@ static void set_up_merge(EngineSetup *setup, const char *artifacts) {
     strv_add(&setup->command, "-t");
     /* What the screening has let through must not be dropped here for a busy host. */
     strv_addf(&setup->command, "%" PRId64, setup->timeout / MSEC);
+    setup->uses_shell = true;
 }
 
 /* afl-cmin drops what fails without a word. As for afl-fuzz, a failure is a signal or a timeout, and
@@ -207,6 +208,8 @@ static void read_line(Signs *signs, const char *coloured) {
     /* One worker's failure or limit is what has stopped the others. */
     signs->interrupted = !cause && !signs->has_error && !signs->limit_reached &&
                          (signs->interrupted || strstr(line, "+++ Testing aborted by user"));
+    signs->no_good_input |=
+        cause && (strstr(cause, "one valid input seed") || strstr(cause, "All test cases time out"));
     signs->misconfigured |= cause && !signs->fuzzing;
     signs_complain(signs, cause ? strchr(cause, ':') + 2 : line, cause != NULL);
 }

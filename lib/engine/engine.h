@@ -13,6 +13,7 @@ typedef struct Signs {
     bool limit_reached; /* it has done the runs or the time that it was told to */
     bool interrupted;   /* a signal has ended it */
     bool misconfigured;
+    bool no_good_input;  /* it gives up, since every input of its corpus fails */
     unsigned reports;    /* status lines */
     char artifact[256];  /* the name of the file that it saved as it failed */
     char complaint[400]; /* its first error, or else its last line */
@@ -50,6 +51,7 @@ typedef struct EngineSetup {
     int64_t timeout;   /* for one input */
     bool has_work;     /* it needs Places.work, and keeps its findings and new inputs there */
     bool needs_input;  /* it does not start on an empty corpus */
+    bool uses_shell;   /* it hands its paths to a shell, unquoted */
 } EngineSetup;
 
 /* A native engine's own directories, beside its corpus. */

@@ -171,6 +171,8 @@ static int set_up(EngineSetup *setup, const Target *target, const Places *places
     (void) error;
     strv_extend(&setup->command, &target->command);
     add_flags(setup, &target->settings, places->artifacts, target->directory);
+    setup->uses_shell =
+        setup->purpose == PURPOSE_MERGE || (setup->purpose == PURPOSE_FUZZ && setup->workers > 0);
     return 0;
 }
 

@@ -13,6 +13,7 @@
 #include "campaign/layout.h"
 #include "corpus/corpus.h"
 #include "process/spawn.h"
+#include "runner/alias.h"
 #include "runner/harvest.h"
 #include "runner/sandbox.h"
 
@@ -99,7 +100,10 @@ static int native_check(Run *run, bool thorough, Error *error) {
     run->mirror = xstrdup(target->mirror);
     run_set_build(run, target->command.items[0], &(Strv){ 0 });
     run->build.stamp = file_stamp(target->command.items[0]);
-    return confine(run, &writable, error);
+    r = confine(run, &writable, error);
+    if (r == 0 && setup->uses_shell && run->tool.count == 0)
+        alias_odd_paths(run);
+    return r;
 }
 
 static int add_seeds(const Run *run, Error *error) {
@@ -125,20 +129,14 @@ static int add_seeds(const Run *run, Error *error) {
     return status == 0 ? 0 : error_set(error, -EINVAL, "%.*s", (int) strcspn(text, "\n"), text);
 }
 
-/* One byte, which any limit allows. */
 static int add_first_input(const Run *run, Error *error) {
     CLEANUP(closedirp) DIR *dir = opendir(run->setup.corpus);
-    Corpus corpus;
     struct stat st;
 
     for (const struct dirent *entry; dir && (entry = readdir(dir));)
         if (fstatat(dirfd(dir), entry->d_name, &st, 0) == 0 && S_ISREG(st.st_mode) && st.st_size > 0)
             return 0;
-    int r = corpus_open(run->setup.corpus, NULL, &corpus, error);
-    if (r < 0)
-        return r;
-    r = corpus_add(&corpus, "\n", 1, error);
-    corpus_close(&corpus);
+    const int r = corpus_add_minimal(run->setup.corpus, error);
     return MIN(r, 0);
 }
 

@@ -102,6 +102,50 @@ stop() {
 	done
 }
 
+@test "when every seed crashes, the campaign says so and starts from a minimal input" {
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp, seeds: bad, env: {PLANTED: 1}}}'
+	printf '\xc1 a seed that crashes' >bad
+	background fuzzctl run t 2>said
+	eventually holds 1 '.executions > 0 or .ended_at'
+	holds 1 '.ended_at == null and .retry_count == 0'
+	stop
+	contains "$(<said)" 't: every input of the corpus fails, so a minimal one was added'
+	contains "$(campaign-db crashes --json)" "$(sha256sum <bad | cut -c-64)"
+
+	configure <<<'targets: {never: {command: [./planted], engine: aflpp, seeds: bad, env: {PLANTED: 1, AFL_CRASH_EXITCODE: 0}}}'
+	run -78 fuzzctl run never
+	same "$(reasons 2)" 'recycled start_failed'
+}
+
+@test "AFL++ binds itself to no core" {
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp}}'
+	background fuzzctl run t
+	eventually has_fuzzed default
+	engine=$(pgrep -f "^[^ ]*afl-fuzz .*$PWD/planted")
+	same "$(grep Cpus_allowed_list "/proc/$engine/status")" "$(grep Cpus_allowed_list /proc/self/status)"
+	contains "$(fuzzctl logs 1)" 'Not binding to a CPU core'
+}
+
+@test "figures that stand still show their age, and neither they nor their pid say whether the engine lives" {
+	mkdir afl
+	executable afl/afl-fuzz <<-END
+		[[ \$1 == -i ]] || exec $(command -v afl-fuzz) "\$@"
+		echo '[+] All set and ready to roll!'
+		mkdir -p "\$4/default"
+		sed 's/^fuzzer_pid .*/fuzzer_pid : 99999999/' "$PWD/afl/recorded" >"\$4/default/fuzzer_stats"
+		exec sleep 600
+	END
+	cp "$DATA/logs/afl404-notty.fuzzer_stats" afl/recorded
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp, engine-path: afl}}'
+	background fuzzctl run t
+	eventually grep -rqs '^fuzz_executions_total.* 33695$' metrics
+	ran=$(field 1 .run_seconds)
+	eventually holds 1 ".run_seconds > $ran + 2"
+	same "$(cat metrics/fuzz@t*.prom | metric fuzz_last_status_timestamp_seconds)" \
+		"$(stat -c %Z state/campaigns/1/engine/default/fuzzer_stats)"
+	same "$(campaign-db metrics | metric 'fuzz_campaign_state.*"running"') $(field 1 .attempt_count)" '1 1'
+}
+
 @test "figures that a power failure has emptied neither keep AFL++ from starting nor lose its queue" {
 	configure <<<'targets: {t: {command: [./planted], engine: aflpp}}'
 	background fuzzctl run t

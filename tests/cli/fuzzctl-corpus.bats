@@ -120,6 +120,24 @@ minimised() {
 	same "$(contents $CURRENT), $(contents $LIVE)" 'a1 b1, a1 b1 c1'
 }
 
+@test "blanks and quotes in paths keep neither engine from minimising" {
+	needs afl-clang-fast afl-cmin
+	mkdir "Ann's files"
+	cd "Ann's files"
+	export FUZZPIPE_CONFIG=$PWD/fuzzpipe.yaml
+	mv ../fuzzer 'a fuzzer'
+	build_initial afl afl-clang-fast
+	for target in '["./a fuzzer"]' '[./afl], engine: aflpp'; do
+		for sandbox in true false; do
+			rm -rf state
+			inputs $LIVE a1 a22 b1 b22
+			targets "{t: {command: $target, sandbox: $sandbox}}"
+			run -0 fuzzctl corpus minimise t
+			same "$target $sandbox: $(contents $CURRENT)" "$target $sandbox: a1 b1"
+		done
+	done
+}
+
 @test "a target that cannot be minimised is an error when named, and skipped under --all" {
 	echo 'services: {boxed: {image: fuzzer}}' >compose.yml
 	targets '{other: {command: [/bin/true], engine: command}, fresh: {command: [./fuzzer]}, t: {command: [./fuzzer]}}'

@@ -22,6 +22,7 @@ logged_executions() {
 
 @test "with three retries the fourth crash fails the campaign, after waits of 1, 2 and 4 seconds" {
 	run -1 fuzzctl run "$TOYS/asserts" --retries 3
+	contains "$output" 'attempt 1 of asserts has ended: finding' 'attempt 3 of asserts has ended'
 	same "$(field 1 '[.state, .exit_reason, .retry_count] | join(" ")') $(reasons 1)" \
 		'failed max_retries_exceeded 3 finding finding finding finding'
 	run -0 campaign-db events --json 1
@@ -108,6 +109,20 @@ logged_executions() {
 	holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
 }
 
+@test "fork mode works with blanks and quotes in its paths" {
+	mkdir "Ann's files"
+	cd "Ann's files"
+	export FUZZPIPE_CONFIG=$PWD/fuzzpipe.yaml
+	configure </dev/null
+	cp "$TOYS/overflow" "$TOYS/overflow.dict" .
+	for sandbox in true false; do
+		rm -rf state
+		run -1 fuzzctl run ./overflow --sandbox=$sandbox -- -fork=1
+		same "$(reasons 1) $(field 1 .crash_count)" 'finding 1'
+		contains "$(field 1 '.failures[0].report')" heap-buffer-overflow
+	done
+}
+
 @test "the engine's own limit completes a campaign, whatever the last worker's status" {
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=1000
 	run -0 fuzzctl run "$TOYS/steady" -- -fork=1 -max_total_time=1
@@ -118,6 +133,25 @@ logged_executions() {
 @test "the engine's own memory limit is a finding" {
 	run -1 fuzzctl run "$TOYS/steady" --memory 20M
 	same "$(reasons 1) $(field 1 '.failures[0].kind')" 'finding oom'
+}
+
+@test "a target that dies at once fails the run, and shows how little of its time it fuzzed" {
+	run -1 fuzzctl run "$TOYS/steady" --memory 20M --for 1h
+	holds 1 '.state == "failed" and .duration_seconds == 3600 and .run_seconds > 0 and .run_seconds < 600'
+}
+
+@test "reports and files are counted apart, and a report without a file is pointed out" {
+	executable fileless <<-END
+		echo 'INFO: Seed: 1'
+		echo '==1== ERROR: libFuzzer: deadly signal'
+		echo "artifact_prefix='./'; Test unit written to ./crash-1"
+		exit 77
+	END
+	run -1 fuzzctl run ./fileless
+	contains "$output" 'reported a failure, but left no input'
+	same "$(field 1 '"\(.failures | length) \(.crash_count)"')" '1 0'
+	run -1 fuzzctl run "$TOYS/overflow"
+	same "$(field 2 '"\(.failures | length) \(.crash_count) \(.attempts[0].detail[:6])"')" '1 1 crash-'
 }
 
 @test "an early clean exit, an error and a kill are told apart, and spend retries" {
@@ -159,6 +193,47 @@ logged_executions() {
 	run -0 fuzzctl run ./stubborn --for 1s --sandbox=false
 	not pgrep -f "^sleep 600$$"
 	same "$(field 1 '.attempts[0].exit_status')" 137
+}
+
+@test "a stopped child that an engine leaves is gone before the next campaign gets its budget" {
+	configure <<<'budget: {cpus: 1, helpers: 0}'
+	executable leaver <<-'END'
+		setsid sleep 600 &
+		kill -STOP $! && echo $! >child
+		echo 'INFO: Seed: 1'
+		until [ -e go ]; do sleep 0.05; done
+	END
+	executable next <<-'END'
+		echo 'INFO: Seed: 1'
+		if [ -e "/proc/$(<child)" ]; then echo there; else echo gone; fi >seen
+	END
+	background fuzzctl run ./leaver --sandbox=false
+	eventually test -s child
+	background fuzzctl run ./next --sandbox=false
+	eventually holds 2 '.waiting != null'
+	touch go
+	eventually test -s seen
+	same "$(<seen)" gone
+}
+
+@test "an engine's temporary files are its own, count against the disk's reserve, and go with it" {
+	needs root unshare
+	executable litter <<-'END'
+		echo 'INFO: Seed: 1'
+		corpus=${*: -1}
+		[[ ! -e $corpus/again ]] || { echo "left: $(find "$TMPDIR" -name 'litter.*' | wc -l)"; exit; }
+		touch "$corpus/again"
+		head -c 48M /dev/zero >"$(mktemp -t litter.XXXXXX)"
+		exec sleep 600
+	END
+	configure <<<'disk: {reserve: 32M}'
+	mkdir state
+	for sandbox in true false; do
+		run -0 unshare -m sh -c "mount -t tmpfs -o size=64M none state && ! fuzzctl run ./litter --for 2m --sandbox=$sandbox &&
+			fuzzctl logs 1 && campaign-db show --json 1 >shown"
+		contains "$output" 'left: 0'
+		same "$(jq -r '.attempts[].reason' shown | xargs)" 'yielded early_exit'
+	done
 }
 
 @test "a target cannot forge a mark, and its text stays text" {
