@@ -25,6 +25,9 @@ campaigns_hold() {
 }
 
 @test "two rounds go from the plan to the site, and the second starts from the first's corpus" {
+	# The engines' minimisers would split these paths.
+	mkdir 'with blank' && mv project round.yaml 'with blank' && cd 'with blank'
+	host
 	until_first_crash
 	run -0 fuzz-round all --id 1 round rounds.json
 	lacks "$output" 'the minimiser failed'
