@@ -45,13 +45,19 @@ static bool is_elf_program(const Elf64_Ehdr *header) {
     return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && memcmp(&header->e_entry, none, size) != 0;
 }
 
+bool probe_is_tool_name(const char *name) {
+    for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
+        if (fnmatch(tools[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 int probe_file(const char *path) {
     Elf64_Ehdr header = { 0 };
     struct stat st;
 
-    for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
-        if (fnmatch(tools[i], path_basename(path), 0) == 0)
-            return PROBE_OTHER;
+    if (probe_is_tool_name(path_basename(path)))
+        return PROBE_OTHER;
     if (stat(path, &st) < 0)
         return errno == EACCES ? -EACCES : PROBE_OTHER;
     if (!S_ISREG(st.st_mode))

@@ -10,6 +10,9 @@ typedef enum Probe {
     PROBE_NOT_EXECUTABLE, /* one of those, without an execute bit */
 } Probe;
 
+/* Whether the name is that of a library, or of a tool that OSS-Fuzz puts beside the fuzzers. */
+bool probe_is_tool_name(const char *name);
+
 /* Returns a Probe, or a negative errno for an executable that cannot be read. Follows links. */
 int probe_file(const char *path);
 

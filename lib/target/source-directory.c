@@ -30,6 +30,11 @@ static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
     AUTO_FREE char *path = path_join(home, name);
     const int probe = probe_file(path);
 
+    if (probe_is_tool_name(name)) {
+        scan_pass_over(scan, name,
+                       "%s is named like a library or an engine's tool; make it a target's command:", path);
+        return false;
+    }
     if (probe == PROBE_OTHER) {
         scan_pass_over(scan, name,
                        "%s is no libFuzzer program; link it with -fsanitize=fuzzer, or build it with afl-cc",

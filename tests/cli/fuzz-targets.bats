@@ -64,6 +64,7 @@ b directory native 1 2.0G $PWD/out/b"
 	mkfifo out/pipe
 	same "$(names)" "link real wrapper"
 	refused "'shell' is no target" "-fsanitize=fuzzer" -- shell
+	refused "is named like a library or an engine's tool" -- llvm-symbolizer
 }
 
 @test "a fuzzer that lost its execute bit is pointed out" {
