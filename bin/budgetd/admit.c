@@ -67,7 +67,7 @@ static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict ver
                          format_size(budget.memory).text);
     const bool is_sliced = campaign->slice != ABSENT;
     if (is_sliced && resources_fit(job_of(campaign).needs, turns))
-        return xasprintf("waits for its turn: needs %g of a budget of %g CPUs", cpus, all_cpus);
+        return xstrdup("waits for its turn");
     return xasprintf("waits for CPU: needs %g of a budget of %g CPUs%s", cpus, all_cpus,
                      is_sliced ? ", and those in its way take no turns" : "");
 }

@@ -13,7 +13,8 @@ static void revive(Keeper *keeper, const Campaign *campaign, Manager **manager) 
     Error error;
 
     int r = *manager ? 0 : manager_open(keeper->daemon.config.scope, manager, &error);
-    if (r < 0 || manager_is_active(*manager, unit) || manager_has_job(*manager, unit))
+    if (r < 0 || manager_is_shutting_down(*manager) || manager_is_active(*manager, unit) ||
+        manager_has_job(*manager, unit))
         return;
     r = manager_start(*manager, unit, &error);
     if (r == 0)
