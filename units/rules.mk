@@ -1,6 +1,6 @@
 # Each template in units/systemd gives a system unit and a user unit. A line that starts with
-# @system@ or @user@ is for that one alone. @HARDENING@, and @OPENINGS@ for those that run targets, are
-# the files of those names, for the system.
+# @system@ or @user@ is for that one alone. @HARDENING@, @OPENINGS@ for those that run targets, and @AS_ROOT@
+# are the files of those names, for the system.
 
 BINDIR  = $(PREFIX)/bin
 DATADIR = $(PREFIX)/share
@@ -26,8 +26,9 @@ user_config   = %E/fuzzpipe/fuzzpipe.yaml
 define render_units
 	install -d $(2)/$($(1)_target).wants
 	for unit in $(UNITS); do \
-		sed $(if $(filter system,$(1)),-e '/^@HARDENING@$$/r units/systemd/hardening' -e '/^@OPENINGS@$$/r units/systemd/openings') \
-			-e 's/^@$(1)@//' -e '/^@[A-Za-z]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's/@SCOPE@/$(1)/g' \
+		sed $(if $(filter system,$(1)),-e '/^@HARDENING@$$/r units/systemd/hardening' -e '/^@OPENINGS@$$/r units/systemd/openings' \
+				-e '/^@AS_ROOT@$$/r units/systemd/as-root') \
+			-e 's/^@$(1)@//' -e '/^@[A-Za-z_]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's/@SCOPE@/$(1)/g' \
 			-e 's|@CONFIG@|$($(1)_config)|g' -e 's/@BOOT_TARGET@/$($(1)_target)/g' \
 			units/systemd/$$unit.in >$(2)/$$unit && chmod 644 $(2)/$$unit || exit; \
 	done
@@ -57,12 +58,21 @@ DOCDIR    = $(DATADIR)/doc/fuzzpipe
 DOC_FILES = $(wildcard README.md) \
 	$(filter-out examples/demo examples/rules.mk,$(if $(wildcard examples),$(shell find examples -type f)))
 
+# bash loads a command's completion by its name, so each program has a link to the one file.
+LIBEXECDIR = $(PREFIX)/libexec/fuzzpipe
+BASHDIR    = $(DATADIR)/bash-completion/completions
+ZSHDIR     = $(DATADIR)/zsh/site-functions
+# $(call render_completion,SHELL,FILE)
+render_completion = sed -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|' -e 's/@PROGRAMS@/$(notdir $(PROGRAMS))/' -e '/^\# shellcheck/d' \
+	units/completion/fuzzpipe.$(1) | install -D -m 644 /dev/stdin $(DESTDIR)$(2)
+
 man_path = $(DATADIR)/man/man$(subst .,,$(suffix $(1)))/$(1)
 unit_paths = $(addprefix $(LIBDIR)/systemd/$(1)/,$(UNITS) $(addprefix $($(1)_target).wants/,$(BOOT_UNITS)))
 INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
 	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
 	$(GENERATORS) $(patsubst units/%,$(DATADIR)/fuzzpipe/%,$(RULE_FILES) $(GRAFANA)) \
 	$(addprefix $(DOCDIR)/,$(DOC_FILES)) \
+	$(LIBEXECDIR)/complete $(addprefix $(BASHDIR)/,$(notdir $(PROGRAMS))) $(ZSHDIR)/_fuzzpipe \
 	$(INCLUDEDIR)/fuzzwatch.h $(ARCHLIBDIR)/libfuzzwatch.a $(ARCHLIBDIR)/pkgconfig/fuzzwatch.pc \
 	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
 
@@ -81,6 +91,10 @@ install: all
 	for file in $(DOC_FILES); do \
 		install -D -m "$$(test -x $$file && echo 755 || echo 644)" $$file $(DESTDIR)$(DOCDIR)/$$file || exit; \
 	done
+	install -D -t $(DESTDIR)$(LIBEXECDIR) units/completion/complete
+	$(call render_completion,zsh,$(ZSHDIR)/_fuzzpipe)
+	$(call render_completion,bash,$(BASHDIR)/fuzzctl)
+	for name in $(filter-out fuzzctl,$(notdir $(PROGRAMS))); do ln -sf fuzzctl $(DESTDIR)$(BASHDIR)/$$name || exit; done
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/fuzzwatch/fuzzwatch.h
 	install -D -m 644 -t $(DESTDIR)$(ARCHLIBDIR) $(BUILD)/libfuzzwatch.a
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(ARCHLIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \

@@ -32,20 +32,25 @@ copy_in() {
 	box mkdir -p "$2" && tar -C "$1" -c "${@:3}" | box tar -C "$2" -x --no-same-owner
 }
 
-# box_up [--docker]: boots the host, installs fuzzpipe, and puts the examples in /srv.
-box_up() {
+# box_boot [--docker]: boots the host, and puts the examples in /srv.
+box_boot() {
 	needs root unshare nsenter setfacl bwrap /lib/systemd/systemd /usr/lib/polkit-1/polkitd
 	[[ ${1-} != --docker ]] || needs dockerd
 	BOX=$BATS_TEST_TMPDIR/box
 	"$BOX_TOOL" up "$BOX" "$@" || return
+	copy_in "$EXAMPLES" /srv toys compose
+	box chmod -R a+rX /srv
+}
+
+# box_up [--docker]: the same, and installs fuzzpipe.
+box_up() {
+	box_boot "$@" || return
 	box_install
 }
 
 box_install() {
 	copy_in "$TOP" /usr/src/fuzzpipe Makefile README.md man units bin examples lib/fuzzwatch
 	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
-	copy_in "$EXAMPLES" /srv toys compose
-	box chmod -R a+rX /srv
 	box make -s -C /usr/src/fuzzpipe -o all install >/dev/null 2>&1
 	# LeakSanitizer ends a program by tracing it.
 	if grep -q __asan_init "$BUILD/bin/fuzzctl"; then

@@ -6,6 +6,6 @@ DEB_WORK = $(DEBDIR)/deb-$(VERSION)
 deb: all
 	rm -rf $(DEB_WORK)
 	$(MAKE) -s -o all install DESTDIR=$(DEB_WORK)/debian/tmp PREFIX=/usr SYSCONFDIR=/etc \
-		ARCHLIBDIR=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH)
+		ZSHDIR=/usr/share/zsh/vendor-completions ARCHLIBDIR=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH)
 	units/debian/pack $(DEB_WORK) $(DEBDIR) $(VERSION) $(BOOT_UNITS)
 	rm -rf $(DEB_WORK)
