@@ -69,7 +69,7 @@ targets() {
 	same "$(text .facts)" '7 new bugs · 1 target broken · 5 targets stuck · 13 running · 1 paused · 13 queued'
 	same "$(text 'main h2' | head -n 4 | xargs)" 'New bugs Targets Budget Queue'
 	shows '[aria-label="New bugs"]' 'All 7' read_field_10
-	same "$(text '.targets tbody .note' | head -n 6)" "$(printf '%s\n' 'max retries exceeded: the engine crashed 4 times' \
+	same "$(text '.targets tbody .note' | head -n 6)" "$(printf '%s\n' 'max retries exceeded: crash-00000000…' \
 		'under 100 executions a second' 'silent for 1h' 'no find for 9h' 'near its memory limit' 'queued for 13h')"
 	same "$(targets)" "$(echo t{02..07} t01 t{10..17} t08 t{18..29} t09 "$LONG")"
 	is 'document.querySelectorAll(".trend path").length' 29

@@ -90,7 +90,7 @@ function chart(page, measure) {
     drawing.data.datasets = drawn.map((line, i) => {
       const earlier = i < drawn.length - 1, ink = colour(earlier ? "other" : "link");
       return {
-        ...line, stepped: measure.level, borderColor: ink, backgroundColor: ink, borderWidth: 2,
+        ...line, stepped: measure.level, borderColor: ink, backgroundColor: ink, borderWidth: 2, clip: 4,
         borderDash: earlier ? [5, 3] : [], pointRadius: line.data.length < 20 ? 2 : 0,
       };
     });

@@ -7,11 +7,12 @@ import { HOUR, MINUTE, duration, words } from "./format.js";
 export const isLive = ({ state }) => state !== "completed" && state !== "failed";
 
 /**
- * Why it waits or has ended.
+ * Why it waits or has ended, with an artifact's name cut short.
  * @param {Campaign} campaign
  */
 export function noteOf({ note, exit_reason }) {
-  return exit_reason ? note.replace(exit_reason, words(exit_reason)) : note;
+  const brief = note.replace(/finding: (\w+-[0-9a-f]{8})[0-9a-f]{32}$/, "$1…");
+  return exit_reason ? brief.replace(exit_reason, words(exit_reason)) : brief;
 }
 
 /** @type {(what: string, remedy: string) => Concern} */

@@ -15,7 +15,7 @@ INSERT INTO campaign (id, target, instance, runner, supervised, overrides, milli
 	corpus_inputs, corpus_bytes, peak_rss_bytes, last_status_at, last_find_at)
 SELECT 4000 - 100 * age + n, target, target, 'native', 1, '{}', 1000, 2 << 30, 5, 3, 1, state,
 	CASE WHEN age > 0 THEN 'duration_reached' WHEN n = 9 THEN 'stopped' WHEN n = 2 THEN 'max_retries_exceeded' END,
-	iif(state = 'failed', 'the engine crashed 4 times', NULL), iif(state = 'queued', 'no core is free', NULL),
+	iif(state = 'failed', 'finding: crash-' || lower(hex(zeroblob(20))), NULL), iif(state = 'queued', 'no core is free', NULL),
 	state IN ('running', 'paused'), 1, 'olga', now - (60 + 168 * age) * hour, now - iif(n = 7, 13, 1) * hour,
 	now - (60 + 168 * age) * hour, iif(state IN ('completed', 'failed'), now - (1 + 168 * age) * hour, NULL),
 	1, (20 + n) * hour, (19 + n) * hour, iif(n = 6, 1990, 200 + 9 * n) << 20, 90000000 * n - 1000000 * age,
