@@ -25,22 +25,24 @@ FROM run;
 
 INSERT INTO tally (target, name) SELECT DISTINCT target, 'restarts' FROM run;
 
-INSERT INTO sample
+INSERT INTO sample (campaign_id, number, time, run_time, executions, exec_per_second, coverage_edges, features, corpus_inputs)
 SELECT id, value, started_at + run_time * value / 40, run_time * value / 40, executions * value / 40,
 	exec_per_second * (1 + (40 - value) * (value * id * 31 % 17) / 2000.0),
 	round(coverage_edges * (1 - 0.6 * pow(1 - value / (1 + id % 4) * (1 + id % 4) / 40.0, 2 + id % 5))), features,
 	round(corpus_inputs * sqrt(value / 40.0))
 FROM campaign, generate_series(0, 40);
 
-INSERT INTO build SELECT value, 'sha256:' || lower(hex(sha3(value))), '/srv/fuzzer', value, '', '{}' FROM generate_series(1, 2);
+INSERT INTO build (id, digest, name, stamp, modules, build_args, revision)
+SELECT value, 'sha256:' || lower(hex(sha3(value))), '/srv/fuzzer', value, '', '{}', lower(hex(substr(sha3(-value), 1, 20)))
+FROM generate_series(1, 2);
 INSERT INTO attempt (campaign_id, number, build_id, workers, started_at, ended_at, reason)
 SELECT id, 1, iif(id > 4000, 2, 1), 0, started_at, ended_at, exit_reason FROM campaign;
 
 -- The last two of t01 were measured.
 UPDATE campaign SET measured_at = changed_at, measured_edges = coverage_edges, total_edges = 20000,
 	measured_functions = 2, total_functions = 3, reach_known = 1 WHERE id IN (3901, 4001);
-INSERT INTO function VALUES (1, 'parse', 'a.cc'), (2, 'read<marquee>', 'a.cc'), (3, 'skip', 'b.cc');
-INSERT INTO reach VALUES (3901, 1), (3901, 3), (4001, 1), (4001, 2);
+INSERT INTO function (id, name, file) VALUES (1, 'parse', 'a.cc'), (2, 'read<marquee>', 'a.cc'), (3, 'skip', 'b.cc');
+INSERT INTO reach (campaign_id, function_id) VALUES (3901, 1), (3901, 3), (4001, 1), (4001, 2);
 
 -- Seven new bugs, and one of each other status.
 INSERT INTO bug (id, status, url)
@@ -53,6 +55,7 @@ SELECT id, id, lower(hex(substr(sha3(id), 1, 8))), '', 1, '',
 	'crash', 0, 'ERROR: AddressSanitizer: heap-buffer-overflow ' || hex(zeroblob(100)), 3, 3, printf('t%02d', id), 4000 + id,
 	'input', 11, 1, ''
 FROM bug;
-INSERT INTO hit SELECT id, target, id * id, (unixepoch() - 20000 * (11 - id)) * 1000000, (unixepoch() - 600) * 1000000, id * 9000000
+INSERT INTO hit (example_id, target, count, first_at, last_at, lost_time)
+SELECT id, target, id * id, (unixepoch() - 20000 * (11 - id)) * 1000000, (unixepoch() - 600) * 1000000, id * 9000000
 FROM example;
 COMMIT;
