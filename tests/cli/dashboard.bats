@@ -104,6 +104,8 @@ targets() {
 	shows '[data-key=coverage_edges]' 8,799 8,819 +20
 	is 'Chart.getChart(document.querySelector("canvas")).data.datasets.map((line) => line.data.at(-1).y)' '[8799,8819]'
 
+	click 'Campaign 4001'
+	eventually shows '[data-key=Revision]' "$(field 4001 '.attempts[0].revision')"
 	click t01
 	click 'Compare campaign 3901'
 	click 'Older →'

@@ -112,6 +112,8 @@ export function bugPage(page) {
       terms("list", [
         ["Targets", joined(bug.targets.map(targetLink), ", ")],
         bug.campaign_id !== null && ["Campaign", campaignLink(bug.campaign_id)],
+        !!bug.last_good_revision && ["Last good revision", code(bug.last_good_revision)],
+        !!bug.first_bad_revision && ["First bad revision", code(bug.first_bad_revision)],
         ["Signature", [code(bug.signature), bug.weak && quiet(" is weak: it may stand for several bugs")]],
       ]),
       reproducer(bug, full, preview),

@@ -51,6 +51,7 @@ function settings(campaign) {
     Boolean(campaign.modules) && ["Modules", campaign.modules],
     variables.length > 0 && ["Variables set", variables.join(", ")],
     !!build?.program && ["Program", code(build.program)],
+    !!build?.revision && ["Revision", code(build.revision)],
     !!build?.digest && ["Build", code(build.digest.replace(/^sha256:/, "").slice(0, 12)),
       campaign.builds.length > 1 && ` since attempt ${build.attempt}`],
     campaign.measured_functions !== null &&

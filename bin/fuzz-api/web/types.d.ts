@@ -10,6 +10,7 @@ interface Build {
   attempt: number;
   program: string | null;
   digest: string | null;
+  revision: string | null;
   modules: string | null;
 }
 
@@ -151,6 +152,8 @@ interface Bug {
   minimised: boolean;
   runs: Count;
   reproduced: Count;
+  first_bad_revision: string | null;
+  last_good_revision: string | null;
 }
 
 interface BugExample {
