@@ -31,6 +31,8 @@ static const Verb verbs[] = {
     { "corpus", verb_corpus, TAKES_SUBVERB | TAKES_JSON | TAKES_ALL | TAKES_IF_DUE, NULL, NULL },
     { "bugs", .program = "campaign-db", "bugs" },
     { "bug", .program = "campaign-db", "bug" },
+    { "init", .program = "fuzz-init" },
+    { "doctor", .program = "fuzz-doctor" },
     { "update", .program = "fuzz-update" },
     { "targets", .program = "fuzz-targets" },
     { "schedules", .program = "fuzz-schedule", "list" },

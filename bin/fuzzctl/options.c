@@ -25,6 +25,8 @@ static const char help[] =
     "Usage: fuzzctl VERB [OPTION]... [ARGUMENT]...\n"
     "Start, watch and stop fuzzing campaigns.\n"
     "\n"
+    "  init PATH                           write a first configuration for what lies there\n"
+    "  doctor [CHECK]...                   what would break on this host, and the cure\n"
     "  run TARGET|BINARY [-- ARGUMENT...]  fuzz in the foreground, without systemd\n"
     "  start TARGET...|--all               start campaigns as units\n"
     "  stop|pause|resume TARGET...|ID...|--all\n"

@@ -169,3 +169,16 @@ int directory_remove(const char *path) {
     }
     return rmdir(path) < 0 ? negative_errno() : 0;
 }
+
+char *directory_nearest(const char *path) {
+    char *nearest = xstrdup(path);
+    while (access(nearest, F_OK) < 0 && errno == ENOENT && nearest[0] == '/' && nearest[1] != '\0')
+        str_replace(&nearest, path_dirname(nearest));
+    return nearest;
+}
+
+int directory_check(const char *path) {
+    AUTO_FREE char *nearest = directory_nearest(path);
+    AUTO_FREE char *within = xasprintf("%s/.", nearest);
+    return faccessat(AT_FDCWD, within, W_OK | X_OK, AT_EACCESS) < 0 ? negative_errno() : 0;
+}

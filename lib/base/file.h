@@ -35,6 +35,13 @@ int file_sync(const char *path);
 /* Makes a directory and its missing parents, each synced into its own parent. */
 int directory_make(const char *path, mode_t mode);
 
+/* The absolute path itself or, if that is known to be missing, the nearest directory above it that is
+ * not. The caller frees it. */
+char *directory_nearest(const char *path);
+
+/* Whether we could write in the directory once directory_make() had run. Makes nothing. */
+int directory_check(const char *path);
+
 /* Removes path and all below it, even what was made read-only. Follows no link. A missing path is
  * no error. */
 int directory_remove(const char *path);

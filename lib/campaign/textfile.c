@@ -1,29 +1,36 @@
 #include "campaign/textfile.h"
 
-#include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 
-int textfile_prepare(const Config *config, Error *error) {
-    int r = 0;
-    if (config->textfile_given || config->scope == SCOPE_USER) {
-        /* node_exporter runs as another user. */
-        const mode_t mask = umask(022);
-        r = directory_make(config->textfile, 0755);
-        (void) umask(mask);
-    }
-    if (r == 0 && faccessat(AT_FDCWD, config->textfile, W_OK | X_OK, AT_EACCESS) < 0)
-        r = negative_errno();
-    if (r == 0)
-        return 0;
+/* The system's usual directory is node_exporter's to make. */
+static bool is_ours_to_make(const Config *config) {
+    return config->textfile_given || config->scope == SCOPE_USER;
+}
 
+static int explain(const Config *config, int r, Error *error) {
     const struct passwd *user = getpwuid(geteuid());
     return error_set(
         error, r,
         "cannot write metrics in %s: %m; run 'setfacl -m u:%s:rwx' on that directory, or set textfile: in %s",
         config->textfile, user ? user->pw_name : "USER", config->path);
+}
+
+int textfile_check(const Config *config, Error *error) {
+    const int r = !is_ours_to_make(config) && access(config->textfile, F_OK) < 0
+                      ? negative_errno()
+                      : directory_check(config->textfile);
+    return r < 0 ? explain(config, r, error) : 0;
+}
+
+int textfile_prepare(const Config *config, Error *error) {
+    /* node_exporter runs as another user. */
+    const mode_t mask = umask(022);
+    const int r = is_ours_to_make(config) ? directory_make(config->textfile, 0755) : 0;
+    (void) umask(mask);
+    return r < 0 ? explain(config, r, error) : textfile_check(config, error);
 }
 
 char *textfile_of_instance(const Config *config, const char *instance) {

@@ -32,6 +32,11 @@ static char *find_first(const char *dir, const char *const *names) {
     return NULL;
 }
 
+bool project_lies_in(const char *dir) {
+    AUTO_FREE char *file = find_first(dir, main_names);
+    return file != NULL;
+}
+
 Context project_context(Project *project, const FileSet *set, Strv *warnings) {
     return (Context){ &project->pool, set->dir, &set->variables, warnings };
 }

@@ -45,6 +45,9 @@ typedef struct Project {
  * .env, its override file and all that it includes. environment stands for the caller's. */
 int project_load(Project *project, const char *path, char *const *environment, Error *error);
 
+/* Whether the folder has a file of one of the names that Compose looks for. */
+bool project_lies_in(const char *dir);
+
 /* Loads, once, the file that an extends: in from names. */
 int project_load_extended(Project *project, const FileSet *from, const char *path, const FileSet **ret_set,
                           Error *error);

@@ -153,8 +153,13 @@ Scope scope_choose(bool is_root, bool user_has_file, bool system_has_file) {
     return is_root || (system_has_file && !user_has_file) ? SCOPE_SYSTEM : SCOPE_USER;
 }
 
+char *config_usual_path(Scope scope) {
+    return scope == SCOPE_SYSTEM ? path_absolute(SYSTEM_FILE)
+                                 : user_path("XDG_CONFIG_HOME", "~/.config", "fuzzpipe/fuzzpipe.yaml");
+}
+
 char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_named) {
-    AUTO_FREE char *user_file = user_path("XDG_CONFIG_HOME", "~/.config", "fuzzpipe/fuzzpipe.yaml");
+    AUTO_FREE char *user_file = config_usual_path(SCOPE_USER);
     const char *variable = getenv("FUZZPIPE_CONFIG");
     const char *named = choice->path ?: (variable && variable[0] != '\0' ? variable : NULL);
     AUTO_FREE char *path = named ? path_absolute(named) : NULL;
@@ -166,7 +171,7 @@ char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_name
         scope = scope_choose(geteuid() == 0, access(user_file, F_OK) == 0, input_exists(SYSTEM_FILE));
     *ret_scope = scope;
     *ret_named = named != NULL;
-    return path ? TAKE(path) : path_absolute(scope == SCOPE_SYSTEM ? SYSTEM_FILE : user_file);
+    return path ? TAKE(path) : config_usual_path(scope);
 }
 
 int config_load(const ConfigChoice *choice, Config *ret_config, Error *error) {

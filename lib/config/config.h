@@ -69,6 +69,9 @@ typedef struct Config {
 /* The file that a choice leads to, for the caller to free, and whether someone has named it. */
 char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_named);
 
+/* The file that the units of a scope read, for the caller to free. */
+char *config_usual_path(Scope scope);
+
 /* Finds and reads the configuration. Looks at no file that it names. */
 int config_load(const ConfigChoice *choice, Config *ret_config, Error *error);
 

@@ -147,13 +147,23 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
                : error_set(error, -EPERM, "%.*s; allow user namespaces", (int) strcspn(text, "\n"), text);
 }
 
-int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error) {
+static int choose_namespaces(const Run *run, Strv *ret_wrapper, Error *error) {
     int r = -EPERM;
     for (int own_pids = 1; own_pids >= 0 && r == -EPERM; own_pids--) {
         strv_done(ret_wrapper);
         add_namespaces(ret_wrapper, run, own_pids);
         r = try_namespaces(ret_wrapper, error);
     }
+    return r;
+}
+
+int sandbox_probe(const Target *target, Error *error) {
+    CLEANUP(strv_done) Strv wrapper = { 0 };
+    return choose_namespaces(&(Run){ .target = target }, &wrapper, error);
+}
+
+int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error) {
+    const int r = choose_namespaces(run, ret_wrapper, error);
     if (r < 0) {
         strv_done(ret_wrapper);
         return r;

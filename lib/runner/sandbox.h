@@ -6,3 +6,6 @@
 /* Gives the arguments that go before run->setup.command, having tried that they work here. The engine
  * can write only in the writable directories, and in tmp, which appears as /tmp. */
 int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error);
+
+/* Only the trial. */
+int sandbox_probe(const Target *target, Error *error);

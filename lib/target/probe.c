@@ -88,3 +88,8 @@ bool probe_is_aflpp_driver(const char *path) {
     return fd >= 0 && (file_holds(fd, "This binary is built", " for afl") > 0 ||
                        file_holds(fd, "This binary is built", " for AFL") > 0);
 }
+
+bool probe_has_leak_sanitizer(const char *path) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return fd >= 0 && file_holds(fd, "LeakSanitizer has encountered", " a fatal error") > 0;
+}

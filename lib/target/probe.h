@@ -18,3 +18,5 @@ int probe_file(const char *path);
 
 /* Whether the program was linked with AFL++'s stand-in for libFuzzer. */
 bool probe_is_aflpp_driver(const char *path);
+
+bool probe_has_leak_sanitizer(const char *path);

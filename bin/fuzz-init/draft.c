@@ -1,0 +1,125 @@
+/* The text of a first configuration. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "config/entries.h"
+#include "init.h"
+
+/* What YAML refuses or takes for a line's end, and what a terminal would act on. */
+static bool needs_escape(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c ||
+           (code >= 0x200b && code <= 0x206f) || (code >= 0xfeff && code <= 0xffff);
+}
+
+/* text is UTF-8. */
+static char *yaml_quote(const char *text) {
+    Buffer out = { 0 };
+
+    buffer_puts(&out, "\"");
+    for (const unsigned char *at = (const unsigned char *) text; *at;) {
+        const size_t size = *at < 0x80 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+        uint32_t code = size == 1 ? *at : *at & (0xffU >> (size + 1));
+        for (size_t i = 1; i < size; i++)
+            code = code << 6 | (at[i] & 0x3fU);
+        if (needs_escape(code))
+            buffer_printf(&out, "\\u%04x", code);
+        else
+            buffer_printf(&out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int) size, at);
+        at += size;
+    }
+    buffer_puts(&out, "\"");
+    return buffer_take(&out);
+}
+
+static char *source_entry(const char *kind, const char *quoted) {
+    return xasprintf(
+        "  - %s: %s\n"
+        "    # exclude: [\"slow_*\"]\n"
+        "%s",
+        kind, quoted,
+        streq(kind, "directory") ? "" : "    # update: [git, pull, --ff-only]   # for 'fuzzctl update'\n");
+}
+
+static char *program_entry(const char *path, const char *quoted, const char *engine) {
+    AUTO_FREE char *name = target_name_from(path_basename(path));
+    return xasprintf("  \"%s\":\n"
+                     "    command: [%s]\n"
+                     "    engine: %s\n"
+                     "    # seeds: /path/to/first/inputs\n",
+                     name, quoted, engine);
+}
+
+int draft_make(const Destination *destination, const char *kind, const char *path, const char *engine,
+               Draft *draft, Error *error) {
+    if (!utf8_is_valid(path, strlen(path)))
+        return error_set(
+            error, -EILSEQ,
+            "the name %s is not UTF-8, so no configuration can hold it; rename it, or link to it", path);
+
+    AUTO_FREE char *quoted = yaml_quote(path);
+    draft->section = kind ? "sources" : "targets";
+    draft->entry = kind ? source_entry(kind, quoted) : program_entry(path, quoted, engine);
+    draft->text = xasprintf("# fuzzpipe.yaml(5) has every key. An edit needs no restart.\n"
+                            "%s:\n%s\n"
+                            "defaults:\n"
+                            "  keep-going: true   # record each crash, and fuzz on\n"
+                            "  # cpus: 1          # for each campaign\n"
+                            "  # memory: 2G\n"
+                            "\n"
+                            "# For all campaigns together. By default every core, and 80%% of the memory.\n"
+                            "# budget: {cpus: 4, memory: 50%%}\n"
+                            "\n"
+                            "# Who hears of a new bug.\n"
+                            "# notify: [{webhook: \"https://chat.example.org/hook\"}]\n",
+                            draft->section, draft->entry);
+    return config_parse(draft->text, destination->path, destination->scope, &draft->config, error);
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+bool draft_is_in(const Draft *draft, const Config *config) {
+    const Config *own = &draft->config;
+
+    for (size_t i = 0; i < config->source_count && own->source_count > 0; i++)
+        if (streq(config->sources[i].kind, own->sources->kind) &&
+            is_same_file(config->sources[i].path, own->sources->path))
+            return true;
+    const TargetConfig *target = own->target_count > 0 ? config_target(config, own->targets->name) : NULL;
+    return target && target->command.count > 0 &&
+           is_same_file(target->command.items[0], own->targets->command.items[0]);
+}
+
+int draft_write(const Draft *draft, Error *error) {
+    const char *path = draft->config.path;
+    AUTO_FREE char *dir = path_dirname(path);
+
+    /* The system's units read it as another user. */
+    if (draft->config.scope == SCOPE_SYSTEM)
+        (void) umask(022);
+    AUTO_CLOSE int fd = directory_make(dir, 0755);
+    if (fd == 0 && (fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)) < 0)
+        fd = negative_errno();
+    const int r = fd < 0 ? fd : fd_write_all(fd, draft->text, strlen(draft->text)) ?: file_sync(path);
+    if (r < 0 && fd >= 0)
+        (void) unlink(path);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m%s", path,
+                             r == -EACCES && draft->config.scope == SCOPE_SYSTEM
+                                 ? "; run this as root, or add --user"
+                                 : "")
+                 : 0;
+}
+
+void draft_done(Draft *draft) {
+    free(draft->entry);
+    free(draft->text);
+    config_done(&draft->config);
+    target_list_done(&draft->targets);
+    *draft = (Draft){ 0 };
+}

@@ -1,0 +1,157 @@
+#include "host/grants.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "config/entries.h"
+
+/* A grant replaces an earlier one on the same file, so the order of the passes matters. */
+typedef struct Survey {
+    Identity *identity;
+    Strv roots;   /* the real paths of the sources' folders */
+    Strv granted; /* what has a command already */
+    Strv *commands;
+} Survey;
+
+/* By the file's own permissions, whatever the directories above it allow. */
+static bool is_denied(const Survey *survey, const char *path, int mode) {
+    AUTO_CLOSE int fd = open(path, O_PATH | O_CLOEXEC);
+    Error ignored;
+
+    if (fd < 0 || identity_enter(survey->identity, &ignored) < 0)
+        return false;
+    const bool denied = faccessat(fd, "", mode, AT_EMPTY_PATH | AT_EACCESS) < 0 && errno == EACCES;
+    identity_leave(survey->identity);
+    return denied;
+}
+
+static void add_command(const Survey *survey, const char *words, const char *path) {
+    AUTO_FREE char *quoted = text_shell_quote(path);
+    AUTO_FREE char *command = xasprintf("%s %s", words, quoted);
+    if (!strv_contains(survey->commands, command))
+        strv_add(survey->commands, command);
+}
+
+/* The source's folder that holds path, or NULL. */
+static const char *root_of(const Survey *survey, const char *path) {
+    STRV_FOREACH (root, &survey->roots)
+        if (path_below(path, root))
+            return root;
+    return NULL;
+}
+
+/* Within a source, one grant covers the whole, and what its next build makes. */
+static void grant(Survey *survey, const char *path, const char *rights) {
+    const char *user = survey->identity->name, *root = root_of(survey, path);
+    AUTO_FREE char *words =
+        root ? xasprintf("setfacl -R -m u:%s:rX,d:u:%s:rX", user, user)
+             : xasprintf("setfacl %s-m u:%s:%s", streq(rights, "rX") ? "-R " : "", user, rights);
+
+    if (streq(rights, "x") && strv_contains(&survey->granted, path))
+        return;
+    strv_add(&survey->granted, root ?: path);
+    add_command(survey, words, root ?: path);
+}
+
+/* Each directory on the way, under its real name, so that those which hold a link count too. */
+static void need_way(Survey *survey, const char *path, int mode) {
+    for (const char *slash = path; slash && (slash = strchr(slash + 1, '/'));) {
+        AUTO_FREE char *named = xstrndup(path, (size_t) (slash - path));
+        AUTO_FREE char *real = realpath(named, NULL);
+        if (real && is_denied(survey, real, mode))
+            grant(survey, real, mode & R_OK ? "rx" : "x");
+    }
+}
+
+static void need_read(Survey *survey, const char *path) {
+    AUTO_FREE char *real = path && path[0] == '/' ? realpath(path, NULL) : NULL;
+    struct stat st;
+
+    if (!real || stat(real, &st) < 0)
+        return;
+    need_way(survey, path, X_OK);
+    need_way(survey, real, X_OK);
+    if (is_denied(survey, real, st.st_mode & S_IXUSR ? R_OK | X_OK : R_OK))
+        grant(survey, real, "rX");
+}
+
+/* folder is path, or its parent if one grant there serves all of a project's targets. */
+static void need_write(const Survey *survey, const char *path, const char *folder) {
+    AUTO_FREE char *existing = directory_nearest(path);
+    const char *user = survey->identity->name;
+    struct stat st;
+
+    const bool is_replaced = strv_contains(&survey->granted, root_of(survey, path) ?: "");
+    if (!(is_replaced || is_denied(survey, existing, W_OK | X_OK)) || stat(existing, &st) < 0)
+        return;
+    AUTO_FREE char *make = xasprintf("install -d -o %u -g %u", st.st_uid, st.st_gid);
+    /* The last entry keeps what campaigns add open to the folder's owner. */
+    AUTO_FREE char *open_up =
+        xasprintf("setfacl -R -m u:%s:rwX,d:u:%s:rwX,d:u:%u:rwX", user, user, st.st_uid);
+    if (access(folder, F_OK) < 0)
+        add_command(survey, make, folder);
+    add_command(survey, open_up, folder);
+}
+
+static void need_output(const Survey *survey, const Target *target, const char *path) {
+    if (!path)
+        return;
+    AUTO_FREE char *parent = path_dirname(path);
+    const char *root = root_of(survey, parent);
+    const bool is_shared = root && !streq(root, parent) && streq(path_basename(path), target->name);
+    need_write(survey, path, is_shared ? parent : path);
+}
+
+static void need_files(Survey *survey, const Target *target) {
+    if (target->runner == RUNNER_DOCKER) {
+        AUTO_FREE char *dir = path_dirname(target->container.compose_file ?: "/");
+        AUTO_FREE char *variables = path_join(dir, ".env");
+        need_read(survey, target->container.compose_file);
+        need_read(survey, variables);
+        return;
+    }
+    AUTO_FREE char *options =
+        target->command.count ? xasprintf("%s.options", target->command.items[0]) : NULL;
+    need_read(survey, target->origin);
+    need_read(survey, options);
+    STRV_FOREACH (word, &target->command)
+        if (word == target->command.items[0] || startswith(word, "-dict="))
+            need_read(survey, startswith(word, "-dict=") ?: word);
+    need_read(survey, target->replayer.count > 0 ? target->replayer.items[0] : NULL);
+    STRV_FOREACH (seeds, &target->seeds)
+        need_read(survey, seeds);
+}
+
+void grants_find(Identity *identity, const Config *config, const TargetList *targets, Strv *commands) {
+    Survey survey = { .identity = identity, .commands = commands };
+
+    if (identity->kind != IDENTITY_OTHER)
+        return;
+    for (size_t i = 0; i < config->source_count; i++) {
+        AUTO_FREE char *within = xasprintf("%s/.", config->sources[i].path);
+        char *real = realpath(within, NULL);
+        if (real)
+            strv_take(&survey.roots, real);
+    }
+    /* bwrap opens, for reading, each directory above one that a target may write. */
+    for (size_t i = 0; i < targets->count; i++)
+        if (targets->items[i].runner == RUNNER_NATIVE) {
+            const int mode = targets->items[i].settings.sandbox ? R_OK | X_OK : X_OK;
+            need_way(&survey, config->state, mode);
+            need_way(&survey, targets->items[i].corpus, mode);
+        }
+    need_read(&survey, config->path);
+    for (size_t i = 0; i < config->source_count; i++)
+        need_read(&survey, config->sources[i].path);
+    for (size_t i = 0; i < targets->count; i++)
+        need_files(&survey, &targets->items[i]);
+    for (size_t i = 0; i < targets->count; i++) {
+        need_output(&survey, &targets->items[i], targets->items[i].corpus);
+        need_output(&survey, &targets->items[i], targets->items[i].mirror);
+    }
+    strv_done(&survey.granted);
+    strv_done(&survey.roots);
+}
