@@ -171,7 +171,7 @@ static int take_round(Ingest *ingest, const Event *event) {
         .corpus_inputs = get_scaled(object, "corpus_inputs", 1),
         .new_inputs = get_scaled(object, "new_inputs", 1),
         .crashes = get_scaled(object, "crashes", 1),
-        .hangs = get_scaled(object, "hangs", 1),
+        .timeouts = get_scaled(object, "timeouts", 1),
     };
 
     if (!run.target || !target_name_is_valid(run.target) || run.round_id == ABSENT)

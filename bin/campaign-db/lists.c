@@ -83,7 +83,7 @@ static void output_with_kind(json_t *object, const char *kind) {
 
 static void print_rounds(const RoundRunList *rounds) {
     CLEANUP(table_done) Table table =
-        table_new("ROUND PROJECT STARTED RAN EXECUTIONS EDGES CRASHES HANGS CORPUS NEW COMMIT REF");
+        table_new("ROUND PROJECT STARTED RAN EXECUTIONS EDGES CRASHES TIMEOUTS CORPUS NEW COMMIT REF");
 
     LIST_FOREACH (run, rounds) {
         table_add(&table, output_number(run->round_id).text);
@@ -93,7 +93,7 @@ static void print_rounds(const RoundRunList *rounds) {
         table_add(&table, format_count(run->executions).text);
         add_share(&table, run->coverage_edges, run->total_edges);
         table_add(&table, output_number(run->crashes).text);
-        table_add(&table, output_number(run->hangs).text);
+        table_add(&table, output_number(run->timeouts).text);
         table_add(&table, output_number(run->corpus_inputs).text);
         table_add(&table, output_number(run->new_inputs).text);
         table_addf(&table, "%.12s", run->revision ?: "");

@@ -9,7 +9,8 @@ static const char help[] =
     "\n"
     "      --once           report what is there, and exit\n"
     "      --new-only       pass over what is there at the start\n"
-    "      --rescan TIME    look this often for what inotify misses (30s)\n" CLI_STANDARD_HELP;
+    "      --rescan DURATION\n"
+    "                       look this often for what inotify misses (30s)\n" CLI_STANDARD_HELP;
 
 static int options_parse(int argc, char **argv, Options *options) {
     enum {

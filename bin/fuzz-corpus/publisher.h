@@ -52,7 +52,8 @@ enum {
     "      --target T       whose corpus it is\n"                                                            \
     "      --max-len N      the most bytes that one input may have\n"                                        \
     "      --replay COMMAND must succeed, given a directory of the inputs\n"                                 \
-    "      --timeout TIME   the longest that a command may take (1h)\n"                                      \
+    "      --timeout DURATION\n"                                                                             \
+    "                       the longest that a command may take (1h)\n"                                      \
     "      --json           print the result as an object\n"
 
 /* Both return CLI_CONTINUE or the exit status. The first takes the standard options too; the second

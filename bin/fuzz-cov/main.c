@@ -19,7 +19,8 @@ static const char help[] =
     "      --isolate        give each input a process of its own\n"
     "      --shared         let every user change and remove the results\n"
     "  -j, --jobs N         run N processes (default: one for each core allowed)\n"
-    "      --timeout TIME   call an input hung after so much scheduled time (default: 10s)\n"
+    "      --budget DURATION\n"
+    "                       call an input hung after so much scheduled time (default: 10s)\n"
     "      --symbolizer PROGRAM\n"
     "                       use this llvm-symbolizer\n"
     "      --limit N        list so many unreached functions (default: 20; 0 for all)\n"
@@ -57,7 +58,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         OPTION_TOTALS_ONLY,
         OPTION_ISOLATE,
         OPTION_SHARED,
-        OPTION_TIMEOUT,
+        OPTION_BUDGET,
         OPTION_SYMBOLIZER,
         OPTION_LIMIT,
         OPTION_JSON,
@@ -69,7 +70,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "totals-only", no_argument, NULL, OPTION_TOTALS_ONLY },
         { "isolate", no_argument, NULL, OPTION_ISOLATE },
         { "shared", no_argument, NULL, OPTION_SHARED },
-        { "timeout", required_argument, NULL, OPTION_TIMEOUT },
+        { "budget", required_argument, NULL, OPTION_BUDGET },
         { "symbolizer", required_argument, NULL, OPTION_SYMBOLIZER },
         { "limit", required_argument, NULL, OPTION_LIMIT },
         { "json", no_argument, NULL, OPTION_JSON },
@@ -97,10 +98,10 @@ static int options_parse(int argc, char **argv, Options *options) {
         case OPTION_SHARED:
             options->shared = true;
             break;
-        case OPTION_TIMEOUT:
-            if (parse_duration(optarg, &options->timeout) < 0 || options->timeout < FUZZWATCH_BUDGET_MIN ||
-                options->timeout > DAY)
-                return cli_usage("--timeout cannot be '%s'; write a time from 250ms to 1d, like 10s", optarg);
+        case OPTION_BUDGET:
+            if (parse_duration(optarg, &options->budget) < 0 || options->budget < FUZZWATCH_BUDGET_MIN ||
+                options->budget > DAY)
+                return cli_usage("--budget cannot be '%s'; write a time from 250ms to 1d, like 10s", optarg);
             break;
         case OPTION_SYMBOLIZER:
             options->symbolizer.program = optarg;
@@ -127,7 +128,7 @@ static void options_done(Options *options) {
 }
 
 int main(int argc, char **argv) {
-    CLEANUP(options_done) Options options = { .timeout = 10 * SECOND, .limit = 20 };
+    CLEANUP(options_done) Options options = { .budget = 10 * SECOND, .limit = 20 };
     const int status = options_parse(argc, argv, &options);
     return cli_exit(status != CLI_CONTINUE ? status : options.output ? measure(&options) : query(&options));
 }

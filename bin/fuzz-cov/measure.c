@@ -56,9 +56,10 @@ static void print_summary(const Pool *pool) {
     }
     cli_progress(NULL);
     if (pool->options->json)
-        output_json(json_pack("{sI sI sI sI sI}", "measured", (json_int_t) pool->measured, "known",
-                              (json_int_t) pool->known, "failed", (json_int_t) pool->failed, "edges_reached",
-                              (json_int_t) reached, "edges", (json_int_t) edges));
+        output_json(json_pack("{sI sI sI sI sI}", "measured_inputs", (json_int_t) pool->measured,
+                              "known_inputs", (json_int_t) pool->known, "failed_inputs",
+                              (json_int_t) pool->failed, "measured_edges", (json_int_t) reached,
+                              "total_edges", (json_int_t) edges));
     else if (!streq(pool->options->lcov ?: "", "-"))
         output_line("%" PRId64 " of %" PRId64 " edges reached; %" PRId64 " inputs measured, %" PRId64
                     " known, %" PRId64 " failed",

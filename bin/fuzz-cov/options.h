@@ -6,7 +6,7 @@ typedef struct Options {
     const char *output; /* NULL for a query */
     const char *lcov;
     bool isolate, shared, totals_only, json;
-    int64_t jobs, timeout, limit;
+    int64_t jobs, budget, limit;
     Symbolizer symbolizer;
     Strv arguments;
 } Options;

@@ -85,7 +85,7 @@ static int feed(Worker *worker, Error *error) {
 }
 
 static int record(Pool *pool, Worker *worker, const Tables *tables, Error *error) {
-    const JournalEntry entry = { worker->input.sha256, tables ? 0 : pool->options->timeout,
+    const JournalEntry entry = { worker->input.sha256, tables ? 0 : pool->options->budget,
                                  worker->input.name };
     const int r = store_add(pool->store, &entry, tables, error);
     input_done(&worker->input);
@@ -160,7 +160,7 @@ static int on_status(Pool *pool, Worker *worker, int status, Error *error) {
 }
 
 static int check_overdue(Pool *pool, Worker *worker, Error *error) {
-    const int64_t timeout = MAX(pool->options->timeout, worker->tracee.ready ? 0 : START_TIMEOUT);
+    const int64_t timeout = MAX(pool->options->budget, worker->tracee.ready ? 0 : START_TIMEOUT);
 
     if (worker->overdue && !worker->watch)
         (void) fuzzwatch_new(worker->tracee.pid, timeout, 0, &worker->watch);
@@ -168,7 +168,7 @@ static int check_overdue(Pool *pool, Worker *worker, Error *error) {
     const int verdict = worker->watch ? fuzzwatch_check(worker->watch) : FUZZWATCH_CONTINUE;
     if (verdict <= FUZZWATCH_CONTINUE)
         return 0;
-    AUTO_FREE char *what = xasprintf(verdict == FUZZWATCH_HUNG ? "it hung for %s; see --timeout"
+    AUTO_FREE char *what = xasprintf(verdict == FUZZWATCH_HUNG ? "it hung for %s; see --budget"
                                                                : "it hung for %s, or the machine is too busy",
                                      format_duration(timeout).text);
     return on_failure(pool, worker, what, NULL, verdict == FUZZWATCH_HUNG, error);
@@ -256,7 +256,7 @@ int pool_submit(Pool *pool, Input *input, Error *error) {
 
     pool->expected = MAX(pool->expected - 1, 0);
     (void) SHA256Data((const uint8_t *) buffer_text(&input->data), input->data.size, input->sha256);
-    if (!store_claim(pool->store, input->sha256, pool->options->timeout)) {
+    if (!store_claim(pool->store, input->sha256, pool->options->budget)) {
         pool->known++;
         return take_event(pool, false, error);
     }

@@ -41,8 +41,8 @@ char *function_place(const SourceFunction *function) {
 }
 
 static void put_share(json_t *object, Table *table, const char *key, Share share) {
-    AUTO_FREE char *reached_key = xasprintf("%s_reached", key);
-    json_put_count(object, key, share.all);
+    AUTO_FREE char *total_key = xasprintf("total_%s", key), *reached_key = xasprintf("measured_%s", key);
+    json_put_count(object, total_key, share.all);
     json_put_count(object, reached_key, share.reached);
     table_addf(table, "%" PRId64 "/%" PRId64, share.reached, share.all);
 }

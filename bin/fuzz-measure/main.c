@@ -29,7 +29,7 @@ static const char help[] =
     "Usage: fuzz-measure [OPTION]... [TARGET|ID]...\n"
     "Measure what the corpus of each running campaign covers, and record it.\n"
     "\n"
-    "      --print          print the events, and record nothing\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
+    "      --events         print the events, and record nothing\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
 
 static void context_done(Context *context) {
     config_done(&context->config);
@@ -38,7 +38,7 @@ static void context_done(Context *context) {
 
 static int options_parse(int argc, char **argv, Context *context) {
     static const struct option table[] = {
-        { "print", no_argument, NULL, OPTION_FIRST },
+        { "events", no_argument, NULL, OPTION_FIRST },
         CLI_CONFIG_OPTIONS,
         CLI_STANDARD_OPTIONS,
     };
@@ -58,12 +58,12 @@ static void format_events(const Campaign *campaign, int64_t time, const Findings
     const size_t count = json_array_size(findings->reached);
     size_t next = 0;
 
-    json_put_count(event, "measured_edges", json_get_count(findings->summary, "edges_reached"));
-    json_put_count(event, "total_edges", json_get_count(findings->summary, "edges"));
+    json_put_count(event, "measured_edges", json_get_count(findings->summary, "measured_edges"));
+    json_put_count(event, "total_edges", json_get_count(findings->summary, "total_edges"));
     json_put_count(event, "measured_functions", findings->reached_functions);
     json_put_count(event, "total_functions", findings->total_functions);
-    json_put_count(event, "measured_inputs", json_get_count(findings->summary, "measured"));
-    json_put_count(event, "failed_inputs", json_get_count(findings->summary, "failed"));
+    json_put_count(event, "measured_inputs", json_get_count(findings->summary, "measured_inputs"));
+    json_put_count(event, "failed_inputs", json_get_count(findings->summary, "failed_inputs"));
     do {
         AUTO_JSON json_t *part = must_have(json_array());
         while (next < count && json_array_size(part) < FUNCTIONS_FOR_EACH_EVENT)

@@ -36,11 +36,11 @@ static void take_line(Findings *findings, const char *line) {
 
     if (!json_is_object(object))
         str_replace(&findings->complaint, xstrdup(startswith(line, "fuzz-cov: ") ?: line));
-    else if (!findings->summary && json_get_count(object, "edges_reached") != ABSENT)
+    else if (!findings->summary && json_get_count(object, "measured_edges") != ABSENT)
         findings->summary = TAKE(object);
     else if (name && findings->reached) {
         findings->total_functions++;
-        if (json_get_count(object, "edges_reached") <= 0 || ++findings->reached_functions > FUNCTIONS_MAX)
+        if (json_get_count(object, "measured_edges") <= 0 || ++findings->reached_functions > FUNCTIONS_MAX)
             return;
         /* Builds differ in their directories. */
         json_t *function = must_have(json_object());
@@ -108,7 +108,7 @@ static int set_tool(Run *run, const char *program, const char *output, Error *er
         strv_add(&run->tool, program);
     /* A container may run as anyone. The staging directory keeps the host's users out. */
     (void) chmod(output, 0777);
-    strv_add_all(&run->tool, "--json", "--totals-only", "--shared", "--jobs=1", "--timeout=1m", "-o",
+    strv_add_all(&run->tool, "--json", "--totals-only", "--shared", "--jobs=1", "--budget=1m", "-o",
                  contained ? CONTAINER_OUTPUT : output, "--");
     return r;
 }

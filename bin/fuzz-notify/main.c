@@ -20,7 +20,8 @@ static const char help[] = "Usage: fuzz-notify [OPTION]... --webhook URL | COMMA
                            "\n"
                            "      --webhook URL    post them there; by default $FUZZPIPE_WEBHOOK\n"
                            "      --retries N      try again so often, after 1, 2, 4... seconds (3)\n"
-                           "      --timeout TIME   give up on a try after so long (30s)\n" CLI_STANDARD_HELP;
+                           "      --timeout DURATION\n"
+                           "                       give up on a try after so long (30s)\n" CLI_STANDARD_HELP;
 
 static void notifier_done(Notifier *notifier) {
     strv_done(&notifier->command);

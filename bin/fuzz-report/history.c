@@ -8,7 +8,7 @@
 
 const FailureKind failure_kinds[] = {
     { FIGURE_CRASHES, "crash", "crashes", "crash_sample" },
-    { FIGURE_HANGS, "hang", "hangs", "hang_sample" },
+    { FIGURE_TIMEOUTS, "timeout", "timeouts", "timeout_sample" },
     { 0 },
 };
 
@@ -17,7 +17,7 @@ static Result result_new(const json_t *json) {
         [FIGURE_NEW_INPUTS] = "new_inputs", [FIGURE_CORPUS] = "corpus_inputs",
         [FIGURE_EDGES] = "coverage_edges",  [FIGURE_SECONDS] = "run_seconds",
         [FIGURE_MAP_SIZE] = "total_edges",  [FIGURE_EXECUTIONS] = "executions",
-        [FIGURE_CRASHES] = "crashes",       [FIGURE_HANGS] = "hangs",
+        [FIGURE_CRASHES] = "crashes",       [FIGURE_TIMEOUTS] = "timeouts",
     };
     Result result = { .json = json,
                       .target = json_get_text(json, "target"),

@@ -13,7 +13,7 @@ typedef enum Figure {
     FIGURE_MAP_SIZE,
     FIGURE_EXECUTIONS,
     FIGURE_CRASHES,
-    FIGURE_HANGS,
+    FIGURE_TIMEOUTS,
     FIGURE_COUNT,
 } Figure;
 

@@ -99,7 +99,7 @@ static void write_total(Buffer *out, const Round *round, const char *name, Figur
 static void write_totals(Buffer *out, const Round *round) {
     html(out, "<dl class='totals'>\n");
     write_total(out, round, "Crashes", FIGURE_CRASHES);
-    write_total(out, round, "Hangs", FIGURE_HANGS);
+    write_total(out, round, "Timeouts", FIGURE_TIMEOUTS);
     write_total(out, round, "New inputs", FIGURE_NEW_INPUTS);
     write_total(out, round, "Executions", FIGURE_EXECUTIONS);
     write_total(out, round, "Time fuzzed", FIGURE_SECONDS);

@@ -102,7 +102,7 @@ int failures_put(const Job *job, int64_t campaign_id, json_t *result, Error *err
         unsigned kinds;
     } classes[] = {
         { "crashes", "crash_sample", 1U << KIND_CRASH | 1U << KIND_LEAK | 1U << KIND_OOM },
-        { "hangs", "hang_sample", 1U << KIND_TIMEOUT },
+        { "timeouts", "timeout_sample", 1U << KIND_TIMEOUT },
     };
     CLEANUP(crash_list_done) CrashList crashes = { 0 };
     AUTO_DB Db *db = NULL;

@@ -62,7 +62,7 @@ static const char help[] =
     "      --keep N         merge, import: rounds to keep of each project (3)\n"
     "      --events         merge: print an event for each result\n"
     "      --record         merge: store those events in this host's history\n"
-    "      --jobs N         all: jobs at once (as many as the budget has room for)\n" CLI_CONFIG_HELP
+    "  -j, --jobs N         all: jobs at once (as many as the budget has room for)\n" CLI_CONFIG_HELP
         CLI_STANDARD_HELP;
 
 static const struct option table[] = {
@@ -145,8 +145,8 @@ static int dispatch(int argc, char **argv) {
     Options options = { .file = "round.yaml", .id = ABSENT, .duration = ABSENT, .keep = 3, .jobs = ABSENT };
     unsigned given = 0;
 
-    for (int option; (option = cli_next_option(argc, argv, ":hf:", table)) != -1;) {
-        const int long_option = option == 'f' ? OPTION_FILE : option;
+    for (int option; (option = cli_next_option(argc, argv, ":hf:j:", table)) != -1;) {
+        const int long_option = option == 'f' ? OPTION_FILE : option == 'j' ? OPTION_JOBS : option;
         const int status = take_option(long_option, &options);
         if (status != CLI_CONTINUE)
             return status;

@@ -10,7 +10,7 @@
 static void add_event(const json_t *round, const json_t *result, Buffer *lines) {
     static const char *const round_keys[] = { "project", "ref", "commit" };
     static const char *const counts[] = { "run_seconds",   "executions", "coverage_edges", "total_edges",
-                                          "corpus_inputs", "new_inputs", "crashes",        "hangs" };
+                                          "corpus_inputs", "new_inputs", "crashes",        "timeouts" };
     const EventOrigin origin = { json_get_text(result, "target"), ABSENT, ABSENT };
     AUTO_JSON json_t *event = event_new("round", json_get_time(result, "started_at"), &origin);
 

@@ -41,7 +41,7 @@ static int add_target(const Options *options, const MatrixEntry *item, json_t *t
 
     json_t *entry = json_object();
     json_put_text(entry, "target", item->target);
-    json_put_count(entry, "max_input_len", item->max_input_len);
+    json_put_count(entry, "max_len", item->max_input_len);
     json_put_count_or_null(entry, "corpus_version", item->corpus_version);
     json_put_count(entry, "duration_seconds", (duration - 1) / SECOND + 1);
     (void) json_array_append_new(targets, entry);

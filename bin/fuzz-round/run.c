@@ -203,9 +203,9 @@ static int job_run(Job *job, const char *directory, const json_t *plan, Error *e
         return r;
 
     const int64_t executions = json_get_count(result, "executions");
-    log_info("%s: executions: %s, crashes: %" PRId64 ", hangs: %" PRId64, job->target,
+    log_info("%s: executions: %s, crashes: %" PRId64 ", timeouts: %" PRId64, job->target,
              executions == ABSENT ? "unknown" : format_count(executions).text,
-             json_get_count(result, "crashes"), json_get_count(result, "hangs"));
+             json_get_count(result, "crashes"), json_get_count(result, "timeouts"));
     (void) directory_remove(job->work);
     return 0;
 }

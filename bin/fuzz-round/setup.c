@@ -75,7 +75,7 @@ static json_t *target_to_map(const Job *job) {
     json_put_text(map, "directory", job->inside);
     json_put_text(map, "corpus", job->queue);
     /* No corpus takes a larger input, and libFuzzer aborts on a limit from 2 GiB. */
-    json_put_count(map, "max-len", MIN(json_get_count(job->entry, "max_input_len"), INPUT_LIMITS.size));
+    json_put_count(map, "max-len", MIN(json_get_count(job->entry, "max_len"), INPUT_LIMITS.size));
     put_command(map, "command", job, &recipe->fuzzer, job->inside);
     if (streq(recipe->engine, "aflpp")) {
         put_command(map, "replayer", job, &recipe->replayer, job->inside);

@@ -10,7 +10,7 @@ static const char help[] =
     "Reads libFuzzer, AFL++, Go, honggfuzz and LibAFL, also through docker, kubectl and journalctl.\n"
     "\n"
     "  -o, --output FILE    keep the metrics in FILE, instead of printing them at the end\n"
-    "      --target NAME    label the metrics with this target\n"
+    "      --target TARGET  label the metrics with this target\n"
     "      --label KEY=VAL  add a label; may be repeated\n"
     "      --prefix PREFIX  start the metrics' names with this, instead of " METRIC_PREFIX "\n"
     "      --state FILE     carry the totals over a restart of this program\n"

@@ -17,7 +17,7 @@ static const Column columns[] = {
     PUBLIC(RoundRun, corpus_inputs, INTEGER),
     PUBLIC(RoundRun, new_inputs, INTEGER),
     PUBLIC(RoundRun, crashes, INTEGER),
-    PUBLIC(RoundRun, hangs, INTEGER),
+    PUBLIC(RoundRun, timeouts, INTEGER),
     { 0 },
 };
 
@@ -38,7 +38,7 @@ int round_run_record(Db *db, const RoundRun *run) {
                   TEXT(run->target), TEXT(run->project), INT(run->round_id), TEXT(run->ref),
                   TEXT(run->revision), TEXT(run->engine), INT(run->started_at), INT(run->run_time),
                   INT(run->executions), INT(run->coverage_edges), INT(run->total_edges),
-                  INT(run->corpus_inputs), INT(run->new_inputs), INT(run->crashes), INT(run->hangs));
+                  INT(run->corpus_inputs), INT(run->new_inputs), INT(run->crashes), INT(run->timeouts));
 }
 
 int round_run_list(Db *db, const char *target, int64_t limit, RoundRunList *list) {

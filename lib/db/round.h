@@ -18,7 +18,7 @@ typedef struct RoundRun {
     int64_t corpus_inputs;
     int64_t new_inputs;
     int64_t crashes;
-    int64_t hangs;
+    int64_t timeouts;
 } RoundRun;
 
 typedef DB_LIST(RoundRun) RoundRunList;

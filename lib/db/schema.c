@@ -83,7 +83,7 @@ static const char *const steps[] = {
     "  target TEXT NOT NULL, project TEXT NOT NULL, round_id INTEGER NOT NULL,"
     "  ref TEXT, revision TEXT, engine TEXT, started_at INTEGER NOT NULL, run_time INTEGER,"
     "  executions INTEGER, coverage_edges INTEGER, total_edges INTEGER, corpus_inputs INTEGER,"
-    "  new_inputs INTEGER, crashes INTEGER, hangs INTEGER, PRIMARY KEY (target, project, round_id)"
+    "  new_inputs INTEGER, crashes INTEGER, timeouts INTEGER, PRIMARY KEY (target, project, round_id)"
     ") STRICT, WITHOUT ROWID;"
 
     "CREATE TABLE crash ("

@@ -50,10 +50,10 @@ static const Pair result_pairs[] = {
     { "corpus_count", "corpus_inputs", FORM_SAME },
     { "corpus_found", "new_inputs", FORM_SAME },
     { "unique_crashes", "crashes", FORM_SAME },
-    { "unique_hangs", "hangs", FORM_SAME },
+    { "unique_hangs", "timeouts", FORM_SAME },
     { "total_execs", "executions", FORM_SAME },
     { "encoded_crash", "crash_sample", FORM_SAMPLE },
-    { "encoded_hang", "hang_sample", FORM_SAMPLE },
+    { "encoded_hang", "timeout_sample", FORM_SAMPLE },
     { 0 },
 };
 
@@ -166,13 +166,14 @@ static int check_exportable(const json_t *result, Error *error) {
         { "corpus_inputs", &field_positive, true },
         { "new_inputs", &field_count, true },
         { "crashes", &field_count, true },
-        { "hangs", &field_count, true },
+        { "timeouts", &field_count, true },
         { 0 },
     };
     if (!is_made_of(json_get_text(result, "target"), LOWER_AND_DIGITS "_"))
         return error_set(error, -EINVAL, "a target's name may have only a-z 0-9 _");
     if ((json_get_count(result, "crashes") > 0 && !json_is_object(json_object_get(result, "crash_sample"))) ||
-        (json_get_count(result, "hangs") > 0 && !json_is_object(json_object_get(result, "hang_sample"))))
+        (json_get_count(result, "timeouts") > 0 &&
+         !json_is_object(json_object_get(result, "timeout_sample"))))
         return error_set(error, -EINVAL, "each kind of failure must have a sample");
     return fields_check(result, fields, error);
 }

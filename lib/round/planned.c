@@ -9,7 +9,7 @@
 static int check_entry(const json_t *entry, Error *error) {
     static const Field fields[] = {
         { "target", &field_name, true },
-        { "max_input_len", &field_positive, true },
+        { "max_len", &field_positive, true },
         { "corpus_version", &field_positive, false },
         { "duration_seconds", &field_duration, true },
         { 0 },

@@ -111,9 +111,9 @@ static const Field result_fields[] = {
     { "corpus_inputs", &field_count, false },
     { "new_inputs", &field_count, false },
     { "crashes", &field_count, false },
-    { "hangs", &field_count, false },
+    { "timeouts", &field_count, false },
     { "crash_sample", &field_object, false },
-    { "hang_sample", &field_object, false },
+    { "timeout_sample", &field_object, false },
     { "replay_command", &field_command, true },
     { "corpus_version", &field_positive, false },
     { "corpus_published", &field_switch, false },
@@ -179,7 +179,7 @@ int result_check(const json_t *result, Error *error) {
     if (total != ABSENT && json_get_count(result, "coverage_edges") > total)
         return error_set(error, -EINVAL, "its coverage_edges are more than its total_edges");
     return check_sample(result, "crash_sample", "crashes", error)
-               ?: check_sample(result, "hang_sample", "hangs", error);
+               ?: check_sample(result, "timeout_sample", "timeouts", error);
 }
 
 int targets_check(const json_t *object, const char *key, int (*check)(const json_t *, Error *),

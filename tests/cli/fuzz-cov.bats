@@ -31,7 +31,7 @@ put() {
 }
 
 counts() {
-	jq -r '"\(.measured) \(.known) \(.failed)"' <<<"$output"
+	jq -r '"\(.measured_inputs) \(.known_inputs) \(.failed_inputs)"' <<<"$output"
 }
 
 same_tables() {
@@ -186,7 +186,7 @@ has_saved() {
 	printf %% >hangs
 	fuzz-cov -o whole "$target" corpus
 	for signal in TERM KILL; do
-		background fuzz-cov -o "$signal" -j 1 --timeout 1h "$target" corpus/{0..4} hangs corpus
+		background fuzz-cov -o "$signal" -j 1 --budget 1h "$target" corpus/{0..4} hangs corpus
 		eventually has_saved "$signal" 5
 		run -1 fuzz-cov -o "$signal" "$target" corpus
 		contains "$output" 'another fuzz-cov'
@@ -227,7 +227,7 @@ has_saved() {
 	mapfile -t many < <(yes known | head -n 50)
 	# Each is read for at least 0.1 s, and four timeouts without a turn would end the new one.
 	ASAN_OPTIONS=detect_leaks=0 run -0 --separate-stderr strace -o /dev/null -P "$PWD/known" -e inject=close:delay_exit=100ms \
-		fuzz-cov -o out --json --timeout 1s "$target" new "${many[@]}"
+		fuzz-cov -o out --json --budget 1s "$target" new "${many[@]}"
 	same "$(counts)" '1 50 0'
 }
 
@@ -235,7 +235,7 @@ has_saved() {
 	make_corpus corpus 6
 	fuzz-cov -o good "$target" corpus
 	printf ! >overflows && printf '#' >aborts && printf '$' >exits && printf %% >hangs
-	run -0 --separate-stderr fuzz-cov -o out -j 1 --timeout 1s --json "$target" \
+	run -0 --separate-stderr fuzz-cov -o out -j 1 --budget 1s --json "$target" \
 		corpus/0 overflows corpus/1 aborts corpus/2 exits hangs corpus
 	same "$(counts)" '6 3 4'
 	contains "$stderr" 'overflows: AddressSanitizer: heap-buffer-overflow' 'aborts: libFuzzer: deadly signal' \
@@ -310,14 +310,14 @@ has_saved() {
 	run -2 fuzz-cov -o out "$target"
 	run -2 fuzz-cov "$target" corpus
 	run -2 fuzz-cov -o out --json --lcov - "$target" corpus
-	run -2 fuzz-cov -o out --timeout soon "$target" corpus
+	run -2 fuzz-cov -o out --budget soon "$target" corpus
 	run -1 fuzz-cov files corpus
 	contains "$output" 'holds no coverage'
 }
 
 @test "a terminal is shown the progress of a long run" {
 	printf %% >corpus/hangs
-	background env TERM=xterm script -qfc "exec fuzz-cov -o out --timeout 1h '$target' corpus" screen >/dev/null </dev/null
+	background env TERM=xterm script -qfc "exec fuzz-cov -o out --budget 1h '$target' corpus" screen >/dev/null </dev/null
 	eventually grep -qs '0 inputs measured, 0 known, 0 failed, 0 to come' screen
 }
 
@@ -329,10 +329,10 @@ has_saved() {
 	contains "$(<out.info)" "SF:$DATA/coverage/target.c" FNDA:1,count_digit FNDA:0,count_capital FNDA:1,linked_classify \
 		"DA:$(line_of 'count_digit();'),1" "DA:$(line_of 'count_capital();'),0"
 
-	same "$(fuzz-cov --json files out | jq -r '"\(.file) \(.functions_reached)/\(.functions)"')" \
+	same "$(fuzz-cov --json files out | jq -r '"\(.file) \(.measured_functions)/\(.total_functions)"')" \
 		"$DATA/coverage/library.c 1/1"$'\n'"$DATA/coverage/target.c 3/8"
-	same "$(fuzz-cov --json functions out | jq -s 'map(.edges_reached) | add')" "$(tr -d '\0' <out/total.cov | wc -c)"
-	same "$(fuzz-cov --json modules out | jq -s 'map(.edges) | add')" "$(wc -c <out/total.cov)"
+	same "$(fuzz-cov --json functions out | jq -s 'map(.measured_edges) | add')" "$(tr -d '\0' <out/total.cov | wc -c)"
+	same "$(fuzz-cov --json modules out | jq -s 'map(.total_edges) | add')" "$(wc -c <out/total.cov)"
 	same "$(fuzz-cov --json unreached --limit 2 out | jq -r .function | xargs)" 'load never_called'
 	run -0 fuzz-cov unreached out
 	contains "$(grep count_capital <<<"$output")" 0% 0/1 "target.c:$(line_of 'count_capital(void)')" count_capital
@@ -360,7 +360,7 @@ functions_agree_with_lines() {
 		genhtml -q -o html out.info
 		functions_agree_with_lines out.info
 		contains "$(<out.info)" FNDA:1,LLVMFuzzerTestOneInput FNH:2
-		same "$(fuzz-cov --json files out | jq -r '"\(.file) \(.functions_reached)/\(.functions)"')" "$DATA/coverage/nested.cc 2/3"
+		same "$(fuzz-cov --json files out | jq -r '"\(.file) \(.measured_functions)/\(.total_functions)"')" "$DATA/coverage/nested.cc 2/3"
 		# Only -g says on which line a function starts.
 		[[ $flags != '-g '* ]] || same "$(fuzz-cov --json inputs out nested.cc:4 | jq -r .sha256)" "$(sha AB)"
 	done
@@ -370,7 +370,7 @@ functions_agree_with_lines() {
 	build_target clang fast -O2
 	put '&'
 	fuzz-cov -o out fast/target corpus
-	same "$(fuzz-cov --json functions out | jq -r 'select(.function | test("obey|OneInput")) | .inlined, .edges_reached > 0' | xargs)" \
+	same "$(fuzz-cov --json functions out | jq -r 'select(.function | test("obey|OneInput")) | .inlined, .measured_edges > 0' | xargs)" \
 		'false true true true'
 }
 

@@ -55,7 +55,7 @@ changes() {
 @test "only running campaigns are measured unasked, and they have metrics" {
 	campaign_on 1
 	printf 'state: state\ntextfile: metrics\nbudget: {helpers: 1}\ntargets: {s: {command: [%s]}}\n' "$TOYS/steady" >fuzzpipe.yaml
-	same "$(fuzz-measure --print)" ''
+	same "$(fuzz-measure --events)" ''
 	background fuzzctl run s >/dev/null
 	eventually holds 2 '.state == "running" and .corpus_inputs > 1'
 	fuzz-measure
@@ -104,7 +104,7 @@ changes() {
 @test "rounds are in a target's history, once each, with or without campaigns" {
 	round() {
 		jq -nc "{event: \"round\", time: ($2 | todate), target: \"t\", project: \"$1\", round_id: $2, commit: \"abc123\",
-			run_seconds: 60, executions: $3, coverage_edges: 5, total_edges: 9, hangs: null}"
+			run_seconds: 60, executions: $3, coverage_edges: 5, total_edges: 9, timeouts: null}"
 	}
 	{ round p 1 100 && round p 2 200 && round p 2 250 && round q 1 null; } | campaign-db ingest
 	same "$(campaign-db history --json t | jq -cs 'map([.kind, .project, .round_id, .executions]) | sort')" \

@@ -59,7 +59,7 @@ report_sample() {
 	same "$output" ''
 	mv deep/site site
 	same "$(cells b10)" 'b10 aflpp|none|18|200|400 of 1,000|10,000 72.0M in all|2h|'
-	contains "$(cells b9)" '|2 crashes 1 hang|'
+	contains "$(cells b9)" '|2 crashes 1 timeout|'
 	page=$(text <site/index.html)
 	contains "$page" 'Fuzzing parser' '1 of 2 targets failed.' 'overflow in parse' 'Executions144,000,000' 'Time fuzzed4h' \
 		'Map edges' 'not source coverage' 'Sample of 3 bytes, minimised' 'Sample of 4 bytes, not minimised'
@@ -76,9 +76,9 @@ report_sample() {
 }
 
 @test "what is unknown is not zero, not a pass and not a change" {
-	report '(result("a") | (.run_seconds, .executions, .coverage_edges, .total_edges, .corpus_inputs, .new_inputs, .crashes, .hangs) = null) as $mute |
+	report '(result("a") | (.run_seconds, .executions, .coverage_edges, .total_edges, .corpus_inputs, .new_inputs, .crashes, .timeouts) = null) as $mute |
 		[[$mute, (result("b") | .run_seconds = 0)], [(result("a") | hanging), (result("b") | .run_seconds = 0)]] | rounds'
-	same "$(cells a)" 'a aflpp|crashes unknown hangs unknown|unknown|unknown|unknown|unknown|unknown|'
+	same "$(cells a)" 'a aflpp|crashes unknown timeouts unknown|unknown|unknown|unknown|unknown|unknown|'
 	contains "$(cells b)" '|unknown 72.0M in all|0s|'
 	contains "$(text <site/index.html)" 'No failure is known in 2 targets. 1 target did not say.' 'New inputsat least 18'
 	same "$(changes)" 'Nothing of note changed.'
@@ -86,22 +86,22 @@ report_sample() {
 
 @test "changes name new and gone failures, and targets that came and went" {
 	report '[[(result("broke") | crashing("x")), result("mended"), (result("same") | crashing("x") | hanging),
-			(result("other") | crashing("y")), (result("young") | .hangs = 3)],
+			(result("other") | crashing("y")), (result("young") | .timeouts = 3)],
 		[result("broke"), (result("mended") | hanging), (result("same") | crashing("x") | hanging),
 			(result("other") | crashing("x")), (result("old") | crashing("x"))]] | rounds'
 	same "$(changes)" "$(
 		paste -sd '|' <<-EOF
-			New failures (2)|broke: 2 crashes|young: 3 hangs
+			New failures (2)|broke: 2 crashes|young: 3 timeouts
 			Failures with another title (1)|other: 2 crashes
-			Still failing (2)|same: 2 crashes|same: 1 hang
-			Failures not found again (1)|mended: had 1 hang
+			Still failing (2)|same: 2 crashes|same: 1 timeout
+			Failures not found again (1)|mended: had 1 timeout
 			Targets added (1)|young
 			Targets removed (1)|old, which was failing
 		EOF
 	)"
 	contains "$(text <site/index.html)" '4 of 5 targets failed. 2 new failures.' 'The round kept no sample.'
 	same "$(grep -o "<article[^>]* id='[^']*" site/index.html | cut -d/ -f2- | xargs)" \
-		'broke/crash young/hang other/crash same/crash same/hang'
+		'broke/crash young/timeout other/crash same/crash same/timeout'
 	# Each link within the page has one place to go to.
 	grep -o "href='#[^']*" site/index.html | cut -d'#' -f2 | while read -r id; do
 		same "$id $(grep -c " id='$id'" site/index.html)" "$id 1"

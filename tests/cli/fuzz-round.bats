@@ -19,8 +19,8 @@ teardown() {
 # result TARGET [JQ-FILTER]: what that job of ./round could have written.
 result() {
 	jq --arg target "$1" 'del(.targets, .url) + {result: {$target, engine: "aflpp", started_at: (.id * 60 | todate),
-		run_seconds: 60, executions: 900, coverage_edges: 4, total_edges: 9, corpus_inputs: 3, new_inputs: 1, crashes: 1, hangs: 0,
-		crash_sample: {input_base64: "QlVH", minimised: true}, hang_sample: null, replay_command: ["repro"]}} | '"${2:-.}" round/plan.json
+		run_seconds: 60, executions: 900, coverage_edges: 4, total_edges: 9, corpus_inputs: 3, new_inputs: 1, crashes: 1, timeouts: 0,
+		crash_sample: {input_base64: "QlVH", minimised: true}, timeout_sample: null, replay_command: ["repro"]}} | '"${2:-.}" round/plan.json
 }
 
 # finished ID [JQ-FILTER]: a round that waits for its merge.
@@ -48,7 +48,7 @@ refused() {
 	same "$output" $'header\nrecords'
 	is round/plan.json ".commit == \"$(git -C project rev-parse HEAD)\" and .ref == \"main\" and .id == 7 and .project == \"example\"
 		and .url == \"https://ci.example.org/7\" and (.committed_at | sub(\".000\"; \"\") | fromdate) == $(git -C project log -1 --format=%ct)"
-	is round/plan.json '.targets[1] == {target: "records", max_input_len: 32, corpus_version: null, duration_seconds: 7200}'
+	is round/plan.json '.targets[1] == {target: "records", max_len: 32, corpus_version: null, duration_seconds: 7200}'
 
 	for ref in v1 "$first" "${first::8}"; do
 		fuzz-round plan --ref "$ref" --for 5m round
@@ -253,7 +253,7 @@ refused() {
 	fuzz-round merge --events round rounds.json | jq -s . >events
 	is events 'length == 2 and (.[1] | del(.commit)) == {event: "round", time: "1970-01-01T00:02:00.000Z", target: "records", round_id: 2,
 		project: "example", ref: "main", engine: "aflpp", started_at: "1970-01-01T00:02:00.000Z",
-		run_seconds: 60, executions: 900, coverage_edges: 4, corpus_inputs: 3, new_inputs: 1, crashes: 1, hangs: 0}'
+		run_seconds: 60, executions: 900, coverage_edges: 4, corpus_inputs: 3, new_inputs: 1, crashes: 1, timeouts: 0}'
 }
 
 lodestar_data() {

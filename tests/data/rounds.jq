@@ -2,8 +2,8 @@
 
 def result($target): {
 	$target, engine: "aflpp", started_at: "2026-12-01T02:00:00Z", run_seconds: 7200, executions: 72000000,
-	coverage_edges: 400, total_edges: 1000, corpus_inputs: 200, new_inputs: 18, crashes: 0, hangs: 0,
-	crash_sample: null, hang_sample: null, replay_command: ["out/repro-" + $target]
+	coverage_edges: 400, total_edges: 1000, corpus_inputs: 200, new_inputs: 18, crashes: 0, timeouts: 0,
+	crash_sample: null, timeout_sample: null, replay_command: ["out/repro-" + $target]
 };
 
 def round($id; $results): {
@@ -16,4 +16,4 @@ def round($id; $results): {
 def rounds: length as $count | {schema_version: 1, rounds: [to_entries[] | round($count - .key; .value)]};
 
 def crashing($title): .crashes = 2 | .crash_sample = {input_base64: "QlVH", minimised: true, $title};
-def hanging: .hangs = 1 | .hang_sample = {input_base64: "U1BJTg==", minimised: false};
+def hanging: .timeouts = 1 | .timeout_sample = {input_base64: "U1BJTg==", minimised: false};

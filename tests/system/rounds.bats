@@ -33,7 +33,7 @@ campaigns_hold() {
 	lacks "$output" 'the minimiser failed'
 	is rounds.json '.rounds[0].results | map(.engine) == ["libfuzzer", "aflpp"] and all(.executions > 0 and .coverage_edges > 0
 		and .total_edges >= .coverage_edges and .crashes > 0 and .corpus_published and .corpus_inputs == .new_inputs + 1)'
-	is rounds.json '.rounds[0].results[0] | .hangs == 0 and .hang_sample == null and .crash_sample.minimised
+	is rounds.json '.rounds[0].results[0] | .timeouts == 0 and .timeout_sample == null and .crash_sample.minimised
 		and (.crash_sample.title | contains("version < 0xc0")) and (.crash_sample.input_base64 | test("^...=$"))'
 	same "$(ls round/work)" ''
 
@@ -108,14 +108,14 @@ campaigns_hold() {
 	is rounds.json '.rounds[0].results | all(.crash_sample.input_base64 | length >= 4)'
 }
 
-@test "a hang is counted apart from the crashes, and has a sample of its own" {
+@test "a timeout is counted apart from the crashes, and has a sample of its own" {
 	only_libfuzzer other
 	sed '/assert(/d' project/records.c >project/header.c
 	commit Hang
 	sed -i -e 's/^fuzzer:.*/& -timeout=3/' -e 's/^minimise:.*/minimise: 1s/' round.yaml
 	fuzz-round plan round
 	fuzz-round run round header
-	is round/results/header.json '.result | .crashes == 0 and .crash_sample == null and .hangs == 1 and (.hang_sample.input_base64 | test("^[A-H]"))'
+	is round/results/header.json '.result | .crashes == 0 and .crash_sample == null and .timeouts == 1 and (.timeout_sample.input_base64 | test("^[A-H]"))'
 }
 
 @test "a target with the largest limit that a matrix can give is fuzzed" {
