@@ -55,7 +55,7 @@ $(BUILD)/settings: always
 
 # The demo and the rules work only in a checkout.
 DOCDIR    = $(DATADIR)/doc/fuzzpipe
-DOC_FILES = $(wildcard README.md) \
+DOC_FILES = $(wildcard README.md man/*.png) \
 	$(filter-out examples/demo examples/rules.mk,$(if $(wildcard examples),$(shell find examples -type f)))
 
 # bash loads a command's completion by its name, so each program has a link to the one file.

@@ -62,7 +62,7 @@ no_unit_is_left() {
 	contains "$files" ./usr/lib/systemd/{system,user}/fuzz@.service ./usr/share/polkit-1/rules.d/50-fuzzpipe.rules \
 		./usr/share/fuzzpipe/{prometheus/alerts.yml,grafana/fuzzpipe.json} ./usr/share/doc/fuzzpipe/examples/compose/.env.example \
 		./usr/share/bash-completion/completions/fuzzctl ./usr/share/zsh/vendor-completions/_fuzzpipe
-	for page in "$TOP"/man/*; do contains "$files" "/man${page##*.}/${page##*/}.gz"; done
+	for page in "$TOP"/man/*.[1-8]; do contains "$files" "/man${page##*.}/${page##*/}.gz"; done
 	for program in "$TOP"/bin/*; do contains "$files" "./usr/bin/${program##*/}"; done
 	contains "$(dpkg-deb -f "$package" Depends)" libsqlite3-0 libsystemd0 libyaml 'systemd (>= 252)' polkitd bubblewrap
 	# apt would install these, and Debian would start them.
