@@ -21,7 +21,7 @@ static const char help[] =
     "  -j, --jobs N         run N processes (default: one for each core allowed)\n"
     "      --budget DURATION\n"
     "                       call an input hung after so much scheduled time (default: 10s)\n"
-    "      --symbolizer PROGRAM\n"
+    "      --symboliser PROGRAM\n"
     "                       use this llvm-symbolizer\n"
     "      --limit N        list so many unreached functions (default: 20; 0 for all)\n"
     "      --json           print one object a line\n" CLI_STANDARD_HELP "\n"
@@ -71,7 +71,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "isolate", no_argument, NULL, OPTION_ISOLATE },
         { "shared", no_argument, NULL, OPTION_SHARED },
         { "budget", required_argument, NULL, OPTION_BUDGET },
-        { "symbolizer", required_argument, NULL, OPTION_SYMBOLIZER },
+        { "symboliser", required_argument, NULL, OPTION_SYMBOLIZER },
         { "limit", required_argument, NULL, OPTION_LIMIT },
         { "json", no_argument, NULL, OPTION_JSON },
         CLI_STANDARD_OPTIONS,

@@ -69,7 +69,7 @@ static int ask(Source *source, const Results *results, uint32_t index, const Edg
     const pid_t pid = process_spawn(
         &(Spawn){ .argv = &argv, .fds = { addresses, theirs, SPAWN_NULL }, .orphan_signal = SIGKILL });
     if (pid < 0)
-        return error_set(error, pid, "cannot run %s: %m; install llvm, or name it with --symbolizer",
+        return error_set(error, pid, "cannot run %s: %m; install llvm, or name it with --symboliser",
                          program);
     closep(&theirs);
 

@@ -418,6 +418,6 @@ functions_agree_with_lines() {
 	contains "$output" 'build it with -g'
 	[[ -s out/total.cov && ! -e out.info ]]
 	fuzz-cov -o out --lcov out.info "$target" corpus
-	run -1 fuzz-cov --symbolizer ./missing files out
+	run -1 fuzz-cov --symboliser ./missing files out
 	contains "$output" 'install llvm'
 }
