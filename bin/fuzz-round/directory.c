@@ -36,11 +36,8 @@ static int lock_directory(const char *directory, int operation, Error *error) {
 }
 
 static bool is_empty(const char *directory) {
-    CLEANUP(closedirp) DIR *listing = opendir(directory);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
-            return false;
-    return listing != NULL;
+    CLEANUP(strv_done) Strv names = { 0 };
+    return directory_list(directory, &names) == 0 && names.count == 0;
 }
 
 int directory_begin(const char *directory, Error *error) {

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/fsuid.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -42,16 +41,14 @@ static int open_as_owner(const Work *work, const char *path) {
 static int copy_file(const Work *work, const char *from, const char *to) {
     AUTO_CLOSE int in = open_as_owner(work, from);
     struct stat st;
-    ssize_t n;
 
     if (in < 0 || fstat(in, &st) < 0 || !S_ISREG(st.st_mode))
         return in < 0 ? in : -EBADFD;
     AUTO_CLOSE int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (out < 0)
         return negative_errno();
-    while ((n = sendfile(out, in, NULL, (size_t) GIB)) > 0)
-        continue;
-    return n < 0 || fchmod(out, st.st_mode & 0111 ? 0755 : 0644) < 0 || fsync(out) < 0 ? negative_errno() : 0;
+    const int r = fd_copy(in, out);
+    return r ?: fchmod(out, st.st_mode & 0111 ? 0755 : 0644) < 0 || fsync(out) < 0 ? negative_errno() : 0;
 }
 
 /* What a build replaces, and the program needs: itself, its OSS-Fuzz files, its replayer and libraries. */

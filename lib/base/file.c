@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
@@ -17,6 +18,14 @@ int fd_write_all(int fd, const void *data, size_t size) {
         done += (size_t) n;
     }
     return 0;
+}
+
+int fd_copy(int from, int to) {
+    for (;;) {
+        const ssize_t n = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, INT32_MAX / 2));
+        if (n <= 0)
+            return n < 0 ? negative_errno() : 0;
+    }
 }
 
 int fd_read_all(int fd, size_t limit, Buffer *out) {
@@ -93,6 +102,14 @@ int file_sync(const char *path) {
     if (fd < 0)
         return fd;
     return fsync(fd) < 0 ? negative_errno() : sync_parent(path);
+}
+
+int directory_list(const char *path, Strv *names) {
+    CLEANUP(closedirp) DIR *dir = opendir(path);
+    for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));)
+        if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+            strv_add(names, entry->d_name);
+    return -errno;
 }
 
 int directory_make(const char *path, mode_t mode) {

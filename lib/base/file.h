@@ -6,11 +6,15 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/strv.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
 
 /* Writes everything, across short writes and signals. */
 int fd_write_all(int fd, const void *data, size_t size);
+
+/* Writes the rest of the regular file from. */
+int fd_copy(int from, int to);
 
 /* Appends the rest of fd, or the whole of path, to out. -EFBIG if that is more than limit bytes. */
 int fd_read_all(int fd, size_t limit, Buffer *out);
@@ -31,6 +35,9 @@ int64_t file_changed_at(const char *path);
 
 /* Syncs a regular file and the directory that names it. */
 int file_sync(const char *path);
+
+/* Adds the names in a directory, unsorted, and without "." and "..". */
+int directory_list(const char *path, Strv *names);
 
 /* Makes a directory and its missing parents, each synced into its own parent. */
 int directory_make(const char *path, mode_t mode);

@@ -11,3 +11,8 @@ char *user_name(void) {
     const struct passwd *user = getpwuid(getuid());
     return user ? xstrdup(user->pw_name) : xasprintf("uid %u", getuid());
 }
+
+char *user_effective_name(void) {
+    const struct passwd *user = getpwuid(geteuid());
+    return user ? xstrdup(user->pw_name) : xasprintf("%u", geteuid());
+}

@@ -1,9 +1,9 @@
 #include "campaign/textfile.h"
 
-#include <pwd.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/user.h"
 
 /* The system's usual directory is node_exporter's to make. */
 static bool is_ours_to_make(const Config *config) {
@@ -11,11 +11,11 @@ static bool is_ours_to_make(const Config *config) {
 }
 
 static int explain(const Config *config, int r, Error *error) {
-    const struct passwd *user = getpwuid(geteuid());
+    AUTO_FREE char *user = user_effective_name();
     return error_set(
         error, r,
         "cannot write metrics in %s: %m; run 'setfacl -m u:%s:rwx' on that directory, or set textfile: in %s",
-        config->textfile, user ? user->pw_name : "USER", config->path);
+        config->textfile, user, config->path);
 }
 
 int textfile_check(const Config *config, Error *error) {

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/user.h"
 
 /* Without a byte-order mark, UTF-16 shows by the NUL beside its first character. */
 static const char *utf16_encoding(const char *data, size_t size) {
@@ -96,8 +97,7 @@ void input_error_format(Error *error, int r, const char *path) {
         error_format(error, r, "cannot read %s: %m; check the path", path);
         return;
     }
-    const struct passwd *account = getpwuid(geteuid());
-    AUTO_FREE char *user = account ? xstrdup(account->pw_name) : xasprintf("%u", geteuid());
+    AUTO_FREE char *user = user_effective_name();
     AUTO_FREE char *obstacle = first_obstacle(path);
     AUTO_FREE char *quoted = text_shell_quote(obstacle);
     error_format(error, r, "the user %s may not read %s; move it, or allow that with: setfacl -m u:%s:%s %s",

@@ -97,11 +97,8 @@ int corpus_fill(const char *path, const char *except, const char *from, Error *e
 }
 
 int corpus_list(const char *path, Strv *names, Error *error) {
-    CLEANUP(closedirp) DIR *dir = opendir(path);
-    for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));)
-        if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
-            strv_add(names, entry->d_name);
-    return errno == 0 || errno == ENOENT ? 0 : error_set(error, negative_errno(), "cannot read %s: %m", path);
+    const int r = directory_list(path, names);
+    return r == 0 || r == -ENOENT ? 0 : error_set(error, r, "cannot read %s: %m", path);
 }
 
 void corpus_close(Corpus *corpus) {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -128,10 +127,7 @@ static int keep_copy(const Store *store, const Image *image, Error *error) {
     if (fstatat(store->lock, name, &copy, 0) == 0 && copy.st_size >= original.st_size)
         return 0;
     AUTO_CLOSE int to = create(store, NEW_FILE);
-    ssize_t n = 1;
-    while (to >= 0 && n > 0)
-        n = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, GIB));
-    const int r = to < 0 ? to : n < 0 ? negative_errno() : move(store, NEW_FILE, name);
+    const int r = to < 0 ? to : fd_copy(from, to) ?: move(store, NEW_FILE, name);
     return r < 0 ? cannot_write(store, r, name, error) : 0;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -49,16 +48,14 @@ int backup_write(Db *db, const char *path) {
 static int copy(const char *from, const char *to, Error *error) {
     AUTO_CLOSE int in = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     struct stat st;
-    ssize_t n = -1;
 
     if (in < 0 || fstat(in, &st) < 0)
         return error_set(error, negative_errno(), "cannot read %s: %m", from);
     if (!S_ISREG(st.st_mode) || st.st_size == 0)
         return error_set(error, -EBADMSG, "%s is no backup", from);
     AUTO_CLOSE int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0660);
-    while (out >= 0 && (n = sendfile(out, in, NULL, (size_t) GIB)) > 0)
-        continue;
-    return n < 0 || fchmod(out, 0660) < 0 ? error_set(error, negative_errno(), "cannot write %s: %m", to) : 0;
+    const int r = out < 0 || fchmod(out, 0660) < 0 ? negative_errno() : fd_copy(in, out);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", to) : 0;
 }
 
 /* Those that began after the backup have left their directories, whose artifacts no other may inherit. */

@@ -1,10 +1,10 @@
 #include "docker/docker.h"
 
 #include <inttypes.h>
-#include <pwd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
 
@@ -26,7 +26,7 @@ static bool mentions(const char *text, const char *const *phrases) {
 
 /* The command's exit status is 1 for all of these, so only its words tell them apart. */
 static int explain(const char *said, Error *error) {
-    const struct passwd *user = getpwuid(geteuid());
+    AUTO_FREE char *user = user_effective_name();
 
     /* Warnings come first, and a hint about --help last. */
     const char *line = strcasestr(said, "error response") ?: strstr(said, "Error") ?: said + strspn(said, "\n");
@@ -37,7 +37,7 @@ static int explain(const char *said, Error *error) {
             error, -EACCES,
             "no access to the Docker socket; run 'usermod -aG docker %s' (that group is as good as root); "
             "a login or a user's systemd that is older than that must start again",
-            user ? user->pw_name : "USER");
+            user);
     if (MENTIONS(said, "cannot connect to", "error during connect", "failed to connect", "connection reset",
                  "unexpected EOF", "already in progress"))
         return error_set(error, -EAGAIN, "the Docker daemon does not answer; start it (%.*s)", size, line);

@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "docker/docker.h"
 
-char *mounts_host_path(const Container *container, const char *path) {
+/* What the daemon calls one of our paths, after host-path:. */
+static char *mounts_host_path(const Container *container, const char *path) {
     const Strv *pairs = &container->host_paths;
     const char *rest = NULL, *host = NULL;
 

@@ -3,9 +3,6 @@
 
 #include "target/target.h"
 
-/* What the daemon calls one of our paths, after host-path:. */
-char *mounts_host_path(const Container *container, const char *path);
-
 /* Adds the option that mounts one of our paths, which must exist. */
 void mounts_add_bind(Strv *argv, const Container *container, const char *path, const char *target,
                      bool read_only);

@@ -90,14 +90,14 @@ static int collect_file(Collection *collection, const char *path, Error *error) 
 }
 
 static int list_results(const char *directory, Strv *paths) {
-    CLEANUP(closedirp) DIR *listing = opendir(directory);
-    if (!listing)
-        return errno == ENOENT ? 0 : negative_errno();
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && endswith(entry->d_name, ".json"))
-            strv_take(paths, path_join(directory, entry->d_name));
+    CLEANUP(strv_done) Strv names = { 0 };
+    const int r = directory_list(directory, &names);
+
+    STRV_FOREACH (name, &names)
+        if (name[0] != '.' && endswith(name, ".json"))
+            strv_take(paths, path_join(directory, name));
     strv_sort(paths);
-    return 0;
+    return r == -ENOENT ? 0 : r;
 }
 
 static json_t *assemble(const Collection *collection) {

@@ -10,18 +10,15 @@
 #include "target/probe.h"
 
 static int list_names(const char *path, const char *only, Strv *names) {
-    CLEANUP(closedirp) DIR *dir = opendir(path);
-    if (!dir || faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0)
-        return negative_errno();
+    CLEANUP(strv_done) Strv all = { 0 };
+    const int r = directory_list(path, &all);
+    if (r < 0 || faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0)
+        return r ?: negative_errno();
 
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(dir);
-        if (!entry)
-            return -errno;
-        if (entry->d_name[0] != '.' && (!only || streq(only, entry->d_name)))
-            strv_add(names, entry->d_name);
-    }
+    STRV_FOREACH (name, &all)
+        if (name[0] != '.' && (!only || streq(only, name)))
+            strv_add(names, name);
+    return 0;
 }
 
 /* Returns whether the file is a fuzzer. */
