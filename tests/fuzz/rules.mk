@@ -5,6 +5,7 @@ FUZZ_CC   = clang
 FUZZ_RUNS = 5000
 FUZZ_COMPILE = $(FUZZ_CC) $(LANGUAGE) $(WARNINGS) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
+fuzz_objects = $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(1))
 HARNESSES    = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_LIBRARY = $(BUILD)/fuzz/libfuzzpipe.a
 
@@ -12,6 +13,8 @@ FUZZ_SEEDS_log    = tests/data/logs
 FUZZ_SEEDS_config = tests/data/compose
 FUZZ_SEEDS_round  = tests/data/rounds
 FUZZ_SEEDS_signature = tests/data/reports
+FUZZ_SEEDS_events = tests/data/events
+FUZZ_SEEDS_request = tests/data/requests
 
 .PHONY: harnesses fuzz
 harnesses: $(HARNESSES)
@@ -21,17 +24,26 @@ $(BUILD)/fuzz/obj/%.o: %.c Makefile tests/fuzz/rules.mk | $(SETUP)
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-$(FUZZ_LIBRARY): $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(wildcard lib/*/*.c))
+$(FUZZ_LIBRARY): $(call fuzz_objects,$(wildcard lib/*/*.c))
 	rm -f $@
 	$(AR) rcs $@ $^
 
 $(HARNESSES): $(BUILD)/fuzz/%: $(BUILD)/fuzz/obj/tests/fuzz/%.o $(FUZZ_LIBRARY)
-	$(FUZZ_COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+	$(FUZZ_COMPILE) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(FUZZ_LIBRARY) $(LIBS)
+
+# These readers belong to a program.
+$(BUILD)/fuzz/events: $(call fuzz_objects,bin/campaign-db/ingest.c)
+$(BUILD)/fuzz/request: $(call fuzz_objects,$(filter-out %/main.c,$(wildcard bin/fuzz-api/*.c))) \
+	$(BUILD)/fuzz/obj/api-files.o
+
+$(BUILD)/fuzz/obj/api-files.o: $(BUILD)/gen/api-files.c bin/fuzz-api/files.h | $(SETUP)
+	@mkdir -p $(@D)
+	$(FUZZ_COMPILE) -Ibin/fuzz-api -c -o $@ $<
 
 # New inputs go to the first folder, so the seeds stay as they are.
 fuzz-harness-%: $(BUILD)/fuzz/%
 	rm -rf $<.corpus && mkdir $<.corpus
-	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=4096 -verbosity=0 -artifact_prefix=$<- \
+	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=4096 -verbosity=0 -close_fd_mask=2 -artifact_prefix=$<- \
 		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $<.corpus $(FUZZ_SEEDS_$*)
 
 -include $(wildcard $(BUILD)/fuzz/obj/*/*/*.d)
