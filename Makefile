@@ -13,7 +13,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -W
 	-Wwrite-strings -Wundef -Wvla $(if $(WERROR),-Werror)
 LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DFUZZPIPE_VERSION='"$(VERSION)"' -DSYSCONFDIR='"$(SYSCONFDIR)"' -Ilib
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -U_FORTIFY_SOURCE)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) $(if $(COVERAGE),--coverage)
 # A program takes from the archive, and so from these, only what it uses.
 LIBS = -Wl,--as-needed -lsqlite3 -lsystemd -lyaml -ljansson -lmd -larchive -lelf -lmicrohttpd -lcurl -lresolv -lm
 

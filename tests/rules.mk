@@ -1,4 +1,4 @@
-.PHONY: setup check lint bench
+.PHONY: setup check lint bench coverage rehearsal
 
 setup:
 	tests/setup $(filter-out setup,$(MAKECMDGOALS))
@@ -6,6 +6,13 @@ setup:
 # TESTS may name groups (unit, cli, system) or files.
 check: all examples harnesses $(UNIT_TESTS)
 	BUILD=$(BUILD) tests/run $(TESTS)
+
+coverage:
+	$(MAKE) BUILD=build/coverage COVERAGE=1 all examples harnesses $(UNIT_TESTS:$(BUILD)/%=build/coverage/%)
+	BUILD=build/coverage tests/coverage $(TESTS)
+
+rehearsal: all examples harnesses
+	BUILD=$(BUILD) tests/rehearsal
 
 lint: all
 	BUILD=$(BUILD) tests/lint $(LANGUAGE)

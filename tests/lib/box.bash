@@ -8,9 +8,12 @@ export BOX_TOOL=$TOP/tests/lib/systemd-box
 # shellcheck disable=SC2034 # for the test files
 STATE=/var/lib/fuzzpipe TEXTFILE=/var/lib/prometheus/node-exporter
 
+# Under tests/coverage, each host counts for itself, and hands that in as it goes down.
+BOX_COUNTS=(GCOV_PREFIX=/var/lib/counts GCOV_ERROR_FILE=/dev/null)
+
 # Runs a command in the host, as root, on the installed programs.
 box() {
-	"$BOX_TOOL" run "$BOX" env -i -C / PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root "$@" 3>&-
+	"$BOX_TOOL" run "$BOX" env -i -C / PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root ${GCOV_PREFIX:+"${BOX_COUNTS[@]}"} "$@" 3>&-
 }
 
 # as USER COMMAND...: the same for another user, with their own systemd in reach.
@@ -49,6 +52,11 @@ box_up() {
 }
 
 box_install() {
+	if [[ -n ${GCOV_PREFIX-} ]]; then
+		box sh -c "mkdir -pm 777 /var/lib/counts && setfacl -dm u::rwx,g::rwx,o::rwx /var/lib/counts &&
+			echo 'DefaultEnvironment=${BOX_COUNTS[*]}' | tee -a /etc/systemd/system.conf >>/etc/systemd/user.conf"
+		box systemctl daemon-reload
+	fi
 	copy_in "$TOP" /usr/src/fuzzpipe Makefile README.md man units bin examples lib/fuzzwatch
 	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
 	box make -s -C /usr/src/fuzzpipe -o all install >/dev/null 2>&1
@@ -70,6 +78,10 @@ box_down() {
 	local reports
 	reports=$(box journalctl -q -t fuzz-launch -t fuzz-record -t fuzz-limit -t budgetd -t campaign-db -t triaged -t notifyd \
 		-g '^SUMMARY: .*Sanitizer' 2>/dev/null) || true
+	if [[ -n ${GCOV_PREFIX-} ]]; then
+		box systemctl stop 'fuzz*' || true
+		cp -r "$BOX/upper/var/lib/counts" "$(mktemp -du "$GCOV_PREFIX.XXXXXX")" || true
+	fi
 	"$BOX_TOOL" down "$BOX"
 	same "$reports" ''
 }
