@@ -299,9 +299,13 @@ int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id) {
 
 int campaign_account(Db *db, int64_t id, const Account *account) {
     int r = db_begin(db, TRANSACTION_LIGHT);
+    /* A turn costs the cores that it holds, less what it does not get of them; but at least half, or
+     * one that only sleeps would never leave. */
     if (r == 0)
         r = db_run(db,
                    "UPDATE campaign SET run_time = run_time + ?2, turn_time = turn_time + ?3 * reserved,"
+                   " share = share - reserved * ifnull(max(?3 / 1000 * millicores"
+                   "  - max(?4, ?3 / 2000 * millicores), 0), 0) / priority,"
                    " cpu_time = coalesce(cpu_time + ?4, ?4, cpu_time), memory_used = ?5,"
                    " peak_memory = coalesce(max(peak_memory, ?5), ?5, peak_memory) WHERE id = ?1",
                    INT(id), INT(account->run_time), INT(account->turn_time), INT(account->cpu_time),

@@ -72,6 +72,26 @@ static void a_newcomer_has_no_claim_on_the_past(void **state) {
     assert_answer(db, 5000, "SELECT share FROM campaign WHERE id = ?1", INT(old));
 }
 
+static void a_turn_costs_the_cpu_time_that_it_got_but_at_least_half(void **state) {
+    static const int64_t used_and_charged[][2] = {
+        { 10 * SECOND, 10 * SECOND }, { 12 * SECOND, 10 * SECOND },
+        { 8 * SECOND, 8 * SECOND },   { 0, 5 * SECOND },
+        { ABSENT, 10 * SECOND },
+    };
+    Db *db = *state;
+
+    for (size_t i = 0; i < ARRAY_SIZE(used_and_charged); i++) {
+        const int64_t id = create(db, "t");
+        const Account account = { .turn_time = 10 * SECOND, .cpu_time = used_and_charged[i][0] };
+        assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
+        assert_int_equal(campaign_account(db, id, &account), 0);
+        assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_QUEUED }), 0);
+        assert_answer(db, used_and_charged[i][1], "SELECT share * priority FROM campaign WHERE id = ?1",
+                      INT(id));
+        assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_COMPLETED }), 0);
+    }
+}
+
 static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
     CLEANUP(sample_list_done) SampleList samples = { 0 };
     Db *db = *state;
@@ -135,6 +155,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_cell_of_the_state_table_holds, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_newcomer_has_no_claim_on_the_past, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_turn_costs_the_cpu_time_that_it_got_but_at_least_half, open_db,
+                                        close_db),
         cmocka_unit_test_setup_teardown(a_series_stays_small_and_even_and_keeps_its_ends, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
     };
