@@ -34,11 +34,21 @@ static int take_offered(void *context, const void *data, size_t size, Error *err
     return r;
 }
 
+static int pass_over(void *context, const void *data, size_t size, Error *error) {
+    const Offer *offer = context;
+    (void) data, (void) size, (void) error;
+    return signals_take_stop(offer->turn->signals) ? -ECANCELED : 0;
+}
+
 static int read_offer(Offer *offer, const char *path, const char *directory, Error *error) {
     InputReader reader = { .limits = INPUT_LIMITS, .take = take_offered, .context = offer, .wary = true };
     const Turn *turn = offer->turn;
 
-    int r = corpus_open(directory, turn->snapshot.path, &offer->unknown, error);
+    /* What is going to be refused must not fill the disk first. */
+    InputReader check = reader;
+    check.take = pass_over;
+    int r = inputs_read(&check, path, error)
+                ?: corpus_open(directory, turn->snapshot.path, &offer->unknown, error);
     if (r < 0)
         return r;
     r = inputs_read(&reader, path, error);

@@ -66,6 +66,27 @@ counts() {
 	same "$(contents $LIVE), $(names state/staging)" 'a22 a333, '
 }
 
+@test "an archive of too many bytes or members is refused before any is written" {
+	needs strace
+	inputs . b1
+	truncate -s 64M hole{1..65}
+	tar -cSf bytes.tar b1 hole*
+	# Streams of gzip can be joined, and so can tar's members.
+	touch empty && tar -c empty | head -c 512 >members
+	for _ in {1..10}; do cat members members >twice && mv twice members; done
+	gzip members
+	{ tar -c b1 | head -c 1024 | gzip && yes members.gz | head -n 977 | xargs cat; } >count.tgz
+
+	# Were b1 written, this would be its name.
+	for archive in 'bytes.tar:4' 'count.tgz:1000000 inputs'; do
+		run -1 strace -f --seccomp-bpf -o calls -e trace=linkat,renameat,renameat2 \
+			env ASAN_OPTIONS=detect_leaks=0 fuzzctl corpus import t "${archive%:*}"
+		contains "$output" "in ${archive%:*} is past the limit of ${archive#*:}"
+		lacks "$(<calls)" "$(sha1 b1)"
+	done
+	same "$(contents $LIVE), $(names state/staging)" 'a22 a333, '
+}
+
 @test "export writes a minimised corpus without crashes, named by content, and changes no other" {
 	inputs $LIVE b1 '!1'
 	umask 027
