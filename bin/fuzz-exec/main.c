@@ -108,9 +108,10 @@ static int find_target(Exec *exec) {
     AUTO_DB Db *db = NULL;
     Error error;
 
+    exec->config.kept_build = exec->build;
     if (db_open(exec->config.state, DB_READ, &db, &error) < 0 ||
         campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0 ||
-        (exec->build > 0 && kept_choose(exec->config.state, &exec->target, exec->build, &error) < 0))
+        (exec->build > 0 && kept_choose(&exec->config, &exec->target, &error) < 0))
         return cli_fail(EXIT_CONFIG, "%s", error.message);
     return EXIT_SUCCESS;
 }

@@ -2,12 +2,12 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/cli.h"
 #include "db/bug.h"
 #include "digest/digest.h"
 #include "docker/docker.h"
@@ -24,22 +24,14 @@ enum {
 };
 
 /* A link in the project must not make root copy what its owner could not read. */
-static int open_as_owner(const Work *work, const char *path) {
-    struct stat owner;
-    if (stat(work->folder, &owner) < 0)
-        return negative_errno();
-
-    const gid_t group = (gid_t) setfsgid(owner.st_gid);
-    const uid_t user = (uid_t) setfsuid(owner.st_uid);
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC),
-              r = fd < 0 ? negative_errno() : fd;
-    (void) setfsuid(user);
-    (void) setfsgid(group);
-    return r;
+static int open_as_owner(const Work *work, const char *path, int flags) {
+    ACT_AS(work->owner);
+    const int fd = open(path, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return fd < 0 ? negative_errno() : fd;
 }
 
 static int copy_file(const Work *work, const char *from, const char *to) {
-    AUTO_CLOSE int in = open_as_owner(work, from);
+    AUTO_CLOSE int in = open_as_owner(work, from, 0);
     struct stat st;
 
     if (in < 0 || fstat(in, &st) < 0 || !S_ISREG(st.st_mode))
@@ -58,18 +50,20 @@ static bool is_part(const Target *target, const char *path) {
            strv_contains(&target->replayer, path) || fnmatch("*.@(dict|so|so.*)", name, FNM_EXTMATCH) == 0;
 }
 
-/* The rest stays the project's, and is reached by links. */
+/* The rest stays the project's, and is reached by links; without a target, all is. */
 static int copy_directory(Work *work, const Target *target, const char *from, const char *to) {
-    CLEANUP(closedirp) DIR *dir = opendir(from);
-    int r = dir ? directory_make(to, 0775) : negative_errno();
+    const int fd = open_as_owner(work, from, O_DIRECTORY);
+    CLEANUP(closedirp) DIR *dir = fd < 0 ? NULL : must_have(fdopendir(fd));
+    int r = dir ? directory_make(to, 0775) : fd;
 
     if (r < 0)
         return error_set(&work->error, r, "cannot copy %s to %s: %m", from, to);
-    for (const struct dirent *entry; (entry = readdir(dir));) {
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         AUTO_FREE char *theirs = path_join(from, entry->d_name), *ours = path_join(to, entry->d_name);
-        if (entry->d_name[0] == '.' || (entry->d_type == DT_DIR && streq(entry->d_name, "lib")))
+        if (entry->d_name[0] == '.' || access(ours, F_OK) == 0 ||
+            (!target && streq(entry->d_name, KEPT_RECORD)))
             continue;
-        r = is_part(target, theirs) ? copy_file(work, theirs, ours) : -EBADFD;
+        r = target && is_part(target, theirs) ? copy_file(work, theirs, ours) : -EBADFD;
         if (r == -EBADFD || r == -ENOENT)
             r = symlink(theirs, ours) < 0 ? negative_errno() : 0;
         if (r < 0)
@@ -78,15 +72,23 @@ static int copy_directory(Work *work, const Target *target, const char *from, co
     return 0;
 }
 
-static int copy_program(Work *work, const Target *target, const char *scratch) {
-    AUTO_FREE char *from = path_dirname(target->command.items[0]), *to = path_join(scratch, KEPT_FILES);
-    AUTO_FREE char *their_libraries = path_join(from, "lib"), *our_libraries = path_join(to, "lib");
-    struct stat st;
+static int copy_libraries(Work *work, const Target *target, const char *from, const char *to) {
+    AUTO_FREE char *theirs = path_join(from, "lib"), *ours = path_join(to, "lib");
+    AUTO_CLOSE int fd = open_as_owner(work, theirs, O_DIRECTORY | O_NOFOLLOW);
+    return fd < 0 ? 0 : copy_directory(work, target, theirs, ours);
+}
 
-    const int r = copy_directory(work, target, from, to);
-    if (r < 0 || lstat(their_libraries, &st) < 0 || !S_ISDIR(st.st_mode))
-        return r;
-    return copy_directory(work, target, their_libraries, our_libraries);
+/* The folder above comes too, for a run path such as $ORIGIN/../lib, or a dictionary named so. */
+static int copy_program(Work *work, const Target *target, const char *directory) {
+    AUTO_FREE char *from = path_dirname(target->command.items[0]), *to = path_join(directory, KEPT_FILES);
+    AUTO_FREE char *above = path_dirname(from);
+
+    int r = copy_libraries(work, target, from, to) ?: copy_directory(work, target, from, to);
+    if (r == 0 && path_below(above, work->folder))
+        r = copy_libraries(work, target, above, directory);
+    if (r == 0)
+        (void) copy_directory(work, NULL, above, directory);
+    return r;
 }
 
 /* A tag of ours keeps an image from being pruned. Like a container's name, it tells state directories apart.
@@ -99,104 +101,134 @@ static char *image_tag(const Config *config, const char *target, int64_t number)
     return xasprintf("fuzzpipe-%.12s:%.100s.%" PRId64, sha1, target, number);
 }
 
-static int tag_image(Work *work, const char *digest, const char *tag) {
-    CLEANUP(strv_done) Strv argv = docker_argv(&work->update->config, "tag", digest, tag);
-    return docker_call(&work->update->config, &argv, NULL, &work->error);
+static int tag_image(const Config *config, const char *digest, const char *tag, Error *error) {
+    CLEANUP(strv_done) Strv argv = docker_argv(config, "tag", "--", digest, tag);
+    return docker_call(config, &argv, NULL, error);
 }
 
-static int identify(Work *work, const Target *target, char **ret_digest) {
+int keep_identify(const Config *config, const Target *target, char **ret_digest, Error *error) {
     char sha256[SHA256_HEX_SIZE + 1];
 
     if (target->runner == RUNNER_DOCKER)
-        return docker_runner.identify(&work->update->config, target, ret_digest, &work->error);
+        return docker_runner.identify(config, target, ret_digest, error);
     const int r = digest_file(target->command.items[0], sha256);
     if (r < 0)
-        return error_set(&work->error, r, "cannot read %s: %m", target->command.items[0]);
+        return error_set(error, r, "cannot read %s: %m", target->command.items[0]);
     *ret_digest = xasprintf("sha256:%s", sha256);
     return 0;
 }
 
-static int commit(Work *work, const Target *target, const KeptBuild *build, const char *scratch) {
+/* One that a killed update has left has this number too, and so is replaced. */
+static int64_t trial_number(const Config *config, const char *target) {
+    CLEANUP(kept_list_done) KeptList kept = kept_list(config->state, target);
+    return kept.count > 0 ? kept.items[0].number + 1 : 1;
+}
+
+static int write_trial(Work *work, const Target *target, const KeptBuild *build) {
     const Config *config = &work->update->config;
     AUTO_FREE char *directory = kept_directory(config->state, target->name, build->number);
     AUTO_FREE char *tag = image_tag(config, target->name, build->number);
-    AUTO_FREE char *path = path_join(scratch, KEPT_RECORD), *record = kept_record(build);
+    AUTO_FREE char *path = path_join(directory, KEPT_TRIAL), *record = kept_record(build);
+    ACT_AS(work->update->keeper);
 
-    int r = directory_remove(scratch) ?: directory_remove(directory) ?: directory_make(scratch, 0775);
+    int r = directory_remove(directory) ?: directory_make(directory, 0775);
     if (r < 0)
-        return error_set(&work->error, r, "cannot make %s: %m", scratch);
-    r = build->program ? copy_program(work, target, scratch) : tag_image(work, build->digest, tag);
+        return error_set(&work->error, r, "cannot make %s: %m", directory);
+    r = build->program ? copy_program(work, target, directory)
+                       : tag_image(config, build->digest, tag, &work->error);
     if (r < 0)
         return r;
     r = file_replace(path, record, strlen(record), 0664) ?: file_sync(path);
-    if (r == 0 && rename(scratch, directory) < 0)
-        r = negative_errno();
-    return r < 0 ? error_set(&work->error, r, "cannot write %s: %m", directory) : 0;
+    return r < 0 ? error_set(&work->error, r, "cannot write %s: %m", path) : 0;
 }
 
-int keep_add(Work *work, const Target *target, const char *revision) {
-    const char *state = work->update->config.state;
-    CLEANUP(kept_list_done) KeptList kept = kept_list(state, target->name);
-    AUTO_FREE char *scratch = kept_path(state, target->name, "next");
-    AUTO_FREE char *digest = NULL, *own_revision = xstrdup(revision);
-    const KeptBuild *last = kept.count > 0 ? &kept.items[0] : NULL;
+/* Whether that build, or with 0 the project's own, gets as far as an input. */
+static bool starts(const Update *update, const char *target, int64_t number, Buffer *said) {
+    CLEANUP(strv_done) Strv command = { 0 };
 
-    int r = identify(work, target, &digest);
+    strv_take(&command, process_sibling("fuzz-exec"));
+    cli_config_forward(&(ConfigChoice){ update->config.path, update->config.scope }, &command);
+    if (number > 0)
+        strv_addf(&command, "--build=%" PRId64, number);
+    strv_add_all(&command, target, "/dev/null");
+    const int status = step_capture(update->keeper, update->config.state, &command, said, said);
+    return status >= 0 && status != EXIT_CONFIG && (status < STATUS_CANNOT_RUN || status > STATUS_NOT_FOUND);
+}
+
+int keep_try(Work *work, const Target *target, const char *revision) {
+    const Update *update = work->update;
+    CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
+    CLEANUP(buffer_done) Buffer said = { 0 };
+    AUTO_FREE char *digest = NULL, *own_revision = xstrdup(revision);
+    const KeptBuild *last =
+        kept.count > 0 && streq(kept.items[0].source, work->source->path) ? kept.items : NULL;
+    const int64_t number = trial_number(&update->config, target->name);
+    const bool is_image = target->runner == RUNNER_DOCKER;
+
+    int r = keep_identify(&update->config, target, &digest, &work->error);
     if (r < 0)
         return r;
-    if (last && !work->update->force && streq(last->digest, digest) &&
-        streq(last->source, work->source->path) && streq(last->revision ?: "", revision ?: ""))
+    const bool is_same = last && streq(last->digest, digest);
+    if (is_same && !update->force && streq(last->revision ?: "", revision ?: ""))
         return false;
+    r = write_trial(work, target,
+                    &(KeptBuild){ .number = number,
+                                  .source = work->source->path,
+                                  .revision = own_revision,
+                                  .digest = digest,
+                                  .program = is_image ? NULL : target->command.items[0] });
+    if (r < 0)
+        return r;
 
-    r = commit(work, target,
-               &(KeptBuild){ .number = last ? last->number + 1 : 1,
-                             .source = work->source->path,
-                             .revision = own_revision,
-                             .digest = digest,
-                             .program = target->runner == RUNNER_NATIVE ? target->command.items[0] : NULL },
-               scratch);
-    (void) directory_remove(scratch);
-    return r < 0 ? r : true;
+    /* With nothing better to fall back on, the campaign's own start says more. */
+    if ((is_image && (!last || is_same)) || starts(update, target->name, number, &said) ||
+        !starts(update, target->name, last ? last->number : 0, NULL))
+        return true;
+    buffer_append(&work->log, buffer_text(&said), said.size);
+    return error_set(&work->error, -ENOEXEC, "the new build of %s does not start%s", target->name,
+                     last ? "" : " from a copy");
 }
 
-static void remove_build(const Update *update, const char *target, const KeptBuild *build) {
-    AUTO_FREE char *directory = kept_directory(update->config.state, target, build->number);
+int keep_accept(Work *work, const Target *target) {
+    const Config *config = &work->update->config;
+    AUTO_FREE char *directory =
+        kept_directory(config->state, target->name, trial_number(config, target->name));
+    AUTO_FREE char *trial = path_join(directory, KEPT_TRIAL), *record = path_join(directory, KEPT_RECORD);
+    ACT_AS(work->update->keeper);
+
+    const int r = rename(trial, record) < 0 ? negative_errno() : file_sync(record);
+    return r < 0 ? error_set(&work->error, r, "cannot write %s: %m", record) : 0;
+}
+
+static void remove_build(const Update *update, const char *target, int64_t number, bool is_image) {
+    AUTO_FREE char *directory = kept_directory(update->config.state, target, number);
     AUTO_FREE char *record = path_join(directory, KEPT_RECORD);
-    AUTO_FREE char *tag = image_tag(&update->config, target, build->number);
+    AUTO_FREE char *tag = image_tag(&update->config, target, number);
     CLEANUP(strv_done) Strv argv = docker_argv(&update->config, "rmi", tag);
     Error error;
 
     /* A container may still be using it; the next update tries again. */
-    const int r = build->program ? 0 : docker_call(&update->config, &argv, NULL, &error);
+    const int r = is_image ? docker_call(&update->config, &argv, NULL, &error) : 0;
     if (r < 0 && r != -ENOENT)
         return;
+    ACT_AS(update->keeper);
     (void) unlink(record);
     (void) directory_remove(directory);
 }
 
-int keep_verify(Work *work, const Target *target) {
-    const Update *update = work->update;
-    CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
-    CLEANUP(strv_done) Strv command = { 0 };
-    CLEANUP(buffer_done) Buffer said = { 0 };
+void keep_reject(Work *work, const Target *target) {
+    remove_build(work->update, target->name, trial_number(&work->update->config, target->name),
+                 target->runner == RUNNER_DOCKER);
+}
 
-    strv_take(&command, process_sibling("fuzz-exec"));
-    cli_config_forward(&(ConfigChoice){ update->config.path, update->config.scope }, &command);
-    strv_add_all(&command, target->name, "/dev/null");
-    /* With nothing to fall back on, the campaign's own start says more. */
-    const int status = kept.count < 2 || streq(target->engine, "command")
-                           ? 0
-                           : step_capture(work, update->config.state, &command, &said);
-    if (status < STATUS_CANNOT_RUN || status > STATUS_NOT_FOUND)
-        return 0;
+void keep_restore(const Work *work, const Target *target) {
+    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target->name);
+    Error error;
 
-    buffer_append(&work->log, buffer_text(&said), said.size);
-    if (target->runner == RUNNER_DOCKER)
-        (void) tag_image(work, kept.items[1].digest, target->container.image);
-    AUTO_FREE char *directory = kept_directory(update->config.state, target->name, kept.items[0].number);
-    remove_build(update, target->name, &kept.items[0]);
-    (void) directory_remove(directory);
-    return error_set(&work->error, -ENOEXEC, "the new build of %s does not start", target->name);
+    if (target->runner == RUNNER_DOCKER && kept.count > 0 &&
+        streq(kept.items[0].source, work->source->path) &&
+        tag_image(&work->update->config, kept.items[0].digest, target->container.image, &error) < 0)
+        log_warning("cannot go back to the last good image of %s: %s", target->name, error.message);
 }
 
 void keep_prune(Update *update, const char *target, bool retired) {
@@ -211,5 +243,5 @@ void keep_prune(Update *update, const char *target, bool retired) {
             strv_add(&needed, bug->revision);
     for (size_t i = retired ? 0 : ALWAYS_KEPT; i < kept.count; i++)
         if (retired || !strv_contains(&needed, kept.items[i].revision ?: ""))
-            remove_build(update, target, &kept.items[i]);
+            remove_build(update, target, kept.items[i].number, !kept.items[i].program);
 }

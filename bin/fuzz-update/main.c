@@ -1,5 +1,6 @@
 /* fuzz-update(1): follow upstream, and build what has changed. */
 #include <fcntl.h>
+#include <grp.h>
 #include <inttypes.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
@@ -134,7 +135,14 @@ static int open_state(Update *update) {
     state_directory_prepare(&update->config);
     if (db_open(update->config.state, DB_CREATE, &update->db, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
-    const int r = directory_make(builds, 0775);
+    int r = owner_find(update->config.state, &update->keeper);
+    if (r == -EXDEV)
+        return cli_fail(EXIT_CONFIG,
+                        "%s leads through a link that its owner did not make; name the real folder",
+                        update->config.state);
+    (void) !setgroups(0, NULL);
+    ACT_AS(update->keeper);
+    r = r ?: directory_make(builds, 0775);
     update->lock = r < 0 ? r : open(builds, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (update->lock < 0)
         return cli_fail(EXIT_FAILURE, "cannot write in %s: %s", builds, strerror(r < 0 ? -r : errno));

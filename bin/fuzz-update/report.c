@@ -9,13 +9,14 @@
 #include "metrics/exposition.h"
 #include "update.h"
 
-/* In a target's directory of builds. The second holds the revision that has failed. */
+/* In a target's directory of builds. The second holds the source and the revision that have failed. */
 #define LOG_FILE "update.log"
 #define FAILURE_FILE "failure"
 
 static void write_file(const Work *work, const char *target, const char *name, const char *data,
                        size_t size) {
     AUTO_FREE char *home = kept_path(work->update->config.state, target, ""), *path = path_join(home, name);
+    ACT_AS(work->update->keeper);
     const int r = directory_make(home, 0775) ?: file_replace(path, data, size, 0660);
     if (r < 0)
         log_warning("cannot write %s: %s", path, strerror(-r));
@@ -30,6 +31,7 @@ static json_t *build_event(const Work *work, const char *target, const char *out
 
 void report_success(Work *work, const char *target, const char *outcome) {
     AUTO_FREE char *failure = kept_path(work->update->config.state, target, FAILURE_FILE);
+    ACT_AS(work->update->keeper);
 
     (void) unlink(failure);
     if (streq(outcome, "built"))
@@ -42,14 +44,24 @@ void report_success(Work *work, const char *target, const char *outcome) {
     (void) fflush(stdout);
 }
 
+/* Whether what is noted of the target's last failure begins so. */
+static bool has_failed_as(const Work *work, const char *target, const char *note) {
+    AUTO_FREE char *path = kept_path(work->update->config.state, target, FAILURE_FILE);
+    CLEANUP(buffer_done) Buffer noted = { 0 };
+    return file_read(path, 8 * KIB, &noted) == 0 && startswith(buffer_text(&noted), note);
+}
+
+bool report_has_failed(const Work *work, const char *target) {
+    AUTO_FREE char *note = xasprintf("%s\n", work->source->path);
+    return has_failed_as(work, target, note);
+}
+
 /* Returns whether the target's last update had not already failed in the same way. */
 static bool note_failure(const Work *work, const char *target) {
-    AUTO_FREE char *path = kept_path(work->update->config.state, target, FAILURE_FILE);
-    CLEANUP(buffer_done) Buffer before = { 0 };
-    const char *revision = work->revision ?: "";
+    AUTO_FREE char *note = xasprintf("%s\n%s\n", work->source->path, work->revision ?: "");
 
-    const bool is_news = file_read(path, KIB, &before) < 0 || !streq(buffer_text(&before), revision);
-    write_file(work, target, FAILURE_FILE, revision, strlen(revision));
+    const bool is_news = !has_failed_as(work, target, note);
+    write_file(work, target, FAILURE_FILE, note, strlen(note));
     write_file(work, target, LOG_FILE, work->log.data, work->log.size);
     return is_news;
 }
@@ -104,5 +116,9 @@ void report_metrics(const Update *update) {
 
 void report_forget(const Work *work, const char *target) {
     AUTO_FREE char *home = kept_path(work->update->config.state, target, "");
-    (void) directory_remove(home);
+    AUTO_FREE char *failure = path_join(home, FAILURE_FILE);
+    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
+    ACT_AS(work->update->keeper);
+
+    (void) directory_remove(kept.count == 0 ? home : failure);
 }

@@ -1,5 +1,4 @@
 /* One source, from its update to the campaigns that take up its builds. */
-#include "base/path.h"
 #include "base/text.h"
 #include "budget/building.h"
 #include "db/campaign.h"
@@ -52,36 +51,72 @@ static void adopt(Work *work) {
     CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
 
     LIST_FOREACH (target, &list)
-        if (!target->problem && !has_kept(work, target->name) && keep_add(work, target, NULL) > 0 &&
-            target->runner == RUNNER_NATIVE)
+        if (!target->problem && !has_kept(work, target->name) &&
+            !target_is_unbuilt(&work->update->config, target)) {
+            if (keep_try(work, target, NULL) <= 0 || keep_accept(work, target) < 0)
+                keep_reject(work, target);
+            else if (target->runner == RUNNER_NATIVE)
+                hand_over(work->update, target->name);
+        }
+}
+
+/* Services that run one image are built together, and stand or fall together. */
+static Strv group_of(const TargetList *list, const Target *target) {
+    Strv group = { 0 };
+
+    LIST_FOREACH (other, list)
+        if (other == target || (other->container.image && target->container.image &&
+                                streq(other->container.image, target->container.image)))
+            strv_add(&group, other->name);
+    return group;
+}
+
+static void take_up(Work *work, const TargetList *list, const Strv *group) {
+    CLEANUP(strv_done) Strv fresh = { 0 };
+    int r = 0;
+
+    LIST_FOREACH (target, list)
+        if (r >= 0 && strv_contains(group, target->name)) {
+            r = target->problem ? error_set(&work->error, -EINVAL, "%s", target->problem)
+                                : keep_try(work, target, work->revision);
+            if (r > 0)
+                strv_add(&fresh, target->name);
+        }
+    LIST_FOREACH (target, list) {
+        if (!strv_contains(group, target->name))
+            continue;
+        const bool is_new = strv_contains(&fresh, target->name);
+        if (r >= 0 && is_new)
+            r = keep_accept(work, target);
+        if (r < 0) {
+            keep_restore(work, target);
+            keep_reject(work, target);
+            continue;
+        }
+        if (is_new)
             hand_over(work->update, target->name);
-}
-
-static void fail_one(Work *work, const char *target) {
-    CLEANUP(strv_done) Strv names = { 0 };
-    strv_add(&names, target);
-    report_failure(work, &names);
-}
-
-static void take_up(Work *work, const Target *target) {
-    int r = target->problem ? error_set(&work->error, -EINVAL, "%s", target->problem)
-                            : keep_add(work, target, work->revision);
-    const bool is_new = r > 0;
-
-    if (is_new)
-        r = keep_verify(work, target);
-    if (r < 0) {
-        fail_one(work, target->name);
-        return;
+        keep_prune(work->update, target->name, false);
+        report_success(work, target->name, is_new ? "built" : "current");
     }
-    if (is_new)
-        hand_over(work->update, target->name);
-    keep_prune(work->update, target->name, false);
-    report_success(work, target->name, is_new ? "built" : "current");
+    if (r < 0)
+        report_failure(work, group);
 }
 
-/* Takes up what the last command has built: that target, or with NULL the whole source. */
-static void take_up_built(Work *work, const char *name, const Strv *expected) {
+/* Forgets what the source no longer gives, and the name that stood for it while it gave nothing. */
+static void retire_others(Work *work, const Strv *given) {
+    CLEANUP(strv_done) Strv known = { 0 };
+
+    kept_targets(work->update->config.state, &known);
+    STRV_FOREACH (name, &known)
+        if (!strv_contains(given, name) && (has_kept(work, name) || report_has_failed(work, name))) {
+            if (has_kept(work, name))
+                keep_prune(work->update, name, true);
+            report_forget(work, name);
+        }
+}
+
+/* Takes up what has been built: the expected targets, or all that the source now gives. */
+static void take_up_built(Work *work, const Strv *expected, bool whole) {
     CLEANUP(target_list_done) TargetList list = { 0 };
     CLEANUP(strv_done) Strv found = { 0 };
 
@@ -90,27 +125,17 @@ static void take_up_built(Work *work, const char *name, const Strv *expected) {
         return;
     }
     LIST_FOREACH (target, &list)
-        if (!name || streq(target->name, name)) {
-            strv_add(&found, target->name);
-            take_up(work, target);
+        if ((whole || strv_contains(expected, target->name)) && !strv_contains(&found, target->name)) {
+            CLEANUP(strv_done) Strv group = group_of(&list, target);
+            strv_extend(&found, &group);
+            take_up(work, &list, &group);
         }
     if (found.count == 0) {
-        (void) error_set(&work->error, -ENOENT, "the build has left no %s in %s", name ?: "target",
-                         work->source->path);
+        (void) error_set(&work->error, -ENOENT, "the build has left no %s in %s",
+                         whole ? "target" : expected->items[0], work->source->path);
         report_failure(work, expected);
-        return;
-    }
-
-    /* Upstream has dropped these, or our stand-in for a source that had no target is no longer needed. */
-    AUTO_FREE char *stand_in = target_name_from(path_basename(work->source->path));
-    CLEANUP(kept_list_done) KeptList of_stand_in = kept_list(work->update->config.state, stand_in);
-    STRV_FOREACH (old, expected)
-        if (!strv_contains(&found, old)) {
-            keep_prune(work->update, old, true);
-            report_forget(work, old);
-        }
-    if (of_stand_in.count == 0 && !strv_contains(&found, stand_in))
-        report_forget(work, stand_in);
+    } else if (whole)
+        retire_others(work, &found);
 }
 
 static bool is_for_each_target(const Strv *command) {
@@ -120,8 +145,8 @@ static bool is_for_each_target(const Strv *command) {
     return false;
 }
 
-static void build_one(Work *work, const char *name) {
-    CLEANUP(strv_done) Strv command = { 0 }, names = { 0 };
+static int run_for(Work *work, const char *name) {
+    CLEANUP(strv_done) Strv command = { 0 };
 
     STRV_FOREACH (word, &work->build) {
         Buffer expanded = { 0 };
@@ -131,17 +156,47 @@ static void build_one(Work *work, const char *name) {
         buffer_puts(&expanded, rest);
         strv_take(&command, buffer_take(&expanded));
     }
-    strv_add(&names, name);
-    if (step_run(work, name, &command, true) < 0)
-        report_failure(work, &names);
-    else
-        take_up_built(work, name, &names);
+    return step_run(work, name, &command, true);
+}
+
+/* Empty for a native target, or an image that is not there. */
+static char *image_of(const Work *work, const Target *target) {
+    char *digest = NULL;
+    Error ignored;
+
+    if (target->runner == RUNNER_DOCKER && !target->problem)
+        (void) keep_identify(&work->update->config, target, &digest, &ignored);
+    return digest ?: xstrdup("");
+}
+
+/* A command may fail after it has given an image's name to a new one. */
+static void build_some(Work *work, const TargetList *list, const Strv *names, bool whole) {
+    CLEANUP(strv_done) Strv before = { 0 };
+
+    LIST_FOREACH (target, list)
+        if (strv_contains(names, target->name)) {
+            AUTO_FREE char *digest = image_of(work, target);
+            env_set(&before, target->name, digest);
+        }
+    int r = whole && work->build.count > 0 ? step_run(work, work->folder, &work->build, true) : 0;
+    for (size_t i = 0; !whole && r == 0 && i < names->count; i++)
+        r = run_for(work, names->items[i]);
+    if (r == 0) {
+        take_up_built(work, names, whole);
+        return;
+    }
+    LIST_FOREACH (target, list) {
+        const char *then = env_get(&before, target->name);
+        AUTO_FREE char *now = then ? image_of(work, target) : NULL;
+        if (then && !streq(now, then))
+            keep_restore(work, target);
+    }
+    report_failure(work, names);
 }
 
 static void build(Work *work, const Strv *names) {
     CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
-    CLEANUP(strv_done) Strv stale = { 0 }, current = { 0 }, all = { 0 };
-    const bool for_each = is_for_each_target(&work->build);
+    CLEANUP(strv_done) Strv stale = { 0 }, current = { 0 }, all = { 0 }, done = { 0 };
 
     LIST_FOREACH (target, &list) {
         strv_add(&all, target->name);
@@ -150,21 +205,25 @@ static void build(Work *work, const Strv *names) {
     }
     /* A name that is not listed yet may come of the build. */
     const bool unknown = list.count == 0 || (names && stale.count + current.count < names->count);
-    if (!for_each && (stale.count > 0 || unknown)) {
-        if (work->build.count > 0 && step_run(work, work->folder, &work->build, true) < 0)
-            report_failure(work, &all);
-        else
-            take_up_built(work, NULL, &all);
+    if (!is_for_each_target(&work->build) && (stale.count > 0 || unknown)) {
+        build_some(work, &list, &all, true);
         return;
     }
-    if (list.count == 0)
-        take_up_built(work, NULL, &all);
+    if (list.count == 0) {
+        take_up_built(work, &all, true);
+        return;
+    }
+    retire_others(work, &all);
+    LIST_FOREACH (target, &list)
+        if (strv_contains(&stale, target->name) && !strv_contains(&done, target->name) &&
+            !work->update->stopped) {
+            CLEANUP(strv_done) Strv group = group_of(&list, target);
+            strv_extend(&done, &group);
+            build_some(work, &list, &group, false);
+        }
     STRV_FOREACH (name, &current)
-        if (!work->update->missing)
+        if (!work->update->missing && !strv_contains(&done, name))
             report_success(work, name, "current");
-    STRV_FOREACH (name, &stale)
-        if (!work->update->stopped)
-            build_one(work, name);
 }
 
 static int follow_upstream(Work *work) {
@@ -172,10 +231,7 @@ static int follow_upstream(Work *work) {
         return error_set(&work->error, -EBUSY,
                          "%s has changes that are not committed, so it was not updated; commit or stash them",
                          work->folder);
-    const int r = step_run(work, work->folder, &work->source->update, false);
-    if (r == 0)
-        checkout_examine(work);
-    return r;
+    return step_run(work, work->folder, &work->source->update, false) ?: checkout_examine(work);
 }
 
 void source_update(Update *update, const SourceConfig *source, const Strv *names) {
@@ -184,9 +240,12 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
                                      .folder = recipe_folder(source),
                                      .build = recipe_build(&update->config, source) };
 
-    checkout_examine(&work);
-    adopt(&work);
-    if (update->missing || source->update.count == 0 || follow_upstream(&work) == 0) {
+    int r = checkout_examine(&work);
+    if (r == 0)
+        adopt(&work);
+    if (r == 0 && !update->missing && source->update.count > 0)
+        r = follow_upstream(&work);
+    if (r == 0) {
         build(&work, names);
         return;
     }

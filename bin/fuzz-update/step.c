@@ -21,37 +21,30 @@ enum {
     LOOK_INTERVAL_MSEC = 200
 };
 
-static void add_switch(Strv *argv, const struct stat *owner) {
-    const struct passwd *user = getpwuid(owner->st_uid);
+static void add_switch(Strv *argv, Owner owner) {
+    const struct passwd *user = getpwuid(owner.uid);
     const char *home = user ? user->pw_dir : "/";
 
-    strv_add(argv, "setpriv");
-    strv_addf(argv, "--reuid=%u", owner->st_uid);
-    strv_addf(argv, "--regid=%u", user ? user->pw_gid : owner->st_gid);
+    strv_add_all(argv, "setpriv", "--pdeathsig=keep");
+    strv_addf(argv, "--reuid=%u", owner.uid);
+    strv_addf(argv, "--regid=%u", owner.gid);
     strv_add_all(argv, user ? "--init-groups" : "--clear-groups", "--reset-env", "env");
     strv_addf(argv, "PATH=%s/.cargo/bin:%s/.local/bin:%s", home, home, getenv("PATH") ?: "/usr/bin:/bin");
 }
 
-static int as_owner(Work *work, const char *directory, const Strv *command, Strv *argv) {
-    struct stat st;
+static Strv as_owner(Owner owner, const char *directory, const Strv *command) {
+    Strv argv = { 0 };
 
-    if (stat(directory, &st) < 0)
-        return error_set(&work->error, negative_errno(),
-                         "%s: cannot run commands in %s: %m; name the project's folder in checkout:",
-                         work->source->origin, directory);
-    if (st.st_uid != geteuid() && geteuid() != 0)
-        return error_set(&work->error, -EPERM, "%s is another user's; run this as its owner, or as root",
-                         directory);
-    if (st.st_uid != geteuid())
-        add_switch(argv, &st);
-    strv_add_all(argv, "env", "-C", directory, "GIT_TERMINAL_PROMPT=0");
-    strv_extend(argv, command);
-    return 0;
+    if (geteuid() == 0 && owner.uid != 0)
+        add_switch(&argv, owner);
+    strv_add_all(&argv, "env", "-C", directory, "GIT_TERMINAL_PROMPT=0");
+    strv_extend(&argv, command);
+    return argv;
 }
 
-int step_capture(Work *work, const char *directory, const Strv *command, Buffer *out) {
-    CLEANUP(strv_done) Strv argv = { 0 };
-    return as_owner(work, directory, command, &argv) ?: process_capture(&argv, 10 * MINUTE, out, out);
+int step_capture(Owner owner, const char *directory, const Strv *command, Buffer *out, Buffer *err) {
+    CLEANUP(strv_done) Strv argv = as_owner(owner, directory, command);
+    return process_capture(&argv, 10 * MINUTE, out, err);
 }
 
 /* By default half of the budget. */
@@ -158,13 +151,11 @@ static int attend(Work *work, const char *label, pid_t pid, int *output, int64_t
 int step_run(Work *work, const char *label, const Strv *command, bool is_build) {
     const int64_t timeout = work->source->build_timeout ?: DEFAULT_TIMEOUT;
     AUTO_FREE char *words = strv_join(command, " ");
-    CLEANUP(strv_done) Strv argv = { 0 };
+    CLEANUP(strv_done) Strv argv = as_owner(work->owner, work->folder, command);
     int ends[2];
 
     buffer_clear(&work->log);
-    int r = as_owner(work, work->folder, command, &argv);
-    if (r == 0 && is_build)
-        r = await_cores(work, label, time_monotonic() + timeout);
+    const int r = is_build ? await_cores(work, label, time_monotonic() + timeout) : 0;
     if (r < 0)
         return r;
     if (pipe2(ends, O_CLOEXEC) < 0)

@@ -7,6 +7,11 @@
 #include "db/db.h"
 #include "target/kept.h"
 
+typedef struct Owner {
+    uid_t uid;
+    gid_t gid;
+} Owner;
+
 typedef struct Update {
     ConfigChoice choice;
     bool all;
@@ -16,6 +21,7 @@ typedef struct Update {
     Strv names;
 
     Config config;
+    Owner keeper; /* of the state directory */
     Db *db;
     int signals;
     int lock;
@@ -29,6 +35,7 @@ typedef struct Work {
     Update *update;
     const SourceConfig *source;
     char *folder; /* where its commands run */
+    Owner owner;  /* of that, once checkout_examine() has succeeded */
     Strv build;   /* may be empty */
     char *revision;
     bool dirty;
@@ -46,25 +53,44 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
 char *recipe_folder(const SourceConfig *source);
 Strv recipe_build(const Config *config, const SourceConfig *source);
 
-/* step.c: commands run as the owner of a directory. Both leave a failure in work->error. */
+/* owner.c */
 
-/* In the source's folder, within its time limit, and with the output in work->log. */
+/* For root, -EXDEV if the absolute path leads through a link that a third user has made. */
+int owner_find(const char *directory, Owner *ret_owner);
+
+/* Gives root only that user's access to files. Returns what owner_resume() needs to undo it. */
+Owner owner_assume(Owner owner);
+void owner_resume(const Owner *before);
+#define ACT_AS(owner)                                                                                        \
+    CLEANUP(owner_resume) __attribute__((unused)) const Owner acted_before = owner_assume(owner)
+
+/* step.c: root runs commands as another user. */
+
+/* In the source's folder, within its time limit, and with the output in work->log. A failure is in
+ * work->error. */
 int step_run(Work *work, const char *label, const Strv *command, bool is_build);
 
-/* Briefly. Returns the status, and what it printed. */
-int step_capture(Work *work, const char *directory, const Strv *command, Buffer *out);
+/* Briefly. Returns the status. */
+int step_capture(Owner owner, const char *directory, const Strv *command, Buffer *out, Buffer *err);
 
-/* checkout.c: fills in the revision, and whether tracked files have changes. */
-void checkout_examine(Work *work);
+/* checkout.c: fills in the owner, the revision, and whether tracked files have changes. Fails if we
+ * may not run commands there. */
+int checkout_examine(Work *work);
 
 /* keep.c */
 
-/* Keeps target, as it is built now, as its newest build, unless that is the same. revision may be NULL.
- * Returns whether there is a new one. */
-int keep_add(Work *work, const Target *target, const char *revision);
+/* Puts target, as it is built now, on trial, unless its newest build is the same. revision may be NULL.
+ * Returns whether there is a new one, and fails if that does not start while the one in use does.
+ * No campaign sees it before keep_accept(). */
+int keep_try(Work *work, const Target *target, const char *revision);
+int keep_accept(Work *work, const Target *target);
+void keep_reject(Work *work, const Target *target);
 
-/* Takes the newest back, unless it gets as far as an input. */
-int keep_verify(Work *work, const Target *target);
+/* The digest of the program or the image that the project has now. */
+int keep_identify(const Config *config, const Target *target, char **ret_digest, Error *error);
+
+/* Gives a container's image name back to its newest build. */
+void keep_restore(const Work *work, const Target *target);
 
 /* Removes the builds that nothing needs any more; with retired, all. */
 void keep_prune(Update *update, const char *target, bool retired);
@@ -74,5 +100,8 @@ void report_success(Work *work, const char *target, const char *outcome);
 void report_failure(Work *work, const Strv *targets);
 void report_metrics(const Update *update);
 
-/* Removes all that is kept of a target. */
+/* Whether the target's last update has failed, and was of this source. */
+bool report_has_failed(const Work *work, const char *target);
+
+/* Removes the target's failure, and its whole directory once that holds no build. */
 void report_forget(const Work *work, const char *target);

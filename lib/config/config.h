@@ -64,6 +64,8 @@ typedef struct Config {
     size_t schedule_count;
     Receiver *receivers;
     size_t receiver_count;
+
+    int64_t kept_build; /* not from the file: the build that targets are to run, or 0 for the newest */
 } Config;
 
 /* The file that a choice leads to, for the caller to free, and whether someone has named it. */

@@ -95,6 +95,7 @@ static void add_binding(Strv *argv, const char *option, const char *path) {
 
 static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const char *tmp) {
     AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
+    AUTO_FREE char *build = path_dirname(beside);
     AUTO_FREE char *builds = path_join(run->config->state, KEPT_BUILDS);
     const char *docker_host = getenv("DOCKER_HOST");
     const char *docker_socket = docker_host ? startswith(docker_host, "unix://") : NULL;
@@ -105,8 +106,8 @@ static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const c
     cover(argv, run->config->path);
     if (docker_socket)
         cover(argv, docker_socket);
-    if (path_below(beside, builds))
-        add_binding(argv, "--ro-bind", beside);
+    if (path_below(build, builds))
+        add_binding(argv, "--ro-bind", build);
     STRV_FOREACH (path, writable)
         add_binding(argv, "--bind", path);
     strv_add_all(argv, "--chdir", run->target->directory);

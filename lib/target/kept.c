@@ -24,8 +24,8 @@ char *kept_record(const KeptBuild *build) {
     return json_format(record);
 }
 
-static void read_build(KeptList *list, const char *directory, int64_t number) {
-    AUTO_FREE char *path = path_join(directory, KEPT_RECORD);
+static void read_build(KeptList *list, const char *directory, const char *file, int64_t number) {
+    AUTO_FREE char *path = path_join(directory, file);
     AUTO_JSON json_t *record = json_load_file(path, 0, NULL);
     const char *program = json_get_text(record, "program");
 
@@ -55,10 +55,20 @@ KeptList kept_list(const char *state, const char *target) {
     for (const struct dirent *entry; dir && (entry = readdir(dir));)
         if (parse_integer(entry->d_name, 1, INT32_MAX, &number) == 0) {
             AUTO_FREE char *directory = path_join(home, entry->d_name);
-            read_build(&list, directory, number);
+            read_build(&list, directory, KEPT_RECORD, number);
         }
     if (list.count > 1)
         qsort(list.items, list.count, sizeof *list.items, newest_first);
+    return list;
+}
+
+KeptList kept_find(const char *state, const char *target, int64_t number) {
+    AUTO_FREE char *directory = kept_directory(state, target, number);
+    KeptList list = { 0 };
+
+    read_build(&list, directory, KEPT_RECORD, number);
+    if (list.count == 0)
+        read_build(&list, directory, KEPT_TRIAL, number);
     return list;
 }
 
@@ -91,35 +101,17 @@ char *kept_revision(const char *state, const char *target, const char *program, 
     return NULL;
 }
 
-static void move_words(Strv *words, const char *from, const char *to) {
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *at = strstr(word, from);
-        if (at)
-            str_replace(&words->items[i],
-                        xasprintf("%.*s%s%s", (int) (at - word), word, to, at + strlen(from)));
-    }
-}
+int kept_choose(const Config *config, Target *target, Error *error) {
+    CLEANUP(kept_list_done) KeptList found = kept_find(config->state, target->name, config->kept_build);
+    const KeptBuild *build = found.count > 0 ? found.items : NULL;
 
-int kept_choose(const char *state, Target *target, int64_t number, Error *error) {
-    CLEANUP(kept_list_done) KeptList list = kept_list(state, target->name);
-    const KeptBuild *build = NULL;
-
-    for (size_t i = 0; i < list.count; i++)
-        if (list.items[i].number == number)
-            build = &list.items[i];
     if (build && !build->program && target->runner == RUNNER_DOCKER) {
         str_replace(&target->container.image, xstrdup(build->digest));
         return 0;
     }
-    if (!build || !build->program || target->runner != RUNNER_NATIVE ||
-        !streq(target->command.items[0], list.items[0].program ?: ""))
-        return error_set(error, -ENOENT,
-                         "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them", number,
-                         target->name);
-
-    AUTO_FREE char *from = path_dirname(list.items[0].program), *to = path_dirname(build->program);
-    move_words(&target->command, from, to);
-    move_words(&target->replayer, from, to);
-    move_words(&target->engine_args, from, to);
-    return 0;
+    if (build && build->program && target->runner == RUNNER_NATIVE &&
+        streq(target->command.items[0], build->program))
+        return 0;
+    return error_set(error, -ENOENT, "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them",
+                     config->kept_build, target->name);
 }

@@ -1,11 +1,13 @@
 /* The builds that fuzz-update(1) has kept of a target. Each is a directory STATE/builds/TARGET/NUMBER,
- * which appears whole and never changes. The highest number is the one that campaigns run. */
+ * which counts once it has its record, and then never changes. The highest number is the one that campaigns
+ * run. */
 #pragma once
 
 #include "target/target.h"
 
 #define KEPT_BUILDS "builds"     /* in the state directory */
 #define KEPT_RECORD "build.json" /* in a build's directory */
+#define KEPT_TRIAL ".trial.json" /* its name until the build has been seen to start */
 #define KEPT_FILES "files"       /* there too: a native program, and what lay beside it */
 
 typedef struct KeptBuild {
@@ -23,6 +25,9 @@ typedef struct KeptList {
 
 /* Passes over what cannot be read. */
 KeptList kept_list(const char *state, const char *target);
+
+/* Only the build of that number, which may be on trial; or none. */
+KeptList kept_find(const char *state, const char *target, int64_t number);
 void kept_list_done(KeptList *list);
 
 /* Adds the names of the targets that have a directory of builds. */
@@ -38,5 +43,5 @@ char *kept_record(const KeptBuild *build);
 /* The revision of the newest build with that program or, for an image, that digest; or NULL. */
 char *kept_revision(const char *state, const char *target, const char *program, const char *digest);
 
-/* Makes target run the build of that number in place of its newest. */
-int kept_choose(const char *state, Target *target, int64_t number, Error *error);
+/* Makes a target that was found with config->kept_build run that build. A native one already does. */
+int kept_choose(const Config *config, Target *target, Error *error);

@@ -222,6 +222,111 @@ bug() {
 	same "$(fuzz-targets --json | jq -r .name) $(failed second)" 'parser '
 }
 
+@test "a target that a manifest drops stops alerting, and one named like its folder does not" {
+	mkdir -p one/fuzz
+	printf '%s\n' '# cargo-fuzz' '[[bin]]' 'name = "one"' '[[bin]]' 'name = "two"' >one/fuzz/Cargo.toml
+	(cd project && ./build)
+	executable one/build <<<'[[ $1 == two ]] && install -D ../project/out/parser fuzz/target/x-linux-gnu/release/two'
+	configure <<<'sources: [{cargo-fuzz: one, build: "./build {target}"}]'
+	run -1 fuzzctl update --all
+	same "$(failed one) $(failed two) $(kept .target)" '1 0 two'
+
+	sed -i 's/"one"/"three"/; s/"two"/"four"/' one/fuzz/Cargo.toml
+	run -1 fuzzctl update --all
+	same "$(echo state/builds/*), $(failed one)" 'state/builds/four state/builds/three, '
+}
+
+@test "an update that is killed while it tries a build leaves the last good one" {
+	fuzzctl update --all
+	good=$(program)
+	echo 'echo "int pause(void); int LLVMFuzzerInitialize() { return pause(); }" |
+		clang -fsanitize=fuzzer -o out/parser parser.c -xc -' >>upstream/build
+	commit
+	background fuzz-update --all
+	eventually child_of "$pid" fuzz-exec
+	kill -KILL "$pid"
+	same "$(program) $(kept .build)" "$good 1"
+
+	cp "$DATA/update/build" upstream
+	commit
+	fuzzctl update --all
+	same "$(kept .build)" '2 1'
+}
+
+@test "each kept build has its own options, and reaches what lies one folder up" {
+	cat >>upstream/build <<-'END'
+		mkdir -p lib
+		echo 'int x;' | clang -xc -shared -o lib/libup.so -
+		clang -fsanitize=fuzzer -o out/parser parser.c -Llib -lup '-Wl,-rpath,$ORIGIN/../lib'
+		printf '[libfuzzer]\ndict = ../words\n[env]\nFUZZ_COMMITS = %s\n' "$(git rev-list --count HEAD)" >out/parser.options
+	END
+	echo '"B"' >upstream/words
+	commit && fuzzctl update --all
+	commit && fuzzctl update --all
+	rm -r project/lib
+	fuzz-exec parser /dev/null
+	contains "$(fuzz-exec --build 1 --print parser)" /builds/parser/1/files/parser FUZZ_COMMITS=2
+}
+
+@test "a first build that cannot run from a copy stays where it is" {
+	echo 'mkdir -p ../far && echo "int x;" | clang -xc -shared -o ../far/libfar.so - &&
+		clang -fsanitize=fuzzer -o out/parser parser.c -L../far -lfar "-Wl,-rpath,\$ORIGIN/../../far"' >>upstream/build
+	commit
+	configure <<<'sources: [{directory: project/out, checkout: project, update: git pull --ff-only, build: ./build}]
+defaults: {env: {SHOWN: '"$PWD/far"'}}'
+	run -1 fuzzctl update --all
+	contains "$output" 'the new build of parser does not start from a copy'
+	same "$(program)" "$PWD/project/out/parser"
+}
+
+@test "untracked files and git's warnings make no checkout dirty" {
+	fuzzctl update --all
+	git -C project config core.fsyncObjectFiles true
+	contains "$(git -C project status 2>&1)" warning: Untracked
+	commit
+	fuzzctl update --all
+	same "$(kept .revision | cut -d' ' -f1)" "$revision"
+}
+
+@test "root follows no link of the project's owner, or of the state's" {
+	needs root setpriv
+	chmod a+x "$BATS_RUN_TMPDIR" "$BATS_RUN_TMPDIR/test" .
+	mkdir roots
+	ln -s ../roots project/link
+	chown -hR nobody upstream project
+	configure <<<'sources: [{directory: project/link, build: touch ran}]'
+	run -1 fuzzctl update --all
+	contains "$output" "$PWD/project/link leads through a link that its owner did not make"
+
+	follow
+	ln -s ../../roots state/builds/parser
+	chown -hR daemon state
+	run -1 fuzzctl update --all
+	contains "$output" 'state/builds/parser/1: Permission denied'
+	same "$(ls -A roots)" ''
+}
+
+@test "a Lodestar project's programs for AFL++ are fuzzed and replayed from their copies" {
+	needs afl-clang-fast afl-fuzz
+	mkdir -p zig/test/fuzz
+	executable zig/test/fuzz/build <<-END
+		mkdir -p zig-out/{bin,share/lodestar-z-fuzz}
+		echo '{"include":[{"target":"bits","max_input_len":8}]}' >zig-out/share/lodestar-z-fuzz/targets.json
+		AFL_QUIET=1 afl-clang-fast -O0 -o zig-out/bin/fuzz-bits "$DATA/engines/planted.c"
+		printf '#!/bin/sh\necho replayer %s\n' "\$(cat word)" | install /dev/stdin zig-out/bin/repro-bits
+	END
+	configure <<<'sources: [{lodestar: zig, build: ./build}]'
+	for word in old new; do
+		echo $word >zig/test/fuzz/word
+		fuzzctl update --all --force
+	done
+	rm -r zig/test/fuzz/zig-out/bin
+	contains "$(fuzz-exec bits /dev/null)" 'replayer new'
+	contains "$(fuzz-exec --build 1 bits /dev/null)" 'replayer old'
+	background fuzzctl run bits --keep-going
+	eventually holds 1 '.executions > 0'
+}
+
 @test "what cannot be updated is refused by name" {
 	run -2 fuzzctl update
 	run -2 fuzzctl update parser --all

@@ -145,3 +145,66 @@ life() {
 	run -0 box script -qec 'fuzzctl start parser' /dev/null <<<y
 	eventually runs parser "$revision"
 }
+
+@test "services that share an image move together, and an image that is bad never stays" {
+	box_up --docker
+	box cp -r /srv/compose /srv/upstream
+	box sh -c 'rm /srv/upstream/*compose*.y*ml'
+	printf '%s\n' services: '  a: {image: shared}' '  b: {image: shared, build: .}' | put /srv/upstream/compose.yml
+	printf '%s\n' '[ $1 = a ] || docker build -q -t shared --build-arg FUZZ=roundtrip .' | put /srv/upstream/build
+	publish
+	box usermod -aG docker dev
+	follow 'compose: /srv/project, build: "sh build {target}"'
+	box fuzzctl update a
+	commit '$a ENV ROUND=2' Dockerfile
+	box fuzzctl update a
+	good=$(box docker inspect -f '{{.Id}}' shared)
+	same "$(box fuzz-update --list --json | jq -r 'select(.build == 2) | .digest' | xargs)" "$good $good"
+
+	commit '$a ENTRYPOINT ["/absent", "-artifact_prefix=/app/data/"]' Dockerfile
+	run -1 box fuzzctl update --all
+	contains "$output" 'the new build of a does not start'
+	same "$(box docker inspect -f '{{.Id}}' shared)" "$good"
+	commit '$a [ $1 = a ]' build
+	run -1 box fuzzctl update --all
+	contains "$output" "'sh build b' has failed"
+	same "$(box docker inspect -f '{{.Id}}' shared)" "$good"
+
+	as dev git -C /srv/upstream checkout -q HEAD~2 -- .
+	commit '/^  a:/d' compose.yml
+	box fuzzctl update --all
+	same "$(box docker images --format '{{.Tag}}' 'fuzzpipe-*' | sort | xargs)" 'b.2 b.3'
+}
+
+@test "an operator who owns the checkout takes turns with root, and is told of a build that does not start" {
+	box_up
+	copy_in "$DATA/update" /srv/upstream parser.c build
+	publish
+	box usermod -aG fuzzpipe dev
+	follow 'directory: /srv/project/out, checkout: /srv/project, build: ./build'
+	box fuzzctl update --all
+	as dev fuzzctl update --all --force
+	as dev fuzzctl update --all --force
+	commit '$a echo "int x;" | clang -xc -shared -o libgone.so - && clang -fsanitize=fuzzer -o out/parser parser.c -L. -lgone' build
+	run -1 as dev fuzzctl update --all
+	contains "$output" 'the new build of parser does not start'
+	same "$(box ls "$STATE/builds/parser" | xargs)" '2 3 failure update.log'
+	as dev fuzzctl start parser
+	eventually holds parser '.executions > 0'
+}
+
+@test "a user's own schedule follows upstream" {
+	box_up
+	copy_in "$DATA/update" /srv/upstream parser.c build
+	publish
+	box loginctl enable-linger dev
+	eventually as dev systemctl --user -q is-active fuzzpipe-schedules.path
+	as dev mkdir -p .config/fuzzpipe
+	as dev tee .config/fuzzpipe/fuzzpipe.yaml <<-END
+		sources: [{directory: /srv/project/out, checkout: /srv/project, update: git pull --ff-only, build: ./build}]
+		schedules: [{update: true, when: "*:*:0/3"}]
+	END
+	as dev fuzzctl start --all --build
+	commit '$a /* more */' parser.c
+	eventually as dev sh -c "campaign-db show --json parser | jq -e '.attempts[-1].revision == \"$revision\"'"
+}
