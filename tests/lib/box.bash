@@ -86,6 +86,13 @@ box_down() {
 	same "$reports" ''
 }
 
+power_off() {
+	box systemctl poweroff || true
+	eventually not box true 2>/dev/null
+	# It can no longer be entered a little before it is gone.
+	"$BOX_TOOL" cut "$BOX"
+}
+
 # build_image SERVICE...: of the Compose example.
 build_image() {
 	local service

@@ -182,11 +182,6 @@ come_back() {
 	same "$(field a .retry_count)" 0
 }
 
-power_off() {
-	box systemctl poweroff || true
-	eventually not box true 2>/dev/null
-}
-
 @test "after a reboot, campaigns go on in order and with their totals" {
 	come_back power_off
 	same "$(field a '.attempts[0].reason')" shutdown
