@@ -82,7 +82,11 @@ static json_t *failures_of(const LogReader *reader) {
     return failures;
 }
 
-static void check_state_round_trip(const LogReader *reader, const char *metrics) {
+static void check_state_round_trip(LogReader *reader) {
+    /* Each reader counts these anew. */
+    for (size_t i = 0; i < reader->roster.count; i++)
+        reader->roster.fuzzers[i]->unparsed = 0;
+    AUTO_FREE char *metrics = describe(reader);
     CLEANUP(log_reader_done) LogReader restored;
     AUTO_FREE char *state = log_state_save(reader);
     Error error;
@@ -109,7 +113,7 @@ static void check_log(const char *data, size_t size, const LogOptions *options) 
     AUTO_JSON json_t *split_failures = failures_of(&split);
     assert(streq(metrics, split_metrics));
     assert(json_equal(failures, split_failures));
-    check_state_round_trip(&whole, metrics);
+    check_state_round_trip(&whole);
 }
 
 /* Whatever a state file holds, reading goes on from it. */
