@@ -199,6 +199,17 @@ static int add_environment(Strv *argv, const Strv *env, const char *path) {
     return file_replace(path, lines.data, lines.size, 0600);
 }
 
+/* Docker carries the two streams apart, and a busy host puts one into the middle of the other's line,
+ * which changes a mismatch's signature. Only a shell in the container can join them before that. */
+static void add_arguments(Strv *argv, const Strv *command) {
+    const char *program = path_basename(command->items[0]);
+    const bool is_script = (streq(program, "sh") || streq(program, "bash")) && command->count > 2 &&
+                           streq(command->items[1], "-c");
+
+    for (size_t i = 1; i < command->count; i++)
+        strv_addf(argv, "%s%s", is_script && i == 2 ? "exec >&2; " : "", command->items[i]);
+}
+
 static int create(Run *run, Error *error) {
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
     AUTO_FREE char *env_file = path_join(tmp, "environment");
@@ -214,7 +225,7 @@ static int create(Run *run, Error *error) {
     strv_extend(&argv, &run->wrapper);
     strv_addf(&argv, "--entrypoint=%s", command->items[0]);
     strv_add_all(&argv, "--", run->target->container.image);
-    strv_add_array(&argv, (const char *const *) command->items + 1);
+    add_arguments(&argv, command);
 
     r = docker_call(run->config, &argv, NULL, error);
     /* A launcher that was killed may have left one behind. */

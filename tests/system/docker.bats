@@ -207,6 +207,22 @@ c"
 	same "$(box sh -c "cat $STATE/aside/direct/* /srv/plain/data/crash/*")" 'open sesameopen sesame'
 }
 
+@test "a script's two streams keep their order" {
+	build_image script
+	put /srv/plain/compose.yaml <<-'END'
+		services:
+		  both:
+		    image: fuzzpipe-example:script
+		    entrypoint:
+		      - /bin/sh
+		      - -c
+		      - for i in 1 2 3 4 5 6 7 8; do printf a; printf b >&2; done; exec /app/fuzzer -artifact_prefix=/crash/ /corpus
+	END
+	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	run -0 box fuzz-exec both /srv/plain/compose.yaml
+	contains "$output" ababababababababINFO
+}
+
 @test "docker logs, piped into fuzzlog2prom, reach the scrape while the container runs" {
 	build_image roundtrip
 	start_exporter
