@@ -1,5 +1,6 @@
 #include "host/identity.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 
@@ -48,6 +49,9 @@ int identity_enter(Identity *identity, Error *error) {
     identity->our_group_count = getgroups(count, identity->our_groups);
     identity->our_gid = getegid();
     identity->our_env = environ;
+    /* Ours may be a home that is closed to that user, where "docker cp" fails. Units start in the root. */
+    identity->our_directory = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    (void) !chdir("/");
     /* The saved id stays root's. That is our way back, and keeps the user from tracing us. */
     if (initgroups(identity->name, identity->gid) < 0 || setregid(identity->gid, identity->gid) < 0 ||
         setresuid(identity->uid, identity->uid, 0) < 0) {
@@ -66,6 +70,10 @@ void identity_leave(Identity *identity) {
     (void) !setresuid(0, 0, 0);
     (void) !setregid(identity->our_gid, identity->our_gid);
     (void) !setgroups((size_t) identity->our_group_count, identity->our_groups);
+    if (identity->our_directory >= 0) {
+        (void) !fchdir(identity->our_directory);
+        (void) close(identity->our_directory);
+    }
     environ = identity->our_env;
     free(TAKE(identity->our_groups));
 }

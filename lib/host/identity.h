@@ -24,6 +24,7 @@ typedef struct Identity {
 
     /* What identity_leave() restores. */
     char **our_env;
+    int our_directory;
     gid_t our_gid;
     gid_t *our_groups;
     int our_group_count;
@@ -32,7 +33,7 @@ typedef struct Identity {
 Identity identity_of(const ConfigChoice *choice);
 void identity_done(Identity *identity);
 
-/* Takes on the user, the groups and the environment, until identity_leave(). A program that is started
- * meanwhile has no way back. Both do nothing unless the kind is IDENTITY_OTHER. */
+/* Takes on the user, the groups, the environment and the directory, until identity_leave(). A program that
+ * is started meanwhile has no way back. Both do nothing unless the kind is IDENTITY_OTHER. */
 int identity_enter(Identity *identity, Error *error);
 void identity_leave(Identity *identity);
