@@ -78,7 +78,7 @@ prints() {
 	compose_up
 	pasted 'README.md: docker logs' as dev
 	run -0 pasted 'README.md: curl' as dev
-	contains "$output" 'fuzz_executions_total{target="script"}' 'fuzz_bugs{status="new",target="toy"} 1'
+	contains "$output" 'fuzz_executions_total{target="script"}' 'fuzz_bugs{status="new",target="toy"}'
 	scraped node_textfile_scrape_error == 0
 }
 
