@@ -14,6 +14,7 @@ static const struct {
 } fields[] = {
     { "failures", offsetof(Fuzzer, tally.shown.counters), KIND_COUNT, 0, COUNT_MAX },
     { "executions", offsetof(Fuzzer, tally.shown.counters[COUNTER_EXECUTIONS]), 1, ABSENT, COUNT_MAX },
+    { "unparsed", offsetof(Fuzzer, unparsed), 1, 0, COUNT_MAX },
     { "gauges", offsetof(Fuzzer, tally.shown.gauges), GAUGE_COUNT, ABSENT, INT64_MAX / 2 },
     { "before", offsetof(Fuzzer, tally.before), COUNTER_COUNT, 0, COUNT_MAX },
     { "run", offsetof(Fuzzer, tally.run), COUNTER_COUNT, 0, COUNT_MAX },

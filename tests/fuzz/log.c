@@ -82,11 +82,7 @@ static json_t *failures_of(const LogReader *reader) {
     return failures;
 }
 
-static void check_state_round_trip(LogReader *reader) {
-    /* Each reader counts these anew. */
-    for (size_t i = 0; i < reader->roster.count; i++)
-        reader->roster.fuzzers[i]->unparsed = 0;
-    AUTO_FREE char *metrics = describe(reader);
+static void check_state_round_trip(const LogReader *reader, const char *metrics) {
     CLEANUP(log_reader_done) LogReader restored;
     AUTO_FREE char *state = log_state_save(reader);
     Error error;
@@ -113,7 +109,7 @@ static void check_log(const char *data, size_t size, const LogOptions *options) 
     AUTO_JSON json_t *split_failures = failures_of(&split);
     assert(streq(metrics, split_metrics));
     assert(json_equal(failures, split_failures));
-    check_state_round_trip(&whole);
+    check_state_round_trip(&whole, metrics);
 }
 
 /* Whatever a state file holds, reading goes on from it. */
