@@ -19,6 +19,7 @@ typedef struct Replay {
     Splitter splitter;
     Signs signs;
     Fuzzwatch *watch;
+    int64_t earlier_cpu; /* under the watches before this one */
 } Replay;
 
 static void replay_done(Replay *replay) {
@@ -50,6 +51,21 @@ static bool copy_output(Replay *replay) {
     return true;
 }
 
+/* On a host that campaigns fill, a helper never gets the half of a core that a verdict needs. So it goes
+ * on for as long as it gets a twentieth, and has hung once it has computed for twice its budget. */
+static int bear_with(Replay *replay, int64_t budget) {
+    FuzzwatchReport report;
+
+    fuzzwatch_report(replay->watch, &report);
+    replay->earlier_cpu += report.cpu;
+    if (replay->earlier_cpu / 2 >= budget)
+        return FUZZWATCH_HUNG;
+    if (report.cpu < report.wall / 20)
+        return FUZZWATCH_INCONCLUSIVE;
+    replay->watch = fuzzwatch_free(replay->watch);
+    return FUZZWATCH_CONTINUE;
+}
+
 /* A container that we cannot see is judged by its client, and so by the clock alone. */
 static int judge(Replay *replay, int64_t budget, int64_t began) {
     Run *run = replay->run;
@@ -64,7 +80,9 @@ static int judge(Replay *replay, int64_t budget, int64_t began) {
     }
     if (!replay->watch)
         (void) fuzzwatch_new(run->root > 0 ? run->root : run->pid, budget, 0, &replay->watch);
-    return replay->watch ? MAX(fuzzwatch_check(replay->watch), 0) : FUZZWATCH_CONTINUE;
+    const int verdict = replay->watch ? MAX(fuzzwatch_check(replay->watch), 0) : FUZZWATCH_CONTINUE;
+    return verdict == FUZZWATCH_INCONCLUSIVE && run->replay_millicores > 0 ? bear_with(replay, budget)
+                                                                           : verdict;
 }
 
 static int give_verdict(Replay *replay, int verdict) {

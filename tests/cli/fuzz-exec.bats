@@ -42,6 +42,20 @@ teardown() {
 	[[ ! -e mark ]]
 }
 
+@test "a helper that others keep from half of a core still tells a hang" {
+	needs taskset
+	executable letters <<<"echo 'INFO: Seed: 1'; while :; do :; done"
+	core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+	for _ in 1 2 3; do background taskset -c "$core" setsid sh -c 'while :; do :; done'; done
+	run -75 taskset -c "$core" fuzz-exec --budget 250ms letters fine
+	hung() {
+		run taskset -c "$core" fuzz-exec --helper --budget 250ms letters fine
+		((status != 75))
+	}
+	eventually hung
+	same "$status" 124
+}
+
 @test "a hang is 124, and what it has started goes with it" {
 	executable letters <<<"echo 'INFO: Seed: 1'; setsid sleep 600$$ & wait"
 	hung() {
