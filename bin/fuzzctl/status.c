@@ -164,6 +164,8 @@ int verb_status(Call *call) {
     if (!call->json) {
         table_print(&page.table);
         print_budget(&page);
+        if (names.count == 0)
+            log_info("there are no targets; run 'fuzzctl init PATH'");
     }
     return EXIT_SUCCESS;
 }

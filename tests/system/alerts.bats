@@ -80,11 +80,13 @@ rules_read_real_metrics() {
 	configure <<-END
 		defaults: {cpus: 0.5, memory: 512M, retries: 0}
 		disk: {reserve: 0}
+		sources: [{directory: /srv/toys, include: leak, build: "true"}]
 		targets:
 		  early: {command: /srv/toys/steady, seeds: /srv/planted}
 		  planted: {command: /srv/toys/steady, corpus: $STATE/planted}
 	END
 	printf 'open sesame' | put /srv/planted/input
+	box fuzzctl update leak
 	box fuzzctl start early || true
 	eventually holds early '.state == "failed"'
 	eventually nothing_is_left
