@@ -7,11 +7,12 @@
 #include "config/input.h"
 #include "config/words.h"
 
+/* No message quotes the key: after a slip such as {NAME=VALUE} it holds what may be a secret. */
 static int read_variable(const Entry *entry, Settings *settings, Error *error) {
     const Node *value = entry->value;
     if (entry->key && value->type == NODE_NULL)
-        return node_error(value, error, "the variable %s has no value; write '' for an empty one",
-                          entry->key->text);
+        return node_error(value, error,
+                          "a variable of env has no value; write NAME: VALUE, or '' for an empty one");
     if (entry->key && strchr(entry->key->text, '='))
         return node_error(value, error, "a variable's name holds '='; write NAME: VALUE");
     const int r = node_expect(value, NODE_TEXT, "a variable of env", error);
