@@ -54,7 +54,7 @@ static int load_side(Exchange *x, size_t index, Summary *side) {
 int get_comparison(Exchange *x) {
     CLEANUP(summary_done) Summary a = { 0 }, b = { 0 };
     json_t *answer = NULL;
-    return load_side(x, 0, &a) ?: load_side(x, 1, &b) ?: stored(x, comparison_make(x->db, &a, &b, &answer)) ?: reply_json(x, MHD_HTTP_OK, answer);
+    return load_side(x, 0, &a) ?: load_side(x, 1, &b) ?: stored(x, comparison_make(x->db, &a, &b, &answer)) ?: reply_json(x, MHD_HTTP_OK, upstream_hide_arguments(answer));
 }
 
 int get_series(Exchange *x) {
@@ -69,10 +69,14 @@ int get_coverage(Exchange *x) {
     return path_campaign(x, &campaign) ?: stored(x, measurement_list(x->db, campaign.id, &list)) ?: reply_rows(x, &list, measurement_to_json, NULL);
 }
 
+static json_t *attempt_shown(const Attempt *attempt) {
+    return upstream_hide_arguments(attempt_to_json(attempt));
+}
+
 int get_attempts(Exchange *x) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(attempt_list_done) AttemptList list = { 0 };
-    return path_campaign(x, &campaign) ?: stored(x, attempt_list(x->db, campaign.id, PAGE_ROWS_MAX, &list)) ?: reply_rows(x, &list, attempt_to_json, NULL);
+    return path_campaign(x, &campaign) ?: stored(x, attempt_list(x->db, campaign.id, PAGE_ROWS_MAX, &list)) ?: reply_rows(x, &list, attempt_shown, NULL);
 }
 
 int get_events(Exchange *x) {

@@ -66,7 +66,7 @@ int get_report(Exchange *x) {
     AUTO_FREE char *command = bug.campaign_id != ABSENT
                                   ? xasprintf("fuzz-exec %" PRId64 " %s", bug.campaign_id, input)
                                   : xasprintf("fuzz-exec %s %s", bug.target, input);
-    json_t *object = bug_with_examples_to_json(&bug, &examples);
+    json_t *object = upstream_hide_arguments(bug_with_examples_to_json(&bug, &examples));
     json_put_text(object, "command", command);
     return reply_json(x, MHD_HTTP_OK, object);
 }

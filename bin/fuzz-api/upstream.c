@@ -89,6 +89,32 @@ static void put_variables(json_t *object, const Strv *env) {
     json_put_env(object, "env_overrides", &hidden);
 }
 
+/* Compose fills them from the environment, so they may be secrets. These two are fields of a target. */
+static void hide_values(json_t *arguments) {
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (arguments, name, value) {
+        if (!streq(name, "FUZZ") && !streq(name, "CXXFLAGS"))
+            (void) json_string_set(value, HIDDEN);
+    }
+}
+
+json_t *upstream_hide_arguments(json_t *value) {
+    const char *key;
+    json_t *member;
+
+    for (size_t i = 0; i < json_array_size(value); i++)
+        (void) upstream_hide_arguments(json_array_get(value, i));
+    json_object_foreach (value, key, member) {
+        if (streq(key, "build_args"))
+            hide_values(member);
+        else
+            (void) upstream_hide_arguments(member);
+    }
+    return value;
+}
+
 /* What its last attempt ran, or NULL. */
 static const json_t *last_build(const json_t *campaign) {
     const json_t *builds = json_object_get(campaign, "builds");
@@ -103,7 +129,7 @@ int upstream_campaign(Db *db, const Campaign *campaign, json_t **ret_object) {
     const int r = attempt_list_variants(db, campaign->id, &variants);
     if (r < 0)
         return r;
-    json_t *object = campaign_with_builds_to_json(campaign, &variants);
+    json_t *object = upstream_hide_arguments(campaign_with_builds_to_json(campaign, &variants));
     const json_t *build = last_build(object);
 
     json_put_text(object, "note", note);

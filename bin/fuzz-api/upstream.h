@@ -9,6 +9,9 @@
 int upstream_campaign(Db *db, const Campaign *campaign, json_t **ret_object);
 int upstream_summary(Db *db, const Campaign *campaign, json_t **ret_object);
 
+/* Hides the values of build arguments anywhere within value, and returns it. */
+json_t *upstream_hide_arguments(json_t *value);
+
 json_t *upstream_target(const Target *target);
 json_t *upstream_crash(const Crash *crash);
 json_t *upstream_schedule(const json_t *listed); /* from a line of fuzz-schedule list --json */

@@ -75,11 +75,32 @@ static bool differ(const char *a, const char *b) {
     return !streq(a ?: "", b ?: "");
 }
 
+/* Only the names, since a value may be a secret. */
+static char *differing_arguments(const Attempt *a, const Attempt *b) {
+    AUTO_JSON json_t *first = json_loads(a->build_args, 0, NULL);
+    AUTO_JSON json_t *second = json_loads(b->build_args, 0, NULL);
+    CLEANUP(strv_done) Strv names = { 0 };
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (first, name, value) {
+        if (!json_equal(value, json_object_get(second, name)))
+            strv_add(&names, name);
+    }
+    json_object_foreach (second, name, value) {
+        if (!json_object_get(first, name))
+            strv_add(&names, name);
+    }
+    return strv_join(&names, ", ");
+}
+
 static void compare_builds(const Attempt *a, const Attempt *b, Strv *objections) {
+    AUTO_FREE char *arguments = differing_arguments(a, b);
+
     if (differ(a->digest, b->digest))
         strv_add(objections, "they ran different builds, and edges are counted within one build");
-    if (differ(a->build_args, b->build_args))
-        strv_addf(objections, "the build arguments differ: %s and %s", a->build_args, b->build_args);
+    if (arguments[0] != '\0')
+        strv_addf(objections, "the build arguments differ: %s", arguments);
     if (differ(a->modules, b->modules))
         strv_addf(objections, "the modules differ: %s and %s", a->modules ?: "all", b->modules ?: "all");
     if ((a->workers > 0) != (b->workers > 0))

@@ -184,10 +184,18 @@ has_status() {
 	replied length 0
 }
 
-@test "no open route shows the value of a variable" {
+@test "no open route shows the value of a variable or a build argument" {
+	needs sqlite3
 	configure <<<"targets: {t: {command: [$TOYS/steady, -runs=1, -x=in-argument], env: {KEY: in-file, MODULES: ALL}}}"
 	fuzzctl run t --env KEY=in-flag --modules ONE
+	fuzzctl run t
+	sqlite3 -bail -cmd '.timeout 60000' state/fuzzpipe.db "UPDATE build SET build_args =
+		json_object('FUZZ', 't', 'CXXFLAGS', '-O1', 'KEY', 'in-build-' || id, 'ONLY_' || id, 'in-build')"
 	serve
+	ask 200 GET /campaigns/1/attempts
+	replied '.[0].build_args' '{"FUZZ":"t","CXXFLAGS":"-O1","KEY":"***","ONLY_1":"***"}'
+	ask 200 GET /campaigns/1/compare/2
+	contains "$(jq .objections reply)" '"the build arguments differ: KEY, ONLY_1, ONLY_2"'
 	ask 200 GET /targets/t
 	replied '[.modules, .env_overrides]' '["ALL",{"KEY":"***"}]'
 	ask 200 GET /campaigns/1
@@ -195,9 +203,15 @@ has_status() {
 	for route in $(fuzz-api --routes | awk '$1 == "GET" && $3 == "-" && $2 !~ /^\/(web|openapi|bugs|$)/ { print $2 }'); do
 		route=${route/\{name\}/t}
 		route=${route/\{id\}/1}
-		call "${route/\{other\}/1}?campaign_ids=1" -f
+		call "${route/\{other\}/2}?campaign_ids=1" -f
 	done >everything
-	not grep -E 'in-(file|flag|argument)' everything
+	not grep -E 'in-(file|flag|argument|build)' everything
+
+	for slip in KEY=in-file KEY:in-file 'KEY: a,in-file'; do
+		configure <<<"targets: {t: {command: [$TOYS/steady], env: {$slip}}}"
+		eventually answers /targets '.detail | contains("has no value")'
+		lacks "$(call /targets)" in-file
+	done
 }
 
 @test "objects are campaign-db's, and pages lead through all of them once" {
