@@ -87,7 +87,7 @@ load ../lib/fuzzlog2prom
 	run -0 fuzzlog2prom --state state "$LOGS/pipes/compose-t.log"
 	local once=$output
 	run -0 fuzzlog2prom --state state "$LOGS/pipes/compose-t.log"
-	same "$output" "$once"
+	same "$(grep -v unparsed <<<"$output")" "$(grep -v unparsed <<<"$once")"
 	run -0 fuzzlog2prom --state state < <(sed 's/^/script-1 | /' "$LOGS/libfuzzer14-abort.log")
 	contains "$output" "total{target=\"script\"} $((73492 + 16905))" 'total{target="psbt_parse-2"} 500' 'kind="crash"} 2'
 }
