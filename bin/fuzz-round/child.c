@@ -77,8 +77,8 @@ int child_run(const Child *child, Error *error) {
         return error_set(error, -ECANCELED, "stopped by a signal");
     AUTO_FREE char *line = status < 0 ? strv_join(child->argv, " ") : NULL;
     if (status < 0)
-        return error_set(error, status, "cannot run '%s'%s%s: %m", line,
-                         child->directory ? " in " : "", child->directory ?: "");
+        return error_set(error, status, "cannot run '%s'%s%s: %m", line, child->directory ? " in " : "",
+                         child->directory ?: "");
     read_back(out, child->out);
     read_back(err, child->err);
     return status;

@@ -57,7 +57,7 @@ ids() {
 	campaign-db backup saved
 	cp saved newer && sqlite3 newer 'PRAGMA user_version = 1000'
 	cp saved damaged && head -c 8192 /dev/zero | dd of=damaged bs=4096 seek=3 conv=notrunc status=none
-	head -c 20000 saved >cut
+	head -c 20000 saved >short
 	sqlite3 foreign 'CREATE TABLE theirs (x)'
 	: >empty
 	before=$(cksum newer state/fuzzpipe.db*)
@@ -69,7 +69,7 @@ ids() {
 	done <<-END
 		newer|has format 1000
 		damaged|damaged
-		cut|malformed
+		short|malformed
 		foreign|another program's database
 		empty|is no backup
 		state|is no backup

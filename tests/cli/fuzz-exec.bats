@@ -13,6 +13,11 @@ teardown() {
 	end_background
 }
 
+gives_verdict() {
+	run "$@"
+	((status != 75))
+}
+
 @test "it gives the engine's output and status, and leaves nothing" {
 	run -0 fuzz-exec letters fine fine
 	contains "$output" 'Running 2 inputs'
@@ -48,21 +53,13 @@ teardown() {
 	core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
 	for _ in 1 2 3; do background taskset -c "$core" setsid sh -c 'while :; do :; done'; done
 	run -75 taskset -c "$core" fuzz-exec --budget 250ms letters fine
-	hung() {
-		run taskset -c "$core" fuzz-exec --helper --budget 250ms letters fine
-		((status != 75))
-	}
-	eventually hung
+	eventually gives_verdict taskset -c "$core" fuzz-exec --helper --budget 250ms letters fine
 	same "$status" 124
 }
 
 @test "a hang is 124, and what it has started goes with it" {
 	executable letters <<<"echo 'INFO: Seed: 1'; setsid sleep 600$$ & wait"
-	hung() {
-		run fuzz-exec letters fine
-		((status != 75))
-	}
-	eventually hung
+	eventually gives_verdict fuzz-exec letters fine
 	same "$status" 124
 	contains "$output" 'fuzz-exec: hung: '
 	not pgrep -f "^sleep 600$$"
