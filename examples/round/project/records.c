@@ -9,7 +9,7 @@
 
 static void read_type(uint8_t type) {
     assert(type < 0xc0);
-    while (type < ' ')
+    while (type < ' ') /* NOLINT(bugprone-infinite-loop): the planted hang */
         (void) pause();
 }
 
