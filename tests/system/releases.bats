@@ -29,6 +29,9 @@ come_from() {
 			for files in $STATE/builds/\$target/*/files; do cp /srv/fuzzers/\$target* \$files; done
 		done
 		chown -R fuzzpipe: $STATE"
+	# Or its logs would be pruned once the release is a month old.
+	box sed -i 's/^disk: {/&keep: 10000d, /' /etc/fuzzpipe/fuzzpipe.yaml
+	box grep -q 'keep: 10000d' /etc/fuzzpipe/fuzzpipe.yaml
 	# An older format is brought up to date by the first command that writes.
 	box campaign-db ingest </dev/null
 }
