@@ -7,10 +7,8 @@
 #include "verbs.h"
 
 static Strv update_argv(const Call *call, const char *mode) {
-    Strv argv = { 0 };
+    Strv argv = call_sibling(call, "fuzz-update");
 
-    strv_take(&argv, process_sibling("fuzz-update"));
-    cli_config_forward(&call->choice, &argv);
     strv_add_all(&argv, mode, call->all ? "--all" : "--");
     strv_extend(&argv, &call->arguments);
     return argv;
