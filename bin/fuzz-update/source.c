@@ -20,9 +20,13 @@ static TargetList list_targets(Work *work, TargetView view) {
     return list;
 }
 
+static bool is_of_source(const Work *work, const KeptList *kept) {
+    return kept->count > 0 && streq(kept->items[0].source, work->source->path);
+}
+
 static bool has_kept(const Work *work, const char *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
-    return kept.count > 0 && streq(kept.items[0].source, work->source->path);
+    return is_of_source(work, &kept);
 }
 
 static bool needs_build(const Work *work, const Target *target) {
@@ -31,7 +35,7 @@ static bool needs_build(const Work *work, const Target *target) {
 
     if (update->force || target_is_unbuilt(&update->config, target))
         return true;
-    return !update->missing && (!work->revision || work->dirty || !has_kept(work, target->name) ||
+    return !update->missing && (!work->revision || work->dirty || !is_of_source(work, &kept) ||
                                 !streq(kept.items[0].revision ?: "", work->revision));
 }
 
