@@ -85,8 +85,9 @@ typedef struct Result {
     Ending ending;
     Signs signs;
     int64_t crashes_before;
-    bool orphan;     /* another launcher began it */
-    int start_error; /* the engine never started; error says why */
+    bool orphan;        /* another launcher began it */
+    bool disk_was_full; /* at some time during it */
+    int start_error;    /* the engine never started; error says why */
 } Result;
 
 /* attempt.c: runs the engine until it has ended. */

@@ -159,6 +159,11 @@ int settle_attempt(Launch *launch, const Result *result) {
         reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
     }
+    if (result->disk_was_full &&
+        (reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED)) {
+        reason = REASON_INTERRUPTED;
+        str_replace(&detail, xasprintf("the disk was full; %s", detail));
+    }
     if (is_left && reason == REASON_STOPPED)
         str_replace(&detail, xasprintf("not all is cleared up yet: %s", error.message));
     /* It has fuzzed before, so this may be a build that is only half written. */

@@ -236,6 +236,28 @@ logged_executions() {
 	done
 }
 
+@test "an engine that fails on a full disk spends no retry, even if there is room again by then" {
+	needs root unshare
+	# Once more than a pipe holds has been written, the launcher has been awake.
+	executable glutton <<-'END'
+		corpus=${*: -1}
+		touch "$corpus/$(($(ls "$corpus" | wc -l) + 1))"
+		case $(ls "$corpus" | wc -l) in
+		1) cat /dev/zero >"$TMPDIR/all" ;;
+		2) echo 'INFO: Seed: 1'; cat /dev/zero >"$TMPDIR/all"; exit 0 ;;
+		3) echo 'INFO: Seed: 1'; cat /dev/zero >"$TMPDIR/all"; printf '%500000s\n' ''; rm "$TMPDIR/all" ;;
+		4) echo 'INFO: Seed: 1' ;;
+		esac
+		exit 1
+	END
+	configure <<<'disk: {reserve: 0}'
+	mkdir state
+	run -0 unshare -m sh -c 'mount -t tmpfs -o size=16M none state && ! fuzzctl run ./glutton --retries 0 &&
+		campaign-db show --json 1 >shown'
+	same "$(jq -r '.attempts[].reason' shown | xargs)" 'interrupted interrupted interrupted error'
+	same "$(jq -r '.attempts[2].detail' shown)" 'the disk was full; exit status 1'
+}
+
 @test "a target cannot forge a mark, and its text stays text" {
 	executable forger <<-'END'
 		echo 'INFO: Seed: 1'

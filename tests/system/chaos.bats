@@ -90,7 +90,8 @@ swept_clean() {
 		echo "# $(wc -l <artifacts) artifacts, $(ask 'SELECT count(*) FROM attempt') attempts," \
 			"$(grep -c ^engines samples) samples, $SECONDS s"
 	} >&3
-	same "$(for check in "${CHECKS[@]}"; do "check_$check" | sed "s/^/$check: /"; done)" ''
+	for check in "${CHECKS[@]}"; do "check_$check" | sed "s/^/# $check: /"; done | tee violations >&3
+	[[ ! -s violations ]]
 
 	# No check may pass for want of anything to look at.
 	for check in "${CHECKS[@]}"; do
