@@ -215,9 +215,12 @@ static Reason own_intent(const Watch *watch, int64_t now) {
  * line tells. The time that this takes is charged to the turn. */
 static bool finishes_its_job(Watch *watch, int64_t now) {
     const Campaign *campaign = &watch->launch->campaign;
+    const Run *run = &watch->launch->run;
     const Signs *signs = &watch->result->signs;
+    /* A short turn may be over before the engine has said so itself. */
+    const bool forks = signs->forked || (run->engine == &libfuzzer_engine && run->setup.workers > 0);
 
-    if (!signs->forked || campaign->slice == ABSENT || campaign->turn_time < campaign->slice)
+    if (!forks || campaign->slice == ABSENT || campaign->turn_time < campaign->slice)
         return false;
     watch->yield_asked_at = watch->yield_asked_at ?: now;
     return watch->reported_at < watch->yield_asked_at &&

@@ -114,13 +114,13 @@ check_containers() {
 spoil() {
 	case $1 in
 	integrity) ask "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(path)', '(kind)')" ;;
-	artifacts) ask 'DELETE FROM crash WHERE id = (SELECT max(id) FROM crash)' ;;
+	artifacts) ask "DELETE FROM crash WHERE sha256 = '$(head -c 64 artifacts)'" ;;
 	counts) ask 'UPDATE campaign SET crash_count = crash_count + 1 WHERE id = 1' ;;
 	hits) ask 'UPDATE hit SET count = count + 1' ;;
 	states) ask "UPDATE campaign SET stopped_by = 'systemd' WHERE id = 1" ;;
 	moves) ask "DELETE FROM change WHERE id = (SELECT min(id) FROM change WHERE state = 'starting')" ;;
 	attempts) ask 'UPDATE attempt SET ended_at = NULL WHERE number = 1' ;;
-	totals) grep -m 1 '^total 1:run_time ' samples >first && cat first >>samples ;;
+	totals) printf '\n%s\n' "$(grep -m 1 '^total 1:run_time ' samples)" >>samples ;;
 	retries) ask 'UPDATE campaign SET retry_count = 1 WHERE id = 1' ;;
 	reservations) ask "UPDATE campaign SET millicores = millicores + 1 WHERE target = 'steady'" ;;
 	quotas) sed -i '/^engines .*fuzz@steady/s/^engines /&9/' samples ;;
