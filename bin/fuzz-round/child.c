@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "config/name.h"
 
 #define OUTPUT_MAX ((size_t) (64 * MIB))
 
@@ -97,7 +98,7 @@ int child_run_commands(const Commands *commands, const char *directory, const ch
     for (size_t i = 0; r == 0 && i < commands->count; i++) {
         CLEANUP(strv_done) Strv argv = { 0 };
         STRV_FOREACH (word, &commands->items[i])
-            strv_take(&argv, target ? recipe_expand(word, target) : xstrdup(word));
+            strv_take(&argv, target ? target_name_expand(word, target) : xstrdup(word));
         r = child_require(&(Child){ .argv = &argv, .directory = directory }, error);
     }
     return r;

@@ -9,6 +9,7 @@
 #include "checkout.h"
 #include "child.h"
 #include "config/input.h"
+#include "config/name.h"
 #include "directory.h"
 #include "job.h"
 #include "round/document.h"
@@ -92,7 +93,7 @@ static int seed(const Job *job, Error *error) {
     if (input_exists(current))
         strv_add(&seeds, current);
     STRV_FOREACH (pattern, &job->recipe.seeds) {
-        AUTO_FREE char *name = recipe_expand(pattern, job->target);
+        AUTO_FREE char *name = target_name_expand(pattern, job->target);
         AUTO_FREE char *path = path_join(job->inside, name);
         if (input_exists(path))
             strv_add(&seeds, path);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/name.h"
 #include "corpus/inputs.h"
 #include "job.h"
 #include "process/spawn.h"
@@ -50,7 +51,7 @@ static Strv expand_command(const Job *job, const Strv *words, const char *base) 
     Strv command = { 0 };
 
     STRV_FOREACH (word, words)
-        strv_take(&command, recipe_expand(word, job->target));
+        strv_take(&command, target_name_expand(word, job->target));
     if (command.count == 0 || command.items[0][0] == '/')
         return command;
     const char *program = command.items[0];

@@ -32,7 +32,7 @@ static Strv compose_build(const Config *config, const SourceConfig *source) {
         strv_add(&command, "docker-compose");
     /* Only without a file does it look for the override file too. */
     strv_add_all(&command, access(within, F_OK) == 0 ? "--project-directory" : "-f", source->path, "build",
-                 TARGET_WORD);
+                 "$TARGET");
     return command;
 }
 
@@ -44,7 +44,7 @@ Strv recipe_build(const Config *config, const SourceConfig *source) {
     else if (streq(source->kind, "compose"))
         command = compose_build(config, source);
     else if (streq(source->kind, "cargo-fuzz"))
-        strv_add_all(&command, "cargo", "fuzz", "build", TARGET_WORD);
+        strv_add_all(&command, "cargo", "fuzz", "build", "$TARGET");
     else if (streq(source->kind, "lodestar"))
         strv_add_all(&command, "zig", "build", "-Doptimize=ReleaseSafe", "install", "fuzz-metadata");
     return command;

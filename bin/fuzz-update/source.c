@@ -1,6 +1,7 @@
 /* One source, from its update to the campaigns that take up its builds. */
 #include "base/text.h"
 #include "budget/building.h"
+#include "config/name.h"
 #include "db/campaign.h"
 #include "runner/runner.h"
 #include "update.h"
@@ -143,23 +144,19 @@ static void take_up_built(Work *work, const Strv *expected, bool whole) {
 }
 
 static bool is_for_each_target(const Strv *command) {
-    STRV_FOREACH (word, command)
-        if (strstr(word, TARGET_WORD))
+    STRV_FOREACH (word, command) {
+        AUTO_FREE char *without = target_name_expand(word, "");
+        if (!streq(without, word))
             return true;
+    }
     return false;
 }
 
 static int run_for(Work *work, const char *name) {
     CLEANUP(strv_done) Strv command = { 0 };
 
-    STRV_FOREACH (word, &work->build) {
-        Buffer expanded = { 0 };
-        const char *rest = word;
-        for (const char *at; (at = strstr(rest, TARGET_WORD)); rest = at + strlen(TARGET_WORD))
-            buffer_printf(&expanded, "%.*s%s", (int) (at - rest), rest, name);
-        buffer_puts(&expanded, rest);
-        strv_take(&command, buffer_take(&expanded));
-    }
+    STRV_FOREACH (word, &work->build)
+        strv_take(&command, target_name_expand(word, name));
     return step_run(work, name, &command, true);
 }
 

@@ -43,9 +43,6 @@ typedef struct Work {
     Error error;
 } Work;
 
-/* A word of a build command that makes it one for each target. */
-#define TARGET_WORD "{target}"
-
 /* source.c: updates and builds these targets of a source, or with NULL all. */
 void source_update(Update *update, const SourceConfig *source, const Strv *names);
 

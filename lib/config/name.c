@@ -1,5 +1,8 @@
 #include "config/name.h"
 
+#include <ctype.h>
+
+#include "base/buffer.h"
 #include "base/text.h"
 
 enum {
@@ -23,4 +26,19 @@ char *target_name_from(const char *text) {
         if (!strchr(allowed, *at))
             *at = '_';
     return needs_prefix(name) ? xasprintf("_%.*s", NAME_SIZE_MAX - 1, name) : TAKE(name);
+}
+
+char *target_name_expand(const char *text, const char *name) {
+    CLEANUP(buffer_done) Buffer expanded = { 0 };
+    while (*text) {
+        const char *bare = startswith(text, "$TARGET"), *rest = startswith(text, "${TARGET}");
+        if (bare && !isalnum((unsigned char) *bare) && *bare != '_')
+            rest = bare;
+        if (rest)
+            buffer_puts(&expanded, name);
+        else
+            buffer_append(&expanded, text, 1);
+        text = rest ?: text + 1;
+    }
+    return buffer_take(&expanded);
 }

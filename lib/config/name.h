@@ -10,3 +10,6 @@ bool target_name_is_valid(const char *name);
 
 /* A valid name that is as close to text as can be, for the caller to free. */
 char *target_name_from(const char *text);
+
+/* A copy of text in which $TARGET and ${TARGET} have become name, for the caller to free. */
+char *target_name_expand(const char *text, const char *name);

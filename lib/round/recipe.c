@@ -1,9 +1,7 @@
 #include "round/recipe.h"
 
-#include <ctype.h>
 #include <strings.h>
 
-#include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/input.h"
@@ -249,21 +247,6 @@ int recipe_read(const char *path, const char *target, Recipe *ret_recipe, Error 
 bool recipe_is_canonical(const Recipe *recipe, const char *ref) {
     static const char branches[] = "refs/heads/";
     return streq(startswith(ref, branches) ?: ref, startswith(recipe->ref, branches) ?: recipe->ref);
-}
-
-char *recipe_expand(const char *text, const char *target) {
-    CLEANUP(buffer_done) Buffer expanded = { 0 };
-    while (*text) {
-        const char *bare = startswith(text, "$TARGET"), *rest = startswith(text, "${TARGET}");
-        if (bare && !isalnum((unsigned char) *bare) && *bare != '_')
-            rest = bare;
-        if (rest)
-            buffer_puts(&expanded, target);
-        else
-            buffer_append(&expanded, text, 1);
-        text = rest ?: text + 1;
-    }
-    return buffer_take(&expanded);
 }
 
 void recipe_done(Recipe *recipe) {

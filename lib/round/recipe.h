@@ -40,7 +40,4 @@ int recipe_parse(const char *text, const char *path, const char *target, Recipe 
 /* Whether ref names the recipe's own. */
 bool recipe_is_canonical(const Recipe *recipe, const char *ref);
 
-/* A copy in which $TARGET and ${TARGET} have become target. */
-char *recipe_expand(const char *text, const char *target);
-
 void recipe_done(Recipe *recipe);

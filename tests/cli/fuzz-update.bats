@@ -206,12 +206,12 @@ bug() {
 	contains "$output" 'secret.dict' 'Permission denied'
 }
 
-@test "{target} makes a build for each target, and a target that upstream drops is forgotten" {
+@test "\$TARGET makes a build for each target, and a target that upstream drops is forgotten" {
 	executable upstream/two <<<'./build; [[ -e ../drop ]] || cp out/parser out/second'
 	commit
 	follow 'build: ./two'
 	fuzzctl update --all
-	follow "build: [sh, -c, 'echo \$0 >>../built', 'only-{target}']"
+	follow "build: [sh, -c, 'echo \$0 >>../built', only-\$TARGET]"
 	commit
 	fuzzctl update second
 	same "$(<built) $(kept '"\(.target):\(.build)"')" 'only-second parser:1 second:2 second:1'
@@ -227,7 +227,7 @@ bug() {
 	printf '%s\n' '# cargo-fuzz' '[[bin]]' 'name = "one"' '[[bin]]' 'name = "two"' >one/fuzz/Cargo.toml
 	(cd project && ./build)
 	executable one/build <<<'[[ $1 == two ]] && install -D ../project/out/parser fuzz/target/x-linux-gnu/release/two'
-	configure <<<'sources: [{cargo-fuzz: one, build: "./build {target}"}]'
+	configure <<<'sources: [{cargo-fuzz: one, build: "./build ${TARGET}"}]'
 	run -1 fuzzctl update --all
 	same "$(failed one) $(failed two) $(kept .target)" '1 0 two'
 
@@ -345,7 +345,7 @@ defaults: {env: {SHOWN: '"$PWD/far"'}}'
 @test "a crate of cargo-fuzz is built, and fuzzed on its own corpus and artifacts" {
 	needs /usr/bin/cargo /usr/bin/rustc
 	cp -r "$DATA/update/crate" .
-	configure <<<'sources: [{cargo-fuzz: crate, build: "./build {target}"}]
+	configure <<<'sources: [{cargo-fuzz: crate, build: "./build $TARGET"}]
 budget: {helpers: 1}'
 	contains "$(fuzzctl status)" "'value' is not built; run: fuzzctl update value"
 	same "$(fuzzctl status --json | jq .unbuilt)" true

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "config/input.h"
+#include "config/name.h"
 #include "round/document.h"
 #include "round/lodestar.h"
 #include "round/planned.h"
@@ -47,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     if (recipe_parse(text, "/project/round.yaml", "records", &recipe, &error) == 0)
         assert(ref_is_valid(recipe.ref) && recipe.fuzzer.count > 0);
-    free(recipe_expand(text, "records"));
+    free(target_name_expand(text, "records"));
     free(repository_public(text));
     return 0;
 }

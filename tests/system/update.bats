@@ -108,7 +108,7 @@ life() {
 	box fuzzctl stop address_parse script
 
 	# The example compiles outside its image.
-	follow 'compose: /srv/project, build: [sh, -c, "make && docker-compose build {target}"]' \
+	follow 'compose: /srv/project, build: [sh, -c, "make && docker-compose build $TARGET"]' \
 		'schedules: [{update: true, target: roundtrip, when: "*:*:0/3"}]'
 	life roundtrip src/driver.c 's/hash == 0xf53fea5b167219b1/size == 2 \&\& data[0] == 66 \&\& data[1] == 85/'
 }
@@ -154,7 +154,7 @@ life() {
 	printf '%s\n' '[ $1 = a ] || docker build -q -t shared --build-arg FUZZ=roundtrip .' | put /srv/upstream/build
 	publish
 	box usermod -aG docker dev
-	follow 'compose: /srv/project, build: "sh build {target}"'
+	follow 'compose: /srv/project, build: "sh build $TARGET"'
 	box fuzzctl update a
 	commit '$a ENV ROUND=2' Dockerfile
 	box fuzzctl update a
