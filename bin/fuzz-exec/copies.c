@@ -4,11 +4,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "corpus/inputs.h"
-
-#define INPUT_MAX (256 * MIB)
 
 typedef struct Copies {
     Run *run;
@@ -32,9 +31,9 @@ static int write_copy(void *context, const void *data, size_t size, Error *error
 /* An archive is an input like any other here. */
 static int copy_file(Copies *copies, const char *path, Error *error) {
     CLEANUP(buffer_done) Buffer contents = { 0 };
-    const int r = file_read(path, (size_t) INPUT_MAX, &contents);
+    const int r = file_read(path, ARTIFACT_SIZE_MAX, &contents);
     if (r == -EFBIG)
-        return error_set(error, r, "cannot read %s: it is over 256 MiB", path);
+        return error_set(error, r, "cannot read %s: it is over %zu MiB", path, ARTIFACT_SIZE_MAX / MIB);
     if (r < 0)
         return error_set(error, r, "cannot read %s: %m", path);
     return write_copy(copies, buffer_text(&contents), contents.size, error);

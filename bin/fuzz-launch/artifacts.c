@@ -79,10 +79,9 @@ void artifacts_mirror(Launch *launch, int64_t limit) {
 static char *keep_copy(const Launch *launch, const char *artifact) {
     AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
     CLEANUP(buffer_done) Buffer contents = { 0 };
-    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
     char sha1[SHA1_HEX_SIZE + 1];
 
-    if (fd < 0 || fd_read_all(fd, (size_t) (256 * MIB), &contents) < 0)
+    if (artifact_read(AT_FDCWD, artifact, &contents) < 0)
         return NULL;
     digest_sha1(buffer_text(&contents), contents.size, sha1);
     AUTO_FREE char *path = path_join(aside, sha1);

@@ -1,4 +1,5 @@
 /* fuzz-triage minimise */
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
@@ -6,8 +7,6 @@
 #include "finding.h"
 #include "shrink.h"
 #include "verbs.h"
-
-#define INPUT_SIZE_MAX ((size_t) (256 * MIB))
 
 /* A candidate that takes this much longer than the artifact is not on its way to the same crash. */
 #define SLOWER_FACTOR 10
@@ -65,7 +64,7 @@ static int search(Trial trial, Buffer *input) {
 static int64_t minimise(Trial trial) {
     const Options *options = trial.options;
     CLEANUP(buffer_done) Buffer input = { 0 };
-    int r = file_read(options->files[0], INPUT_SIZE_MAX, &input);
+    int r = file_read(options->files[0], ARTIFACT_SIZE_MAX, &input);
     if (r < 0)
         return error_set(trial.error, r, "cannot read %s: %m", options->files[0]);
     r = search(trial, &input);

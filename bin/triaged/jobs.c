@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "campaign/resolve.h"
@@ -12,7 +13,6 @@
 #define PUT_OFF MINUTE
 #define OWN_TRIAGE (3 * MINUTE) /* for which fuzzctl run goes on triaging */
 #define KEPT_TRIED_MAX 10
-#define INPUT_MAX ((size_t) (256 * MIB))
 
 static bool has_failed(const Replay *replay) {
     return json_get_text(replay->finding, "signature") != NULL;
@@ -28,8 +28,7 @@ static int commit(Triage *triage, int r, const char *old_file) {
 /* The target can still write where the artifact lies, and could put a link there. */
 static int copy_artifact(const char *from, const char *to) {
     CLEANUP(buffer_done) Buffer contents = { 0 };
-    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, from);
-    return fd < 0 ? fd : fd_read_all(fd, INPUT_MAX, &contents) ?: file_replace(to, contents.data, contents.size, 0640);
+    return artifact_read(AT_FDCWD, from, &contents) ?: file_replace(to, contents.data, contents.size, 0640);
 }
 
 /* One run is enough to count a duplicate. */

@@ -14,6 +14,11 @@
 /* An active writer is not awaited for ever, since truncate(2) looks like one and never closes. */
 #define STALL_LIMIT MINUTE
 
+int artifact_read(int dir_fd, const char *name, Buffer *contents) {
+    AUTO_CLOSE int fd = file_open_regular(dir_fd, name);
+    return fd < 0 ? fd : fd_read_all(fd, ARTIFACT_SIZE_MAX, contents);
+}
+
 Stamp stamp_of(const struct stat *st) {
     return (Stamp){ st->st_ino, st->st_size, st->st_ctim.tv_sec * SECOND * 1000 + st->st_ctim.tv_nsec };
 }

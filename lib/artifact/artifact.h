@@ -8,11 +8,18 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+#include "base/buffer.h"
 #include "digest/digest.h"
 #include "event/event.h"
 
 /* How long a file must go unchanged when nothing else tells. Engines write theirs in one burst. */
 #define ARTIFACT_QUIET (2 * SECOND)
+
+/* The largest input that we copy, replay or minimise. A larger artifact is only recorded. */
+#define ARTIFACT_SIZE_MAX ((size_t) (256 * MIB))
+
+/* Appends a file from a directory in which a target may have put a link or a FIFO; those are refused. */
+int artifact_read(int dir_fd, const char *name, Buffer *contents);
 
 typedef struct Artifact {
     Kind kind;

@@ -10,8 +10,6 @@
 #include "campaign/layout.h"
 #include "corpus/corpus.h"
 
-#define INPUT_MAX ((size_t) (256 * MIB))
-
 /* The note is a list of strings, each ended by a NUL. */
 enum {
     NOTE_CORPUS,
@@ -36,8 +34,7 @@ static DIR *open_below(int dir_fd, const char *name) {
 }
 
 static bool read_input(DIR *dir, const char *name, Buffer *contents) {
-    AUTO_CLOSE int fd = file_open_regular(dirfd(dir), name);
-    return fd >= 0 && fd_read_all(fd, INPUT_MAX, contents) == 0;
+    return artifact_read(dirfd(dir), name, contents) == 0;
 }
 
 static DIR *next_worker(DIR *work) {
@@ -126,7 +123,7 @@ static int harvest_run(const char *directory, bool abandoned, Error *error) {
     CLEANUP(buffer_done) Buffer note = { 0 };
     Harvest harvest = { .directory = directory, .abandoned = abandoned, .error = error };
 
-    if (file_read(path, INPUT_MAX, &note) < 0)
+    if (file_read(path, ARTIFACT_SIZE_MAX, &note) < 0)
         return 0;
     for (size_t at = 0; at < note.size; at += strlen(note.data + at) + 1)
         strv_add(&harvest.note, note.data + at);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -242,15 +243,12 @@ static int native_mirror(Run *run, const char *path, Error *error) {
         return -ENOENT;
 
     AUTO_FREE char *copy = path_join(run->mirror, path_basename(path));
-    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path);
+    int r = artifact_read(AT_FDCWD, path, &contents);
     /* Triage has removed a duplicate. */
-    if (fd == -ENOENT)
+    if (r == -ENOENT)
         return 0;
     const mode_t mask = umask(022);
-    const int r = fd < 0 ? fd
-                         : fd_read_all(fd, (size_t) (256 * MIB), &contents)
-                               ?: directory_make(run->mirror, 0775)
-                               ?: file_replace(copy, contents.data, contents.size, 0644);
+    r = r ?: directory_make(run->mirror, 0775) ?: file_replace(copy, contents.data, contents.size, 0644);
     (void) umask(mask);
     return r < 0 ? error_set(error, r, "cannot write %s: %m", copy) : 0;
 }
