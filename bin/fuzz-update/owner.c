@@ -2,8 +2,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
-#include <sys/fsuid.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -60,20 +58,4 @@ int owner_find(const char *directory, Owner *ret_owner) {
     const struct passwd *user = getpwuid(st.st_uid);
     *ret_owner = (Owner){ .uid = st.st_uid, .gid = user ? user->pw_gid : st.st_gid };
     return 0;
-}
-
-Owner owner_assume(Owner owner) {
-    if (geteuid() != 0)
-        return owner;
-
-    /* The kernel forgets this at each change. */
-    int orphan_signal = 0;
-    (void) prctl(PR_GET_PDEATHSIG, &orphan_signal);
-    const Owner before = { .uid = (uid_t) setfsuid(owner.uid), .gid = (gid_t) setfsgid(owner.gid) };
-    (void) prctl(PR_SET_PDEATHSIG, orphan_signal);
-    return before;
-}
-
-void owner_resume(const Owner *before) {
-    (void) owner_assume(*before);
 }

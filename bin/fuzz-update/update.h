@@ -2,15 +2,11 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/user.h"
 #include "cli/config-options.h"
 #include "config/entries.h"
 #include "db/db.h"
 #include "target/kept.h"
-
-typedef struct Owner {
-    uid_t uid;
-    gid_t gid;
-} Owner;
 
 typedef struct Update {
     ConfigChoice choice;
@@ -54,12 +50,6 @@ Strv recipe_build(const Config *config, const SourceConfig *source);
 
 /* For root, -EXDEV if the absolute path leads through a link that a third user has made. */
 int owner_find(const char *directory, Owner *ret_owner);
-
-/* Gives root only that user's access to files. Returns what owner_resume() needs to undo it. */
-Owner owner_assume(Owner owner);
-void owner_resume(const Owner *before);
-#define ACT_AS(owner)                                                                                        \
-    CLEANUP(owner_resume) __attribute__((unused)) const Owner acted_before = owner_assume(owner)
 
 /* step.c: root runs commands as another user. */
 

@@ -1,8 +1,23 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include "base/alloc.h"
+
 /* The name of the person at the keyboard, through sudo too, for the caller to free. It is for the
  * record only, and proves nothing. */
 char *user_name(void);
 
 /* The name, or else the number, of the user whose rights we have, for the caller to free. */
 char *user_effective_name(void);
+
+typedef struct Owner {
+    uid_t uid;
+    gid_t gid;
+} Owner;
+
+/* Gives root only that user's access to files. Returns what owner_resume() needs to undo it. */
+Owner owner_assume(Owner owner);
+void owner_resume(const Owner *before);
+#define ACT_AS(owner)                                                                                        \
+    CLEANUP(owner_resume) __attribute__((unused)) const Owner acted_before = owner_assume(owner)

@@ -1,12 +1,12 @@
 #include "corpus/folder.h"
 
 #include <fcntl.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "campaign/layout.h"
 #include "corpus/corpus.h"
 #include "corpus/inputs.h"
@@ -129,17 +129,8 @@ int folder_make(Folder *folder, uid_t user, gid_t group, Error *error) {
 }
 
 static int add_as_owner(const Corpus *corpus, const struct stat *st, const Buffer *contents, Error *error) {
-    const bool is_root = geteuid() == 0;
-
-    if (is_root) {
-        (void) setfsgid(st->st_gid);
-        (void) setfsuid(st->st_uid);
-    }
+    ACT_AS(((Owner){ st->st_uid, st->st_gid }));
     const int r = corpus_add(corpus, buffer_text(contents), contents->size, error);
-    if (is_root) {
-        (void) setfsuid(0);
-        (void) setfsgid(getegid());
-    }
     return MIN(r, 0);
 }
 
