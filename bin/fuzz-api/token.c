@@ -10,6 +10,8 @@
 
 enum {
     RANDOM_BYTES = 32,
+    /* Nothing slows down whoever guesses. */
+    TOKEN_SIZE_MIN = 16,
     FILE_BYTES_MAX = 1024,
 };
 
@@ -32,9 +34,11 @@ int token_read(const char *path, Token *ret_token, Error *error) {
     size_t size = 0;
     while (isgraph((unsigned char) text[size]))
         size++;
-    if (size == 0 || size + strspn(text + size, " \t\r\n") != contents.size)
-        return error_set(error, -EINVAL,
-                         "%s holds no token; write one word of ASCII there, or remove the file", path);
+    if (size < TOKEN_SIZE_MIN || size + strspn(text + size, " \t\r\n") != contents.size)
+        return error_set(
+            error, -EINVAL,
+            "%s holds no token; write one word of at least %d ASCII characters there, or remove the file",
+            path, TOKEN_SIZE_MIN);
     *ret_token = token_of(text, size);
     return 0;
 }

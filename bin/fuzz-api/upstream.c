@@ -281,10 +281,12 @@ static int read_variable(Exchange *x, const char *field, const char *name, const
                          Settings *settings) {
     const char *text = json_string_value(value);
 
-    if (!text || strlen(text) > VALUE_BYTES_MAX || text[strspn(text, NAME_CHARACTERS ".,:=+-")] != '\0')
-        return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT,
-                      "%.100s must be a string of up to %d letters, digits and _.,:=+-", field,
-                      VALUE_BYTES_MAX);
+    if (!text || strlen(text) > VALUE_BYTES_MAX || text[strspn(text, NAME_CHARACTERS ".,:=+-")] != '\0' ||
+        strstr(text, ".."))
+        return refuse(
+            x, MHD_HTTP_UNPROCESSABLE_CONTENT,
+            "%.100s must be a string of up to %d letters, digits and _.,:=+-, with no two dots in a row",
+            field, VALUE_BYTES_MAX);
     if (name[0] == '\0' || name[strspn(name, NAME_CHARACTERS)] != '\0')
         return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT,
                       "env_overrides has a key that is no variable's name");

@@ -108,10 +108,10 @@ has_status() {
 	serve
 	same "$TOKEN" "$first"
 
-	echo mine >own
+	echo sixteen-letters. >own
 	serve --token-file own
 	ask 401 GET /api/token
-	TOKEN=mine ask 200 GET /api/token
+	TOKEN=sixteen-letters. ask 200 GET /api/token
 	serve --token-file new
 	same "$(stat -c %a new)" 600
 }
@@ -122,7 +122,7 @@ has_status() {
 		contains "$output" 'is not on loopback, and there is no token'
 	done
 	[[ ! -e state/api-token ]]
-	for contents in '' '\n' 'two words'; do
+	for contents in '' '\n' 'two words, both long enough' fifteen-letters; do
 		printf %b "$contents" >token
 		run -78 timeout 60 fuzz-api --listen 127.0.0.1:0 --token-file token
 		contains "$output" 'holds no token'
@@ -174,6 +174,7 @@ has_status() {
 		"env_overrides": ["LEVEL=2"]|an object
 		"env_overrides": {"LD_PRELOAD": "x"}|cannot set LD_PRELOAD
 		"env_overrides": {"LEVEL": "/bin/true"}|letters, digits
+		"env_overrides": {"LEVEL": "dir=.."}|no two dots
 		"env_overrides": {"LEVEL=1": "2"}|no variable's name
 		"target_name": "t"|duplicate
 	END
