@@ -106,10 +106,12 @@ logged_executions() {
 	configure <<<'budget: {cpus: 1, helpers: 0}'
 	# Its turn is over before it has printed a word.
 	executable late <<-END
-		[[ \$* != *-fork=* ]] || until campaign-db show --json 1 | grep -q '"request": *"yield"'; do sleep 0.05; done
+		[[ \$* != *-fork=* ]] || until [[ -e $PWD/go ]]; do sleep 0.05; done
 		exec "$TOYS/steady" "\$@"
 	END
 	for _ in 1 2; do background fuzzctl run ./late --sandbox=false --slice 200ms -- -jobs=1; done
+	eventually holds 1 '.request == "yield" or .attempts[0].reason'
+	touch go
 	eventually holds 1 '.attempts[0].reason == "yielded"'
 	holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
 }
