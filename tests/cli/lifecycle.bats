@@ -104,13 +104,13 @@ logged_executions() {
 
 @test "in fork mode a short turn still ends with figures" {
 	configure <<<'budget: {cpus: 1, helpers: 0}'
-	# Its turn is over before it has printed a word.
+	# Its turn is over before it has said that it forks.
 	executable late <<-END
-		[[ \$* != *-fork=* ]] || until [[ -e $PWD/go ]]; do sleep 0.05; done
+		[[ \$* != *-fork=* ]] || { echo 'INFO: Seed: 1'; until [[ -e $PWD/go ]]; do sleep 0.05; done; }
 		exec "$TOYS/steady" "\$@"
 	END
 	for _ in 1 2; do background fuzzctl run ./late --sandbox=false --slice 200ms -- -jobs=1; done
-	eventually holds 1 '.request == "yield" or .attempts[0].reason'
+	eventually sh -c "sqlite3 -readonly state/fuzzpipe.db 'SELECT request FROM campaign UNION SELECT reason FROM attempt' | grep -q yield"
 	touch go
 	eventually holds 1 '.attempts[0].reason == "yielded"'
 	holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
