@@ -101,8 +101,10 @@ static char *format_metrics(const Options *options, const LogReader *reader) {
 static bool publish(Outputs *outputs, LogReader *reader, bool refresh) {
     const Options *options = outputs->options;
     bool news = keep_state(outputs, reader);
+    /* Other failures of the state will not pass, and must not cost the metrics for good. */
+    const bool state_lags = outputs->state.error == -ENOSPC || outputs->state.error == -EDQUOT;
 
-    if (outputs->metrics.path && (reader->marked || !options->marks))
+    if (outputs->metrics.path && !state_lags && (reader->marked || !options->marks))
         news |= keep_file(&outputs->metrics, format_metrics(options, reader), refresh);
     for (size_t i = 0; i < reader->roster.count; i++)
         if (reader->roster.fuzzers[i]->origin.campaign_id >= 0 || !options->marks)

@@ -107,6 +107,20 @@ load ../lib/fuzzlog2prom
 	done
 }
 
+@test "no total is shown that a full disk has kept from the state" {
+	needs root unshare
+	mkdir disk
+	pulse 900 >first
+	pulse 950 >second
+	# shellcheck disable=SC2016 # for the inner shell
+	run -1 unshare --mount bash -c 'mount -t tmpfs -o size=4k none disk &&
+		for log in first second; do fuzzlog2prom --state disk/state -o live.prom $log; done'
+	contains "$output" 'cannot write disk/state: No space left on device'
+	same "$(value executions_total live.prom)" 900
+	run -1 fuzzlog2prom --state nowhere/state -o live.prom second
+	same "$(value executions_total live.prom)" 950
+}
+
 @test "--drain takes what waits in a FIFO that never ends, but no half line" {
 	mkfifo fifo
 	run -0 fuzzlog2prom --marks --drain fifo
