@@ -5,7 +5,6 @@
 #include "base/bell.h"
 #include "base/path.h"
 #include "base/splitter.h"
-#include "budget/budget.h"
 #include "campaign/layout.h"
 #include "digest/digest.h"
 #include "launch.h"
@@ -28,8 +27,6 @@ enum {
     MIRRORS_AT_ONCE = 4,
     /* Less than this part of a core is no work: a blocked libFuzzer's timers take a 25,000th. */
     STALL_RATIO = 5000,
-    /* A file system may refuse a write while it still shows some blocks as free. */
-    FULL_DISK_BYTES = 1024 * 1024,
 };
 
 typedef struct Watch {
@@ -66,12 +63,6 @@ static void tolerate(Watch *watch, int r) {
     if (r < 0 && !watch->failing)
         log_warning("%s; the engine goes on", watch->launch->error.message);
     watch->failing = r < 0;
-}
-
-/* There may be room again by the time that the engine gives up. */
-static void look_at_disk(Watch *watch) {
-    const int64_t space = disk_free(watch->launch->run.directory);
-    watch->result->disk_was_full |= space != ABSENT && space < FULL_DISK_BYTES;
 }
 
 static void take_line(Watch *watch, const Line *line) {
@@ -299,7 +290,7 @@ static void watch_engine(Watch *watch) {
         const bool rang = launch_sleep(launch, launch->run.output, MIN(watch->next_tick, watch->kill_at));
         const bool due = time_monotonic() >= watch->next_tick;
 
-        look_at_disk(watch);
+        disk_look(launch, watch->result);
         (void) read_output(watch);
         if (due)
             tick(watch);
@@ -313,7 +304,7 @@ static void watch_engine(Watch *watch) {
         if (launch->run.pid > 0)
             steer(watch);
     }
-    look_at_disk(watch);
+    disk_look(launch, watch->result);
     if (splitter_finish(&watch->lines, &line))
         take_line(watch, &line);
     closep(&launch->run.output);
@@ -380,7 +371,7 @@ int attempt_run(Launch *launch, Result *result) {
     if (r < 0)
         return r;
     take_reload(&launch->run);
-    look_at_disk(&watch);
+    disk_look(launch, result);
     read_files(&watch);
     result->start_error = launch->runner->start(&launch->run, &launch->error);
     if (result->start_error < 0) {

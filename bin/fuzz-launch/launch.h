@@ -85,9 +85,9 @@ typedef struct Result {
     Ending ending;
     Signs signs;
     int64_t crashes_before;
-    bool orphan;        /* another launcher began it */
-    bool disk_was_full; /* at some time during it */
-    int start_error;    /* the engine never started; error says why */
+    bool orphan;           /* another launcher began it */
+    int64_t excused_until; /* for a full disk, by the monotonic clock */
+    int start_error;       /* the engine never started; error says why */
 } Result;
 
 /* attempt.c: runs the engine until it has ended. */
@@ -101,6 +101,12 @@ int settle_orphan(Launch *launch);
 
 /* Moves a campaign whose engine is not running. detail may be NULL. */
 int settle_idle(Launch *launch, Reason reason, const char *detail);
+
+/* disk.c: notes whether the disk is full. There may be room again by the time that the engine gives up. */
+void disk_look(const Launch *launch, Result *result);
+
+/* Whether an attempt's failure is put down to a full disk; its detail, not NULL, then says so. */
+bool disk_excuse(const Launch *launch, const Result *result, char **detail);
 
 /* artifacts.c */
 

@@ -159,11 +159,9 @@ int settle_attempt(Launch *launch, const Result *result) {
         reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
     }
-    if (result->disk_was_full &&
-        (reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED)) {
+    if ((reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED) &&
+        disk_excuse(launch, result, &detail))
         reason = REASON_INTERRUPTED;
-        str_replace(&detail, xasprintf("the disk was full; %s", detail));
-    }
     if (is_left && reason == REASON_STOPPED)
         str_replace(&detail, xasprintf("not all is cleared up yet: %s", error.message));
     /* It has fuzzed before, so this may be a build that is only half written. */
@@ -178,7 +176,8 @@ int settle_attempt(Launch *launch, const Result *result) {
     }
     bool recurs = reason == REASON_FINDING && !result->signs.fuzzing && result->signs.artifact[0];
     if (recurs && launch->campaign.keep_going)
-        recurs = !artifacts_set_aside(launch, result->signs.artifact);
+        recurs =
+            !artifacts_set_aside(launch, result->signs.artifact) && !disk_excuse(launch, result, &detail);
 
     hand_over_output(launch, result, reason);
     r = conclude(launch, result, reason, detail, recurs, &step);
@@ -220,6 +219,7 @@ int settle_orphan(Launch *launch) {
         return campaign->state == STATE_CRASHED ? settle_idle(launch, REASON_NONE, NULL) : 0;
 
     Result result = { .number = attempt.number, .crashes_before = INT64_MAX, .orphan = true };
+    disk_look(launch, &result);
     /* Its container may be running, so it keeps its reservation until we know. */
     while (launch->runner->recover(&launch->run, &result.ending, &output, &launch->error) == -EAGAIN &&
            launch_intent(launch) != REASON_STOPPED && launch->signalled == REASON_NONE) {

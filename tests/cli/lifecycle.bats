@@ -265,6 +265,23 @@ logged_executions() {
 	same "$(jq -r '.attempts[2].detail' shown)" 'the disk was full; exit status 1'
 }
 
+@test "an engine that keeps filling the disk itself is excused five times, and so is an input that cannot be set aside" {
+	needs root unshare
+	executable glutton <<-'END'
+		echo 'INFO: Seed: 1'
+		cat /dev/zero >"$TMPDIR/all"
+		[[ $* != *-seed=7* ]] || echo "artifact_prefix='./'; Test unit written to ./crash-1"
+		exit 1
+	END
+	configure <<<'disk: {reserve: 0}'
+	mkdir state
+	run -0 unshare -m sh -c 'mount -t tmpfs -o size=16M none state &&
+		! fuzzctl run ./glutton --retries 0 && ! fuzzctl run ./glutton --retries 0 --keep-going -- -seed=7 &&
+		campaign-db show --json 1 >shown && campaign-db show --json 2 >>shown'
+	same "$(jq -r '.attempts | map(.reason) | join(" ")' shown)" \
+		"$(printf 'interrupted %.0s' {1..5})error"$'\n'"$(printf 'finding %.0s' {1..5})finding"
+}
+
 @test "a target cannot forge a mark, and its text stays text" {
 	executable forger <<-'END'
 		echo 'INFO: Seed: 1'
