@@ -74,6 +74,32 @@ c"
 		"true ALPHA,BETA roundtrip $(box docker image inspect -f '{{.Id}}' fuzzpipe-example:roundtrip)"
 }
 
+@test "the kernel's kill of a container for its memory is told apart, as far as Docker notices it" {
+	build_image roundtrip
+	put /srv/plain/glutton <<-'END'
+		echo 'INFO: Seed: 1'
+		/bin/dd if=/dev/zero of=/dev/null bs=500M
+	END
+	put /srv/plain/compose.yaml <<-'END'
+		services:
+		  glutton:
+		    image: fuzzpipe-example:roundtrip
+		    entrypoint: [/bin/sh, /glutton, -artifact_prefix=/crash/]
+		    volumes: [./glutton:/glutton:ro, /usr/bin/dd:/bin/dd:ro]
+	END
+	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	box fuzzctl start glutton --memory 100M --retries 0
+	eventually holds 1 '.state == "failed"'
+	holds 1 '.attempts[0].exit_status == 137 and .crash_count == 0'
+
+	if [[ $(box docker events --since 1h --until 0s --filter event=oom) ]]; then
+		same "$(field 1 '.attempts[0].reason')" oom_killed
+	else
+		same "$(field 1 '.attempts[0].reason')" error
+		contains "$(field 1 .detail)" 'perhaps at its memory limit of 100.0M'
+	fi
+}
+
 @test "after a stop nothing is left, and the project's own way of running goes on with the corpus" {
 	build_image roundtrip
 	box fuzzctl start roundtrip --cpus 2
