@@ -70,12 +70,18 @@ background() {
 	echo "$pid" >>"$BATS_TEST_TMPDIR/.pids"
 }
 
+# thaw PID: continues it only if it is stopped. In a process that is exiting, SIGCONT can cancel the
+# SIGSTOP with which LeakSanitizer attaches, and both then wait for ever.
+thaw() {
+	! grep -qs '^State:.T' "/proc/$1/status" || kill -CONT "$1"
+}
+
 # For teardown(): ends what background started and the test has not waited for.
 end_background() {
 	local job
 	for job in $(jobs -pr); do
 		grep -qsx "$job" "$BATS_TEST_TMPDIR/.pids" || continue
-		kill -CONT "$job" && kill -TERM "$job"
+		thaw "$job" && kill -TERM "$job"
 		wait "$job"
 	done 2>/dev/null || true
 }

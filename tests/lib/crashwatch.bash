@@ -6,10 +6,10 @@ setup() {
 	mkdir crash
 }
 
-# SIGCONT goes first: at exit it would cancel the SIGSTOP for which LeakSanitizer then waits for ever.
 teardown() {
 	[[ -n $watcher && $(jobs -p) == *"$watcher"* ]] || return 0
-	resume 2>/dev/null || return 0
+	kill -0 "$watcher" 2>/dev/null || return 0
+	thaw "$watcher"
 	stop
 }
 
