@@ -151,6 +151,8 @@ static const char *const steps[] = {
     "  target TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 0, last_at INTEGER,"
     "  PRIMARY KEY (target, name)"
     ") STRICT, WITHOUT ROWID;",
+
+    "ALTER TABLE campaign ADD COLUMN unsaved_reports INTEGER NOT NULL DEFAULT 0;",
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))
