@@ -27,6 +27,7 @@ static void print_object(const Signature *signature, const char *path) {
     json_put_path(object, path);
     (void) json_object_set_new(object, "found", json_boolean(signature->found));
     finding_put_signature(object, signature);
+    json_put_text(object, "site", signature->site[0] ? signature->site : NULL);
     output_json(object);
 }
 

@@ -44,6 +44,8 @@ Frame frame_parse(Span text) {
     text = span_trim(text);
     if (!span_is(text, "<null>"))
         frame.function = text;
+    if (span_ends(frame.place.file, ".go"))
+        frame.language = LANGUAGE_GO;
     return frame;
 }
 

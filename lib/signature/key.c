@@ -27,10 +27,18 @@ void key_add(Key *key, Span field) {
 void key_done(Key *key) {
     buffer_done(&key->text);
     buffer_done(&key->title);
+    buffer_done(&key->positions);
 }
 
 static void add_number(Key *key, int64_t number) {
     buffer_printf(&key->text, "%lld\n", (long long) number);
+}
+
+static void add_position(Key *key, const Frame *frame) {
+    if (frame && (frame->place.line > 0 || !span_is_empty(frame->module)))
+        buffer_printf(&key->positions, "%.*s:%lld:%lld %.*s\n", SPAN_ARGS(frame->place.file),
+                      (long long) frame->place.line, (long long) frame->place.column,
+                      SPAN_ARGS(frame->module));
 }
 
 static Stack stack_of(const Report *report, unsigned number) {
@@ -63,6 +71,7 @@ static void add_function(Key *key, const Frame *frame, const char *preposition) 
     if (span_is_empty(key->place.file) || !frame_is_harness(frame))
         key_add(key, span_after_last(frame->place.file, '/'));
     key_add(key, frame->source);
+    add_position(key, frame);
     if (span_is_empty(key->place.file))
         key->place = frame->place;
     if (preposition)
@@ -110,8 +119,10 @@ static void add_offsets(Key *key, Stack stack) {
                 shown = NULL;
             continue;
         }
-        if (!span_starts(frame->function, "fuzzer::"))
+        if (!span_starts(frame->function, "fuzzer::")) {
             key_add(key, identity_of(frame));
+            add_position(key, frame);
+        }
         if (!shown && is_nameless(frame))
             shown = frame;
         added++;
@@ -147,6 +158,8 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
         }
         add_function(key, frame, frame_is_harness(frame) ? NULL : "from");
     }
+    if (frame && !frame_is_harness(frame))
+        add_position(key, take_own(&stack));
 }
 
 static void add_place(Key *key, Place place) {
@@ -164,6 +177,7 @@ static void add_place(Key *key, Place place) {
     add_number(key, place.column);
     buffer_printf(&key->title, " at %.*s:%lld", SPAN_ARGS(file), (long long) place.line);
     key->place = place;
+    add_position(key, &(Frame){ .place = place });
 }
 
 /* Such as "false" or "!ok", which a function may well assert twice. */
@@ -184,8 +198,11 @@ static void add_assertion(Key *key, const Report *report) {
     key->per_target = frame_is_harness(origin);
     if (is_one_word(report->failure.message))
         add_number(key, origin->place.line);
-    if (!frame_is_helper(origin) || !is_one_word(report->failure.message))
+    if (!frame_is_helper(origin) || !is_one_word(report->failure.message)) {
+        add_position(key, take_own(&stack));
+        add_position(key, take_own(&stack));
         return;
+    }
     (void) take_own(&stack);
     add_site(key, report, stack, 0);
 }
@@ -223,6 +240,7 @@ static void add_cycle(Key *key, const Report *report) {
     strv_sort(&names);
     for (size_t i = 0; i < names.count; i++) {
         buffer_printf(&key->text, "%s\n", names.items[i]);
+        buffer_printf(&key->positions, "%s\n", names.items[i]);
         if (i < CYCLE_NAMES_SHOWN)
             buffer_printf(&key->title, "%s%s", i ? ", " : " in ", names.items[i]);
     }
@@ -245,6 +263,7 @@ static void add_stacks(Key *key, const Report *report, size_t wanted, int caller
     for (size_t i = 0; i < count; i++) {
         if (i < wanted) {
             buffer_puts(&key->text, buffer_text(&sites[i].text));
+            buffer_puts(&key->positions, buffer_text(&sites[i].positions));
             buffer_printf(&key->title, "%s%s", i ? " and" : "", buffer_text(&sites[i].title));
             key->weak |= sites[i].weak;
             key->per_target |= sites[i].per_target;
@@ -264,6 +283,41 @@ static void add_entry(Key *key, const Report *report) {
         add_function(key, entry, "in");
     else
         add_offsets(key, stack_of(report, 1));
+}
+
+static void add_hang(Key *key, Stack stack) {
+    const Stack whole = stack;
+    const Frame *frame = take_own(&stack);
+    if (frame && !frame_is_harness(frame))
+        add_function(key, frame, "in");
+    else if (!frame && stack.at < stack.end)
+        add_offsets(key, whole);
+    else
+        key->per_target = true;
+}
+
+/* Where an engine's timeout found the target. The deepest frame moves while a loop runs. */
+static void add_sample(Key *key, Stack stack) {
+    const Frame *handler = stack.at;
+    while (handler < stack.end && handler - stack.at <= HANDLER_FRAMES && !frame_in_system_library(handler))
+        handler++;
+    if (handler < stack.end && frame_in_system_library(handler))
+        stack.at = handler;
+    if (stack.at < stack.end)
+        stack = without_engine(stack);
+
+    bool deepest = true;
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        if (frame_is_own(frame))
+            buffer_printf(&key->positions, "%s\n", frame_name(frame).text);
+        else if (!is_nameless(frame))
+            continue;
+        else if (!deepest)
+            add_position(key, frame);
+        deepest = false;
+        if (frame_is_harness(frame))
+            break;
+    }
 }
 
 void key_add_location(Key *key, const Report *report, bool has_target) {
@@ -292,14 +346,21 @@ void key_add_location(Key *key, const Report *report, bool has_target) {
     case RULE_LEAK:
         add_stacks(key, report, 1, 1);
         break;
+    case RULE_HANG:
+        add_hang(key, stack_of(report, 1));
+        return;
     case RULE_TARGET:
         key->per_target = true;
-        if (!has_target)
+        if (!has_target && (failure->kind != KIND_OOM || report->count > 0))
             add_entry(key, report);
+        buffer_clear(&key->positions);
+        if (failure->kind == KIND_TIMEOUT)
+            add_sample(key, stack_of(report, 1));
         return;
     }
 
     key->weak |= failure->unnamed;
+    add_position(key, &failure->origin);
     if (key->weak && named.line > 0)
         add_place(key, named);
     if (key->weak && (report->count == 0 || report->cut))

@@ -5,8 +5,9 @@
 #include "signature/report.h"
 
 typedef struct Key {
-    Buffer text;  /* the id is its digest */
-    Buffer title; /* says the same to a person */
+    Buffer text;      /* the id is its digest */
+    Buffer title;     /* says the same to a person */
+    Buffer positions; /* exactly where, in this build; empty if the report does not say */
     Place place;
     bool weak;
     bool per_target; /* the text does not tell one target's bug from another's */

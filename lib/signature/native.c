@@ -92,7 +92,7 @@ static Span page_offset(Span line) {
     return span_size(address) > 3 ? (Span){ address.end - 3, address.end } : address;
 }
 
-static Failure failure_of(Span text) {
+Failure failure_of_sanitizer(Span text) {
     Failure failure = { .rank = RANK_FINAL, .clue = page_offset(text) };
     failure.type = message_stem(span_before(span_before(text, " on "), " at "));
     if (span_is_empty(failure.type))
@@ -124,7 +124,7 @@ bool report_sanitizer(Report *report, Span line) {
             return false;
     }
 
-    Failure failure = failure_of(line);
+    Failure failure = failure_of_sanitizer(line);
     const bool abrupt = span_is(failure.type, "deadly signal") || span_is(failure.type, "exit");
     if (abrupt && is_aftermath(report)) {
         report->failure.rank = RANK_FINAL;

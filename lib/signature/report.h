@@ -26,6 +26,7 @@ typedef enum Rule {
     RULE_CYCLE,     /* the functions that recur */
     RULE_RACE,      /* the sites of two stacks, in either order */
     RULE_LEAK,      /* one of several stacks, whatever their order */
+    RULE_HANG,      /* the first own frame alone: the stack holds only calls that never returned */
     RULE_TARGET,    /* nothing: the stack is wherever the engine happened to look */
 } Rule;
 
@@ -34,13 +35,14 @@ typedef struct Failure {
     Kind kind;
     Rule rule;
     Span type;
-    Span access;  /* READ or WRITE */
-    Span message; /* the part that holds for every input */
-    bool masked;  /* the message's numbers come from the input */
-    Span remark;  /* for the title only */
-    Frame origin; /* the function and place that the message names */
-    bool unnamed; /* its type is still to come */
-    Span clue;    /* a last resort where there is no stack */
+    Span access;    /* READ or WRITE */
+    Span message;   /* the part that holds for every input */
+    bool masked;    /* the message's numbers come from the input */
+    Span remark;    /* for the title only */
+    Frame origin;   /* the function and place that the message names */
+    bool unnamed;   /* its type is still to come */
+    bool by_ending; /* only the way in which the run ended shows it */
+    Span clue;      /* a last resort where there is no stack */
 } Failure;
 
 typedef struct Report Report;
@@ -49,6 +51,7 @@ typedef struct Report Report;
 typedef bool Reader(Report *report, Span line);
 
 struct Report {
+    Span text; /* what counts of the text: all since the last restart */
     Failure failure;
     const char *start; /* of the line that announced it */
     Reader *body;      /* takes the lines that follow; NULL once the stack has ended */
@@ -73,6 +76,10 @@ bool report_ahead_has(const Report *report, const char *text);
 /* Each recognises the lines that announce its failures. */
 Reader report_sanitizer, report_undefined, report_assertion, report_terminate;
 Reader report_rust, report_zig, report_go, report_java, report_python;
+Reader report_hang, report_signal;
+
+/* From the words after "Sanitizer: ". */
+Failure failure_of_sanitizer(Span text);
 
 /* The body of whatever has its stack printed by a sanitizer. */
 Reader report_native_stack;

@@ -57,6 +57,7 @@ static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *repor
     add_phrase(key, " and ", mismatch->answers[1].module, false);
     add_phrase(key, ": ", mismatch->message, true);
     key->per_target = true;
+    buffer_puts(&key->positions, "mismatch\n"); /* its message and its modules say where */
     key->place = report->failure.origin.place;
     if (!has_target && span_is_empty(mismatch->message)) {
         const FunctionName name = frame_name(&report->failure.origin);
@@ -101,14 +102,22 @@ static bool may_be_mismatch(const Failure *failure) {
            span_starts(failure->type, "signal ");
 }
 
-static void finish(Signature *signature, Key *key, const char *target) {
+static void digest_into(char id[SIGNATURE_ID_SIZE + 1], const Buffer *text) {
     char digest[SHA256_DIGEST_STRING_LENGTH];
+    (void) SHA256Data((const uint8_t *) text->data, text->size, digest);
+    memcpy(id, digest, SIGNATURE_ID_SIZE);
+}
+
+static void finish(Signature *signature, Key *key, const char *target) {
     if (target && (key->weak || key->per_target)) {
         buffer_printf(&key->text, "\n%s", target);
         buffer_printf(&key->title, " (%s)", target);
     }
-    (void) SHA256Data((const uint8_t *) key->text.data, key->text.size, digest);
-    memcpy(signature->id, digest, SIGNATURE_ID_SIZE);
+    digest_into(signature->id, &key->text);
+    if (key->positions.size > 0) {
+        buffer_printf(&key->positions, "%s\n%s", signature->id, signature->shape ?: "");
+        digest_into(signature->site, &key->positions);
+    }
 
     signature->title = text_of(span_of_buffer(&key->title), TITLE_SIZE_MAX);
     for (char *c = signature->title; *c; c++)
@@ -131,6 +140,7 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
 
     Report parsed;
     report_read(text, &parsed);
+    text = parsed.text;
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
     Signature signature = { .found = parsed.failure.rank > RANK_NONE, .kind = parsed.failure.kind };
@@ -147,6 +157,9 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     } else {
         add_unknown(&key, text);
     }
+
+    if (parsed.cut && key.weak)
+        buffer_clear(&key.positions);
 
     AUTO_FREE char *shape = given.pattern ? add_pattern(&key, text, given.pattern) : NULL;
     if (!signature.shape)

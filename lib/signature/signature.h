@@ -5,10 +5,21 @@
 #include "event/event.h"
 
 /* Raised whenever some report would get another id than before. */
-#define SIGNATURE_VERSION 1
+#define SIGNATURE_VERSION 2
 
-/* Starts the line that says how a run ended: "hung", or words such as "exit status 3". */
+/* Starts the line that says how a run ended: "hung", SIGNATURE_OUT_OF_MEMORY, or words such as
+ * "exit status 3". */
 #define SIGNATURE_ENDING "fuzz-triage: the run ended: "
+#define SIGNATURE_OUT_OF_MEMORY "out of memory"
+
+/* Starts a line before which nothing counts. */
+#define SIGNATURE_RESTART "fuzz-exec: starting again"
+
+/* The lines above the stacks that fuzz-trace(1) prints. A name such as "SEGV" stands between
+ * SIGNATURE_SIGNAL and SIGNATURE_SIGNAL_IN. */
+#define SIGNATURE_HUNG_IN "fuzz-trace: hung in:"
+#define SIGNATURE_SIGNAL "fuzz-trace: signal "
+#define SIGNATURE_SIGNAL_IN " in:"
 
 enum {
     SIGNATURE_ID_SIZE = 16
@@ -29,6 +40,9 @@ typedef struct SignatureOptions {
 typedef struct Signature {
     bool found; /* the text shows a failure; if not, it still has a weak id and a title */
     char id[SIGNATURE_ID_SIZE + 1];
+    /* Finer than the id, and good for one build only: it also holds the exact positions of the frames,
+     * symbolised or not. Empty if the report has too little to tell bugs apart. */
+    char site[SIGNATURE_ID_SIZE + 1];
     char *title; /* one line of UTF-8 */
     Kind kind;
     bool weak;     /* the report said too little, so its bug may have other ids too */
