@@ -1,0 +1,45 @@
+/* The command as our child: its start, its output, its end, and the signals that we get meanwhile. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct Child {
+    pid_t pid;
+    bool ended;
+    int status;       /* once it has ended, as a shell gives it */
+    bool called_hung; /* SIGWINCH has come */
+    bool told_to_end; /* SIGTERM, SIGINT or SIGHUP has come, and was passed on */
+    int write_error;  /* the negative errno with which our stdout failed */
+    bool mid_line;    /* the last byte copied was no newline */
+    Buffer excerpt;   /* of all that was copied */
+    int master, slave, signals;
+    sigset_t inherited_mask;
+} Child;
+
+/* Makes the terminal and takes over the signals. Call child_done() even if it fails. */
+int child_prepare(Child *child, Error *error);
+void child_done(Child *child);
+
+/* As fork(). The new process has the signals that we were started with, and dies with us. */
+pid_t child_fork(Child *child);
+
+/* Becomes the command. If that fails, says why and returns the status that a shell would give. */
+int child_execute(char **argv);
+
+/* Copies output and takes signals, until there was either or timeout milliseconds have passed. */
+void child_wait(Child *child, int timeout);
+
+/* Takes the next change of a child or a traced thread, and notes the command's end. Returns false if there
+ * is none now. */
+bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status);
+
+/* Kills all that descends from us, and copies the rest of the output. */
+void child_finish(Child *child);
+
+/* Writes text of our own among the output, at the start of a line. */
+void child_print(Child *child, const char *text);
