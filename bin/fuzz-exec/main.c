@@ -129,6 +129,7 @@ static int prepare(Exec *exec) {
     run->target = &exec->target;
     run->engine = engine_find(exec->target.engine);
     run->lenient = !exec->campaign.supervised || exec->print;
+    run->untraced = exec->print;
     run->replay_millicores =
         exec->helper ? MIN(budget_helpers(&exec->config), exec->target.settings.millicores) : 0;
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "process/sanitizers.h"
 
 static void add_word(Buffer *line, const char *word) {
     AUTO_FREE char *quoted = text_shell_quote(word);
@@ -11,12 +12,27 @@ static void add_word(Buffer *line, const char *word) {
 
 static bool is_public(const char *name) {
     return streq(name, "MODULES") || startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") ||
-           endswith(name, "SAN_OPTIONS");
+           sanitizers_use(name);
 }
 
-/* The others are passed on from the reader's own environment. */
-static void add_variables(Buffer *line, const Strv *env, bool container) {
-    STRV_FOREACH (assignment, env) {
+/* The target's own, and the sanitizers' as the replay would have them. */
+static Strv variables_of(const Run *run) {
+    Strv env = { 0 };
+
+    env_merge(&env, &run->target->settings.env);
+    STRV_FOREACH (assignment, &run->setup.env) {
+        AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+        if (sanitizers_use(name))
+            env_put(&env, assignment);
+    }
+    return env;
+}
+
+/* Those that are not public are passed on from the reader's own environment. */
+static void add_variables(Buffer *line, const Run *run, bool container) {
+    CLEANUP(strv_done) Strv env = variables_of(run);
+
+    STRV_FOREACH (assignment, &env) {
         AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
         if (container)
             add_word(line, "-e");
@@ -41,11 +57,9 @@ char *plain_command(const Run *run) {
 
     if (run->target->runner == RUNNER_NATIVE) {
         buffer_puts(&line, "env");
-        add_variables(&line, &run->target->settings.env, false);
-        if (line.size == strlen("env"))
-            buffer_clear(&line);
+        add_variables(&line, run, false);
         if (setup->by_hand)
-            buffer_printf(&line, "%s%s", line.size > 0 ? " " : "", setup->by_hand);
+            buffer_printf(&line, " %s", setup->by_hand);
         else {
             add_word(&line, command->items[0]);
             add_arguments(&line, setup, command, "input");
@@ -60,7 +74,7 @@ char *plain_command(const Run *run) {
                 xasprintf("--volume=%s:%s%s", mount->source, mount->target, mount->read_only ? ":ro" : "");
             add_word(&line, option);
         }
-    add_variables(&line, &run->target->settings.env, true);
+    add_variables(&line, run, true);
     add_word(&line, "--entrypoint");
     add_word(&line, command->items[0]);
     add_word(&line, container->image);

@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "process/sanitizers.h"
 
 enum {
     DEFAULT_MAX_LEN = 1024 * 1024,
@@ -33,12 +34,22 @@ static const char *const variables[] = {
     "AFL_ALLOW_TMP=1",
 };
 
-/* afl-fuzz refuses to start with options of the user's that lack these. */
-static const char *const sanitizer_options[] = {
-    "ASAN_OPTIONS=abort_on_error=1:symbolize=0",
-    "MSAN_OPTIONS=exit_code=86:symbolize=0",
-    "LSAN_OPTIONS=symbolize=0",
-};
+/* afl-fuzz gives a sanitizer its options only if the variable is not set, so we give them all. These decide
+ * what is a failure, and so hold for a replay too. */
+static void set_failures(Strv *env) {
+    sanitizers_default(env, "detect_leaks=0:allocator_may_return_null=1");
+    sanitizer_prepend(env, "ASAN_OPTIONS", "detect_odr_violation=0");
+}
+
+/* Nobody reads these reports, and each must end in a signal. afl-fuzz refuses to start without those
+ * options that overrule the user's. */
+static void set_silent_failures(Strv *env) {
+    set_failures(env);
+    sanitizers_default(env, "malloc_context_size=0:handle_segv=0:handle_sigbus=0:handle_abort=0:"
+                            "handle_sigfpe=0:handle_sigill=0");
+    sanitizers_force(env, "abort_on_error=1:symbolize=0");
+    sanitizer_append(env, "MSAN_OPTIONS", "exit_code=86");
+}
 
 static void set_environment(Strv *env, const Target *target) {
     CLEANUP(strv_done) Strv ours = { 0 };
@@ -47,13 +58,7 @@ static void set_environment(Strv *env, const Target *target) {
         env_put(&ours, variables[i]);
     env_merge(&ours, env);
     env_merge(env, &ours);
-    for (size_t i = 0; i < ARRAY_SIZE(sanitizer_options); i++) {
-        AUTO_FREE char *name = xstrndup(sanitizer_options[i], strcspn(sanitizer_options[i], "="));
-        const char *given = env_get(env, name);
-        AUTO_FREE char *joined = xasprintf("%s:%s", given ?: "", sanitizer_options[i] + strlen(name) + 1);
-        if (given)
-            env_set(env, name, joined);
-    }
+    set_silent_failures(env);
     /* afl-cmin finds afl-showmap by this. */
     if (target->engine_path) {
         AUTO_FREE char *path =
@@ -127,14 +132,9 @@ static void set_up_merge(EngineSetup *setup, const char *artifacts) {
 /* afl-cmin drops what fails without a word. As for afl-fuzz, a failure is a signal or a timeout, and
  * a leak or an exit status is none. */
 static void set_up_screen(EngineSetup *setup, const Target *target) {
-    static const char *const names[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS" };
     CLEANUP(strv_done) Strv command = { 0 };
 
-    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-        AUTO_FREE char *options = xasprintf("detect_leaks=0:halt_on_error=1:%s:abort_on_error=1:symbolize=0",
-                                            env_get(&setup->env, names[i]) ?: "");
-        env_set(&setup->env, names[i], options);
-    }
+    set_silent_failures(&setup->env);
     strv_add_all(&command, "timeout", "--foreground", "--kill-after=5");
     strv_addf(&command, "%" PRId64, setup->timeout / SECOND);
     strv_extend(&command, &target->command);
@@ -144,6 +144,17 @@ static void set_up_screen(EngineSetup *setup, const Target *target) {
     engine_replay_each(setup, &command, "@@", true);
 }
 
+static void set_up_replay(EngineSetup *setup, const Target *target) {
+    set_failures(&setup->env);
+    sanitizers_default(&setup->env, "handle_abort=1:handle_sigill=1");
+    /* A user's symbolize=0 is there because afl-fuzz demands it. */
+    sanitizers_force(&setup->env, "symbolize=1");
+    if (target->replayer.count > 0)
+        engine_replay_each(setup, &target->replayer, "{input}", false);
+    else
+        engine_replay_each(setup, &target->command, "@@", true);
+}
+
 static int set_up(EngineSetup *setup, const Target *target, const Places *places, Error *error) {
     setup->rss_limit = ABSENT;
     setup->timeout = MAX(timeout_msec(target), DEFAULT_TIMEOUT_MSEC) * MSEC * CONFIRM_FACTOR;
@@ -151,11 +162,8 @@ static int set_up(EngineSetup *setup, const Target *target, const Places *places
         set_up_screen(setup, target);
         return 0;
     }
-    if (setup->purpose == PURPOSE_REPLAY || setup->purpose == PURPOSE_REPLAY_ALL) {
-        if (target->replayer.count > 0)
-            engine_replay_each(setup, &target->replayer, "{input}", false);
-        else
-            engine_replay_each(setup, &target->command, "@@", true);
+    if (purpose_is_replay(setup->purpose)) {
+        set_up_replay(setup, target);
         return 0;
     }
 

@@ -31,6 +31,11 @@ typedef enum Purpose {
     PURPOSE_MERGE,      /* leave in ENGINE_MERGED those inputs of a corpus that add coverage */
 } Purpose;
 
+/* Whether someone will read what the target prints. */
+static inline bool purpose_is_replay(Purpose purpose) {
+    return purpose == PURPOSE_REPLAY || purpose == PURPOSE_REPLAY_ALL;
+}
+
 /* In the directory for artifacts. */
 #define ENGINE_MERGED "merged"
 

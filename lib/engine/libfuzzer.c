@@ -71,6 +71,7 @@ static bool is_only_for_fuzzing(const char *argument) {
         "-print_final_stats=",
         "-ignore_crashes=",
         "-max_len=",
+        "-verbosity=", /* at 0, it would not say that it has started */
     };
     for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
         if (startswith(argument, prefixes[i]))
@@ -90,6 +91,9 @@ static bool is_corpus(const char *argument, const char *directory, bool follows_
 
 /* The last words of a command that is not to fuzz. */
 static void add_inputs(Strv *command, const EngineSetup *setup, const char *artifacts) {
+    /* The last value counts, so this also overrules a script's. */
+    if (purpose_is_replay(setup->purpose))
+        strv_add(command, "-close_fd_mask=0");
     if (setup->purpose == PURPOSE_REPLAY) {
         strv_add(command, "-timeout=0");
         strv_extend(command, &setup->inputs);

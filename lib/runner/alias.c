@@ -49,7 +49,7 @@ static void rename_in(char **word, const Strv *roots) {
 }
 
 void alias_odd_paths(Run *run) {
-    CLEANUP(strv_done) Strv roots = { 0 }, command = { 0 };
+    CLEANUP(strv_done) Strv roots = { 0 }, variables = { 0 }, command = { 0 };
     CLEANUP(buffer_done) Buffer script = { 0 };
     EngineSetup *setup = &run->setup;
 
@@ -62,15 +62,20 @@ void alias_odd_paths(Run *run) {
 
     for (size_t i = 0; i < setup->command.count; i++)
         rename_in(&setup->command.items[i], &roots);
-    for (size_t i = 0; i < setup->env.count; i++)
-        if (startswith(setup->env.items[i], "TMPDIR=") || startswith(setup->env.items[i], "PATH="))
-            rename_in(&setup->env.items[i], &roots);
 
     for (size_t i = 0; i < roots.count; i++)
         buffer_printf(&script, "exec %zu<\"$1\"; shift; ", FD_FIRST + i);
+    /* The shell sets these, since they mean nothing to what runs before it. */
+    STRV_FOREACH (assignment, &setup->env)
+        if (startswith(assignment, "TMPDIR=") || startswith(assignment, "PATH=")) {
+            strv_add(&variables, assignment);
+            rename_in(&variables.items[variables.count - 1], &roots);
+            buffer_puts(&script, "export \"$1\"; shift; ");
+        }
     buffer_puts(&script, "exec \"$@\"");
     strv_add_all(&command, "/bin/sh", "-c", buffer_text(&script), "sh");
     strv_extend(&command, &roots);
+    strv_extend(&command, &variables);
     strv_extend(&command, &setup->command);
     strv_done(&setup->command);
     strv_extend(&setup->command, &command);

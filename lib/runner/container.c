@@ -12,13 +12,17 @@
 #include "docker/image.h"
 #include "docker/mounts.h"
 #include "process/spawn.h"
-#include "runner/runner.h"
+#include "runner/tracer.h"
 
 /* The volume that holds the usual artifact directory is mounted here again, with nothing over it.
  * The daemon makes that directory as root, so only a copy through the daemon can get there. */
 #define MIRROR_VOLUME "/.fuzzpipe/volume"
 
 #define INPUTS "/.fuzzpipe/inputs"
+
+/* The daemon is known to find the run's directory, and not ours of programs. So it is given a copy. */
+#define TRACER "/.fuzzpipe/fuzz-trace"
+#define TRACER_COPY CAMPAIGN_TMP "/fuzz-trace"
 
 /* What the daemon reports for a container that was running when the host went down. */
 enum {
@@ -153,7 +157,7 @@ static void put_tool(Run *run) {
             return;
         }
     }
-    run_put_tool(run);
+    run_put_first(run, &run->tool);
 }
 
 static int container_check(Run *run, bool thorough, Error *error) {
@@ -174,6 +178,9 @@ static int container_check(Run *run, bool thorough, Error *error) {
 
     /* The container may run as anyone. The directories above keep the host's users out. */
     (void) chmod(artifacts, S_ISGID | 0777);
+    r = tracer_set_up(run, TRACER, places.written, error);
+    if (r < 0)
+        return r;
     if (run->tool.count > 0)
         put_tool(run);
     add_options(run);
@@ -201,31 +208,49 @@ static int add_environment(Strv *argv, const Strv *env, const char *path) {
 
 /* Docker carries the two streams apart, and a busy host puts one into the middle of the other's line,
  * which changes a mismatch's signature. Only a shell in the container can join them before that. */
-static void add_arguments(Strv *argv, const Strv *command) {
+static void add_command(Strv *argv, const Strv *command) {
     const char *program = path_basename(command->items[0]);
     const bool is_script = (streq(program, "sh") || streq(program, "bash")) && command->count > 2 &&
                            streq(command->items[1], "-c");
 
-    for (size_t i = 1; i < command->count; i++)
+    for (size_t i = 0; i < command->count; i++)
         strv_addf(argv, "%s%s", is_script && i == 2 ? "exec >&2; " : "", command->items[i]);
+}
+
+static int mount_tracer(Strv *argv, const Run *run, Error *error) {
+    AUTO_FREE char *program = process_sibling("fuzz-trace");
+    AUTO_FREE char *copy = path_join(run->directory, TRACER_COPY);
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+
+    const int r =
+        file_read(program, GIB, &contents) ?: file_replace(copy, contents.data, contents.size, 0755);
+    if (r < 0)
+        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot copy %s to %s: %s", program, copy,
+                         strerror(-r));
+    mounts_add_bind(argv, &run->target->container, copy, TRACER, true);
+    return 0;
 }
 
 static int create(Run *run, Error *error) {
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
     AUTO_FREE char *env_file = path_join(tmp, "environment");
     CLEANUP(strv_done) Strv argv = docker_argv(run->config, "create");
-    const Strv *command = &run->setup.command;
+    CLEANUP(strv_done) Strv command = { 0 };
 
     int r = run_make_directory(tmp, error);
+    if (r == 0 && run->tracer.count > 0)
+        r = mount_tracer(&argv, run, error);
     if (r < 0)
         return r;
     r = add_environment(&argv, &run->setup.env, env_file);
     if (r < 0)
         return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot write %s: %s", env_file, strerror(-r));
     strv_extend(&argv, &run->wrapper);
-    strv_addf(&argv, "--entrypoint=%s", command->items[0]);
+    strv_extend(&command, &run->tracer);
+    add_command(&command, &run->setup.command);
+    strv_addf(&argv, "--entrypoint=%s", command.items[0]);
     strv_add_all(&argv, "--", run->target->container.image);
-    add_arguments(&argv, command);
+    strv_add_array(&argv, (const char *const *) command.items + 1);
 
     r = docker_call(run->config, &argv, NULL, error);
     /* A launcher that was killed may have left one behind. */
@@ -330,7 +355,8 @@ static int container_finish(Run *run, int status, Ending *ret_ending, Error *err
         return attach(run, "attach", "--no-stdin", error);
     }
     *ret_ending = ending_of(container);
-    ret_ending->cut_off |= run->cut_off;
+    /* A replay does not outlast the host, so there STATUS_HOST_LOST is the target's own. */
+    ret_ending->cut_off = run->cut_off || (ret_ending->cut_off && run->purpose == PURPOSE_FUZZ);
     return 1;
 }
 

@@ -17,6 +17,7 @@
 #include "runner/alias.h"
 #include "runner/harvest.h"
 #include "runner/sandbox.h"
+#include "runner/tracer.h"
 
 /* What tells a program how to reach systemd, the bus, Docker or an agent. */
 static const char *const private_variables[] = {
@@ -72,6 +73,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
     AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
     AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
     AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
+    AUTO_FREE char *tracer = process_sibling("fuzz-trace");
     CLEANUP(strv_done) Strv writable = { 0 };
     const Target *target = run->target;
     EngineSetup *setup = &run->setup;
@@ -90,11 +92,12 @@ static int native_check(Run *run, bool thorough, Error *error) {
         strv_add(&writable, work);
     if (run->tool.count > 0) {
         strv_take(&writable, path_join(run->directory, RUN_OUTPUT));
-        run_put_tool(run);
+        run_put_first(run, &run->tool);
     } else if (target->artifacts && run->purpose == PURPOSE_FUZZ)
         strv_add(&writable, target->artifacts);
     STRV_FOREACH (path, &writable)
         r = r ?: run_make_directory(path, error);
+    r = r ?: tracer_set_up(run, tracer, artifacts, error);
     if (r < 0)
         return r;
 
@@ -104,6 +107,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
     r = confine(run, &writable, error);
     if (r == 0 && setup->uses_shell && run->tool.count == 0)
         alias_odd_paths(run);
+    run_put_first(run, &run->tracer);
     return r;
 }
 

@@ -42,6 +42,7 @@ static void forget_check(Run *run) {
     engine_setup_done(&run->setup);
     build_done(&run->build);
     strv_done(&run->wrapper);
+    strv_done(&run->tracer);
     strv_done(&run->warnings);
     str_replace(&run->usual_artifacts, NULL);
     str_replace(&run->mirror, NULL);
@@ -86,10 +87,10 @@ int run_spawn(Run *run, Spawn spawn) {
     return 0;
 }
 
-void run_put_tool(Run *run) {
+void run_put_first(Run *run, const Strv *words) {
     CLEANUP(strv_done) Strv command = run->setup.command;
     run->setup.command = (Strv){ 0 };
-    strv_extend(&run->setup.command, &run->tool);
+    strv_extend(&run->setup.command, words);
     strv_extend(&run->setup.command, &command);
 }
 

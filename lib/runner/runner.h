@@ -26,12 +26,14 @@ typedef struct Run {
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
     Strv tool;                 /* words of ours to go before the engine's command; see RUN_OUTPUT */
     bool carry_on;
-    bool lenient; /* go on, with a warning, where an engine cannot be confined */
+    bool lenient;  /* go on, with a warning, where an engine cannot be confined */
+    bool untraced; /* replay without fuzz-trace */
 
     /* From check(). */
     EngineSetup setup;
     Build build;           /* a program's digest is left to the caller, who may know it by its stamp */
     Strv wrapper;          /* the runner's own: the arguments that go before the command */
+    Strv tracer;           /* fuzz-trace and its arguments, if the engine runs under it */
     char *usual_artifacts; /* the runner's own: where the engine would save them without us */
     Strv warnings;
 
@@ -99,8 +101,8 @@ void run_done(Run *run);
 /* For the runners. run_reset() frees what check() has made, and says what the engine is wanted
  * for; inputs is where it will see that directory. */
 void run_reset(Run *run, const char *inputs);
-int run_spawn(Run *run, Spawn spawn); /* fills in the streams */
-void run_put_tool(Run *run);          /* before setup.command */
+int run_spawn(Run *run, Spawn spawn);            /* fills in the streams */
+void run_put_first(Run *run, const Strv *words); /* before setup.command */
 int run_make_directory(const char *path, Error *error);
 void run_set_build(Run *run, const char *name, const Strv *build_args);
 

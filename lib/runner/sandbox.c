@@ -56,6 +56,7 @@ static void add_readable(Strv *argv, const Run *run) {
     show(&shown, beside);
     show(&shown, run->target->directory);
     show(&shown, run->tool.count > 0 ? run->tool.items[0] : "");
+    show(&shown, run->tracer.count > 0 ? run->tracer.items[0] : "");
     show_mentioned(&shown, &run->target->command);
     show_mentioned(&shown, &run->target->replayer);
     show_mentioned(&shown, &run->target->engine_args);

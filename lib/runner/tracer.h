@@ -1,0 +1,9 @@
+/* When an engine runs under fuzz-trace(1): in a replay of single inputs, and in libFuzzer's fork mode. */
+#pragma once
+
+#include "runner/runner.h"
+
+/* For the runners, once run->setup is made. Gives the sanitizers their options, and fills run->tracer if
+ * the run is to be traced. program and artifacts are fuzz-trace and the directory for artifacts, as the
+ * engine will see them. */
+int tracer_set_up(Run *run, const char *program, const char *artifacts, Error *error);
