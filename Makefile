@@ -15,7 +15,7 @@ LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DFUZZPIPE_VERSION='"$(VERSION)"' -DSYSCONFD
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -U_FORTIFY_SOURCE)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) $(if $(COVERAGE),--coverage)
 # A program takes from the archive, and so from these, only what it uses.
-LIBS = -Wl,--as-needed -lsqlite3 -lsystemd -lyaml -ljansson -lmd -larchive -lelf -lmicrohttpd -lcurl -lresolv -lm
+LIBS = -Wl,--as-needed -lsqlite3 -lsystemd -lyaml -ljansson -lmd -larchive -lelf -lmicrohttpd -lcurl -lresolv -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 PROGRAMS   = $(patsubst bin/%/main.c,$(BUILD)/bin/%,$(wildcard bin/*/main.c))

@@ -1,6 +1,7 @@
 /* Reads the uncaught exceptions of Java and Python, with or without Jazzer and Atheris. */
 #include "signature/message.h"
 #include "signature/report.h"
+#include "signature/runtime.h"
 
 /* "TYPE[: MESSAGE]" */
 static Failure exception_of(Span text) {
@@ -26,7 +27,7 @@ static bool java_stack(Report *report, Span line) {
     if (span_take(&line, "Caused by: ")) {
         /* The root cause is the bug. Its stack leaves out what it shares with the one before. */
         size_t own = 0;
-        while (own < report->count && !frame_is_own(&report->frames[own]))
+        while (own < report->count && frame_is_runtime(&report->frames[own]))
             own++;
         const Frame outer = own < report->count ? report->frames[own] : report->failure.origin;
         report->failure = exception_of(line);
@@ -41,7 +42,7 @@ static bool java_stack(Report *report, Span line) {
                           .function = span_after_last(span_before(line, "("), '/'),
                           .place = place_parse(span_before(span_after_last(line, '('), ")")) };
     Failure *failure = &report->failure;
-    if (report->count == 0 && frame_is_own(&frame) && !java_words_it(failure->type))
+    if (report->count == 0 && !frame_is_runtime(&frame) && !java_words_it(failure->type))
         failure->message = failure->remark;
     report_add_frame(report, frame);
     return true;

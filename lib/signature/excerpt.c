@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "log/terminal.h"
+#include "signature/margin.h"
 #include "signature/report.h"
 
 #define GAP "[...]"
@@ -61,17 +62,29 @@ static const char *lines_before(Span text, const char *at, size_t size) {
     return span_take_through(&rest, "\n") ? rest.at : at;
 }
 
+/* The start of the line that announces the failure, or NULL. */
+static const char *find_failure(Span text) {
+    CLEANUP(buffer_done) Buffer scratch = { 0 };
+    Span bare = margin_strip(text, STRANGERS_KEEP, &scratch);
+    Report report;
+    report_read(bare, &report);
+    if (!report.start)
+        return NULL;
+    for (bare.end = report.start; span_take_through(&bare, "\n");)
+        (void) span_take_line(&text);
+    return text.at;
+}
+
 static void keep_window(Buffer *output) {
     const Span text = span_of(buffer_text(output), output->size);
-    Report report;
     if (output->size <= EXCERPT_SIZE_MAX)
         return;
-    report_read(text, &report);
+    const char *failure = find_failure(text);
 
     const char *tail = lines_before(text, text.end, TAIL_SIZE);
     const char *start = lines_before(text, tail, WINDOW_SIZE), *end = tail;
-    if (report.start && lines_before(text, report.start, BEFORE_SIZE) < start) {
-        start = lines_before(text, report.start, BEFORE_SIZE);
+    if (failure && lines_before(text, failure, BEFORE_SIZE) < start) {
+        start = lines_before(text, failure, BEFORE_SIZE);
         end = line_start(text, MIN(start + WINDOW_SIZE, tail));
     }
 

@@ -1,4 +1,4 @@
-/* One frame of a stack, and whether it is the target's own. */
+/* One frame of a stack, and what it says of itself. */
 #pragma once
 
 #include "signature/scan.h"
@@ -10,15 +10,25 @@ typedef struct Place {
 } Place;
 
 typedef enum Language {
-    LANGUAGE_NATIVE,
+    LANGUAGE_NATIVE, /* C, C++ or Rust */
     LANGUAGE_GO,
     LANGUAGE_JAVA,
+    LANGUAGE_JAVASCRIPT,
     LANGUAGE_PYTHON,
+    LANGUAGE_ZIG,
 } Language;
+
+/* Whose code a frame runs. */
+typedef enum Owner {
+    OWNER_UNKNOWN, /* perhaps a library's, which many of the target's bugs pass through */
+    OWNER_RUNTIME, /* surely an engine's, a sanitizer's or a standard library's */
+    OWNER_TARGET,
+} Owner;
 
 /* Each span borrows from the report, and may be empty. */
 typedef struct Frame {
     Language language;
+    Owner owner;    /* see owner.h */
     unsigned stack; /* which of the report's stacks, from 1 */
     Span function;
     Place place;
@@ -26,29 +36,18 @@ typedef struct Frame {
     Span source; /* the statement, which Python prints */
 } Frame;
 
-typedef struct FunctionName {
-    char text[160];
-} FunctionName;
-
 /* Reads FILE[:LINE[:COLUMN]]. */
 Place place_parse(Span text);
 
-/* Whether the file belongs to a C, C++, Rust or Zig standard library, or to a sanitizer. */
-bool place_is_runtime(Place place);
+static inline Span place_file_name(Place place) {
+    return span_after_last(place.file, '/');
+}
 
 /* Reads what follows "#N " in a sanitizer's stack. */
 Frame frame_parse(Span text);
 
-/* The function without what compilers disagree on: types, parameters and the suffixes of clones. */
-FunctionName frame_name(const Frame *frame);
-
-bool frame_in_system_library(const Frame *frame);
-
-/* Has a name, and is not of an engine, a sanitizer or a standard library. */
-bool frame_is_own(const Frame *frame);
-
-/* The function that the engine calls, which has one name in every target. */
-bool frame_is_harness(const Frame *frame);
-
-/* Is named like a function that fails or allocates for its caller, such as die() or xmalloc(). */
-bool frame_is_helper(const Frame *frame);
+/* Was built with debugging information. Without it, a symboliser may still give the bare name of a source
+ * or object file. */
+static inline bool frame_has_source(const Frame *frame) {
+    return frame->place.line > 0 || span_has(frame->place.file, "/");
+}

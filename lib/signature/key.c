@@ -1,9 +1,13 @@
 #include "signature/key.h"
 
 #include "base/text.h"
+#include "signature/helper.h"
+#include "signature/name.h"
+#include "signature/runtime.h"
 
 enum {
     HELPERS_MAX = 3,
+    UNKNOWN_FUNCTIONS_MAX = 12,
     OFFSETS_MAX = 16,
     CYCLE_NAMES_SHOWN = 3,
     CYCLE_TURNS_MIN = 3, /* in fewer, some function of the cycle may not have recurred yet */
@@ -52,24 +56,31 @@ static Stack stack_of(const Report *report, unsigned number) {
 
 /* Code of the target's that has no symbols, unlike a stripped C library. */
 static bool is_nameless(const Frame *frame) {
-    return span_is_empty(frame->function) && !span_is_empty(frame->module) && !frame_in_system_library(frame);
+    return span_is_empty(frame->function) && !span_is_empty(frame->module) && frame->owner != OWNER_RUNTIME;
 }
 
-/* Consumes frames up to and including the next own one. NULL if there is none, or a nameless one
- * comes first. */
+/* Has a name, and is not surely the runtime's. */
+static bool may_be_own(const Frame *frame) {
+    return !span_is_empty(frame->function) && frame->owner != OWNER_RUNTIME;
+}
+
+static bool is_own(const Frame *frame) {
+    return may_be_own(frame) && frame->owner == OWNER_TARGET;
+}
+
+/* Consumes frames up to and including the next own one. NULL if there is none. */
 static const Frame *take_own(Stack *stack) {
-    for (; stack->at < stack->end && !is_nameless(stack->at); stack->at++)
-        if (frame_is_own(stack->at))
+    for (; stack->at < stack->end; stack->at++)
+        if (is_own(stack->at))
             return stack->at++;
     return NULL;
 }
 
 static void add_function(Key *key, const Frame *frame, const char *preposition) {
     const FunctionName name = frame_name(frame);
-    key_add(key, span_of(name.text, strlen(name.text)));
-    /* Harnesses of many files may reach one bug. */
-    if (span_is_empty(key->place.file) || !frame_is_harness(frame))
-        key_add(key, span_after_last(frame->place.file, '/'));
+    key_add(key, name_span(&name));
+    key_add(key, span_of(name.trait, strlen(name.trait)));
+    key_add(key, place_file_name(frame->place));
     key_add(key, frame->source);
     add_position(key, frame);
     if (span_is_empty(key->place.file))
@@ -114,15 +125,14 @@ static void add_offsets(Key *key, Stack stack) {
     const Frame *shown = NULL;
     int added = 0;
     for (const Frame *frame = stack.at; frame < stack.end && added < OFFSETS_MAX; frame++) {
-        if (frame_in_system_library(frame)) {
-            if (added <= HANDLER_FRAMES && frame + 1 < stack.end && !frame_in_system_library(frame + 1))
+        if (frame->owner == OWNER_RUNTIME) {
+            if (frame_in_system_library(frame) && added <= HANDLER_FRAMES && frame + 1 < stack.end &&
+                !frame_in_system_library(frame + 1))
                 shown = NULL;
             continue;
         }
-        if (!span_starts(frame->function, "fuzzer::")) {
-            key_add(key, identity_of(frame));
-            add_position(key, frame);
-        }
+        key_add(key, identity_of(frame));
+        add_position(key, frame);
         if (!shown && is_nameless(frame))
             shown = frame;
         added++;
@@ -133,18 +143,62 @@ static void add_offsets(Key *key, Stack stack) {
         buffer_printf(&key->title, " in %.*s", SPAN_ARGS(shown->module));
 }
 
+/* Adds the frames that lead from own to the failure and may be a library's. A bug that lies in them is then
+ * split by its callers, which does less harm than to merge all the bugs that pass through them. Returns the
+ * deepest, or NULL. */
+static const Frame *add_unknown(Key *key, const Frame *deepest, const Frame *own) {
+    const Frame *added[UNKNOWN_FUNCTIONS_MAX] = { NULL };
+    size_t count = 0;
+    for (const Frame *frame = deepest; frame < own && count < ARRAY_SIZE(added); frame++) {
+        if (frame->owner == OWNER_RUNTIME || span_is_empty(identity_of(frame)))
+            continue;
+        size_t i = 0;
+        while (i < count && !span_equals(identity_of(added[i]), identity_of(frame)))
+            i++;
+        if (i < count) /* the depth of a recursion comes from the input */
+            continue;
+        added[count++] = frame;
+        const FunctionName name = frame_name(frame);
+        key_add(key, is_nameless(frame) ? frame->module : name_span(&name));
+        key->weak |= is_nameless(frame);
+        add_position(key, frame);
+    }
+    return added[0];
+}
+
+/* Adds the first own frame with the unknown ones below it, and consumes them. Returns NULL, having added
+ * offsets, if there is none. */
+static const Frame *add_first_own(Key *key, Stack *stack) {
+    const Stack whole = *stack;
+    const Frame *own = take_own(stack);
+    if (!own) {
+        add_offsets(key, whole);
+        return NULL;
+    }
+    const Frame *unknown = add_unknown(key, whole.at, own);
+    const bool by_harness = frame_is_harness(own);
+    if (unknown) {
+        const FunctionName name = frame_name(unknown);
+        buffer_printf(&key->title, " %s %.*s", by_harness ? "in" : "via",
+                      SPAN_ARGS(is_nameless(unknown) ? unknown->module : name_span(&name)));
+    }
+    add_function(key, own, unknown && by_harness ? NULL : "in");
+    key->per_target |= by_harness;
+    return own;
+}
+
+static const Frame *first_own(Stack stack) {
+    return take_own(&stack);
+}
+
 /* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
 static void add_site(Key *key, const Report *report, Stack stack, int callers) {
-    const Stack whole = stack;
-    const Frame *frame = take_own(&stack);
-    if (!frame && frame_is_own(&report->failure.origin))
-        frame = &report->failure.origin;
-    if (!frame) {
-        add_offsets(key, whole);
+    const Frame *origin = &report->failure.origin;
+    if (!first_own(stack) && is_own(origin))
+        stack = (Stack){ origin, origin + 1 };
+    const Frame *frame = add_first_own(key, &stack);
+    if (!frame)
         return;
-    }
-    add_function(key, frame, "in");
-    key->per_target |= frame_is_harness(frame);
 
     for (int helpers = 0; !frame_is_harness(frame);) {
         if (helpers < HELPERS_MAX && frame_is_helper(frame))
@@ -156,7 +210,11 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
             key->weak |= report->cut;
             break;
         }
-        add_function(key, frame, frame_is_harness(frame) ? NULL : "from");
+        /* Many harnesses may reach one bug, and a leak's stack may end before the harness. */
+        if (frame_is_harness(frame))
+            add_position(key, frame);
+        else
+            add_function(key, frame, "from");
     }
     if (frame && !frame_is_harness(frame))
         add_position(key, take_own(&stack));
@@ -180,6 +238,18 @@ static void add_place(Key *key, Place place) {
     add_position(key, &(Frame){ .place = place });
 }
 
+/* Only the title gets the function, since the same panic may come without a stack. */
+static void add_named_place(Key *key, const Report *report) {
+    const Place place = report->failure.origin.place;
+    const Stack stack = stack_of(report, 1);
+    add_place(key, place);
+    const Frame *frame = stack.at;
+    while (frame < stack.end && !may_be_own(frame))
+        frame++;
+    if (frame < stack.end)
+        buffer_printf(&key->title, " in %s", frame_name(frame).text);
+}
+
 /* Such as "false" or "!ok", which a function may well assert twice. */
 static bool is_one_word(Span expression) {
     (void) span_take(&expression, "!");
@@ -187,10 +257,21 @@ static bool is_one_word(Span expression) {
     return span_is_empty(expression);
 }
 
+/* Whether the assertion is a library's, which holds its callers to their promises. */
+static bool asserts_for_caller(const Frame *origin, Stack stack) {
+    if (place_is_runtime(origin->place))
+        return true;
+    while (stack.at < stack.end && !may_be_own(stack.at))
+        stack.at++;
+    if (stack.at == stack.end)
+        return false;
+    return stack.at->owner == OWNER_UNKNOWN && !frame_is_harness(first_own(stack) ?: stack.at);
+}
+
 static void add_assertion(Key *key, const Report *report) {
     const Frame *origin = &report->failure.origin;
     Stack stack = stack_of(report, 1);
-    if (span_is_empty(origin->function) || place_is_runtime(origin->place)) {
+    if (span_is_empty(origin->function) || asserts_for_caller(origin, stack)) {
         add_site(key, report, stack, 0);
         return;
     }
@@ -222,7 +303,7 @@ static void add_cycle(Key *key, const Report *report) {
     CLEANUP(strv_done) Strv names = { 0 };
     for (const Frame *frame = stack.at; frame < stack.end; frame++) {
         const size_t count = counts[frame - stack.at];
-        if (count < 2 || count * 8 < most || !(is_nameless(frame) || frame_is_own(frame)))
+        if (count < 2 || count * 8 < most || !(is_nameless(frame) || may_be_own(frame)))
             continue;
         key->weak |= is_nameless(frame);
         AUTO_FREE char *name = is_nameless(frame) ? xstrndup(frame->module.at, span_size(frame->module))
@@ -286,14 +367,13 @@ static void add_entry(Key *key, const Report *report) {
 }
 
 static void add_hang(Key *key, Stack stack) {
-    const Stack whole = stack;
-    const Frame *frame = take_own(&stack);
-    if (frame && !frame_is_harness(frame))
-        add_function(key, frame, "in");
-    else if (!frame && stack.at < stack.end)
-        add_offsets(key, whole);
-    else
+    const Frame *deepest = stack.at;
+    while (deepest < stack.end && !may_be_own(deepest) && !is_nameless(deepest))
+        deepest++;
+    if (deepest == stack.end || frame_is_harness(deepest))
         key->per_target = true;
+    else
+        (void) add_first_own(key, &stack);
 }
 
 /* Where an engine's timeout found the target. The deepest frame moves while a loop runs. */
@@ -308,7 +388,7 @@ static void add_sample(Key *key, Stack stack) {
 
     bool deepest = true;
     for (const Frame *frame = stack.at; frame < stack.end; frame++) {
-        if (frame_is_own(frame))
+        if (may_be_own(frame))
             buffer_printf(&key->positions, "%s\n", frame_name(frame).text);
         else if (!is_nameless(frame))
             continue;
@@ -333,7 +413,7 @@ void key_add_location(Key *key, const Report *report, bool has_target) {
         break;
     case RULE_PLACE:
         if (named.line > 0 && !place_is_runtime(named))
-            add_place(key, named);
+            add_named_place(key, report);
         else
             add_site(key, report, stack_of(report, 1), 0);
         break;

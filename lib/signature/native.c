@@ -46,7 +46,7 @@ static bool wants_another_stack(const Report *report) {
 }
 
 static bool read_frame(Report *report, Span line) {
-    /* A log may put its own prefix before the indentation. */
+    /* Another thread may have left its line unfinished. */
     const bool numbered = span_take(&line, "#") || span_take_through(&line, "    #");
     const int64_t index = numbered ? span_take_count(&line) : ABSENT;
     if (index == ABSENT || !span_take(&line, " "))
@@ -104,13 +104,20 @@ Failure failure_of_sanitizer(Span text) {
             failure.rule = types[i].rule;
             break;
         }
+    failure.deliberate = span_is(failure.type, "deadly signal") || span_is(failure.type, "exit");
     return failure;
 }
 
 /* Whether an abort or an exit is only the way in which the failure so far ends the program. */
 static bool is_aftermath(const Report *report) {
-    return report->failure.rank == RANK_CAUSE ||
-           (report->failure.rank == RANK_NOTICE && report_ahead_has(report, "__ubsan_handle_"));
+    if (report->failure.rank != RANK_NOTICE)
+        return report->failure.rank == RANK_CAUSE;
+    if (report_ahead_has(report, "__ubsan_handle_"))
+        return true;
+    /* A stack without names cannot say whether UBSan aborted, but then nothing comes between the two. */
+    return span_starts(report->previous, "SUMMARY: UndefinedBehaviorSanitizer") &&
+           !report_ahead_has(report, " in fuzzer::") && !report_ahead_has(report, " in LLVMFuzzer") &&
+           !report_ahead_has(report, " in main");
 }
 
 bool report_sanitizer(Report *report, Span line) {
@@ -125,13 +132,12 @@ bool report_sanitizer(Report *report, Span line) {
     }
 
     Failure failure = failure_of_sanitizer(line);
-    const bool abrupt = span_is(failure.type, "deadly signal") || span_is(failure.type, "exit");
-    if (abrupt && is_aftermath(report)) {
+    if (failure.deliberate && is_aftermath(report)) {
         report->failure.rank = RANK_FINAL;
         report->body = report->count == 0 ? report_native_stack : NULL;
         return true;
     }
-    if (abrupt) /* the address is the C library's */
+    if (failure.deliberate) /* the address is the C library's */
         failure.clue = message_stem(report->previous);
     report_begin(report, &failure, report_native_stack);
     return true;
@@ -189,6 +195,8 @@ bool report_assertion(Report *report, Span line) {
         failure.message = span_before(rest, " (");
         failure.masked = true;
         failure.rule = RULE_SITE;
+        failure.deliberate = true;
+        failure.origin.place = place_parse(span_after_last(span_before(line, "] Check failed: "), ' '));
     } else {
         return false;
     }
@@ -196,8 +204,28 @@ bool report_assertion(Report *report, Span line) {
     return true;
 }
 
+/* What glibc's allocator says before it aborts, under the name that ASan has for it. */
+bool report_heap(Report *report, Span line) {
+    static const Span complaints[][2] = {
+        { WORD("free(): double free detected"), WORD("attempting double-free") },
+        { WORD("double free or corruption (fasttop)"), WORD("attempting double-free") },
+        { WORD("double free or corruption (top)"), WORD("attempting double-free") },
+        { WORD("double free or corruption (!prev)"), WORD("attempting double-free") },
+        { WORD("free(): invalid pointer"), WORD("attempting free") },
+        { WORD("munmap_chunk(): invalid pointer"), WORD("attempting free") },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
+        if (span_matches(line, MATCH_START, &complaints[i][0], 1)) {
+            Failure failure = failure_of_sanitizer(complaints[i][1]);
+            failure.rank = RANK_CAUSE;
+            report_begin(report, &failure, NULL);
+            return true;
+        }
+    return false;
+}
+
 bool report_terminate(Report *report, Span line) {
-    Failure failure = { .rank = RANK_CAUSE };
+    Failure failure = { .rank = RANK_CAUSE, .deliberate = true };
     if (span_take(&line, "what():") && span_has(report->previous, "terminate called")) {
         report->failure.message = message_stem(line);
         return true;

@@ -1,6 +1,7 @@
 /* Reads the panics of Rust, Zig and Go. */
 #include "signature/message.h"
 #include "signature/report.h"
+#include "signature/runtime.h"
 
 /* "N: [0xADDRESS - ]FUNCTION", and then perhaps "at FILE:LINE:COLUMN" */
 static bool rust_stack(Report *report, Span line) {
@@ -25,6 +26,12 @@ bool report_rust(Report *report, Span line) {
         report_begin(report,
                      &(Failure){ .rank = RANK_CAUSE, .kind = KIND_OOM, .type = SPAN("out-of-memory") },
                      rust_stack);
+        return true;
+    }
+    if (span_starts(line, "thread '") && span_ends(line, " has overflowed its stack")) {
+        report_begin(report,
+                     &(Failure){ .rank = RANK_CAUSE, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") },
+                     NULL);
         return true;
     }
     if (!span_take_through(&line, "thread '") || !span_take_through(&line, " panicked at "))
@@ -57,12 +64,35 @@ static bool zig_stack(Report *report, Span line) {
     const Place place = place_parse(span_before(line, ": 0x"));
     if (place.column == 0 || !span_take_through(&line, ": 0x") || !span_take_through(&line, " in "))
         return false;
-    report_add_frame(report, (Frame){ .function = span_before(line, " ("), .place = place });
+    report_add_frame(
+        report, (Frame){ .language = LANGUAGE_ZIG, .function = span_before(line, " ("), .place = place });
+    /* Zig has no other word for a stack that has run out. */
+    if (report->depth == STACK_FRAMES_MAX && span_is(report->failure.type, "SEGV")) {
+        report->failure.type = SPAN("stack-overflow");
+        report->failure.rule = RULE_CYCLE;
+    }
     return true;
 }
 
 bool report_zig(Report *report, Span line) {
-    if (!span_take(&line, "thread ") || span_take_count(&line) == ABSENT || !span_take(&line, " panic: "))
+    static const Span signals[][2] = {
+        { WORD("Segmentation fault at address 0x"), WORD("SEGV") },
+        { WORD("General protection exception (no address"), WORD("SEGV") },
+        { WORD("Bus error at address 0x"), WORD("BUS") },
+        { WORD("Illegal instruction at address 0x"), WORD("ILL") },
+        { WORD("Arithmetic exception at address 0x"), WORD("FPE") },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+        if (span_matches(line, MATCH_START, &signals[i][0], 1)) {
+            Failure failure = failure_of_sanitizer(signals[i][1]);
+            failure.rank = RANK_CAUSE; /* it goes on to abort */
+            report_begin(report, &failure, zig_stack);
+            return true;
+        }
+
+    const bool threaded =
+        span_take(&line, "thread ") && span_take_count(&line) != ABSENT && span_take(&line, " ");
+    if (!span_take(&line, "panic: ") || !(threaded || report_ahead_has(report, ".zig:")))
         return false;
     report_begin(report,
                  &(Failure){ .rank = RANK_CAUSE, .type = SPAN("panic"), .message = message_stem(line) },

@@ -35,14 +35,15 @@ typedef struct Failure {
     Kind kind;
     Rule rule;
     Span type;
-    Span access;    /* READ or WRITE */
-    Span message;   /* the part that holds for every input */
-    bool masked;    /* the message's numbers come from the input */
-    Span remark;    /* for the title only */
-    Frame origin;   /* the function and place that the message names */
-    bool unnamed;   /* its type is still to come */
-    bool by_ending; /* only the way in which the run ended shows it */
-    Span clue;      /* a last resort where there is no stack */
+    Span access;     /* READ or WRITE */
+    Span message;    /* the part that holds for every input */
+    bool masked;     /* the message's numbers come from the input */
+    bool deliberate; /* the program chose to end, perhaps through a library that does so for others too */
+    Span remark;     /* for the title only */
+    Frame origin;    /* the function and place that the message names */
+    bool unnamed;    /* its type is still to come */
+    bool by_ending;  /* only the way in which the run ended shows it */
+    Span clue;       /* a last resort where there is no stack */
 } Failure;
 
 typedef struct Report Report;
@@ -76,7 +77,7 @@ bool report_ahead_has(const Report *report, const char *text);
 /* Each recognises the lines that announce its failures. */
 Reader report_sanitizer, report_undefined, report_assertion, report_terminate;
 Reader report_rust, report_zig, report_go, report_java, report_python;
-Reader report_hang, report_signal;
+Reader report_node, report_heap, report_hang, report_signal;
 
 /* From the words after "Sanitizer: ". */
 Failure failure_of_sanitizer(Span text);

@@ -1,5 +1,7 @@
-/* Tells the target's own frames from those of engines, sanitizers and standard libraries. */
-#include "signature/frame.h"
+/* No list here needs to be whole: a frame that they miss is unknown, not the target's. */
+#include "signature/runtime.h"
+
+#include "signature/name.h"
 
 /* clang-format off */
 static const Span runtime_prefixes[] = {
@@ -9,7 +11,8 @@ static const Span runtime_prefixes[] = {
     WORD("__cxxabiv1::"), WORD("__clang_call_terminate"), WORD("_Unwind_"), WORD("operator new"),
     WORD("operator delete"), WORD("__libc_"), WORD("__GI_"), WORD("__assert"), WORD("__pthread_"),
     WORD("__fortify_"), WORD("__chk_fail"), WORD("__stack_chk_"), WORD("__rust"), WORD("rust_panic"),
-    WORD("rust_begin_unwind"), WORD("libfuzzer_sys::"),
+    WORD("rust_begin_unwind"), WORD("libfuzzer_sys::"), WORD("google::LogMessage"),
+    WORD("google::logging_fail"), WORD("ExecuteFilesOnyByOne"), WORD("LLVMFuzzerRunDriver"),
 };
 
 /* These count only in a frame that names no source file: a target may have its own. */
@@ -17,8 +20,7 @@ static const Span bare_prefixes[] = {
     WORD("__"), WORD("core::"), WORD("alloc::"), WORD("pthread_"), WORD("_IO_"),
 };
 static const Span bare_names[] = {
-    WORD("abort"), WORD("raise"), WORD("gsignal"), WORD("exit"), WORD("_exit"), WORD("_start"),
-    WORD("start_thread"), WORD("clone"), WORD("clone3"), WORD("malloc"), WORD("calloc"), WORD("realloc"),
+    WORD("abort"), WORD("raise"), WORD("gsignal"), WORD("_exit"), WORD("malloc"), WORD("calloc"), WORD("realloc"),
     WORD("reallocarray"), WORD("free"), WORD("cfree"), WORD("memalign"), WORD("posix_memalign"),
     WORD("aligned_alloc"), WORD("valloc"), WORD("memcpy"), WORD("memmove"), WORD("memset"), WORD("memcmp"),
     WORD("memchr"), WORD("memrchr"), WORD("memmem"), WORD("bcmp"), WORD("bcopy"), WORD("bzero"),
@@ -32,14 +34,32 @@ static const Span bare_names[] = {
     WORD("vsprintf"), WORD("vsnprintf"), WORD("vasprintf"), WORD("sscanf"), WORD("vsscanf"), WORD("puts"),
     WORD("fputs"), WORD("fgets"), WORD("fread"), WORD("fwrite"), WORD("fopen"), WORD("fclose"),
     WORD("getline"), WORD("getdelim"), WORD("read"), WORD("write"), WORD("pread"), WORD("pwrite"),
-    WORD("recv"), WORD("send"), WORD("qsort"), WORD("qsort_r"), WORD("bsearch"), WORD("printf_common"),
+    WORD("recv"), WORD("send"), WORD("printf_common"),
     WORD("scanf_common"), WORD("MemcmpInterceptorCommon"), WORD("StrtolFixAndCheck"), WORD("StrstrCheck"),
+    WORD("strtod"), WORD("strtof"), WORD("strtoul"), WORD("strtoull"), WORD("strtoimax"), WORD("strtoumax"),
+    WORD("strsep"), WORD("strtok_r"), WORD("stpncpy"), WORD("strlcpy"), WORD("strlcat"), WORD("mempcpy"),
+    WORD("memccpy"), WORD("strftime"), WORD("strptime"), WORD("wcscpy"), WORD("wcsncpy"), WORD("wcsncat"),
+    WORD("wcscmp"), WORD("wmemcpy"), WORD("mbstowcs"), WORD("wcstombs"), WORD("iconv"), WORD("inet_pton"),
+    WORD("inet_ntop"), WORD("inet_aton"), WORD("regcomp"), WORD("regexec"), WORD("realpath"), WORD("fscanf"),
+    WORD("fflush"), WORD("sleep"), WORD("usleep"), WORD("nanosleep"), WORD("clock_nanosleep"), WORD("pause"),
+    WORD("poll"), WORD("select"), WORD("syscall"),
+};
+/* The same, for those that call the target. */
+static const Span bare_callers[] = {
+    WORD("exit"), WORD("_start"), WORD("start_thread"), WORD("clone"), WORD("clone3"), WORD("qsort"),
+    WORD("qsort_r"), WORD("bsearch"), WORD("msort_with_tmp"), WORD("libc_start_main_stage2"),
+};
+
+static const Span ending_names[] = {
+    WORD("abort"), WORD("raise"), WORD("__assert_fail"), WORD("__cxa_throw"), WORD("__cxa_rethrow"),
+    WORD("std::terminate"), WORD("__stack_chk_fail"), WORD("__chk_fail"), WORD("core::panicking::panic_fmt"),
 };
 
 static const Span runtime_paths[] = {
     WORD("compiler-rt/"), WORD("libsanitizer/"), WORD("/include/c++/"), WORD("/libstdc++-v3/"),
     WORD("/libcxxabi/"), WORD("/sysdeps/"), WORD("-linux-gnu/bits/"), WORD("/usr/include/bits/"),
     WORD("/rustc/"), WORD("/rustlib/"), WORD("/libfuzzer-sys"), WORD("/lib/std/"), WORD("/lib/zig/"),
+    WORD("/libcxx/"), WORD("/libgcc/"), WORD("/glibc-2."), WORD("/musl-1."), WORD("aflpp_driver"),
 };
 
 /* As the debugging symbols of glibc and of Rust name their files. */
@@ -47,6 +67,20 @@ static const Span runtime_folders[] = {
     WORD("nptl/"), WORD("csu/"), WORD("stdlib/"), WORD("libio/"), WORD("stdio-common/"),
     WORD("assert/assert.c"), WORD("malloc/malloc.c"), WORD("library/core/"), WORD("library/std/"),
     WORD("library/alloc/"),
+};
+
+static const Span glibc_folders[] = {
+    WORD("assert/"), WORD("csu/"), WORD("ctype/"), WORD("debug/"), WORD("dirent/"), WORD("dlfcn/"),
+    WORD("elf/"), WORD("iconv/"), WORD("inet/"), WORD("intl/"), WORD("io/"), WORD("libio/"), WORD("locale/"),
+    WORD("malloc/"), WORD("math/"), WORD("misc/"), WORD("nptl/"), WORD("posix/"), WORD("resolv/"),
+    WORD("setjmp/"), WORD("signal/"), WORD("socket/"), WORD("stdio-common/"), WORD("stdlib/"),
+    WORD("string/"), WORD("time/"), WORD("wcsmbs/"),
+};
+
+/* The object files of a runtime that was linked statically, such as asan_interceptors.cpp.o. */
+static const Span runtime_objects[] = {
+    WORD("asan_"), WORD("hwasan_"), WORD("lsan_"), WORD("msan_"), WORD("tsan_"), WORD("ubsan_"),
+    WORD("sanitizer_"), WORD("cxa_"),
 };
 
 static const Span system_libraries[] = {
@@ -71,38 +105,63 @@ static const Span java_packages[] = {
 
 static const Span harnesses[] = {
     WORD("LLVMFuzzerTestOneInput"), WORD("rust_fuzzer_test_input"), WORD("TestOneInput"), WORD("main"),
-};
-
-/* A name is a helper's if its last word is one of these. */
-static const Span helper_words[] = {
-    WORD("die"), WORD("fatal"), WORD("panic"), WORD("abort"), WORD("fail"), WORD("failed"), WORD("failure"),
-    WORD("error"), WORD("assert"), WORD("check"), WORD("verify"), WORD("unreachable"), WORD("throw"),
-    WORD("raise"), WORD("xmalloc"), WORD("xcalloc"), WORD("xrealloc"), WORD("xstrdup"), WORD("malloc"),
-    WORD("calloc"), WORD("realloc"), WORD("alloc"), WORD("allocate"), WORD("strdup"), WORD("free"),
-    WORD("memcpy"),
+    WORD("module.exports.fuzz"),
 };
 /* clang-format on */
+
+bool place_is_like_glibc(Place place) {
+    (void) span_take(&place.file, "./");
+    return SPAN_MATCHES(place.file, MATCH_START, glibc_folders);
+}
 
 bool place_is_runtime(Place place) {
     Span file = place.file;
     (void) span_take(&file, "./");
-    return SPAN_MATCHES(file, MATCH_START, runtime_folders) || SPAN_MATCHES(file, MATCH_PART, runtime_paths);
+    if (SPAN_MATCHES(file, MATCH_START, runtime_folders) || SPAN_MATCHES(file, MATCH_PART, runtime_paths))
+        return true;
+    if (place.line == 0 && SPAN_MATCHES(file, MATCH_START, runtime_objects))
+        return true;
+    /* glibc compiles in each of its folders, but names files from the top: malloc/./malloc/malloc.c */
+    return place_is_like_glibc(place) && span_take_through(&file, "/") &&
+           (span_starts(file, "./") || span_starts(file, "../"));
 }
 
 bool frame_in_system_library(const Frame *frame) {
     return SPAN_MATCHES(frame->module, MATCH_START, system_libraries);
 }
 
+static bool is_rust_standard(Span path) {
+    return span_starts(path, "core::") || span_starts(path, "alloc::") || span_starts(path, "std::");
+}
+
+/* A standard trait of a primitive type: <usize as core::slice::SliceIndex>::index. */
+static bool is_rust_primitive_method(const FunctionName *name) {
+    Span method = name_span(name);
+    return is_rust_standard(span_of(name->trait, strlen(name->trait))) && span_take_through(&method, "::") &&
+           !span_has(method, "::");
+}
+
 static bool native_is_runtime(const Frame *frame) {
-    if (frame_in_system_library(frame))
+    if (frame_in_system_library(frame) || place_is_runtime(frame->place))
         return true;
     const FunctionName text = frame_name(frame);
-    const Span name = span_of(text.text, strlen(text.text));
-    if (SPAN_MATCHES(name, MATCH_START, runtime_prefixes))
+    const Span name = name_span(&text);
+    if (SPAN_MATCHES(name, MATCH_START, runtime_prefixes) ||
+        (span_starts(name, "absl::") && span_has(name, "log_internal::")))
         return true;
-    if (!span_is_empty(frame->place.file))
-        return place_is_runtime(frame->place);
-    return SPAN_MATCHES(name, MATCH_START, bare_prefixes) || SPAN_MATCHES(name, MATCH_WHOLE, bare_names);
+    /* A C library has a file for each function. */
+    if (frame_has_source(frame) && !place_is_like_glibc(frame->place) &&
+        !span_equals(name, span_before(place_file_name(frame->place), ".")))
+        return false;
+    return SPAN_MATCHES(name, MATCH_START, bare_prefixes) || SPAN_MATCHES(name, MATCH_WHOLE, bare_names) ||
+           SPAN_MATCHES(name, MATCH_WHOLE, bare_callers) || is_rust_primitive_method(&text);
+}
+
+static bool go_is_runtime(const Frame *frame) {
+    static const Span roots[] = { WORD("/usr/local/go/src/"), WORD("/usr/lib/go"), WORD("/usr/share/go-1"),
+                                  WORD("/golang.org/toolchain@") };
+    return SPAN_MATCHES(frame->function, MATCH_START, go_packages) ||
+           SPAN_MATCHES(frame->place.file, MATCH_PART, roots);
 }
 
 static bool python_is_runtime(Span file) {
@@ -110,32 +169,42 @@ static bool python_is_runtime(Span file) {
            (span_has(file, "/lib/python") && !span_has(file, "-packages/"));
 }
 
-bool frame_is_own(const Frame *frame) {
-    if (span_is_empty(frame->function))
-        return false;
+static bool javascript_is_runtime(Place place) {
+    return place.line == 0 || span_starts(place.file, "node:") || span_starts(place.file, "internal/") ||
+           span_has(place.file, "/@jazzer.js/");
+}
+
+bool frame_is_runtime(const Frame *frame) {
     switch (frame->language) {
     case LANGUAGE_GO:
-        return !SPAN_MATCHES(frame->function, MATCH_START, go_packages);
+        return go_is_runtime(frame);
     case LANGUAGE_JAVA:
-        return !SPAN_MATCHES(frame->function, MATCH_START, java_packages);
+        return SPAN_MATCHES(frame->function, MATCH_START, java_packages);
+    case LANGUAGE_JAVASCRIPT:
+        return javascript_is_runtime(frame->place);
     case LANGUAGE_PYTHON:
-        return !python_is_runtime(frame->place.file);
+        return python_is_runtime(frame->place.file);
     default:
-        return !native_is_runtime(frame);
+        return native_is_runtime(frame);
     }
 }
 
-bool frame_is_harness(const Frame *frame) {
-    return SPAN_MATCHES(span_before(frame->function, "("), MATCH_WHOLE, harnesses);
+Callees runtime_callees(const Frame *frame) {
+    if (frame->language != LANGUAGE_NATIVE)
+        return CALLEES_ANY;
+    const FunctionName text = frame_name(frame);
+    Span name = name_span(&text);
+    (void) (span_take(&name, "__interceptor_") || span_take(&name, "___interceptor_") ||
+            span_take(&name, "__GI_"));
+    if (SPAN_MATCHES(name, MATCH_WHOLE, ending_names) || span_starts(name, "__ubsan_handle_"))
+        return CALLEES_ENDING;
+    if (SPAN_MATCHES(name, MATCH_WHOLE, bare_names) || span_starts(name, "__asan_") ||
+        span_starts(name, "operator new") || span_starts(name, "operator delete"))
+        return CALLEES_RUNTIME;
+    return CALLEES_ANY;
 }
 
-bool frame_is_helper(const Frame *frame) {
-    FunctionName name = frame_name(frame);
-    const size_t size = strlen(name.text);
-    size_t start = size;
-    while (start > 0 && name.text[start - 1] >= 'a' && name.text[start - 1] <= 'z')
-        start--;
-    if (start > 0 && is_letter(name.text[start - 1])) /* camelCase */
-        name.text[--start] += 'a' - 'A';
-    return SPAN_MATCHES(span_of(name.text + start, size - start), MATCH_WHOLE, helper_words);
+bool frame_is_harness(const Frame *frame) {
+    return SPAN_MATCHES(span_before(frame->function, "("), MATCH_WHOLE, harnesses) ||
+           span_has(frame->function, "__libfuzzer_sys_run");
 }

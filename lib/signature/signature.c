@@ -5,9 +5,13 @@
 
 #include "base/text.h"
 #include "log/terminal.h"
+#include "signature/family.h"
 #include "signature/key.h"
+#include "signature/margin.h"
 #include "signature/message.h"
 #include "signature/mismatch.h"
+#include "signature/name.h"
+#include "signature/owner.h"
 
 enum {
     PHRASE_SIZE_MAX = 100,
@@ -39,16 +43,45 @@ static void add_phrase(Key *key, const char *separator, Span words, bool masked)
         buffer_printf(&key->title, "%s%.*s", separator, SPAN_ARGS(span_head(words, PHRASE_SIZE_MAX)));
 }
 
+/* Whether the C++ library threw the exception, in words that differ from one library to the next. */
+static bool library_threw(const Report *report) {
+    for (size_t i = report->count; i > 1; i--)
+        if (span_has(report->frames[i - 2].function, "__cxa_throw"))
+            return report->frames[i - 1].owner == OWNER_RUNTIME;
+    return false;
+}
+
+/* A type without the namespaces and tags in which C++ libraries keep their versions. */
+static void add_type(Key *key, Span type) {
+    CLEANUP(buffer_done) Buffer plain = { 0 };
+    for (type = span_before(type, "[abi:"); !span_is_empty(type);)
+        if (!span_take(&type, "__1::") && !span_take(&type, "__cxx11::") && !span_take(&type, "__fs::"))
+            buffer_append(&plain, type.at++, 1);
+    add_phrase(key, "", span_of_buffer(&plain), false);
+}
+
 static void add_failure(Key *key, const Report *report, bool has_target) {
     const Failure *failure = &report->failure;
-    add_phrase(key, "", failure->type, false);
+    add_type(key, failure->type);
     add_phrase(key, " ", failure->access, false);
-    add_phrase(key, ": ", failure->message, failure->masked);
+    if (!span_starts(failure->type, "std::") || !library_threw(report))
+        add_phrase(key, ": ", failure->message, failure->masked);
     if (!span_is_empty(failure->remark) && failure->remark.at != failure->message.at) {
         buffer_puts(&key->title, ": ");
         message_mask(span_head(failure->remark, PHRASE_SIZE_MAX), &key->title);
     }
+    const size_t description_size = key->text.size;
     key_add_location(key, report, has_target);
+
+    /* A harness holds too much for its faults to be taken for one. */
+    const char *family = key->weak || key->per_target ? NULL : family_of(failure);
+    if (family) {
+        Buffer text = { 0 };
+        buffer_printf(&text, "%s\n", family);
+        buffer_append(&text, key->text.data + description_size, key->text.size - description_size);
+        buffer_done(&key->text);
+        key->text = text;
+    }
 }
 
 static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *report, bool has_target) {
@@ -61,7 +94,7 @@ static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *repor
     key->place = report->failure.origin.place;
     if (!has_target && span_is_empty(mismatch->message)) {
         const FunctionName name = frame_name(&report->failure.origin);
-        key_add(key, span_of(name.text, strlen(name.text)));
+        key_add(key, name_span(&name));
     }
 }
 
@@ -131,6 +164,7 @@ static void finish(Signature *signature, Key *key, const char *target) {
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options) {
     const SignatureOptions given = options ? *options : (SignatureOptions){ 0 };
     CLEANUP(buffer_done) Buffer plain = { 0 };
+    CLEANUP(buffer_done) Buffer bare = { 0 };
     CLEANUP(key_done) Key key = { 0 };
     Span text = span_of(size > 0 ? report : "", size);
     if (terminal_has_escapes(text)) {
@@ -139,10 +173,11 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     }
 
     Report parsed;
-    report_read(text, &parsed);
+    report_read(margin_strip(text, STRANGERS_DROP, &bare), &parsed);
     text = parsed.text;
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
+    report_find_owners(&parsed);
     Signature signature = { .found = parsed.failure.rank > RANK_NONE, .kind = parsed.failure.kind };
 
     Mismatch mismatch;

@@ -2,7 +2,7 @@
 #include "signature/signature.h"
 
 #include "signature/excerpt.h"
-#include "signature/frame.h"
+#include "signature/name.h"
 #include "unit.h"
 
 #define OVERFLOW "==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x1 at pc 0x5123\n"

@@ -1,0 +1,36 @@
+#include "signature/family.h"
+
+#define UNDEFINED "undefined behaviour"
+
+typedef struct Member {
+    const char *type;
+    const char *words; /* in the message; NULL for any */
+    const char *family;
+} Member;
+
+/* An overflow on the heap is in none: UBSan does not see it, and ASan tells its reads from its writes. */
+static const Member members[] = {
+    { "SEGV", NULL, "SEGV" },
+    { UNDEFINED, "null pointer", "SEGV" },
+    { "BUS", NULL, "BUS" },
+    { "FPE", NULL, "FPE" },
+    { UNDEFINED, "division ", "FPE" },
+    { "stack-buffer-overflow", NULL, "array bounds" },
+    { "stack-buffer-underflow", NULL, "array bounds" },
+    { "dynamic-stack-buffer-overflow", NULL, "array bounds" },
+    { "global-buffer-overflow", NULL, "array bounds" },
+    { UNDEFINED, " out of bounds for type", "array bounds" },
+    { UNDEFINED, " with insufficient space ", "array bounds" },
+    /* In these, the input chooses the words. */
+    { UNDEFINED, "shift ", "shift" },
+    { UNDEFINED, " overflowed to ", "pointer overflow" },
+    { UNDEFINED, "call to function ", "function type" },
+};
+
+const char *family_of(const Failure *failure) {
+    for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+        if (span_is(failure->type, members[i].type) &&
+            (!members[i].words || span_has(failure->message, members[i].words)))
+            return members[i].family;
+    return NULL;
+}

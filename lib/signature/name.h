@@ -1,0 +1,27 @@
+/* The name of a frame's function, as it is in every build. */
+#pragma once
+
+#include "signature/frame.h"
+
+typedef struct FunctionName {
+    char text[160];
+    size_t size;
+    char trait[96]; /* of a Rust method; one type may have a method of one name from two traits */
+} FunctionName;
+
+/* The function without what compilers disagree on: mangling, types, parameters and the suffixes of clones
+ * and closures. */
+FunctionName frame_name(const Frame *frame);
+
+static inline Span name_span(const FunctionName *name) {
+    return span_of(name->text, name->size);
+}
+
+/* For the readers of each language's names. What does not fit is left out. */
+void name_add(FunctionName *name, Span part);
+
+/* Consumes a bracketed group, with those inside it, and returns what it held. */
+Span name_take_group(Span *text);
+
+bool name_is_rust(const Frame *frame);
+FunctionName name_of_rust(Span symbol);

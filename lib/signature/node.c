@@ -1,0 +1,79 @@
+/* Reads the uncaught exceptions of Node.js, and the findings of Jazzer.js. */
+#include "signature/message.h"
+#include "signature/report.h"
+#include "signature/runtime.h"
+
+/* "at FUNCTION (FILE:LINE:COLUMN)" or "at FILE:LINE:COLUMN" */
+static bool parse_frame(Span line, Frame *ret_frame) {
+    if (!span_take(&line, "at "))
+        return false;
+    (void) span_take(&line, "async ");
+    (void) span_take(&line, "new ");
+    line.end -= span_ends(line, " {") ? 2 : 0; /* the error's properties follow */
+
+    Span function = SPAN("<anonymous>"), where = line;
+    if (span_ends(line, ")") && span_take_through(&where, " (")) {
+        function = span_before(span_before(line, " ("), " [as ");
+        where.end--;
+    }
+    /* What a function was called on is no part of it. */
+    (void) (span_take(&function, "Object.") || span_take(&function, "Module."));
+    (void) span_take(&where, "file://");
+    *ret_frame =
+        (Frame){ .language = LANGUAGE_JAVASCRIPT, .function = function, .place = place_parse(where) };
+    return ret_frame->place.column > 0 || span_is(where, "<anonymous>") || span_is(where, "native");
+}
+
+/* V8 words these by the input. */
+static bool engine_words_it(Span type) {
+    return span_is(type, "TypeError") || span_is(type, "RangeError");
+}
+
+static bool node_stack(Report *report, Span line) {
+    Failure *failure = &report->failure;
+    Frame frame;
+    if (!parse_frame(line, &frame)) {
+        if (report->count > 0 && !span_starts(line, "at "))
+            report->body = NULL;
+        return false;
+    }
+    if (report->count == 0 && failure->rule == RULE_SITE && !frame_is_runtime(&frame) &&
+        !engine_words_it(failure->type))
+        failure->message = failure->remark;
+    report_add_frame(report, frame);
+    return true;
+}
+
+/* "TYPE[ [CODE]]: MESSAGE", or the words of a finding, such as "Command Injection in exec(): ..." */
+static void begin(Report *report, Span text) {
+    Failure failure = { .rank = RANK_CAUSE, .type = message_stem(span_before(text, " in ")) };
+    if (span_is_empty(failure.type))
+        failure.type = SPAN("exception");
+    if (span_take_through(&text, ": "))
+        failure.remark = message_stem(text);
+    if (span_starts(text, "Maximum call stack size exceeded"))
+        failure.rule = RULE_CYCLE;
+    report_begin(report, &failure, node_stack);
+}
+
+/* Consumes "==PID== ". */
+static bool take_pid(Span *line) {
+    return span_take(line, "==") && span_take_count(line) != ABSENT && span_take(line, "== ");
+}
+
+bool report_node(Report *report, Span line) {
+    Span text = line;
+    if (take_pid(&text) && span_take(&text, "Uncaught Exception: ")) {
+        (void) span_take(&text, "Jazzer.js: ");
+        begin(report, text);
+        return true;
+    }
+
+    /* Other failures are known by the stack that follows them. */
+    Frame frame;
+    text = report->previous;
+    if (!parse_frame(line, &frame) || !(take_pid(&text) || span_ends(message_stem(text), "Error")))
+        return false;
+    begin(report, text);
+    return node_stack(report, line);
+}
