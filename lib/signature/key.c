@@ -191,12 +191,25 @@ static const Frame *first_own(Stack stack) {
     return take_own(&stack);
 }
 
+/* Consumes the rest of the calls within the file and the scope of an abort, and returns their caller. They
+ * may be those of a logger that nothing gives away. NULL if the caller is in the same file or scope, or is
+ * the harness. */
+static const Frame *take_outside_caller(Stack *stack, const Frame *inside) {
+    const Frame *frame = take_own(stack);
+    while (frame && span_equals(frame->place.file, inside->place.file) && frames_share_scope(frame, inside))
+        frame = take_own(stack);
+    if (!frame || frame_is_harness(frame) || span_equals(frame->place.file, inside->place.file) ||
+        frames_share_scope(frame, inside))
+        return NULL;
+    return frame;
+}
+
 /* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
 static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     const Frame *origin = &report->failure.origin;
     if (!first_own(stack) && is_own(origin))
         stack = (Stack){ origin, origin + 1 };
-    const Frame *frame = add_first_own(key, &stack);
+    const Frame *const first = add_first_own(key, &stack), *frame = first;
     if (!frame)
         return;
 
@@ -216,8 +229,12 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
         else
             add_function(key, frame, "from");
     }
-    if (frame && !frame_is_harness(frame))
-        add_position(key, take_own(&stack));
+    if (!frame || frame_is_harness(frame))
+        return;
+    add_position(key, first_own(stack));
+    if (report->failure.deliberate && frame != first && span_equals(frame->place.file, first->place.file) &&
+        frames_share_scope(frame, first) && (frame = take_outside_caller(&stack, first)))
+        add_function(key, frame, "from");
 }
 
 static void add_place(Key *key, Place place) {
@@ -246,7 +263,8 @@ static void add_named_place(Key *key, const Report *report) {
     const Frame *frame = stack.at;
     while (frame < stack.end && !may_be_own(frame))
         frame++;
-    if (frame < stack.end)
+    /* A panic that has unwound before it aborts is no longer on the stack. */
+    if (frame < stack.end && (frame->place.line == place.line || !frame_is_harness(frame)))
         buffer_printf(&key->title, " in %s", frame_name(frame).text);
 }
 

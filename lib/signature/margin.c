@@ -10,14 +10,14 @@ enum {
     NEIGHBOURS_MAX = 16,
 };
 
-/* The commonest come first. */
+/* The commonest come first. A final 9 stands for any number. */
 static const char *const line_starts[] = {
     "    #0 ",
     "Traceback (most recent call last):",
     "== Java Exception: ",
     "Exception in thread \"",
     "--- FAIL: ",
-    "goroutine ",
+    "goroutine 9",
     "thread '",
     "Segmentation fault at address ",
     "terminate called ",
@@ -26,7 +26,7 @@ static const char *const line_starts[] = {
     "SUMMARY: ",
     "    at ",
     "WARNING: DATA RACE",
-    "thread ",
+    "thread 9",
 };
 
 /* Consumes the part of a prefix that says which stream the line came from. */
@@ -72,13 +72,26 @@ static bool has_neighbour_like(Span before, Span after, Span example) {
     return false;
 }
 
+/* Consumes text through the first match of words, and returns where that starts, or NULL. */
+static const char *take_through_words(Span *text, const char *words) {
+    const bool numbered = words[strlen(words) - 1] == '9';
+    const size_t size = strlen(words) - numbered;
+    for (const char *at; (at = memmem(text->at, span_size(*text), words, size));) {
+        text->at = at + size;
+        if (!numbered || span_take_count(text) != ABSENT)
+            return at;
+    }
+    return NULL;
+}
+
 /* The prefix of one line of the report, or an empty span. */
 static Span find_example(Span text) {
     for (size_t i = 0; i < ARRAY_SIZE(line_starts); i++) {
         Span after = text;
-        if (!span_take_through(&after, line_starts[i]))
+        const char *start = take_through_words(&after, line_starts[i]);
+        if (!start)
             continue;
-        const Span example = span_after_last((Span){ text.at, after.at - strlen(line_starts[i]) }, '\n');
+        const Span example = span_after_last((Span){ text.at, start }, '\n');
         if (span_is_empty(span_trim(example)))
             break;
         (void) span_take_line(&after);

@@ -84,3 +84,19 @@ FunctionName frame_name(const Frame *frame) {
         return name;
     }
 }
+
+static Span scope_of(const FunctionName *name) {
+    const Span text = name_span(name);
+    const Span scope = span_before(text, span_has(text, "::") ? "::" : "_");
+    return scope.end < text.end ? scope : (Span){ 0 };
+}
+
+bool frames_share_scope(const Frame *a, const Frame *b) {
+    const FunctionName first = frame_name(a), second = frame_name(b);
+    return !span_is_empty(scope_of(&first)) && span_equals(scope_of(&first), scope_of(&second));
+}
+
+bool frame_is_anonymous(const Frame *frame) {
+    return span_is(frame->function, "<anonymous>") || span_starts(frame->function, "{closure") ||
+           span_starts(frame->function, "{{closure") || span_is(frame->function, "operator()");
+}

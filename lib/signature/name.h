@@ -17,6 +17,12 @@ static inline Span name_span(const FunctionName *name) {
     return span_of(name->text, name->size);
 }
 
+/* Whether the functions are in one outermost namespace, or have one prefix such as "png_". */
+bool frames_share_scope(const Frame *a, const Frame *b);
+
+/* Has only a name that all closures have. */
+bool frame_is_anonymous(const Frame *frame);
+
 /* For the readers of each language's names. What does not fit is left out. */
 void name_add(FunctionName *name, Span part);
 

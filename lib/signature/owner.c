@@ -86,8 +86,11 @@ static bool in_one_module(const Frame *a, const Frame *b) {
 
 /* Whether frame is of the same program or library as known. */
 static bool belongs_with(const Frame *frame, const Frame *known) {
-    if (library_of(frame) != library_of(known) ||
-        !span_equals(dependency_of(frame->place.file), dependency_of(known->place.file)))
+    const size_t library = library_of(frame);
+    const Span dependency = dependency_of(frame->place.file);
+    if (library < ARRAY_SIZE(library_namespaces) && library != library_of(known))
+        return false;
+    if (!span_is_empty(dependency) && !span_equals(dependency, dependency_of(known->place.file)))
         return false;
     if (frame->language != LANGUAGE_NATIVE)
         return true;
@@ -177,10 +180,16 @@ static bool leaves_file(const Frame *caller, const Frame *callee) {
     return !frame_has_source(callee) || !span_equals(caller->place.file, callee->place.file);
 }
 
+/* Without sources, only names show where the calls enter the library in which they end. */
+static bool enters_library(const Frame *caller, const Frame *callee, const Frame *last) {
+    return !frame_has_source(callee) && frames_share_scope(callee, last) && !frames_share_scope(caller, last);
+}
+
 /* A library for logging or allocation may lie among the target's own sources. Its names give it away. */
-static void doubt_helpers(Service service, Frame *deepest, const Frame *entry) {
-    const Frame *outermost = NULL;
-    Frame *callee = NULL;
+static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *entry) {
+    const Service service = failure->deliberate ? SERVICE_FAILING : SERVICE_ALLOCATING;
+    const bool aborted = failure->rule == RULE_CALLER;
+    const Frame *outermost = NULL, *last = NULL, *callee = NULL;
     int depth = 0;
     for (Frame *frame = deepest; frame <= entry && depth <= HELPER_DEPTH_MAX; frame++) {
         if (!is_candidate(frame))
@@ -188,6 +197,9 @@ static void doubt_helpers(Service service, Frame *deepest, const Frame *entry) {
         if (callee && leaves_file(frame, callee) &&
             (frame_offers(callee, service) || (depth > 1 && frame_may_offer(callee, service))))
             outermost = callee;
+        if (depth > 1 && aborted && !outermost && enters_library(frame, callee, last))
+            outermost = callee;
+        last = last ?: frame;
         callee = frame;
         depth++;
     }
@@ -216,17 +228,16 @@ static void find_owners(const Report *report, Frame *deepest, Frame *end) {
         frame->owner = OWNER_RUNTIME;
 
     const Frame *entry = entry_of(harness, deepest);
-    for (Frame *frame = deepest; frame <= harness; frame++)
-        if (is_candidate(frame) && (frame == harness || frame == entry || belongs_with(frame, harness) ||
-                                    (entry && belongs_with(frame, entry))))
+    harness->owner = OWNER_TARGET;
+    for (Frame *frame = deepest; frame < harness; frame++)
+        if (is_candidate(frame) && !frame_is_anonymous(frame) &&
+            (belongs_with(frame, harness) || (entry && (frame == entry || belongs_with(frame, entry)))))
             frame->owner = OWNER_TARGET;
 
     if (!entry || entry->language != LANGUAGE_NATIVE || checker)
         return;
-    if (failure->deliberate)
-        doubt_helpers(SERVICE_FAILING, deepest, entry);
-    else if (failure->kind == KIND_LEAK || failure->kind == KIND_OOM)
-        doubt_helpers(SERVICE_ALLOCATING, deepest, entry);
+    if (failure->deliberate || failure->kind == KIND_LEAK || failure->kind == KIND_OOM)
+        doubt_helpers(failure, deepest, entry);
 }
 
 void report_find_owners(Report *report) {

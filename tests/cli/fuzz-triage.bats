@@ -108,3 +108,45 @@ field() {
 	same "$(head -n 4 "$DATA/reports/python-port--plain.txt" | field weak -)" true
 	same "$(sed '/ #2 /q' "$DATA/reports/stack-exhaustion--clang19-O1.txt" | field weak -)" true
 }
+
+@test "a title names the target's function, past loggers, static runtimes and mangling" {
+	while IFS='|' read -r report expected; do
+		same "$(field title --target toy "$reports/$report.txt")" "$expected"
+	done <<-EOF
+		load-rows--abseil|assertion: n > N in load_rows
+		load-schema--abseil|assertion: n > N in load_schema
+		read-body--glog|assertion: n>N in read_body
+		read-header--glog|assertion: n>N in read_header
+		build-path--clang19-printf|heap-buffer-overflow READ in build_path
+		log-name--clang19-printf|heap-buffer-overflow READ in log_name
+		open-index--static-libcxxabi|CodecError: short read in open_index
+		open-table--static-libcxxabi|CodecError: short read in open_table
+		heap-overflow-write--prefixed|heap-buffer-overflow WRITE in wr
+		js-read-name--jazzer4|TypeError: Cannot read properties of undefined in readName
+		js-read-size--jazzer4|RangeError: Invalid array length in readSize
+		rust-reader-body--legacy|heap-buffer-overflow READ in generic::Reader::body
+		rust-reader-name--v0|heap-buffer-overflow READ in generic::Reader::name
+		rust-index--backtrace|panic: index out of bounds: the len is N but the index is N at bugs.rs:8 in bugs::field
+		zig-overflow--after-edit|panic: integer overflow in sizeOf
+		zig-deref--zig015|SEGV in deref
+		zig-store--zig015|SEGV in store
+	EOF
+}
+
+@test "no prefix on each line changes a signature, nor do carriage returns or another service's lines" {
+	mkdir plain marked
+	cp "$reports"/*.txt "$DATA/logs/atheris211-crash.log" plain
+	rm plain/*--prefixed.txt
+	printf '%s\n' 'Parse failed' 'Module: A' 'Result: 1' 'Module: B' 'Result: 2' >plain/listed
+	printf '%s\n' 'MISMATCH DETECTED between A and B!' '  A: invalid' '  B: 17' >plain/announced
+	expected=$(cd plain && fuzz-triage signature --json -- *)
+	# Each is a format of printf, for a number that grows and the line.
+	for form in '[09:41:07.%03d] %s' '2026-01-31T08:15:00.%07dZ %s' '[2026-01-31T08:15:00.%03dZ] %s' '08:15:%02d  %s' \
+		'2026-01-31T08:15:00.%06dZ 01E %s' 'fuzz\tRun it\t2026-01-31T08:15:00.%07dZ %s' '#12 %d.25 %s' '[%5d.5] %s' \
+		'Jan 31 08:15:00.%06d host toy[412]: %s' 'toy-1  | 2026-01-31T08:15:00.%09dZ %s' \
+		'db-1   | checkpoint %d\ntoy-1  | %s' '%.0s%s\r' 'toy-1  | %.0s%s\r'; do
+		awk -v form="$form" 'FNR == 1 { close(file); file = FILENAME; sub(/^plain/, "marked", file) }
+			{ printf form "\n", FNR, $0 >file }' plain/*
+		diff <(echo "$expected") <(cd marked && fuzz-triage signature --json -- *) || fail "with $form"
+	done
+}
