@@ -204,8 +204,8 @@ bool report_assertion(Report *report, Span line) {
     return true;
 }
 
-/* What glibc's allocator says before it aborts, under the name that ASan has for it. */
-bool report_heap(Report *report, Span line) {
+/* What glibc says before it aborts, under the name that ASan has for it. */
+bool report_glibc(Report *report, Span line) {
     static const Span complaints[][2] = {
         { WORD("free(): double free detected"), WORD("attempting double-free") },
         { WORD("double free or corruption (fasttop)"), WORD("attempting double-free") },
@@ -213,6 +213,8 @@ bool report_heap(Report *report, Span line) {
         { WORD("double free or corruption (!prev)"), WORD("attempting double-free") },
         { WORD("free(): invalid pointer"), WORD("attempting free") },
         { WORD("munmap_chunk(): invalid pointer"), WORD("attempting free") },
+        { WORD("*** stack smashing detected ***"), WORD("stack-buffer-overflow") },
+        { WORD("*** buffer overflow detected ***"), WORD("buffer-overflow") },
     };
     for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
         if (span_matches(line, MATCH_START, &complaints[i][0], 1)) {

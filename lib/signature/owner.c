@@ -208,6 +208,17 @@ static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *e
             frame->owner = OWNER_UNKNOWN;
 }
 
+/* A library that fails for its callers may be stripped of all names but those that it exports. */
+static void mark_library_internals(Frame *deepest, const Frame *harness) {
+    for (const Frame *frame = deepest; frame < harness; frame++) {
+        if (!span_has(frame->module, ".so") || library_of(frame) == ARRAY_SIZE(library_namespaces))
+            continue;
+        for (Frame *callee = deepest; callee < frame; callee++)
+            if (span_is_empty(callee->function) && in_one_module(callee, frame))
+                callee->owner = OWNER_RUNTIME;
+    }
+}
+
 /* What the harness itself calls is under test, wherever it lies. NULL if that may be a function of the C
  * library, which a sanitizer has replaced. */
 static Frame *entry_of(Frame *harness, Frame *deepest) {
@@ -223,6 +234,8 @@ static void find_owners(const Report *report, Frame *deepest, Frame *end) {
     Frame *harness = mark_runtime(deepest, end);
     if (!harness)
         return;
+    if (failure->deliberate)
+        mark_library_internals(deepest, harness);
     const Frame *checker = failure->deliberate ? frame_in_message(report, deepest, harness) : NULL;
     for (Frame *frame = deepest; checker && frame < checker; frame++)
         frame->owner = OWNER_RUNTIME;

@@ -69,7 +69,7 @@ static void announce(Report *report, Span line) {
     static Reader *const readers[] = {
         report_sanitizer, report_undefined, report_assertion, report_terminate, report_rust,
         report_zig,       report_go,        report_java,      report_python,    report_ending,
-        report_node,      report_heap,      report_hang,
+        report_node,      report_glibc,     report_hang,
     };
     /* libFuzzer goes on to print the input, which can spell anything. */
     if (span_starts(line, "MS: ") && report->failure.rank > RANK_NONE) {

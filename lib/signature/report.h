@@ -77,7 +77,7 @@ bool report_ahead_has(const Report *report, const char *text);
 /* Each recognises the lines that announce its failures. */
 Reader report_sanitizer, report_undefined, report_assertion, report_terminate;
 Reader report_rust, report_zig, report_go, report_java, report_python;
-Reader report_node, report_heap, report_hang, report_signal;
+Reader report_node, report_glibc, report_hang, report_signal;
 
 /* From the words after "Sanitizer: ". */
 Failure failure_of_sanitizer(Span text);

@@ -60,6 +60,7 @@ static const Span runtime_paths[] = {
     WORD("/libcxxabi/"), WORD("/sysdeps/"), WORD("-linux-gnu/bits/"), WORD("/usr/include/bits/"),
     WORD("/rustc/"), WORD("/rustlib/"), WORD("/libfuzzer-sys"), WORD("/lib/std/"), WORD("/lib/zig/"),
     WORD("/libcxx/"), WORD("/libgcc/"), WORD("/glibc-2."), WORD("/musl-1."), WORD("aflpp_driver"),
+    WORD("/library/core/src/"), WORD("/library/std/src/"), WORD("/library/alloc/src/"), WORD("/src/rustc-"),
 };
 
 /* As the debugging symbols of glibc and of Rust name their files. */

@@ -126,8 +126,9 @@ each_title_ends_in_its_function() {
 @test "a Rust method has one name under both manglings, demangled or not" {
 	needs /usr/bin/rustc
 	export RUST_BACKTRACE=0
-	/usr/bin/rustc -A warnings -g -C panic=abort --crate-type staticlib methods.rs -o legacy.a
-	/usr/bin/rustc -A warnings -g -C panic=abort --crate-type staticlib -C symbol-mangling-version=v0 methods.rs -o v0.a
+	rustc=(/usr/bin/rustc -A warnings -g -C panic=abort -C force-frame-pointers=yes --crate-type staticlib)
+	"${rustc[@]}" methods.rs -o legacy.a
+	"${rustc[@]}" -C symbol-mangling-version=v0 methods.rs -o v0.a
 	for build in legacy v0; do
 		clang -no-pie -fsanitize=fuzzer,address $build.a -o $build
 		ln -s $build $build-raw

@@ -25,6 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(strspn(first.id, "0123456789abcdef") == SIGNATURE_ID_SIZE && streq(first.id, second.id));
     require(is_text(first.title) && is_text(first.shape) && is_text(first.results) && is_text(first.file));
     require(!strpbrk(first.title, "\t\n"));
+    require(streq(first.site, second.site) && (first.found || !first.site[0]));
     require(first.found || first.weak);
 
     CLEANUP(buffer_done) Buffer output = { 0 };

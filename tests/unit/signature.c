@@ -19,6 +19,11 @@
 #define LEAK(function) "Direct leak of 1 byte(s)\n" FRAME(0, function, "a.c:1") HARNESS(1)
 #define UNDEFINED "a.c:3:4: runtime error: division by zero\nSUMMARY: UndefinedBehaviorSanitizer: x\n"
 #define TIMEOUT "==1== ERROR: libFuzzer: timeout after 3 seconds\n"
+#define HUNG SIGNATURE_HUNG_IN "\n"
+#define SIGNAL(name) SIGNATURE_SIGNAL name SIGNATURE_SIGNAL_IN "\n"
+#define BARE(n, function, module) "    #" #n " 0x55 in " function " (" module ")\n"
+#define NAMELESS(n, offset) "    #" #n " 0x55  (/out/toy+" #offset ")\n"
+#define THROUGH(frame, caller) OVERFLOW frame FRAME(1, caller, "a.c:1") HARNESS(2)
 
 typedef struct Pair {
     const char *why;
@@ -60,6 +65,22 @@ static void one_bug_has_one_id(void **state) {
           LISTED("Parse failed", "B", "invalid", "A", "7") },
         { "results in the other form", ANNOUNCED("A", "1", "B", "2"), ANNOUNCED("B", "x", "A", "y") },
         { "logged agreement", ASSERT(35, "false"), LISTED("Log", "A", "1", "B", "1") },
+        { "who calls a loop", HUNG FRAME(0, "check", "a.c:1") FRAME(1, "f", "a.c:2") HARNESS(2),
+          HUNG BARE(0, "read", "/lib/libc.so.6+0x1") FRAME(1, "check", "a.c:5") HARNESS(2) SIGNATURE_ENDING
+          "hung\n" },
+        { "a loop in the harness", HUNG HARNESS(0), TIMEOUT },
+        { "a failure before a hang", ASSERT(3, "n > 0"), ASSERT(3, "n > 0") HUNG FRAME(0, "g", "a.c:1") },
+        { "an abort's stack comes late", DEADLY FRAME(0, "f", "a.c:1") HARNESS(1),
+          DEADLY "SUMMARY: libFuzzer: deadly signal\nMS: 0 ;\n" SIGNAL("ABRT") FRAME(0, "f", "a.c:1")
+              HARNESS(1) },
+        { "a kill for memory", SIGNATURE_ENDING SIGNATURE_OUT_OF_MEMORY "\n",
+          "==1== ERROR: libFuzzer: out-of-memory (used: 3Mb; limit: 2Mb)\n" },
+        { "a restart", ASSERT(3, "n > 0"), OVERFLOW HARNESS(0) SIGNATURE_RESTART "\n" ASSERT(3, "n > 0") },
+        { "glibc's debugging symbols", OVERFLOW FRAME(0, "f", "a.c:1") HARNESS(1),
+          THROUGH("    #0 0x55 in _int_free malloc/./malloc/malloc.c:4:1\n", "f") },
+        { "UBSan aborts", UNDEFINED,
+          "a.c:3:4: runtime error: division by zero\n"
+          "SUMMARY: UndefinedBehaviorSanitizer: x\n" SIGNATURE_ENDING "signal 6\n" },
     };
     (void) state;
     check_pairs(pairs, ARRAY_SIZE(pairs), true);
@@ -79,6 +100,19 @@ static void two_bugs_have_two_ids(void **state) {
         { "messages", LISTED("BIP32 failed", "A", "1", "B", "2"),
           LISTED("BIP39 failed", "A", "1", "B", "2") },
         { "pairs in the other form", ANNOUNCED("A", "1", "B", "2"), ANNOUNCED("C", "1", "B", "2") },
+        { "two loops", HUNG FRAME(0, "f", "a.c:1") HARNESS(1), HUNG FRAME(0, "g", "a.c:2") HARNESS(1) },
+        { "two loops without names", HUNG NAMELESS(0, 0x10), HUNG NAMELESS(0, 0x20) },
+        { "an unknown object file", THROUGH("    #0 0x55 in scan x.cpp.o\n", "f"),
+          THROUGH("    #0 0x55 in scan x.cpp.o\n", "g") },
+        { "a library in another tree", THROUGH("    #0 0x55 in scan /opt/x/x.c:1\n", "f"),
+          THROUGH("    #0 0x55 in scan /opt/x/x.c:1\n", "g") },
+        { "a library for any purpose", THROUGH(FRAME(0, "fmt::v9::copy()", "core.h:1"), "f"),
+          THROUGH(FRAME(0, "fmt::v9::copy()", "core.h:1"), "g") },
+        { "a library's assertion",
+          "t: /usr/include/x/x.h:3: int get(): Assertion `n > 0' failed.\n" DEADLY
+          "    #0 0x55 in get() /usr/include/x/x.h:3\n" FRAME(1, "f", "a.c:1") HARNESS(2),
+          "t: /usr/include/x/x.h:3: int get(): Assertion `n > 0' failed.\n" DEADLY
+          "    #0 0x55 in get() /usr/include/x/x.h:3\n" FRAME(1, "g", "a.c:1") HARNESS(2) },
     };
     (void) state;
     check_pairs(pairs, ARRAY_SIZE(pairs), false);
@@ -101,6 +135,50 @@ static void a_hung_run_is_a_timeout_unless_it_failed(void **state) {
     assert_true(same_id(OVERFLOW, hung, OVERFLOW, ended));
 }
 
+static void a_loop_is_one_bug_in_every_target(void **state) {
+    static const char text[] = HUNG FRAME(0, "spin", "a.c:1") HARNESS(1) SIGNATURE_ENDING "hung\n";
+    const SignatureOptions one = { .target = "one", .hung = true };
+    CLEANUP(signature_done) Signature signature = sign(text, one);
+    (void) state;
+    assert_string_equal(signature.title, "timeout in spin");
+    assert_int_equal(signature.kind, KIND_TIMEOUT);
+    assert_true(same_id(text, one, text, (SignatureOptions){ .target = "two" }));
+}
+
+static bool same_site(const char *a, const char *b) {
+    const SignatureOptions options = { .target = "t" };
+    CLEANUP(signature_done) Signature first = sign(a, options), second = sign(b, options);
+    assert_string_equal(first.id, second.id);
+    assert_true(first.site[0] && second.site[0]);
+    return streq(first.site, second.site);
+}
+
+static void a_site_is_finer_than_an_id(void **state) {
+    (void) state;
+    assert_false(
+        same_site(DEADLY FRAME(0, "f", "a.c:1") HARNESS(1), DEADLY FRAME(0, "f", "a.c:2") HARNESS(1)));
+    assert_false(same_site(THROUGH(FRAME(0, "f", "a.c:7"), "g"), OVERFLOW FRAME(0, "f", "a.c:7") HARNESS(1)));
+    assert_false(same_site(LISTED("Failed", "A", "1", "B", "2"), LISTED("Failed", "A", "1", "B", "invalid")));
+    assert_false(
+        same_site(TIMEOUT FRAME(0, "f", "a.c:1") HARNESS(1), TIMEOUT FRAME(0, "g", "a.c:1") HARNESS(1)));
+    assert_true(
+        same_site(TIMEOUT FRAME(0, "f", "a.c:1") HARNESS(1), TIMEOUT FRAME(0, "f", "a.c:2") HARNESS(1)));
+}
+
+static void a_report_that_says_too_little_has_no_site(void **state) {
+    static const char *const texts[] = { "hello\n",
+                                         OVERFLOW,
+                                         OVERFLOW NAMELESS(0, 0x10),
+                                         TIMEOUT,
+                                         SIGNATURE_ENDING SIGNATURE_OUT_OF_MEMORY "\n",
+                                         "==1== ERROR: libFuzzer: out-of-memory (used: 3Mb)\n" HARNESS(0) };
+    (void) state;
+    for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+        CLEANUP(signature_done) Signature signature = sign(texts[i], (SignatureOptions){ .target = "t" });
+        assert_string_equal(signature.site, "");
+    }
+}
+
 static void a_mismatch_has_a_shape_and_results(void **state) {
     CLEANUP(signature_done) Signature signature =
         sign(LISTED("Parse failed", "B", "INVALID", "A", "00ff"), (SignatureOptions){ 0 });
@@ -119,6 +197,11 @@ static void names_lose_what_compilers_disagree_on(void **state) {
         { "f.part.0", "f" },
         { "a::f::h0123456789abcdef", "a::f" },
         { "<a::T<U> as core::ops::Drop>::drop", "a::T::drop" },
+        { "a::_$LT$impl$u20$b..Read$u20$for$u20$c..T$LT$U$GT$$GT$::read::h0123456789abcdef", "c::T::read" },
+        { "<&mut a::T<fn() -> u8>>::f::<u8>::{closure#0}", "a::T::f" },
+        { "a::f::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef (.llvm.12)", "a::f" },
+        { "_RINvCs1_1a1fhEB2_", "a::f" },
+        { "_RINvCs1_1a1fFGzzzzzzzzz_EuE", "_RINvCs1_1a1fFGzzzzzzzzz_EuE" },
     };
     (void) state;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -126,6 +209,12 @@ static void names_lose_what_compilers_disagree_on(void **state) {
             frame_name(&(Frame){ .function = span_of(names[i][0], strlen(names[i][0])) });
         assert_string_equal(name.text, names[i][1]);
     }
+}
+
+static void names_of_zig_lose_their_instances(void **state) {
+    const Frame frame = { .language = LANGUAGE_ZIG, .function = SPAN("p.List(u8,f(2)).add__anon_12") };
+    (void) state;
+    assert_string_equal(frame_name(&frame).text, "p.List.add");
 }
 
 static void an_excerpt_keeps_a_failure_amid_a_flood(void **state) {
@@ -157,6 +246,10 @@ int main(void) {
         cmocka_unit_test(two_bugs_have_two_ids),
         cmocka_unit_test(the_target_counts_only_where_the_stack_does_not),
         cmocka_unit_test(a_hung_run_is_a_timeout_unless_it_failed),
+        cmocka_unit_test(a_loop_is_one_bug_in_every_target),
+        cmocka_unit_test(a_site_is_finer_than_an_id),
+        cmocka_unit_test(a_report_that_says_too_little_has_no_site),
+        cmocka_unit_test(names_of_zig_lose_their_instances),
         cmocka_unit_test(a_mismatch_has_a_shape_and_results),
         cmocka_unit_test(names_lose_what_compilers_disagree_on),
         cmocka_unit_test(an_excerpt_keeps_a_failure_amid_a_flood),
