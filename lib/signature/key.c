@@ -318,10 +318,12 @@ static void add_cycle(Key *key, const Report *report) {
         most = MAX(most, count);
     }
 
+    /* A sanitizer may fail to walk a stack that ran out in a function's first instructions. */
+    const size_t turns_min = stack.end - stack.at == 1 && !report->cut ? 1 : 2;
     CLEANUP(strv_done) Strv names = { 0 };
     for (const Frame *frame = stack.at; frame < stack.end; frame++) {
         const size_t count = counts[frame - stack.at];
-        if (count < 2 || count * 8 < most || !(is_nameless(frame) || may_be_own(frame)))
+        if (count < turns_min || count * 8 < most || !(is_nameless(frame) || may_be_own(frame)))
             continue;
         key->weak |= is_nameless(frame);
         AUTO_FREE char *name = is_nameless(frame) ? xstrndup(frame->module.at, span_size(frame->module))
