@@ -11,12 +11,14 @@
 
 typedef struct Copies {
     Run *run;
+    Owner owner;
     char *directory;
     int64_t count;
 } Copies;
 
 static int write_copy(void *context, const void *data, size_t size, Error *error) {
     Copies *copies = context;
+    ACT_AS(copies->owner);
     AUTO_FREE char *path = xasprintf("%s/input-%" PRId64, copies->directory, ++copies->count);
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 
@@ -44,13 +46,29 @@ void copies_make_directory(const char *path, mode_t mode) {
     (void) chmod(path, mode);
 }
 
-int64_t copies_bring_in(Run *run, char *const *paths, Error *error) {
-    AUTO_FREE char *directory = path_join(run->directory, RUN_INPUTS);
-    Copies copies = { .run = run, .directory = directory };
+static char *make_inputs_directory(const Run *run, Owner owner) {
+    char *directory = path_join(run->directory, RUN_INPUTS);
+    ACT_AS(owner);
+    copies_make_directory(directory, 0755);
+    return directory;
+}
+
+int copies_add_empty(Run *run, Error *error) {
+    const Owner we = { geteuid(), getegid() };
+    AUTO_FREE char *directory = make_inputs_directory(run, we);
+    AUTO_FREE char *path = path_join(directory, "empty");
+
+    strv_add(&run->inputs, path_basename(path));
+    const int r = file_replace(path, "", 0, 0644);
+    return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
+}
+
+int64_t copies_bring_in(Run *run, char *const *paths, Owner owner, Error *error) {
+    AUTO_FREE char *directory = make_inputs_directory(run, owner);
+    Copies copies = { .run = run, .owner = owner, .directory = directory };
     InputReader reader = { .limits = INPUT_LIMITS, .take = write_copy, .context = &copies };
     int r = 0;
 
-    copies_make_directory(directory, 0755);
     for (struct stat st; r >= 0 && *paths; paths++)
         if (stat(*paths, &st) == 0 && S_ISDIR(st.st_mode)) {
             run->purpose = run->purpose == PURPOSE_REPLAY ? PURPOSE_REPLAY_ALL : run->purpose;

@@ -2,11 +2,15 @@
  * one that a shell would misread. */
 #pragma once
 
+#include "base/user.h"
 #include "runner/runner.h"
 
 /* Copies files, and the files below directories, to the run's inputs. A directory turns a replay
- * into one of all. Returns how many there are. */
-int64_t copies_bring_in(Run *run, char *const *paths, Error *error);
+ * into one of all. They are read as we, and written as owner. Returns how many there are. */
+int64_t copies_bring_in(Run *run, char *const *paths, Owner owner, Error *error);
+
+/* Gives a run an empty file as its input. */
+int copies_add_empty(Run *run, Error *error);
 
 /* With exactly that mode: a container may run as anyone. The staging directory keeps the host's users out. */
 void copies_make_directory(const char *path, mode_t mode);

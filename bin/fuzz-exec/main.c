@@ -9,9 +9,10 @@
 #include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "merge.h"
+#include "owner.h"
 #include "plain.h"
+#include "replay.h"
 #include "target/kept.h"
-#include "watch.h"
 
 typedef struct Exec {
     ConfigChoice choice;
@@ -117,10 +118,17 @@ static int find_target(Exec *exec) {
 }
 
 static int prepare(Exec *exec) {
+    Owner owner = { geteuid(), getegid() };
     Run *run = &exec->run;
     Error error;
 
-    const int r = staging_open(exec->config.state, "replay", &exec->staging);
+    if (!exec->print && !exec->merge.into &&
+        owner_of_replay(&exec->config, &exec->target, &owner, &error) < 0)
+        return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
+    const bool is_other = owner.uid != geteuid();
+    int r = staging_open(exec->config.state, "replay", &exec->staging);
+    if (r == 0 && is_other && fchown(exec->staging.lock, owner.uid, owner.gid) < 0)
+        r = negative_errno();
     if (r < 0)
         return cli_fail(EXIT_CANNOT_RUN, "cannot make a directory in %s: %s", exec->config.state,
                         strerror(-r));
@@ -140,35 +148,45 @@ static int prepare(Exec *exec) {
 
     if (exec->print)
         strv_add(&run->inputs, "input");
-    exec->input_count = copies_bring_in(run, exec->arguments + 1, &error);
-    if (exec->input_count < 0 || runner_of(&exec->target)->check(run, false, &error) < 0)
+    exec->input_count = copies_bring_in(run, exec->arguments + 1, owner, &error);
+    if (exec->input_count < 0 ||
+        (is_other && owner_take_over(owner, &exec->config, &exec->target, &error) < 0) ||
+        runner_of(&exec->target)->check(run, false, &error) < 0)
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     if (exec->input_count == 0 && !exec->print)
         return cli_fail(EXIT_CANNOT_RUN, "%s holds no input", exec->arguments[1]);
     return EXIT_SUCCESS;
 }
 
-static int replay(Exec *exec, int signals) {
+static RunVerdict replay(Exec *exec, int signals) {
     Run *run = &exec->run;
-    Signs signs;
 
     STRV_FOREACH (warning, &run->warnings)
         log_warning("%s", warning);
     if (exec->merge.into)
-        return merge_run(&exec->merge, run, exec->budget, signals);
-    return watch_replay(run, exec->budget ?: MIN(run->setup.timeout * exec->input_count, DAY), signals,
-                        &signs);
+        return verdict_of_status(merge_run(&exec->merge, run, exec->budget, signals));
+    return replay_run(run, exec->budget ?: MIN(run->setup.timeout * exec->input_count, DAY), signals).verdict;
+}
+
+static RunVerdict print_command(const Run *run) {
+    AUTO_FREE char *command = plain_command(run);
+    (void) puts(command);
+    return verdict_of_status(EXIT_SUCCESS);
 }
 
 static int run(Exec *exec) {
+    AUTO_CLOSE int verdict_fd = verdict_inherited_fd();
     AUTO_CLOSE int signals = signals_open(true);
-    const int status = cli_config_load(&exec->choice, &exec->config) ?: find_target(exec) ?: prepare(exec);
-    if (status != EXIT_SUCCESS || !exec->print)
-        return status ?: replay(exec, signals);
+    if (verdict_fd >= 0)
+        watch_obey_triage();
 
-    AUTO_FREE char *command = plain_command(&exec->run);
-    (void) puts(command);
-    return EXIT_SUCCESS;
+    const int status = cli_config_load(&exec->choice, &exec->config) ?: find_target(exec) ?: prepare(exec);
+    RunVerdict verdict = { VERDICT_CANNOT_RUN, status };
+    if (status == EXIT_SUCCESS)
+        verdict = exec->print ? print_command(&exec->run) : replay(exec, signals);
+    if (verdict_fd >= 0)
+        verdict_write(verdict_fd, verdict);
+    return verdict.status;
 }
 
 int main(int argc, char **argv) {

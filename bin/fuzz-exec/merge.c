@@ -14,7 +14,7 @@
 #include "corpus/corpus.h"
 #include "corpus/inputs.h"
 #include "digest/digest.h"
-#include "watch.h"
+#include "replay.h"
 
 /* libFuzzer runs, and saves, no more of an input than this. */
 #define SEEN_MAX ((size_t) MIB)
@@ -217,8 +217,10 @@ static int run_engine(Merging *merging, Purpose purpose, Signs *ret_signs) {
     if (count < 0 || runner_of(run->target)->check(run, false, &merging->error) < 0)
         return give_up(merging);
     const int64_t inputs = purpose == PURPOSE_REPLAY ? 1 : count + merging->base_count + SPARE_INPUTS;
-    return watch_replay(run, merging->budget ?: MIN(run->setup.timeout * inputs, DAY), merging->signals,
-                        ret_signs);
+    const Watched watched =
+        replay_run(run, merging->budget ?: MIN(run->setup.timeout * inputs, DAY), merging->signals);
+    *ret_signs = watched.signs;
+    return watched.verdict.status;
 }
 
 /* The same, and blames the inputs on which it fails. */

@@ -16,10 +16,20 @@
 typedef struct Replay {
     const Runner *runner;
     Run *run;
+    Watching watching;
+    bool on_terminal; /* a person reads the output */
+    bool mid_line;
     Splitter splitter;
     Signs signs;
+    int status;   /* of our child; -EAGAIN while it runs */
+    bool stopped; /* we were told to stop */
+
+    bool starting; /* the engine's start-up is being timed, and not yet the input */
     Fuzzwatch *watch;
     int64_t earlier_cpu; /* under the watches before this one */
+    int judgement;       /* a verdict of fuzzwatch */
+    bool called_hung;
+    FuzzwatchReport account;
 } Replay;
 
 static void replay_done(Replay *replay) {
@@ -29,7 +39,7 @@ static void replay_done(Replay *replay) {
 
 static void take_line(Replay *replay, const Line *line) {
     replay->run->engine->read_line(&replay->signs, line->text);
-    if (isatty(STDOUT_FILENO))
+    if (replay->on_terminal && !replay->watching.silent)
         output_foreign("", line->text);
 }
 
@@ -43,8 +53,10 @@ static bool copy_output(Replay *replay) {
         closep(&replay->run->output);
     if (n <= 0)
         return false;
-    if (!isatty(STDOUT_FILENO))
+    if (!replay->on_terminal && !replay->watching.silent) {
         (void) fwrite(chunk, 1, (size_t) n, stdout);
+        replay->mid_line = chunk[n - 1] != '\n';
+    }
     for (size_t size = (size_t) n; splitter_next(&replay->splitter, &data, &size, &line);)
         take_line(replay, &line);
     (void) fflush(stdout);
@@ -67,11 +79,19 @@ static int bear_with(Replay *replay, int64_t budget) {
 }
 
 /* A container that we cannot see is judged by its client, and so by the clock alone. */
-static int judge(Replay *replay, int64_t budget, int64_t began) {
+static int judge(Replay *replay, int64_t began) {
     Run *run = replay->run;
     Usage usage;
 
-    if (!replay->watch && replay->runner == &docker_runner) {
+    if (replay->starting && replay->signs.alive) {
+        replay->starting = false;
+        replay->watch = fuzzwatch_free(replay->watch);
+        replay->earlier_cpu = 0;
+    }
+    const int64_t budget =
+        replay->starting ? verdict_start_up_limit(replay->watching.budget) : replay->watching.budget;
+
+    if (!replay->watch && replay->runner == &docker_runner && run->root == 0) {
         if (time_monotonic() - began < FIND_ROOT_AFTER)
             return FUZZWATCH_CONTINUE;
         (void) replay->runner->measure(run, &usage);
@@ -85,85 +105,167 @@ static int judge(Replay *replay, int64_t budget, int64_t began) {
                                                                            : verdict;
 }
 
-static int give_verdict(Replay *replay, int verdict) {
-    char text[FUZZWATCH_TEXT_MAX];
-    FuzzwatchReport report;
-
-    fuzzwatch_report(replay->watch, &report);
-    (void) fuzzwatch_format(&report, text, sizeof text);
-    log_info("%s: %s", fuzzwatch_verdict_name(verdict), text);
-    return verdict == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE;
+static sigset_t hung_signal(void) {
+    sigset_t set;
+    (void) sigemptyset(&set);
+    (void) sigaddset(&set, SIGWINCH);
+    return set;
 }
 
-/* Returns the status with which we end it, or 0 once our child has ended by itself. */
-static int await_child(Replay *replay, int64_t budget, int signals, int *ret_status) {
+void watch_obey_triage(void) {
+    const sigset_t set = hung_signal();
+    (void) sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+/* The signal is never pending unless it is blocked. */
+static bool is_called_hung(void) {
+    const sigset_t set = hung_signal();
+    return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0;
+}
+
+/* Waits for up to timeout milliseconds for output, a signal or the end of our child. Returns whether that
+ * is to run on. */
+static bool attend(Replay *replay, int timeout) {
+    struct pollfd fds[] = { { .fd = replay->watching.signals, .events = POLLIN },
+                            { .fd = replay->run->output, .events = POLLIN } };
+
+    (void) poll(fds, ARRAY_SIZE(fds), timeout);
+    (void) copy_output(replay);
+    replay->stopped |= signals_take_stop(replay->watching.signals);
+    replay->status = process_poll(replay->run->pid);
+    return replay->status == -EAGAIN && !replay->stopped;
+}
+
+/* fuzz-trace prints where the target hangs, and then ends. */
+static void await_stack(Replay *replay) {
+    const int64_t deadline = time_monotonic() + VERDICT_STACK_PATIENCE;
+
+    replay->runner->signal(replay->run, SIGWINCH);
+    while (attend(replay, time_poll_timeout(deadline)) && time_monotonic() < deadline)
+        continue;
+}
+
+/* Returns once our child has ended: by itself, or for a judgement or a stop. */
+static void await_child(Replay *replay) {
     Run *run = replay->run;
     const int64_t began = time_monotonic();
 
-    while ((*ret_status = process_poll(run->pid)) == -EAGAIN) {
-        struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
-                                { .fd = run->output, .events = POLLIN } };
-        (void) poll(fds, ARRAY_SIZE(fds), replay->watch ? MAX(fuzzwatch_timeout(replay->watch), 10) : 100);
-        (void) copy_output(replay);
-        const int verdict = judge(replay, budget, began);
-        const int ours = signals_take_stop(signals) ? 128 + SIGTERM
-                         : verdict                  ? give_verdict(replay, verdict)
-                                                    : 0;
-        if (ours != 0) {
-            replay->runner->signal(run, SIGKILL);
-            (void) kill(run->pid, SIGKILL);
-            *ret_status = process_wait(run->pid);
-            return ours;
-        }
+    replay->status = -EAGAIN;
+    while (replay->judgement == FUZZWATCH_CONTINUE &&
+           attend(replay, replay->watch ? MAX(fuzzwatch_timeout(replay->watch), 10) : 100)) {
+        replay->called_hung = is_called_hung();
+        replay->judgement = replay->called_hung ? FUZZWATCH_HUNG : judge(replay, began);
     }
-    return 0;
+    if (replay->watch)
+        fuzzwatch_report(replay->watch, &replay->account);
+    if (replay->judgement == FUZZWATCH_HUNG && run->tracer.count > 0)
+        await_stack(replay);
+    if (replay->status == -EAGAIN) {
+        replay->runner->signal(run, SIGKILL);
+        (void) kill(run->pid, SIGKILL);
+        replay->status = process_wait(run->pid);
+    }
+}
+
+/* Says why, on a line of its own. */
+PRINTF(4, 5)
+static RunVerdict conclude(const Replay *replay, RunVerdictKind kind, int status, const char *format, ...) {
+    va_list ap;
+    va_start(ap, format);
+    AUTO_FREE char *why = xvasprintf(format, ap);
+    va_end(ap);
+
+    if (replay->mid_line)
+        (void) putchar('\n');
+    (void) fflush(stdout);
+    if (!replay->watching.silent)
+        log_info("%s", why);
+    return (RunVerdict){ kind, status };
+}
+
+static RunVerdict verdict_of_judgement(const Replay *replay) {
+    const char *name = fuzzwatch_verdict_name(replay->judgement);
+    char account[FUZZWATCH_TEXT_MAX];
+
+    (void) fuzzwatch_format(&replay->account, account, sizeof account);
+    if (replay->judgement == FUZZWATCH_INCONCLUSIVE)
+        return conclude(replay, VERDICT_INCONCLUSIVE, EXIT_INCONCLUSIVE, "%s: %s", name, account);
+    if (replay->starting)
+        return conclude(replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN,
+                        "%s did not get as far as the input: it was still starting after %s",
+                        replay->run->target_name, format_duration(replay->account.wall).text);
+    return conclude(replay, VERDICT_HUNG, EXIT_HUNG, "%s: %s", name, account);
 }
 
 static bool is_from_outside(int64_t status) {
-    return status == 128 + SIGKILL || status == 128 + SIGTERM || status == 128 + SIGINT ||
-           status == 128 + SIGHUP;
+    return status == EXIT_SIGNAL + SIGKILL || status == EXIT_SIGNAL + SIGTERM ||
+           status == EXIT_SIGNAL + SIGINT || status == EXIT_SIGNAL + SIGHUP;
 }
 
-static int follow(const Runner *runner, Run *run, int64_t budget, int signals, Signs *ret_signs) {
-    CLEANUP(replay_done) Replay replay = { runner, run, .splitter.limit = 64 * KIB };
+static RunVerdict verdict_of_ending(const Replay *replay, const Ending *ending) {
+    const char *name = replay->run->target_name;
+    const Signs *signs = &replay->signs;
+
+    if (ending->status == EXIT_SIGNAL + SIGKILL && ending->oom_killed && signs->alive)
+        return conclude(replay, VERDICT_OUT_OF_MEMORY, EXIT_INCONCLUSIVE,
+                        "the kernel has killed %s for lack of memory", name);
+    /* Its silence must not pass for an input that does no harm. */
+    if (ending->status == ABSENT || ending->cut_off || signs->interrupted || is_from_outside(ending->status))
+        return conclude(replay, VERDICT_INCONCLUSIVE, EXIT_INCONCLUSIVE, "%s was ended from outside", name);
+    if (!signs->alive || signs->misconfigured)
+        return conclude(replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s did not get as far as the input: %s",
+                        name, signs->complaint);
+    return (RunVerdict){ ending->status == 0 ? VERDICT_PASSED : VERDICT_FAILED, (int) ending->status };
+}
+
+/* A target may fail, or be writing its report, just as its time runs out. */
+static bool has_failed_after_all(const Replay *replay, const Ending *ending) {
+    return replay->judgement == FUZZWATCH_HUNG && ending->status > 0 && ending->status != EXIT_HUNG &&
+           !is_from_outside(ending->status);
+}
+
+static RunVerdict follow(Replay *replay) {
     Ending ending = { .status = ABSENT };
-    int ours, status, r;
     Error error;
     Line line;
+    int r;
 
     do {
-        ours = await_child(&replay, budget, signals, &status);
-        for (int reads = 0; reads < 64 && copy_output(&replay);)
+        await_child(replay);
+        for (int reads = 0; reads < 64 && copy_output(replay);)
             reads++;
-        r = runner->finish(run, status, &ending, &error);
-    } while (r == 0 && ours == 0);
-    if (splitter_finish(&replay.splitter, &line))
-        take_line(&replay, &line);
-    *ret_signs = replay.signs;
+        r = replay->runner->finish(replay->run, replay->status, &ending, &error);
+    } while (r == 0 && !replay->stopped && replay->judgement == FUZZWATCH_CONTINUE);
+    if (splitter_finish(&replay->splitter, &line))
+        take_line(replay, &line);
 
-    if (ours != 0)
-        return ours;
+    if (replay->stopped)
+        return (RunVerdict){ VERDICT_INCONCLUSIVE, EXIT_SIGNAL + SIGTERM };
+    if (replay->judgement != FUZZWATCH_CONTINUE && !has_failed_after_all(replay, &ending))
+        return verdict_of_judgement(replay);
     if (r < 0)
-        return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
-    /* Its silence must not pass for an input that does no harm. */
-    if (ending.status == ABSENT || ending.cut_off || replay.signs.interrupted ||
-        is_from_outside(ending.status))
-        return cli_fail(EXIT_INCONCLUSIVE, "%s was ended from outside", run->target_name);
-    if (!replay.signs.alive || replay.signs.misconfigured)
-        return cli_fail(EXIT_CANNOT_RUN, "%s did not get as far as the input: %s", run->target_name,
-                        replay.signs.complaint);
-    return (int) ending.status;
+        return conclude(replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s", error.message);
+    return verdict_of_ending(replay, &ending);
 }
 
-int watch_replay(Run *run, int64_t budget, int signals, Signs *ret_signs) {
-    const Runner *runner = runner_of(run->target);
+Watched watch_run(Run *run, Watching watching) {
+    CLEANUP(replay_done) Replay replay = {
+        .runner = runner_of(run->target),
+        .run = run,
+        .watching = watching,
+        /* fuzz-triage reads through a pseudo-terminal if it does not know that its command is we. */
+        .on_terminal = isatty(STDOUT_FILENO) && !getenv(VERDICT_FD_VARIABLE),
+        .splitter.limit = 64 * KIB,
+        .starting = run->engine->tells_start,
+    };
     Error error;
 
-    *ret_signs = (Signs){ 0 };
     run->root = 0;
-    const int status = runner->start(run, &error) < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message)
-                                                      : follow(runner, run, budget, signals, ret_signs);
-    if (runner->clean(run, &error) < 0)
+    const RunVerdict verdict =
+        replay.runner->start(run, &error) < 0
+            ? conclude(&replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s", error.message)
+            : follow(&replay);
+    if (replay.runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
-    return status;
+    return (Watched){ verdict, replay.signs, replay.account.scheduled, replay.called_hung };
 }

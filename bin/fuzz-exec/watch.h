@@ -1,14 +1,26 @@
+/* One run of the engine, from its start to its verdict. */
 #pragma once
 
+#include "process/verdict.h"
 #include "runner/runner.h"
 
-/* As those of fuzzwatch(1). */
-enum {
-    EXIT_INCONCLUSIVE = 75,
-    EXIT_HUNG = 124,
-    EXIT_CANNOT_RUN = 125,
-};
+typedef struct Watching {
+    int64_t budget; /* of scheduled time, from the end of the engine's start-up if it tells of that */
+    int signals;
+    bool silent; /* print nothing */
+} Watching;
 
-/* Starts a checked replay, and copies its output to stdout until it ends, or has had its budget of
- * scheduled time, or a signal comes. Leaves nothing of it running. Returns our exit status. */
-int watch_replay(Run *run, int64_t budget, int signals, Signs *ret_signs);
+typedef struct Watched {
+    RunVerdict verdict;
+    Signs signs;
+    int64_t scheduled; /* how much of the budget it has used */
+    bool called_hung;  /* by fuzz-triage, whatever our own budget */
+} Watched;
+
+/* Starts a checked run, and copies its output to stdout until it ends, or has had its budget, or a
+ * signal comes. Leaves nothing of it running. */
+Watched watch_run(Run *run, Watching watching);
+
+/* Under fuzz-triage, whose own budget may be the first to run out: makes SIGWINCH call a run hung, as it
+ * does for fuzz-trace. */
+void watch_obey_triage(void);

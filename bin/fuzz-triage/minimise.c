@@ -52,8 +52,10 @@ static int search(Trial trial, Buffer *input) {
         return error_set(trial.error, negative_errno(), "cannot make %s: %m", directory);
     AUTO_FREE char *path = xasprintf("%s/candidate", directory);
     trial.path = path;
-    if (trial.best->signature.kind != KIND_TIMEOUT)
+    if (trial.best->signature.kind != KIND_TIMEOUT) {
         trial.bounds.budget = MIN(trial.bounds.budget, SLOWER_FACTOR * trial.best->duration + SLOWER_MARGIN);
+        trial.bounds.skips_stack = true;
+    }
 
     const int r = shrink(input, try_candidate, &trial);
     (void) directory_remove(directory);
@@ -80,7 +82,7 @@ static int64_t minimise(Trial trial) {
 }
 
 int verb_minimise(const Options *options) {
-    const Bounds bounds = { options->budget, time_monotonic() + options->patience };
+    const Bounds bounds = { .budget = options->budget, .deadline = time_monotonic() + options->patience };
     CLEANUP(finding_done) Finding finding = { 0 };
     Error error;
     AUTO_CLOSE int signals = run_prepare(&error);

@@ -47,7 +47,8 @@ int finding_replay(const Options *options, int signals, Finding *finding, Error 
 
     for (int64_t limit = options->runs; finding->runs < limit && !finding->inconclusive;) {
         CLEANUP(run_done) Run run = { 0 };
-        r = run_once(options, signals, artifact, (Bounds){ options->budget, NO_DEADLINE }, &run, error);
+        r = run_once(options, signals, artifact,
+                     (Bounds){ .budget = options->budget, .deadline = NO_DEADLINE }, &run, error);
         if (r < 0)
             return r;
         finding->runs++;

@@ -5,25 +5,22 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+#include "base/path.h"
 #include "base/signals.h"
+#include "base/splitter.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
+#include "process/cgroup.h"
+#include "process/sanitizers.h"
 #include "process/spawn.h"
 #include "process/tree.h"
+#include "process/verdict.h"
 #include "signature/excerpt.h"
 #include "signature/scan.h"
 
 /* Long enough for a command to remove its container. */
 #define GRACE (5 * SECOND)
-
-enum {
-    STATUS_INTERRUPTED = 72, /* libFuzzer's */
-    STATUS_INCONCLUSIVE = 75,
-    STATUS_HUNG = 124,
-    STATUS_CANNOT_RUN = 125,
-    STATUS_NOT_FOUND = 127,
-    STATUS_SIGNAL = 128,
-};
 
 DEFINE_CLEANUP(Fuzzwatch *, fuzzwatch_free)
 
@@ -31,11 +28,28 @@ typedef struct Child {
     pid_t pid;
     int status; /* -EAGAIN while it runs */
     int output;
+    int verdict; /* the pipe on which fuzz-exec gives that */
     int signals;
+    int64_t oom_kills_before;
+    Splitter lines;
+    bool at_input; /* libFuzzer has said that its start-up is over */
     bool cancelled;
-    bool starved;
+    int64_t wall, lost; /* as fuzzwatch counts them */
     Buffer *report;
 } Child;
+
+/* How a run has ended. */
+typedef struct End {
+    RunVerdict verdict;
+    bool is_told; /* by fuzz-exec, and no guess from a status */
+    bool starved;
+} End;
+
+static void child_done(Child *child) {
+    closep(&child->output);
+    closep(&child->verdict);
+    splitter_done(&child->lines);
+}
 
 int run_prepare(Error *error) {
     const int r = prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? negative_errno() : signals_open(true);
@@ -47,12 +61,18 @@ void run_done(Run *run) {
     signature_done(&run->signature);
 }
 
+static void look_for_input(Child *child, const char *data, size_t size) {
+    for (Line line; !child->at_input && splitter_next(&child->lines, &data, &size, &line);)
+        child->at_input = startswith(line.text, "Running: ") != NULL;
+}
+
 static bool read_some(Child *child) {
     char chunk[64 * 1024];
     const ssize_t n = child->output < 0 ? 0 : read(child->output, chunk, sizeof chunk);
-    if (n > 0)
+    if (n > 0) {
         excerpt_append(child->report, chunk, (size_t) n);
-    else if (n == 0 || errno != EAGAIN)
+        look_for_input(child, chunk, (size_t) n);
+    } else if (n == 0 || errno != EAGAIN)
         closep(&child->output);
     return n > 0;
 }
@@ -70,29 +90,65 @@ static void attend(Child *child, int timeout) {
     }
 }
 
-/* Returns the status that the command gave, or would have given had it judged itself. */
-static int supervise(Child *child, Bounds bounds) {
+/* Returns a verdict of fuzzwatch, or a negative errno. With until_input, it returns at the input too. */
+static int watch_child(Child *child, int64_t budget, int64_t deadline, bool until_input) {
     CLEANUP(fuzzwatch_freep) Fuzzwatch *watch = NULL;
-    const int r = fuzzwatch_new(getpid(), bounds.budget, FUZZWATCH_BELOW_ROOT, &watch);
+    const int r = fuzzwatch_new(getpid(), budget, FUZZWATCH_BELOW_ROOT, &watch);
     if (r < 0)
         return r;
 
-    while (child->status == -EAGAIN && !child->cancelled) {
-        const int verdict = fuzzwatch_check(watch);
-        if (verdict == FUZZWATCH_HUNG)
-            return STATUS_HUNG;
-        if (verdict < 0)
-            return verdict;
-        if (verdict == FUZZWATCH_INCONCLUSIVE || time_monotonic() >= bounds.deadline)
-            return STATUS_INCONCLUSIVE;
+    while (child->status == -EAGAIN && !child->cancelled && !(until_input && child->at_input)) {
+        const int judgement = fuzzwatch_check(watch);
+        if (judgement != FUZZWATCH_CONTINUE)
+            return judgement;
+        if (time_monotonic() >= deadline)
+            return FUZZWATCH_INCONCLUSIVE;
         attend(child, fuzzwatch_timeout(watch));
     }
 
     FuzzwatchReport account;
     fuzzwatch_report(watch, &account);
-    /* What the verdict would be, had the budget run out just now. */
-    child->starved = fuzzwatch_verdict(1, account.wall, account.lost) == FUZZWATCH_INCONCLUSIVE;
-    return child->status;
+    child->wall += account.wall;
+    child->lost += account.lost;
+    return FUZZWATCH_CONTINUE;
+}
+
+/* Our child, be it fuzz-trace or fuzz-exec, prints where the target hangs, and then ends. */
+static void await_stack(Child *child, int64_t deadline) {
+    deadline = MIN(deadline, time_monotonic() + VERDICT_STACK_PATIENCE);
+    (void) kill(child->pid, SIGWINCH);
+    while (child->status == -EAGAIN && !child->cancelled && time_monotonic() < deadline)
+        attend(child, time_poll_timeout(deadline));
+}
+
+static End end_by_itself(const Child *child) {
+    End end = { .verdict = verdict_of_status(child->status) };
+
+    /* What fuzzwatch would say, had the budget run out just now. */
+    end.starved = fuzzwatch_verdict(1, child->wall, child->lost) == FUZZWATCH_INCONCLUSIVE;
+    end.is_told = verdict_read(child->verdict, child->status, &end.verdict);
+    if (!end.is_told && child->status == EXIT_SIGNAL + SIGKILL &&
+        cgroup_oom_kills() > child->oom_kills_before)
+        end.verdict.kind = VERDICT_OUT_OF_MEMORY;
+    return end;
+}
+
+static int supervise(Child *child, Bounds bounds, int64_t start_up, End *ret_end) {
+    int judgement = watch_child(child, start_up, bounds.deadline, true);
+    if (judgement == FUZZWATCH_CONTINUE && child->status == -EAGAIN)
+        judgement = watch_child(child, bounds.budget, bounds.deadline, false);
+    if (judgement < 0)
+        return judgement;
+
+    if (judgement == FUZZWATCH_CONTINUE) {
+        *ret_end = end_by_itself(child);
+        return 0;
+    }
+    if (judgement == FUZZWATCH_HUNG && !bounds.skips_stack)
+        await_stack(child, bounds.deadline);
+    *ret_end =
+        (End){ .verdict = verdict_of_status(judgement == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE) };
+    return 0;
 }
 
 static void end_child(Child *child) {
@@ -119,15 +175,17 @@ static void sign(Run *run, const Options *options) {
     run->signature = signature_of(run->report.data, run->report.size, &options->keys);
 }
 
-static void add_ending(Buffer *report, int status) {
+static void add_ending(Buffer *report, RunVerdict verdict) {
     if (report->size > 0 && report->data[report->size - 1] != '\n')
         buffer_puts(report, "\n");
-    if (status == STATUS_HUNG)
+    if (verdict.kind == VERDICT_HUNG)
         buffer_puts(report, SIGNATURE_ENDING "hung\n");
-    else if (status > STATUS_SIGNAL && status < STATUS_SIGNAL + NSIG)
-        buffer_printf(report, SIGNATURE_ENDING "signal %d\n", status - STATUS_SIGNAL);
+    else if (verdict.kind == VERDICT_OUT_OF_MEMORY)
+        buffer_puts(report, SIGNATURE_ENDING SIGNATURE_OUT_OF_MEMORY "\n");
+    else if (verdict.status > EXIT_SIGNAL && verdict.status < EXIT_SIGNAL + NSIG)
+        buffer_printf(report, SIGNATURE_ENDING "signal %d\n", verdict.status - EXIT_SIGNAL);
     else
-        buffer_printf(report, SIGNATURE_ENDING "exit status %d\n", status);
+        buffer_printf(report, SIGNATURE_ENDING "exit status %d\n", verdict.status);
 }
 
 static int refuse(const Run *run, const char *command, int status, Error *error) {
@@ -137,75 +195,119 @@ static int refuse(const Run *run, const char *command, int status, Error *error)
     if (span_is_empty(line))
         return error_set(error, -ENOEXEC, "%s could not run the input, and exited with status %d", command,
                          status);
+    (void) span_take(&line, "fuzz-trace: ");
     return error_set(error, -ENOEXEC, "%.*s", SPAN_ARGS(line));
 }
 
-static int judge(Run *run, const Options *options, int status, bool starved, Error *error) {
-    if (status == EXIT_SUCCESS)
+static int judge(Run *run, const Options *options, End end, Error *error) {
+    const RunVerdict verdict = end.verdict;
+
+    if (verdict.kind == VERDICT_PASSED)
         return 0;
-    if (status == STATUS_HUNG)
-        add_ending(&run->report, status);
+    if (verdict.kind == VERDICT_HUNG)
+        add_ending(&run->report, verdict);
     sign(run, options);
 
-    run->outcome = OUTCOME_FAILED;
     /* A target that fails as it starts prints a report too, which says nothing of the input. */
-    if (run->signature.found && status != STATUS_CANNOT_RUN) {
+    const bool never_started =
+        verdict.kind == VERDICT_CANNOT_RUN && (end.is_told || verdict.status == EXIT_CANNOT_RUN);
+    run->outcome = OUTCOME_FAILED;
+    if (run->signature.found && !never_started) {
         /* An engine's own timeout is by the wall clock. */
-        const bool doubtful = status == STATUS_INCONCLUSIVE || (starved && status != STATUS_HUNG);
+        const bool doubtful =
+            verdict.kind == VERDICT_INCONCLUSIVE || (end.starved && verdict.kind != VERDICT_HUNG);
         if (run->signature.kind == KIND_TIMEOUT && doubtful)
             run->outcome = OUTCOME_INCONCLUSIVE;
-    } else if (status == EXIT_CONFIG || (status > STATUS_HUNG && status <= STATUS_NOT_FOUND)) {
-        return refuse(run, options->command[0], status, error);
-    } else if (status == STATUS_INCONCLUSIVE || status == STATUS_INTERRUPTED ||
-               status == STATUS_SIGNAL + SIGTERM || status == STATUS_SIGNAL + SIGKILL) {
+    } else if (verdict.kind == VERDICT_CANNOT_RUN) {
+        return refuse(run, options->command[0], verdict.status, error);
+    } else if (verdict.kind == VERDICT_INCONCLUSIVE) {
         run->outcome = OUTCOME_INCONCLUSIVE;
     } else {
-        add_ending(&run->report, status);
+        add_ending(&run->report, verdict);
         sign(run, options);
     }
     return 0;
 }
 
-static int start_child(const Options *options, const char *input, Child *child) {
-    CLEANUP(strv_done) Strv argv = { 0 };
-    strv_add_array(&argv, options->command);
-    strv_take(&argv, input[0] == '-' ? xasprintf("./%s", input) : xstrdup(input));
+/* fuzz-exec itself puts fuzz-trace next to the target, and sets its variables. */
+static void make_command(const Options *options, const char *input, Strv *argv, Strv *env) {
+    strv_add_array(env, (const char *const *) environ);
+    env_set(env, VERDICT_FD_VARIABLE, "3");
+    if (!streq(path_basename(options->command[0]), "fuzz-exec")) {
+        sanitizers_halt_replay(env);
+        strv_take(argv, process_sibling("fuzz-trace"));
+        strv_add_all(argv, "replay", "--");
+    }
+    strv_add_array(argv, options->command);
+    strv_take(argv, input[0] == '-' ? xasprintf("./%s", input) : xstrdup(input));
+}
 
+/* Returns the end for writing. We never wait at ours. */
+static int open_pipe(int *ret_ours) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return negative_errno();
-    AUTO_CLOSE int ours = ends[0], theirs = ends[1];
-    (void) fcntl(ours, F_SETFL, O_NONBLOCK);
-    child->pid = process_spawn(&(Spawn){
-        .argv = &argv, .fds = { SPAWN_NULL, theirs, theirs }, .orphan_signal = SIGTERM, .expendable = true });
-    if (child->pid < 0)
-        return child->pid;
-    child->output = take_fd(&ours);
-    return 0;
+    (void) fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *ret_ours = ends[0];
+    return ends[1];
+}
+
+static int start_child(const Options *options, const char *input, Child *child, Error *error) {
+    CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
+    AUTO_CLOSE int output = open_pipe(&child->output), verdict = open_pipe(&child->verdict);
+    if (output < 0 || verdict < 0)
+        return error_set(error, MIN(output, verdict), "cannot make a pipe: %m");
+
+    make_command(options, input, &argv, &env);
+    child->oom_kills_before = cgroup_oom_kills();
+    child->pid = process_spawn(&(Spawn){ .argv = &argv,
+                                         .env = &env,
+                                         .fds = { SPAWN_NULL, output, output, verdict },
+                                         .orphan_signal = SIGTERM,
+                                         .expendable = true });
+    return child->pid < 0 ? error_set(error, child->pid, "cannot run %s: %m", argv.items[0]) : 0;
+}
+
+/* Only the stack can tell that a command which has said nothing yet is libFuzzer. */
+static bool hangs_in_start_up(const Child *child, End end) {
+    const char *stack = strstr(buffer_text(child->report), SIGNATURE_HUNG_IN);
+    return end.verdict.kind == VERDICT_HUNG && !child->at_input && stack &&
+           strstr(stack, " in fuzzer::FuzzerDriver");
 }
 
 int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
              Error *error) {
-    CLEANUP(run_done) Run run = { 0 };
-    Child child = { .status = -EAGAIN, .signals = signals, .report = &run.report };
-    const int64_t start = time_monotonic();
-    int r = start_child(options, input, &child);
-    if (r < 0)
-        return error_set(error, r, "cannot run %s: %m", options->command[0]);
+    const int64_t start_up_limit = verdict_start_up_limit(bounds.budget);
 
-    const int status = supervise(&child, bounds);
-    run.duration = time_monotonic() - start;
-    end_child(&child);
-    closep(&child.output);
-    if (child.cancelled)
-        return error_set(error, -ECANCELED, "stopped by a signal");
-    if (status < 0)
-        return error_set(error, status, "cannot watch %s: %m", options->command[0]);
+    for (int64_t start_up = bounds.budget;; start_up = start_up_limit) {
+        CLEANUP(run_done) Run run = { 0 };
+        CLEANUP(child_done) Child child = { .status = -EAGAIN,
+                                            .output = -1,
+                                            .verdict = -1,
+                                            .signals = signals,
+                                            .lines.limit = KIB,
+                                            .report = &run.report };
+        const int64_t start = time_monotonic();
+        End end = { 0 };
 
-    r = judge(&run, options, status, child.starved, error);
-    if (r < 0)
-        return r;
-    *ret_run = run;
-    run = (Run){ 0 };
-    return 0;
+        int r = start_child(options, input, &child, error);
+        if (r < 0)
+            return r;
+        r = supervise(&child, bounds, start_up, &end);
+        run.duration = time_monotonic() - start;
+        end_child(&child);
+        if (child.cancelled)
+            return error_set(error, -ECANCELED, "stopped by a signal");
+        if (r < 0)
+            return error_set(error, r, "cannot watch %s: %m", options->command[0]);
+        if (start_up < start_up_limit && hangs_in_start_up(&child, end))
+            continue;
+
+        r = judge(&run, options, end, error);
+        if (r < 0)
+            return r;
+        *ret_run = run;
+        run = (Run){ 0 };
+        return 0;
+    }
 }

@@ -22,6 +22,7 @@ typedef struct Run {
 typedef struct Bounds {
     int64_t budget;   /* of scheduled time */
     int64_t deadline; /* monotonic; a run that reaches it is inconclusive */
+    bool skips_stack; /* nobody will ask where a run hangs */
 } Bounds;
 
 /* Makes this process adopt what a run leaves behind. Returns the descriptor of its signals, or a

@@ -46,11 +46,6 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
 char *recipe_folder(const SourceConfig *source);
 Strv recipe_build(const Config *config, const SourceConfig *source);
 
-/* owner.c */
-
-/* For root, -EXDEV if the absolute path leads through a link that a third user has made. */
-int owner_find(const char *directory, Owner *ret_owner);
-
 /* step.c: root runs commands as another user. */
 
 /* In the source's folder, within its time limit, and with the output in work->log. A failure is in

@@ -11,6 +11,7 @@
 #include "campaign/textfile.h"
 #include "process/spawn.h"
 #include "process/tree.h"
+#include "runner/runner.h"
 
 #define RESPAWN_DELAY (200 * MSEC)
 
@@ -52,6 +53,7 @@ int pipeline_open(Pipeline *pipeline, const Call *call, const char *instance, co
 
     /* If we are a service ourselves, they are not to speak for it. */
     (void) unsetenv("NOTIFY_SOCKET");
+    (void) setenv(RUN_AS_CALLER_VARIABLE, "1", true);
     (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
     return pipe2(pipeline->pipe, O_CLOEXEC) < 0 ? negative_errno() : 0;
 }

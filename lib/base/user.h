@@ -16,6 +16,13 @@ typedef struct Owner {
     gid_t gid;
 } Owner;
 
+/* The owner of a directory. For root, -EXDEV if the absolute path leads through a link that a third user
+ * has made. */
+int owner_find(const char *directory, Owner *ret_owner);
+
+/* Makes root that user for good, with their groups and home. */
+int owner_become(Owner owner);
+
 /* Gives root only that user's access to files. Returns what owner_resume() needs to undo it. */
 Owner owner_assume(Owner owner);
 void owner_resume(const Owner *before);

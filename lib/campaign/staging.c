@@ -15,11 +15,22 @@ enum {
     GRACE_SECONDS = 10
 };
 
+/* One that root has made must not keep the owner of the state directory out. */
+static void give_to_owner(const char *parent, const char *state) {
+    AUTO_CLOSE int fd = open(parent, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat st;
+
+    if (fd >= 0 && stat(state, &st) == 0)
+        (void) !fchown(fd, st.st_uid, st.st_gid);
+}
+
 int staging_open(const char *state, const char *prefix, Staging *ret_staging) {
     AUTO_FREE char *parent = path_join(state, STAGING);
     const mode_t mask = umask(007);
     if (access(state, W_OK) < 0 || directory_make(parent, 0770) < 0)
         str_replace(&parent, path_absolute(getenv("TMPDIR") ?: "/tmp"));
+    else if (geteuid() == 0)
+        give_to_owner(parent, state);
     (void) umask(mask);
 
     AUTO_FREE char *path = xasprintf("%s/%s-XXXXXX", parent, prefix);

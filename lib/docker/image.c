@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "docker/corpus.h"
 #include "docker/mounts.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -115,7 +116,7 @@ void artifact_places_done(ArtifactPlaces *places) {
 }
 
 int image_set_up(const Config *config, const Target *target, const Engine *engine, const json_t *image,
-                 EngineSetup *setup, ArtifactPlaces *places, Error *error) {
+                 const char *owner, EngineSetup *setup, ArtifactPlaces *places, Error *error) {
     const json_t *settings = json_object_get(image, "Config");
 
     whole_command(target, settings, &setup->command);
@@ -128,6 +129,12 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
     AUTO_FREE char *script = strv_join(&setup->command, " ");
     places->usual = find_artifacts(target, engine, settings, script, &setup->env);
     if (!is_shell_script(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
+        AUTO_FREE char *working_dir = working_dir_of(target, settings);
+        const int r = setup->purpose == PURPOSE_FUZZ
+                          ? 0
+                          : command_drop_corpus(&setup->command, config, target, owner, working_dir, error);
+        if (r < 0)
+            return r;
         places->written = xstrdup("/.fuzzpipe/artifacts");
         engine->set_flags(setup, &target->settings, places->written);
         return 0;

@@ -13,9 +13,10 @@ typedef struct ArtifactPlaces {
 
 void artifact_places_done(ArtifactPlaces *places);
 
-/* From the image's description, gives the whole command with its entrypoint, and the environment. */
+/* From the image's description, gives the whole command with its entrypoint, and the environment. owner is
+ * the run's. */
 int image_set_up(const Config *config, const Target *target, const Engine *engine, const json_t *image,
-                 EngineSetup *setup, ArtifactPlaces *places, Error *error);
+                 const char *owner, EngineSetup *setup, ArtifactPlaces *places, Error *error);
 
 /* The directory of the container to which the engine adds inputs, or NULL if that cannot be told. */
 char *image_corpus(const Target *target, const Engine *engine, const json_t *image);

@@ -75,7 +75,9 @@ typedef struct Engine {
     const char *name;
     bool can_merge;
     bool merges_onto; /* its merge builds on what is in ENGINE_MERGED, and saves the inputs that fail */
-    bool opaque;      /* its lines may be of a kind that we do not know */
+    bool
+        tells_start; /* in a replay too, Signs.alive means that the target has started, and not just a loop */
+    bool opaque;     /* its lines may be of a kind that we do not know */
     void (*read_line)(Signs *signs, const char *line);
 
     /* Makes setup->command for a native target, and adds to setup->env. A corpus that the target's

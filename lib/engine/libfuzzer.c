@@ -36,15 +36,19 @@ static int64_t fit_rss_limit(EngineSetup *setup, const Settings *settings, int64
     return limit;
 }
 
+/* directory is where the command runs, or NULL if that is not on this host. */
+static bool is_corpus(const Strv *command, size_t index, const char *directory) {
+    AUTO_FREE char *path = directory ? path_join(directory, command->items[index]) : NULL;
+    struct stat st;
+    return path && libfuzzer_word_role(command, index) != WORD_OTHER && stat(path, &st) == 0 &&
+           S_ISDIR(st.st_mode);
+}
+
 /* libFuzzer writes to the first directory that it is given. */
 static char *own_corpus(const Strv *command, const char *directory) {
-    for (size_t i = 1; directory && i < command->count; i++) {
-        AUTO_FREE char *path = path_join(directory, command->items[i]);
-        struct stat st;
-        if (command->items[i][0] != '-' && command->items[i][0] != '\0' && stat(path, &st) == 0 &&
-            S_ISDIR(st.st_mode))
-            return TAKE(path);
-    }
+    for (size_t i = 1; i < command->count; i++)
+        if (is_corpus(command, i, directory))
+            return path_join(directory, command->items[i]);
     return NULL;
 }
 
@@ -53,7 +57,7 @@ static void split_off_ignored(Strv *command, Strv *rest) {
     CLEANUP(strv_done) Strv all = *command;
     *command = (Strv){ 0 };
     STRV_FOREACH (argument, &all)
-        strv_add(rest->count > 0 || streq(argument, "-ignore_remaining_args=1") ? rest : command, argument);
+        strv_add(rest->count > 0 || streq(argument, LIBFUZZER_IGNORE_REST) ? rest : command, argument);
 }
 
 static bool is_only_for_fuzzing(const char *argument) {
@@ -79,16 +83,6 @@ static bool is_only_for_fuzzing(const char *argument) {
     return false;
 }
 
-/* Where we cannot look, a word is taken for a corpus unless it may be an interpreter's script. */
-static bool is_corpus(const char *argument, const char *directory, bool follows_flag) {
-    AUTO_FREE char *path = directory ? path_join(directory, argument) : NULL;
-    struct stat st;
-    if (argument[0] == '-' || argument[0] == '\0')
-        return false;
-    return path ? stat(path, &st) == 0 && S_ISDIR(st.st_mode)
-                : follows_flag || !strchr(path_basename(argument), '.');
-}
-
 /* The last words of a command that is not to fuzz. */
 static void add_inputs(Strv *command, const EngineSetup *setup, const char *artifacts) {
     /* The last value counts, so this also overrules a script's. */
@@ -109,15 +103,11 @@ static void add_inputs(Strv *command, const EngineSetup *setup, const char *arti
 
 static void drop_fuzzing(EngineSetup *setup, const char *directory) {
     CLEANUP(strv_done) Strv all = setup->command;
-    bool follows_flag = false;
 
     setup->command = (Strv){ 0 };
-    for (size_t i = 0; i < all.count; i++) {
-        if (i == 0 ||
-            !(is_only_for_fuzzing(all.items[i]) || is_corpus(all.items[i], directory, follows_flag)))
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || !(is_only_for_fuzzing(all.items[i]) || is_corpus(&all, i, directory)))
             strv_add(&setup->command, all.items[i]);
-        follows_flag |= all.items[i][0] == '-';
-    }
 }
 
 /* directory is where it runs, or NULL if that is not on this host. */
@@ -127,6 +117,9 @@ static void add_flags(EngineSetup *setup, const Settings *settings, const char *
     Strv *command = &setup->command;
 
     split_off_ignored(command, &ignored);
+    const bool behind_cargo = libfuzzer_is_behind_cargo(command);
+    if (behind_cargo && !strv_contains(command, "--"))
+        strv_add(command, "--");
     const int64_t jobs = number_or(flag_value(command, "-jobs="), 0);
     const int64_t cores = engine_cores(settings);
     const int64_t given = number_or(flag_value(command, "-fork="), ABSENT);
@@ -160,6 +153,9 @@ static void add_flags(EngineSetup *setup, const Settings *settings, const char *
     if (setup->purpose != PURPOSE_FUZZ) {
         drop_fuzzing(setup, directory);
         add_inputs(command, setup, artifacts);
+        /* A launcher may add a corpus of its own, as cargo-fuzz does. */
+        if (ignored.count == 0 && (behind_cargo || !directory))
+            strv_add(command, LIBFUZZER_IGNORE_REST);
     } else if (own)
         str_replace(&setup->corpus, own);
     else if (setup->corpus)
@@ -234,7 +230,7 @@ static void replay_in_script(EngineSetup *setup, const char *script, const char 
     }
 
     AUTO_FREE char *joined = strv_join(&flags, " ");
-    AUTO_FREE char *words = xasprintf("-fork=0 -jobs=0 -runs=1 %s -ignore_remaining_args=1", joined);
+    AUTO_FREE char *words = xasprintf("-fork=0 -jobs=0 -runs=1 %s " LIBFUZZER_IGNORE_REST, joined);
     if (!add_to_script(&setup->command, words))
         strv_done(&setup->command);
 }
@@ -268,6 +264,7 @@ const Engine libfuzzer_engine = {
     .read_line = libfuzzer_read_line,
     .can_merge = true,
     .merges_onto = true,
+    .tells_start = true,
     .set_up = set_up,
     .set_flags = set_flags,
     .set_variables = set_variables,

@@ -168,7 +168,8 @@ static int container_check(Run *run, bool thorough, Error *error) {
     run_reset(run, INPUTS);
     int r = inspect_image(run->config, run->target, &image, error);
     if (r == 0)
-        r = image_set_up(run->config, run->target, run->engine, image, &run->setup, &places, error);
+        r = image_set_up(run->config, run->target, run->engine, image, run->owner, &run->setup, &places,
+                         error);
     if (r == 0)
         r = run_make_directory(artifacts, error);
     if (r == 0 && thorough && (r = container_clean(run, error)) == 0)

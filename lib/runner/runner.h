@@ -87,6 +87,9 @@ const Runner *runner_find(const char *name);                        /* native fo
 
 #define RUN_INPUTS "inputs"
 
+/* Set where the engine itself runs as the caller, even as root. Replays then do too. */
+#define RUN_AS_CALLER_VARIABLE "FUZZPIPE_RUN_AS_CALLER"
+
 /* With a tool, the caller makes these in the run's directory. The tool can write the first. A
  * container also needs the second, which holds the tool, and has its own names for both. */
 #define RUN_OUTPUT "output"

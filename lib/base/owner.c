@@ -4,8 +4,9 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include "base/error.h"
 #include "base/text.h"
-#include "update.h"
+#include "base/user.h"
 
 enum {
     LINKS_MAX = 40

@@ -1,0 +1,72 @@
+#include "replay.h"
+
+#include <stdio.h>
+
+#include "base/path.h"
+#include "cli/cli.h"
+#include "copies.h"
+#include "signature/signature.h"
+
+enum {
+    /* What the empty input may take. */
+    START_UP_BUDGETS = 4
+};
+
+static Watched run_empty_input(const Run *run, int64_t budget, int signals) {
+    CLEANUP(run_done) Run empty =
+        run_new(run->config, run->target_name, xstrdup(run->owner), path_join(run->directory, "empty"));
+    Error error;
+
+    empty.target = run->target;
+    empty.engine = run->engine;
+    empty.purpose = PURPOSE_REPLAY;
+    empty.lenient = run->lenient;
+    empty.replay_millicores = run->replay_millicores;
+    empty.untraced = true;
+    if (copies_add_empty(&empty, &error) < 0 || runner_of(run->target)->check(&empty, false, &error) < 0)
+        return (Watched){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
+    return watch_run(&empty, (Watching){ budget * START_UP_BUDGETS, signals, .silent = true });
+}
+
+static Watched doubt_hang(Run *run, Watching watching, Watched hung) {
+    const Watched empty = run_empty_input(run, watching.budget, watching.signals);
+    const int64_t start_up = empty.scheduled * (int64_t) run->inputs.count;
+
+    if (empty.verdict.kind == VERDICT_INCONCLUSIVE) {
+        log_info("inconclusive: the start-up of %s could not be timed", run->target_name);
+        return empty;
+    }
+    /* One that hangs on any input is a hang all the same. */
+    if (empty.verdict.kind == VERDICT_HUNG || start_up <= watching.budget / 2)
+        return hung;
+    (void) printf(SIGNATURE_RESTART ", with %s more for the start-up\n", format_duration(start_up).text);
+    (void) fflush(stdout);
+    watching.budget += start_up;
+    return watch_run(run, watching);
+}
+
+/* A shell gives these statuses for a program that it cannot start, but so may the program itself. */
+static Watched doubt_start(const Run *run, Watching watching, Watched failed) {
+    const Watched empty = run_empty_input(run, watching.budget, watching.signals);
+
+    if (empty.verdict.kind == VERDICT_INCONCLUSIVE)
+        failed.verdict.kind = VERDICT_INCONCLUSIVE;
+    else if (empty.verdict.status == failed.verdict.status)
+        failed.verdict.kind = VERDICT_CANNOT_RUN;
+    return failed;
+}
+
+Watched replay_run(Run *run, int64_t budget, int signals) {
+    const Watching watching = { budget, signals, .silent = false };
+    const Watched watched = watch_run(run, watching);
+    const RunVerdict verdict = watched.verdict;
+
+    if (run->purpose != PURPOSE_REPLAY || run->engine->tells_start)
+        return watched;
+    if (verdict.kind == VERDICT_HUNG && !watched.called_hung)
+        return doubt_hang(run, watching, watched);
+    if (verdict.kind == VERDICT_FAILED &&
+        (verdict.status == EXIT_NOT_EXECUTABLE || verdict.status == EXIT_NOT_FOUND))
+        return doubt_start(run, watching, watched);
+    return watched;
+}

@@ -1,0 +1,90 @@
+#include "docker/corpus.h"
+
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "docker/docker.h"
+#include "docker/mounts.h"
+#include "engine/libfuzzer.h"
+
+typedef struct Lookout {
+    const Config *config;
+    const Target *target;
+    const char *owner;
+    char *container; /* its name, once it has been created */
+    Error *error;
+} Lookout;
+
+static void lookout_done(Lookout *lookout) {
+    Error ignored;
+    if (lookout->container)
+        (void) docker_remove(lookout->config, lookout->container, &ignored);
+    free(lookout->container);
+}
+
+static int create(Lookout *lookout) {
+    const Container *container = &lookout->target->container;
+    CLEANUP(strv_done) Strv argv = docker_argv(lookout->config, "create", "--pull=never", "--network=none",
+                                               "--entrypoint=/.never-started");
+
+    docker_add_identity(&argv, lookout->config, lookout->target->name, lookout->owner);
+    for (const Mount *mount = container->mounts; mount < container->mounts + container->mount_count; mount++)
+        if (mount->type == MOUNT_VOLUME)
+            mounts_add(&argv, container, mount, mount->target);
+    strv_add_all(&argv, "--", container->image);
+    lookout->container = docker_container_name(lookout->config, lookout->target->name, lookout->owner);
+    return docker_call(lookout->config, &argv, NULL, lookout->error);
+}
+
+/* Only a directory can be copied as PATH/., and even an empty one gives an archive. */
+static int daemon_finds_directory(Lookout *lookout, const char *path) {
+    int r = lookout->container ? 0 : create(lookout);
+    if (r < 0)
+        return r;
+
+    AUTO_FREE char *inside = xasprintf("%s:%s/.", lookout->container, path);
+    CLEANUP(strv_done) Strv argv = docker_argv(lookout->config, "cp", "--follow-link", inside, "-");
+    CLEANUP(buffer_done) Buffer archive = { 0 };
+    r = docker_call(lookout->config, &argv, &archive, lookout->error);
+    return r == -EAGAIN ? r : r == 0 && archive.size > 0;
+}
+
+static bool is_named_as_corpus(const char *word) {
+    const char *name = path_basename(word);
+    return endswith(word, "/") || streq(name, "corpus") || streq(name, "seeds") ||
+           endswith(name, "_corpus") || endswith(name, "-corpus");
+}
+
+/* Returns 1, 0 or a negative errno. */
+static int is_corpus(Lookout *lookout, const char *word, const char *working_dir) {
+    AUTO_FREE char *path = path_join(working_dir, word);
+    const Mount *mount = mounts_find(&lookout->target->container, path);
+    const bool is_bound = mount && mount->type == MOUNT_BIND;
+    AUTO_FREE char *ours = is_bound ? path_join(mount->source, path_below(path, mount->target)) : NULL;
+    struct stat st;
+
+    if (ours && stat(ours, &st) == 0)
+        return S_ISDIR(st.st_mode);
+    if (is_named_as_corpus(word) || (mount && streq(mount->target, path)))
+        return true;
+    return daemon_finds_directory(lookout, path);
+}
+
+int command_drop_corpus(Strv *command, const Config *config, const Target *target, const char *owner,
+                        const char *working_dir, Error *error) {
+    CLEANUP(lookout_done) Lookout lookout = { config, target, owner, .error = error };
+    CLEANUP(strv_done) Strv all = *command;
+
+    *command = (Strv){ 0 };
+    for (size_t i = 0; i < all.count; i++) {
+        const WordRole role = libfuzzer_word_role(&all, i);
+        const int r =
+            role == WORD_UNKNOWN ? is_corpus(&lookout, all.items[i], working_dir) : role == WORD_PATH;
+        if (r < 0)
+            return r;
+        if (r == 0)
+            strv_add(command, all.items[i]);
+    }
+    return 0;
+}

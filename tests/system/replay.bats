@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# What a replay sees in a real container, under a real memory limit, and under sudo.
+
+load ../lib/box
+load ../lib/replay
+
+setup() {
+	enter_scratch
+	build_faults faults clang -fsanitize=fuzzer,undefined
+}
+
+teardown() {
+	box_down
+}
+
+# An image with the target, a corpus and a launcher. Each service starts the target in another way.
+boot_with_containers() {
+	box_up --docker
+	"$EXAMPLES/compose/pack-rootfs" faults rootfs.tar
+	copy_in . /srv/faults rootfs.tar
+	put /srv/faults/launcher <<-'END'
+		[ "$1" = faults ] && shift && exec /app/fuzzer "$@"
+	END
+	put /srv/faults/Dockerfile <<-'END'
+		FROM scratch
+		ADD rootfs.tar /
+		COPY launcher /app/
+		COPY launcher /app/old/input
+		ENV ASAN_SYMBOLIZER_PATH=/bin/addr2line UBSAN_OPTIONS=external_symbolizer_path=/bin/addr2line
+		WORKDIR /app
+	END
+	put /srv/faults/compose.yaml <<-'END'
+		services:
+		  direct: {image: faults, command: ./fuzzer -timeout=1 -close_fd_mask=3 old, user: "1234"}
+		  launched: {image: faults, command: env MODE=x sh launcher faults old}
+		  script:
+		    image: faults
+		    entrypoint: [sh, -c, "exec /app/fuzzer -close_fd_mask=3 -artifact_prefix=/crash/ /app/old"]
+		  small: {image: faults, command: ./fuzzer}
+	END
+	box docker build -q -t faults /srv/faults
+	configure <<<'{sources: [{compose: /srv/faults}], targets: {small: {memory: 100M}}}'
+}
+
+# title_in_box WORD COMMAND...: what fuzz-triage, as the end of that command, makes of the input.
+title_in_box() {
+	printf %s "$1" | put /srv/input
+	title_by box "${@:2}"
+}
+
+# title_of WORD TARGET
+title_of() {
+	title_in_box "$1" fuzz-triage replay --runs 1 /srv/input -- fuzz-exec "$2"
+}
+
+@test "a container's replay keeps its words, its unflushed output and its own status, and a hang has a place" {
+	boot_with_containers
+	for target in direct launched script; do
+		contains "$(title_of say $target)" 'in say_and_abort'
+		contains "$(jq -r .report event)" 'Running 1 inputs' $'never flushed\n'
+	done
+	contains "$(title_of overflow launched)" 'undefined behaviour' 'in scale'
+	contains "$(title_of 'exit 75' direct)" 'exit status 75'
+	contains "$(title_of 'exit 255' direct)" 'exit status 255'
+	contains "$(title_of rows direct)" timeout 'in spin_in_rows'
+	contains "$(title_of devour small)" out-of-memory
+	eventually nothing_is_left
+}
+
+has_report() {
+	box sh -c "grep -qs 'in read_header\|SEGV' $STATE/campaigns/$1/artifacts/.reports/crash-*"
+}
+
+@test "the reports of a container's fork workers reach us, and are ours to remove" {
+	boot_with_containers
+	configure <<<'{sources: [{compose: /srv/faults}], budget: {helpers: 0}}'
+	id=0
+	for target in launched script; do
+		box fuzzctl start $target --keep-going --env ANY_BYTE=read
+		id=$((id + 1))
+		eventually has_report $id
+		box fuzzctl stop $target
+		box setpriv --reuid=fuzzpipe --regid=fuzzpipe --init-groups rm -r "$STATE/campaigns/$id/artifacts/.reports"
+	done
+	eventually nothing_is_left
+}
+
+@test "a replay that the kernel kills for memory is a bug, with or without fuzz-exec" {
+	box_up
+	copy_in . /srv faults
+	configure <<<'targets: {t: {command: [/srv/faults]}}'
+	limited=(systemd-run -q --scope -p MemoryMax=150M -p MemorySwapMax=0 -p OOMPolicy=continue fuzz-triage replay --runs 1 --target t /srv/input --)
+	for command in 'fuzz-exec t' /srv/faults; do
+		# shellcheck disable=SC2086 # its words
+		contains "$(title_in_box devour "${limited[@]}" $command)" out-of-memory
+		same "$(jq -r '"\(.kind) \(.weak)"' event)" 'oom false'
+		contains "$(jq -r .report event)" 'fuzz-triage: the run ended: out of memory'
+	done
+}
+
+@test "root's triage and repro run the target as the user fuzzpipe" {
+	box_up
+	copy_in . /srv faults
+	put /srv/who <<-'END'
+		#!/bin/sh
+		echo "running as $(id -un)"
+		exec /srv/faults "$@"
+	END
+	box chmod 755 /srv/who
+	configure <<<'{targets: {t: {command: [/srv/who], env: {ANY_BYTE: first}}}, budget: {helpers: 0}}'
+	box fuzzctl start t --retries 0
+	eventually holds 1 '.state == "failed"'
+	configure <<<'targets: {t: {command: [/srv/who], env: {ANY_BYTE: first}}}'
+	box fuzzctl triage
+	run ! box fuzzctl repro 1
+	same "$(grep -o 'running as .*' <<<"$output" | sort -u)" 'running as fuzzpipe'
+	contains "${output%%\$ fuzz-exec*}" 'running as fuzzpipe'
+	contains "${output#*\$ fuzz-exec}" 'running as fuzzpipe'
+	same "$(box stat -c %U "$STATE/staging")" fuzzpipe
+}
