@@ -57,7 +57,7 @@ static bool is_named_as_corpus(const char *word) {
 }
 
 /* Returns 1, 0 or a negative errno. */
-static int is_corpus(Lookout *lookout, const char *word, const char *working_dir) {
+static int is_directory(Lookout *lookout, const char *word, const char *working_dir) {
     AUTO_FREE char *path = path_join(working_dir, word);
     const Mount *mount = mounts_find(&lookout->target->container, path);
     const bool is_bound = mount && mount->type == MOUNT_BIND;
@@ -68,23 +68,20 @@ static int is_corpus(Lookout *lookout, const char *word, const char *working_dir
         return S_ISDIR(st.st_mode);
     if (is_named_as_corpus(word) || (mount && streq(mount->target, path)))
         return true;
-    return daemon_finds_directory(lookout, path);
+    /* NAME=VALUE, as for env, is not worth a container. */
+    return strchr(word, '=') ? false : daemon_finds_directory(lookout, path);
 }
 
-int command_drop_corpus(Strv *command, const Config *config, const Target *target, const char *owner,
-                        const char *working_dir, Error *error) {
-    CLEANUP(lookout_done) Lookout lookout = { config, target, owner, .error = error };
-    CLEANUP(strv_done) Strv all = *command;
+int corpus_mark_words(const CommandPlace *place, const Strv *words, bool *is_corpus, Error *error) {
+    CLEANUP(lookout_done) Lookout lookout = { place->config, place->target, place->owner, .error = error };
 
-    *command = (Strv){ 0 };
-    for (size_t i = 0; i < all.count; i++) {
-        const WordRole role = libfuzzer_word_role(&all, i);
-        const int r =
-            role == WORD_UNKNOWN ? is_corpus(&lookout, all.items[i], working_dir) : role == WORD_PATH;
+    for (size_t i = 0; i < words->count; i++) {
+        const WordRole role = libfuzzer_word_role(words, i);
+        const int r = role == WORD_UNKNOWN ? is_directory(&lookout, words->items[i], place->working_dir)
+                                           : role == WORD_PATH;
         if (r < 0)
             return r;
-        if (r == 0)
-            strv_add(command, all.items[i]);
+        is_corpus[i] = r > 0;
     }
     return 0;
 }

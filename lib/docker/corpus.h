@@ -4,7 +4,14 @@
 
 #include "target/target.h"
 
-/* Takes out the words that are surely a corpus. Where neither its place nor its name tells, the daemon is
- * asked whether a word is a directory, through a container of owner's that is never started. */
-int command_drop_corpus(Strv *command, const Config *config, const Target *target, const char *owner,
-                        const char *working_dir, Error *error);
+/* Where a command runs. */
+typedef struct CommandPlace {
+    const Config *config;
+    const Target *target;
+    const char *owner; /* of the run */
+    const char *working_dir;
+} CommandPlace;
+
+/* Sets is_corpus[i] for each of the words that is surely a corpus. Where neither its place nor its name
+ * tells, the daemon is asked whether it is a directory, through a container that is never started. */
+int corpus_mark_words(const CommandPlace *place, const Strv *words, bool *is_corpus, Error *error);

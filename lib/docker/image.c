@@ -8,6 +8,7 @@
 #include "docker/corpus.h"
 #include "docker/mounts.h"
 
+#define COMMAND_ENDS ";&|\n"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 static void add_strings(Strv *strv, const json_t *array) {
@@ -110,6 +111,89 @@ static bool holds_more(const char *directory, const char *script, const Strv *en
     return streq(directory, "/");
 }
 
+/* Steps over the blanks between two words of a script. */
+static const char *skip_blanks(const char *at) {
+    while (*at == ' ' || *at == '\t' || startswith(at, "\\\n"))
+        at += 1 + (*at == '\\');
+    return at;
+}
+
+static size_t word_size(const char *at) {
+    return strcspn(at, " \t" COMMAND_ENDS);
+}
+
+/* The first word of the script's first command that has the flag, or NULL. */
+static const char *engine_command(const char *script, const char *flag) {
+    const char *start = script, *found = strstr(script, flag);
+
+    for (const char *at = script; found && at < found; at++)
+        if (startswith(at, "\\\n"))
+            at++;
+        else if (strchr(COMMAND_ENDS, *at))
+            start = at + 1;
+    return found ? skip_blanks(start) : NULL;
+}
+
+/* Adds the words of that command; an empty one where only a shell could tell. */
+static void engine_words(const char *script, const char *flag, const Strv *env, Strv *words) {
+    for (const char *at = engine_command(script, flag); at && word_size(at) > 0;
+         at = skip_blanks(at + word_size(at)))
+        strv_take(words, expand_word(at, env) ?: xstrdup(""));
+}
+
+/* Whether a shell too would take it for one whole word of the command. */
+static bool is_whole_word(const char *at) {
+    size_t quotes = 0;
+    for (size_t i = 0; i < word_size(at); i++)
+        quotes += at[i] == '"' || at[i] == '\'';
+    return quotes % 2 == 0 && strcspn(at, "(`<>") >= word_size(at);
+}
+
+/* Only the words before the flag matter, since a replay has libFuzzer ignore the rest. */
+static int drop_corpus_from_script(char *script, const char *flag, const Strv *env, const CommandPlace *place,
+                                   Error *error) {
+    const char *first = engine_command(script, flag), *end = strstr(script, flag), *at;
+    CLEANUP(strv_done) Strv words = { 0 };
+    if (!first)
+        return 0;
+
+    first = skip_blanks(startswith(first, "exec ") ?: first);
+    for (at = first; at + word_size(at) < end && is_whole_word(at); at = skip_blanks(at + word_size(at)))
+        strv_take(&words, expand_word(at, env) ?: xstrdup(""));
+    AUTO_FREE bool *is_corpus = xcalloc(words.count + 1, sizeof *is_corpus);
+    const int r = corpus_mark_words(place, &words, is_corpus, error);
+
+    at = first;
+    for (size_t i = 0; i < words.count; i++) {
+        const size_t size = word_size(at);
+        if (is_corpus[i])
+            memset(script + (at - script), ' ', size);
+        at = skip_blanks(at + size);
+    }
+    return r;
+}
+
+static int drop_corpus_from_words(Strv *command, const CommandPlace *place, Error *error) {
+    CLEANUP(strv_done) Strv all = *command;
+    AUTO_FREE bool *is_corpus = xcalloc(all.count, sizeof *is_corpus);
+    const int r = corpus_mark_words(place, &all, is_corpus, error);
+
+    *command = (Strv){ 0 };
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_corpus[i])
+            strv_add(command, all.items[i]);
+    return r;
+}
+
+static int drop_corpus(EngineSetup *setup, const char *flag, const CommandPlace *place, Error *error) {
+    if (!is_shell_script(&setup->command))
+        return drop_corpus_from_words(&setup->command, place, error);
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < setup->command.count; i++)
+        r = drop_corpus_from_script(setup->command.items[i], flag, &setup->env, place, error);
+    return r;
+}
+
 void artifact_places_done(ArtifactPlaces *places) {
     free(places->written);
     free(places->usual);
@@ -127,14 +211,15 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
     env_merge(&setup->env, &target->settings.env);
 
     AUTO_FREE char *script = strv_join(&setup->command, " ");
+    AUTO_FREE char *working_dir = working_dir_of(target, settings);
+    const CommandPlace place = { config, target, owner, working_dir };
+    const int r =
+        setup->purpose == PURPOSE_FUZZ ? 0 : drop_corpus(setup, engine->artifact_flag, &place, error);
+    if (r < 0)
+        return r;
+
     places->usual = find_artifacts(target, engine, settings, script, &setup->env);
     if (!is_shell_script(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
-        AUTO_FREE char *working_dir = working_dir_of(target, settings);
-        const int r = setup->purpose == PURPOSE_FUZZ
-                          ? 0
-                          : command_drop_corpus(&setup->command, config, target, owner, working_dir, error);
-        if (r < 0)
-            return r;
         places->written = xstrdup("/.fuzzpipe/artifacts");
         engine->set_flags(setup, &target->settings, places->written);
         return 0;
@@ -159,26 +244,6 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
                          "%s: cannot replay in %s, whose entrypoint does not show the fuzzer's command",
                          target->origin, target->name);
     return 0;
-}
-
-/* Adds the words of the script's command that has the flag; an empty one where only a shell could tell. */
-static void engine_words(const char *script, const char *flag, const Strv *env, Strv *words) {
-    bool found = false;
-
-    for (const char *at = script; *at && !(found && strchr(";&|\n", *at));)
-        if (strchr(" \t", *at) || startswith(at, "\\\n"))
-            at += 1 + (*at == '\\');
-        else if (strchr(";&|\n", *at)) {
-            strv_done(words);
-            at++;
-        } else {
-            const size_t size = strcspn(at, " \t\n;&|");
-            found |= memmem(at, size, flag, strlen(flag)) != NULL;
-            strv_take(words, expand_word(at, env) ?: xstrdup(""));
-            at += size;
-        }
-    if (!found)
-        strv_done(words);
 }
 
 /* A directory in one of the service's mounts, as far as we can see. */

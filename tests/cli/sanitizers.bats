@@ -45,27 +45,27 @@ fuzzes_to() {
 }
 
 @test "so do MSan and TSan under libFuzzer" {
-	build_faults msan clang-19 -fsanitize=fuzzer,memory -fsanitize-recover=memory
+	build_faults msan clang -fsanitize=fuzzer,memory -fsanitize-recover=memory
 	fuzzes_to msan garbage uninitialized 'in branch_on_garbage'
-	build_faults tsan clang-19 -fsanitize=fuzzer,thread
+	build_faults tsan clang -fsanitize=fuzzer,thread
 	fuzzes_to tsan race 'data race' count_up
 }
 
 @test "under AFL++, a report of UBSan, MSan or TSan is a crash" {
-	build_faults afl-ubsan afl-clang-fast -DPLAIN -fsanitize=undefined
-	fuzzes_to afl-ubsan overflow 'undefined behaviour' 'in scale'
-	build_faults afl-msan afl-clang-fast -DPLAIN -fsanitize=memory -fsanitize-recover=memory
-	fuzzes_to afl-msan garbage uninitialized 'in branch_on_garbage'
-	build_faults afl-tsan afl-clang-fast -DPLAIN -fsanitize=thread
-	fuzzes_to afl-tsan race 'data race' count_up
+	build_faults ubsan-afl afl-clang-fast -DPLAIN -fsanitize=undefined
+	fuzzes_to ubsan-afl overflow 'undefined behaviour' 'in scale'
+	build_faults msan-afl afl-clang-fast -DPLAIN -fsanitize=memory -fsanitize-recover=memory
+	fuzzes_to msan-afl garbage uninitialized 'in branch_on_garbage'
+	build_faults tsan-afl afl-clang-fast -DPLAIN -fsanitize=thread
+	fuzzes_to tsan-afl race 'data race' count_up
 }
 
 @test "an AFL++ replay fails where the engine would, and names the function" {
-	build_faults afl-asan afl-clang-fast -DPLAIN -fsanitize=address
+	build_faults asan-afl afl-clang-fast -DPLAIN -fsanitize=address
 	configure <<-END
 		targets:
-		  usual: {engine: aflpp, command: [./afl-asan], env: {ASAN_OPTIONS: "abort_on_error=1:symbolize=0"}}
-		  strict: {engine: aflpp, command: [./afl-asan], env: {ASAN_OPTIONS: "detect_leaks=1:allocator_may_return_null=0"}}
+		  usual: {engine: aflpp, command: [./asan-afl], env: {ASAN_OPTIONS: "abort_on_error=1:symbolize=0"}}
+		  strict: {engine: aflpp, command: [./asan-afl], env: {ASAN_OPTIONS: "detect_leaks=1:allocator_may_return_null=0"}}
 	END
 	same "$(title_of leak usual) $(title_of huge usual)" 'not_reproduced not_reproduced'
 	contains "$(title_of read usual)" 'in read_header'

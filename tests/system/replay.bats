@@ -35,7 +35,7 @@ boot_with_containers() {
 		  launched: {image: faults, command: env MODE=x sh launcher faults old}
 		  script:
 		    image: faults
-		    entrypoint: [sh, -c, "exec /app/fuzzer -close_fd_mask=3 -artifact_prefix=/crash/ /app/old"]
+		    entrypoint: [sh, -c, "exec /app/fuzzer old -close_fd_mask=3 -artifact_prefix=/crash/ /app/old"]
 		  small: {image: faults, command: ./fuzzer}
 	END
 	box docker build -q -t faults /srv/faults
