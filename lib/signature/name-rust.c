@@ -1,9 +1,10 @@
 /* Gives a Rust function one name, such as "toy::Reader::read", under the legacy mangling and under v0, and
  * whether or not the symboliser could demangle it. */
-#include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stddef.h>
 
-#undef ARRAY_SIZE /* libiberty has one too */
+#define LIBIBERTY_H /* keeps out that header, which has an xcalloc() and other names of ours */
+#include <libiberty/demangle.h>
 
 #include "signature/name.h"
 
@@ -47,8 +48,10 @@ static void append(Demangled *out, Span part) {
  * while it prints punctuation. */
 static void on_demangled(const char *data, size_t size, void *userdata) {
     Demangled *out = userdata;
+    if (size == 0)
+        return;
     append(out, span_of(data, size));
-    if (out->size == sizeof out->text && size > 0 && strchr(":,<([&*", *data))
+    if (out->size == sizeof out->text && strchr(":,<([&*", *data))
         longjmp(out->full, 1);
 }
 

@@ -204,26 +204,31 @@ bool report_assertion(Report *report, Span line) {
     return true;
 }
 
+bool report_begin_synonym(Report *report, Span line, const Synonym *synonyms, Reader *body) {
+    while (synonyms->start && !span_starts(line, synonyms->start))
+        synonyms++;
+    if (!synonyms->start)
+        return false;
+    Failure failure = failure_of_sanitizer(span_of(synonyms->words, strlen(synonyms->words)));
+    failure.rank = RANK_CAUSE;
+    report_begin(report, &failure, body);
+    return true;
+}
+
 /* What glibc says before it aborts, under the name that ASan has for it. */
 bool report_glibc(Report *report, Span line) {
-    static const Span complaints[][2] = {
-        { WORD("free(): double free detected"), WORD("attempting double-free") },
-        { WORD("double free or corruption (fasttop)"), WORD("attempting double-free") },
-        { WORD("double free or corruption (top)"), WORD("attempting double-free") },
-        { WORD("double free or corruption (!prev)"), WORD("attempting double-free") },
-        { WORD("free(): invalid pointer"), WORD("attempting free") },
-        { WORD("munmap_chunk(): invalid pointer"), WORD("attempting free") },
-        { WORD("*** stack smashing detected ***"), WORD("stack-buffer-overflow") },
-        { WORD("*** buffer overflow detected ***"), WORD("buffer-overflow") },
+    static const Synonym complaints[] = {
+        { "free(): double free detected", "attempting double-free" },
+        { "double free or corruption (fasttop)", "attempting double-free" },
+        { "double free or corruption (top)", "attempting double-free" },
+        { "double free or corruption (!prev)", "attempting double-free" },
+        { "free(): invalid pointer", "attempting free" },
+        { "munmap_chunk(): invalid pointer", "attempting free" },
+        { "*** stack smashing detected ***", "stack-buffer-overflow" },
+        { "*** buffer overflow detected ***", "buffer-overflow" },
+        { 0 },
     };
-    for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
-        if (span_matches(line, MATCH_START, &complaints[i][0], 1)) {
-            Failure failure = failure_of_sanitizer(complaints[i][1]);
-            failure.rank = RANK_CAUSE;
-            report_begin(report, &failure, NULL);
-            return true;
-        }
-    return false;
+    return report_begin_synonym(report, line, complaints, NULL);
 }
 
 bool report_terminate(Report *report, Span line) {

@@ -75,20 +75,16 @@ static bool zig_stack(Report *report, Span line) {
 }
 
 bool report_zig(Report *report, Span line) {
-    static const Span signals[][2] = {
-        { WORD("Segmentation fault at address 0x"), WORD("SEGV") },
-        { WORD("General protection exception (no address"), WORD("SEGV") },
-        { WORD("Bus error at address 0x"), WORD("BUS") },
-        { WORD("Illegal instruction at address 0x"), WORD("ILL") },
-        { WORD("Arithmetic exception at address 0x"), WORD("FPE") },
+    static const Synonym signals[] = {
+        { "Segmentation fault at address 0x", "SEGV" },
+        { "General protection exception (no address", "SEGV" },
+        { "Bus error at address 0x", "BUS" },
+        { "Illegal instruction at address 0x", "ILL" },
+        { "Arithmetic exception at address 0x", "FPE" },
+        { 0 },
     };
-    for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
-        if (span_matches(line, MATCH_START, &signals[i][0], 1)) {
-            Failure failure = failure_of_sanitizer(signals[i][1]);
-            failure.rank = RANK_CAUSE; /* it goes on to abort */
-            report_begin(report, &failure, zig_stack);
-            return true;
-        }
+    if (report_begin_synonym(report, line, signals, zig_stack))
+        return true;
 
     const bool threaded =
         span_take(&line, "thread ") && span_take_count(&line) != ABSENT && span_take(&line, " ");

@@ -82,5 +82,15 @@ Reader report_node, report_glibc, report_hang, report_signal;
 /* From the words after "Sanitizer: ". */
 Failure failure_of_sanitizer(Span text);
 
+/* How a line starts that announces a failure, and a sanitizer's words for the same. */
+typedef struct Synonym {
+    const char *start;
+    const char *words;
+} Synonym;
+
+/* Begins the failure that line announces, if it is among synonyms, which end with { 0 }. The abort that
+ * follows will belong to it. */
+bool report_begin_synonym(Report *report, Span line, const Synonym *synonyms, Reader *body);
+
 /* The body of whatever has its stack printed by a sanitizer. */
 Reader report_native_stack;

@@ -17,7 +17,9 @@ static inline bool is_word(char c) {
 }
 
 static inline bool span_equals(Span a, Span b) {
-    return span_size(a) == span_size(b) && (span_is_empty(a) || memcmp(a.at, b.at, span_size(a)) == 0);
+    if (!a.at || !b.at)
+        return span_is_empty(a) && span_is_empty(b);
+    return span_size(a) == span_size(b) && memcmp(a.at, b.at, span_size(a)) == 0;
 }
 
 static inline bool span_has(Span span, const char *text) {

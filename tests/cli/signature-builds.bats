@@ -125,8 +125,8 @@ each_title_ends_in_its_function() {
 
 @test "a Rust method has one name under both manglings, demangled or not" {
 	needs /usr/bin/rustc
-	export RUST_BACKTRACE=0
-	rustc=(/usr/bin/rustc -A warnings -g -C panic=abort -C force-frame-pointers=yes --crate-type staticlib)
+	export RUST_BACKTRACE=1
+	rustc=(/usr/bin/rustc -A warnings -g -C panic=abort -C force-unwind-tables=yes --crate-type staticlib)
 	"${rustc[@]}" methods.rs -o legacy.a
 	"${rustc[@]}" -C symbol-mangling-version=v0 methods.rs -o v0.a
 	for build in legacy v0; do
