@@ -41,7 +41,7 @@ gone() {
 	not "$five" -seed=1 -max_total_time=60 corpus 2>log
 	fuzz-triage replay --target five --runs 2 crash-* -- "$five" >event
 	same "$(says event target verdict runs reproduced kind weak signature_version)" \
-		'finding five reproducible 2 2 crash false 1'
+		'finding five reproducible 2 2 crash false 2'
 	same "$(says sha256)  $(says path)" "$(sha256sum crash-*)"
 	same "$(says signature)" "$(fuzz-triage signature log | cut -f1)"
 	same "$(says signature)" "$(says report | fuzz-triage signature - | cut -f1)"
