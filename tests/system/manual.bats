@@ -184,6 +184,11 @@ prints() {
 
 	box mkdir /srv/backup
 	pasted 'campaign-db.1: campaign-db backup' box
+	# A file that vanishes from under rsync is no failure, and any other error is.
+	box rm /srv/backup/fuzzpipe.db
+	run -1 pasted 'campaign-db.1: campaign-db backup' box env 'BASH_FUNC_rsync%%=() { return 23; }'
+	box rm /srv/backup/fuzzpipe.db
+	pasted 'campaign-db.1: campaign-db backup' box env 'BASH_FUNC_rsync%%=() { command rsync "$@"; return 24; }'
 	box fuzzctl stop --all
 	box tar -C /srv/toys -czf /srv/from-upstream.tar.gz overflow.dict
 	pasted 'fuzzctl.1: corpus export' box env -C /srv
