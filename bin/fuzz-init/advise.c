@@ -68,7 +68,9 @@ void advise(const ConfigChoice *choice, const Config *config, const TargetList *
         output_line("  %ssystemctl %sstart fuzz@%s", sudo, config->scope == SCOPE_USER ? "--user " : "",
                     first->name);
     else if (builds)
-        output_line("  %s update --missing %s", fuzzctl, first ? first->name : "--all");
+        /* Once Go has built one target, the others take a moment. */
+        output_line("  %s update --missing %s", fuzzctl,
+                    first && !streq(first->source, "go") ? first->name : "--all");
     if (!has_units)
         output_line("  %s %s%s", fuzzctl, first ? "run " : "targets", first ? first->name : "");
     if (has_units)

@@ -16,7 +16,8 @@ enum {
 static const char help[] =
     "Usage: fuzz-init [OPTION]... PATH\n"
     "Write a first configuration for a Compose project, a folder of fuzzers, one fuzzer,\n"
-    "a cargo-fuzz crate or a Lodestar checkout. If there is one already, print the lines to add.\n"
+    "a cargo-fuzz crate, a Go module or a Lodestar checkout. If there is one already, print\n"
+    "the lines to add.\n"
     "\n"
     "      --config FILE    write this file\n"
     "      --system         write the system's configuration\n"

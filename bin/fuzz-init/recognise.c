@@ -33,6 +33,10 @@ static bool is_crate(const SourceConfig *source) {
     return file_mentions(dir, "Cargo.toml", "[package]");
 }
 
+static bool is_go_module(const SourceConfig *source) {
+    return file_mentions(source->path, "go.mod", "module");
+}
+
 static bool is_compose(const SourceConfig *source) {
     return project_lies_in(source->path) || endswith(source->path, ".yml") || endswith(source->path, ".yaml");
 }
@@ -42,11 +46,12 @@ static bool is_folder(const SourceConfig *source) {
     return false;
 }
 
-/* The first that gives a target counts. A crate may have a Compose file for its servers, and a Compose
+/* The first that gives a target counts. A crate or a module may have a Compose file for its servers, and a Compose
  * project a fuzzer that was built by hand. */
 static const Kind kinds[] = {
     { "lodestar", "a Lodestar checkout", is_lodestar, true },
     { "cargo-fuzz", "a cargo-fuzz crate", is_crate, false },
+    { "go", "a Go module", is_go_module, false },
     { "compose", "a Compose project", is_compose, false },
     { "directory", "a folder of fuzzers", is_folder, false },
 };
@@ -88,8 +93,8 @@ static int try_kind(const Destination *destination, const Kind *kind, const char
 static int recognise_source(const Destination *destination, const char *path, Draft *draft, Error *error) {
     error_format(
         error, 0,
-        "%s holds no Compose file, fuzzer, cargo-fuzz crate or Lodestar checkout; build the fuzzers, "
-        "and name the folder that they are in",
+        "%s holds no Compose file, fuzzer, cargo-fuzz crate, Go module or Lodestar checkout; build the "
+        "fuzzers, and name the folder that they are in",
         path);
     for (const Kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
         const int r = try_kind(destination, kind, path, draft, error);
@@ -127,7 +132,7 @@ int recognise(const Destination *destination, const char *path, Draft *draft, Er
         return input_error(error, negative_errno(), path);
     if (S_ISDIR(st.st_mode) || endswith(name, ".yml") || endswith(name, ".yaml"))
         return recognise_source(destination, path, draft, error);
-    if (streq(name, "Cargo.toml") || streq(name, "build.zig"))
+    if (streq(name, "Cargo.toml") || streq(name, "build.zig") || streq(name, "go.mod"))
         return recognise_source(destination, parent, draft, error);
     return recognise_program(destination, path, draft, error);
 }

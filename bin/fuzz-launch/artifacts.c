@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "artifact/artifact.h"
+#include "artifact/name.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "campaign/layout.h"
@@ -56,6 +57,25 @@ int artifacts_sweep(Launch *launch) {
     return launch_refresh(launch);
 }
 
+int64_t artifacts_newest(const Launch *launch, char **ret_name) {
+    AUTO_FREE char *directory = path_join(launch->run.directory, CAMPAIGN_ARTIFACTS), *name = NULL;
+    CLEANUP(closedirp) DIR *dir = opendir(directory);
+    int64_t newest = 0;
+    struct stat st;
+
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (artifact_name_is_candidate(entry->d_name) &&
+            artifact_name_kind(directory, entry->d_name) != KIND_SLOW &&
+            fstatat(dirfd(dir), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode) &&
+            stamp_of(&st).changed > newest) {
+            newest = stamp_of(&st).changed;
+            str_replace(&name, xstrdup(entry->d_name));
+        }
+    if (ret_name)
+        *ret_name = TAKE(name);
+    return newest;
+}
+
 void artifacts_mirror(Launch *launch, int64_t limit) {
     CLEANUP(crash_list_done) CrashList crashes = { 0 };
     Campaign *campaign = &launch->campaign;
@@ -103,18 +123,66 @@ static bool fails_alone(const Launch *launch, const char *artifact) {
     return status > 0 && status != EXIT_AGAIN && status != EXIT_CONFIG && status < 125;
 }
 
-bool artifacts_set_aside(Launch *launch, const char *name) {
-    AUTO_FREE char *directory =
-        layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_ARTIFACTS);
-    AUTO_FREE char *artifact = path_join(directory, name);
-    AUTO_FREE char *copy =
-        launch->run.target && fails_alone(launch, artifact) ? keep_copy(launch, artifact) : NULL;
+static char *artifact_path(const Launch *launch, const char *name) {
+    return xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s", launch->run.directory, name);
+}
+
+static bool is_in_corpus(const Launch *launch, const char *input) {
+    CLEANUP(strv_done) Strv copies = { 0 };
+    if (launch->run.target && launch->runner == &native_runner)
+        corpus_find_copies(launch->run.setup.corpus, input, &copies);
+    return copies.count > 0;
+}
+
+bool artifacts_is_in_corpus(const Launch *launch, const char *name) {
+    AUTO_FREE char *artifact = artifact_path(launch, name);
+    return is_in_corpus(launch, artifact);
+}
+
+/* The file among the target's seeds that has the contents of input, or NULL. */
+static char *find_seed(const Target *target, const char *input) {
+    STRV_FOREACH (folder, &target->seeds) {
+        CLEANUP(strv_done) Strv copies = { 0 };
+        corpus_find_copies(folder, input, &copies);
+        if (copies.count > 0)
+            return path_join(folder, copies.items[0]);
+    }
+    return NULL;
+}
+
+static bool set_aside(Launch *launch, const char *input) {
+    AUTO_FREE char *copy = fails_alone(launch, input) ? keep_copy(launch, input) : NULL;
+    AUTO_FREE char *seed = copy ? find_seed(launch->run.target, copy) : NULL;
     Error error;
 
     const int r = copy ? launch->runner->discard(&launch->run, copy, &error) : 0;
     if (r < 0)
         log_warning("cannot take the failing input out of the corpus: %s", error.message);
-    if (r > 0)
+    if (r > 0 && seed)
+        log_info("the seed %s fails at each start; it stays there, but is left out of the corpus", seed);
+    else if (r > 0)
         log_info("an input of the corpus fails at each start; it is now %s", copy);
     return r > 0;
+}
+
+/* Only an input that a person wrote can be spelt otherwise than the engine would, and those are few. */
+static bool set_aside_a_seed(Launch *launch) {
+    STRV_FOREACH (folder, &launch->run.target->seeds) {
+        CLEANUP(strv_done) Strv names = { 0 };
+        (void) directory_list(folder, &names);
+        STRV_FOREACH (name, &names) {
+            AUTO_FREE char *seed = path_join(folder, name);
+            if (is_in_corpus(launch, seed) && set_aside(launch, seed))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool artifacts_set_aside(Launch *launch, const char *name) {
+    AUTO_FREE char *artifact = artifact_path(launch, name);
+
+    if (!launch->run.target)
+        return false;
+    return set_aside(launch, artifact) || (launch->run.engine->rewrites_inputs && set_aside_a_seed(launch));
 }

@@ -48,6 +48,7 @@ typedef struct Watch {
 
     int64_t cpu_seen;
     int64_t cpu_counted;
+    int64_t outlived_counted;
     bool terminated;
     bool terminated_alive;
     bool failing; /* the database; said once */
@@ -68,8 +69,11 @@ static void tolerate(Watch *watch, int r) {
 static void take_line(Watch *watch, const Line *line) {
     Signs *signs = &watch->result->signs;
     const unsigned reports = signs->reports;
+    const bool was_fuzzing = signs->fuzzing;
 
     watch->launch->run.engine->read_line(signs, line->text);
+    if (signs->fuzzing && !was_fuzzing)
+        caution_about_dictionary(watch->launch, watch->result);
     if (signs->tried_crashes || signs->tried_hangs)
         tolerate(watch,
                  harvest_skipped(watch->launch->run.directory, signs->tried,
@@ -118,7 +122,10 @@ static void read_files(Watch *watch) {
 static void account(Watch *watch) {
     Launch *launch = watch->launch;
     const int64_t now = time_monotonic();
-    Account account = { .run_time = now - watch->counted_until, .cpu_time = ABSENT, .memory_used = ABSENT };
+    Account account = { .run_time = now - watch->counted_until,
+                        .cpu_time = ABSENT,
+                        .memory_used = ABSENT,
+                        .unsaved_reports = watch->result->signs.outlived.count - watch->outlived_counted };
     Usage usage;
 
     const bool measured = launch->runner->measure(&launch->run, &usage) == 0;
@@ -135,6 +142,7 @@ static void account(Watch *watch) {
     if (r == 0) {
         watch->counted_until = now;
         watch->cpu_counted += MAX(account.cpu_time, 0);
+        watch->outlived_counted += account.unsaved_reports;
     }
     tolerate(watch, r < 0 ? r : launch_refresh(launch));
 }
@@ -281,6 +289,18 @@ static bool has_ended(Watch *watch, int *status) {
     return true;
 }
 
+/* Decides on the reports that the engine had printed after its last status line. */
+static void close_reports(const Launch *launch, Result *result) {
+    Signs *signs = &result->signs;
+
+    if (signs->outlived.pending == 0 || artifacts_newest(launch, NULL) > result->saved_before)
+        return;
+    if (signs->limit_reached || result->ending.status == 0)
+        outlived_confirm(&signs->outlived);
+    else if (signs->interrupted || result->intent != REASON_NONE)
+        outlived_interrupt(&signs->outlived);
+}
+
 static void watch_engine(Watch *watch) {
     Launch *launch = watch->launch;
     Line line;
@@ -309,6 +329,7 @@ static void watch_engine(Watch *watch) {
         take_line(watch, &line);
     closep(&launch->run.output);
     read_files(watch);
+    close_reports(launch, watch->result);
     account(watch);
 }
 
@@ -340,22 +361,13 @@ static int begin(Launch *launch, Result *result) {
         return r;
 
     result->crashes_before = launch->campaign.crash_count;
+    result->saved_before = artifacts_newest(launch, NULL);
     launch->relay.origin.attempt = result->number;
     launch->relay.executions_before = launch->campaign.executions;
     /* The first byte also has systemd start the reader. */
     relay_mark(&launch->relay, relay_new_mark(&launch->relay, "attempt_start"));
     relay_flush(&launch->relay);
     return 0;
-}
-
-static void warn_once(const Launch *launch, const Result *result) {
-    if (result->number > 1)
-        return;
-    STRV_FOREACH (warning, &launch->run.warnings)
-        log_warning("%s", warning);
-    if (launch->supervised && !launch->run.enforced)
-        log_warning("the limits on cpus and memory are not enforced: %s has no cgroup controllers for them",
-                    launch->runner == &docker_runner ? "Docker" : "this systemd");
 }
 
 int attempt_run(Launch *launch, Result *result) {
@@ -381,7 +393,7 @@ int attempt_run(Launch *launch, Result *result) {
 
     watch.began = watch.counted_until = watch.reported_at = watch.worked_at = time_monotonic();
     watch.next_tick = watch.began + MIN(tick_interval(launch), SECOND);
-    warn_once(launch, result);
+    caution_at_start(launch, result);
     tolerate(&watch,
              launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id, launch->run.enforced)));
     watch_engine(&watch);

@@ -85,6 +85,7 @@ typedef struct Result {
     Ending ending;
     Signs signs;
     int64_t crashes_before;
+    int64_t saved_before;  /* what artifacts_newest() said before the start */
     bool orphan;           /* another launcher began it */
     int64_t excused_until; /* for a full disk, by the monotonic clock */
     int start_error;       /* the engine never started; error says why */
@@ -92,6 +93,10 @@ typedef struct Result {
 
 /* attempt.c: runs the engine until it has ended. */
 int attempt_run(Launch *launch, Result *result);
+
+/* cautions.c: warnings of a campaign's first attempt. The second is for when the engine begins to fuzz. */
+void caution_at_start(const Launch *launch, const Result *result);
+void caution_about_dictionary(const Launch *launch, const Result *result);
 
 /* settle.c: records and clears away what an attempt has left, and moves the campaign on. */
 int settle_attempt(Launch *launch, const Result *result);
@@ -115,6 +120,13 @@ int artifacts_sweep(Launch *launch);
 
 /* Mirrors up to limit recorded artifacts, or with ABSENT all. */
 void artifacts_mirror(Launch *launch, int64_t limit);
+
+/* When the engine last saved a failing input, be it a new one or one that it had saved before; 0 if
+ * never. ret_name may be NULL; the caller frees the name, which is NULL with 0. */
+int64_t artifacts_newest(const Launch *launch, char **ret_name);
+
+/* Whether the artifact of that name is a copy of an input of a native engine's corpus. */
+bool artifacts_is_in_corpus(const Launch *launch, const char *name);
 
 /* Moves the corpus input from which the artifact of that name came aside, if it fails alone too.
  * Returns whether it did. */

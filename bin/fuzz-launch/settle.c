@@ -9,27 +9,45 @@
 #include "launch.h"
 #include "logfile.h"
 #include "runner/harvest.h"
+#include "target/dictionary.h"
 
 /* How long the reader gets to store an attempt's last figures before we go on without them. */
 #define READER_PATIENCE (3 * SECOND)
 
-/* An input that is found again is not counted again, so its file has to tell. */
-static bool has_left_no_input(const Launch *launch, const Result *result) {
+/* The name of the input that the attempt has saved, or NULL. One that is found again is not counted
+ * again, so its file has to tell. Go's files get their names only from us. */
+static char *saved_input(const Launch *launch, const Result *result) {
     AUTO_FREE char *path =
         xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s", launch->run.directory, result->signs.artifact);
-    return !result->orphan && launch->campaign.crash_count == result->crashes_before &&
-           (!result->signs.artifact[0] || access(path, F_OK) < 0);
+    AUTO_FREE char *newest = NULL;
+
+    if (result->signs.artifact[0] && (result->orphan || access(path, F_OK) == 0))
+        return xstrdup(result->signs.artifact);
+    return !result->orphan && artifacts_newest(launch, &newest) > result->saved_before ? TAKE(newest) : NULL;
 }
 
-static char *describe(const Launch *launch, const Result *result, Reason reason) {
+static char *describe_failed_start(const Launch *launch, const Result *result) {
+    const char *complaint = result->signs.complaint;
+    AUTO_FREE char *dictionary = launch->run.target ? dictionary_names(launch->run.target) : NULL;
+    AUTO_FREE char *blame = xasprintf(", because of its dictionary%s%s", dictionary ? " " : "", dictionary ?: "");
+
+    return xasprintf("%s exited with status %" PRId64 " before it began to fuzz%s: %s", launch->target_name,
+                     result->ending.status, result->signs.blames_dictionary ? blame : "",
+                     complaint[0] ? complaint
+                                  : "it printed nothing; is it a libFuzzer program? If not, set engine:");
+}
+
+/* input is what saved_input() gave. */
+static char *describe(const Launch *launch, const Result *result, Reason reason, const char *input) {
     const Signs *signs = &result->signs;
     const int64_t status = result->ending.status;
 
     switch (reason) {
     case REASON_FINDING:
-        if (has_left_no_input(launch, result))
-            return xstrdup("the engine reported a failure, but left no input; see its log");
-        return signs->artifact[0] ? xstrdup(signs->artifact) : NULL;
+        /* Triage may have removed a duplicate already. */
+        if (input || result->orphan || launch->campaign.crash_count > result->crashes_before)
+            return xstrdup(input);
+        return xstrdup("the engine reported a failure, but left no input; see its log");
     case REASON_COMPLETED:
         return xstrdup("the engine reached its own limit of runs or time");
     case REASON_OOM_KILLED:
@@ -40,10 +58,7 @@ static char *describe(const Launch *launch, const Result *result, Reason reason)
     case REASON_STALLED:
         return xasprintf("it used no CPU for %s", format_duration(launch->target.settings.stall).text);
     case REASON_START_FAILED:
-        return xasprintf(
-            "%s exited with status %" PRId64 " before it began to fuzz: %s", launch->target_name, status,
-            signs->complaint[0] ? signs->complaint
-                                : "it printed nothing; is it a libFuzzer program? If not, set engine:");
+        return describe_failed_start(launch, result);
     case REASON_ERROR:
         /* Docker does not always learn of it. */
         if (status == 128 + SIGKILL && launch->runner == &docker_runner)
@@ -136,6 +151,12 @@ static int back_off(Launch *launch, int64_t delay) {
     return r < 0 ? r : settle_idle(launch, launch_intent(launch), NULL);
 }
 
+/* An engine whose lines we do not know never says that it has got through its corpus. */
+static bool has_failed_on_its_corpus(const Launch *launch, const Result *result, const char *input) {
+    return !result->signs.fuzzing &&
+           (result->signs.artifact[0] || (input && artifacts_is_in_corpus(launch, input)));
+}
+
 int settle_attempt(Launch *launch, const Result *result) {
     const Error start_error = launch->error;
     Error error;
@@ -152,9 +173,10 @@ int settle_attempt(Launch *launch, const Result *result) {
     if (r < 0)
         return r;
 
-    const bool saved = launch->campaign.crash_count > result->crashes_before;
+    AUTO_FREE char *input = saved_input(launch, result);
+    const bool saved = input || launch->campaign.crash_count > result->crashes_before;
     Reason reason = outcome_classify(result->intent, &result->ending, &result->signs, saved);
-    AUTO_FREE char *detail = describe(launch, result, reason);
+    AUTO_FREE char *detail = describe(launch, result, reason, input);
     if (result->start_error < 0) {
         reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
@@ -174,10 +196,9 @@ int settle_attempt(Launch *launch, const Result *result) {
         str_replace(&detail, xstrdup("every input of the corpus fails, so a minimal one was added"));
         log_warning("%s: %s", launch->target_name, detail);
     }
-    bool recurs = reason == REASON_FINDING && !result->signs.fuzzing && result->signs.artifact[0];
+    bool recurs = reason == REASON_FINDING && has_failed_on_its_corpus(launch, result, input);
     if (recurs && launch->campaign.keep_going)
-        recurs =
-            !artifacts_set_aside(launch, result->signs.artifact) && !disk_excuse(launch, result, &detail);
+        recurs = !(input && artifacts_set_aside(launch, input)) && !disk_excuse(launch, result, &detail);
 
     hand_over_output(launch, result, reason);
     r = conclude(launch, result, reason, detail, recurs, &step);

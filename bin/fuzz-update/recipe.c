@@ -36,6 +36,18 @@ static Strv compose_build(const Config *config, const SourceConfig *source) {
     return command;
 }
 
+/* With -c, -fuzz only has the program instrumented. A complaint of vet's is no reason not to fuzz. */
+static Strv go_build(const SourceConfig *source) {
+    AUTO_FREE char *tags = strv_join(&source->tags, ",");
+    Strv command = { 0 };
+
+    strv_add_all(&command, "go", "test", "-c", "-fuzz=.", "-vet=off");
+    if (source->tags.count > 0)
+        strv_addf(&command, "-tags=%s", tags);
+    strv_add_all(&command, "-o", "$OUT/$TARGET", "$PACKAGE");
+    return command;
+}
+
 Strv recipe_build(const Config *config, const SourceConfig *source) {
     Strv command = { 0 };
 
@@ -45,6 +57,8 @@ Strv recipe_build(const Config *config, const SourceConfig *source) {
         command = compose_build(config, source);
     else if (streq(source->kind, "cargo-fuzz"))
         strv_add_all(&command, "cargo", "fuzz", "build", "$TARGET");
+    else if (streq(source->kind, "go"))
+        command = go_build(source);
     else if (streq(source->kind, "lodestar"))
         strv_add_all(&command, "zig", "build", "-Doptimize=ReleaseSafe", "install", "fuzz-metadata");
     return command;

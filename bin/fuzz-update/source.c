@@ -152,12 +152,23 @@ static bool is_for_each_target(const Strv *command) {
     return false;
 }
 
-static int run_for(Work *work, const char *name) {
+static char *expand(const Work *work, const Target *target, const char *word) {
+    AUTO_FREE char *named = target ? target_name_expand(word, target->name) : xstrdup(word);
+    if (!work->output)
+        return TAKE(named);
+
+    AUTO_FREE char *placed = variable_expand(named, "OUT", work->output);
+    AUTO_FREE char *package = xasprintf("./%s", target ? target->go.package : "...");
+    return variable_expand(placed, "PACKAGE", package);
+}
+
+/* For one target, or with NULL for the whole source. */
+static int run_for(Work *work, const Target *target) {
     CLEANUP(strv_done) Strv command = { 0 };
 
     STRV_FOREACH (word, &work->build)
-        strv_take(&command, target_name_expand(word, name));
-    return step_run(work, name, &command, true);
+        strv_take(&command, expand(work, target, word));
+    return step_run(work, target ? target->name : work->folder, &command, true);
 }
 
 /* Empty for a native target, or an image that is not there. */
@@ -179,13 +190,17 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
             AUTO_FREE char *digest = image_of(work, target);
             env_set(&before, target->name, digest);
         }
-    int r = whole && work->build.count > 0 ? step_run(work, work->folder, &work->build, true) : 0;
-    for (size_t i = 0; !whole && r == 0 && i < names->count; i++)
-        r = run_for(work, names->items[i]);
-    if (r == 0) {
+    int r = output_open(work);
+    if (r == 0 && whole && work->build.count > 0)
+        r = run_for(work, NULL);
+    LIST_FOREACH (target, list)
+        if (r == 0 && !whole && strv_contains(names, target->name))
+            r = run_for(work, target);
+    if (r == 0)
         take_up_built(work, names, whole);
+    output_close(work);
+    if (r == 0)
         return;
-    }
     LIST_FOREACH (target, list) {
         const char *then = env_get(&before, target->name);
         AUTO_FREE char *now = then ? image_of(work, target) : NULL;

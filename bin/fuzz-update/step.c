@@ -29,7 +29,7 @@ static void add_switch(Strv *argv, Owner owner) {
     strv_addf(argv, "--reuid=%u", owner.uid);
     strv_addf(argv, "--regid=%u", owner.gid);
     strv_add_all(argv, user ? "--init-groups" : "--clear-groups", "--reset-env", "env");
-    strv_addf(argv, "PATH=%s/.cargo/bin:%s/.local/bin:%s", home, home, getenv("PATH") ?: "/usr/bin:/bin");
+    strv_addf(argv, "PATH=%s/.cargo/bin:%s/.local/bin:%s:/usr/local/go/bin", home, home, getenv("PATH") ?: "/usr/bin:/bin");
 }
 
 static Strv as_owner(Owner owner, const char *directory, const Strv *command) {
@@ -38,6 +38,10 @@ static Strv as_owner(Owner owner, const char *directory, const Strv *command) {
     if (geteuid() == 0 && owner.uid != 0)
         add_switch(&argv, owner);
     strv_add_all(&argv, "env", "-C", directory, "GIT_TERMINAL_PROMPT=0");
+    /* A unit of the system has none, and Go builds nothing without a place for its cache. */
+    const struct passwd *user = getenv("HOME") ? NULL : getpwuid(owner.uid);
+    if (user)
+        strv_addf(&argv, "HOME=%s", user->pw_dir);
     strv_extend(&argv, command);
     return argv;
 }

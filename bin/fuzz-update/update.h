@@ -33,6 +33,7 @@ typedef struct Work {
     char *folder; /* where its commands run */
     Owner owner;  /* of that, once checkout_examine() has succeeded */
     Strv build;   /* may be empty */
+    char *output; /* what $OUT stands for in it, or NULL */
     char *revision;
     bool dirty;
     Buffer log; /* of the last command */
@@ -45,6 +46,10 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
 /* recipe.c */
 char *recipe_folder(const SourceConfig *source);
 Strv recipe_build(const Config *config, const SourceConfig *source);
+
+/* output.c: makes and removes work->output, for a source that needs one. */
+int output_open(Work *work);
+void output_close(Work *work);
 
 /* step.c: root runs commands as another user. */
 

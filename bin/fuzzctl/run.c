@@ -186,6 +186,14 @@ static bool has_finding(const Summary *summary) {
     return false;
 }
 
+static char *note_on_options(const Foreground *run) {
+    CLEANUP(strv_done) Strv env = { 0 };
+
+    env_merge(&env, &run->target.settings.env);
+    env_merge(&env, &run->call->overrides.env);
+    return options_note(&env);
+}
+
 static int conclude(const Foreground *run, int status) {
     const Call *call = run->call;
     CLEANUP(summary_done) Summary summary = { 0 };
@@ -197,13 +205,16 @@ static int conclude(const Foreground *run, int status) {
         output_json(summary_to_json(&summary));
     else if (campaign->exit_reason != REASON_START_FAILED) {
         AUTO_FREE char *log = layout_campaign(call->config.state, campaign->id, CAMPAIGN_LOG);
-        output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64 " finding%s.",
+        output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64 " finding%s%s.",
                     campaign->id, campaign->target, format_duration(campaign->run_time).text,
                     format_count(campaign->executions).text, output_number(campaign->coverage_edges).text,
-                    campaign->crash_count, campaign->crash_count == 1 ? "" : "s");
-        AUTO_FREE char *note = campaign_note(campaign);
-        if (!has_finding(&summary))
+                    campaign->crash_count, campaign->crash_count == 1 ? "" : "s",
+                    campaign->unsaved_reports > 0 ? " saved, but the sanitizer has reported failures" : "");
+        AUTO_FREE char *note = campaign_note(campaign), *options = note_on_options(run);
+        if (!has_finding(&summary) || campaign->unsaved_reports > 0)
             output_line("It ended with %s.", note);
+        if (options && campaign->unsaved_reports == 0)
+            output_line("There may be more: %s.", options);
         if (!print_bugs(call->control.db, &summary) || campaign->crash_count <= FINDINGS_SHOWN)
             print_findings(run, &summary);
         output_line("The engine's output: %s", log);

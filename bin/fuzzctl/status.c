@@ -68,9 +68,23 @@ static json_t *bugs_to_json(const Page *page, const char *target) {
     return object;
 }
 
+/* Where the launcher cannot see the reports, only the options tell that they may be lost. */
+static char *note_of(const Page *page, const Campaign *campaign) {
+    CLEANUP(settings_done) Settings overrides = campaign_overrides(campaign);
+    CLEANUP(strv_done) Strv env = { 0 };
+    AUTO_FREE char *note = campaign_note(campaign);
+
+    LIST_FOREACH (target, &page->targets)
+        if (streq(target->name, campaign->target))
+            env_merge(&env, &target->settings.env);
+    env_merge(&env, &overrides.env);
+    AUTO_FREE char *options = campaign->unsaved_reports == 0 ? options_note(&env) : NULL;
+    return options ? xasprintf("%s%s%s", note, note[0] ? "; " : "", options) : TAKE(note);
+}
+
 static void add_campaign(Page *page, const Campaign *campaign) {
     const int64_t ever = tally_sum_crashes(&page->tallies, campaign->target);
-    AUTO_FREE char *note = campaign_note(campaign);
+    AUTO_FREE char *note = note_of(page, campaign);
     Table *table = &page->table;
 
     if (page->call->json) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "process/sanitizers.h"
 
 ShortText format_rate(double per_second) {
     ShortText text = format_count(per_second < 0 ? ABSENT : (int64_t) (MIN(per_second, 1e15) + 0.5));
@@ -21,7 +22,7 @@ ShortText format_age(int64_t time) {
     return text;
 }
 
-char *campaign_note(const Campaign *campaign) {
+static char *state_note(const Campaign *campaign) {
     if (state_is_final(campaign->state)) {
         const char *reason = reason_names[campaign->exit_reason];
         return xasprintf("%s%s%s%s%s", reason, campaign->stopped_by ? " by " : "", campaign->stopped_by ?: "",
@@ -30,6 +31,25 @@ char *campaign_note(const Campaign *campaign) {
     if (campaign->state == STATE_RUNNING)
         return xstrdup(campaign->enforced || !campaign->supervised ? "" : "limits are not enforced");
     return xstrdup(campaign->waiting ?: campaign->detail ?: "");
+}
+
+char *campaign_note(const Campaign *campaign) {
+    AUTO_FREE char *note = state_note(campaign);
+    const int64_t count = campaign->unsaved_reports;
+
+    if (count <= 0)
+        return TAKE(note);
+    return xasprintf("%s%s%" PRId64 " sanitizer report%s printed and no input was kept; "
+                     "set halt_on_error=1 in the sanitizer's options",
+                     note, note[0] ? "; " : "", count, count == 1 ? " was" : "s were");
+}
+
+char *options_note(const Strv *env) {
+    const char *variable = sanitizer_going_on(env);
+    return variable ? xasprintf("%s lets the sanitizer go on, so its reports may be printed with no input "
+                                "kept, and unseen in fork mode or under AFL++; set halt_on_error=1 there",
+                                variable)
+                    : NULL;
 }
 
 char *campaign_describe(const Campaign *campaign) {

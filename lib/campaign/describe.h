@@ -12,3 +12,6 @@ char *campaign_note(const Campaign *campaign);
 /* "-" if it is not known. */
 ShortText format_rate(double per_second);
 ShortText format_age(int64_t time); /* "3m20s ago" */
+
+/* A warning if that environment lets a sanitizer go on after a report, or else NULL. */
+char *options_note(const Strv *env);

@@ -14,7 +14,7 @@ typedef struct Ending {
     bool cut_off; /* its host or its daemon went down */
 } Ending;
 
-/* intent is why we asked it to end, if we did; saved, whether it has left a new artifact. */
+/* intent is why we asked it to end, if we did; saved, whether it has written an artifact, new or not. */
 Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs, bool saved);
 
 typedef struct Outcome {

@@ -82,9 +82,11 @@ static const Key source_keys[] = {
     { "directory", read_kind, 0 },
     { "lodestar", read_kind, 0 },
     { "cargo-fuzz", read_kind, 0 },
+    { "go", read_kind, 0 },
     { "include", key_read_texts, offsetof(SourceConfig, include) },
     { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
     { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
+    { "tags", key_read_texts, offsetof(SourceConfig, tags) },
     { "host-path", read_host_path, 0 },
     { "update", key_read_words, offsetof(SourceConfig, update) },
     { "build", key_read_words, offsetof(SourceConfig, build) },
@@ -146,6 +148,11 @@ static int read_source(const Node *node, SourceConfig *source, Error *error) {
     if (!streq(source->kind, "compose") && (has_host_path || source->profiles.count > 0))
         return node_error(node, error, "only a compose source takes %s; remove it",
                           has_host_path ? "host-path" : "profiles");
+    if (!streq(source->kind, "go") && source->tags.count > 0)
+        return node_error(node, error, "only a go source takes tags; remove it");
+    STRV_FOREACH (tag, &source->tags)
+        if (strpbrk(tag, ", "))
+            return node_error(node, error, "a tag cannot be '%s'; write several like [one, two]", tag);
     return 0;
 }
 
@@ -260,6 +267,7 @@ static void source_config_done(SourceConfig *source) {
     strv_done(&source->include);
     strv_done(&source->exclude);
     strv_done(&source->profiles);
+    strv_done(&source->tags);
     free(source->host_dir);
     strv_done(&source->host_paths);
     strv_done(&source->update);

@@ -28,17 +28,22 @@ char *target_name_from(const char *text) {
     return needs_prefix(name) ? xasprintf("_%.*s", NAME_SIZE_MAX - 1, name) : TAKE(name);
 }
 
-char *target_name_expand(const char *text, const char *name) {
+char *variable_expand(const char *text, const char *variable, const char *value) {
+    AUTO_FREE char *plain = xasprintf("$%s", variable), *braced = xasprintf("${%s}", variable);
     CLEANUP(buffer_done) Buffer expanded = { 0 };
     while (*text) {
-        const char *bare = startswith(text, "$TARGET"), *rest = startswith(text, "${TARGET}");
+        const char *bare = startswith(text, plain), *rest = startswith(text, braced);
         if (bare && !isalnum((unsigned char) *bare) && *bare != '_')
             rest = bare;
         if (rest)
-            buffer_puts(&expanded, name);
+            buffer_puts(&expanded, value);
         else
             buffer_append(&expanded, text, 1);
         text = rest ?: text + 1;
     }
     return buffer_take(&expanded);
+}
+
+char *target_name_expand(const char *text, const char *name) {
+    return variable_expand(text, "TARGET", name);
 }

@@ -13,3 +13,6 @@ char *target_name_from(const char *text);
 
 /* A copy of text in which $TARGET and ${TARGET} have become name, for the caller to free. */
 char *target_name_expand(const char *text, const char *name);
+
+/* The same for $VARIABLE and ${VARIABLE}. */
+char *variable_expand(const char *text, const char *variable, const char *value);

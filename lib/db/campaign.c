@@ -36,6 +36,7 @@ static const Column columns[] = {
     PUBLIC(Campaign, attempt_count, INTEGER),
     PUBLIC(Campaign, retry_count, INTEGER),
     PUBLIC(Campaign, crash_count, INTEGER),
+    PUBLIC(Campaign, unsaved_reports, INTEGER),
     PUBLIC_AS(Campaign, run_time, SPAN, "run_seconds"),
     PUBLIC_AS(Campaign, cpu_time, SPAN, "cpu_seconds"),
     PUBLIC_AS(Campaign, memory_used, INTEGER, "memory_bytes"),
@@ -307,9 +308,10 @@ int campaign_account(Db *db, int64_t id, const Account *account) {
                    " share = share - reserved * ifnull(max(?3 / 1000 * millicores"
                    "  - max(?4, ?3 / 2000 * millicores), 0), 0) / priority,"
                    " cpu_time = coalesce(cpu_time + ?4, ?4, cpu_time), memory_used = ?5,"
-                   " peak_memory = coalesce(max(peak_memory, ?5), ?5, peak_memory) WHERE id = ?1",
+                   " peak_memory = coalesce(max(peak_memory, ?5), ?5, peak_memory),"
+                   " unsaved_reports = unsaved_reports + ?6 WHERE id = ?1",
                    INT(id), INT(account->run_time), INT(account->turn_time), INT(account->cpu_time),
-                   INT(account->memory_used));
+                   INT(account->memory_used), INT(account->unsaved_reports));
     return db_end(db, r);
 }
 

@@ -52,6 +52,7 @@ typedef struct Campaign {
     int64_t attempt_count;
     int64_t retry_count;
     int64_t crash_count;
+    int64_t unsaved_reports; /* of sanitizers that went on, so that no input was saved */
 
     /* As the launcher measures them. */
     int64_t run_time;
@@ -148,12 +149,13 @@ int campaign_hold(Db *db, int64_t id, const char *why);
 int campaign_set_enforced(Db *db, int64_t id, bool enforced);
 int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id);
 
-/* Spans are added to the totals. */
+/* Spans and reports are added to the totals. */
 typedef struct Account {
     int64_t run_time;
     int64_t turn_time;
     int64_t cpu_time;
     int64_t memory_used;
+    int64_t unsaved_reports;
 } Account;
 
 int campaign_account(Db *db, int64_t id, const Account *account);

@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "engine/complaint.h"
 #include "process/sanitizers.h"
 
 enum {
@@ -201,18 +202,30 @@ static void read_dry_run(Signs *signs, const char *line) {
     signs->tried_hangs = strstr(warning, "results in a timeout") != NULL;
 }
 
+/* AFL++ fuzzes on without the entries that it cannot read. It ends only if it cannot open the file. */
+static void read_dictionary_line(Signs *signs, const char *line) {
+    const char *warning = startswith(line, "[!] WARNING: ");
+
+    signs->blames_dictionary |= strstr(line, "src/afl-fuzz-extras.c") != NULL;
+    if (warning && !signs->dictionary_fault[0] &&
+        (strstr(warning, " in line ") || startswith(warning, "No usable data in ")))
+        (void) snprintf(signs->dictionary_fault, sizeof signs->dictionary_fault, "%s", warning);
+}
+
 /* The target's own output does not come this way. */
 static void read_line(Signs *signs, const char *coloured) {
     AUTO_FREE char *line = without_colours(coloured);
     const char *cause = strstr(line, "PROGRAM ABORT : ") ?: strstr(line, "SYSTEM ERROR : ");
+    const char *system_says = startswith(line + strspn(line, " "), "OS message : ");
 
     read_dry_run(signs, line);
+    read_dictionary_line(signs, line);
     if (startswith(line, ENGINE_RUNNING))
         (void) snprintf(signs->tried, sizeof signs->tried, "%s", path_basename(line));
     signs->fuzzing |=
         strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
     signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);
-    signs->limit_reached |= strstr(line, "+++ Testing aborted programmatically") != NULL;
+    signs->limit_reached |= strstr(line, "+++ Testing aborted programmatically") || endswith(line, " limit was reached");
     /* One worker's failure or limit is what has stopped the others. */
     signs->interrupted = !cause && !signs->has_error && !signs->limit_reached &&
                          (signs->interrupted || strstr(line, "+++ Testing aborted by user"));
@@ -220,6 +233,9 @@ static void read_line(Signs *signs, const char *coloured) {
         cause && (strstr(cause, "one valid input seed") || strstr(cause, "All test cases time out"));
     signs->misconfigured |= cause && !signs->fuzzing;
     signs_complain(signs, cause ? strchr(cause, ':') + 2 : line, cause != NULL);
+    /* The last line of a SYSTEM ERROR. */
+    if (system_says && signs->has_error)
+        complaint_extend(signs, system_says);
 }
 
 const Engine aflpp_engine = {

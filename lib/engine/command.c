@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "engine/go.h"
 #include "engine/libfuzzer.h"
 
 /* What a replayer may take for one input. */
@@ -45,15 +46,16 @@ static int set_up(EngineSetup *setup, const Target *target, const Places *places
 }
 
 static void read_line(Signs *signs, const char *line) {
-    /* Go's, honggfuzz's and LibAFL's. */
-    const bool is_status = startswith(line, "fuzz: elapsed: ") || startswith(line, "Sz:") ||
+    if (go_read_line(signs, line))
+        return;
+
+    /* honggfuzz's and LibAFL's. */
+    const bool is_status = startswith(line, "Sz:") ||
                            strstr(line, "] run time: ") || strstr(line, "(GLOBAL) run time: ");
 
     signs->reports += is_status;
     signs->alive |= is_status || startswith(line, ENGINE_RUNNING);
-    signs->limit_reached |= streq(line, "PASS") || startswith(line, "Summary iterations:");
-    if (startswith(line, "failure while testing seed corpus entry: "))
-        signs_complain(signs, line, true);
+    signs->limit_reached |= startswith(line, "Summary iterations:") != NULL;
     /* cargo-fuzz, Atheris and Jazzer have libFuzzer inside. */
     libfuzzer_read_line(signs, line);
 }

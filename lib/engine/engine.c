@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-static const Engine *const engines[] = { &libfuzzer_engine, &aflpp_engine, &command_engine };
+static const Engine *const engines[] = { &libfuzzer_engine, &aflpp_engine, &go_engine, &command_engine };
 
 const Engine *engine_find(const char *name) {
     for (size_t i = 0; i < ARRAY_SIZE(engines); i++)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "engine/outlived.h"
 #include "target/target.h"
 
 /* What the output of one attempt has shown so far. Start it as { 0 }. */
@@ -18,9 +19,15 @@ typedef struct Signs {
     char artifact[256];  /* the name of the file that it saved as it failed */
     char complaint[400]; /* its first error, or else its last line */
     bool has_error;
+    bool complaint_goes_on; /* in the next line */
+    char suspect[200];      /* the last line that sounded like an error */
     char tried[256];    /* the input of its queue that it last ran as it started, or of a loop */
     bool tried_crashes; /* the last line says that it leaves that input out, for a crash */
     bool tried_hangs;   /* or for a hang */
+    Outlived outlived;
+    bool has_dictionary;        /* libFuzzer has read entries from one */
+    bool blames_dictionary;     /* for not starting */
+    char dictionary_fault[200]; /* the first for which AFL++ has left out an entry, or all */
 } Signs;
 
 typedef enum Purpose {
@@ -78,11 +85,16 @@ typedef struct Engine {
     bool
         tells_start; /* in a replay too, Signs.alive means that the target has started, and not just a loop */
     bool opaque;     /* its lines may be of a kind that we do not know */
+    /* It saves an input in its own spelling, which may not be that of the corpus. */
+    bool rewrites_inputs;
     void (*read_line)(Signs *signs, const char *line);
 
     /* Makes setup->command for a native target, and adds to setup->env. A corpus that the target's
      * command names replaces setup->corpus. Fails for what would keep the engine from starting. */
     int (*set_up)(EngineSetup *setup, const Target *target, const Places *places, Error *error);
+
+    /* Fills Places.work before each start of a native engine. May be NULL. */
+    int (*lay_out)(const EngineSetup *setup, const Target *target, const char *work, Error *error);
 
     /* For an engine that keeps its figures in files: appends status lines if they have changed. The
      * first call comes before its start, and only notes what earlier attempts have left. */
@@ -106,6 +118,7 @@ typedef struct Engine {
 
 extern const Engine libfuzzer_engine;
 extern const Engine aflpp_engine;
+extern const Engine go_engine;
 extern const Engine command_engine;
 
 /* NULL if there is none of that name. */

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "engine/complaint.h"
 #include "engine/libfuzzer.h"
 
 /* "#123<TAB>EVENT" or "#123: cov:", perhaps behind something that the target printed. */
@@ -21,8 +22,10 @@ static void note_artifact(Signs *signs, const char *line) {
     const char *written =
         startswith(line, "artifact_prefix='") ? strstr(line, "; Test unit written to ") : NULL;
     const char *name = written ? path_basename(written + strlen("; Test unit written to ")) : NULL;
-    if (name && !strstr(name, "slow-unit-"))
+    if (name && !strstr(name, "slow-unit-")) {
         (void) snprintf(signs->artifact, sizeof signs->artifact, "%s", name);
+        outlived_dismiss(&signs->outlived);
+    }
 }
 
 void libfuzzer_read_line(Signs *signs, const char *line) {
@@ -36,7 +39,9 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
             (!strstr(line, "pulse") || strstr(line, " lim: ")) && !strstr(line, ": cov: 0 ft: 0 ");
         signs->alive = true;
         /* Whatever looked like its last words was the target's doing. */
-        signs->has_error = signs->limit_reached = false;
+        signs->limit_reached = false;
+        complaint_withdraw(signs);
+        outlived_confirm(&signs->outlived);
     } else if ((rest = startswith(line, "INFO: "))) {
         signs->alive |= startswith(rest, "Seed: ") != NULL;
         signs->forked |= startswith(rest, "-fork=") != NULL;
@@ -52,6 +57,14 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
                                                     startswith(line, "ERROR: Module '") ||
                                                     startswith(line, "ParseDictionaryFile: "));
         note_artifact(signs, line);
-        signs_complain(signs, line, strstr(line, "ERROR") != NULL);
+        /* A fork parent passes on only the reports of workers that have saved their input. */
+        if (!signs->forked)
+            outlived_read_line(&signs->outlived, line);
+        signs->has_dictionary |= startswith(line, "Dictionary: ") != NULL;
+        if (!signs->alive && startswith(line, "ParseDictionaryFile: ")) {
+            signs->blames_dictionary = true;
+            complaint_withdraw(signs);
+        }
+        complaint_read_line(signs, line);
     }
 }

@@ -75,6 +75,28 @@ void sanitizers_force(Strv *env, const char *options) {
         sanitizer_append(env, "LSAN_OPTIONS", options);
 }
 
+static bool is_no(const char *value) {
+    value += strspn(value, "\"'");
+    return startswith(value, "0") || startswith(value, "no") || startswith(value, "false");
+}
+
+const char *sanitizer_going_on(const Strv *env) {
+    for (size_t i = 0; i < ARRAY_SIZE(sanitizers); i++) {
+        AUTO_FREE char *given = xstrdup(env_get(env, sanitizers[i].variable));
+        bool goes_on = false;
+        for (char *rest = given; rest;) {
+            const char *option = strsep(&rest, ":, \t\r\n"), *value;
+            if ((value = startswith(option, "halt_on_error=")))
+                goes_on = is_no(value);
+            else if ((value = startswith(option, "keep_going="))) /* MSan's older name */
+                goes_on = !is_no(value);
+        }
+        if (goes_on)
+            return sanitizers[i].variable;
+    }
+    return NULL;
+}
+
 bool sanitizers_use(const char *variable) {
     return endswith(variable, "SAN_OPTIONS") || streq(variable, RUST_STACKS);
 }

@@ -21,5 +21,8 @@ void sanitizers_force(Strv *env, const char *options);
 void sanitizer_prepend(Strv *env, const char *variable, const char *options);
 void sanitizer_append(Strv *env, const char *variable, const char *options);
 
+/* The first variable that tells its sanitizer to go on after a report, or NULL. */
+const char *sanitizer_going_on(const Strv *env);
+
 /* Whether the functions above may set that variable. */
 bool sanitizers_use(const char *variable);

@@ -15,6 +15,7 @@
 #include "corpus/corpus.h"
 #include "process/spawn.h"
 #include "runner/alias.h"
+#include "runner/dictionaries.h"
 #include "runner/harvest.h"
 #include "runner/sandbox.h"
 #include "runner/tracer.h"
@@ -86,6 +87,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
     inherit_environment(&setup->env);
     env_merge(&setup->env, &target->settings.env);
     int r = run->engine->set_up(setup, target, &(Places){ artifacts, work }, error);
+    r = r ?: dictionaries_make_plain(run, error);
 
     strv_add_all(&writable, setup->corpus, artifacts);
     if (setup->has_work)
@@ -152,6 +154,12 @@ static int prepare_corpus(const Run *run, Error *error) {
     return r == -ENOSPC ? -EAGAIN : r;
 }
 
+static int lay_out_work(const Run *run, Error *error) {
+    AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
+    const int r = run->engine->lay_out ? run->engine->lay_out(&run->setup, run->target, work, error) : 0;
+    return r == -ENOSPC ? -EAGAIN : r;
+}
+
 static int64_t reaped_cpu(void) {
     struct rusage usage = { 0 };
     (void) getrusage(RUSAGE_CHILDREN, &usage);
@@ -186,6 +194,7 @@ static int spawn_confined(Run *run) {
 static int seed_and_spawn(Run *run, Error *error) {
     const Target *target = run->target;
     int r = run->purpose == PURPOSE_FUZZ && run->tool.count == 0 ? prepare_corpus(run, error) : 0;
+    r = r ?: lay_out_work(run, error);
     if (r < 0)
         return r;
 

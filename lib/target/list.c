@@ -12,6 +12,7 @@ static const struct {
     { "cargo-fuzz", cargo_source_read },
     { "compose", compose_source_read },
     { "directory", directory_source_read },
+    { "go", go_source_read },
     { "lodestar", lodestar_source_read },
 };
 

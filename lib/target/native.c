@@ -117,15 +117,26 @@ static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const St
         strv_add(&target->seeds, seeds);
 }
 
-/* A key that the engine would silently ignore is a mistake. */
+/* A key of own that the engine would silently ignore, or NULL. */
+static const char *ignored_key(const char *engine, const TargetConfig *own) {
+    const bool is_libfuzzer = streq(engine, "libfuzzer"), is_command = streq(engine, "command"),
+               is_go = streq(engine, "go");
+
+    if (own->artifacts && !is_command)
+        return "artifacts";
+    if (own->replayer.count > 0 && (is_libfuzzer || is_go))
+        return "replayer";
+    if (own->max_len != ABSENT && (is_command || is_go))
+        return "max-len";
+    if (own->engine_args.count > 0 && (is_libfuzzer || is_command))
+        return "engine-args";
+    if (own->directory && is_go)
+        return "directory";
+    return own->engine && is_go ? "engine" : NULL;
+}
+
 static void check_engine_keys(Target *target, const TargetConfig *own) {
-    const bool is_libfuzzer = streq(target->engine, "libfuzzer"),
-               is_command = streq(target->engine, "command");
-    const char *key = own->artifacts && !is_command                                ? "artifacts"
-                      : own->replayer.count > 0 && is_libfuzzer                    ? "replayer"
-                      : own->max_len != ABSENT && is_command                       ? "max-len"
-                      : own->engine_args.count > 0 && (is_libfuzzer || is_command) ? "engine-args"
-                                                                                   : NULL;
+    const char *key = ignored_key(target->engine, own);
     if (key)
         target_set_problem(target, "%s: '%s' runs on the engine %s, which takes no %s:; remove it",
                            own->origin, own->name, target->engine, key);

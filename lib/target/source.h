@@ -20,6 +20,7 @@ typedef int SourceReader(Scan *scan, const SourceConfig *source, Error *error);
 SourceReader cargo_source_read;
 SourceReader compose_source_read;
 SourceReader directory_source_read;
+SourceReader go_source_read;
 SourceReader lodestar_source_read;
 
 /* The folders with cargo-fuzz's Cargo.toml, and with Lodestar's build.zig. The caller frees them. */

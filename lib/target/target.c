@@ -99,6 +99,9 @@ void target_done(Target *target) {
     strv_done(&target->engine_args);
     strv_done(&target->replayer);
     free(target->artifacts);
+    free(target->go.package);
+    free(target->go.function);
+    free(target->go.tags);
     container_done(&target->container);
     *target = (Target){ 0 };
 }

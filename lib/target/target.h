@@ -10,6 +10,16 @@ typedef enum RunnerKind {
     RUNNER_DOCKER,
 } RunnerKind;
 
+/* Within a Go package: a folder of inputs for each fuzz function. */
+#define GO_SEEDS "testdata/fuzz"
+
+/* What the engine go runs. The target's directory is the module's. */
+typedef struct GoFunction {
+    char *package; /* its folder within the module; "" for the top */
+    char *function;
+    char *tags; /* with commas between them, or NULL */
+} GoFunction;
+
 typedef struct Target {
     char *name;
     const char *source; /* the kind of its source, or "targets" */
@@ -38,6 +48,7 @@ typedef struct Target {
     Strv replayer;   /* runs one input */
     char *artifacts; /* where the engine saves findings, whatever it is told; or NULL */
 
+    GoFunction go;
     Container container;
 } Target;
 

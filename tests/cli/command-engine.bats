@@ -68,3 +68,33 @@ go_target() {
 	run -78 fuzz-exec --merge out t odd
 	contains "$output" 'has no minimiser'
 }
+
+@test "an input that any engine saves again spends no retry, and a failure without one does" {
+	executable again <<<'[[ ! -e $1/enough ]] && echo -n boom >"$2/found"; exit 3'
+	configure <<<'targets: {t: {engine: command, command: [./again, "{corpus}", "{artifacts}"]}}'
+	background fuzzctl run t --keep-going --retries 0
+	eventually holds 1 '.attempt_count > 3'
+	holds 1 '.retry_count == 0 and .crash_count == 1 and .attempts[2].reason == "finding"'
+	# Each start waits for a second.
+	holds 1 '[.attempts[].started_at | sub("[.].*"; "Z") | fromdate] | .[3] - .[0] >= 3'
+	touch state/corpus/t/live/enough
+	eventually holds 1 '.state == "failed"'
+}
+
+@test "an input of the corpus on which any engine fails at each start is set aside" {
+	executable picky <<<'! grep -qs boom "$1"/* || { echo -n boom >"$2/found"; exit 3; }; echo PASS'
+	executable replay <<<'! grep -q boom "$1"'
+	mkdir seeds && echo -n boom >seeds/one
+	configure <<<'targets: {t: {engine: command, command: [./picky, "{corpus}", "{artifacts}"], replayer: ./replay, seeds: seeds}}'
+	run -1 fuzzctl run t --keep-going --retries 0
+	contains "$output" "$PWD/seeds/one fails at each start"
+	same "$(reasons 1)" 'finding completed'
+}
+
+@test "a failing file in Go's testdata is named" {
+	go_target FuzzPick
+	printf 'go test fuzz v1\nstring("\\x80")\n' >package/testdata/fuzz/FuzzPick/committed
+	sed -i 's/-test.fuzz=/-test.run=^$ &/' fuzzpipe.yaml
+	run -78 fuzzctl run go --keep-going
+	contains "$output" 'fails on testdata/fuzz/FuzzPick/committed' 'index out of range'
+}

@@ -58,6 +58,40 @@ static void real_endings_get_their_reasons(void **state) {
             fail_msg("%s is %s", cases[i].log, reason_names[classify_log(cases[i].log, cases[i].status)]);
 }
 
+static int64_t count_outlived(const Engine *engine, const char *text) {
+    AUTO_FREE char *copy = xstrdup(text);
+    Signs signs = { 0 };
+
+    for (char *rest = copy; rest;)
+        engine->read_line(&signs, strsep(&rest, "\n"));
+    outlived_interrupt(&signs.outlived);
+    return signs.outlived.count;
+}
+
+static void only_reports_that_the_engine_outlives_are_counted(void **state) {
+#define STATUS "#9\tNEW    cov: 3 ft: 3 corp: 1/1b lim: 4 exec/s: 0 rss: 30Mb\n"
+#define UBSAN "a.c:3:5: runtime error: division by zero\n"
+    static const struct {
+        const char *text;
+        int64_t count;
+    } cases[] = {
+        { UBSAN UBSAN STATUS, 2 },
+        { "(/out/toy+0x43e2a3): runtime error: shift exponent -1 is negative\n" STATUS, 1 },
+        { "==1==ERROR: AddressSanitizer: heap-use-after-free on address 0x60\n" STATUS, 1 },
+        { "==1==WARNING: MemorySanitizer: use-of-uninitialized-value\n" STATUS, 1 },
+        { "WARNING: ThreadSanitizer: data race (pid=1)\nSUMMARY: ThreadSanitizer: data race", 1 },
+        { STATUS "==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0\n    #0 0x4011d6", 0 },
+        { UBSAN "SUMMARY: a\nartifact_prefix='./'; Test unit written to ./crash-1\n" STATUS, 0 },
+        { "INFO: -fork=2: fuzzing in separate process(s)\n" UBSAN STATUS, 0 },
+        { "panic: runtime error: index out of range\na_test.go:9: runtime error: recovered\n" STATUS, 0 },
+    };
+    (void) state;
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        assert_int_equal(count_outlived(&libfuzzer_engine, cases[i].text), cases[i].count);
+        assert_int_equal(count_outlived(&command_engine, cases[i].text), cases[i].count);
+    }
+}
+
 static void the_backoff_doubles_from_a_second_to_a_minute(void **state) {
     static const int64_t seconds[] = { 1, 2, 4, 8, 16, 32, 60, 60 };
     (void) state;
@@ -145,6 +179,7 @@ static void until_is_the_next_such_time(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(real_endings_get_their_reasons),
+        cmocka_unit_test(only_reports_that_the_engine_outlives_are_counted),
         cmocka_unit_test(the_backoff_doubles_from_a_second_to_a_minute),
         cmocka_unit_test(every_step_is_a_legal_move),
         cmocka_unit_test(workers_times_the_rss_limit_stay_under_the_memory),

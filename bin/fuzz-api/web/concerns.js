@@ -52,6 +52,8 @@ export function concernOf(campaign) {
 function concernWhileRunning(campaign, inState) {
   const { last_status_at, last_find_at, exec_per_second, memory_bytes, run_seconds } = campaign;
 
+  if (campaign.unsaved_reports > 0)
+    return stuck("reports printed, no input kept", "Set halt_on_error=1 in the sanitizer's options. The log has the reports.");
   const silence = Math.min(last_status_at ? secondsSince(last_status_at) : Infinity, inState);
   if (silence > 20 * MINUTE)
     return stuck(`silent for ${duration(silence, 1)}`, "Check its fuzzlog@ unit, and the setting report-every.");

@@ -33,6 +33,7 @@ interface Campaign extends Figures {
   id: number;
   target: string;
   runner: string;
+  unsaved_reports: number;
   state: State;
   exit_reason: string | null;
   detail: string | null;

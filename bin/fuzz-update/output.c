@@ -1,0 +1,35 @@
+/* $OUT: where a Go module's programs are built. That is neither in the module, which is to stay as it
+ * is, nor in the state directory, where the module's owner may not write. */
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "update.h"
+
+int output_open(Work *work) {
+    if (!streq(work->source->kind, "go"))
+        return 0;
+
+    const char *parent = getenv("TMPDIR");
+    AUTO_FREE char *home = path_join(parent && parent[0] == '/' ? parent : "/tmp", "fuzz-update.XXXXXX");
+    if (!mkdtemp(home))
+        return error_set(&work->error, negative_errno(), "cannot make %s: %m", home);
+
+    /* A kept build links to all that lies beside its folder, unless that is hidden. */
+    work->output = path_join(home, ".out");
+    work->update->config.build_output = work->output;
+    if (mkdir(work->output, 0700) < 0 || chmod(home, 0711) < 0 ||
+        (geteuid() == 0 && chown(work->output, work->owner.uid, work->owner.gid) < 0))
+        return error_set(&work->error, negative_errno(), "cannot make %s: %m", work->output);
+    return 0;
+}
+
+void output_close(Work *work) {
+    AUTO_FREE char *home = work->output ? path_dirname(work->output) : NULL;
+
+    if (home)
+        (void) directory_remove(home);
+    work->update->config.build_output = NULL;
+    str_replace(&work->output, NULL);
+}

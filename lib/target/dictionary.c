@@ -1,0 +1,32 @@
+#include "target/dictionary.h"
+
+#include "base/text.h"
+
+const char *dictionary_at(const Strv *words, size_t index, const char *engine) {
+    const char *word = words->items[index];
+
+    if (!streq(engine, "aflpp"))
+        return startswith(word, "-dict=");
+    for (size_t i = 0; i < index; i++)
+        if (streq(words->items[i], "--"))
+            return NULL;
+    if (index > 0 && streq(words->items[index - 1], "-x"))
+        return word;
+    return streq(word, "-x") ? NULL : startswith(word, "-x");
+}
+
+char *dictionary_names(const Target *target) {
+    const bool is_aflpp = streq(target->engine, "aflpp");
+    const Strv *words = is_aflpp ? &target->engine_args : &target->command;
+    CLEANUP(strv_done) Strv paths = { 0 };
+
+    for (size_t i = 0; i < words->count; i++) {
+        const char *path = dictionary_at(words, i, target->engine);
+        /* libFuzzer takes only the last. */
+        if (path && !is_aflpp)
+            strv_done(&paths);
+        if (path)
+            strv_add(&paths, path);
+    }
+    return paths.count > 0 ? strv_join(&paths, " or ") : NULL;
+}
