@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <sys/stat.h>
 
 #include "base/signals.h"
@@ -73,7 +74,21 @@ static bool member_start(Pipeline *pipeline, Member member) {
     return pid > 0;
 }
 
+/* Each attempt and each replay leaves us one of bwrap's, and a weekend's would use up the process ids. */
+static void reap_orphans(const Pipeline *pipeline) {
+    for (;;) {
+        siginfo_t ended = { 0 };
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid == 0)
+            return;
+        for (Member member = 0; member < MEMBER_COUNT; member++)
+            if (pipeline->pids[member] == ended.si_pid)
+                return;
+        (void) process_wait(ended.si_pid);
+    }
+}
+
 bool pipeline_tend(Pipeline *pipeline) {
+    reap_orphans(pipeline);
     for (Member member = 0; member < MEMBER_COUNT; member++) {
         const int status = pipeline->pids[member] > 0 ? process_poll(pipeline->pids[member]) : -EAGAIN;
         if (status != -EAGAIN) {

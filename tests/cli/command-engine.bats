@@ -77,6 +77,7 @@ go_target() {
 	holds 1 '.retry_count == 0 and .crash_count == 1 and .attempts[2].reason == "finding"'
 	# Each start waits for a second.
 	holds 1 '[.attempts[].started_at | sub("[.].*"; "Z") | fromdate] | .[3] - .[0] >= 3'
+	eventually sh -c "! ps -o stat= --ppid $pid | grep -q Z"
 	touch state/corpus/t/live/enough
 	eventually holds 1 '.state == "failed"'
 }
