@@ -46,8 +46,8 @@ static bool is_folder(const SourceConfig *source) {
     return false;
 }
 
-/* The first that gives a target counts. A crate or a module may have a Compose file for its servers, and a Compose
- * project a fuzzer that was built by hand. */
+/* The first that gives a target counts. A crate or a module may have a Compose file for its servers, and a
+ * Compose project a fuzzer that was built by hand. */
 static const Kind kinds[] = {
     { "lodestar", "a Lodestar checkout", is_lodestar, true },
     { "cargo-fuzz", "a cargo-fuzz crate", is_crate, false },

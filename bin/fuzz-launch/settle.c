@@ -29,7 +29,8 @@ static char *saved_input(const Launch *launch, const Result *result) {
 static char *describe_failed_start(const Launch *launch, const Result *result) {
     const char *complaint = result->signs.complaint;
     AUTO_FREE char *dictionary = launch->run.target ? dictionary_names(launch->run.target) : NULL;
-    AUTO_FREE char *blame = xasprintf(", because of its dictionary%s%s", dictionary ? " " : "", dictionary ?: "");
+    AUTO_FREE char *blame =
+        xasprintf(", because of its dictionary%s%s", dictionary ? " " : "", dictionary ?: "");
 
     return xasprintf("%s exited with status %" PRId64 " before it began to fuzz%s: %s", launch->target_name,
                      result->ending.status, result->signs.blames_dictionary ? blame : "",

@@ -29,7 +29,8 @@ static void add_switch(Strv *argv, Owner owner) {
     strv_addf(argv, "--reuid=%u", owner.uid);
     strv_addf(argv, "--regid=%u", owner.gid);
     strv_add_all(argv, user ? "--init-groups" : "--clear-groups", "--reset-env", "env");
-    strv_addf(argv, "PATH=%s/.cargo/bin:%s/.local/bin:%s:/usr/local/go/bin", home, home, getenv("PATH") ?: "/usr/bin:/bin");
+    strv_addf(argv, "PATH=%s/.cargo/bin:%s/.local/bin:%s:/usr/local/go/bin", home, home,
+              getenv("PATH") ?: "/usr/bin:/bin");
 }
 
 static Strv as_owner(Owner owner, const char *directory, const Strv *command) {

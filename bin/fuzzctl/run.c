@@ -205,7 +205,8 @@ static int conclude(const Foreground *run, int status) {
         output_json(summary_to_json(&summary));
     else if (campaign->exit_reason != REASON_START_FAILED) {
         AUTO_FREE char *log = layout_campaign(call->config.state, campaign->id, CAMPAIGN_LOG);
-        output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64 " finding%s%s.",
+        output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64
+                    " finding%s%s.",
                     campaign->id, campaign->target, format_duration(campaign->run_time).text,
                     format_count(campaign->executions).text, output_number(campaign->coverage_edges).text,
                     campaign->crash_count, campaign->crash_count == 1 ? "" : "s",

@@ -10,7 +10,7 @@ struct SourceConfig {
     char *path;
     Strv include, exclude; /* glob patterns */
     Strv profiles;
-    Strv tags; /* Go's build tags */
+    Strv tags;       /* Go's build tags */
     char *host_dir;  /* host-path: as one path */
     Strv host_paths; /* host-path: as a map, in pairs */
 

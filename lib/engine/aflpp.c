@@ -225,7 +225,8 @@ static void read_line(Signs *signs, const char *coloured) {
     signs->fuzzing |=
         strstr(line, "[+] All set and ready to roll") || strstr(line, "[*] Fuzzing test case #");
     signs->alive |= signs->fuzzing || startswith(line, ENGINE_RUNNING);
-    signs->limit_reached |= strstr(line, "+++ Testing aborted programmatically") || endswith(line, " limit was reached");
+    signs->limit_reached |=
+        strstr(line, "+++ Testing aborted programmatically") || endswith(line, " limit was reached");
     /* One worker's failure or limit is what has stopped the others. */
     signs->interrupted = !cause && !signs->has_error && !signs->limit_reached &&
                          (signs->interrupted || strstr(line, "+++ Testing aborted by user"));

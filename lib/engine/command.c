@@ -50,8 +50,8 @@ static void read_line(Signs *signs, const char *line) {
         return;
 
     /* honggfuzz's and LibAFL's. */
-    const bool is_status = startswith(line, "Sz:") ||
-                           strstr(line, "] run time: ") || strstr(line, "(GLOBAL) run time: ");
+    const bool is_status =
+        startswith(line, "Sz:") || strstr(line, "] run time: ") || strstr(line, "(GLOBAL) run time: ");
 
     signs->reports += is_status;
     signs->alive |= is_status || startswith(line, ENGINE_RUNNING);

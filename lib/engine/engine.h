@@ -21,9 +21,9 @@ typedef struct Signs {
     bool has_error;
     bool complaint_goes_on; /* in the next line */
     char suspect[200];      /* the last line that sounded like an error */
-    char tried[256];    /* the input of its queue that it last ran as it started, or of a loop */
-    bool tried_crashes; /* the last line says that it leaves that input out, for a crash */
-    bool tried_hangs;   /* or for a hang */
+    char tried[256];        /* the input of its queue that it last ran as it started, or of a loop */
+    bool tried_crashes;     /* the last line says that it leaves that input out, for a crash */
+    bool tried_hangs;       /* or for a hang */
     Outlived outlived;
     bool has_dictionary;        /* libFuzzer has read entries from one */
     bool blames_dictionary;     /* for not starting */

@@ -19,7 +19,8 @@ static int make_folder(const char *path, Error *error) {
 }
 
 static int make_link(const char *destination, const char *path, Error *error) {
-    return symlink(destination, path) < 0 ? error_set(error, negative_errno(), "cannot make %s: %m", path) : 0;
+    return symlink(destination, path) < 0 ? error_set(error, negative_errno(), "cannot make %s: %m", path)
+                                          : 0;
 }
 
 static bool is_folder(const char *path) {

@@ -68,7 +68,8 @@ static char *bare_code(const char *text) {
 
 void go_file_functions(const char *text, Strv *names) {
     /* As for Test, no small letter may follow Fuzz. The package testing may have any name, or none. */
-    static const char pattern[] = "^func (Fuzz([^a-z (][^ (]*)?) ?\\([^(),*]*\\* ?([^ .()]+ ?\\. ?)?F[ ,]*\\)";
+    static const char pattern[] =
+        "^func (Fuzz([^a-z (][^ (]*)?) ?\\([^(),*]*\\* ?([^ .()]+ ?\\. ?)?F[ ,]*\\)";
     AUTO_FREE char *code = bare_code(text);
     regmatch_t match[2];
     regex_t declaration;

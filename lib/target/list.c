@@ -9,10 +9,8 @@ static const struct {
     const char *kind;
     SourceReader *read;
 } sources[] = {
-    { "cargo-fuzz", cargo_source_read },
-    { "compose", compose_source_read },
-    { "directory", directory_source_read },
-    { "go", go_source_read },
+    { "cargo-fuzz", cargo_source_read },    { "compose", compose_source_read },
+    { "directory", directory_source_read }, { "go", go_source_read },
     { "lodestar", lodestar_source_read },
 };
 

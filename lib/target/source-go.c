@@ -64,8 +64,9 @@ static void read_test_file(Scan *scan, const SourceConfig *source, const char *p
     STRV_FOREACH (function, &functions) {
         AUTO_FREE char *name = name_of(package, function);
         if (!go_file_is_built(path_basename(path), text.data, &source->tags))
-            scan_pass_over(scan, name, "Go does not build %s here; if it needs a tag, add that to tags: at %s",
-                           path, source->origin);
+            scan_pass_over(scan, name,
+                           "Go does not build %s here; if it needs a tag, add that to tags: at %s", path,
+                           source->origin);
         else if (scan_wants(scan, source, name))
             add_target(scan, source, path, package, function, name);
     }
