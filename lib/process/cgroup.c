@@ -32,7 +32,7 @@ static char *controller_directory(const char *controller) {
 static int64_t read_number(const char *directory, const char *name, const char *key) {
     CLEANUP(buffer_done) Buffer text = { 0 };
     AUTO_FREE char *path = path_join(directory, name);
-    const char *at = file_read(path, 4 * KIB, &text) == 0 ? strstr(buffer_text(&text), key) : NULL;
+    const char *at = file_read(path, 64 * KIB, &text) == 0 ? strstr(buffer_text(&text), key) : NULL;
     if (!at)
         return ABSENT;
 
@@ -91,4 +91,8 @@ int64_t cgroup_oom_kills(void) {
         return ABSENT;
     const int64_t kills = read_number(directory, "memory.events", "oom_kill ");
     return kills != ABSENT ? kills : read_number(directory, "memory.oom_control", "oom_kill ");
+}
+
+int64_t host_oom_kills(void) {
+    return read_number("/proc", "vmstat", "\noom_kill ");
 }

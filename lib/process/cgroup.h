@@ -20,3 +20,6 @@ Limits cgroup_limits(CgroupReach reach);
 
 /* How many processes of our cgroup were killed for want of memory, or ABSENT. */
 int64_t cgroup_oom_kills(void);
+
+/* The same for all cgroups together, even those that are gone. */
+int64_t host_oom_kills(void);

@@ -286,6 +286,7 @@ static int container_start(Run *run, Error *error) {
     /* Where the kernel has no controller, the daemon drops the limit with a mere warning. */
     const json_t *limits = json_object_get(container, "HostConfig");
     run->enforced = json_get_count(limits, "CpuQuota") > 0 && json_get_count(limits, "Memory") > 0;
+    run->oom_kills_before = host_oom_kills();
     return attach(run, "start", "--attach", error);
 }
 
@@ -356,8 +357,13 @@ static int container_finish(Run *run, int status, Ending *ret_ending, Error *err
         return attach(run, "attach", "--no-stdin", error);
     }
     *ret_ending = ending_of(container);
-    /* A replay does not outlast the host, so there STATUS_HOST_LOST is the target's own. */
-    ret_ending->cut_off = run->cut_off || (ret_ending->cut_off && run->purpose == PURPOSE_FUZZ);
+    if (run->purpose == PURPOSE_REPLAY) {
+        /* It does not outlast the host, so STATUS_HOST_LOST is the target's own. */
+        ret_ending->cut_off = false;
+        /* The daemon often misses a kill for memory. In so short a time, the host's is this one's. */
+        ret_ending->oom_killed |= host_oom_kills() > run->oom_kills_before;
+    }
+    ret_ending->cut_off |= run->cut_off;
     return 1;
 }
 

@@ -99,9 +99,9 @@ report() {
 @test "nor is that of a replayer, which an empty input shows" {
 	export START_UP=2
 	contains "$(title_of first --budget 1500ms other)" 'assertion: '
-	contains "$(report)" $'\nfuzz-exec: starting again'
 	same "$(title_of fine --budget 1500ms other)" not_reproduced
 	contains "$(title_of rows --budget 1500ms other)" timeout 'in spin_in_rows'
+	contains "$(report)" $'\nfuzz-exec: starting again'
 }
 
 @test "a target that never finishes its start-up has not run the input" {
@@ -176,7 +176,7 @@ share_with_nobody() {
 	install -d -m 700 "$shared/home"
 	cp faults "$shared/home"
 	cd "$shared" || return
-	PATH=$shared/bin:$PATH FUZZPIPE_CONFIG=$shared/fuzzpipe.yaml
+	export PATH=$shared/bin:$PATH FUZZPIPE_CONFIG=$shared/fuzzpipe.yaml
 	configure <<-END
 		budget: {helpers: 1}
 		targets: {t: {command: [./faults]}, private: {command: [home/faults], env: {ANY_BYTE: first}}}
