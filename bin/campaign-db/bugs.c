@@ -24,8 +24,8 @@ static void add_row(Table *table, const Bug *bug) {
     table_add(table, output_time(bug->first_seen).text);
     table_add(table, format_age(bug->last_seen).text);
     table_add(table, targets);
-    table_addf(table, "%s%s%s", bug->title, bug->reproduced < bug->runs ? " (flaky)" : "",
-               bug->weak ? " (weak)" : "");
+    table_addf(table, "%s%s%s%s", bug->title, bug->regression ? " (regression)" : "",
+               bug->reproduced < bug->runs ? " (flaky)" : "", bug->weak ? " (weak)" : "");
 }
 
 int verb_bugs(Call *call) {
@@ -65,14 +65,23 @@ static void print_example(const Example *example) {
         output_foreign("    ", example->results);
 }
 
-static void print_revisions(const Bug *bug) {
+static void print_range(const char *label, const char *last_good, const char *first_bad) {
+    if (last_good && first_bad)
+        output_line("  %-11s %s..%s", label, format_revision(last_good).text,
+                    format_revision(first_bad).text);
+    else if (first_bad)
+        output_line("  %-11s %s, or before", label, format_revision(first_bad).text);
+}
+
+static void print_history(const Bug *bug) {
+    if (bug->split_from != ABSENT)
+        output_line("  split from  bug %" PRId64, bug->split_from);
     if (bug->revision)
         output_line("  found at    %s", bug->revision);
-    if (bug->last_good_revision && bug->first_bad_revision)
-        output_line("  came with   %s..%s", format_revision(bug->last_good_revision).text,
-                    format_revision(bug->first_bad_revision).text);
-    else if (bug->first_bad_revision)
-        output_line("  came with   %s, or before", format_revision(bug->first_bad_revision).text);
+    print_range("came with", bug->last_good_revision, bug->first_bad_revision);
+    if (bug->regressed_at != ABSENT)
+        output_line("  regression  %s, after a fix", output_time(bug->regressed_at).text);
+    print_range("back with", bug->regression_last_good_revision, bug->regression_first_bad_revision);
 }
 
 static int show(const Call *call, const Bug *bug) {
@@ -93,7 +102,7 @@ static int show(const Call *call, const Bug *bug) {
     output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
                 format_duration(bug->lost_time).text);
     output_line("  targets     %s", targets);
-    print_revisions(bug);
+    print_history(bug);
     output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");
     LIST_FOREACH (example, &examples) {
         (void) putchar('\n');
@@ -120,6 +129,10 @@ static int report(const Call *call, const Bug *bug) {
 
 static int ignore(const Call *call, const Bug *bug) {
     return set_status(call, bug, BUG_IGNORED);
+}
+
+static int fix(const Call *call, const Bug *bug) {
+    return bug_fix(call->db, bug->id) < 0 ? call_fail(call) : EXIT_SUCCESS;
 }
 
 static int reopen(const Call *call, const Bug *bug) {
@@ -165,6 +178,7 @@ static const struct {
     { "show", show, false, 0, 0, "BUG" },
     { "report", report, true, 1, 1, "BUG URL" },
     { "ignore", ignore, true, 0, 0, "BUG" },
+    { "fix", fix, true, 0, 0, "BUG" },
     { "reopen", reopen, true, 0, 0, "BUG" },
     { "merge", merge, true, 1, BUG_ARGUMENTS_MAX, "BUG OTHER..." },
     { "split", split, true, 1, BUG_ARGUMENTS_MAX, "BUG EXAMPLE..." },
@@ -195,6 +209,6 @@ int verb_bug(Call *call) {
         }
         return actions[i].run(call, &bug);
     }
-    return cli_usage("bug cannot '%s'; it can show, report, ignore, reopen, merge, split and export",
+    return cli_usage("bug cannot '%s'; it can show, report, ignore, fix, reopen, merge, split and export",
                      call->arguments[0]);
 }

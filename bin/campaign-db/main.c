@@ -53,7 +53,7 @@ static const char help[] =
     "  show ID|TARGET       show one, with its attempts and findings\n"
     "  crashes [ID|TARGET]  list artifacts, the newest first\n"
     "  bugs [TARGET]        list bugs\n"
-    "  bug show|ignore|reopen BUG\n"
+    "  bug show|ignore|fix|reopen BUG\n"
     "  bug report BUG URL   mark it as reported there\n"
     "  bug merge BUG OTHER...\n"
     "  bug split BUG EXAMPLE...\n"

@@ -138,8 +138,10 @@ static int prepare(Exec *exec) {
     run->engine = engine_find(exec->target.engine);
     run->lenient = !exec->campaign.supervised || exec->print;
     run->untraced = exec->print;
-    run->replay_millicores =
-        exec->helper ? MIN(budget_helpers(&exec->config), exec->target.settings.millicores) : 0;
+    run->replay_millicores = exec->helper
+                                 ? MIN(budget_helpers(&exec->config) / budget_helper_count(&exec->config),
+                                       exec->target.settings.millicores)
+                                 : 0;
 
     run->purpose = exec->merge.into ? PURPOSE_MERGE : PURPOSE_REPLAY;
     if (exec->merge.into && !run->engine->can_merge)

@@ -67,16 +67,17 @@ static bool says(const json_t *event, const char *key, const char *value) {
 static char *headline(const json_t *event) {
     const char *target = json_get_text(event, "target") ?: "a target",
                *detail = json_get_text(event, "detail");
-    const char *good = json_get_text(event, "last_good_revision"),
-               *bad = json_get_text(event, "first_bad_revision");
+    const bool is_back = json_is_true(json_object_get(event, "regression"));
+    const char *good = json_get_text(event, is_back ? "regression_last_good_revision" : "last_good_revision");
+    const char *bad = json_get_text(event, is_back ? "regression_first_bad_revision" : "first_bad_revision");
     AUTO_FREE char *range =
         good && bad ? xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text)
                     : NULL;
 
     if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
-        return xasprintf(
-            "%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-            json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range ?: "");
+        return xasprintf("%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
+                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "",
+                         range ?: "");
     if (says(event, "event", "build") && says(event, "outcome", "failed"))
         return xasprintf("The update of %s has failed: %s", target, detail ?: "no reason given");
     if (says(event, "event", "campaign") && says(event, "state", "failed"))

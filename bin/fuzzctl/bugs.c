@@ -3,9 +3,11 @@
 #include <signal.h>
 #include <string.h>
 
+#include "campaign/resolve.h"
 #include "cli/output.h"
 #include "db/bug.h"
 #include "process/spawn.h"
+#include "runner/runner.h"
 #include "verbs.h"
 
 static int run_to_end(const Strv *argv, int out) {
@@ -27,8 +29,39 @@ int verb_triage(Call *call) {
     return status ?: told;
 }
 
+/* What fuzz-exec takes for the example's target. */
+static char *word_of(const Example *example) {
+    return example->campaign_id != ABSENT ? xasprintf("%" PRId64, example->campaign_id)
+                                          : xstrdup(example->target);
+}
+
+static bool can_run(const Call *call, const Example *example) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(target_done) Target target = { 0 };
+    AUTO_FREE char *word = word_of(example);
+    Error ignored;
+
+    return campaign_resolve(&call->config, call->control.db, word, &campaign, &target, &ignored) == 0 &&
+           !target_is_unbuilt(&call->config, &target);
+}
+
+/* One whose target is there, and if possible one that still fails. Else the first, of which fuzz-exec will
+ * say what is wrong. */
+static const Example *choose_example(const Call *call, const ExampleList *examples) {
+    const Example *runnable = NULL;
+    LIST_FOREACH (example, examples) {
+        if (!can_run(call, example))
+            continue;
+        if (!example->passes)
+            return example;
+        runnable = runnable ?: example;
+    }
+    return runnable ?: examples->items;
+}
+
 int verb_repro(Call *call) {
     CLEANUP(bug_done) Bug bug = { 0 };
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
     CLEANUP(strv_done) Strv show = call_sibling(call, "campaign-db"), exec = call_sibling(call, "fuzz-exec");
     int64_t id;
 
@@ -37,7 +70,7 @@ int verb_repro(Call *call) {
     int status = call_open(call, DB_READ);
     if (status != EXIT_SUCCESS)
         return status;
-    if (bug_get(call->control.db, id, &bug) < 0)
+    if (bug_get(call->control.db, id, &bug) < 0 || example_list(call->control.db, bug.id, &examples) < 0)
         return call_fail(call);
 
     strv_add_all(&show, "bug", "show", call->arguments.items[0], call->json ? "--json" : NULL);
@@ -45,11 +78,11 @@ int verb_repro(Call *call) {
     if (status != EXIT_SUCCESS || call->json)
         return status;
 
-    strv_take(&exec,
-              bug.campaign_id != ABSENT ? xasprintf("%" PRId64, bug.campaign_id) : xstrdup(bug.target));
-    strv_add(&exec, bug.reproducer);
+    const Example *example = choose_example(call, &examples);
+    strv_take(&exec, word_of(example));
+    strv_add(&exec, example->input);
     (void) putchar('\n');
-    output_line("$ fuzz-exec %s %s", exec.items[exec.count - 2], bug.reproducer);
+    output_line("$ fuzz-exec %s %s", exec.items[exec.count - 2], example->input);
     (void) fflush(stdout);
     (void) execv(exec.items[0], exec.items);
     return cli_fail(EXIT_FAILURE, "cannot run %s: %m", exec.items[0]);

@@ -10,6 +10,8 @@
 #define NATIVE_INTERVAL (5 * SECOND)
 #define DOCKER_INTERVAL (2 * MINUTE)
 
+#define OWN_TRIAGE (3 * MINUTE) /* for which fuzzctl run goes on triaging */
+
 /* The campaigns of a configured target share its build. */
 static char *word_for(Db *db, const char *target, int64_t campaign_id) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
@@ -24,13 +26,17 @@ static void look(const Daemon *daemon, Sighting *sighting) {
     Error ignored;
 
     str_replace(&sighting->stamp, NULL);
-    if (campaign_resolve(&daemon->config, daemon->db, sighting->word, &campaign, &target, &ignored) == 0)
+    const int r = campaign_resolve(&daemon->config, daemon->db, sighting->word, &campaign, &target, &ignored);
+    /* A fuzzer that was run by its path is in no configuration, and is gone when that no longer leads to it.
+     */
+    sighting->removed = r == -ENOENT || (r < 0 && campaign.command);
+    if (r == 0)
         (void) runner_of(&target)->identify(&daemon->config, &target, &sighting->stamp, &ignored);
     sighting->stale_at =
         time_monotonic() + (target.runner == RUNNER_DOCKER ? DOCKER_INTERVAL : NATIVE_INTERVAL);
 }
 
-const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
+static const Sighting *sighting_of(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
     AUTO_FREE char *word = word_for(triage->daemon.db, target, campaign_id);
     int64_t last_build_id = triage->last_build_id;
     Sighting *found = NULL;
@@ -52,7 +58,27 @@ const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id,
     }
     if (fresh || time_monotonic() >= found->stale_at)
         look(&triage->daemon, found);
-    return found->stamp;
+    return found;
+}
+
+const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
+    return sighting_of(triage, target, campaign_id, fresh)->stamp;
+}
+
+bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *stamp) {
+    return streq(build_stamp(triage, target, campaign_id, false) ?: "?", stamp) ||
+           streq(build_stamp(triage, target, campaign_id, true) ?: "?", stamp);
+}
+
+bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id) {
+    return sighting_of(triage, target, campaign_id, false)->removed;
+}
+
+bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    return build_is_removed(triage, target, campaign_id) && campaign_id != ABSENT &&
+           campaign_get(triage->daemon.db, campaign_id, &campaign) == 0 && !campaign.command &&
+           (campaign.ended_at == ABSENT || time_now() - campaign.ended_at <= OWN_TRIAGE);
 }
 
 void builds_done(Triage *triage) {

@@ -1,39 +1,50 @@
 /* From findings to examples and bugs. */
+#include <fcntl.h>
 #include <sys/stat.h>
 
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "campaign/layout.h"
 #include "db/attempt.h"
-#include "db/bug.h"
 #include "digest/digest.h"
 #include "triaged.h"
 
-static void take_text(char **field, const json_t *finding, const char *key, const char *fallback) {
-    str_replace(field, xstrdup(json_get_text(finding, key) ?: fallback));
+void finding_done(Finding *finding) {
+    free(finding->input);
+    free(finding->report);
+    signature_done(&finding->signature);
+    free(finding->stamp);
+    free(finding->first_bad_revision);
+    free(finding->last_good_revision);
+    *finding = (Finding){ 0 };
 }
 
-static void take_report(Example *example, const json_t *finding, const char *pattern) {
-    take_text(&example->signature, finding, "signature", "");
-    take_text(&example->shape, finding, "shape", "");
-    take_text(&example->title, finding, "title", "");
-    take_text(&example->kind, finding, "kind", kind_name(KIND_CRASH));
-    take_text(&example->file, finding, "file", NULL);
-    take_text(&example->results, finding, "results", NULL);
-    take_text(&example->report, finding, "report", "");
-    str_replace(&example->pattern, xstrdup(pattern ?: ""));
-    example->version = json_get_count(finding, "signature_version");
-    example->weak = json_is_true(json_object_get(finding, "weak"));
-    example->line = json_get_count(finding, "line");
+Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung) {
+    const char *pattern = config_pattern(&triage->daemon.config, target);
+    return signature_of(report, strlen(report), &(SignatureOptions){ target, pattern, hung });
+}
+
+void example_set_signature(const Triage *triage, Example *example, const Signature *signature) {
+    str_replace(&example->signature, xstrdup(signature->id));
+    str_replace(&example->shape, xstrdup(signature->shape ?: ""));
+    str_replace(&example->pattern, xstrdup(config_pattern(&triage->daemon.config, example->target) ?: ""));
+    str_replace(&example->kind, xstrdup(kind_name(signature->kind)));
+    str_replace(&example->title, xstrdup(signature->title));
+    str_replace(&example->file, xstrdup(signature->file));
+    str_replace(&example->results, xstrdup(signature->results));
+    example->version = SIGNATURE_VERSION;
+    example->weak = signature->weak;
+    example->line = signature->line;
 }
 
 /* Named by its contents, so that the row never points at a file that was replaced under it. */
-static int keep_input(const char *state, Example *example, const char *input, char **ret_old) {
+static int keep_input(const char *state, Example *example, const char *input, Strv *unused) {
     AUTO_FREE char *directory = xasprintf("%s/" REPRODUCERS, state);
     CLEANUP(buffer_done) Buffer contents = { 0 };
     char digest[SHA1_HEX_SIZE + 1];
 
-    int r = file_read(input, SIZE_MAX, &contents) ?: directory_make(directory, 0770);
+    int r = artifact_read(AT_FDCWD, input, &contents) ?: directory_make(directory, 0770);
     digest_sha1(buffer_text(&contents), contents.size, digest);
     AUTO_FREE char *path =
         xasprintf("%s/%s-%s-%.12s", directory, example->target, example->signature, digest);
@@ -42,126 +53,96 @@ static int keep_input(const char *state, Example *example, const char *input, ch
         log_warning("cannot write %s: %s", path, strerror(-r));
         return r;
     }
-    if (ret_old && example->input && !streq(example->input, path))
-        *ret_old = TAKE(example->input);
-    str_replace(&example->input, TAKE(path));
+    if (example->input)
+        strv_take(unused, TAKE(example->input));
+    example->input = TAKE(path);
     example->size = (int64_t) contents.size;
     return 0;
 }
 
-int example_adopt(Triage *triage, Example *example, const Replay *replay, const char *input, char **ret_old) {
-    char *target = xstrdup(replay->target);
-
-    take_report(example, replay->finding, config_pattern(&triage->daemon.config, target));
-    str_replace(&example->target, target);
-    str_replace(&example->stamp, xstrdup(replay->stamp));
-    example->campaign_id = replay->campaign_id;
-    example->passes = false;
-    return keep_input(triage->daemon.config.state, example, input, ret_old);
+int example_adopt(const Triage *triage, Example *example, const Finding *finding, Strv *unused) {
+    str_replace(&example->target, xstrdup(finding->target));
+    str_replace(&example->report, xstrdup(finding->report));
+    str_replace(&example->stamp, xstrdup(finding->stamp));
+    example_set_signature(triage, example, &finding->signature);
+    example->campaign_id = finding->campaign_id;
+    return keep_input(triage->daemon.config.state, example, finding->input, unused);
 }
 
-int revisions_file(Db *db, int64_t bug_id, bool is_new, const char *found_at, const Replay *replay) {
-    CLEANUP(bug_done) Bug bug = { 0 };
-    const int r = bug_get(db, bug_id, &bug);
-    if (r < 0 || (!is_new && bug.status != BUG_FIXED))
-        return r;
-    return bug_set_revisions(db, bug.id, found_at ?: replay->first_bad_revision, replay->first_bad_revision,
-                             replay->last_good_revision);
+int triage_commit(const Triage *triage, int r, const Strv *unused) {
+    r = db_end(triage->daemon.db, r);
+    STRV_FOREACH (path, unused)
+        if (r == 0 && example_has_input(triage->daemon.db, path) == 0)
+            (void) unlink(path);
+    return r;
 }
 
-/* A smaller input takes over, unless the bug is flaky and so one run says too little. */
-static bool is_better(const Example *example, const Replay *replay) {
+/* Another input may be of another fault with the same signature. So a smaller one takes over only if it fails
+ * at the very same place, and only until the example has been minimised. For a flaky bug one run says too
+ * little. */
+static bool is_better(const Triage *triage, const Example *example, const Finding *finding) {
+    CLEANUP(signature_done) Signature own = triage_sign(triage, example->target, example->report, false);
     struct stat st;
-    return example->passes || (stat(replay->input, &st) == 0 && st.st_size < example->size &&
-                               example->reproduced == example->runs &&
-                               streq(example->shape, json_get_text(replay->finding, "shape") ?: ""));
+
+    return !example->minimised && example->reproduced == example->runs &&
+           streq(own.site, finding->signature.site) &&
+           streq(example->shape, finding->signature.shape ?: "") && stat(finding->input, &st) == 0 &&
+           st.st_size < example->size;
 }
 
-int finding_file(Triage *triage, const Replay *replay, int64_t found_at, int64_t *ret_example_id,
-                 char **ret_old) {
-    const json_t *finding = replay->finding;
-    CLEANUP(example_done) Example example = { 0 };
+int finding_file(const Triage *triage, const Finding *finding, int64_t found_at, int64_t split_from,
+                 int64_t *ret_example_id, Strv *unused) {
+    CLEANUP(example_done) Example example = { .runs = finding->runs,
+                                              .reproduced = finding->reproduced,
+                                              .unconfirmed = finding->unconfirmed,
+                                              .outdated = finding->outdated };
     CLEANUP(attempt_done) Attempt attempt = { 0 };
     Db *db = triage->daemon.db;
     int64_t id;
 
-    const bool has_attempt = attempt_get_at(db, replay->campaign_id, found_at, &attempt) == 0;
-    int r = example_match(db, replay->target, json_get_text(finding, "signature"),
-                          json_get_text(finding, "shape") ?: "", &id, &example.bug_id);
+    const bool has_attempt = attempt_get_at(db, finding->campaign_id, found_at, &attempt) == 0;
+    int r = example_match(db, finding->target, finding->signature.id, finding->signature.shape ?: "", &id,
+                          &example.bug_id);
     const bool is_new_bug = example.bug_id == ABSENT;
     if (r == 0 && id != ABSENT)
         r = example_get(db, id, &example);
-    else if (r == 0) {
-        example.runs = json_get_count(finding, "runs");
-        example.reproduced = json_get_count(finding, "reproduced");
-        r = is_new_bug ? bug_create(db, &example.bug_id) : 0;
-    }
-    if (r == 0 && (id == ABSENT || is_better(&example, replay))) {
+    else if (r == 0 && is_new_bug)
+        r = bug_create(db, split_from, &example.bug_id);
+    if (r == 0 && (id == ABSENT || is_better(triage, &example, finding))) {
         example.build_id = has_attempt ? attempt.build_id : ABSENT;
-        example.minimised = false;
-        r = example_adopt(triage, &example, replay, replay->input, ret_old) ?: example_save(db, &example);
+        r = example_adopt(triage, &example, finding, unused);
     }
-    if (r < 0)
-        return r;
-
+    example.waived = false;
+    r = r ?: example_save(db, &example);
     /* A crash costs the engine what it cost us: a process, its start-up and its report. */
-    const int64_t lost_time = (int64_t) (json_number_value(json_object_get(finding, "seconds")) * SECOND);
-    *ret_example_id = example.id;
-    r = example_add_hit(db, example.id, replay->target, found_at, lost_time)
-            ?: revisions_file(db, example.bug_id, is_new_bug, attempt.revision, replay);
-    return r ?: is_new_bug ? bug_announce(db, example.bug_id, "new") : bug_review(db, example.bug_id);
-}
-
-/* New rules may tell apart what was one. The kept reports of that stay with their bug, as further
- * examples, so that their next hit is no news. */
-static int add_variants(Triage *triage, const Example *example, const char *pattern) {
-    CLEANUP(crash_list_done) CrashList crashes = { 0 };
-    Db *db = triage->daemon.db;
-    int r = crash_list_kept(db, example->id, &crashes);
-
-    LIST_FOREACH (crash, &crashes) {
-        CLEANUP(example_done) Example variant = { .bug_id = example->bug_id,
-                                                  .target = xstrdup(crash->target),
-                                                  .campaign_id = crash->campaign_id,
-                                                  .build_id = example->build_id,
-                                                  .report = TAKE(crash->report),
-                                                  .stamp = xstrdup(""),
-                                                  .passes = example->passes,
-                                                  .runs = 1,
-                                                  .reproduced = 1 };
-        int64_t id, bug_id = 0;
-        example_sign(&variant, pattern, streq(example->kind, kind_name(KIND_TIMEOUT)));
-        r = r ?: example_match(db, variant.target, variant.signature, variant.shape, &id, &bug_id);
-        if (r == 0 && bug_id == ABSENT && keep_input(db_state(db), &variant, crash->path, NULL) == 0)
-            r = example_save(db, &variant);
-    }
-    return r;
-}
-
-static int rebucket(Triage *triage, int64_t id, const char *pattern) {
-    CLEANUP(example_done) Example example = { 0 };
-    Db *db = triage->daemon.db;
-
-    const int r = example_get(db, id, &example);
+    r = r ?: example_add_hit(db, example.id, finding->target, found_at, finding->cost);
     if (r < 0)
         return r;
-    const bool new_rules = example.version != SIGNATURE_VERSION;
-    example_sign(&example, pattern, streq(example.kind, kind_name(KIND_TIMEOUT)));
-    /* Whoever gives a pattern wants to hear of what it tells apart. */
-    return example_save(db, &example) ?: new_rules ? add_variants(triage, &example, pattern) : 0;
+
+    const Revisions revisions = { .found = attempt.revision ?: finding->first_bad_revision,
+                                  .first_bad = finding->first_bad_revision,
+                                  .last_good = finding->last_good_revision };
+    *ret_example_id = example.id;
+    if (!is_new_bug)
+        return bug_review(db, example.bug_id, &revisions);
+    return bug_set_revisions(db, example.bug_id, &revisions) ?: bug_announce(db, example.bug_id, "new");
 }
 
-int examples_rebucket(Triage *triage) {
-    CLEANUP(example_list_done) ExampleList examples = { 0 };
+int crash_file(const Triage *triage, const Crash *crash, const Finding *finding, int64_t *ret_example_id,
+               Strv *unused) {
+    Triaged triaged = { .verdict = "not_reproduced", .example_id = ABSENT, .report = finding->report };
     Db *db = triage->daemon.db;
-    int r = example_list_brief(db, &examples);
 
-    LIST_FOREACH (example, &examples) {
-        const char *pattern = config_pattern(&triage->daemon.config, example->target);
-        if (r < 0 || (example->version == SIGNATURE_VERSION && streq(example->pattern, pattern ?: "")))
-            continue;
-        r = db_begin(db, TRANSACTION_DURABLE);
-        r = db_end(db, r ?: rebucket(triage, example->id, pattern));
-    }
-    return r;
+    *ret_example_id = ABSENT;
+    /* The newest stay, since old noise must not crowd out what a new build does; and at least one, since no
+     * bug has a reproducer to stand in for it. */
+    if (!finding->report)
+        return queue_finish(db, crash->id, &triaged)
+                   ?: queue_retire_unreproduced(db, crash->id, MAX(triage->daemon.config.disk_duplicates, 1));
+
+    int r = crash->example_id != ABSENT ? example_remove_hit(db, crash->example_id, crash->target) : 0;
+    r = r ?: finding_file(triage, finding, crash->discovered_at, crash->bug_id, ret_example_id, unused);
+    triaged.verdict = finding->reproduced < finding->runs ? "flaky" : "reproducible";
+    triaged.example_id = *ret_example_id;
+    return r ?: crash_keep(triage, crash, triaged, finding->signature.site);
 }

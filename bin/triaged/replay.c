@@ -4,57 +4,66 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "job.h"
 #include "process/spawn.h"
-#include "triaged.h"
 
-#define LOOK_INTERVAL SECOND
+enum {
+    CONFIRMING_RUNS = 5,
+    CONFIRMING_TIMEOUT_RUNS = 2,
+};
 
-char *triage_scratch(const Triage *triage, const char *name) {
-    return path_join(triage->staging.path, name);
+Finding finding_of_example(const Example *example) {
+    return (Finding){ .target = example->target,
+                      .campaign_id = example->campaign_id,
+                      .input = xstrdup(example->input) };
 }
 
-void replay_done(Replay *replay) {
-    strv_done(&replay->options);
-    json_decref(replay->finding);
-    free(replay->problem);
-    free(replay->stamp);
-    free(replay->first_bad_revision);
-    free(replay->last_good_revision);
+/* The target can still write where the artifact lies, and could put a link there. */
+int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) {
+    AUTO_FREE char *copy = xasprintf("%s/input-%" PRId64, job->staging.path, crash->id);
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+
+    int r = artifact_read(AT_FDCWD, crash->path, &contents);
+    if (r == -ENOENT || r == -EBADFD)
+        return -ENOENT;
+    r = r ?: file_replace(copy, contents.data, contents.size, 0640);
+    if (r < 0)
+        return error_set(&job->problem, -EAGAIN, "cannot copy it: %s", strerror(-r));
+    *ret_finding =
+        (Finding){ .target = crash->target, .campaign_id = crash->campaign_id, .input = TAKE(copy) };
+    return 0;
 }
 
-static Strv replay_argv(const Triage *triage, const Replay *replay) {
-    const char *pattern = config_pattern(&triage->daemon.config, replay->target);
+static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv *options, int64_t build) {
+    const char *pattern = config_pattern(&triage->daemon.config, finding->target);
     Strv argv = { 0 };
 
     strv_take(&argv, process_sibling("fuzz-triage"));
-    strv_extend(&argv, &replay->options);
+    strv_extend(&argv, options);
     /* fuzz-exec keeps the time: it knows the target's timeout, and can see into a container. */
-    strv_add_all(&argv, "--budget=1d", "--target", replay->target);
+    strv_add_all(&argv, "--budget=1d", "--target", finding->target);
     if (pattern)
         strv_addf(&argv, "--pattern=%s", pattern);
-    strv_add_all(&argv, replay->input, "--");
+    strv_add_all(&argv, finding->input, "--");
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&triage->daemon.choice, &argv);
     strv_add(&argv, "--helper");
-    if (replay->build > 0)
-        strv_addf(&argv, "--build=%" PRId64, replay->build);
-    strv_take(&argv, replay->campaign_id != ABSENT ? xasprintf("%" PRId64, replay->campaign_id)
-                                                   : xstrdup(replay->target));
+    if (build > 0)
+        strv_addf(&argv, "--build=%" PRId64, build);
+    strv_take(&argv, finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
+                                                    : xstrdup(finding->target));
     return argv;
 }
 
-static int await(Triage *triage, const Replay *replay, pid_t pid) {
-    Daemon *daemon = &triage->daemon;
-    int64_t crash_id;
+static int await(Daemon *daemon, pid_t pid) {
     int status;
-
     while ((status = process_poll(pid)) == -EAGAIN) {
-        daemon_sleep(daemon, -1, time_monotonic() + LOOK_INTERVAL);
-        const int urgency = replay->yields > 0 ? queue_next(daemon->db, &triage->strangers, &crash_id) : -1;
-        if (daemon->stopping || (urgency >= 0 && urgency < (int) replay->yields)) {
+        daemon_sleep(daemon, -1, time_monotonic() + MINUTE);
+        if (daemon->stopping) {
             (void) kill(pid, SIGTERM);
             (void) process_wait(pid);
             return -ECANCELED;
@@ -63,35 +72,117 @@ static int await(Triage *triage, const Replay *replay, pid_t pid) {
     return status;
 }
 
-static char *read_back(int fd) {
-    CLEANUP(buffer_done) Buffer text = { 0 };
-    if (lseek(fd, 0, SEEK_SET) == 0)
-        (void) fd_read_all(fd, EVENT_SIZE_MAX, &text);
-    return xstrndup(buffer_text(&text), text.size - (text.size > 0 && text.data[text.size - 1] == '\n'));
-}
-
-int replay_run(Triage *triage, Replay *replay) {
-    CLEANUP(strv_done) Strv argv = replay_argv(triage, replay);
+/* Gives the event of fuzz-triage, if that has come to a verdict. */
+static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_event) {
     AUTO_CLOSE int out = memfd_create("finding", MFD_CLOEXEC), err = memfd_create("problem", MFD_CLOEXEC);
-    const int64_t began = time_monotonic();
-
-    replay->stamp = xstrdup(build_stamp(triage, replay->target, replay->campaign_id, false) ?: "");
     const pid_t pid =
-        process_spawn(&(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, out, err }, .orphan_signal = SIGTERM });
-    const int status = pid < 0 ? pid : await(triage, replay, pid);
+        process_spawn(&(Spawn){ .argv = argv, .fds = { SPAWN_NULL, out, err }, .orphan_signal = SIGTERM });
+    if (pid < 0)
+        return error_set(&job->problem, -EAGAIN, "cannot run %s: %s", argv->items[0], strerror(-pid));
+    const int status = await(&job->triage->daemon, pid);
     if (status == -ECANCELED)
         return status;
 
-    AUTO_FREE char *printed = read_back(out);
-    AUTO_JSON json_t *finding = status == 0 ? json_loads(printed, 0, NULL) : NULL;
-    const char *verdict = json_get_text(finding, "verdict");
-    replay->spent = time_monotonic() - began;
-    if (verdict && !streq(verdict, "inconclusive"))
-        replay->finding = TAKE(finding);
-    else if (verdict)
-        replay->problem = xstrdup("inconclusive: the replay was kept from running");
-    else
-        replay->problem =
-            status < 0 ? xasprintf("cannot run %s: %s", argv.items[0], strerror(-status)) : read_back(err);
+    AUTO_FREE char *printed = child_output(out), *complaint = child_output(err);
+    AUTO_JSON json_t *event = status == 0 ? json_loads(printed, 0, NULL) : NULL;
+    const char *verdict = json_get_text(event, "verdict");
+    if (!verdict)
+        return error_set(&job->problem, -EAGAIN, "%s", complaint);
+    if (streq(verdict, "inconclusive"))
+        return error_set(&job->problem, -EAGAIN, "inconclusive: the replay was kept from running");
+    *ret_event = TAKE(event);
+    return 0;
+}
+
+static int run(JobContext *job, Finding *finding, const Strv *options, int64_t build, json_t **ret_event) {
+    Triage *triage = job->triage;
+    CLEANUP(strv_done) Strv argv = replay_argv(triage, finding, options, build);
+
+    if (!finding->stamp)
+        finding->stamp = xstrdup(build_stamp(triage, finding->target, finding->campaign_id, false) ?: "");
+    const int r = run_fuzz_triage(job, &argv, ret_event);
+    /* The target's copy of the input went with it, so its failure may have been for want of that. */
+    if (r == 0 && access(job->staging.path, F_OK) < 0)
+        return error_set(&job->problem, -EAGAIN, "%s was removed during the replay", job->staging.path);
+    return r;
+}
+
+/* As in fuzz-triage, a finding is about its first failure, unless a later one is the first to be strong. */
+static void take_event(const Triage *triage, Finding *finding, const json_t *event) {
+    const char *report = json_get_text(event, "report");
+
+    finding->runs += json_get_count(event, "runs");
+    finding->cost = (int64_t) (json_number_value(json_object_get(event, "seconds")) * SECOND);
+    if (!report)
+        return;
+
+    CLEANUP(signature_done) Signature signature = triage_sign(triage, finding->target, report, false);
+    if (finding->report && streq(signature.id, finding->signature.id)) {
+        finding->reproduced += json_get_count(event, "reproduced");
+    } else if (!finding->report || (finding->signature.weak && !signature.weak)) {
+        const Signature replaced = finding->signature;
+        finding->signature = signature;
+        signature = replaced;
+        finding->reproduced = json_get_count(event, "reproduced");
+        str_replace(&finding->report, xstrdup(report));
+    }
+}
+
+static int write_known(JobContext *job, const char *path) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    CLEANUP(buffer_done) Buffer lines = { 0 };
+
+    int r = example_list_brief(job->triage->daemon.db, &examples);
+    if (r < 0)
+        return r;
+    LIST_FOREACH (example, &examples)
+        buffer_printf(&lines, "%s\n", example->signature);
+    r = file_replace(path, lines.data, lines.size, 0640);
+    return r < 0 ? error_set(&job->problem, -EAGAIN, "cannot write %s: %s", path, strerror(-r)) : 0;
+}
+
+/* known names a file of signatures, or is NULL. */
+static int replay(JobContext *job, Finding *finding, int64_t runs, int64_t build, const char *known) {
+    CLEANUP(strv_done) Strv options = { 0 };
+    AUTO_JSON json_t *event = NULL;
+
+    strv_add(&options, "replay");
+    strv_addf(&options, "--runs=%" PRId64, runs);
+    if (known)
+        strv_add_all(&options, "--known", known);
+    const int r = run(job, finding, &options, build, &event);
+    if (r == 0)
+        take_event(job->triage, finding, event);
+    return r;
+}
+
+int finding_replay(JobContext *job, Finding *finding, int64_t runs, int64_t build) {
+    AUTO_FREE char *known = runs > 1 ? path_join(job->staging.path, "known") : NULL;
+    const int r = known ? write_known(job, known) : 0;
+    return r ?: replay(job, finding, runs, build, known);
+}
+
+int finding_confirm(JobContext *job, Finding *finding) {
+    const bool hangs = finding->report && finding->signature.kind == KIND_TIMEOUT;
+    const int64_t left = (hangs ? CONFIRMING_TIMEOUT_RUNS : CONFIRMING_RUNS) - finding->runs;
+
+    if (left <= 0)
+        return 0;
+    return finding->report ? replay(job, finding, left, 0, NULL) : finding_replay(job, finding, left, 0);
+}
+
+int finding_minimise(JobContext *job, Finding *finding, const char *signature) {
+    AUTO_FREE char *output = path_join(job->staging.path, "minimised");
+    CLEANUP(strv_done) Strv options = { 0 };
+    AUTO_JSON json_t *event = NULL;
+
+    strv_add_all(&options, "minimise", "--for=30s", "--signature", signature, "-o", output);
+    const int r = run(job, finding, &options, 0, &event);
+    if (r < 0)
+        return r;
+    if (!json_get_text(event, "minimised_path"))
+        return error_set(&job->problem, -EAGAIN, "%s no longer fails as it did", finding->input);
+    take_event(job->triage, finding, event);
+    str_replace(&finding->input, TAKE(output));
     return 0;
 }

@@ -1,81 +1,105 @@
-/* triaged works through the database, one replay at a time. Killed at any point, it loses only
- * the replay in hand. */
+/* triaged is a scheduler and its workers, which are the same program run with --job.
+ *
+ * The scheduler (schedule.h) sorts each artifact by the engine's own report, counts the duplicates, and
+ * starts a worker for whatever needs a replay. A worker (job.h) replays, and files the result in one
+ * transaction. So either, killed at any point, loses only the replay in hand.
+ *
+ * This file has what both use. A function that returns an int gives the database's failure. */
 #pragma once
 
-#include "campaign/staging.h"
 #include "cli/daemon.h"
+#include "db/bug.h"
 #include "db/crash.h"
-#include "db/example.h"
+#include "db/lane.h"
 #include "db/queue.h"
+#include "signature/signature.h"
 
 /* What we last saw of a target's build. */
 typedef struct Sighting {
-    char *word;  /* as fuzz-exec takes it */
-    char *stamp; /* NULL if it cannot run */
+    char *word;   /* as fuzz-exec takes it */
+    char *stamp;  /* NULL if it cannot run */
+    bool removed; /* the configuration no longer has it */
     int64_t stale_at;
 } Sighting;
 
 typedef struct Triage {
     Daemon daemon;
-    Staging staging;
     DB_LIST(Sighting) sightings;
     int64_t last_build_id;
-    Strv put_off; /* the ids of examples whose last replay told nothing */
-    int64_t put_off_until;
-    Strv strangers; /* targets that another configuration is running in this state */
-    int64_t strangers_until;
-    int64_t next_review;
-    char *last_problem;
 } Triage;
 
-/* One run of fuzz-triage. */
-typedef struct Replay {
-    const char *target;
-    int64_t campaign_id;
-    const char *input;
-    Strv options;   /* the verb, and its own */
-    Urgency yields; /* it gives way to a crash that is more urgent than this */
-    int64_t build;  /* one of those that are kept; 0 for the present one */
-
-    json_t *finding; /* NULL if it could not run */
-    char *problem;
-    char *stamp; /* of the build that it ran */
-    int64_t spent;
-
-    /* From replay_trace(), or NULL. */
-    char *first_bad_revision;
-    char *last_good_revision;
-} Replay;
-
-/* replay.c. Returns 0, or -ECANCELED if it gave way or we are stopping. */
-int replay_run(Triage *triage, Replay *replay);
-void replay_done(Replay *replay);
-char *triage_scratch(const Triage *triage, const char *name);
-
-/* builds.c. The stamp is borrowed, and NULL if the target cannot run. */
+/* builds.c. A stamp is borrowed, and NULL if the target cannot run. */
 const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh);
+
+/* Whether the present build has that stamp. It looks afresh before it says no. */
+bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *stamp);
+bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id);
+
+/* Whether the target is unknown here, and belongs to a campaign that another configuration is running in this
+ * state, such as a round's job. That one has a triaged of its own. */
+bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id);
 void builds_done(Triage *triage);
 
-/* trace.c: if a replay has found a new bug or a regression, tries its input on the older builds that are
- * kept. Returns as replay_run() does. */
-int replay_trace(Triage *triage, Replay *replay);
+/* A failure, and the input that shows it. */
+typedef struct Finding {
+    const char *target;
+    int64_t campaign_id;
+    char *input;
+    char *report; /* NULL if the input has passed */
+    Signature signature;
+    char *stamp; /* of the build that it ran on */
+    int64_t runs;
+    int64_t reproduced;
+    int64_t cost;     /* the time of one run */
+    bool unconfirmed; /* further runs are still to come */
+    bool outdated;    /* the report is one that an earlier release has stored */
 
-/* jobs.c: each returns 0 or the database's failure. */
-int job_triage(Triage *triage, int64_t crash_id, Urgency urgency);
-int job_minimise(Triage *triage, int64_t example_id);
-int job_recheck(Triage *triage, int64_t example_id);
+    /* From finding_trace(), or NULL. */
+    char *first_bad_revision;
+    char *last_good_revision;
+} Finding;
 
 /* filing.c */
 
-/* Gives an example the replay's input and report. *ret_old is a file to remove after the commit. */
-int example_adopt(Triage *triage, Example *example, const Replay *replay, const char *input, char **ret_old);
+void finding_done(Finding *finding);
 
-/* Files a finding under its bug, which it may make or reopen. Within a transaction. */
-int finding_file(Triage *triage, const Replay *replay, int64_t found_at, int64_t *ret_example_id,
-                 char **ret_old);
+/* Signs a report under today's rules, with the target's pattern. */
+Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung);
 
-/* Gives the replay's revisions to a bug that is new, or marked fixed. found_at may be NULL. */
-int revisions_file(Db *db, int64_t bug_id, bool is_new, const char *found_at, const Replay *replay);
+/* Gives an example a signature, or also the finding's input and report. Neither saves it. A file that it no
+ * longer needs is added to unused, for triage_commit(). */
+void example_set_signature(const Triage *triage, Example *example, const Signature *signature);
+int example_adopt(const Triage *triage, Example *example, const Finding *finding, Strv *unused);
 
-/* Signs each kept report again whose rules or pattern have changed. Announces nothing. */
-int examples_rebucket(Triage *triage);
+/* Ends a transaction with the result r, and then removes the unused files. */
+int triage_commit(const Triage *triage, int r, const Strv *unused);
+
+/* These three are for within a transaction. */
+
+/* Files a finding under its bug, which it may make or reopen, as a hit at that time. split_from is the bug
+ * that had its input until now, or ABSENT. */
+int finding_file(const Triage *triage, const Finding *finding, int64_t found_at, int64_t split_from,
+                 int64_t *ret_example_id, Strv *unused);
+
+/* Gives a crash its verdict by the finding, and files that. If it was a hit of another example, the hit
+ * moves. */
+int crash_file(const Triage *triage, const Crash *crash, const Finding *finding, int64_t *ret_example_id,
+               Strv *unused);
+
+/* keeping.c: gives a crash of a bug its verdict, and lets go of the files that the bug can best do without.
+ * site is that of its report. */
+int crash_keep(const Triage *triage, const Crash *crash, Triaged triaged, const char *site);
+
+/* trust.c: whether a lane's reports tell, with no replay, which example a crash is of. */
+bool lane_is_trusted(const Lane *lane);
+bool lane_is_learning(const Lane *lane);
+
+/* Counts a crash of a trusted lane, and returns whether it is one of the few that are replayed anyway. */
+bool lane_wants_check(Lane *lane);
+
+/* Takes in a replay that led to that example, or to none. */
+void lane_learn(Lane *lane, const Finding *finding, int64_t example_id);
+void lane_forget(Lane *lane);
+
+/* output.c: what a child has written to a file in memory, without the last newline. */
+char *child_output(int fd);

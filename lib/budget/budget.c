@@ -42,6 +42,10 @@ int64_t budget_helpers(const Config *config) {
     return config->budget_helper_millicores != ABSENT ? config->budget_helper_millicores : 1000;
 }
 
+int64_t budget_helper_count(const Config *config) {
+    return MAX((budget_helpers(config) + 999) / 1000, 1);
+}
+
 void budget_settle(const Config *config, const Settings *overrides, Settings *settings) {
     const Resources budget = budget_of(config);
     const Settings preset = settings_defaults();

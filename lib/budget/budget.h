@@ -12,6 +12,9 @@ Resources budget_of(const Config *config);
 /* The millicores for replays, on top of that; 0 for none. */
 int64_t budget_helpers(const Config *config);
 
+/* How many replays run at once, so that together they can use all of that. At least one. */
+int64_t budget_helper_count(const Config *config);
+
 /* Lays a campaign's overrides over its target's settings. The built-in cpus and memory are lowered
  * to what a small host has, so that nobody is refused a size that they never asked for. */
 void budget_settle(const Config *config, const Settings *overrides, Settings *settings);

@@ -38,6 +38,12 @@ static const Column columns[] = {
     PUBLIC(Bug, revision, TEXT),
     PUBLIC(Bug, first_bad_revision, TEXT),
     PUBLIC(Bug, last_good_revision, TEXT),
+    PUBLIC(Bug, regression, BOOL),
+    PUBLIC(Bug, regressed_at, TIME),
+    PUBLIC(Bug, regression_revision, TEXT),
+    PUBLIC(Bug, regression_first_bad_revision, TEXT),
+    PUBLIC(Bug, regression_last_good_revision, TEXT),
+    PUBLIC(Bug, split_from, INTEGER),
     PRIVATE(Bug, example_id, INTEGER),
     { 0 },
 };
@@ -56,12 +62,16 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
     " minimised, runs, reproduced, ?1 || '/' || input AS reproducer,"                                        \
+    " regressed_at IS NOT NULL AND status != 'fixed' AS regression,"                                         \
     " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
     ") AS lost_time,"                                                                                        \
     " (SELECT min(first_at)" HITS_OF_BUG ") AS first_seen, (SELECT max(last_at)" HITS_OF_BUG                 \
     ") AS last_seen,"                                                                                        \
     " (SELECT json_group_array(DISTINCT hit.target)" HITS_OF_BUG ") AS targets"                              \
-    " FROM bug JOIN example ON example.id = (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes, id)"
+    " FROM bug JOIN example"                                                                                 \
+    " ON example.id = (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes OR waived, waived, id)"
+
+#define NONE_IS_OPEN "(SELECT min(passes OR waived) FROM example WHERE bug_id = ?1)"
 
 DEFINE_LIST_DONE(bug, BugList, &type)
 DEFINE_LIST_DONE(bug_count, BugCountList, &count_type)
@@ -112,8 +122,9 @@ int bug_count_new(Db *db, int64_t *ret_count) {
                       "SELECT count(*) FROM bug WHERE status = 'new' AND id IN (SELECT bug_id FROM example)");
 }
 
-int bug_create(Db *db, int64_t *ret_id) {
-    return db_integer(db, ret_id, "INSERT INTO bug (status) VALUES ('new') RETURNING id");
+int bug_create(Db *db, int64_t split_from, int64_t *ret_id) {
+    return db_integer(db, ret_id, "INSERT INTO bug (status, split_from) VALUES ('new', ?1) RETURNING id",
+                      INT(split_from));
 }
 
 int bug_announce(Db *db, int64_t id, const char *change) {
@@ -130,28 +141,49 @@ int bug_announce(Db *db, int64_t id, const char *change) {
                                           : tally_add(db, bug.target, TALLY_BUGS, time_now());
 }
 
-int bug_review(Db *db, int64_t id) {
-    CLEANUP(bug_done) Bug bug = { 0 };
-    int64_t passes = 0;
-
+static int reopen(Db *db, int64_t id, const Revisions *revisions) {
     const int r =
-        bug_get(db, id, &bug)
-            ?: db_integer(db, &passes, "SELECT min(passes) FROM example WHERE bug_id = ?1", INT(bug.id));
-    if (r < 0 || bug.status == BUG_IGNORED || (bug.status == BUG_FIXED) == (passes == 1))
-        return r;
-    return bug_set_status(db, bug.id, passes == 1 ? BUG_FIXED : BUG_NEW, NULL)
-               ?: bug_announce(db, bug.id, passes == 1 ? "fixed" : "reopened");
+        db_run(db,
+               "UPDATE bug SET (status, regressed_at, regression_revision, regression_first_bad_revision,"
+               " regression_last_good_revision) = ('new', ?2, ?3, ?4, ?5) WHERE id = ?1",
+               INT(id), INT(time_now()), TEXT(revisions->found), TEXT(revisions->first_bad),
+               TEXT(revisions->last_good));
+    return r ?: bug_announce(db, id, "reopened");
 }
 
-int bug_set_revisions(Db *db, int64_t id, const char *found, const char *first_bad, const char *last_good) {
+int bug_review(Db *db, int64_t id, const Revisions *revisions) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    int64_t mended = 0;
+
+    const int r = bug_get(db, id, &bug) ?: db_integer(db, &mended, "SELECT " NONE_IS_OPEN, INT(bug.id));
+    if (r < 0 || bug.status == BUG_IGNORED || (bug.status == BUG_FIXED) == (mended == 1))
+        return r;
+    if (bug.status == BUG_FIXED)
+        return reopen(db, bug.id, revisions);
+    return bug_set_status(db, bug.id, BUG_FIXED, NULL) ?: bug_announce(db, bug.id, "fixed");
+}
+
+int bug_set_revisions(Db *db, int64_t id, const Revisions *revisions) {
     return db_run(
         db, "UPDATE bug SET (revision, first_bad_revision, last_good_revision) = (?2, ?3, ?4) WHERE id = ?1",
-        INT(id), TEXT(found), TEXT(first_bad), TEXT(last_good));
+        INT(id), TEXT(revisions->found), TEXT(revisions->first_bad), TEXT(revisions->last_good));
 }
 
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {
-    return db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
-                  TEXT(bug_status_names[status]), TEXT(url));
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r == 0 && status == BUG_NEW)
+        r = db_run(db, "UPDATE example SET waived = 0 WHERE bug_id = ?1", INT(id));
+    if (r == 0)
+        r = db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
+                   TEXT(bug_status_names[status]), TEXT(url));
+    return db_end(db, r);
+}
+
+int bug_fix(Db *db, int64_t id) {
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r == 0)
+        r = db_run(db, "UPDATE example SET waived = 1 WHERE bug_id = ?1 AND NOT passes", INT(id));
+    return db_end(db, r ?: bug_set_status(db, id, BUG_FIXED, NULL));
 }
 
 bool bug_url_is_valid(const char *url) {
@@ -164,11 +196,10 @@ int bug_report(Db *db, const Bug *bug, const char *url) {
 
 /* Regrouping is a person's doing, and so is not announced to them. */
 static int settle_status(Db *db, int64_t id) {
-    return db_run(
-        db,
-        "UPDATE bug SET status = CASE WHEN (SELECT min(passes) FROM example WHERE bug_id = ?1) THEN 'fixed'"
-        " WHEN status = 'fixed' THEN 'new' ELSE status END WHERE id = ?1 AND status != 'ignored'",
-        INT(id));
+    return db_run(db,
+                  "UPDATE bug SET status = CASE WHEN " NONE_IS_OPEN " THEN 'fixed'"
+                  " WHEN status = 'fixed' THEN 'new' ELSE status END WHERE id = ?1 AND status != 'ignored'",
+                  INT(id));
 }
 
 int bug_merge(Db *db, int64_t id, int64_t other_id) {
@@ -185,7 +216,7 @@ int bug_merge(Db *db, int64_t id, int64_t other_id) {
 
 static int split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id) {
     int64_t left = 0;
-    int r = bug_create(db, ret_id);
+    int r = bug_create(db, id, ret_id);
 
     for (size_t i = 0; r == 0 && i < count; i++) {
         r = db_run(db, "UPDATE example SET bug_id = ?3 WHERE id = ?2 AND bug_id IN (?1, ?3)", INT(id),

@@ -18,10 +18,19 @@ typedef struct Bug {
     BugStatus status;
     char *url;
 
-    /* Of the source, when it was found or last reopened; each NULL if it is not known. */
+    /* Of the source, when it was first found; each NULL if it is not known. */
     char *revision;           /* of the attempt that found it */
     char *first_bad_revision; /* of the oldest kept build that has it */
     char *last_good_revision; /* of the kept build before that, on which its input passes */
+
+    /* When it last came back after a fix, or ABSENT; and the same three for that time. */
+    int64_t regressed_at;
+    bool regression; /* it has come back, and is not fixed again */
+    char *regression_revision;
+    char *regression_first_bad_revision;
+    char *regression_last_good_revision;
+
+    int64_t split_from; /* the bug in which its first input had been hidden, or ABSENT */
 
     /* Over all its examples. */
     int64_t hits;
@@ -63,18 +72,29 @@ int bug_list_before(Db *db, const char *target, const char *status, int64_t befo
                     BugList *list);
 int bug_count_new(Db *db, int64_t *ret_count);
 
-/* It is no bug until it has an example. */
-int bug_create(Db *db, int64_t *ret_id);
+/* It is no bug until it has an example. split_from may be ABSENT. */
+int bug_create(Db *db, int64_t split_from, int64_t *ret_id);
 
 /* Leaves a notice that it is "new", "reopened" or "fixed". Within a transaction. */
 int bug_announce(Db *db, int64_t id, const char *change);
 
-/* Marks an open bug fixed if all its examples pass, and reopens a fixed one if any fails. */
-int bug_review(Db *db, int64_t id);
+/* Each may be NULL. */
+typedef struct Revisions {
+    const char *found;
+    const char *first_bad;
+    const char *last_good;
+} Revisions;
 
-int bug_set_revisions(Db *db, int64_t id, const char *found, const char *first_bad, const char *last_good);
+int bug_set_revisions(Db *db, int64_t id, const Revisions *revisions);
 
-/* url may be NULL, to leave it. */
+/* Marks an open bug fixed if none of its examples is open, and reopens a fixed one if any is, as a
+ * regression at those revisions. */
+int bug_review(Db *db, int64_t id, const Revisions *revisions);
+
+/* On a person's word. It is reopened when it is next seen to fail. */
+int bug_fix(Db *db, int64_t id);
+
+/* url may be NULL, to leave it. No example of a bug that becomes new stays waived. */
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);
 
 /* Notes where it was reported. A fixed one stays fixed. */

@@ -9,14 +9,25 @@
 #include "db/tally.h"
 
 static const Column columns[] = {
-    PUBLIC(Crash, id, INTEGER),          PUBLIC(Crash, target, TEXT),
-    PUBLIC(Crash, campaign_id, INTEGER), PUBLIC(Crash, kind, TEXT),
-    PUBLIC(Crash, sha256, TEXT),         PUBLIC(Crash, size, INTEGER),
-    PUBLIC(Crash, discovered_at, TIME),  PRIVATE(Crash, path, TEXT),
-    PUBLIC(Crash, verdict, TEXT),        PUBLIC(Crash, problem, TEXT),
-    PUBLIC(Crash, bug_id, INTEGER),      PUBLIC(Crash, kept, BOOL),
-    PRIVATE(Crash, tries, INTEGER),      PRIVATE(Crash, example_id, INTEGER),
-    PRIVATE(Crash, report, TEXT),        { 0 },
+    PUBLIC(Crash, id, INTEGER),
+    PUBLIC(Crash, target, TEXT),
+    PUBLIC(Crash, campaign_id, INTEGER),
+    PUBLIC(Crash, kind, TEXT),
+    PUBLIC(Crash, sha256, TEXT),
+    PUBLIC(Crash, size, INTEGER),
+    PUBLIC(Crash, discovered_at, TIME),
+    PRIVATE(Crash, path, TEXT),
+    PUBLIC(Crash, verdict, TEXT),
+    PUBLIC(Crash, problem, TEXT),
+    PUBLIC(Crash, bug_id, INTEGER),
+    PUBLIC(Crash, kept, BOOL),
+    PRIVATE(Crash, tries, INTEGER),
+    PRIVATE(Crash, example_id, INTEGER),
+    PRIVATE(Crash, report, TEXT),
+    PRIVATE(Crash, lane_id, INTEGER),
+    PUBLIC(Crash, unreplayed, BOOL),
+    PRIVATE(Crash, likeness, TEXT),
+    { 0 },
 };
 
 static const RowType type = { sizeof(Crash), columns };
@@ -149,6 +160,31 @@ int crash_list_kept(Db *db, int64_t example_id, CrashList *list) {
     const int r =
         db_rows(db, &type, list, SELECT_CRASHES " WHERE kept AND example_id = ?1 AND report IS NOT NULL",
                 INT(example_id));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_list_likenesses(Db *db, int64_t example_id, CrashList *list) {
+    return db_rows(db, &type, list,
+                   "SELECT id, ifnull(likeness, '') AS likeness FROM crash INDEXED BY crash_kept"
+                   " WHERE kept AND example_id IS NOT NULL AND report IS NOT NULL AND example_id IN"
+                   " (SELECT id FROM example WHERE bug_id = (SELECT bug_id FROM example WHERE id = ?1))"
+                   " ORDER BY id",
+                   INT(example_id));
+}
+
+int crash_set_surplus(Db *db, int64_t id) {
+    return db_run(
+        db, "UPDATE crash SET report = NULL, likeness = NULL, surplus = path NOT LIKE '/%' WHERE id = ?1",
+        INT(id));
+}
+
+int crash_list_unsorted(Db *db, const Strv *except, int64_t limit, CrashList *list) {
+    AUTO_FREE char *skipped = strv_join(except, " ");
+    const int r =
+        db_rows(db, &type, list,
+                "SELECT * FROM crash INDEXED BY crash_unsorted WHERE lane_id IS NOT NULL AND NOT sorted"
+                " AND NOT " IS_LISTED("target", "?1") " ORDER BY id LIMIT ?2",
+                TEXT(skipped), INT(limit));
     return make_paths_absolute(db, list, r);
 }
 

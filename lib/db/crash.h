@@ -20,8 +20,11 @@ typedef struct Crash {
     int64_t tries;
     int64_t example_id;
     int64_t bug_id;
-    bool kept; /* its file; else it is only counted */
-    char *report;
+    int64_t lane_id; /* ABSENT once it no longer waits */
+    bool kept;       /* its file; else it is only counted */
+    bool unreplayed; /* its verdict rests on the engine's own report */
+    char *report;    /* the replay's, or else the engine's */
+    char *likeness;  /* the longer the start that two of a bug share, the more alike they are */
 } Crash;
 
 typedef DB_LIST(Crash) CrashList;
@@ -48,6 +51,15 @@ int crash_get(Db *db, int64_t id, Crash *crash);
 
 /* Those of an example whose reports are kept. */
 int crash_list_kept(Db *db, int64_t example_id, CrashList *list);
+
+/* Those of an example's whole bug, oldest first, with only their ids and likenesses. */
+int crash_list_likenesses(Db *db, int64_t example_id, CrashList *list);
+
+/* Drops its report, and lets its file go if that is in the state directory. */
+int crash_set_surplus(Db *db, int64_t id);
+
+/* The oldest limit that wait and have not been sorted, but for those of the targets in except. */
+int crash_list_unsorted(Db *db, const Strv *except, int64_t limit, CrashList *list);
 
 /* Up to limit whose files may go now, and the note that one has. */
 int crash_list_surplus(Db *db, int64_t limit, CrashList *list);

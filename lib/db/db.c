@@ -29,11 +29,24 @@ static int file_create(Db *db) {
     return 0;
 }
 
-static int connect_to_nothing(Db *db) {
+static void disconnect(Db *db) {
     db_forget_statements(db);
-    (void) sqlite3_close(db->handle);
-    const int r = db_check(db, sqlite3_open(":memory:", &db->handle));
-    return r < 0 ? r : schema_prepare(db, DB_WRITE);
+    (void) sqlite3_close(TAKE(db->handle));
+}
+
+/* Goes on in memory, in today's format, with a copy of what is open, if anything is. */
+static int connect_to_copy(Db *db) {
+    sqlite3 *memory = NULL;
+    int code = sqlite3_open(":memory:", &memory);
+
+    if (code == SQLITE_OK && db->handle) {
+        sqlite3_backup *backup = must_have(sqlite3_backup_init(memory, "main", db->handle, "main"));
+        (void) sqlite3_backup_step(backup, -1);
+        code = sqlite3_backup_finish(backup);
+    }
+    disconnect(db);
+    db->handle = memory;
+    return db_check(db, code) ?: schema_prepare(db, DB_WRITE);
 }
 
 static int connect_to(Db *db, DbAccess access) {
@@ -41,7 +54,7 @@ static int connect_to(Db *db, DbAccess access) {
     int r = stat(db->path, &st) < 0 ? negative_errno() : 0;
 
     if (r == -ENOENT && access == DB_READ)
-        return connect_to_nothing(db);
+        return connect_to_copy(db);
     if (r == -ENOENT && access == DB_WRITE)
         return error_set(&db->error, r, "no campaign has been started yet: there is no %s", db->path);
     if (r < 0 && access == DB_CREATE && (r = file_create(db)) < 0)
@@ -59,7 +72,19 @@ static int connect_to(Db *db, DbAccess access) {
     (void) sqlite3_db_config(db->handle, SQLITE_DBCONFIG_LOOKASIDE, NULL, 0, 0);
     (void) sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MSEC);
     r = schema_prepare(db, access);
-    return r == -ENODATA ? connect_to_nothing(db) : r;
+    if (r != -ENODATA)
+        return r;
+    disconnect(db);
+    return connect_to_copy(db);
+}
+
+/* A reader brings an older format up to date if it can write the file, and else reads a copy. */
+static int connect_to_older(Db *db) {
+    disconnect(db);
+    (void) connect_to(db, DB_WRITE);
+    disconnect(db);
+    const int r = connect_to(db, DB_READ);
+    return r == -ESTALE ? connect_to_copy(db) : r;
 }
 
 int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
@@ -70,7 +95,9 @@ int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
     if (access != DB_READ)
         (void) umask(007);
 
-    const int r = connect_to(db, access);
+    int r = connect_to(db, access);
+    if (r == -ESTALE)
+        r = connect_to_older(db);
     if (r < 0) {
         *error = db->error;
         return r;
@@ -80,8 +107,7 @@ int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
 }
 
 void db_close(Db *db) {
-    db_forget_statements(db);
-    (void) sqlite3_close(db->handle);
+    disconnect(db);
     strv_done(&db->bells);
     free(db->state);
     free(db->path);

@@ -16,7 +16,7 @@ typedef enum DbAccess {
     DB_CREATE, /* also makes the state directory */
 } DbAccess;
 
-/* Opens the database in the state directory. A writer migrates an older one, and sets the umask
+/* Opens the database in the state directory. An older one is migrated. A writer sets the umask
  * that lets the directory's group share all that is made there. -EPROTO for a newer one. */
 int db_open(const char *state, DbAccess access, Db **ret_db, Error *error);
 void db_close(Db *db);

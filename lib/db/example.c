@@ -35,6 +35,10 @@ static const Column columns[] = {
     PUBLIC(Example, reproduced, INTEGER),
     PRIVATE(Example, stamp, TEXT),
     PUBLIC(Example, passes, BOOL),
+    PUBLIC(Example, waived, BOOL),
+    PRIVATE(Example, unconfirmed, BOOL),
+    PRIVATE(Example, outdated, BOOL),
+    PRIVATE(Example, unsifted, BOOL),
     PUBLIC(Example, results, TEXT),
     PUBLIC(Example, report, TEXT),
     { 0 },
@@ -46,6 +50,10 @@ static const RowType type = { sizeof(Example), columns };
     "SELECT example.*, ?2 || '/' || input AS input, name AS program, digest, nullif(modules, '') AS modules," \
     " build_args, (SELECT ifnull(sum(count), 0) FROM hit WHERE example_id = example.id) AS hits"              \
     " FROM example LEFT JOIN build ON build.id = build_id"
+
+#define SELECT_BRIEF                                                                                          \
+    "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs, reproduced," \
+    " stamp, passes, waived, unconfirmed, outdated, unsifted FROM example"
 
 DEFINE_LIST_DONE(example, ExampleList, &type)
 
@@ -66,37 +74,45 @@ int example_list(Db *db, int64_t bug_id, ExampleList *list) {
                    TEXT(db->state));
 }
 
+int example_get_brief(Db *db, int64_t id, Example *example) {
+    return db_row(db, &type, example, SELECT_BRIEF " WHERE id = ?1", INT(id));
+}
+
 int example_list_brief(Db *db, ExampleList *list) {
-    return db_rows(
-        db, &type, list,
-        "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, stamp, passes"
-        " FROM example ORDER BY id");
+    return db_rows(db, &type, list, SELECT_BRIEF " ORDER BY id");
 }
 
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
                   int64_t *ret_bug_id) {
-    return db_integer(db, ret_id,
-                      "SELECT ifnull(min(iif(shape = ?2, id, NULL)), iif(count(*) >= ?3, min(id), NULL))"
-                      " FROM example WHERE signature = ?1 AND target = ?4",
-                      TEXT(signature), TEXT(shape), INT(SHAPES_MAX), TEXT(target))
-               ?: db_integer(db, ret_bug_id, "SELECT bug_id FROM example WHERE signature = ?1 ORDER BY id",
-                             TEXT(signature));
+    const int r =
+        db_integer(db, ret_id,
+                   "SELECT ifnull(min(iif(shape = ?2, id, NULL)), iif(count(*) >= ?3, min(id), NULL))"
+                   " FROM example WHERE signature = ?1 AND target = ?4 AND NOT passes",
+                   TEXT(signature), TEXT(shape), INT(SHAPES_MAX), TEXT(target));
+    if (r < 0)
+        return r;
+    if (*ret_id != ABSENT)
+        return db_integer(db, ret_bug_id, "SELECT bug_id FROM example WHERE id = ?1", INT(*ret_id));
+    return db_integer(db, ret_bug_id,
+                      "SELECT bug_id FROM example WHERE signature = ?1 AND bug_id NOT IN"
+                      " (SELECT bug_id FROM example WHERE signature = ?1 AND target = ?2 AND passes)"
+                      " ORDER BY passes OR waived, id",
+                      TEXT(signature), TEXT(target));
 }
 
-void example_sign(Example *example, const char *pattern, bool hung) {
-    CLEANUP(signature_done) Signature signature = signature_of(
-        example->report, strlen(example->report), &(SignatureOptions){ example->target, pattern, hung });
+int example_has_input(Db *db, const char *path) {
+    int64_t id;
+    const int r =
+        db_integer(db, &id, "SELECT id FROM example WHERE input = ?1", TEXT(path_below(path, db->state)));
+    return r < 0 ? r : id != ABSENT;
+}
 
-    str_replace(&example->signature, xstrdup(signature.id));
-    str_replace(&example->shape, xstrdup(signature.shape ?: ""));
-    str_replace(&example->pattern, xstrdup(pattern ?: ""));
-    str_replace(&example->kind, xstrdup(kind_name(signature.kind)));
-    str_replace(&example->title, TAKE(signature.title));
-    str_replace(&example->file, TAKE(signature.file));
-    str_replace(&example->results, TAKE(signature.results));
-    example->version = SIGNATURE_VERSION;
-    example->weak = signature.weak;
-    example->line = signature.line;
+int example_waive_removed(Db *db, int64_t id) {
+    const int r = db_run(db,
+                         "UPDATE example AS e SET waived = 1, stamp = '' WHERE id = ?1"
+                         " AND EXISTS (SELECT 1 FROM example WHERE bug_id = e.bug_id AND passes)",
+                         INT(id));
+    return r < 0 ? r : db_changed(db);
 }
 
 int example_save(Db *db, Example *example) {
@@ -104,16 +120,18 @@ int example_save(Db *db, Example *example) {
     return db_integer(
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
-        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23) ON CONFLICT DO UPDATE SET"
+        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27) ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
-        "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes) ="
-        " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23)"
-        " RETURNING id",
+        "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"
+        "  unconfirmed, outdated, unsifted) ="
+        " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,"
+        "  ?24, ?25, ?26, ?27) RETURNING id",
         INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
         TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
         TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
         INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
-        TEXT(e->stamp), INT(e->passes));
+        TEXT(e->stamp), INT(e->passes), INT(e->waived), INT(e->unconfirmed), INT(e->outdated),
+        INT(e->unsifted));
 }
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {
@@ -122,4 +140,11 @@ int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_
         "INSERT INTO hit VALUES (?1, ?2, 1, ?3, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + 1,"
         " first_at = min(first_at, ?3), last_at = max(last_at, ?3), lost_time = lost_time + ?4",
         INT(id), TEXT(target), INT(time), INT(lost_time));
+}
+
+int example_remove_hit(Db *db, int64_t id, const char *target) {
+    return db_run(db,
+                  "UPDATE hit SET count = count - 1, lost_time = lost_time - lost_time / count"
+                  " WHERE example_id = ?1 AND target = ?2 AND count > 0",
+                  INT(id), TEXT(target));
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "db/db.h"
-#include "signature/signature.h"
 
 typedef struct Example {
     int64_t id;
@@ -34,6 +33,12 @@ typedef struct Example {
 
     char *stamp; /* of the build on which it was last replayed */
     bool passes; /* it did not fail there */
+    bool waived; /* it does not hold its bug open: a person has called that fixed, or its target is gone */
+
+    /* What is still to be done. */
+    bool unconfirmed; /* it was filed after one run */
+    bool outdated;    /* its report is from a release whose replays showed less */
+    bool unsifted;    /* its kept artifacts were filed by such reports */
 
     /* From other tables. */
     int64_t hits;
@@ -55,15 +60,32 @@ int example_get(Db *db, int64_t id, Example *example);
 int example_list(Db *db, int64_t bug_id, ExampleList *list);
 int example_list_brief(Db *db, ExampleList *list);
 
-/* The target's one for a finding: that of its shape, or, if the signature has enough shapes, its first.
- * Without one, *ret_id is ABSENT, and *ret_bug_id is the signature's bug or ABSENT. */
+/* The target's one for a finding, among those that do not pass: that of its shape, or, if the signature has
+ * enough shapes, its first. Without one, *ret_id is ABSENT, and *ret_bug_id is the signature's bug or ABSENT.
+ * That is never one whose input for this target and signature passes, since what still fails is another
+ * fault. */
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
                   int64_t *ret_bug_id);
 
-/* Takes the signature from example->report, under today's rules. */
-void example_sign(Example *example, const char *pattern, bool hung);
+/* Whether it holds its bug open. */
+static inline bool example_is_open(const Example *example) {
+    return !example->passes && !example->waived;
+}
+
+/* Reads all but the report, the input and the figures from other tables. */
+int example_get_brief(Db *db, int64_t id, Example *example);
+
+/* Whether any has that absolute path as its input. */
+int example_has_input(Db *db, const char *path);
+
+/* For one whose target is gone: waives it if another of its bug passes, and returns whether it did. It is
+ * replayed if the target comes back. */
+int example_waive_removed(Db *db, int64_t id);
 
 /* Inserts it if its id is 0, and gives it one. Leaves the bug of an old one as it is. */
 int example_save(Db *db, Example *example);
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time);
+
+/* For an artifact that has moved to another example. */
+int example_remove_hit(Db *db, int64_t id, const char *target);

@@ -44,6 +44,12 @@ int failure_record(Db *db, const Failure *failure) {
         INT(failure->campaign_id));
 }
 
+int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, Failure *failure) {
+    return db_row(db, &type, failure,
+                  "SELECT * FROM failure WHERE campaign_id = ?1 AND artifact = ?2 ORDER BY id DESC",
+                  INT(campaign_id), TEXT(name));
+}
+
 int failure_list(Db *db, int64_t campaign_id, FailureList *list) {
     return db_rows(db, &type, list, "SELECT * FROM failure WHERE campaign_id = ?1 ORDER BY id",
                    INT(campaign_id));

@@ -23,5 +23,8 @@ json_t *failure_to_json(const Failure *failure);
 /* Does nothing if the same one is there. */
 int failure_record(Db *db, const Failure *failure);
 
+/* The campaign's latest for the artifact of that name. */
+int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, Failure *failure);
+
 /* Oldest first. */
 int failure_list(Db *db, int64_t campaign_id, FailureList *list);

@@ -32,6 +32,8 @@ typedef struct Value {
 #define TEXT(value) ((Value){ .type = SQLITE_TEXT, .text = (value) })
 /* For "id < ?", where ABSENT lets all through. */
 #define BEFORE(id) INT((id) == ABSENT ? INT64_MAX : (id))
+/* Whether a column's value is among the words of a parameter, which blanks part. */
+#define IS_LISTED(column, words) "instr(' ' || " words " || ' ', ' ' || " column " || ' ')"
 #define VALUES(...) ((const Value[]){ { 0 }, ##__VA_ARGS__, { 0 } } + 1)
 
 /* The type of a field, which also decides how JSON shows it. */
@@ -97,7 +99,8 @@ void db_forget_statements(Db *db);
 void db_ring(Db *db, const char *bell);
 void db_ring_campaign(Db *db, int64_t id);
 
-/* Checks the version and migrates. For a reader, -ENODATA if there are no tables yet. */
+/* Checks the version and migrates. For a reader, -ENODATA if there are no tables yet, and -ESTALE if
+ * they have an older format. */
 int schema_prepare(Db *db, DbAccess access);
 
 void row_read(const Column *column, sqlite3_stmt *statement, int index, void *row);

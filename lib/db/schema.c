@@ -152,7 +152,37 @@ static const char *const steps[] = {
     "  PRIMARY KEY (target, name)"
     ") STRICT, WITHOUT ROWID;",
 
-    "ALTER TABLE campaign ADD COLUMN unsaved_reports INTEGER NOT NULL DEFAULT 0;",
+    "ALTER TABLE campaign ADD COLUMN unsaved_reports INTEGER NOT NULL DEFAULT 0;"
+
+    "ALTER TABLE crash ADD COLUMN sorted INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE crash ADD COLUMN unreplayed INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE crash ADD COLUMN likeness TEXT;"
+    "CREATE INDEX crash_unsorted ON crash (id) WHERE lane_id IS NOT NULL AND NOT sorted;"
+
+    "ALTER TABLE lane ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE lane SET replays = spent > 0;"
+    "ALTER TABLE lane DROP COLUMN spent;"
+    "ALTER TABLE lane ADD COLUMN next_at INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE lane ADD COLUMN signature TEXT;"
+    "ALTER TABLE lane ADD COLUMN shape TEXT;"
+    "ALTER TABLE lane ADD COLUMN build_id INTEGER;"
+    "ALTER TABLE lane ADD COLUMN example_id INTEGER;"
+    "ALTER TABLE lane ADD COLUMN stamp TEXT;"
+    "ALTER TABLE lane ADD COLUMN agreements INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE lane ADD COLUMN mixed INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE lane ADD COLUMN hits INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE lane ADD COLUMN cost INTEGER NOT NULL DEFAULT 0;"
+
+    "ALTER TABLE example ADD COLUMN waived INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE example ADD COLUMN unconfirmed INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE example ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE example ADD COLUMN unsifted INTEGER NOT NULL DEFAULT 0;"
+
+    "ALTER TABLE bug ADD COLUMN split_from INTEGER;"
+    "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"
+    "ALTER TABLE bug ADD COLUMN regression_revision TEXT;"
+    "ALTER TABLE bug ADD COLUMN regression_last_good_revision TEXT;"
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_revision TEXT;",
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))
@@ -209,8 +239,7 @@ int schema_prepare(Db *db, DbAccess access) {
     if (version == 0 && access == DB_READ)
         return -ENODATA;
     if (version < VERSION && access == DB_READ)
-        return error_set(&db->error, -ESTALE,
-                         "%s has an older format; any command that writes will update it", db->path);
+        return -ESTALE;
 
     /* Several processes for each campaign hold a connection, so their caches are small. */
     int r = execute(

@@ -100,7 +100,7 @@ bug() {
 
 @test "a bug names the commits that brought it, keeps its build, and is fixed and reopened by later ones" {
 	fuzzctl update --all
-	good=$revision
+	good=$revision first_good=$revision
 	commit 'abort();'
 	bad=$revision
 	fuzzctl update --all
@@ -130,7 +130,10 @@ bug() {
 	fuzzctl update --all
 	same "$(kept .build)" '7 6'
 	triaged --once
-	same "$(bug '"\(.status) \(.last_good_revision)..\(.first_bad_revision)"')" "new $good..$revision"
+	same "$(bug '"\(.status) \(.regression_last_good_revision)..\(.regression_first_bad_revision)"')" "new $good..$revision"
+	same "$(bug '"\(.revision) \(.last_good_revision)..\(.first_bad_revision)"')" "$bad $first_good..$bad"
+	contains "$(fuzzctl bug show 1)" "came with   ${first_good:0:12}..${bad:0:12}" "back with   ${good:0:12}..${revision:0:12}"
+	contains "$(tail -n 1 notices | jq -r .text)" "Regression of bug 1" "came with ${good:0:12}..${revision:0:12}"
 }
 
 @test "a bug that is older than every kept build gives no range" {

@@ -66,7 +66,7 @@ teardown() {
 	contains "$(tail -n 1 notices | jq -r .text)" 'Regression of bug 1 in letters'
 }
 
-@test "a bug is not fixed while one of its targets or artifacts still fails, or reports say too little" {
+@test "a bug is not fixed while one of its targets still fails, or reports say too little" {
 	cp letters other
 	sed -i 's|^targets: {|&other: {command: [./other]}, |' fuzzpipe.yaml
 	found crash a-long
@@ -79,13 +79,13 @@ teardown() {
 	build_letters -DSMALLEST=2
 	install letters other
 	fuzzctl triage
-	same "$(bugs '"\(.[0].status) \(.[0].size)"')" 'new 2'
+	same "$(bugs 'map("\(.status) \(.size)") | join(",")')" 'fixed 1,new 2'
 
 	found crash s-overflow
 	fuzzctl triage
 	strip letters
 	fuzzctl triage
-	same "$(bugs 'map("\(.status) \(.hits)") | join(",")') $(notices)" 'new 2,new 1 new:1 new:2'
+	same "$(bugs 'map("\(.status) \(.hits)") | join(",")') $(notices)" 'fixed 1,new 1,new 1 new:1 new:2 new:3'
 }
 
 @test "an ignored bug stays ignored and quiet, and status shows what it costs" {
@@ -143,20 +143,6 @@ teardown() {
 	count=$(bugs length)
 	fuzzctl triage
 	same "$(bugs length)" "$count"
-}
-
-@test "new rules sign the kept reports again, and announce nothing" {
-	found crash a1 b1
-	fuzzctl triage
-	before=$(bugs 'map(.signature) | sort | join(" ")')
-	heard=$(notices)
-	# As if an older rule had taken the two for one.
-	sqlite3 state/fuzzpipe.db "UPDATE crash SET example_id = 1; DELETE FROM hit WHERE example_id = 2;
-		DELETE FROM example WHERE id = 2; UPDATE example SET version = 0, signature = 'old'"
-	found crash a2 b2
-	fuzzctl triage
-	same "$(fuzzctl bug show --json 1 | jq -r '[.examples[].signature] | sort | join(" ")')" "$before"
-	same "$(bugs 'map(.id) | join(" ")') $(notices)" "1 $heard"
 }
 
 @test "a timeout is confirmed in scheduled time, and a false one is no bug" {

@@ -102,7 +102,7 @@ export function bugPage(page) {
     else if (previewedSize !== bug.size) [preview, previewedSize] = [await fetchPreview(bug.id, signal), bug.size];
 
     patch(page.root,
-      heading(bug.title, [badge(bug.status), " ", ...joined([`Bug ${bug.id}`, bug.kind, bug.url && trackerLink(bug.url)], " · ")], statusButtons(bug)),
+      heading(bug.title, [badge(bug.status), " ", ...joined([`Bug ${bug.id}`, bug.kind, bug.regression && "regression", bug.url && trackerLink(bug.url)], " · ")], statusButtons(bug)),
       terms("tiles", [
         ["Hits", count(bug.hits)],
         ["First seen", ago(bug.first_seen), date(bug.first_seen)],
@@ -114,6 +114,9 @@ export function bugPage(page) {
         bug.campaign_id !== null && ["Campaign", campaignLink(bug.campaign_id)],
         !!bug.last_good_revision && ["Last good revision", code(bug.last_good_revision)],
         !!bug.first_bad_revision && ["First bad revision", code(bug.first_bad_revision)],
+        !!bug.regressed_at && ["Came back after a fix", date(bug.regressed_at)],
+        !!bug.regression_first_bad_revision && ["Came back with", code(bug.regression_first_bad_revision)],
+        bug.split_from !== null && ["Split from", h("a", { href: `#/bugs/${bug.split_from}` }, `Bug ${bug.split_from}`)],
         ["Signature", [code(bug.signature), bug.weak && quiet(" is weak: it may stand for several bugs")]],
       ]),
       reproducer(bug, full, preview),

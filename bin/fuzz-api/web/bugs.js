@@ -10,7 +10,7 @@ import { PAGE_SIZE, ago, badge, empty, filters, heading, joined, pager, paging, 
 export function bugTable(bugs, withStatus = true) {
   /** @type {Column<Bug>[]} */
   const columns = [
-    { title: "Bug", style: "title", cell: ({ id, title }) => h("a", { href: `#/bugs/${id}`, title }, quiet(`#${id} `), title) },
+    { title: "Bug", style: "title", cell: ({ id, title, regression }) => h("a", { href: `#/bugs/${id}`, title }, quiet(`#${id} `), regression && "Regression: ", title) },
     { title: "Status", style: "state", cell: ({ status }) => badge(status) },
     {
       title: "Targets", style: "name",

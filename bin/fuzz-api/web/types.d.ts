@@ -155,6 +155,10 @@ interface Bug {
   reproduced: Count;
   first_bad_revision: string | null;
   last_good_revision: string | null;
+  regression: boolean;
+  regressed_at: string | null;
+  regression_first_bad_revision: string | null;
+  split_from: number | null;
 }
 
 interface BugExample {

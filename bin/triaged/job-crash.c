@@ -1,0 +1,102 @@
+/* Replaying an artifact, and filing it. */
+#include "base/text.h"
+#include "job.h"
+
+enum {
+    /* With so many of the same report waiting, itself included, the engine has confirmed a bug already. */
+    FLOOD = 3
+};
+
+/* A new build may have mended this example, and the finding is then another fault with its signature. */
+static bool is_stale_twin(JobContext *job, const Example *example, const Finding *finding) {
+    return streq(example->signature, finding->signature.id) && streq(example->target, finding->target) &&
+           !build_is(job->triage, example->target, example->campaign_id, example->stamp);
+}
+
+/* Today's replay may give an example of an earlier release the finding's signature, which is then no news. */
+static bool may_become(const Example *example, const Finding *finding) {
+    const bool hangs = streq(example->kind, kind_name(KIND_TIMEOUT));
+    return example->outdated && !example->passes && hangs == (finding->signature.kind == KIND_TIMEOUT);
+}
+
+/* One that cannot be replayed now does not hold the finding up. */
+static int recheck_first(JobContext *job, const Finding *finding) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    const int is_news = finding_is_news(job->triage, finding);
+
+    int r = is_news < 0 ? is_news : example_list_brief(job->triage->daemon.db, &examples);
+    LIST_FOREACH (example, &examples)
+        if ((r == 0 || r == -EAGAIN) &&
+            (is_stale_twin(job, example, finding) || (is_news && may_become(example, finding))))
+            r = job_recheck(job, example->id);
+    return r == -EAGAIN ? 0 : r;
+}
+
+static bool is_in_flood(Db *db, int64_t crash_id) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    CLEANUP(lane_done) Lane lane = { 0 };
+    int64_t waiting = 0;
+
+    return crash_get(db, crash_id, &crash) == 0 && lane_get(db, crash.lane_id, &lane) == 0 &&
+           lane.signature && queue_count_in_lane(db, lane.id, &waiting) == 0 && waiting >= FLOOD;
+}
+
+/* One run is enough to count a duplicate. A flood must wait until its first crash is filed, so that one gets
+ * its other runs later. */
+static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
+    int r = finding_replay(job, finding, 1, 0);
+    if (r == 0 && !finding->report)
+        r = finding_confirm(job, finding);
+    if (r < 0 || !finding->report)
+        return r;
+
+    r = recheck_first(job, finding) ?: finding_is_news(job->triage, finding);
+    if (r <= 0)
+        return r;
+    finding->unconfirmed = finding->runs == 1 && is_in_flood(job->triage->daemon.db, crash_id);
+    r = finding->unconfirmed ? 0 : finding_confirm(job, finding);
+    return r ?: finding_trace(job, finding);
+}
+
+/* The scheduler may have moved the crash to another lane meanwhile, or have counted it. */
+static int file(JobContext *job, int64_t crash_id, const Finding *finding, Strv *unused) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    CLEANUP(lane_done) Lane lane = { 0 };
+    Db *db = job->triage->daemon.db;
+    int64_t example_id;
+
+    int r = crash_get(db, crash_id, &crash);
+    if (r < 0 || crash.lane_id == ABSENT)
+        return r;
+    r = lane_get(db, crash.lane_id, &lane) ?: crash_file(job->triage, &crash, finding, &example_id, unused);
+    if (r < 0)
+        return r;
+
+    const bool was_trusted = lane_is_trusted(&lane);
+    lane_learn(&lane, finding, example_id);
+    /* A lane that takes long comes round less often. */
+    lane.next_at = time_now() + (time_monotonic() - job->began);
+    if (!was_trusted && lane_is_trusted(&lane))
+        r = queue_unsort(db, lane.id);
+    return r ?: lane_save(db, &lane);
+}
+
+int job_crash(JobContext *job, int64_t crash_id) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    CLEANUP(finding_done) Finding finding = { 0 };
+    CLEANUP(strv_done) Strv unused = { 0 };
+    Db *db = job->triage->daemon.db;
+
+    int r = crash_get(db, crash_id, &crash);
+    if (r < 0 || crash.lane_id == ABSENT)
+        return r;
+    r = finding_of_crash(job, &crash, &finding);
+    if (r == -ENOENT)
+        return queue_finish(db, crash.id, &(Triaged){ .verdict = "missing", .example_id = ABSENT });
+    r = r ?: examine(job, crash.id, &finding);
+    if (r < 0)
+        return r;
+
+    r = db_begin(db, TRANSACTION_DURABLE);
+    return triage_commit(job->triage, r ?: file(job, crash.id, &finding, &unused), &unused);
+}

@@ -1,0 +1,181 @@
+/* Replaying an example and its kept artifacts again: on a new build, or after an upgrade. */
+#include "base/text.h"
+#include "job.h"
+
+enum {
+    RUNS = 3,
+    FLAKY_RUNS = 30, /* a flaky one must pass many times before it is believed */
+    KEPT_TRIED_MAX = 100,
+};
+
+/* An example's kept artifacts, and a finding for each. */
+typedef struct Kept {
+    CrashList crashes;
+    Finding findings[KEPT_TRIED_MAX];
+    size_t count;
+} Kept;
+
+static void kept_done(Kept *kept) {
+    for (size_t i = 0; i < kept->count; i++)
+        finding_done(&kept->findings[i]);
+    crash_list_done(&kept->crashes);
+}
+
+static bool is_flaky(const Example *example) {
+    return example->reproduced < example->runs;
+}
+
+/* A program that was still being written proves nothing. */
+static int replay_whole_build(JobContext *job, Finding *finding, int64_t runs) {
+    const int r = finding_replay(job, finding, runs, 0);
+    if (r == 0 &&
+        !streq(finding->stamp, build_stamp(job->triage, finding->target, finding->campaign_id, true) ?: "?"))
+        return error_set(&job->problem, -EAGAIN, "%s has changed during the replay", finding->target);
+    return r;
+}
+
+static bool has_earlier_twin(const Kept *kept, const Finding *finding) {
+    for (const Finding *earlier = kept->findings; earlier < finding; earlier++)
+        if (earlier->report && streq(earlier->signature.id, finding->signature.id))
+            return true;
+    return false;
+}
+
+static int kept_replay(JobContext *job, const Example *example, Kept *kept) {
+    int r = crash_list_kept(job->triage->daemon.db, example->id, &kept->crashes);
+
+    while (r == 0 && kept->count < MIN(kept->crashes.count, KEPT_TRIED_MAX)) {
+        Finding *finding = &kept->findings[kept->count];
+        r = finding_of_crash(job, &kept->crashes.items[kept->count++], finding);
+        if (r == -ENOENT) {
+            r = 0;
+            continue;
+        }
+        r = r ?: replay_whole_build(job, finding, is_flaky(example) ? RUNS : 1);
+        finding->unconfirmed = true;
+        if (r == 0 && finding->report && !has_earlier_twin(kept, finding))
+            r = finding_trace(job, finding);
+    }
+    return r;
+}
+
+/* Each that fails leaves the example, unless that is still open and has its signature. */
+static int kept_file(JobContext *job, const Example *example, const Kept *kept, Strv *unused) {
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < kept->count; i++) {
+        const Finding *finding = &kept->findings[i];
+        CLEANUP(crash_done) Crash crash = { 0 };
+        int64_t moved_to;
+
+        if (!finding->report || (!example->passes && streq(finding->signature.id, example->signature)))
+            continue;
+        r = crash_get(job->triage->daemon.db, kept->crashes.items[i].id, &crash);
+        if (r == 0 && crash.example_id == example->id)
+            r = crash_file(job->triage, &crash, finding, &moved_to, unused);
+    }
+    return r;
+}
+
+typedef enum Result {
+    RESULT_FAILS,   /* as it did */
+    RESULT_RENAMED, /* as it did, and today's replay tells more of it */
+    RESULT_UNCLEAR, /* it fails, and the report says too little, as from a stripped build */
+    RESULT_MENDED,  /* it passes, or gets as far as another bug */
+} Result;
+
+/* The reports of release 0.1.0 had no stack for a hang, and could lack what the target printed. */
+static bool said_little(const Example *example) {
+    return example->weak || streq(example->kind, kind_name(KIND_TIMEOUT)) ||
+           startswith(example->title, "deadly signal") || startswith(example->title, "exit");
+}
+
+static Result result_of(const Example *example, const Finding *finding) {
+    if (!finding->report)
+        return RESULT_MENDED;
+    if (streq(finding->signature.id, example->signature))
+        return RESULT_FAILS;
+
+    const bool same_build = streq(finding->stamp, example->stamp);
+    const bool same_kind = streq(example->kind, kind_name(finding->signature.kind));
+    if (example->outdated && (same_build || (same_kind && said_little(example))))
+        return RESULT_RENAMED;
+    /* A hang whose stack could not be taken has no place. */
+    const bool placeless = same_kind && finding->signature.kind == KIND_TIMEOUT && !finding->signature.file;
+    return finding->signature.weak || placeless ? RESULT_UNCLEAR : RESULT_MENDED;
+}
+
+static void take_result(const Triage *triage, Example *example, const Finding *finding, Result result) {
+    if (result == RESULT_RENAMED) {
+        str_replace(&example->report, xstrdup(finding->report));
+        example_set_signature(triage, example, &finding->signature);
+        example->unsifted = true;
+    }
+    if (result != RESULT_UNCLEAR) {
+        example->passes = result == RESULT_MENDED;
+        example->waived = false;
+    }
+    /* Only a failure can give it today's report. */
+    example->outdated &= example->passes;
+    str_replace(&example->stamp, xstrdup(finding->stamp));
+}
+
+static int file_recheck(JobContext *job, Example *example, const Finding *finding, Result result,
+                        const Kept *kept, Strv *unused) {
+    const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
+                                  finding->last_good_revision };
+    Db *db = job->triage->daemon.db;
+    int64_t other_id;
+
+    take_result(job->triage, example, finding, result);
+    int r = example_save(db, example) ?: bug_review(db, example->bug_id, &revisions);
+    r = r ?: kept_file(job, example, kept, unused);
+    /* The fix may have laid bare another bug behind it. */
+    if (r == 0 && result == RESULT_MENDED && (r = finding_is_news(job->triage, finding)) > 0)
+        r = finding_file(job->triage, finding, time_now(), ABSENT, &other_id, unused);
+    return r;
+}
+
+int job_recheck(JobContext *job, int64_t example_id) {
+    CLEANUP(example_done) Example example = { 0 }, now = { 0 };
+    CLEANUP(kept_done) Kept kept = { 0 };
+    CLEANUP(strv_done) Strv unused = { 0 };
+
+    int r = example_get(job->triage->daemon.db, example_id, &example);
+    if (r < 0)
+        return r;
+    CLEANUP(finding_done) Finding finding = finding_of_example(&example);
+    r = replay_whole_build(job, &finding, is_flaky(&example) ? FLAKY_RUNS : RUNS);
+    if (r < 0)
+        return r;
+
+    const Result result = result_of(&example, &finding);
+    /* A fix may cover only the reproducer. */
+    if (result == RESULT_MENDED && !example.passes)
+        r = kept_replay(job, &example, &kept);
+    if (r == 0 && finding.report && (!example_is_open(&example) || result == RESULT_MENDED))
+        r = finding_trace(job, &finding);
+    if (r < 0)
+        return r;
+
+    r = job_reread(job, &example, &now);
+    if (r > 0)
+        r = file_recheck(job, &now, &finding, result, &kept, &unused);
+    return triage_commit(job->triage, r, &unused);
+}
+
+int job_sift(JobContext *job, int64_t example_id) {
+    CLEANUP(example_done) Example example = { 0 }, now = { 0 };
+    CLEANUP(kept_done) Kept kept = { 0 };
+    CLEANUP(strv_done) Strv unused = { 0 };
+    Db *db = job->triage->daemon.db;
+
+    int r = example_get(db, example_id, &example) ?: kept_replay(job, &example, &kept);
+    if (r < 0)
+        return r;
+    r = job_reread(job, &example, &now);
+    if (r > 0) {
+        now.unsifted = false;
+        r = example_save(db, &now) ?: kept_file(job, &now, &kept, &unused);
+    }
+    return triage_commit(job->triage, r, &unused);
+}

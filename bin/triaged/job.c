@@ -1,0 +1,45 @@
+/* triaged --job */
+#include "job.h"
+
+#include "base/text.h"
+
+const char *const job_names[JOB_KIND_COUNT] = {
+    [JOB_CRASH] = "crash", [JOB_RECHECK] = "recheck",   [JOB_CONFIRM] = "confirm",
+    [JOB_SIFT] = "sift",   [JOB_MINIMISE] = "minimise",
+};
+
+static int (*const functions[JOB_KIND_COUNT])(JobContext *job, int64_t id) = {
+    [JOB_CRASH] = job_crash, [JOB_RECHECK] = job_recheck,   [JOB_CONFIRM] = job_confirm,
+    [JOB_SIFT] = job_sift,   [JOB_MINIMISE] = job_minimise,
+};
+
+static void job_done(JobContext *job) {
+    staging_done(&job->staging);
+}
+
+int job_run(Triage *triage, const char *text) {
+    CLEANUP(job_done) JobContext job = { .triage = triage, .began = time_monotonic() };
+    AUTO_FREE char *name = xstrndup(text, strcspn(text, ":"));
+    const int kind = name_lookup(job_names, JOB_KIND_COUNT, name);
+    const char *number = startswith(text + strlen(name), ":");
+    int64_t id;
+
+    if (kind < 0 || !number || parse_integer(number, 1, INT64_MAX, &id) < 0)
+        return cli_usage("--job cannot be '%s'; write it like crash:12", text);
+    const int status = cli_daemon_open(&triage->daemon, DB_WRITE, NULL);
+    if (status != CLI_CONTINUE)
+        return status;
+
+    const char *state = triage->daemon.config.state;
+    int r = staging_open(state, "triage", &job.staging);
+    if (r < 0)
+        return cli_fail(EXIT_FAILURE, "cannot make a directory in %s: %s", state, strerror(-r));
+    (void) setenv("TMPDIR", job.staging.path, true);
+
+    r = functions[kind](&job, id);
+    if (r == -EAGAIN)
+        return cli_fail(EXIT_AGAIN, "%s", job.problem.message);
+    if (r < 0 && r != -ECANCELED)
+        return cli_fail(EXIT_FAILURE, "%s", db_message(triage->daemon.db));
+    return EXIT_SUCCESS;
+}

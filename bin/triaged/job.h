@@ -1,0 +1,69 @@
+/* A worker: one piece of work that needs replays. */
+#pragma once
+
+#include "campaign/staging.h"
+#include "triaged.h"
+
+typedef enum JobKind {
+    JOB_CRASH, /* the others are about an example */
+    JOB_RECHECK,
+    JOB_CONFIRM,
+    JOB_SIFT,
+    JOB_MINIMISE,
+    JOB_KIND_COUNT,
+} JobKind;
+
+extern const char *const job_names[JOB_KIND_COUNT];
+
+typedef struct JobContext {
+    Triage *triage;
+    Staging staging;
+    int64_t began;
+    Error problem;
+} JobContext;
+
+/* job.c: runs the job that text names, as NAME:ID. Returns the exit status: EXIT_AGAIN, with the reason on
+ * standard error, if its replays have told nothing. */
+int job_run(Triage *triage, const char *text);
+
+/* Each of the rest returns 0, or -EAGAIN with job->problem, or -ECANCELED if we were told to stop, or the
+ * database's failure. */
+
+/* job-crash.c */
+int job_crash(JobContext *job, int64_t crash_id);
+
+/* job-recheck.c */
+int job_recheck(JobContext *job, int64_t example_id);
+int job_sift(JobContext *job, int64_t example_id);
+
+/* job-example.c */
+int job_confirm(JobContext *job, int64_t example_id);
+int job_minimise(JobContext *job, int64_t example_id);
+
+/* Begins a transaction and reads the example anew. Returns 1 if no other worker has changed what was replayed
+ * of it since it was as before. */
+int job_reread(JobContext *job, const Example *before, Example *now);
+
+/* replay.c */
+
+/* A finding with nothing run yet. */
+Finding finding_of_example(const Example *example);
+
+/* The same for a private copy of the artifact. -ENOENT if that is gone, or is no longer a file. */
+int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding);
+
+/* Runs the finding's input, up to so many times or until it gives a signature that is known. Adds to the runs
+ * that it has had. build is one of those that are kept, or 0 for the present one. */
+int finding_replay(JobContext *job, Finding *finding, int64_t runs, int64_t build);
+
+/* Runs it until it has had all the runs that tell whether it is flaky. */
+int finding_confirm(JobContext *job, Finding *finding);
+
+/* Replaces its input and report with the smallest that has that signature. */
+int finding_minimise(JobContext *job, Finding *finding, const char *signature);
+
+/* trace.c: tries its input on the older builds that are kept, to learn which brought the bug. */
+int finding_trace(JobContext *job, Finding *finding);
+
+/* Returns whether it would make a bug, or reopen one. */
+int finding_is_news(const Triage *triage, const Finding *finding);

@@ -1,0 +1,80 @@
+/* Signing the kept reports again, when the rules or a target's pattern have changed. */
+#include <fcntl.h>
+
+#include "artifact/artifact.h"
+#include "base/text.h"
+#include "schedule.h"
+
+static Signature sign_again(const Triage *triage, const Example *example, const char *report) {
+    return triage_sign(triage, example->target, report, streq(example->kind, kind_name(KIND_TIMEOUT)));
+}
+
+/* Its bug keeps its id, and nothing is announced. */
+static int resign_example(const Triage *triage, int64_t id) {
+    CLEANUP(example_done) Example example = { 0 };
+    const int r = example_get(triage->daemon.db, id, &example);
+    if (r < 0)
+        return r;
+
+    CLEANUP(signature_done) Signature signature = sign_again(triage, &example, example.report);
+    example.outdated |= example.version != SIGNATURE_VERSION;
+    example_set_signature(triage, &example, &signature);
+    return example_save(triage->daemon.db, &example);
+}
+
+static bool is_readable(const char *path) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    return artifact_read(AT_FDCWD, path, &contents) == 0;
+}
+
+/* New rules may tell apart what was one. A kept artifact whose report now has another signature leaves its
+ * example, and so a bug that had been hidden is announced. */
+static int release_hidden(const Triage *triage, int64_t id, Strv *unused) {
+    CLEANUP(example_done) Example example = { 0 };
+    CLEANUP(crash_list_done) CrashList crashes = { 0 };
+    Db *db = triage->daemon.db;
+
+    int r = example_get_brief(db, id, &example) ?: crash_list_kept(db, id, &crashes);
+    LIST_FOREACH (crash, &crashes) {
+        CLEANUP(finding_done) Finding finding = { .target = crash->target,
+                                                  .campaign_id = crash->campaign_id,
+                                                  .input = xstrdup(crash->path),
+                                                  .report = xstrdup(crash->report),
+                                                  .signature = sign_again(triage, &example, crash->report),
+                                                  .stamp = xstrdup(example.stamp),
+                                                  .runs = 1,
+                                                  .reproduced = 1,
+                                                  .unconfirmed = true,
+                                                  .outdated = true };
+        int64_t moved_to;
+        if (r == 0 && !crash->unreplayed && !streq(finding.signature.id, example.signature) &&
+            is_readable(crash->path))
+            r = crash_file(triage, crash, &finding, &moved_to, unused);
+    }
+    return r;
+}
+
+static bool is_due(const Triage *triage, const Example *example) {
+    const char *pattern = config_pattern(&triage->daemon.config, example->target);
+    return example->version != SIGNATURE_VERSION || !streq(example->pattern, pattern ?: "");
+}
+
+int examples_resign(const Triage *triage, const ExampleList *examples) {
+    CLEANUP(strv_done) Strv unused = { 0 };
+    bool any = false;
+
+    LIST_FOREACH (example, examples)
+        any |= is_due(triage, example);
+    if (!any)
+        return 0;
+
+    /* All examples first, since a kept artifact may turn out to be of one that is known. */
+    int r = db_begin(triage->daemon.db, TRANSACTION_DURABLE);
+    LIST_FOREACH (example, examples)
+        if (r == 0 && is_due(triage, example))
+            r = resign_example(triage, example->id);
+    LIST_FOREACH (example, examples)
+        if (r == 0 && example->version != SIGNATURE_VERSION && !example->passes)
+            r = release_hidden(triage, example->id, &unused);
+    return triage_commit(triage, r, &unused);
+}

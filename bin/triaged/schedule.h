@@ -1,0 +1,68 @@
+/* The scheduler. It never waits for a replay, so it goes on counting duplicates while workers run. */
+#pragma once
+
+#include "job.h"
+#include "order.h"
+
+typedef struct Task {
+    JobKind kind;
+    int64_t id;     /* of the crash or the example; 0 for no task */
+    Urgency yields; /* it gives way to a crash that is more urgent than this */
+} Task;
+
+typedef struct Worker {
+    Task task;
+    pid_t pid;
+    int complaints; /* its standard error */
+    bool dismissed;
+} Worker;
+
+/* Names that are passed over until a time. */
+typedef struct Skipped {
+    Strv names;
+    int64_t until;
+} Skipped;
+
+typedef struct Scheduler {
+    Triage *triage;
+    bool once;
+    DB_LIST(Worker) workers;
+    Skipped examples; /* the ids of those whose last job told nothing */
+    Skipped targets;  /* those that another configuration is running in this state */
+    int64_t next_review;
+    int64_t next_tidying;
+    bool review_is_next; /* a crash had the last routine turn */
+    char *last_problem;
+} Scheduler;
+
+/* schedule.c: returns the exit status. */
+int scheduler_run(Triage *triage, bool once);
+void skipped_add(Skipped *skipped, const char *name);
+
+/* workers.c */
+int worker_start(Scheduler *scheduler, Task task);
+
+/* Clears away those that have ended, and puts off what they could not do. */
+int workers_collect(Scheduler *scheduler);
+
+/* Tells one that gives way to that urgency to stop, unless one is stopping already. */
+void workers_make_room(Scheduler *scheduler, Urgency urgency);
+bool workers_have_example(const Scheduler *scheduler, int64_t id);
+Strv workers_crash_ids(const Scheduler *scheduler);
+void workers_end(Scheduler *scheduler);
+
+/* sort.c: reads the engine's report of the crashes that have come, and counts those that it shows to be
+ * duplicates. Returns whether more are ready. */
+int crashes_sort(Scheduler *scheduler);
+
+/* Removes the report that a fork worker has left of a crash. */
+void crash_remove_report(const char *state, const Crash *crash);
+
+/* review.c: finds an example that needs a job, if there is one. */
+int review_examples(Scheduler *scheduler, Task *ret_task);
+
+/* Does what needs no replay: signs reports again, lets go of removed targets, and removes surplus files. */
+int review_tidy(Scheduler *scheduler);
+
+/* resign.c: signs each kept report again whose rules or pattern have changed. */
+int examples_resign(const Triage *triage, const ExampleList *examples);

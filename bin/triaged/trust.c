@@ -1,0 +1,50 @@
+/* When an engine's own report is enough. A lane earns trust from replays, for one build, and loses it as soon
+ * as two of them lead to different examples. */
+#include "base/text.h"
+#include "triaged.h"
+
+enum {
+    /* The engine's report may have another signature than the replay's, as when it has no symbols or its
+     * message was lost. It then takes this many replays that agree. */
+    AGREEMENTS_NEEDED = 3,
+    CHECK_FACTOR = 4, /* the 4th, 16th, 64th... hit is replayed */
+};
+
+bool lane_is_trusted(const Lane *lane) {
+    return !lane->mixed && lane->agreements >= AGREEMENTS_NEEDED;
+}
+
+bool lane_is_learning(const Lane *lane) {
+    return lane->signature && !lane->mixed && !lane_is_trusted(lane) && lane->replays < AGREEMENTS_NEEDED;
+}
+
+bool lane_wants_check(Lane *lane) {
+    int64_t checked = CHECK_FACTOR;
+    lane->hits++;
+    while (checked < lane->hits)
+        checked *= CHECK_FACTOR;
+    return checked == lane->hits;
+}
+
+void lane_forget(Lane *lane) {
+    str_replace(&lane->stamp, NULL);
+    lane->example_id = ABSENT;
+    lane->replays = lane->agreements = lane->hits = 0;
+    lane->mixed = false;
+}
+
+void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
+    if (lane->stamp && !streq(lane->stamp, finding->stamp))
+        lane_forget(lane);
+    lane->replays++;
+    if (!lane->signature || example_id == ABSENT)
+        return;
+
+    /* Results that the engine did not print can differ between crashes whose reports are the same. */
+    lane->mixed |= !streq(lane->shape, finding->signature.shape ?: "");
+    lane->mixed |= lane->example_id != ABSENT && lane->example_id != example_id;
+    lane->agreements += streq(lane->signature, finding->signature.id) ? AGREEMENTS_NEEDED : 1;
+    lane->example_id = example_id;
+    lane->cost = finding->cost;
+    str_replace(&lane->stamp, xstrdup(finding->stamp));
+}

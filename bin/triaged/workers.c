@@ -1,0 +1,123 @@
+/* The scheduler's children. */
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "base/text.h"
+#include "process/spawn.h"
+#include "schedule.h"
+
+#define RETRY_FIRST (15 * SECOND)
+#define RETRY_MAX HOUR
+
+static void say_once(Scheduler *scheduler, const char *subject, const char *problem) {
+    if (!scheduler->last_problem || !streq(scheduler->last_problem, problem))
+        log_warning("cannot triage %s yet: %s", subject, problem);
+    str_replace(&scheduler->last_problem, xstrdup(problem));
+}
+
+/* An example whose replay told nothing is no news: its target may be in the middle of a build. */
+static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is_expected) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    Db *db = scheduler->triage->daemon.db;
+
+    if (task.kind != JOB_CRASH) {
+        AUTO_FREE char *id = xasprintf("%" PRId64, task.id), *subject = xasprintf("example %s", id);
+        skipped_add(&scheduler->examples, id);
+        if (!is_expected)
+            say_once(scheduler, subject, problem);
+        return 0;
+    }
+    const int r = crash_get(db, task.id, &crash);
+    if (r < 0)
+        return r;
+    say_once(scheduler, crash.path, problem);
+    return queue_defer(db, crash.id, MIN(RETRY_FIRST << MIN(crash.tries, 10), RETRY_MAX), problem);
+}
+
+int worker_start(Scheduler *scheduler, Task task) {
+    AUTO_CLOSE int complaints = memfd_create("complaints", MFD_CLOEXEC);
+    CLEANUP(strv_done) Strv argv = { 0 };
+
+    strv_take(&argv, process_sibling("triaged"));
+    cli_config_forward(&scheduler->triage->daemon.choice, &argv);
+    strv_addf(&argv, "--job=%s:%" PRId64, job_names[task.kind], task.id);
+    const pid_t pid = process_spawn(
+        &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, complaints }, .orphan_signal = SIGTERM });
+    if (pid < 0) {
+        AUTO_FREE char *problem = xasprintf("cannot run %s: %s", argv.items[0], strerror(-pid));
+        return put_off(scheduler, task, problem, false);
+    }
+
+    scheduler->workers.items =
+        xreallocarray(scheduler->workers.items, scheduler->workers.count + 1, sizeof(Worker));
+    scheduler->workers.items[scheduler->workers.count++] = (Worker){ task, pid, take_fd(&complaints), false };
+    return 0;
+}
+
+static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
+    if (worker->task.kind != JOB_CRASH)
+        scheduler->next_review = 0;
+    if (status == EXIT_SUCCESS || worker->dismissed)
+        return 0;
+
+    AUTO_FREE char *said = child_output(worker->complaints);
+    AUTO_FREE char *silence = xasprintf("its worker has ended with status %d", status);
+    const char *problem = said[0] == '\0' ? silence : startswith(said, "triaged: ") ?: said;
+    return put_off(scheduler, worker->task, problem, status == EXIT_AGAIN);
+}
+
+int workers_collect(Scheduler *scheduler) {
+    int r = 0;
+    for (size_t i = scheduler->workers.count; r == 0 && i-- > 0;) {
+        Worker *worker = &scheduler->workers.items[i];
+        const int status = process_poll(worker->pid);
+        if (status == -EAGAIN)
+            continue;
+        r = conclude(scheduler, worker, status);
+        closep(&worker->complaints);
+        *worker = scheduler->workers.items[--scheduler->workers.count];
+    }
+    return r;
+}
+
+void workers_make_room(Scheduler *scheduler, Urgency urgency) {
+    Worker *chosen = NULL;
+
+    LIST_FOREACH (worker, &scheduler->workers) {
+        if (worker->dismissed)
+            return;
+        if (urgency < worker->task.yields && (!chosen || worker->task.yields > chosen->task.yields))
+            chosen = worker;
+    }
+    if (chosen) {
+        chosen->dismissed = true;
+        (void) kill(chosen->pid, SIGTERM);
+    }
+}
+
+bool workers_have_example(const Scheduler *scheduler, int64_t id) {
+    LIST_FOREACH (worker, &scheduler->workers)
+        if (worker->task.kind != JOB_CRASH && worker->task.id == id)
+            return true;
+    return false;
+}
+
+Strv workers_crash_ids(const Scheduler *scheduler) {
+    Strv ids = { 0 };
+    LIST_FOREACH (worker, &scheduler->workers)
+        if (worker->task.kind == JOB_CRASH)
+            strv_addf(&ids, "%" PRId64, worker->task.id);
+    return ids;
+}
+
+void workers_end(Scheduler *scheduler) {
+    LIST_FOREACH (worker, &scheduler->workers)
+        (void) kill(worker->pid, SIGTERM);
+    LIST_FOREACH (worker, &scheduler->workers) {
+        (void) process_wait(worker->pid);
+        closep(&worker->complaints);
+    }
+    free(TAKE(scheduler->workers.items));
+    scheduler->workers.count = 0;
+}

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# When a bug counts as fixed. In letters.c, b and p fail one assertion, and each can be mended alone.
+# shellcheck disable=SC2016 # for jq
+
+load ../lib/triage
+
+setup() {
+	triage_setup
+}
+
+statuses() {
+	bugs 'map("\(.id):\(.status)") | join(" ")'
+}
+
+two_targets() {
+	cp letters other
+	sed -i 's|^targets: {|&other: {command: [./other]}, |' fuzzpipe.yaml
+}
+
+@test "kept inputs that still fail when the reproducer is mended become a new bug" {
+	found crash b-first
+	fuzzctl triage
+	found crash p-one p-two b-again
+	fuzzctl triage
+	same "$(statuses) $(cat "$(bugs '.[0].reproducer')")" '1:new b'
+
+	build_letters -DFIXED=98
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:fixed 2:new new:1 new:2'
+	same "$(bugs '.[].reproducer' | xargs cat)" bp
+	same "$(bugs 'map("\(.hits) \(.split_from) \(.reproduced)/\(.runs)") | join(", ")')" '2 null 5/5, 2 1 5/5'
+	contains "$(fuzzctl bug show 2)" 'split from  bug 1'
+
+	found crash p-three
+	fuzzctl triage
+	same "$(statuses) $(bugs '.[1].hits') $(notices)" '1:fixed 2:new 3 new:1 new:2'
+}
+
+@test "a bug keeps the inputs that differ, however late they come" {
+	triage_configure <<<'disk: {duplicates: 3}'
+	found crash b-{1..6}
+	fuzzctl triage
+	found crash p-late
+	fuzzctl triage
+	found crash b-{7..9}
+	fuzzctl triage
+	same "$(awk 1 state/found/* | cut -c1 | sort | xargs)" 'b b p'
+
+	build_letters -DFIXED=98
+	fuzzctl triage
+	same "$(statuses)" '1:fixed 2:new'
+}
+
+@test "an input that fails on the build that mends its bug's reproducer is a new bug, also before the recheck" {
+	found crash b-first
+	fuzzctl triage
+	build_letters -DFIXED=98
+	found crash p-new
+	fuzzctl triage
+	same "$(statuses) $(notices) $(bugs '.[].reproducer' | xargs cat)" '1:fixed 2:new new:1 new:2 bp'
+}
+
+@test "a regression is shown as one until it is fixed again" {
+	found crash a1
+	fuzzctl triage
+	lacks "$(fuzzctl bugs)" regression
+	build_letters -DFIXED=97
+	fuzzctl triage
+	build_letters
+	found crash a2
+	fuzzctl triage
+	same "$(bugs 'map("\(.status) \(.regression) \(.hits)") | join(",")') $(notices)" 'new true 2 new:1 reopened:1'
+	contains "$(fuzzctl bugs)" '(regression)'
+	contains "$(fuzzctl bug show 1)" 'after a fix'
+
+	build_letters -DFIXED=97
+	fuzzctl triage
+	same "$(bugs '.[0] | "\(.status) \(.regression) \(.regressed_at != null)"')" 'fixed false true'
+}
+
+@test "a target that was removed holds no bug open, and repro runs one that exists" {
+	two_targets
+	printf a-long >state/found/crash-1
+	crashwatch --once state/found | campaign-db ingest --target other
+	fuzzctl triage
+	found crash a-more
+	fuzzctl triage
+	same "$(bugs '.[0].target')" other
+
+	triage_configure </dev/null
+	run -77 fuzzctl repro 1
+	contains "$output" '$ fuzz-exec letters '
+	fuzzctl triage
+	same "$(statuses)" 1:new
+
+	build_letters -DFIXED=97
+	fuzzctl triage
+	same "$(statuses) $(bugs '.[0].target')" '1:fixed letters'
+
+	# It comes back, unmended.
+	sed -i 's|^targets: {|&other: {command: [./other]}, |' fuzzpipe.yaml
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:new new:1 reopened:1'
+}
+
+@test "a bug whose only target was removed is not called fixed without evidence" {
+	found crash a1
+	fuzzctl triage
+	configure <<<'budget: {helpers: 1}'
+	fuzzctl triage
+	same "$(statuses)" 1:new
+	fuzzctl bug fix 1
+	fuzzctl triage
+	same "$(statuses)" 1:fixed
+}
+
+@test "bug fix holds until the bug is seen again, by a hit or on a new build" {
+	found crash a1
+	fuzzctl triage
+	fuzzctl bug fix 1
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:fixed new:1'
+	found crash a2
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:new new:1 reopened:1'
+
+	fuzzctl bug fix 1
+	build_letters -DFIXED=98
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:new new:1 reopened:1 reopened:1'
+
+	fuzzctl bug fix 1
+	fuzzctl bug reopen 1
+	found crash a3
+	fuzzctl triage
+	same "$(statuses) $(notices)" '1:new new:1 reopened:1 reopened:1'
+	run -1 fuzzctl bug fix 9
+	contains "$output" 'there is no bug 9'
+}
