@@ -66,8 +66,8 @@ void child_done(Child *child) {
 pid_t child_fork(Child *child) {
     const pid_t parent = getpid();
 
-    child->ended = false;
     child->pid = fork();
+    child->ended = child->pid < 0;
     if (child->pid != 0)
         return child->pid;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
@@ -135,6 +135,19 @@ bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status) {
     *ret_tid = tid;
     *ret_status = status;
     return true;
+}
+
+void child_wait_for_end(Child *child, int timeout) {
+    pid_t tid;
+    int status;
+    /* The SIGCHLD of an end may have been taken already. */
+    if (!child_next_change(child, &tid, &status))
+        child_wait(child, timeout);
+}
+
+void child_wait_until(Child *child, int64_t deadline) {
+    while (!child->ended && time_monotonic() < deadline)
+        child_wait_for_end(child, time_poll_timeout(deadline));
 }
 
 /* Traced threads must be waited for before their process can be, so this waits for any. */

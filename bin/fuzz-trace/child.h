@@ -34,6 +34,12 @@ int child_execute(char **argv);
 /* Copies output and takes signals, until there was either or timeout milliseconds have passed. */
 void child_wait(Child *child, int timeout);
 
+/* The same, and notes the command's end. For when nothing is traced. */
+void child_wait_for_end(Child *child, int timeout);
+
+/* Repeats that until the command has ended or the monotonic deadline has come. */
+void child_wait_until(Child *child, int64_t deadline);
+
 /* Takes the next change of a child or a traced thread, and notes the command's end. Returns false if there
  * is none now. */
 bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status);

@@ -1,7 +1,10 @@
 /* fuzz-trace replay: one run of the command, and the stack that it did not print. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "child.h"
 #include "cli/cli.h"
+#include "crash.h"
+#include "hang.h"
 #include "verbs.h"
 
 /* The terminal is there for its buffering. A program that sees one must not colour its report. */
@@ -17,17 +20,29 @@ static void turn_colour_off(void) {
     }
 }
 
-static void wait_for_end_or_hang(Child *child) {
-    pid_t tid;
-    int status;
-    while (!child->ended && !child->called_hung && child->write_error == 0) {
-        child_wait(child, -1);
-        while (child_next_change(child, &tid, &status))
-            continue;
-    }
+/* Returns the exit status. */
+static int watch(Child *child, const FirstRun *first) {
+    CLEANUP(buffer_done) Buffer block = { 0 };
+
+    while (!child->ended && !child->called_hung && child->write_error == 0)
+        child_wait_for_end(child, -1);
+    if (!child->ended && child->called_hung)
+        hang_describe(child, &block);
+
+    const bool ended = child->ended;
+    const int status = ended ? child->status : EXIT_HUNG;
+    child_finish(child);
+    if (ended)
+        crash_describe(child, first, &block);
+    if (block.size > 0)
+        child_print(child, block.data);
+    return status;
 }
 
 int verb_replay(char **argv) {
+    const FirstRun first = { .argv = argv,
+                             .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR),
+                             .started = time_monotonic() };
     CLEANUP(child_done) Child child;
     Error error;
 
@@ -43,9 +58,7 @@ int verb_replay(char **argv) {
         _exit(child_execute(argv));
     }
 
-    wait_for_end_or_hang(&child);
-    const int status = child.ended ? child.status : EXIT_HUNG;
-    child_finish(&child);
+    const int status = watch(&child, &first);
     if (child.write_error < 0)
         return cli_fail(EXIT_OUR_FAILURE, "cannot write the output: %s", strerror(-child.write_error));
     return status;

@@ -1,4 +1,4 @@
 # fuzz-trace is put into any container, and runs in the target's environment, so it must need no loader and no
 # library. The sanitizers cannot be linked in that way.
-$(BUILD)/bin/fuzz-trace: private LIBS = $(if $(SANITIZE),,-static-pie) -Wl,--as-needed,--gc-sections \
+$(BUILD)/bin/fuzz-trace: private LIBS = $(if $(SANITIZE),,-static-pie) -Wl,--as-needed,--gc-sections,--wrap=dlopen \
 	-ldw -lelf -liberty -lz -llzma -lbz2 -ljansson -lmd -lm

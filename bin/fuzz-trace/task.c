@@ -38,7 +38,6 @@ int task_read(pid_t tid, Task *ret_task) {
         .pid = (pid_t) strtol(field(&status, "Tgid"), NULL, 10),
         .parent = (pid_t) strtol(field(&status, "PPid"), NULL, 10),
         .state = field(&status, "State")[0],
-        .wakings = strtoll(field(&status, "voluntary_ctxt_switches"), NULL, 10),
     };
     (void) snprintf(ret_task->name, sizeof ret_task->name, "%.*s", (int) (rest - name - 1), name + 1);
 

@@ -10,9 +10,8 @@ typedef struct Task {
     pid_t pid; /* of its process */
     pid_t parent;
     char name[16];
-    char state;      /* R if it runs or waits for a core, S if it sleeps, Z if it has ended, ... */
-    int64_t cpu;     /* microseconds */
-    int64_t wakings; /* how often it has gone to sleep */
+    char state;  /* R if it runs or waits for a core, S if it sleeps, Z if it has ended, ... */
+    int64_t cpu; /* microseconds */
 } Task;
 
 typedef struct Tasks {

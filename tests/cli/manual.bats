@@ -114,6 +114,17 @@ unknown_examples() (
 	contains "$output" 'Executed timeout-3f786850'
 }
 
+@test "a hang is found, and the reports of fork mode are kept" {
+	parser hang
+	HANGINPUT
+	run -124 pasted 'fuzz-trace.1: WINCH'
+	contains "$output" 'fuzz-trace: hung in:' hang.c
+
+	parser overflow
+	following 'fuzz-trace.1: workers' 2>log
+	eventually grep -qrs heap-buffer-overflow reports
+}
+
 @test "a CI job fails at a bug, and leaves its SARIF and its corpus" {
 	parser asserts
 	run -1 pasted 'fuzzpipe-recipes.7: --sarif'

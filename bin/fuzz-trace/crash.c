@@ -1,0 +1,152 @@
+#include "crash.h"
+
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "machine.h"
+#include "signature/report.h"
+#include "signature/signature.h"
+#include "task.h"
+#include "unwinder.h"
+#include "verbs.h"
+
+/* The second run may take this long, and SLOWDOWN_MAX times as long as the first. */
+#define RUN_GRACE (30 * SECOND)
+
+enum {
+    SLOWDOWN_MAX = 4,
+    ANY_SIGNAL = -1,
+};
+
+typedef struct Crash {
+    int wanted; /* the signal that ended the first run, or ANY_SIGNAL if a handler hid which */
+    int signal_number;
+    pid_t pid;
+    Buffer frames;
+} Crash;
+
+static void crash_done(Crash *crash) {
+    buffer_done(&crash->frames);
+}
+
+static bool is_fatal(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP;
+}
+
+/* 0 if the first run did not crash. */
+static int signal_of_first_run(const Child *child) {
+    static const char deadly[] = "libFuzzer: deadly signal";
+    if (is_fatal(child->status - 128))
+        return child->status - 128;
+    const bool handled = memmem(buffer_text(&child->excerpt), child->excerpt.size, deadly, strlen(deadly));
+    return child->status != 0 && handled ? ANY_SIGNAL : 0;
+}
+
+static bool printed_a_stack(const Child *child) {
+    AUTO_FREE Report *report = xcalloc(1, sizeof *report);
+    report_read(span_of(buffer_text(&child->excerpt), child->excerpt.size), report);
+    return report->count > 0;
+}
+
+/* Whatever the first run wrote to a descriptor has been said, and must not be said twice. */
+static void silence_descriptors(const FirstRun *first) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (lseek(STDIN_FILENO, first->input_offset, SEEK_SET) < 0)
+        (void) dup2(null, STDIN_FILENO);
+    (void) directory_list("/proc/self/fd", &names);
+    STRV_FOREACH (name, &names) {
+        const int fd = (int) strtol(name, NULL, 10);
+        if (fd != STDIN_FILENO && fcntl(fd, F_GETFD) == 0 && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            (void) dup2(null, fd);
+    }
+}
+
+static bool start_traced(Child *child, const FirstRun *first) {
+    const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_EXITKILL;
+    int gate[2];
+    char byte;
+
+    if (pipe2(gate, O_CLOEXEC) < 0)
+        return false;
+    AUTO_CLOSE int wait_end = gate[0], open_end = gate[1];
+    const pid_t pid = child_fork(child);
+    if (pid == 0) {
+        closep(&open_end);
+        silence_descriptors(first);
+        (void) setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+        _exit(read(wait_end, &byte, 1) == 1 ? child_execute(first->argv) : EXIT_OUR_FAILURE);
+    }
+    return pid > 0 && ptrace(PTRACE_SEIZE, pid, NULL, options) == 0 && write(open_end, "", 1) == 1;
+}
+
+/* After a call through a bad pointer the thread is in no function, and the place is its caller. */
+static Stack read_stack_of_caller(Unwinder *unwinder, pid_t tid) {
+    Registers actual, caller;
+    if (!machine_get_registers(tid, &actual) || !machine_get_caller(tid, &caller))
+        return (Stack){ 0 };
+    caller.pc--; /* within the call */
+    (void) machine_set_registers(tid, caller);
+    const Stack stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
+    (void) machine_set_registers(tid, actual);
+    return stack;
+}
+
+/* A program may handle such a signal and go on, so each replaces the one before. */
+static void note_signal(Crash *crash, pid_t tid, int number) {
+    CLEANUP(unwinder_freep) Unwinder *unwinder = unwinder_new(tid);
+    unsigned printed = 0;
+    Task task;
+
+    if (!unwinder || task_read(tid, &task) < 0)
+        return;
+    CLEANUP(stack_done) Stack stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
+    if (stack.count == 0)
+        stack = read_stack_of_caller(unwinder, tid);
+
+    crash->signal_number = number;
+    crash->pid = task.pid;
+    buffer_clear(&crash->frames);
+    for (size_t i = stack.count; i-- > 0;)
+        site_print(stack.frames[i].site, stack.frames[i].site->depth, &printed, &crash->frames);
+}
+
+/* Returns whether the process that got the signal has ended badly. We look no further, since a wrapper
+ * may pass the news on by raising the same signal. */
+static bool follow(Child *child, Crash *crash, int64_t deadline) {
+    while (!child->ended && !child->called_hung && !child->told_to_end && time_monotonic() < deadline) {
+        pid_t tid;
+        int status;
+        if (!child_next_change(child, &tid, &status)) {
+            child_wait(child, time_poll_timeout(deadline));
+        } else if (WIFSTOPPED(status)) {
+            const int number = status >> 16 == 0 ? WSTOPSIG(status) : 0;
+            if (crash->wanted == ANY_SIGNAL ? is_fatal(number) : number == crash->wanted)
+                note_signal(crash, tid, number);
+            (void) ptrace(PTRACE_CONT, tid, NULL, (long) number);
+        } else if (tid == crash->pid && status != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void crash_describe(Child *child, const FirstRun *first, Buffer *out) {
+    CLEANUP(crash_done) Crash crash = { .wanted = signal_of_first_run(child) };
+    const int64_t now = time_monotonic(), deadline = now + RUN_GRACE + SLOWDOWN_MAX * (now - first->started);
+
+    if (crash.wanted == 0 || child->told_to_end || printed_a_stack(child))
+        return;
+    child->called_hung = false;
+    if (start_traced(child, first) && follow(child, &crash, deadline) && crash.frames.size > 0)
+        buffer_printf(out, SIGNATURE_SIGNAL "%s" SIGNATURE_SIGNAL_IN "\n%s\n",
+                      sigabbrev_np(crash.signal_number), buffer_text(&crash.frames));
+    child_finish(child);
+}

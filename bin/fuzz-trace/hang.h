@@ -1,0 +1,8 @@
+/* Says where the command hangs. */
+#pragma once
+
+#include "child.h"
+
+/* Sets out to the block of frames, or to one line that says why there is none. Adds nothing if the command
+ * has ended by itself meanwhile. */
+void hang_describe(Child *child, Buffer *out);

@@ -1,0 +1,33 @@
+/* What differs between processors, for a thread that ptrace has stopped. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#if defined(__x86_64__)
+#define MACHINE_TRAP "\xcc"    /* int3 */
+#define MACHINE_TRAP_ADVANCE 1 /* how far past a trap the thread stops */
+#define MACHINE_DWARF_STACK_POINTER 7
+#elif defined(__aarch64__)
+#define MACHINE_TRAP "\x00\x00\x20\xd4" /* brk #0 */
+#define MACHINE_TRAP_ADVANCE 0
+#define MACHINE_DWARF_STACK_POINTER 31
+#else
+#error "fuzz-trace knows the registers and breakpoints of x86-64 and AArch64 only"
+#endif
+
+#define MACHINE_TRAP_SIZE (sizeof MACHINE_TRAP - 1)
+
+typedef struct Registers {
+    uint64_t pc, sp;
+} Registers;
+
+bool machine_get_registers(pid_t tid, Registers *ret_registers);
+bool machine_set_registers(pid_t tid, Registers registers);
+
+/* What the caller's registers are, if the thread has made a call and nothing since. */
+bool machine_get_caller(pid_t tid, Registers *ret_registers);
+
+/* Exchanges the MACHINE_TRAP_SIZE bytes at address, which may be read-only, with those at code. */
+bool machine_swap_code(pid_t tid, uint64_t address, char *code);

@@ -1,0 +1,49 @@
+/* What is known of one address in a process's code. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+typedef struct Addresses {
+    uint64_t *items;
+    size_t count;
+} Addresses;
+
+void addresses_add(Addresses *addresses, uint64_t address);
+void addresses_done(Addresses *addresses);
+
+/* A function, and the place in it. What is unknown is NULL or 0. */
+typedef struct Scope {
+    char *function;
+    char *file;
+    int line, column;
+} Scope;
+
+typedef struct Site {
+    uint64_t address; /* of a caller, one byte before that to which its callee returns */
+    const char *module;
+    uint64_t offset;
+    bool unwindable; /* the module says how to find the caller from here; otherwise that is a guess */
+    Scope *scopes;   /* the function itself, then each that is inlined in the one before; at least one */
+    size_t depth;
+} Site;
+
+/* Adds an empty innermost scope. */
+Scope *site_add_scope(Site *site);
+void site_done(Site *site);
+
+/* The name of the function itself, or NULL. */
+const char *site_function(const Site *site);
+
+/* A symbol of C++ or Rust as its source would write it, and any other as it is. */
+char *symbol_demangle(const char *symbol);
+
+/* Frames are printed as the sanitizers do, innermost first, up to this many. */
+enum {
+    PRINTED_FRAMES_MAX = 256
+};
+
+/* Appends a frame for each of the outermost depth scopes, and counts them in *number. */
+void site_print(const Site *site, size_t depth, unsigned *number, Buffer *out);

@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# fuzz-trace names the function that holds the loop, whatever it calls and however it was built.
+# shellcheck disable=SC2154,SC2016 # background sets pid, and the inner shell expands its own words
+
+load ../lib/common
+
+setup() {
+	enter_scratch
+}
+
+teardown() {
+	end_background
+}
+
+# call_hung COMMAND...: replays it on ./input, calls it hung once it has begun, and sets $status and $output.
+call_hung() {
+	rm -f printed
+	background fuzz-trace replay -- "$@" <input >printed
+	eventually grep -qs begun printed
+	kill -WINCH "$pid"
+	status=0
+	wait "$pid" || status=$?
+	output=$(grep -v '^[0-9]*$' printed)
+}
+
+# The deepest function of the test's own sources.
+place() {
+	sed -nE 's|^    #[0-9]+ 0x[0-9a-f]+ in (.+) /.*/data/trace/.*|\1|p' <<<"$output" | head -n 1
+}
+
+# hangs_in FUNCTION...: ./hangs is found to hang in each, when the input names it.
+hangs_in() {
+	local function
+	for function in "$@"; do
+		printf %s "$function" >input
+		call_hung ./hangs input
+		same "$status $(place)" "124 $function" || fail "$output" || return
+	done
+}
+
+build() {
+	needs "$1"
+	AFL_QUIET=1 "$@" -g -o hangs "$DATA/trace/hangs.c"
+}
+
+@test "a busy loop is found at -O2 with ASan, whatever it calls" {
+	build clang -O2 -fsanitize=fuzzer,address
+	hangs_in tight slow_callee inlined_callee inlined_loop library_callee printing forking spinning_worker parse_list
+	# The loop is in the fourth list, and not in those that it parses.
+	same "$(grep -c ' in parse_list ' <<<"$output")" 4
+	contains "$output" 'fuzz-trace: hung in:' ' in fuzzer::Fuzzer::ExecuteCallback(unsigned char const*, unsigned long) ('
+}
+
+@test "other builds give the same places" {
+	for flags in 'clang -O0 -fsanitize=fuzzer,address' 'clang-19 -O2 -fsanitize=fuzzer' 'gcc -O2 -no-pie -DWITH_MAIN' \
+		'afl-clang-fast -DWITH_MAIN'; do
+		# shellcheck disable=SC2086 # several words
+		build $flags
+		hangs_in slow_callee inlined_callee inlined_loop
+	done
+}
+
+@test "a hang that sleeps is found, and not in libFuzzer's own thread" {
+	build clang-19 -O1 -fsanitize=fuzzer,address
+	hangs_in sleeping_callee deadlock waking_worker
+}
+
+@test "a loop that catches what its callee throws is found, in a shared library too" {
+	needs clang++
+	clang++ -g -O2 -shared -fPIC -o libretry.so "$DATA/trace/retry.cc"
+	clang++ -o retry "$PWD/libretry.so"
+	touch input
+	call_hung ./retry
+	same "$status $(place)" '124 codec::Reader::retry(char const*) const'
+}
+
+@test "a loop is found in Rust, under both manglings" {
+	needs rustc
+	touch input
+	for flags in -Copt-level=0 '-O -Csymbol-mangling-version=v0'; do
+		# shellcheck disable=SC2086 # several words
+		HOME=$REAL_HOME rustc -g $flags -o spin "$DATA/trace/spin.rs"
+		call_hung ./spin
+		same "$status $(place | tr -d '<>')" '124 spin::Reader::skip'
+	done
+}
+
+@test "a loop is found in Go" {
+	needs go
+	go build -o spin "$DATA/trace/spin.go"
+	touch input
+	call_hung ./spin
+	same "$status $(place)" '124 main.skip'
+}
+
+@test "a stripped program gives the same offsets in each run, and others for another loop" {
+	build gcc -O1 -s -DWITH_MAIN
+	offsets() {
+		printf %s "$1" >input
+		call_hung ./hangs
+		grep -o 'hangs+0x[0-9a-f]*' <<<"$output" | xargs >"$2"
+	}
+	offsets slow_callee first
+	offsets slow_callee second
+	offsets parse_list other
+	contains "$(<first)" hangs+0x
+	cmp first second
+	not cmp -s first other
+}
+
+@test "the target is found below a shell, in a pipeline, and in a sandbox with or without a fuzz-trace of its own" {
+	needs bwrap
+	build gcc -DWITH_MAIN
+	printf deadlock >input
+	call_hung sh -c './hangs <input >/dev/stderr | cat; exit'
+	same "$status $(place)" '124 deadlock'
+
+	printf slow_callee >input
+	sandbox=(bwrap --unshare-all --cap-drop ALL --ro-bind / / --proc /proc --dev /dev --tmpfs /mnt --ro-bind hangs /mnt/hangs)
+	call_hung "${sandbox[@]}" /mnt/hangs
+	same "$status $(place)" '124 slow_callee'
+	call_hung "${sandbox[@]}" fuzz-trace replay -- /mnt/hangs
+	same "$status $(place) $(grep -c '^fuzz-trace:' <<<"$output")" '124 slow_callee 1'
+}
+
+@test "a run that was only slow ends as it would have, with its check for leaks" {
+	build clang -fsanitize=fuzzer,address
+	printf slow >input
+	call_hung ./hangs input
+	same "$status" 0
+	contains "$output" 'Executed input'
+	lacks "$output" fuzz-trace:
+}
+
+@test "a hang that cannot be traced is killed all the same, and a line says why" {
+	needs strace
+	build gcc -DWITH_MAIN
+	printf tight >input
+	call_hung strace -o /dev/null ./hangs
+	same "$status" 124
+	contains "$output" 'fuzz-trace: no stack of the hang: cannot trace process' 'Operation not permitted'
+}
