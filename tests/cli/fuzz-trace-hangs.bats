@@ -75,11 +75,11 @@ build() {
 }
 
 @test "a loop is found in Rust, under both manglings" {
-	needs rustc
+	needs /usr/bin/rustc
 	touch input
 	for flags in -Copt-level=0 '-O -Csymbol-mangling-version=v0'; do
 		# shellcheck disable=SC2086 # several words
-		HOME=$REAL_HOME rustc -g $flags -o spin "$DATA/trace/spin.rs"
+		/usr/bin/rustc -g $flags -o spin "$DATA/trace/spin.rs"
 		call_hung ./spin
 		same "$status $(place | tr -d '<>')" '124 spin::Reader::skip'
 	done

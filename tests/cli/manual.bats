@@ -116,7 +116,7 @@ unknown_examples() (
 
 @test "a hang is found, and the reports of fork mode are kept" {
 	parser hang
-	HANGINPUT
+	printf BOXj0 >timeout-3f786850
 	run -124 pasted 'fuzz-trace.1: WINCH'
 	contains "$output" 'fuzz-trace: hung in:' hang.c
 

@@ -1,5 +1,5 @@
 // A method that loops, and spends its time in a callee.
-use std::hint::black_box;
+use std::ptr::read_volatile;
 
 struct Reader(Vec<u8>);
 
@@ -11,7 +11,7 @@ impl Reader {
 
     #[inline(never)]
     fn skip(&self) {
-        while black_box(self).checksum() != 7 {}
+        while unsafe { read_volatile(&self) }.checksum() != 7 {}
     }
 }
 
