@@ -126,7 +126,7 @@ static void add_offsets(Key *key, Stack stack) {
     int added = 0;
     for (const Frame *frame = stack.at; frame < stack.end && added < OFFSETS_MAX; frame++) {
         if (frame->owner == OWNER_RUNTIME) {
-            if (frame_in_system_library(frame) && added <= HANDLER_FRAMES && frame + 1 < stack.end &&
+            if (frame_in_system_library(frame) && added <= HANDLER_FRAMES && frame + 2 < stack.end &&
                 !frame_in_system_library(frame + 1))
                 shown = NULL;
             continue;

@@ -234,6 +234,9 @@ static void find_owners(const Report *report, Frame *deepest, Frame *end) {
     Frame *harness = mark_runtime(deepest, end);
     if (!harness)
         return;
+    /* The unwinder got no further, as in a static C library that has no tables for it. */
+    if (end - deepest == 1 && !frame_has_source(harness) && !frame_is_harness(harness))
+        return;
     if (failure->deliberate)
         mark_library_internals(deepest, harness);
     const Frame *checker = failure->deliberate ? frame_in_message(report, deepest, harness) : NULL;

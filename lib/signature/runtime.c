@@ -42,7 +42,8 @@ static const Span bare_names[] = {
     WORD("wcscmp"), WORD("wmemcpy"), WORD("mbstowcs"), WORD("wcstombs"), WORD("iconv"), WORD("inet_pton"),
     WORD("inet_ntop"), WORD("inet_aton"), WORD("regcomp"), WORD("regexec"), WORD("realpath"), WORD("fscanf"),
     WORD("fflush"), WORD("sleep"), WORD("usleep"), WORD("nanosleep"), WORD("clock_nanosleep"), WORD("pause"),
-    WORD("poll"), WORD("select"), WORD("syscall"),
+    WORD("poll"), WORD("select"), WORD("syscall"), WORD("_int_malloc"), WORD("_int_free"),
+    WORD("_int_realloc"), WORD("__free"), WORD("__malloc"), WORD("__realloc"), WORD("__calloc"),
 };
 /* The same, for those that call the target. */
 static const Span bare_callers[] = {
@@ -197,6 +198,7 @@ Callees runtime_callees(const Frame *frame) {
     Span name = name_span(&text);
     (void) (span_take(&name, "__interceptor_") || span_take(&name, "___interceptor_") ||
             span_take(&name, "__GI_"));
+    (void) span_take(&name, "__libc_");
     if (SPAN_MATCHES(name, MATCH_WHOLE, ending_names) || span_starts(name, "__ubsan_handle_"))
         return CALLEES_ENDING;
     if (SPAN_MATCHES(name, MATCH_WHOLE, bare_names) || span_starts(name, "__asan_") ||

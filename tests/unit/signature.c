@@ -123,6 +123,8 @@ static void the_target_counts_only_where_the_stack_does_not(void **state) {
                                          ANNOUNCED("A", "1", "B", "2") };
     const SignatureOptions one = { .target = "one" }, two = { .target = "two" };
     (void) state;
+    assert_false(same_id(SIGNAL("SEGV") BARE(0, "get_meta", "/out/toy+0x1"), one,
+                         SIGNAL("SEGV") BARE(0, "get_meta", "/out/toy+0x1"), two));
     assert_true(same_id(OVERFLOW FRAME(0, "f", "a.c:1"), one, OVERFLOW FRAME(0, "f", "a.c:1"), two));
     for (size_t i = 0; i < ARRAY_SIZE(apart); i++)
         assert_false(same_id(apart[i], one, apart[i], two));
