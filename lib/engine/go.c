@@ -124,9 +124,16 @@ bool go_read_line(Signs *signs, const char *line) {
 }
 
 static void read_line(Signs *signs, const char *line) {
+    const char *reason;
+
     signs->alive |= startswith(line, ENGINE_RUNNING) != NULL;
     if (streq(line, "PASS") && !signs->alive)
         refuse_start(signs, "the fuzz function was skipped, by f.Skip or by TestMain");
+    /* Go fails the test for an input that it cannot parse, which says nothing of the target. */
+    if (strstr(line, ": \"" GO_SEEDS "/") && (reason = strstr(line, "/input\": "))) {
+        AUTO_FREE char *message = xasprintf("Go cannot read it%s", reason + strlen("/input\""));
+        refuse_start(signs, message);
+    }
     if (!go_read_line(signs, line))
         complaint_read_line(signs, line);
 }

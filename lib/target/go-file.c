@@ -16,7 +16,8 @@
 #define BLANKS " \t\r"
 
 enum {
-    NESTING_MAX = 100
+    DECLARATION_MAX = 1024,
+    NESTING_MAX = 100,
 };
 
 /* The words that mean something at the end of a file's name, each between spaces. */
@@ -77,7 +78,7 @@ void go_file_functions(const char *text, Strv *names) {
     if (regcomp(&declaration, pattern, REG_EXTENDED) != 0)
         return;
     for (const char *at = code; (at = strstr(at, "func Fuzz")); at++) {
-        AUTO_FREE char *head = xstrndup(at, (size_t) (after(at, ")") - at));
+        AUTO_FREE char *head = xstrndup(at, DECLARATION_MAX);
         if (regexec(&declaration, head, ARRAY_SIZE(match), match, 0) == 0)
             strv_take(names, xstrndup(head + match[1].rm_so, (size_t) (match[1].rm_eo - match[1].rm_so)));
     }

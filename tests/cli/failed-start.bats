@@ -59,14 +59,14 @@ aflpp_toy() {
 @test "AFL++ reads such a dictionary too, and what it has against one is passed on" {
 	aflpp_toy
 	printf '# SQL\r"SELECT"\r"FROM"\r' >out/afl.dict
-	printf '"WHERE"\rLIMIT\r' >more
-	configure <<<$'sources: [{directory: out}]\ntargets: {afl: {engine-args: [-E, 50, -x, ../more@1]}}'
+	printf '"WHERE"\rLIMIT\r' >extra
+	configure <<<$'sources: [{directory: out}]\ntargets: {afl: {engine-args: [-E, 50, -x, ../extra@1]}}'
 	run -0 fuzzctl run afl --for 60s
 	same "$(reasons 1)" completed
-	contains "$output" 'does not use all of its dictionary' ../more 'pair in line 2'
+	contains "$output" 'does not use all of its dictionary' ../extra 'pair in line 2'
 	contains "$(fuzzctl logs afl)" 'Loaded a total of 3 extras'
-	rm more
-	refused afl 'because of its dictionary' "Unable to open '../more': No such file"
+	rm extra
+	refused afl 'because of its dictionary' "Unable to open '../extra': No such file"
 }
 
 @test "libFuzzer's and the sanitizers' refusals are quoted" {

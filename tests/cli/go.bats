@@ -183,3 +183,19 @@ has_bugs() {
 	run -78 fuzzctl --config new.yaml init shop/go.mod
 	contains "$output" 'gives no target' 'func FuzzXxx'
 }
+
+@test "an input that Go cannot parse is no failure, so minimising never ends at one" {
+	mkdir shop/p
+	printf 'package p\nimport "testing"\n%s\n' \
+		'func FuzzLong(f *testing.F) { f.Add("a"); f.Fuzz(func(t *testing.T, s string) { if len(s) > 2 { t.Fail() } }) }' >shop/p/p_test.go
+	fuzzctl update p.FuzzLong
+	echo raw >raw
+	run -125 fuzz-exec p.FuzzLong raw
+	contains "$output" 'Go cannot read it: unmarshal'
+	printf 'go test fuzz v1\nint(1)\n' >other
+	run -125 fuzz-exec p.FuzzLong other
+	contains "$output" 'Go cannot read it: mismatched types'
+	printf 'go test fuzz v1\nstring("aaaaaaaa")\n' >long
+	fuzz-triage minimise -o short long -- fuzz-exec p.FuzzLong
+	same "$(cat short)" $'go test fuzz v1\nstring("aaa")'
+}

@@ -212,3 +212,16 @@ teardown() {
 	PATH=$PWD/path:$PATH run -0 --separate-stderr fuzzctl run "$TOYS/steady" -- -runs=10
 	contains "$stderr" 'steady runs unconfined: bwrap: No permissions'
 }
+
+@test "libFuzzer's finding the same input again spends no retry, in fork mode too" {
+	needs clang
+	clang -fsanitize=fuzzer -x c -o one - <<<'#include <stddef.h>
+		int LLVMFuzzerTestOneInput(const char *data, size_t size) { if (size == 1 && *data == 120) __builtin_trap(); return 0; }'
+	for workers in 0 1; do
+		background fuzzctl run ./one --keep-going --retries 0 -- -max_len=1 -fork=$workers
+		eventually holds $((workers + 1)) '.attempt_count > 3'
+		kill -TERM "$pid"
+		wait "$pid" || (($? == 1))
+		holds one '.exit_reason == "stopped" and .crash_count == 1 and .attempts[2].reason == "finding"'
+	done
+}
