@@ -35,6 +35,9 @@ static int try_candidate(const Buffer *candidate, void *context) {
         return error_set(trial->error, r, "cannot write %s: %m", trial->path);
 
     r = run_once(trial->options, trial->signals, trial->path, trial->bounds, &run, trial->error);
+    /* The artifact itself has run, so this one is in a form that the engine refuses, as Go does. */
+    if (r == -ENOEXEC)
+        return 0;
     if (r < 0)
         return r;
     if (run.outcome != OUTCOME_FAILED || !is_same_bug(&run.signature, &trial->best->signature))

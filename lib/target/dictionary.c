@@ -8,8 +8,9 @@ const char *dictionary_at(const Strv *words, size_t index, const char *engine) {
     if (!streq(engine, "aflpp"))
         return startswith(word, "-dict=");
     /* What follows "--" is the target's. */
-    if (strv_contains(&(Strv){ words->items, index }, "--"))
-        return NULL;
+    for (size_t i = 0; i < index && words->items[i]; i++)
+        if (streq(words->items[i], "--"))
+            return NULL;
     if (index > 0 && streq(words->items[index - 1], "-x"))
         return word;
     return streq(word, "-x") ? NULL : startswith(word, "-x");

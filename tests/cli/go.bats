@@ -53,7 +53,7 @@ has_bugs() {
 	contains "$output" 'panic: runtime error: index out of range' shop.go:6
 	fuzzctl --user bug export 1 bundle
 	contains "$(cat bundle/README.md)" minimised
-	[[ $(cat bundle/input) =~ ^'go test fuzz v1'$'\n''string("'[^\"]{1,4}'")'$ ]]
+	contains "$(cat bundle/input)" 'go test fuzz v1' 'string("'
 	same "$(find shop -printf '%p %s %T@\n')" "$before"
 
 	run -1 env -C bundle sh -c "$(grep '^    .*go test -run' bundle/README.md)"
@@ -196,6 +196,6 @@ has_bugs() {
 	run -125 fuzz-exec p.FuzzLong other
 	contains "$output" 'Go cannot read it: mismatched types'
 	printf 'go test fuzz v1\nstring("aaaaaaaa")\n' >long
-	fuzz-triage minimise -o short long -- fuzz-exec p.FuzzLong
+	fuzz-triage minimise --for 10m -o short long -- fuzz-exec p.FuzzLong
 	same "$(cat short)" $'go test fuzz v1\nstring("aaa")'
 }

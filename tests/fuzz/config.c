@@ -8,6 +8,7 @@
 #include "compose/merge.h"
 #include "config/config.h"
 #include "config/input.h"
+#include "target/go-file.h"
 #include "target/manifest.h"
 #include "target/matrix.h"
 #include "target/options.h"
@@ -62,5 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         assert(matrix.count > 0);
     read_services(text, &variables, &warnings);
     manifest_binaries(text, &env);
+    go_file_functions(text, &env);
+    (void) go_file_is_built("a_test.go", text, &variables);
     return 0;
 }
