@@ -15,6 +15,9 @@
 #include "signature/excerpt.h"
 #include "verbs.h"
 
+/* Long enough for a command to remove its container. */
+#define GRACE (5 * SECOND)
+
 /* How long we wait for what we have killed. Only a process stuck in the kernel takes that long. */
 #define KILL_PATIENCE (10 * SECOND)
 
@@ -93,6 +96,8 @@ static bool copy_some(Child *child) {
     const ssize_t size = read(child->master, chunk, sizeof chunk);
     if (size <= 0)
         return false;
+    if (child->muted)
+        return true;
     write_out(child, chunk, (size_t) size);
     excerpt_append(&child->excerpt, chunk, (size_t) size);
     return true;
@@ -159,6 +164,18 @@ static bool reap_all(void) {
     return tid < 0;
 }
 
+static void copy_rest(Child *child) {
+    for (int reads = 0; reads < LAST_READS_MAX && copy_some(child);)
+        reads++;
+}
+
+void child_ask_to_end(Child *child) {
+    copy_rest(child);
+    child->muted = true;
+    tree_signal_below(getpid(), SIGTERM);
+    child_wait_until(child, time_monotonic() + GRACE);
+}
+
 void child_finish(Child *child) {
     const int64_t deadline = time_monotonic() + KILL_PATIENCE;
 
@@ -169,8 +186,7 @@ void child_finish(Child *child) {
         tree_signal_below(getpid(), SIGKILL);
         child_wait(child, KILL_INTERVAL_MS);
     }
-    for (int reads = 0; reads < LAST_READS_MAX && copy_some(child);)
-        reads++;
+    copy_rest(child);
 }
 
 void child_print(Child *child, const char *text) {

@@ -16,6 +16,7 @@ typedef struct Child {
     bool told_to_end; /* SIGTERM, SIGINT or SIGHUP has come, and was passed on */
     int write_error;  /* the negative errno with which our stdout failed */
     bool mid_line;    /* the last byte copied was no newline */
+    bool muted;       /* its output is read, and dropped */
     Buffer excerpt;   /* of all that was copied */
     int master, slave, signals;
     sigset_t inherited_mask;
@@ -43,6 +44,10 @@ void child_wait_until(Child *child, int64_t deadline);
 /* Takes the next change of a child or a traced thread, and notes the command's end. Returns false if there
  * is none now. */
 bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status);
+
+/* Sends SIGTERM to all that descends from us, and gives the command a while to end. What it prints from
+ * now on is dropped, since that is our doing. */
+void child_ask_to_end(Child *child);
 
 /* Kills all that descends from us, and copies the rest of the output. */
 void child_finish(Child *child);

@@ -31,6 +31,8 @@ static int watch(Child *child, const FirstRun *first) {
 
     const bool ended = child->ended;
     const int status = ended ? child->status : EXIT_HUNG;
+    if (!ended)
+        child_ask_to_end(child);
     child_finish(child);
     if (ended)
         crash_describe(child, first, &block);
