@@ -3,15 +3,17 @@
 #include "base/text.h"
 
 const char *dictionary_at(const Strv *words, size_t index, const char *engine) {
-    const char *word = words->items[index];
+    const char *word = words->items[index], *previous = "";
 
     if (!streq(engine, "aflpp"))
         return startswith(word, "-dict=");
     /* What follows "--" is the target's. */
-    for (size_t i = 0; i < index && words->items[i]; i++)
-        if (streq(words->items[i], "--"))
+    for (size_t i = 0; i < index && words->items[i]; i++) {
+        previous = words->items[i];
+        if (streq(previous, "--"))
             return NULL;
-    if (index > 0 && streq(words->items[index - 1], "-x"))
+    }
+    if (streq(previous, "-x"))
         return word;
     return streq(word, "-x") ? NULL : startswith(word, "-x");
 }
