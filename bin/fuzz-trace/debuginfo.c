@@ -168,6 +168,21 @@ void debuginfo_describe(DebugInfo *info, Site *site) {
     place_at_address(scope, unit, address);
 }
 
+uint64_t debuginfo_next_line(DebugInfo *info, uint64_t address) {
+    Unit *unit = find_unit(info, address - info->bias);
+    Dwarf_Lines *rows;
+    Dwarf_Addr start;
+    size_t count;
+
+    if (!unit || dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+        return 0;
+    /* libdw has sorted them by address. */
+    for (size_t i = 0; i < count; i++)
+        if (dwarf_lineaddr(dwarf_onesrcline(rows, i), &start) == 0 && start + info->bias > address)
+            return start + info->bias;
+    return 0;
+}
+
 void debuginfo_list_lines(DebugInfo *info, uint64_t address, Addresses *lines) {
     Unit *unit = find_unit(info, address - info->bias);
     Dwarf_Die *function = unit ? ranges_find(&unit->functions, address - info->bias) : NULL;

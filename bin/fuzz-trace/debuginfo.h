@@ -14,5 +14,8 @@ void debuginfo_free(DebugInfo *info);
 /* Fills in the one scope that the site has, and adds those that are inlined at its address. */
 void debuginfo_describe(DebugInfo *info, Site *site);
 
+/* Where the code of the next line starts, or 0. */
+uint64_t debuginfo_next_line(DebugInfo *info, uint64_t address);
+
 /* Adds the addresses at which the code of a line starts, in the function around address. */
 void debuginfo_list_lines(DebugInfo *info, uint64_t address, Addresses *lines);

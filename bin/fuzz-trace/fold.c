@@ -14,12 +14,6 @@ static bool is_before(const Scope *a, const Scope *b) {
     return a->line != b->line ? a->line < b->line : a->column < b->column;
 }
 
-/* Code that the optimiser made up, or merged from several places, has no line. It may be counted to any of
- * the inlined functions around it. */
-static bool has_line(const Site *site) {
-    return site->scopes[site->depth - 1].line > 0;
-}
-
 static void set_place(Fold *fold, const Site *site) {
     fold->place = site;
     fold->depth = site->depth;
@@ -48,9 +42,9 @@ bool fold_matches(const Fold *fold, const Stack *sample) {
 
 /* Does for the inlined functions of the last frame what fold_add() does for frames. */
 static bool add_scopes(Fold *fold, const Site *site) {
-    if (!has_line(site))
+    if (site->misplaced)
         return false;
-    if (!has_line(fold->place))
+    if (fold->place->misplaced)
         set_place(fold, site);
 
     const Scope *ours = fold->place->scopes, *theirs = site->scopes;

@@ -57,6 +57,34 @@ bool machine_get_caller(pid_t tid, Registers *ret_registers) {
 #endif
 }
 
+bool machine_is_conditional_jump(const unsigned char *code, size_t size) {
+#if defined(__x86_64__)
+    /* jcc, near and far */
+    return size >= 2 && ((code[0] & 0xf0) == 0x70 || (code[0] == 0x0f && (code[1] & 0xf0) == 0x80));
+#else
+    return size >= 4 && code[3] == 0x54; /* b.cond */
+#endif
+}
+
+/* The size of the copy from one register to another with which code starts, or 0. */
+static size_t copy_size(const unsigned char *code, size_t size) {
+#if defined(__x86_64__)
+    const size_t prefix = (code[0] & 0xf0) == 0x40; /* REX */
+    const bool is_mov = size >= prefix + 2 && (code[prefix] == 0x89 || code[prefix] == 0x8b);
+    return is_mov && code[prefix + 1] >= 0xc0 ? prefix + 2 : 0;
+#else
+    uint32_t word = 0;
+    memcpy(&word, code, size < sizeof word ? size : sizeof word);
+    return (word & 0x7fe0ffe0) == 0x2a0003e0 ? sizeof word : 0; /* orr with the zero register */
+#endif
+}
+
+bool machine_only_copies(const unsigned char *code, size_t size) {
+    for (size_t step; size > 0 && (step = copy_size(code, size)) > 0; size -= step)
+        code += step;
+    return size == 0;
+}
+
 bool machine_swap_code(pid_t tid, uint64_t address, char *code) {
     /* An aligned word never reaches into the next page. */
     const uint64_t within = address % sizeof(uint64_t);

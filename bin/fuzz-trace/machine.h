@@ -1,4 +1,4 @@
-/* What differs between processors, for a thread that ptrace has stopped. */
+/* What differs between processors. Each tid is a thread that ptrace has stopped. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,6 +28,12 @@ bool machine_set_registers(pid_t tid, Registers registers);
 
 /* What the caller's registers are, if the thread has made a call and nothing since. */
 bool machine_get_caller(pid_t tid, Registers *ret_registers);
+
+/* Whether code starts with a jump that depends on the comparison before it. */
+bool machine_is_conditional_jump(const unsigned char *code, size_t size);
+
+/* Whether all of code does nothing but copy registers. */
+bool machine_only_copies(const unsigned char *code, size_t size);
 
 /* Exchanges the MACHINE_TRAP_SIZE bytes at address, which may be read-only, with those at code. */
 bool machine_swap_code(pid_t tid, uint64_t address, char *code);

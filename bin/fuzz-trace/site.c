@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-/* libiberty would otherwise declare basename() in its own way. */
-#define HAVE_DECL_BASENAME 1
+/* demangle.h needs nothing of libiberty.h, which declares basename() and functions with names like ours. */
+#define LIBIBERTY_H
+#include <libiberty/ansidecl.h>
 #include <libiberty/demangle.h>
 
 #include "base/text.h"

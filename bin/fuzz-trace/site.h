@@ -26,6 +26,7 @@ typedef struct Site {
     const char *module;
     uint64_t offset;
     bool unwindable; /* the module says how to find the caller from here; otherwise that is a guess */
+    bool misplaced;  /* the code may do the work of another inlined function than its scopes say */
     Scope *scopes;   /* the function itself, then each that is inlined in the one before; at least one */
     size_t depth;
 } Site;

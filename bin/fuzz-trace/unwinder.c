@@ -118,6 +118,35 @@ static bool is_covered(Dwfl_Module *module, Dwarf_CFI *(*table_of)(Dwfl_Module *
     return table && dwarf_cfi_addrframe(table, address - bias, &rules) == 0;
 }
 
+/* The module's code from address to the end of its section, or NULL. */
+static const unsigned char *code_at(Dwfl_Module *module, uint64_t address, size_t *ret_size) {
+    Dwarf_Addr offset = address, bias;
+    Elf_Scn *section = dwfl_module_address_section(module, &offset, &bias);
+    const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    if (!data || !data->d_buf || offset >= data->d_size)
+        return NULL;
+    *ret_size = data->d_size - offset;
+    return (const unsigned char *) data->d_buf + offset;
+}
+
+/* clang moves two kinds of instruction into the loop of an inlined function, and leaves them a line of the
+ * caller: a comparison that a jump needs, as in UBSan's checks, and the arguments that two calls share. */
+static bool was_moved_into_inlined(Dwfl_Module *module, const Site *site) {
+    CLEANUP(site_done) Site next = { .address = debuginfo_next_line(debuginfo_of(module), site->address) };
+    const size_t line_size = next.address - site->address;
+    size_t size;
+
+    const unsigned char *code = next.address != 0 ? code_at(module, site->address, &size) : NULL;
+    if (!code || line_size >= size)
+        return false;
+    if (!machine_only_copies(code, line_size) &&
+        !machine_is_conditional_jump(code + line_size, size - line_size))
+        return false;
+    (void) site_add_scope(&next);
+    debuginfo_describe(debuginfo_of(module), &next);
+    return next.depth > site->depth;
+}
+
 static Site *site_new(Dwfl_Module *module, uint64_t address) {
     Site *site = xcalloc(1, sizeof *site);
     Dwarf_Addr bias = 0;
@@ -130,6 +159,8 @@ static Site *site_new(Dwfl_Module *module, uint64_t address) {
         is_covered(module, dwfl_module_eh_cfi, address) || is_covered(module, dwfl_module_dwarf_cfi, address);
     site_add_scope(site)->function = function_at(module, address);
     debuginfo_describe(debuginfo_of(module), site);
+    /* Code that the optimiser made up, or merged from several places, has no line. */
+    site->misplaced = site->scopes[site->depth - 1].line == 0 || was_moved_into_inlined(module, site);
     return site;
 }
 

@@ -24,9 +24,14 @@
 /* A target may make a temporary file for each input, so we look at $TMPDIR no more often than this. */
 #define SCAN_INTERVAL (50 * MSEC)
 
+enum {
+    FOLDERS_MAX = 64, /* one for each fuzzer that the command runs at a time */
+    LOGS_MAX = 1000,  /* one for each worker */
+};
+
 typedef struct Log {
     int watch;
-    char *name;
+    long job; /* K */
     int fd;
 } Log;
 
@@ -41,40 +46,46 @@ typedef struct Watcher {
     int inotify;
     int temporary_watch; /* reports one new file, and is then negative until the next scan */
     int64_t scanned_at;
-    Folder *folders;
-    Log *logs;
+    Folder folders[FOLDERS_MAX];
+    Log logs[LOGS_MAX];
     size_t folder_count, log_count;
 } Watcher;
 
-static Folder *find_folder(const Watcher *watcher, int watch) {
+static Folder *find_folder(Watcher *watcher, int watch) {
     for (size_t i = 0; i < watcher->folder_count; i++)
         if (watcher->folders[i].watch == watch)
             return &watcher->folders[i];
     return NULL;
 }
 
-static Log *find_log(const Watcher *watcher, int watch, const char *name) {
+/* K for K.log, and 0 for any other name. */
+static long job_of(const char *name) {
+    char *rest;
+    const long job = strtol(name, &rest, 10);
+    return streq(rest, ".log") ? job : 0;
+}
+
+static Log *find_log(Watcher *watcher, int watch, long job) {
     for (size_t i = 0; i < watcher->log_count; i++)
-        if (watcher->logs[i].watch == watch && streq(watcher->logs[i].name, name))
+        if (watcher->logs[i].watch == watch && watcher->logs[i].job == job)
             return &watcher->logs[i];
     return NULL;
 }
 
 static void open_log(Watcher *watcher, const Folder *folder, const char *name) {
-    if (!endswith(name, ".log") || find_log(watcher, folder->watch, name))
+    const long job = job_of(name);
+    if (job == 0 || watcher->log_count == LOGS_MAX || find_log(watcher, folder->watch, job))
         return;
     AUTO_FREE char *path = path_join(folder->path, name);
     const int fd = file_open_regular(AT_FDCWD, path);
     if (fd < 0)
         return;
-    watcher->logs = xreallocarray(watcher->logs, watcher->log_count + 1, sizeof *watcher->logs);
-    watcher->logs[watcher->log_count++] = (Log){ folder->watch, xstrdup(name), fd };
+    watcher->logs[watcher->log_count++] = (Log){ folder->watch, job, fd };
 }
 
 static void close_log(Watcher *watcher, Log *log) {
     keep_report(log->fd, watcher->reports);
     (void) close(log->fd);
-    free(log->name);
     *log = watcher->logs[--watcher->log_count];
 }
 
@@ -82,9 +93,8 @@ static void watch_folder(Watcher *watcher, const char *path) {
     CLEANUP(strv_done) Strv names = { 0 };
     const int watch =
         inotify_add_watch(watcher->inotify, path, IN_CREATE | IN_CLOSE_WRITE | IN_DELETE | IN_ONLYDIR);
-    if (watch < 0 || find_folder(watcher, watch))
+    if (watch < 0 || watcher->folder_count == FOLDERS_MAX || find_folder(watcher, watch))
         return;
-    watcher->folders = xreallocarray(watcher->folders, watcher->folder_count + 1, sizeof *watcher->folders);
     Folder *folder = &watcher->folders[watcher->folder_count++];
     *folder = (Folder){ watch, xstrdup(path) };
 
@@ -132,7 +142,7 @@ static void take_event(Watcher *watcher, const struct inotify_event *event) {
     } else if (folder && event->mask & IN_CREATE) {
         open_log(watcher, folder, event->name);
     } else if (folder && event->len > 0) {
-        Log *log = find_log(watcher, event->wd, event->name);
+        Log *log = find_log(watcher, event->wd, job_of(event->name));
         if (log)
             close_log(watcher, log);
     }

@@ -60,6 +60,19 @@ build() {
 	done
 }
 
+@test "an inlined loop is not counted to its caller for an instruction that they share" {
+	needs clang clang-19
+	clang-19 -g -O2 -fsanitize=fuzzer,undefined -o number "$DATA/trace/number.c"
+	printf 12e >input
+	call_hung ./number input
+	same "$status $(place)" '124 parse_number'
+
+	clang -g -O1 -fsanitize=fuzzer,undefined -o blanks "$DATA/trace/blanks.c"
+	printf ' \t' >input
+	call_hung ./blanks input
+	same "$status $(place)" '124 skip_blanks'
+}
+
 @test "a hang that sleeps is found, and not in libFuzzer's own thread" {
 	build clang-19 -O1 -fsanitize=fuzzer,address
 	hangs_in sleeping_callee deadlock waking_worker

@@ -56,10 +56,10 @@ is_gone() {
 	same "$status" 9
 	is_gone "$(<left)"
 
-	background fuzz-trace replay -- sh -c 'echo $$ >command; exec sleep 1000'
-	eventually test -s command
+	background fuzz-trace replay -- sh -c 'echo $$ >child; exec sleep 1000'
+	eventually test -s child
 	kill -KILL "$pid"
-	eventually is_gone "$(<command)"
+	eventually is_gone "$(<child)"
 }
 
 @test "a sanitizer's report has no colours and no second stack, and a leak is found" {
@@ -77,14 +77,14 @@ is_gone() {
 
 @test "a crash that prints no stack gets one, however it was built" {
 	needs clang clang-19 afl-clang-fast
-	for build in 'gcc -O2' 'clang -O0 -no-pie' 'clang-19 -O2' 'afl-clang-fast'; do
-		AFL_QUIET=1 $build -g -o crashes "$DATA/trace/crashes.c"
+	for compile in 'gcc -O2' 'clang -O0 -no-pie' 'clang-19 -O2' 'afl-clang-fast'; do
+		AFL_QUIET=1 $compile -g -o crashes "$DATA/trace/crashes.c"
 		while read -r name signal frames; do
 			printf %s "$name" >input
 			run "-$((128 + $(kill -l "$signal")))" fuzz-trace replay -- ./crashes <input
 			same "$(grep -c "^read $name" <<<"$output")" 1
 			contains "$output" "fuzz-trace: signal $signal in:"
-			same "$build: $(own_frames <<<"$output")" "$build: $frames"
+			same "$compile: $(own_frames <<<"$output")" "$compile: $frames"
 		done <<-END
 			store SEGV store main
 			bad_call SEGV bad_call main

@@ -61,7 +61,7 @@ INLINED void inlined_loop(const char *text) {
 
 APART static void library_callee(void) {
     while (forever) {
-        char *volatile copy = malloc(sizeof big);
+        void *volatile copy = malloc(sizeof big);
         memcpy(copy, big, sizeof big);
         free(copy);
     }
