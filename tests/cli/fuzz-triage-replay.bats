@@ -63,8 +63,8 @@ gone() {
 @test "an input that passes is not reproduced, and one that sometimes fails is flaky" {
 	script true
 	same "$(says verdict runs reproduced signature report)" 'not_reproduced 5 0 null null'
-	script 'rm flag 2>/dev/null || { touch flag && kill -SEGV $$; }'
-	same "$(says verdict runs reproduced weak title)" 'flaky 5 3 true signal 11'
+	script 'rm flag 2>/dev/null || { touch flag && kill -USR1 $$; }'
+	same "$(says verdict runs reproduced weak title)" 'flaky 5 3 true signal 10'
 }
 
 @test "a known signature takes one run" {

@@ -56,14 +56,14 @@ report() {
 }
 
 @test "a hang has its place, whoever keeps the time" {
-	contains "$(title_of rows t)" timeout 'in spin_in_rows'
+	contains "$(title_of rows t)" timeout 'in wait_for_rows'
 	rows=$(jq -r .signature event)
-	contains "$(title_of columns t)" timeout 'in spin_in_columns'
+	contains "$(title_of columns t)" timeout 'in wait_for_columns'
 	[[ $(jq -r .signature event) != "$rows" ]]
 
 	for command in ./faults 'fuzz-exec --budget 1h t'; do
 		# shellcheck disable=SC2086 # its words
-		contains "$(bare_title_of rows --budget 1s -- $command)" 'in spin_in_rows'
+		contains "$(bare_title_of rows --budget 1s -- $command)" 'in wait_for_rows'
 		same "$(jq -r .signature event)" "$rows"
 	done
 	echo "$rows" >known
@@ -100,7 +100,7 @@ report() {
 	export START_UP=2
 	contains "$(title_of first --budget 1500ms other)" 'assertion: '
 	same "$(title_of fine --budget 1500ms other)" not_reproduced
-	contains "$(title_of rows --budget 1500ms other)" timeout 'in spin_in_rows'
+	contains "$(title_of rows --budget 1500ms other)" timeout 'in wait_for_rows'
 	contains "$(report)" $'\nfuzz-exec: starting again'
 }
 

@@ -62,7 +62,7 @@ title_of() {
 	contains "$(title_of overflow launched)" 'undefined behaviour' 'in scale'
 	contains "$(title_of 'exit 75' direct)" 'exit status 75'
 	contains "$(title_of 'exit 255' direct)" 'exit status 255'
-	contains "$(title_of rows direct)" timeout 'in spin_in_rows'
+	contains "$(title_of rows direct)" timeout 'in wait_for_rows'
 	contains "$(title_of devour small)" out-of-memory
 	contains "$(jq -r .report event)" 'fuzz-triage: the run ended: out of memory'
 	eventually nothing_is_left

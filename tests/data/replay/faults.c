@@ -52,14 +52,15 @@ static void write_body(void) {
     *nowhere = 1;
 }
 
-static void spin_in_rows(void) {
+/* These two sleep, so that a busy host cannot starve them of a verdict. */
+static void wait_for_rows(void) {
     for (;;)
-        sink = 1;
+        usleep(200000);
 }
 
-static void spin_in_columns(void) {
+static void wait_for_columns(void) {
     for (;;)
-        sink = 2;
+        usleep(300000);
 }
 
 static void devour(void) {
@@ -95,8 +96,8 @@ static void obey(const char *word) {
         { "race", race },
         { "read", read_header },
         { "write", write_body },
-        { "rows", spin_in_rows },
-        { "columns", spin_in_columns },
+        { "rows", wait_for_rows },
+        { "columns", wait_for_columns },
         { "devour", devour },
         { "leak", leak },
         { "huge", ask_too_much },
