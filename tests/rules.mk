@@ -1,4 +1,4 @@
-.PHONY: setup check lint bench coverage rehearsal
+.PHONY: setup check lint bench coverage rehearsal truth
 
 setup:
 	tests/setup $(filter-out setup,$(MAKECMDGOALS))
@@ -10,6 +10,9 @@ check: all examples harnesses $(UNIT_TESTS)
 coverage:
 	$(MAKE) BUILD=build/coverage COVERAGE=1 all examples harnesses $(UNIT_TESTS:$(BUILD)/%=build/coverage/%)
 	BUILD=build/coverage tests/coverage $(TESTS)
+
+truth: all
+	BUILD=$(BUILD) tests/run tests/truth/*.bats tests/cli/truth.bats
 
 rehearsal: all examples harnesses
 	BUILD=$(BUILD) tests/rehearsal
