@@ -28,15 +28,6 @@ build() {
 	"$2" -g -w -fno-pie -no-pie -o "out/$1" "${@:3}" "$DATA/truth/planted.cc"
 }
 
-# libFuzzer finds the bugs by a dictionary.
-by_dictionary() {
-	local program name
-	for program in out/*; do
-		for name in $planted; do echo "\"<$name>\""; done >"$program.dict"
-		printf '[libfuzzer]\ntimeout = 2\nmax_len = 32\nseed = 1\n' >"$program.options"
-	done
-}
-
 # by_seeds DIRECTORY [FORMAT]: two inputs for each bug, and one that does no harm.
 # shellcheck disable=SC2059 # the caller's format
 by_seeds() {
@@ -49,17 +40,31 @@ by_seeds() {
 	done
 }
 
+# libFuzzer meets each bug once as a seed, and prints no report of that, and then finds it by a dictionary.
+# It does not look for leaks in seeds, and hangs would take most of its time.
+by_seeds_and_dictionary() {
+	local program
+	by_seeds seeds
+	find seeds \( -name 'leak*' -o -name '*-2' ! -name 'hang*' \) -delete
+	for program in out/*; do
+		zip -qj "${program}_seed_corpus.zip" seeds/*
+		sed '/^hang/d; s/.*/"<&>!"/' <<<"$planted" >"$program.dict"
+		printf '[libfuzzer]\nfork = 1\nignore_crashes = 1\ntimeout = 2\nmax_len = 32\nlen_control = 0\n' >"$program.options"
+	done
+}
+
 # A line for each artifact: its target, the function that it names, and its bug or else its verdict.
 artifacts() {
 	campaign-db crashes --json | jq -r '"\(.target) \(.bug_id // .verdict // "waits") \(.path)"' |
-		while read -r target outcome path; do
-			IFS='>' read -r -d '' name _ < <(tr -d '\0' <"$path" | LC_ALL=C sed -z 's/^[^<]*<//') || true
-			! grep -qxF -- "$name" <<<"${planted}" || echo "$target $name $outcome"
-		done
+		LC_ALL=C awk '{
+			input = ""
+			while ((getline line <$3) > 0) input = input line "\n"
+			close($3)
+			if (match(input, /<[^>]*>/)) print $1, substr(input, RSTART + 1, RLENGTH - 2), $2
+		}' | grep -awF "$planted"
 }
 
 each_is_hit_twice() {
-	sleep 1 # a look costs a good part of a second
 	[[ $(artifacts | awk -v target="$1" '$1 == target && ++hits[$2] == 2 { print $2 }' | sort) == "$planted" ]]
 }
 
@@ -73,7 +78,7 @@ fuzz() {
 	END
 	[[ ! -e planted/go.mod ]] || fuzzctl update "$1"
 	background fuzzctl run "$1" --keep-going >/dev/null
-	eventually each_is_hit_twice "$1"
+	eventually each_is_hit_twice "$1" || fail "$(artifacts | sort | uniq -c)" "$(fuzzctl bugs)"
 	fuzzctl stop "$1"
 	wait "$pid" || true
 	holds "$1" '.retry_count == 0'
@@ -107,7 +112,7 @@ list_is_true() {
 # Fuzzes each of the libFuzzer builds, in one state.
 libfuzzer_builds_are_true() {
 	local programs=(out/*) program
-	by_dictionary
+	by_seeds_and_dictionary
 	for program in "${programs[@]}"; do fuzz "${program#out/}" <<<'sources: [{directory: out}]'; done
 	list_is_true
 }

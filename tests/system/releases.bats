@@ -32,8 +32,6 @@ come_from() {
 	# Or its logs would be pruned once the release is a month old.
 	box sed -i 's/^disk: {/&keep: 10000d, /' /etc/fuzzpipe/fuzzpipe.yaml
 	box grep -q 'keep: 10000d' /etc/fuzzpipe/fuzzpipe.yaml
-	# An older format is brought up to date by the first command that writes.
-	box campaign-db ingest </dev/null
 }
 
 @test "each release's stored state opens whole, and its interface is still there" {
