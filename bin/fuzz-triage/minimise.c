@@ -21,8 +21,11 @@ typedef struct Trial {
     Error *error;
 } Trial;
 
+/* Another line of the same function may be another fault. The line of a stack overflow varies, and its site
+ * does not. */
 static bool is_same_bug(const Signature *a, const Signature *b) {
-    return streq(a->id, b->id) && streq(a->shape ? a->shape : "", b->shape ? b->shape : "");
+    return streq(a->id, b->id) && (a->line == b->line || streq(a->site, b->site)) &&
+           streq(a->shape ? a->shape : "", b->shape ? b->shape : "");
 }
 
 static int try_candidate(const Buffer *candidate, void *context) {

@@ -7,9 +7,11 @@ enum {
     FLOOD = 3
 };
 
-/* A new build may have mended this example, and the finding is then another fault with its signature. */
+/* A new build may have mended this example, and the finding is then another fault with its signature. Or it
+ * may have moved it, to where the finding is. */
 static bool is_stale_twin(JobContext *job, const Example *example, const Finding *finding) {
-    return streq(example->signature, finding->signature.id) && streq(example->target, finding->target) &&
+    return streq(example->target, finding->target) &&
+           (streq(example->signature, finding->signature.id) || finding_has_moved(finding, example)) &&
            !build_is(job->triage, example->target, example->campaign_id, example->stamp);
 }
 

@@ -1,4 +1,6 @@
 /* Replaying an example and its kept artifacts again: on a new build, or after an upgrade. */
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "job.h"
 
@@ -79,6 +81,7 @@ static int kept_file(JobContext *job, const Example *example, const Kept *kept, 
 typedef enum Result {
     RESULT_FAILS,   /* as it did */
     RESULT_RENAMED, /* as it did, and today's replay tells more of it */
+    RESULT_MOVED,   /* as it did, but on another line or in another file */
     RESULT_UNCLEAR, /* it fails, and the report says too little, as from a stripped build */
     RESULT_MENDED,  /* it passes, or gets as far as another bug */
 } Result;
@@ -87,6 +90,18 @@ typedef enum Result {
 static bool said_little(const Example *example) {
     return example->weak || streq(example->kind, kind_name(KIND_TIMEOUT)) ||
            startswith(example->title, "deadly signal") || startswith(example->title, "exit");
+}
+
+static char *without_line(const char *title, int64_t line) {
+    AUTO_FREE char *number = xasprintf(":%" PRId64, line);
+    const char *place = strstr(title, " at "), *at = place ? strstr(place, number) : NULL;
+    return at ? xasprintf("%.*s%s", (int) (at - title), title, at + strlen(number)) : xstrdup(title);
+}
+
+bool finding_has_moved(const Finding *finding, const Example *example) {
+    AUTO_FREE char *before = without_line(example->title, example->line);
+    AUTO_FREE char *now = without_line(finding->signature.title, finding->signature.line);
+    return !finding->signature.weak && streq(before, now);
 }
 
 static Result result_of(const Example *example, const Finding *finding) {
@@ -99,16 +114,18 @@ static Result result_of(const Example *example, const Finding *finding) {
     const bool same_kind = streq(example->kind, kind_name(finding->signature.kind));
     if (example->outdated && (same_build || (same_kind && said_little(example))))
         return RESULT_RENAMED;
+    if (finding_has_moved(finding, example))
+        return RESULT_MOVED;
     /* A hang whose stack could not be taken has no place. */
     const bool placeless = same_kind && finding->signature.kind == KIND_TIMEOUT && !finding->signature.file;
     return finding->signature.weak || placeless ? RESULT_UNCLEAR : RESULT_MENDED;
 }
 
 static void take_result(const Triage *triage, Example *example, const Finding *finding, Result result) {
-    if (result == RESULT_RENAMED) {
+    if (result == RESULT_RENAMED || result == RESULT_MOVED) {
         str_replace(&example->report, xstrdup(finding->report));
         example_set_signature(triage, example, &finding->signature);
-        example->unsifted = true;
+        example->unsifted |= result == RESULT_RENAMED;
     }
     if (result != RESULT_UNCLEAR) {
         example->passes = result == RESULT_MENDED;

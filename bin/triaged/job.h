@@ -36,6 +36,10 @@ int job_crash(JobContext *job, int64_t crash_id);
 int job_recheck(JobContext *job, int64_t example_id);
 int job_sift(JobContext *job, int64_t example_id);
 
+/* Whether it has the example's title but for the line. An edit changes a signature that holds a line or a
+ * file's name, such as that of a panic in Rust, and mends nothing by that. */
+bool finding_has_moved(const Finding *finding, const Example *example);
+
 /* job-example.c */
 int job_confirm(JobContext *job, int64_t example_id);
 int job_minimise(JobContext *job, int64_t example_id);

@@ -71,7 +71,8 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     }
 
     const bool idle = choice.urgency == URGENCY_NONE;
-    const bool may_review = idle || (choice.urgency == URGENCY_ROUTINE && scheduler->review_is_next);
+    const bool may_review =
+        idle || (choice.urgency == URGENCY_ROUTINE && time_monotonic() >= scheduler->examples_rest_until);
     if (may_review && (time_monotonic() >= scheduler->next_review || (idle && thorough))) {
         r = review_examples(scheduler, &task);
         if (r < 0)
@@ -80,7 +81,8 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     }
     if (task.id == 0 && idle)
         return false;
-    scheduler->review_is_next = task.id == 0;
+    if (task.id > 0)
+        scheduler->examples_rest_until = INT64_MAX;
     r = task.id > 0 ? worker_start(scheduler, task) : start_crash(scheduler, &choice);
     return r ?: true;
 }

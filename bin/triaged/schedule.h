@@ -13,6 +13,7 @@ typedef struct Task {
 typedef struct Worker {
     Task task;
     pid_t pid;
+    int64_t began;
     int complaints; /* its standard error */
     bool dismissed;
 } Worker;
@@ -31,7 +32,7 @@ typedef struct Scheduler {
     Skipped targets;  /* those that another configuration is running in this state */
     int64_t next_review;
     int64_t next_tidying;
-    bool review_is_next; /* a crash had the last routine turn */
+    int64_t examples_rest_until; /* routine crashes get as much time as the last job for an example took */
     char *last_problem;
 } Scheduler;
 

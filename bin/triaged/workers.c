@@ -46,18 +46,22 @@ int worker_start(Scheduler *scheduler, Task task) {
         &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, complaints }, .orphan_signal = SIGTERM });
     if (pid < 0) {
         AUTO_FREE char *problem = xasprintf("cannot run %s: %s", argv.items[0], strerror(-pid));
+        scheduler->examples_rest_until = 0;
         return put_off(scheduler, task, problem, false);
     }
 
     scheduler->workers.items =
         xreallocarray(scheduler->workers.items, scheduler->workers.count + 1, sizeof(Worker));
-    scheduler->workers.items[scheduler->workers.count++] = (Worker){ task, pid, take_fd(&complaints), false };
+    scheduler->workers.items[scheduler->workers.count++] =
+        (Worker){ task, pid, time_monotonic(), take_fd(&complaints), false };
     return 0;
 }
 
 static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
-    if (worker->task.kind != JOB_CRASH)
+    if (worker->task.kind != JOB_CRASH) {
         scheduler->next_review = 0;
+        scheduler->examples_rest_until = time_monotonic() + (time_monotonic() - worker->began);
+    }
     if (status == EXIT_SUCCESS || worker->dismissed)
         return 0;
 

@@ -53,7 +53,7 @@ static const RowType type = { sizeof(Example), columns };
 
 #define SELECT_BRIEF                                                                                          \
     "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs, reproduced," \
-    " stamp, passes, waived, unconfirmed, outdated, unsifted FROM example"
+    " title, line, stamp, passes, waived, unconfirmed, outdated, unsifted FROM example"
 
 DEFINE_LIST_DONE(example, ExampleList, &type)
 

@@ -137,3 +137,27 @@ two_targets() {
 	run -1 fuzzctl bug fix 9
 	contains "$output" 'there is no bug 9'
 }
+
+# build_panic BLANK-LINES: a Rust target whose panic is so many lines down.
+build_panic() {
+	{
+		head -c "$1" /dev/zero | tr '\0' '\n'
+		echo '#[no_mangle] pub extern "C" fn LLVMFuzzerTestOneInput(_: *const u8, size: usize) -> i32 { pick(size) }'
+		echo 'fn pick(at: usize) -> i32 { [0][at] }'
+	} >pick.rs
+	/usr/bin/rustc -g -C panic=abort -C force-unwind-tables=yes --crate-type staticlib pick.rs
+	clang -no-pie -fsanitize=fuzzer -o letters libpick.a
+}
+
+@test "an edit that only moves a panic to another line fixes nothing, and makes no new bug" {
+	needs /usr/bin/rustc
+	build_panic 0
+	found crash one
+	fuzzctl triage
+	contains "$(bugs '.[0].title')" 'pick.rs:2 in pick::pick'
+	build_panic 10
+	found crash two
+	fuzzctl triage
+	same "$(statuses) $(bugs '.[0].hits') $(notices)" '1:new 2 new:1'
+	contains "$(bugs '.[0].title')" 'pick.rs:12 in pick::pick'
+}

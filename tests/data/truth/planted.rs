@@ -31,17 +31,18 @@ trait Planted {
     fn hang_second(&self, n: usize);
 }
 
+// Inlined, their calls to panic would be merged into one, of which no stack could tell the function.
 impl<T: Copy + Into<usize>> Planted for Reader<T> {
-    fn index_first(&self, n: usize) { keep(self.0[n].into()) }
-    fn index_second(&self, n: usize) { keep(self.0[n + 1].into()) }
-    fn unwrap_first(&self, n: usize) { keep((*self.0.get(n).unwrap()).into()) }
-    fn unwrap_second(&self, n: usize) { keep((*self.0.get(n + 1).unwrap()).into()) }
-    fn overflow_first(&self, n: usize) { keep(zero() - n) }
-    fn overflow_second(&self, n: usize) { keep(zero() - n - 1) }
-    fn null_first(&self, n: usize) { keep(unsafe { *((zero() + 8 * n) as *const usize) }) }
-    fn null_second(&self, n: usize) { keep(unsafe { *((zero() + 16 * n) as *const usize) }) }
-    fn hang_first(&self, n: usize) { while zero() == 0 { checksum(n) } }
-    fn hang_second(&self, n: usize) { while zero() == 0 { checksum(n + 1) } }
+    #[inline(never)] fn index_first(&self, n: usize) { keep(self.0[n].into()) }
+    #[inline(never)] fn index_second(&self, n: usize) { keep(self.0[n + 1].into()) }
+    #[inline(never)] fn unwrap_first(&self, n: usize) { keep((*self.0.get(n).unwrap()).into()) }
+    #[inline(never)] fn unwrap_second(&self, n: usize) { keep((*self.0.get(n + 1).unwrap()).into()) }
+    #[inline(never)] fn overflow_first(&self, n: usize) { keep(zero() - n) }
+    #[inline(never)] fn overflow_second(&self, n: usize) { keep(zero() - n - 1) }
+    #[inline(never)] fn null_first(&self, n: usize) { keep(unsafe { *((zero() + 8 * n) as *const usize) }) }
+    #[inline(never)] fn null_second(&self, n: usize) { keep(unsafe { *((zero() + 16 * n) as *const usize) }) }
+    #[inline(never)] fn hang_first(&self, n: usize) { while zero() == 0 { checksum(n) } }
+    #[inline(never)] fn hang_second(&self, n: usize) { while zero() == 0 { checksum(n + 1) } }
 }
 
 macro_rules! dispatch {
