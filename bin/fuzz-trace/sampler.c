@@ -12,6 +12,7 @@
 #include "task.h"
 
 #define INTERVAL (50 * MSEC)
+#define LET_GO_PATIENCE (5 * SECOND)
 
 enum {
     /* Stacks are compared from their outermost frame, so even a deep one is read to its end. */
@@ -199,6 +200,8 @@ static void take_stop(Sampler *sampler, pid_t tid, int status) {
     Thread *thread = thread_of_stop(sampler, tid);
     enum __ptrace_request resume = PTRACE_CONT;
 
+    if (thread && sampler->letting_go && event != PTRACE_EVENT_EXEC)
+        breakpoints_lift_all(&sampler->breakpoints, tid);
     if (event == PTRACE_EVENT_EXEC || (thread && sampler->letting_go)) {
         let_go(sampler, tid, signal_number);
         return;
@@ -270,6 +273,15 @@ static bool is_over(const Sampler *sampler, const Child *child) {
            (sampler->thread_count == 0 && (task_read(sampler->pid, &task) < 0 || task.state == 'Z'));
 }
 
+/* A process that we still traced would stop at the SIGTERM that comes next, and never take it. */
+static void let_go_of_all(Sampler *sampler, Child *child) {
+    const int64_t deadline = time_monotonic() + LET_GO_PATIENCE;
+    sampler->letting_go = true;
+    interrupt_all(sampler);
+    while (sampler->thread_count > 0 && !child->ended && time_monotonic() < deadline)
+        serve(sampler, child, time_monotonic() + INTERVAL);
+}
+
 int sampler_run(Child *child, pid_t pid, int64_t deadline, Buffer *out, Error *error) {
     CLEANUP(sampler_done) Sampler sampler = { .pid = pid, .steps_left = STEPS_MAX };
     const Suspect *chosen = NULL;
@@ -294,6 +306,7 @@ int sampler_run(Child *child, pid_t pid, int64_t deadline, Buffer *out, Error *e
         chosen = sampler.letting_go ? NULL : suspects_choose(&sampler.suspects);
     }
 
+    let_go_of_all(&sampler, child);
     if (chosen && !chosen->background)
         fold_print(&chosen->fold, out);
     return out->size > 0 ? 0 : error_set(error, -ENODATA, "process %d runs no code of its own", pid);

@@ -4,6 +4,5 @@
 #include "child.h"
 
 /* Appends those frames to out. Gives up waiting for more to return at the monotonic deadline. Returns 0,
- * -ESRCH if the process has ended by itself, or another negative errno. After 0 the process is fit only to
- * be killed. */
+ * -ESRCH if the process has ended by itself, or another negative errno. */
 int sampler_run(Child *child, pid_t pid, int64_t deadline, Buffer *out, Error *error);

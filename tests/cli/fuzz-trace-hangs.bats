@@ -136,6 +136,13 @@ build() {
 	same "$status $(place) $(grep -c '^fuzz-trace:' <<<"$output")" '124 slow_callee 1'
 }
 
+@test "the process that was watched is let go unharmed, and takes its SIGTERM" {
+	touch input
+	call_hung sh -c 'trap "touch told; exit" TERM; echo begun; while :; do :; done'
+	same "$status" 124
+	[[ -e told ]]
+}
+
 @test "a run that was only slow ends as it would have, with its check for leaks" {
 	build clang -fsanitize=fuzzer,address
 	printf slow >input
