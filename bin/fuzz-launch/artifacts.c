@@ -96,16 +96,13 @@ void artifacts_mirror(Launch *launch, int64_t limit) {
 }
 
 /* Returns the copy's path. It is named as fuzz-corpus names seeds, which keeps it from coming back. */
-static char *keep_copy(const Launch *launch, const char *artifact) {
+static char *keep_copy(const Launch *launch, const Buffer *contents) {
     AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
-    CLEANUP(buffer_done) Buffer contents = { 0 };
     char sha1[SHA1_HEX_SIZE + 1];
 
-    if (artifact_read(AT_FDCWD, artifact, &contents) < 0)
-        return NULL;
-    digest_sha1(buffer_text(&contents), contents.size, sha1);
+    digest_sha1(buffer_text(contents), contents->size, sha1);
     AUTO_FREE char *path = path_join(aside, sha1);
-    if (directory_make(aside, 0770) < 0 || file_replace(path, contents.data, contents.size, 0660) < 0 ||
+    if (directory_make(aside, 0770) < 0 || file_replace(path, contents->data, contents->size, 0660) < 0 ||
         file_sync(path) < 0)
         return NULL;
     return TAKE(path);
@@ -151,7 +148,10 @@ static char *find_seed(const Target *target, const char *input) {
 }
 
 static bool set_aside(Launch *launch, const char *input) {
-    AUTO_FREE char *copy = fails_alone(launch, input) ? keep_copy(launch, input) : NULL;
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    /* It is read first, since triage may remove a duplicate while the replay runs. */
+    const bool fails = artifact_read(AT_FDCWD, input, &contents) == 0 && fails_alone(launch, input);
+    AUTO_FREE char *copy = fails ? keep_copy(launch, &contents) : NULL;
     AUTO_FREE char *seed = copy ? find_seed(launch->run.target, copy) : NULL;
     Error error;
 

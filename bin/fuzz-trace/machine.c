@@ -7,6 +7,40 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
+#ifdef MACHINE_UNKNOWN
+
+bool machine_get_registers(pid_t tid, Registers *ret_registers) {
+    (void) tid, (void) ret_registers;
+    return false;
+}
+
+bool machine_set_registers(pid_t tid, Registers registers) {
+    (void) tid, (void) registers;
+    return false;
+}
+
+bool machine_get_caller(pid_t tid, Registers *ret_registers) {
+    (void) tid, (void) ret_registers;
+    return false;
+}
+
+bool machine_is_conditional_jump(const unsigned char *code, size_t size) {
+    (void) code, (void) size;
+    return false;
+}
+
+bool machine_only_copies(const unsigned char *code, size_t size) {
+    (void) code, (void) size;
+    return false;
+}
+
+bool machine_swap_code(pid_t tid, uint64_t address, char *code) {
+    (void) tid, (void) address, (void) code;
+    return false;
+}
+
+#else
+
 #if defined(__x86_64__)
 #define PC rip
 #define SP rsp
@@ -98,3 +132,5 @@ bool machine_swap_code(pid_t tid, uint64_t address, char *code) {
     memcpy(code, old, sizeof old);
     return ptrace(PTRACE_POKETEXT, tid, address - within, word) == 0;
 }
+
+#endif

@@ -14,7 +14,10 @@
 #define MACHINE_TRAP_ADVANCE 0
 #define MACHINE_DWARF_STACK_POINTER 31
 #else
-#error "fuzz-trace knows the registers and breakpoints of x86-64 and AArch64 only"
+#define MACHINE_UNKNOWN /* all of these functions fail, so there are no stacks */
+#define MACHINE_TRAP "?"
+#define MACHINE_TRAP_ADVANCE 0
+#define MACHINE_DWARF_STACK_POINTER 0
 #endif
 
 #define MACHINE_TRAP_SIZE (sizeof MACHINE_TRAP - 1)

@@ -27,15 +27,6 @@ static bool is_flaky(const Example *example) {
     return example->reproduced < example->runs;
 }
 
-/* A program that was still being written proves nothing. */
-static int replay_whole_build(JobContext *job, Finding *finding, int64_t runs) {
-    const int r = finding_replay(job, finding, runs, 0);
-    if (r == 0 &&
-        !streq(finding->stamp, build_stamp(job->triage, finding->target, finding->campaign_id, true) ?: "?"))
-        return error_set(&job->problem, -EAGAIN, "%s has changed during the replay", finding->target);
-    return r;
-}
-
 static bool has_earlier_twin(const Kept *kept, const Finding *finding) {
     for (const Finding *earlier = kept->findings; earlier < finding; earlier++)
         if (earlier->report && streq(earlier->signature.id, finding->signature.id))
@@ -53,7 +44,7 @@ static int kept_replay(JobContext *job, const Example *example, Kept *kept) {
             r = 0;
             continue;
         }
-        r = r ?: replay_whole_build(job, finding, is_flaky(example) ? RUNS : 1);
+        r = r ?: finding_replay(job, finding, is_flaky(example) ? RUNS : 1, 0);
         finding->unconfirmed = true;
         if (r == 0 && finding->report && !has_earlier_twin(kept, finding))
             r = finding_trace(job, finding);
@@ -121,6 +112,33 @@ static Result result_of(const Example *example, const Finding *finding) {
     return finding->signature.weak || placeless ? RESULT_UNCLEAR : RESULT_MENDED;
 }
 
+static bool is_nearer(const Example *example, const Example *other, int64_t line) {
+    const int64_t own = llabs(example->line - line), others = llabs(other->line - line);
+    return own < others || (own == others && example->id < other->id);
+}
+
+/* A function may have two bugs with one title, and the input of the one that is mended may now run on to the
+ * other. If both inputs fail in one place, that is of the bug that was nearer to it. Returns whether that is
+ * another than this example, and has then brought it up to date. */
+static int runs_into_another(JobContext *job, const Example *example, const Finding *finding) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    Db *db = job->triage->daemon.db;
+
+    int r = example_list_brief(db, &examples);
+    LIST_FOREACH (brief, &examples) {
+        CLEANUP(example_done) Example other = { 0 };
+        if (r < 0 || !streq(brief->target, example->target) || brief->passes ||
+            !finding_has_moved(finding, brief) || !is_nearer(brief, example, finding->signature.line) ||
+            (r = example_get(db, brief->id, &other)) < 0)
+            continue;
+        CLEANUP(finding_done) Finding its = finding_of_example(&other);
+        r = finding_replay(job, &its, 1, 0);
+        if (r == 0 && its.report && streq(its.signature.id, finding->signature.id))
+            return job_recheck(job, other.id) ?: true;
+    }
+    return r;
+}
+
 static void take_result(const Triage *triage, Example *example, const Finding *finding, Result result) {
     if (result == RESULT_RENAMED || result == RESULT_MOVED) {
         str_replace(&example->report, xstrdup(finding->report));
@@ -143,8 +161,11 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
     Db *db = job->triage->daemon.db;
     int64_t other_id;
 
+    const bool was_outdated = example->outdated;
     take_result(job->triage, example, finding, result);
     int r = example_save(db, example) ?: bug_review(db, example->bug_id, &revisions);
+    if (r == 0 && was_outdated)
+        r = example_separate(job->triage, example->id);
     r = r ?: kept_file(job, example, kept, unused);
     /* The fix may have laid bare another bug behind it. */
     if (r == 0 && result == RESULT_MENDED && (r = finding_is_news(job->triage, finding)) > 0)
@@ -161,13 +182,17 @@ int job_recheck(JobContext *job, int64_t example_id) {
     if (r < 0)
         return r;
     CLEANUP(finding_done) Finding finding = finding_of_example(&example);
-    r = replay_whole_build(job, &finding, is_flaky(&example) ? FLAKY_RUNS : RUNS);
+    r = finding_replay(job, &finding, is_flaky(&example) ? FLAKY_RUNS : RUNS, 0);
     if (r < 0)
         return r;
 
-    const Result result = result_of(&example, &finding);
+    Result result = result_of(&example, &finding);
+    if (result == RESULT_MOVED && (r = runs_into_another(job, &example, &finding)) > 0) {
+        result = RESULT_MENDED;
+        r = 0;
+    }
     /* A fix may cover only the reproducer. */
-    if (result == RESULT_MENDED && !example.passes)
+    if (r == 0 && result == RESULT_MENDED && !example.passes)
         r = kept_replay(job, &example, &kept);
     if (r == 0 && finding.report && (!example_is_open(&example) || result == RESULT_MENDED))
         r = finding_trace(job, &finding);

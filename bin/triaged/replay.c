@@ -104,6 +104,11 @@ static int run(JobContext *job, Finding *finding, const Strv *options, int64_t b
     /* The target's copy of the input went with it, so its failure may have been for want of that. */
     if (r == 0 && access(job->staging.path, F_OK) < 0)
         return error_set(&job->problem, -EAGAIN, "%s was removed during the replay", job->staging.path);
+    /* A program that was still being written proves nothing, and one that was replaced has given the report
+     * the names of another. */
+    if (r == 0 && build == 0 &&
+        !streq(finding->stamp, build_stamp(triage, finding->target, finding->campaign_id, true) ?: ""))
+        return error_set(&job->problem, -EAGAIN, "%s has changed during the replay", finding->target);
     return r;
 }
 

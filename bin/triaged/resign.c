@@ -3,7 +3,7 @@
 
 #include "artifact/artifact.h"
 #include "base/text.h"
-#include "schedule.h"
+#include "triaged.h"
 
 static Signature sign_again(const Triage *triage, const Example *example, const char *report) {
     return triage_sign(triage, example->target, report, streq(example->kind, kind_name(KIND_TIMEOUT)));
@@ -17,9 +17,44 @@ static int resign_example(const Triage *triage, int64_t id) {
         return r;
 
     CLEANUP(signature_done) Signature signature = sign_again(triage, &example, example.report);
-    example.outdated |= example.version != SIGNATURE_VERSION;
+    if (example.version != SIGNATURE_VERSION) {
+        str_replace(&example.former_signature, xstrdup(example.signature));
+        example.outdated = true;
+    }
     example_set_signature(triage, &example, &signature);
     return example_save(triage->daemon.db, &example);
+}
+
+/* Of two that are as far on with the upgrade, the older keeps their bug. */
+static bool keeps_bug(const Example *other, const Example *example) {
+    return other->id != example->id && streq(other->former_signature ?: "", example->former_signature) &&
+           (example->outdated ? other->id < example->id : !other->outdated);
+}
+
+int example_separate(const Triage *triage, int64_t id) {
+    CLEANUP(example_done) Example example = { 0 };
+    CLEANUP(example_list_done) ExampleList others = { 0 };
+    Db *db = triage->daemon.db;
+    bool may_leave = false;
+    int64_t bug_id;
+
+    int r = example_get(db, id, &example) ?: example_list(db, example.bug_id, &others);
+    if (r < 0 || !example.former_signature || !example_is_open(&example))
+        return r;
+    LIST_FOREACH (other, &others) {
+        if (keeps_bug(other, &example) && streq(other->signature, example.signature))
+            return 0;
+        may_leave |= keeps_bug(other, &example);
+    }
+    if (!may_leave)
+        return 0;
+
+    r = example_find_bug(db, &example, &bug_id);
+    const bool is_new = r == 0 && bug_id == ABSENT;
+    if (is_new)
+        r = bug_create(db, example.bug_id, &bug_id);
+    r = r ?: example_move(db, id, bug_id) ?: bug_review(db, example.bug_id, &(Revisions){ 0 });
+    return r == 0 && is_new ? bug_announce(db, bug_id, "new") : r;
 }
 
 static bool is_readable(const char *path) {
@@ -73,6 +108,9 @@ int examples_resign(const Triage *triage, const ExampleList *examples) {
     LIST_FOREACH (example, examples)
         if (r == 0 && is_due(triage, example))
             r = resign_example(triage, example->id);
+    LIST_FOREACH (example, examples)
+        if (r == 0 && example->version != SIGNATURE_VERSION)
+            r = example_separate(triage, example->id);
     LIST_FOREACH (example, examples)
         if (r == 0 && example->version != SIGNATURE_VERSION && !example->passes)
             r = release_hidden(triage, example->id, &unused);

@@ -54,6 +54,12 @@ static int start_crash(Scheduler *scheduler, const Choice *choice) {
                         (Task){ JOB_CRASH, crash.id, is_slow ? choice->urgency : URGENCY_NEW_BUG });
 }
 
+static bool can_run(Triage *triage, int64_t crash_id) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    return crash_get(triage->daemon.db, crash_id, &crash) == 0 &&
+           build_stamp(triage, crash.target, crash.campaign_id, false);
+}
+
 /* Returns whether it has found something to start. thorough does not wait for the next review. */
 static int start_next(Scheduler *scheduler, bool thorough) {
     const Daemon *daemon = &scheduler->triage->daemon;
@@ -66,7 +72,8 @@ static int start_next(Scheduler *scheduler, bool thorough) {
         return r;
     const Choice choice = order_choose(&lanes, time_now());
     if ((int64_t) scheduler->workers.count >= budget_helper_count(&daemon->config)) {
-        workers_make_room(scheduler, choice.urgency);
+        if (choice.urgency < URGENCY_ROUTINE && can_run(scheduler->triage, choice.crash_id))
+            workers_make_room(scheduler, choice.urgency);
         return false;
     }
 

@@ -64,6 +64,3 @@ int review_examples(Scheduler *scheduler, Task *ret_task);
 
 /* Does what needs no replay: signs reports again, lets go of removed targets, and removes surplus files. */
 int review_tidy(Scheduler *scheduler);
-
-/* resign.c: signs each kept report again whose rules or pattern have changed. */
-int examples_resign(const Triage *triage, const ExampleList *examples);

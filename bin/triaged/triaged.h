@@ -90,6 +90,13 @@ int crash_file(const Triage *triage, const Crash *crash, const Finding *finding,
  * site is that of its report. */
 int crash_keep(const Triage *triage, const Crash *crash, Triaged triaged, const char *site);
 
+/* resign.c: signs each kept report again whose rules or pattern have changed. */
+int examples_resign(const Triage *triage, const ExampleList *examples);
+
+/* Two targets' examples may have had one signature under the rules before, and have two now. This one then
+ * leaves their bug for one of its own, which is announced. Within a transaction. */
+int example_separate(const Triage *triage, int64_t id);
+
 /* trust.c: whether a lane's reports tell, with no replay, which example a crash is of. */
 bool lane_is_trusted(const Lane *lane);
 bool lane_is_learning(const Lane *lane);

@@ -43,7 +43,11 @@ void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
     /* Results that the engine did not print can differ between crashes whose reports are the same. */
     lane->mixed |= !streq(lane->shape, finding->signature.shape ?: "");
     lane->mixed |= lane->example_id != ABSENT && lane->example_id != example_id;
-    lane->agreements += streq(lane->signature, finding->signature.id) ? AGREEMENTS_NEEDED : 1;
+    /* An engine's timeout has one sample of the stack, and so never has the signature of a replay's. */
+    const bool is_as_expected =
+        streq(lane->signature, finding->signature.id) ||
+        (streq(lane->kind, kind_name(KIND_TIMEOUT)) && finding->signature.kind == KIND_TIMEOUT);
+    lane->agreements += is_as_expected ? AGREEMENTS_NEEDED : 1;
     lane->example_id = example_id;
     lane->cost = finding->cost;
     str_replace(&lane->stamp, xstrdup(finding->stamp));

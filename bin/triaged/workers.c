@@ -16,6 +16,18 @@ static void say_once(Scheduler *scheduler, const char *subject, const char *prob
     str_replace(&scheduler->last_problem, xstrdup(problem));
 }
 
+/* A lane whose replays cannot run must not stay urgent. */
+static int use_turn(Db *db, int64_t lane_id) {
+    CLEANUP(lane_done) Lane lane = { 0 };
+    if (lane_id == ABSENT)
+        return 0;
+
+    const int r = db_begin(db, TRANSACTION_LIGHT) ?: lane_get(db, lane_id, &lane);
+    lane.replays++;
+    lane.next_at = time_now();
+    return db_end(db, r ?: lane_save(db, &lane));
+}
+
 /* An example whose replay told nothing is no news: its target may be in the middle of a build. */
 static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is_expected) {
     CLEANUP(crash_done) Crash crash = { 0 };
@@ -32,7 +44,8 @@ static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is
     if (r < 0)
         return r;
     say_once(scheduler, crash.path, problem);
-    return queue_defer(db, crash.id, MIN(RETRY_FIRST << MIN(crash.tries, 10), RETRY_MAX), problem);
+    return use_turn(db, crash.lane_id)
+               ?: queue_defer(db, crash.id, MIN(RETRY_FIRST << MIN(crash.tries, 10), RETRY_MAX), problem);
 }
 
 int worker_start(Scheduler *scheduler, Task task) {

@@ -39,6 +39,7 @@ static const Column columns[] = {
     PRIVATE(Example, unconfirmed, BOOL),
     PRIVATE(Example, outdated, BOOL),
     PRIVATE(Example, unsifted, BOOL),
+    PRIVATE(Example, former_signature, TEXT),
     PUBLIC(Example, results, TEXT),
     PUBLIC(Example, report, TEXT),
     { 0 },
@@ -100,6 +101,17 @@ int example_match(Db *db, const char *target, const char *signature, const char 
                       TEXT(signature), TEXT(target));
 }
 
+int example_find_bug(Db *db, const Example *example, int64_t *ret_bug_id) {
+    return db_integer(db, ret_bug_id,
+                      "SELECT bug_id FROM example WHERE signature = ?1 AND NOT passes"
+                      " AND (bug_id != ?2 OR former_signature IS NOT ?3) ORDER BY id",
+                      TEXT(example->signature), INT(example->bug_id), TEXT(example->former_signature));
+}
+
+int example_move(Db *db, int64_t id, int64_t bug_id) {
+    return db_run(db, "UPDATE example SET bug_id = ?2 WHERE id = ?1", INT(id), INT(bug_id));
+}
+
 int example_has_input(Db *db, const char *path) {
     int64_t id;
     const int r =
@@ -120,18 +132,19 @@ int example_save(Db *db, Example *example) {
     return db_integer(
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
-        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27) ON CONFLICT DO UPDATE SET"
+        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28)"
+        " ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
         "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"
-        "  unconfirmed, outdated, unsifted) ="
+        "  unconfirmed, outdated, unsifted, former_signature) ="
         " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,"
-        "  ?24, ?25, ?26, ?27) RETURNING id",
+        "  ?24, ?25, ?26, ?27, ?28) RETURNING id",
         INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
         TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
         TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
         INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
         TEXT(e->stamp), INT(e->passes), INT(e->waived), INT(e->unconfirmed), INT(e->outdated),
-        INT(e->unsifted));
+        INT(e->unsifted), TEXT(e->former_signature));
 }
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {

@@ -10,7 +10,8 @@ typedef struct Example {
 
     /* What the report gave, under that version of the rules and that pattern of the target's. */
     char *signature;
-    char *shape; /* empty for none */
+    char *former_signature; /* under the rules before, or NULL */
+    char *shape;            /* empty for none */
     int64_t version;
     char *pattern;
     char *title;
@@ -74,6 +75,11 @@ static inline bool example_is_open(const Example *example) {
 
 /* Reads all but the report, the input and the figures from other tables. */
 int example_get_brief(Db *db, int64_t id, Example *example);
+
+/* The bug of an example that has this one's signature, and did not share its bug for a former one; or ABSENT.
+ */
+int example_find_bug(Db *db, const Example *example, int64_t *ret_bug_id);
+int example_move(Db *db, int64_t id, int64_t bug_id);
 
 /* Whether any has that absolute path as its input. */
 int example_has_input(Db *db, const char *path);

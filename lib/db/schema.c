@@ -177,6 +177,7 @@ static const char *const steps[] = {
     "ALTER TABLE example ADD COLUMN unconfirmed INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE example ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE example ADD COLUMN unsifted INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE example ADD COLUMN former_signature TEXT;"
 
     "ALTER TABLE bug ADD COLUMN split_from INTEGER;"
     "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"

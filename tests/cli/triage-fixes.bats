@@ -138,26 +138,58 @@ two_targets() {
 	contains "$output" 'there is no bug 9'
 }
 
-# build_panic BLANK-LINES: a Rust target whose panic is so many lines down.
-build_panic() {
+# build_panics BLANK-LINES [FIRST-INDEX]: a Rust target with two panics in one function, so many lines down.
+build_panics() {
 	{
 		head -c "$1" /dev/zero | tr '\0' '\n'
-		echo '#[no_mangle] pub extern "C" fn LLVMFuzzerTestOneInput(_: *const u8, size: usize) -> i32 { pick(size) }'
-		echo 'fn pick(at: usize) -> i32 { [0][at] }'
+		cat <<-END
+			#[no_mangle] pub extern "C" fn LLVMFuzzerTestOneInput(_: *const u8, size: usize) -> i32 { pick(size) }
+			fn pick(at: usize) -> i32 {
+			[0, 0, 0][${2:-at}];
+
+
+			[0][at]
+			}
+		END
 	} >pick.rs
-	/usr/bin/rustc -g -C panic=abort -C force-unwind-tables=yes --crate-type staticlib pick.rs
+	/usr/bin/rustc -A warnings -g -C panic=abort -C force-unwind-tables=yes --crate-type staticlib pick.rs
 	clang -no-pie -fsanitize=fuzzer -o letters libpick.a
 }
 
-@test "an edit that only moves a panic to another line fixes nothing, and makes no new bug" {
+lines() {
+	bugs 'map("\(.status):\(.title | scan("pick.rs:([0-9]+) in pick::pick")[0]):\(.hits)") | join(" ")'
+}
+
+@test "an edit that only moves a panic fixes nothing, and one that mends it is not taken for a move" {
 	needs /usr/bin/rustc
-	build_panic 0
-	found crash one
+	build_panics 0
+	found crash long
 	fuzzctl triage
-	contains "$(bugs '.[0].title')" 'pick.rs:2 in pick::pick'
-	build_panic 10
-	found crash two
+	found crash s
 	fuzzctl triage
-	same "$(statuses) $(bugs '.[0].hits') $(notices)" '1:new 2 new:1'
-	contains "$(bugs '.[0].title')" 'pick.rs:12 in pick::pick'
+	same "$(lines)" 'new:3:1 new:6:1'
+
+	build_panics 3
+	found crash t
+	fuzzctl triage
+	same "$(lines)" 'new:6:1 new:9:2'
+
+	build_panics 4 'at % 3'
+	fuzzctl triage
+	same "$(lines) $(notices)" 'fixed:6:0 new:10:3 new:1 new:2'
+}
+
+@test "a replay during which the program is replaced does not count" {
+	executable letters <<-'END'
+		echo 'INFO: Seed: 1'
+		[[ $* == *input* ]] || exit 0
+		touch -c "$0" 2>/dev/null
+		echo '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0'
+		exit 1
+	END
+	sed -i 's/letters: {command: /letters: {engine: libfuzzer, sandbox: false, command: /' fuzzpipe.yaml
+	found crash a1
+	run -1 fuzzctl triage
+	contains "$output" 'letters has changed during the replay'
+	same "$(bugs length)" 0
 }

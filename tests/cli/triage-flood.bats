@@ -173,6 +173,21 @@ has_workers() {
 	same "$(crashes 'map(.verdict // .problem // "waits") | join(" ")')" 'reproducible waits waits waits'
 }
 
+@test "an artifact of a target that cannot run interrupts no other's replay" {
+	sed -i 's/-timeout=1/-timeout=3600/; s|^targets: {|&broken: {command: [./nowhere]}, |' fuzzpipe.yaml
+	found timeout h
+	background triaged
+	eventually has_workers 1
+	worker=$(pgrep -P "$pid" -f -- --job=)
+	mkdir state/broken
+	printf x >state/broken/crash-1
+	crashwatch --once state/broken | campaign-db ingest --target broken
+	eventually sh -c "sqlite3 -readonly state/fuzzpipe.db 'SELECT min(sorted) FROM crash' | grep -qx 1"
+	found timeout h-later
+	eventually sh -c "sqlite3 -readonly state/fuzzpipe.db 'SELECT min(sorted) FROM crash' | grep -qx 1"
+	same "$(pgrep -P "$pid" -f -- --job=) $(crashes 'map(.problem) | unique | tostring')" "$worker [null]"
+}
+
 @test "fuzzctl triage shows its progress on a terminal, and only there" {
 	found crash a1 b1
 	TERM=xterm script -qec 'fuzzctl triage' shown >/dev/null </dev/null

@@ -102,3 +102,24 @@ summary() {
 	same "$(summary)" "$before"
 	same "$(fuzzctl bug show 1 --json | jq '.examples[0].signature_version')" 2
 }
+
+@test "two targets' examples that shared a signature part, and those that a person merged stay together" {
+	cp letters other
+	sed -i 's|^targets: {|&other: {command: [./other]}, |' fuzzpipe.yaml
+	found crash a1
+	fuzzctl triage
+	mkdir state/other
+	for input in b m; do
+		printf $input >state/other/crash-$input
+		crashwatch --once state/other | campaign-db ingest --target other
+		fuzzctl triage
+	done
+	notices
+	: >notices
+	fuzzctl bug merge 1 2 3
+	sqlite3 state/fuzzpipe.db "UPDATE example SET version = 1, signature = iif(id = 3, 'another', 'old')"
+
+	fuzzctl triage
+	same "$(summary) $(notices)" '1:new:2 4:new:1 new:4'
+	contains "$(bugs '.[1].title')" "letter != 'b'"
+}
