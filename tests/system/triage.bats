@@ -66,6 +66,8 @@ heard() {
 	eventually holds 1 '.crash_count > .attempt_count + 3'
 	contains "$(box docker top "$(box docker ps -q --filter label=fuzzpipe.campaign=1)")" -ignore_crashes=1
 	eventually bugs_hold 'length >= 2'
+	# Duplicates are counted from the reports of the workers in the container.
+	eventually holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
 	box fuzzctl stop script
 	eventually bugs_hold 'any(.minimised)'
 	box systemctl stop fuzzpipe-triage.service
