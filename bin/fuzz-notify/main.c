@@ -75,9 +75,9 @@ static char *headline(const json_t *event) {
                     : NULL;
 
     if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
-        return xasprintf("%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "",
-                         range ?: "");
+        return xasprintf(
+            "%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
+            json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range ?: "");
     if (says(event, "event", "build") && says(event, "outcome", "failed"))
         return xasprintf("The update of %s has failed: %s", target, detail ?: "no reason given");
     if (says(event, "event", "campaign") && says(event, "state", "failed"))

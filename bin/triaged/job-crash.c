@@ -65,7 +65,7 @@ static int file(JobContext *job, int64_t crash_id, const Finding *finding, Strv 
     CLEANUP(crash_done) Crash crash = { 0 };
     CLEANUP(lane_done) Lane lane = { 0 };
     Db *db = job->triage->daemon.db;
-    int64_t example_id;
+    int64_t example_id = ABSENT;
 
     int r = crash_get(db, crash_id, &crash);
     if (r < 0 || crash.lane_id == ABSENT)

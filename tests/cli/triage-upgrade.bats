@@ -89,11 +89,11 @@ summary() {
 	chmod -R a+rX,go-w .
 	chmod a+x "$BATS_RUN_TMPDIR"
 
-	setpriv --reuid=nobody --inh-caps=+dac_read_search --ambient-caps=+dac_read_search campaign-db bugs --json >read
-	same "$(head -n 1 read | jq -c '[.title, .signature, .hits]')" "$expected"
+	setpriv --reuid=nobody --inh-caps=+dac_read_search --ambient-caps=+dac_read_search campaign-db bugs --json >listed
+	same "$(head -n 1 listed | jq -c '[.title, .signature, .hits]')" "$expected"
 	same "$(sqlite3 -readonly state/fuzzpipe.db 'PRAGMA user_version')" 1
 
-	same "$(campaign-db bugs --json)" "$(<read)"
+	same "$(campaign-db bugs --json)" "$(<listed)"
 	same "$(sqlite3 -readonly state/fuzzpipe.db 'PRAGMA user_version')" 2
 
 	# Its targets are not here, so the stored reports are all that triaged has.
@@ -110,7 +110,7 @@ summary() {
 	fuzzctl triage
 	mkdir state/other
 	for input in b m; do
-		printf $input >state/other/crash-$input
+		printf %s $input >state/other/crash-$input
 		crashwatch --once state/other | campaign-db ingest --target other
 		fuzzctl triage
 	done
