@@ -13,4 +13,4 @@ char *allocate(size_t size);
 void copy(char *to, size_t size);
 int parse_list(int n);
 int parse_map(int n);
-}
+} // namespace zork
