@@ -51,3 +51,21 @@ Frame frame_parse(Span text);
 static inline bool frame_has_source(const Frame *frame) {
     return frame->place.line > 0 || span_has(frame->place.file, "/");
 }
+
+/* Code of the target's that has no symbols, unlike a stripped C library. */
+static inline bool frame_is_nameless(const Frame *frame) {
+    return span_is_empty(frame->function) && !span_is_empty(frame->module) && frame->owner != OWNER_RUNTIME;
+}
+
+/* Has a name, and is not surely the runtime's. */
+static inline bool frame_may_be_own(const Frame *frame) {
+    return !span_is_empty(frame->function) && frame->owner != OWNER_RUNTIME;
+}
+
+static inline bool frame_is_own(const Frame *frame) {
+    return frame_may_be_own(frame) && frame->owner == OWNER_TARGET;
+}
+
+static inline Span frame_identity(const Frame *frame) {
+    return span_is_empty(frame->function) ? frame->module : frame->function;
+}

@@ -1,8 +1,8 @@
-/* What in a report tells its bug from others. */
+/* What tells one bug from others, and how frames and places become part of it. */
 #pragma once
 
 #include "base/buffer.h"
-#include "signature/report.h"
+#include "signature/stack.h"
 
 typedef struct Key {
     Buffer text;      /* the id is its digest */
@@ -15,7 +15,19 @@ typedef struct Key {
 
 void key_add(Key *key, Span field);
 
-/* Adds where the report's failure happened, by the failure's rule. */
-void key_add_location(Key *key, const Report *report, bool has_target);
+void key_add_number(Key *key, int64_t number);
+
+void key_add_position(Key *key, const Frame *frame);
+
+void key_add_function(Key *key, const Frame *frame, const char *preposition);
+
+void key_add_place(Key *key, Place place);
+
+/* Nothing says which of these frames are the runtime's, so all of them count. */
+void key_add_offsets(Key *key, Stack stack);
+
+/* Adds the first own frame with the unknown ones below it, and consumes them. Returns NULL, having added
+ * offsets, if there is none. */
+const Frame *key_add_first_own(Key *key, Stack *stack);
 
 void key_done(Key *key);

@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "log/terminal.h"
 #include "signature/family.h"
-#include "signature/key.h"
 #include "signature/margin.h"
 #include "signature/message.h"
 #include "signature/mismatch.h"
 #include "signature/name.h"
 #include "signature/owner.h"
+#include "signature/rule.h"
 
 enum {
     PHRASE_SIZE_MAX = 100,
@@ -71,7 +71,7 @@ static void add_failure(Key *key, const Report *report, bool has_target) {
         message_mask(span_head(failure->remark, PHRASE_SIZE_MAX), &key->title);
     }
     const size_t description_size = key->text.size;
-    key_add_location(key, report, has_target);
+    rule_add_location(key, report, has_target);
 
     /* A harness holds too much for its faults to be taken for one. */
     const char *family = key->weak || key->per_target ? NULL : family_of(failure);

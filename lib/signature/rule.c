@@ -1,0 +1,270 @@
+#include "signature/rule.h"
+
+#include "base/text.h"
+#include "signature/helper.h"
+#include "signature/name.h"
+#include "signature/runtime.h"
+
+enum {
+    HELPERS_MAX = 3,
+    CYCLE_NAMES_SHOWN = 3,
+    CYCLE_TURNS_MIN = 3, /* in fewer, some function of the cycle may not have recurred yet */
+};
+
+/* Consumes the rest of the calls within the file and the scope of an abort, and returns their caller. They
+ * may be those of a logger that nothing gives away. NULL if the caller is in the same file or scope, or is
+ * the harness. */
+static const Frame *take_outside_caller(Stack *stack, const Frame *inside) {
+    const Frame *frame = stack_take_own(stack);
+    while (frame && span_equals(frame->place.file, inside->place.file) && frames_share_scope(frame, inside))
+        frame = stack_take_own(stack);
+    if (!frame || frame_is_harness(frame) || span_equals(frame->place.file, inside->place.file) ||
+        frames_share_scope(frame, inside))
+        return NULL;
+    return frame;
+}
+
+/* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
+static void add_site(Key *key, const Report *report, Stack stack, int callers) {
+    const Frame *origin = &report->failure.origin;
+    if (!stack_first_own(stack) && frame_is_own(origin))
+        stack = (Stack){ origin, origin + 1 };
+    const Frame *const first = key_add_first_own(key, &stack), *frame = first;
+    if (!frame)
+        return;
+
+    for (int helpers = 0; !frame_is_harness(frame);) {
+        if (helpers < HELPERS_MAX && frame_is_helper(frame))
+            helpers++;
+        else if (callers-- == 0)
+            break;
+        frame = stack_take_own(&stack);
+        if (!frame) {
+            key->weak |= report->cut;
+            break;
+        }
+        /* Many harnesses may reach one bug, and a leak's stack may end before the harness. */
+        if (frame_is_harness(frame))
+            key_add_position(key, frame);
+        else
+            key_add_function(key, frame, "from");
+    }
+    if (!frame || frame_is_harness(frame))
+        return;
+    key_add_position(key, stack_first_own(stack));
+    if (report->failure.deliberate && frame != first && span_equals(frame->place.file, first->place.file) &&
+        frames_share_scope(frame, first) && (frame = take_outside_caller(&stack, first)))
+        key_add_function(key, frame, "from");
+}
+
+/* Only the title gets the function, since the same panic may come without a stack. */
+static void add_named_place(Key *key, const Report *report) {
+    const Place place = report->failure.origin.place;
+    const Stack stack = stack_of(report, 1);
+    key_add_place(key, place);
+    const Frame *frame = stack.at;
+    while (frame < stack.end && !frame_may_be_own(frame))
+        frame++;
+    /* A panic that has unwound before it aborts is no longer on the stack. */
+    if (frame < stack.end && (frame->place.line == place.line || !frame_is_harness(frame)))
+        buffer_printf(&key->title, " in %s", frame_name(frame).text);
+}
+
+/* Such as "false" or "!ok", which a function may well assert twice. */
+static bool is_one_word(Span expression) {
+    (void) span_take(&expression, "!");
+    (void) span_take_while(&expression, is_word);
+    return span_is_empty(expression);
+}
+
+/* Whether the assertion is a library's, which holds its callers to their promises. */
+static bool asserts_for_caller(const Frame *origin, Stack stack) {
+    if (place_is_runtime(origin->place))
+        return true;
+    while (stack.at < stack.end && !frame_may_be_own(stack.at))
+        stack.at++;
+    if (stack.at == stack.end)
+        return false;
+    return stack.at->owner == OWNER_UNKNOWN && !frame_is_harness(stack_first_own(stack) ?: stack.at);
+}
+
+static void add_assertion(Key *key, const Report *report) {
+    const Frame *origin = &report->failure.origin;
+    Stack stack = stack_of(report, 1);
+    if (span_is_empty(origin->function) || asserts_for_caller(origin, stack)) {
+        add_site(key, report, stack, 0);
+        return;
+    }
+    key_add_function(key, origin, "in");
+    key->per_target = frame_is_harness(origin);
+    if (is_one_word(report->failure.message))
+        key_add_number(key, origin->place.line);
+    if (!frame_is_helper(origin) || !is_one_word(report->failure.message)) {
+        key_add_position(key, stack_take_own(&stack));
+        key_add_position(key, stack_take_own(&stack));
+        return;
+    }
+    (void) stack_take_own(&stack);
+    add_site(key, report, stack, 0);
+}
+
+/* The stack runs out at any point of the cycle, or in whatever the cycle calls. */
+static void add_cycle(Key *key, const Report *report) {
+    const Stack stack = stack_of(report, 1);
+    size_t counts[REPORT_FRAMES_MAX] = { 0 }, most = 0;
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        const Frame *first = stack.at;
+        while (!span_equals(frame_identity(first), frame_identity(frame)))
+            first++;
+        const size_t count = ++counts[first - stack.at];
+        most = MAX(most, count);
+    }
+
+    /* A sanitizer may fail to walk a stack that ran out in a function's first instructions. */
+    const size_t turns_min = stack.end - stack.at == 1 && !report->cut ? 1 : 2;
+    CLEANUP(strv_done) Strv names = { 0 };
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        const size_t count = counts[frame - stack.at];
+        if (count < turns_min || count * 8 < most || !(frame_is_nameless(frame) || frame_may_be_own(frame)))
+            continue;
+        key->weak |= frame_is_nameless(frame);
+        AUTO_FREE char *name = frame_is_nameless(frame) ? xstrndup(frame->module.at, span_size(frame->module))
+                                                        : xstrdup(frame_name(frame).text);
+        if (!strv_contains(&names, name))
+            strv_add(&names, name);
+        if (span_is_empty(key->place.file))
+            key->place = frame->place;
+    }
+    key->weak |= report->cut && most < CYCLE_TURNS_MIN;
+    if (names.count == 0) {
+        add_site(key, report, stack, 0);
+        return;
+    }
+    strv_sort(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        buffer_printf(&key->text, "%s\n", names.items[i]);
+        buffer_printf(&key->positions, "%s\n", names.items[i]);
+        if (i < CYCLE_NAMES_SHOWN)
+            buffer_printf(&key->title, "%s%s", i ? ", " : " in ", names.items[i]);
+    }
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return strcmp(buffer_text(&((const Key *) a)->text), buffer_text(&((const Key *) b)->text));
+}
+
+/* Adds the sites of the first wanted stacks, in an order that the run does not choose. */
+static void add_stacks(Key *key, const Report *report, size_t wanted, int callers) {
+    const size_t count = MAX(MIN(report->stacks, report->count), 1);
+    AUTO_FREE Key *sites = xcalloc(count, sizeof *sites);
+    for (unsigned i = 0; i < count; i++)
+        add_site(&sites[i], report, stack_of(report, i + 1), callers);
+    qsort(sites, count, sizeof *sites, compare_keys);
+
+    key->place = sites[0].place;
+    key->weak = count < wanted;
+    for (size_t i = 0; i < count; i++) {
+        if (i < wanted) {
+            buffer_puts(&key->text, buffer_text(&sites[i].text));
+            buffer_puts(&key->positions, buffer_text(&sites[i].positions));
+            buffer_printf(&key->title, "%s%s", i ? " and" : "", buffer_text(&sites[i].title));
+            key->weak |= sites[i].weak;
+            key->per_target |= sites[i].per_target;
+        }
+        key_done(&sites[i]);
+    }
+}
+
+/* For want of a target's name: the function that the harness called, which changes least while a
+ * loop runs. */
+static void add_entry(Key *key, const Report *report) {
+    Stack stack = stack_of(report, 1);
+    const Frame *entry = stack_take_own(&stack);
+    for (const Frame *frame = entry; frame && !frame_is_harness(frame); frame = stack_take_own(&stack))
+        entry = frame;
+    if (entry)
+        key_add_function(key, entry, "in");
+    else
+        key_add_offsets(key, stack_of(report, 1));
+}
+
+static void add_hang(Key *key, Stack stack) {
+    const Frame *deepest = stack.at;
+    while (deepest < stack.end && !frame_may_be_own(deepest) && !frame_is_nameless(deepest))
+        deepest++;
+    if (deepest == stack.end || frame_is_harness(deepest))
+        key->per_target = true;
+    else
+        (void) key_add_first_own(key, &stack);
+}
+
+/* Where an engine's timeout found the target. The deepest frame moves while a loop runs. */
+static void add_sample(Key *key, Stack stack) {
+    const Frame *handler = stack.at;
+    while (handler < stack.end && handler - stack.at <= HANDLER_FRAMES && !frame_in_system_library(handler))
+        handler++;
+    if (handler < stack.end && frame_in_system_library(handler))
+        stack.at = handler;
+    if (stack.at < stack.end)
+        stack = stack_without_engine(stack);
+
+    bool deepest = true;
+    for (const Frame *frame = stack.at; frame < stack.end; frame++) {
+        if (frame_may_be_own(frame))
+            buffer_printf(&key->positions, "%s\n", frame_name(frame).text);
+        else if (!frame_is_nameless(frame))
+            continue;
+        else if (!deepest)
+            key_add_position(key, frame);
+        deepest = false;
+        if (frame_is_harness(frame))
+            break;
+    }
+}
+
+void rule_add_location(Key *key, const Report *report, bool has_target) {
+    const Failure *failure = &report->failure;
+    const Place named = failure->origin.place;
+    switch (failure->rule) {
+    case RULE_SITE:
+    case RULE_CALLER:
+        add_site(key, report, stack_of(report, 1), failure->rule == RULE_CALLER);
+        break;
+    case RULE_ASSERTION:
+        add_assertion(key, report);
+        break;
+    case RULE_PLACE:
+        if (named.line > 0 && !place_is_runtime(named))
+            add_named_place(key, report);
+        else
+            add_site(key, report, stack_of(report, 1), 0);
+        break;
+    case RULE_CYCLE:
+        add_cycle(key, report);
+        break;
+    case RULE_RACE:
+        add_stacks(key, report, 2, 0);
+        break;
+    case RULE_LEAK:
+        add_stacks(key, report, 1, 1);
+        break;
+    case RULE_HANG:
+        add_hang(key, stack_of(report, 1));
+        return;
+    case RULE_TARGET:
+        key->per_target = true;
+        if (!has_target && (failure->kind != KIND_OOM || report->count > 0))
+            add_entry(key, report);
+        buffer_clear(&key->positions);
+        if (failure->kind == KIND_TIMEOUT)
+            add_sample(key, stack_of(report, 1));
+        return;
+    }
+
+    key->weak |= failure->unnamed;
+    key_add_position(key, &failure->origin);
+    if (key->weak && named.line > 0)
+        key_add_place(key, named);
+    if (key->weak && (report->count == 0 || report->cut))
+        key_add(key, failure->clue);
+}
