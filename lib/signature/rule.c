@@ -7,6 +7,7 @@
 
 enum {
     HELPERS_MAX = 3,
+    LIBRARY_DEPTH_MAX = 5,
     CYCLE_NAMES_SHOWN = 3,
     CYCLE_TURNS_MIN = 3, /* in fewer, some function of the cycle may not have recurred yet */
 };
@@ -24,6 +25,26 @@ static const Frame *take_outside_caller(Stack *stack, const Frame *inside) {
     return frame;
 }
 
+static Span folder_of(const Frame *frame) {
+    return (Span){ frame->place.file.at, place_file_name(frame->place).at };
+}
+
+/* A few calls that end in an abort or an allocation, and have a folder to themselves, may be a library's
+ * whatever their names. For an abort a file is enough. Returns their caller, unless that is the harness.
+ * stack is what follows deepest. */
+static const Frame *caller_of_library(Stack stack, const Frame *deepest, bool aborts) {
+    const Frame *outside_file = NULL, *frame;
+    for (int left = LIBRARY_DEPTH_MAX; left > 0 && (frame = stack_take_own(&stack)); left--) {
+        if (frame_is_harness(frame) || !frame_has_source(frame))
+            break;
+        if (!span_equals(folder_of(frame), folder_of(deepest)))
+            return frame;
+        if (aborts && !outside_file && !span_equals(frame->place.file, deepest->place.file))
+            outside_file = frame;
+    }
+    return outside_file;
+}
+
 /* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
 static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     const Frame *origin = &report->failure.origin;
@@ -32,6 +53,9 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     const Frame *const first = key_add_first_own(key, &stack), *frame = first;
     if (!frame)
         return;
+    const bool aborts = report->failure.deliberate && report->failure.rule == RULE_CALLER;
+    const Frame *user =
+        aborts || report->failure.kind == KIND_LEAK ? caller_of_library(stack, first, aborts) : NULL;
 
     for (int helpers = 0; !frame_is_harness(frame);) {
         if (helpers < HELPERS_MAX && frame_is_helper(frame))
@@ -52,8 +76,11 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     if (!frame || frame_is_harness(frame))
         return;
     key_add_position(key, stack_first_own(stack));
-    if (report->failure.deliberate && frame != first && span_equals(frame->place.file, first->place.file) &&
-        frames_share_scope(frame, first) && (frame = take_outside_caller(&stack, first)))
+    if (user && user > frame)
+        key_add_function(key, user, "from");
+    else if (report->failure.deliberate && frame != first &&
+             span_equals(frame->place.file, first->place.file) && frames_share_scope(frame, first) &&
+             (frame = take_outside_caller(&stack, first)))
         key_add_function(key, frame, "from");
 }
 
@@ -75,6 +102,14 @@ static bool is_one_word(Span expression) {
     (void) span_take(&expression, "!");
     (void) span_take_while(&expression, is_word);
     return span_is_empty(expression);
+}
+
+/* Whether the function asserts whatever its caller hands it. */
+static bool asserts_its_argument(const Frame *origin, Span expression) {
+    static const Span names[] = { WORD("cond"), WORD("condition"), WORD("expr"), WORD("expression"),
+                                  WORD("predicate") };
+    return (frame_is_helper(origin) && is_one_word(expression)) ||
+           SPAN_MATCHES(expression, MATCH_WHOLE, names);
 }
 
 /* Whether the assertion is a library's, which holds its callers to their promises. */
@@ -99,7 +134,7 @@ static void add_assertion(Key *key, const Report *report) {
     key->per_target = frame_is_harness(origin);
     if (is_one_word(report->failure.message))
         key_add_number(key, origin->place.line);
-    if (!frame_is_helper(origin) || !is_one_word(report->failure.message)) {
+    if (!asserts_its_argument(origin, report->failure.message)) {
         key_add_position(key, stack_take_own(&stack));
         key_add_position(key, stack_take_own(&stack));
         return;

@@ -44,6 +44,23 @@ static const Span bare_names[] = {
     WORD("fflush"), WORD("sleep"), WORD("usleep"), WORD("nanosleep"), WORD("clock_nanosleep"), WORD("pause"),
     WORD("poll"), WORD("select"), WORD("syscall"), WORD("_int_malloc"), WORD("_int_free"),
     WORD("_int_realloc"), WORD("__free"), WORD("__malloc"), WORD("__realloc"), WORD("__calloc"),
+    WORD("accept"), WORD("asctime"), WORD("asctime_r"), WORD("backtrace"), WORD("backtrace_symbols"),
+    WORD("canonicalize_file_name"), WORD("clock_gettime"), WORD("confstr"), WORD("ctime"), WORD("ctime_r"),
+    WORD("dlopen"), WORD("dn_comp"), WORD("dn_expand"), WORD("ether_aton"), WORD("ether_aton_r"),
+    WORD("ether_ntoa"), WORD("ether_ntoa_r"), WORD("fdopen"), WORD("fmemopen"), WORD("fopen64"),
+    WORD("freopen"), WORD("frexp"), WORD("frexpf"), WORD("frexpl"), WORD("fstat"), WORD("fstat64"),
+    WORD("getaddrinfo"), WORD("getcwd"), WORD("getentropy"), WORD("gethostbyname"), WORD("gethostname"),
+    WORD("getnameinfo"), WORD("getrandom"), WORD("getsockname"), WORD("getsockopt"), WORD("glob"),
+    WORD("gmtime"), WORD("gmtime_r"), WORD("ioctl"), WORD("localtime"), WORD("localtime_r"), WORD("lstat"),
+    WORD("lstat64"), WORD("malloc_usable_size"), WORD("mbsnrtowcs"), WORD("mbsrtowcs"), WORD("mbtowc"),
+    WORD("mbrtowc"), WORD("mktime"), WORD("modf"), WORD("modff"), WORD("modfl"), WORD("open"),
+    WORD("open_memstream"), WORD("opendir"), WORD("popen"), WORD("pread64"), WORD("pvalloc"),
+    WORD("pwrite64"), WORD("rand_r"), WORD("readlink"), WORD("readv"), WORD("recvfrom"), WORD("recvmsg"),
+    WORD("regerror"), WORD("regfree"), WORD("remquo"), WORD("scanf"), WORD("sem_post"), WORD("sem_wait"),
+    WORD("sendmsg"), WORD("sendto"), WORD("setlocale"), WORD("setvbuf"), WORD("sincos"), WORD("sincosf"),
+    WORD("stat"), WORD("stat64"), WORD("strerror_r"), WORD("time"), WORD("vfscanf"), WORD("wcrtomb"),
+    WORD("wcsnrtombs"), WORD("wcsrtombs"), WORD("wcsxfrm"), WORD("wctomb"), WORD("wmemmove"),
+    WORD("wmemset"), WORD("wordexp"), WORD("writev"),
 };
 /* The same, for those that call the target. */
 static const Span bare_callers[] = {

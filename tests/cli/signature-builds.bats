@@ -114,6 +114,61 @@ each_title_ends_in_its_function() {
 	each_title_ends_in_its_function
 }
 
+@test "so is one whose names give nothing away" {
+	mkdir support
+	cat >support/odd.c <<-'END'
+		#include <assert.h>
+		#include <stdlib.h>
+		static void gasp(void) { __builtin_trap(); }
+		static void spill(void) { gasp(); }
+		void oops(void) { spill(); }
+		static void *fetch(void) { return malloc(8); }
+		void grab(void) { fetch(); }
+		void insist(int cond) { assert(cond); }
+	END
+	cat >toy.c <<-'END'
+		#include <string.h>
+		void oops(void), grab(void), insist(int);
+		#define TWO(kind, call) void kind##_a(void) { call; } void kind##_b(void) { call; }
+		TWO(stop, oops()) TWO(lose, grab()) TWO(claim, insist(0))
+		#define CALL(f) if (size > strlen(#f) && !memcmp(data, #f, strlen(#f))) f();
+		int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+		    CALL(stop_a) CALL(stop_b) CALL(lose_a) CALL(lose_b) CALL(claim_a) CALL(claim_b)
+		    return 0;
+		}
+	END
+	cp support/odd.c .
+	clang -g -fsanitize=fuzzer,address toy.c support/odd.c -o apart
+	clang -g -fsanitize=fuzzer,address toy.c odd.c -o beside
+	record apart {stop,lose,claim}_{a,b}
+	record beside {stop,claim}_{a,b}
+	none_is_split_or_merged
+	same "$(values title | awk '$NF != $1')" ''
+}
+
+@test "a function of the C library does not count, whether or not the compiler marks its interceptor" {
+	needs clang-19
+	cat >toy.c <<-'END'
+		#include <stdlib.h>
+		#include <sys/stat.h>
+		#include <time.h>
+		#include <unistd.h>
+		void status(void) { stat("/", malloc(4)); }
+		void clock_face(void) { localtime_r(&(time_t){ 0 }, malloc(4)); }
+		void where(void) { getcwd(malloc(1), 4096); }
+		int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+		    if (size > 0) (*data == 's' ? status : *data == 'c' ? clock_face : where)();
+		    return 0;
+		}
+	END
+	for compiler in clang clang-19; do
+		$compiler -w -g -fsanitize=fuzzer,address toy.c -o "by-$compiler"
+		record "by-$compiler" status clock_face where
+	done
+	none_is_split_or_merged
+	each_title_ends_in_its_function
+}
+
 @test "a site is the same for two inputs, with symbols or without, and differs between bugs" {
 	clang++ -w -g -O1 -fsanitize=fuzzer,address kinds.cpp -o toy
 	for symbolize in 1 0; do
