@@ -3,6 +3,9 @@
 #include "signature/report.h"
 #include "signature/runtime.h"
 
+/* How Go's engine calls the function that was given to f.Fuzz(). */
+#define GO_FUZZ_CALL "reflect.Value.call("
+
 /* "N: [0xADDRESS - ]FUNCTION", and then perhaps "at FILE:LINE:COLUMN" */
 static bool rust_stack(Report *report, Span line) {
     if (span_take(&line, "at ") && report->count > 0) {
@@ -125,6 +128,13 @@ static bool go_await_stack(Report *report, Span line) {
     return true;
 }
 
+/* Where all goroutines are printed, the first only waits for the one that runs the fuzz function. */
+static bool go_await_fuzzed_stack(Report *report, Span line) {
+    if (span_starts(line, "goroutine ") && span_has(span_before(report->rest, "\n\n"), GO_FUZZ_CALL))
+        return go_await_stack(report, line);
+    return true;
+}
+
 /* What a failed test logged: "FILE:LINE: MESSAGE". */
 static bool go_test_log(Report *report, Span line) {
     const Place place = place_parse(span_before(line, ": "));
@@ -171,6 +181,8 @@ bool report_go(Report *report, Span line) {
         failure = (Failure){
             .rank = RANK_FINAL, .kind = KIND_TIMEOUT, .rule = RULE_TARGET, .type = SPAN("timeout")
         };
-    report_begin(report, &failure, go_await_stack);
+    const bool deadlocked =
+        span_starts(line, "all goroutines are asleep") && span_has(report->rest, GO_FUZZ_CALL);
+    report_begin(report, &failure, deadlocked ? go_await_fuzzed_stack : go_await_stack);
     return true;
 }

@@ -120,6 +120,29 @@ has_bugs() {
 	contains "$(jq -r .title <<<"$output" | grep 'index out of range')" trailer
 }
 
+@test "two deadlocks are two bugs, each named by the function that waits" {
+	mkdir shop/wait
+	cat >shop/wait/wait_test.go <<-'END'
+		package wait
+
+		import "testing"
+
+		func receive() { <-make(chan int) }
+		func send()    { make(chan int) <- 1 }
+
+		func FuzzWait(f *testing.F) {
+			f.Fuzz(func(_ *testing.T, name string) { map[string]func(){"receive": receive, "send": send}[name]() })
+		}
+	END
+	fuzzctl update wait.FuzzWait
+	for name in receive send; do
+		printf 'go test fuzz v1\nstring("%s")\n' $name >input
+		fuzz-triage replay --runs 1 input -- fuzz-exec wait.FuzzWait >$name.json
+		contains "$(jq -r .title $name.json)" 'all goroutines are asleep' "wait.$name"
+	done
+	same "$(jq -r .signature receive.json send.json | uniq | wc -l)" 2
+}
+
 @test "the same input, found again and again, spends no retry" {
 	fuzzctl update FuzzParseFlag
 	background fuzzctl run FuzzParseFlag --keep-going --retries 0
