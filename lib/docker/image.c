@@ -49,8 +49,7 @@ static bool expand_variable(const char **at, const Strv *env, Buffer *out) {
     return true;
 }
 
-/* The shell word at text, or NULL if only a shell could tell. */
-static char *expand_word(const char *text, const Strv *env) {
+char *image_expand_word(const char *text, const Strv *env) {
     CLEANUP(buffer_done) Buffer word = { 0 };
     while (*text && !strchr(" \t\n;&|", *text))
         if (*text == '`' || (*text == '$' && !expand_variable(&text, env, &word)))
@@ -89,7 +88,7 @@ static char *find_artifacts(const Target *target, const Engine *engine, const js
         return path_join("/", target->container.artifacts);
     for (const char *at = script; (at = strstr(at, engine->artifact_flag)); at++)
         flag = at + strlen(engine->artifact_flag);
-    AUTO_FREE char *prefix = flag ? expand_word(flag, env) : NULL;
+    AUTO_FREE char *prefix = flag ? image_expand_word(flag, env) : NULL;
     if (prefix)
         return prefix_directory(prefix, working_dir);
 
@@ -102,7 +101,7 @@ static char *find_artifacts(const Target *target, const Engine *engine, const js
 /* Whether the script names something within directory, such as the corpus, that a mount would hide. */
 static bool holds_more(const char *directory, const char *script, const Strv *env) {
     for (const char *at = script; at; at = strchr(at + 1, ' ')) {
-        AUTO_FREE char *word = expand_word(at + (*at == ' '), env);
+        AUTO_FREE char *word = image_expand_word(at + (*at == ' '), env);
         AUTO_FREE char *path = word && word[0] == '/' ? path_join("/", word) : NULL;
         const char *below = path ? path_below(path, directory) : NULL;
         if (below && below[0] != '\0')
@@ -138,7 +137,7 @@ static const char *engine_command(const char *script, const char *flag) {
 static void engine_words(const char *script, const char *flag, const Strv *env, Strv *words) {
     for (const char *at = engine_command(script, flag); at && word_size(at) > 0;
          at = skip_blanks(at + word_size(at)))
-        strv_take(words, expand_word(at, env) ?: xstrdup(""));
+        strv_take(words, image_expand_word(at, env) ?: xstrdup(""));
 }
 
 /* Whether a shell too would take it for one whole word of the command. */
@@ -159,7 +158,7 @@ static int drop_corpus_from_script(char *script, const char *flag, const Strv *e
 
     first = skip_blanks(startswith(first, "exec ") ?: first);
     for (at = first; at + word_size(at) < end && is_whole_word(at); at = skip_blanks(at + word_size(at)))
-        strv_take(&words, expand_word(at, env) ?: xstrdup(""));
+        strv_take(&words, image_expand_word(at, env) ?: xstrdup(""));
     AUTO_FREE bool *is_corpus = xcalloc(words.count + 1, sizeof *is_corpus);
     const int r = corpus_mark_words(place, &words, is_corpus, error);
 

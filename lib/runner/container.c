@@ -12,6 +12,7 @@
 #include "docker/image.h"
 #include "docker/mounts.h"
 #include "process/spawn.h"
+#include "runner/dictionaries.h"
 #include "runner/tracer.h"
 
 /* The volume that holds the usual artifact directory is mounted here again, with nothing over it.
@@ -275,11 +276,24 @@ static int inspect(const Run *run, json_t **ret_container, Error *error) {
     return docker_inspect(run->config, "container", name, ret_container, error);
 }
 
+static int make_dictionary_plain(Run *run, const json_t *container, Error *error) {
+    AUTO_FREE char *name = name_of(run);
+    AUTO_FREE char *working_dir =
+        path_join("/", json_get_text(json_object_get(container, "Config"), "WorkingDir") ?: "");
+
+    const int r = dictionaries_mount_plain(run, name, working_dir, error);
+    if (r <= 0)
+        return r;
+    return docker_remove(run->config, name, error) ?: create(run, error);
+}
+
 static int container_start(Run *run, Error *error) {
     AUTO_JSON json_t *container = NULL;
     int r = create(run, error);
     if (r == 0)
         r = inspect(run, &container, error);
+    if (r == 0)
+        r = make_dictionary_plain(run, container, error);
     if (r < 0)
         return r;
 

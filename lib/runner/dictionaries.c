@@ -7,8 +7,12 @@
 #include "base/text.h"
 #include "campaign/layout.h"
 #include "config/input.h"
+#include "docker/docker.h"
+#include "docker/image.h"
+#include "docker/mounts.h"
 #include "target/dictionary.h"
 
+#define DICTIONARY_FLAG "-dict="
 #define DICTIONARY_MAX ((size_t) (64 * MIB))
 
 /* NULL if the engine may as well read the file itself, if only to say what is wrong with it. */
@@ -51,4 +55,62 @@ int dictionaries_make_plain(Run *run, Error *error) {
         r = named ? replace_dictionary(run, i, named, error) : 0;
     }
     return r;
+}
+
+/* The path that follows the last -dict= of a container's command, which may be a script. NULL if there is
+ * none, or only a shell could tell. */
+static char *named_in_container(const EngineSetup *setup) {
+    const char *value = NULL;
+
+    STRV_FOREACH (word, &setup->command)
+        for (const char *at = word; (at = strstr(at, DICTIONARY_FLAG)); at++)
+            value = at + strlen(DICTIONARY_FLAG);
+    if (!value)
+        return NULL;
+    STRV_FOREACH (word, &setup->command)
+        if (startswith(word, DICTIONARY_FLAG) == value)
+            return xstrdup(value);
+
+    char *path = image_expand_word(value, &setup->env);
+    if (path && endswith(path, "}")) /* as in ${DICT:+-dict=$DICT} */
+        path[strlen(path) - 1] = '\0';
+    return path;
+}
+
+/* Docker refuses two mounts at one path, so ours takes the place of the service's own. */
+static void mount_over(Run *run, const char *copy, const char *path) {
+    const Container *container = &run->target->container;
+    const Mount *covered = mounts_find(container, path);
+    CLEANUP(strv_done) Strv all = run->wrapper, theirs = { 0 };
+
+    if (covered && streq(covered->target, path))
+        mounts_add(&theirs, container, covered, path);
+    run->wrapper = (Strv){ 0 };
+    STRV_FOREACH (option, &all)
+        if (!strv_contains(&theirs, option))
+            strv_add(&run->wrapper, option);
+    mounts_add_bind(&run->wrapper, container, copy, path, true);
+}
+
+int dictionaries_mount_plain(Run *run, const char *container, const char *working_dir, Error *error) {
+    AUTO_FREE char *named = run->purpose == PURPOSE_FUZZ ? named_in_container(&run->setup) : NULL;
+    if (!named || named[0] == '\0')
+        return 0;
+
+    AUTO_FREE char *path = path_join(working_dir, named);
+    AUTO_FREE char *inside = xasprintf("%s:%s", container, path);
+    AUTO_FREE char *copy = path_join(run->directory, CAMPAIGN_TMP "/dictionary");
+    CLEANUP(strv_done) Strv argv = docker_argv(run->config, "cp", "--follow-link", inside, copy);
+
+    /* Of a file that is missing, the engine will say so itself. */
+    int r = docker_call(run->config, &argv, NULL, error);
+    AUTO_FREE char *text = r == 0 ? plain_text(copy) : NULL;
+    if (!text)
+        return r == -EAGAIN ? r : 0;
+
+    r = file_replace(copy, text, strlen(text), 0644);
+    if (r < 0)
+        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot write %s: %s", copy, strerror(-r));
+    mount_over(run, copy, path);
+    return 1;
 }

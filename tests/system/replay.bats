@@ -68,6 +68,29 @@ title_of() {
 	eventually nothing_is_left
 }
 
+@test "a container's dictionary is read whatever ends its lines, in a mount or in the image" {
+	boot_with_containers
+	printf '# SQL\r"SELECT"\r"FROM"\r"WHERE"\r' | put /srv/faults/words/sql
+	put /srv/faults/Dockerfile <<<$'FROM faults\nCOPY words /app/baked'
+	box docker build -q -t worded /srv/faults
+	put /srv/faults/compose.yaml <<-'END'
+		services:
+		  folder: {image: worded, command: ./fuzzer -runs=0 -dict=/words/sql, volumes: ["./words:/words"], user: "1234"}
+		  file: {image: worded, command: ./fuzzer -runs=0 -dict=/sql.dict, volumes: ["./words/sql:/sql.dict:ro"]}
+		  baked:
+		    image: worded
+		    environment: {WORDS: baked/sql}
+		    entrypoint: [sh, -c, "exec /app/fuzzer -runs=0 -artifact_prefix=/crash/ $${WORDS:+-dict=$$WORDS}"]
+	END
+	configure <<<'sources: [{compose: /srv/faults}]'
+	for target in folder file baked; do
+		box fuzzctl run $target
+		contains "$(box fuzzctl logs $target)" 'Dictionary: 3 entries'
+	done
+	same "$(box cat /srv/faults/words/sql | wc -l)" 0
+	eventually nothing_is_left
+}
+
 has_report() {
 	box sh -c "grep -qs 'in read_header\|SEGV' $STATE/campaigns/$1/artifacts/.reports/crash-*"
 }
