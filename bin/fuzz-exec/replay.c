@@ -56,11 +56,24 @@ static Watched doubt_start(const Run *run, Watching watching, Watched failed) {
     return failed;
 }
 
+/* A target that gives the status of a kill by itself does so again, and triage would retry it for ever. */
+static Watched doubt_kill(Run *run, Watching watching, Watched killed) {
+    (void) puts(SIGNATURE_RESTART ", to see whether it ends so by itself");
+    (void) fflush(stdout);
+    Watched again = watch_run(run, watching);
+
+    if (again.killed_with == killed.killed_with)
+        again.verdict = (RunVerdict){ VERDICT_FAILED, again.killed_with };
+    return again;
+}
+
 Watched replay_run(Run *run, int64_t budget, int signals) {
     const Watching watching = { budget, signals, .silent = false };
     const Watched watched = watch_run(run, watching);
     const RunVerdict verdict = watched.verdict;
 
+    if (run->purpose == PURPOSE_REPLAY && watched.killed_with != 0 && verdict_inherited_fd() >= 0)
+        return doubt_kill(run, watching, watched);
     if (run->purpose != PURPOSE_REPLAY || run->engine->tells_start)
         return watched;
     if (verdict.kind == VERDICT_HUNG && !watched.called_hung)

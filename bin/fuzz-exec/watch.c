@@ -29,6 +29,7 @@ typedef struct Replay {
     int64_t earlier_cpu; /* under the watches before this one */
     int judgement;       /* a verdict of fuzzwatch */
     bool called_hung;
+    int killed_with;
     FuzzwatchReport account;
 } Replay;
 
@@ -202,7 +203,7 @@ static bool is_from_outside(int64_t status) {
            status == EXIT_SIGNAL + SIGINT || status == EXIT_SIGNAL + SIGHUP;
 }
 
-static RunVerdict verdict_of_ending(const Replay *replay, const Ending *ending) {
+static RunVerdict verdict_of_ending(Replay *replay, const Ending *ending) {
     const char *name = replay->run->target_name;
     const Signs *signs = &replay->signs;
 
@@ -210,8 +211,12 @@ static RunVerdict verdict_of_ending(const Replay *replay, const Ending *ending) 
         return conclude(replay, VERDICT_OUT_OF_MEMORY, EXIT_INCONCLUSIVE,
                         "the kernel has killed %s for lack of memory", name);
     /* Its silence must not pass for an input that does no harm. */
-    if (ending->status == ABSENT || ending->cut_off || signs->interrupted || is_from_outside(ending->status))
+    if (ending->status == ABSENT || ending->cut_off || signs->interrupted ||
+        is_from_outside(ending->status)) {
+        if (signs->alive && ending->status > 0 && !ending->cut_off)
+            replay->killed_with = (int) ending->status;
         return conclude(replay, VERDICT_INCONCLUSIVE, EXIT_INCONCLUSIVE, "%s was ended from outside", name);
+    }
     if (!signs->alive || signs->misconfigured)
         return conclude(replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s did not get as far as the input: %s",
                         name, signs->complaint);
@@ -267,5 +272,6 @@ Watched watch_run(Run *run, Watching watching) {
             : follow(&replay);
     if (replay.runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
-    return (Watched){ verdict, replay.signs, replay.account.scheduled, replay.called_hung };
+    return (Watched){ verdict, replay.signs, replay.account.scheduled, replay.called_hung,
+                      replay.killed_with };
 }

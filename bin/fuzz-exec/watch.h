@@ -15,6 +15,7 @@ typedef struct Watched {
     Signs signs;
     int64_t scheduled; /* how much of the budget it has used */
     bool called_hung;  /* by fuzz-triage, whatever our own budget */
+    int killed_with;   /* the status with which it seems to have been ended from outside, or 0 */
 } Watched;
 
 /* Starts a checked run, and copies its output to stdout until it ends, or has had its budget, or a

@@ -121,6 +121,19 @@ report() {
 	contains "$(bare_title_of 'exit 124' -- nice fuzz-exec t)" 'exit status 124'
 }
 
+@test "triage takes the status of a kill for the target's own if it comes twice" {
+	for target in t other; do
+		contains "$(title_of 'exit 137' $target)" 'signal 9'
+		contains "$(title_of 'exit 143' $target)" 'signal 15'
+		run -75 fuzz-exec $target input
+	done
+	printf any >input
+	executable plain <<<"mkdir '$PWD/killed' && kill -KILL \$\$; exit 0"
+	configure <<<"targets: {once: {engine: command, command: [$PWD/plain], replayer: [$PWD/plain], sandbox: false}}"
+	same "$(FUZZPIPE_VERDICT_FD=7 fuzz-exec once input 7>&1 >output)" 'passed 0'
+	contains "$(cat output)" 'starting again'
+}
+
 @test "a replayer that cannot start is no bug, and a script around fuzz-exec has the last word" {
 	executable plain <<<'exec no-such-program'
 	printf any >input
