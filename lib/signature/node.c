@@ -3,6 +3,10 @@
 #include "signature/report.h"
 #include "signature/runtime.h"
 
+enum {
+    MESSAGE_LINES_MAX = 40 /* a failed assertion prints the difference of its values */
+};
+
 /* "at FUNCTION (FILE:LINE:COLUMN)" or "at FILE:LINE:COLUMN" */
 static bool parse_frame(Span line, Frame *ret_frame) {
     if (!span_take(&line, "at "))
@@ -61,6 +65,35 @@ static bool take_pid(Span *line) {
     return span_take(line, "==") && span_take_count(line) != ABSENT && span_take(line, "== ");
 }
 
+/* Consumes "==PID== ", if the line has that. */
+static bool is_heading(Span *line) {
+    return take_pid(line) || span_ends(message_stem(*line), "Error");
+}
+
+static bool is_script(Span file) {
+    return span_starts(file, "node:") || span_ends(file, "js") || span_ends(file, ".ts");
+}
+
+/* Finds the first line of the message above a stack. Other languages print such frames too, so only a
+ * script's may follow a message of several lines. */
+static bool find_heading(const Report *report, const Frame *first, Span *ret_heading) {
+    Span above = { report->text.at, report->line.at };
+    Frame other;
+
+    *ret_heading = report->previous;
+    if (is_heading(ret_heading))
+        return true;
+    for (int left = MESSAGE_LINES_MAX; left > 0 && is_script(first->place.file) && !span_is_empty(above);
+         left--) {
+        *ret_heading = span_take_last_line(&above);
+        if (parse_frame(span_trim(*ret_heading), &other))
+            break;
+        if (!span_starts(*ret_heading, " ") && is_heading(ret_heading))
+            return true;
+    }
+    return false;
+}
+
 bool report_node(Report *report, Span line) {
     Span text = line;
     if (take_pid(&text) && span_take(&text, "Uncaught Exception: ")) {
@@ -71,8 +104,7 @@ bool report_node(Report *report, Span line) {
 
     /* Other failures are known by the stack that follows them. */
     Frame frame;
-    text = report->previous;
-    if (!parse_frame(line, &frame) || !(take_pid(&text) || span_ends(message_stem(text), "Error")))
+    if (!parse_frame(line, &frame) || !find_heading(report, &frame, &text))
         return false;
     begin(report, text);
     return node_stack(report, line);

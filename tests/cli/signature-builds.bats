@@ -219,6 +219,21 @@ top panic: index out of range in main.(*stack).top'
 	same "$(values title | sed 's/ in Reader\./ in /' | awk '$NF != $1')" ''
 }
 
+@test "so is one whose message has several lines, as that of its assert module" {
+	needs node
+	cat >claims.js <<-'END'
+		const assert = require("assert");
+		function equal(n) { assert.deepStrictEqual([n], [0]); }
+		function truthy(n) { assert(n == 0); }
+		function wordy(n) { throw new Error(`bad record\n${n}`); }
+		const [name, n] = process.argv[2].split(" ");
+		({ equal, truthy, wordy })[name](n);
+	END
+	record_arguments node 'equal truthy wordy' node claims.js
+	none_is_split_or_merged
+	each_title_ends_in_its_function
+}
+
 @test "a plain or static build under fuzz-trace has the signatures of an ASan build" {
 	needs g++
 	bugs=({null,divide,claim,quit,range,codec,deep,twice}_{a,b})
