@@ -86,6 +86,11 @@ static void unescape(Span text, Demangled *out) {
         { ".$GT$", "->" },
     };
     while (!span_is_empty(text)) {
+        /* A demangler may print the hash of a crate: "toy[3f1a]::f". */
+        if (*text.at == '[' && out->size > 0 && is_word(out->text[out->size - 1])) {
+            (void) name_take_group(&text);
+            continue;
+        }
         const bool may_escape = *text.at == '.' || *text.at == '_' || *text.at == '$';
         size_t i = may_escape ? 0 : ARRAY_SIZE(escapes);
         while (i < ARRAY_SIZE(escapes) && !span_take(&text, escapes[i][0]))
@@ -112,14 +117,16 @@ static Span take_through_word(Span *text, const char *word) {
     return (Span){ start, text->end };
 }
 
-/* "a::B" of "&mut a::B<u8>". A slice or a tuple stays whole. */
+/* "a::B" of "&mut a::B<u8>". The elements of a slice, an array or a tuple are generic arguments too. */
 static Span bare_type(Span type) {
     while (span_take(&type, "&") || span_take(&type, "*const ") || span_take(&type, "*") ||
            span_take(&type, "mut ") || span_take(&type, "dyn "))
         continue;
-    if (span_starts(type, "[") || span_starts(type, "("))
-        return type;
-    return span_before(span_before(span_before(type, "<"), "["), " ");
+    if (span_starts(type, "["))
+        return span_has(type, ";") ? SPAN("array") : SPAN("slice");
+    if (span_starts(type, "(") && !span_starts(type, "()"))
+        return SPAN("tuple");
+    return span_before(span_before(type, "<"), " ");
 }
 
 /* Starts the name again from "TYPE", "TYPE as TRAIT", "impl TYPE" or "impl TRAIT for TYPE". */

@@ -160,11 +160,19 @@ static bool is_rust_primitive_method(const FunctionName *name) {
            !span_has(method, "::");
 }
 
+/* Only another crate can give a standard type a method of its trait: <std::io::Cursor as toy::Peek>::peek. */
+static bool is_rust_extension(const FunctionName *name) {
+    const Span trait = span_of(name->trait, strlen(name->trait));
+    return !span_is_empty(trait) && !is_rust_standard(trait) && is_rust_standard(name_span(name));
+}
+
 static bool native_is_runtime(const Frame *frame) {
     if (frame_in_system_library(frame) || place_is_runtime(frame->place))
         return true;
     const FunctionName text = frame_name(frame);
     const Span name = name_span(&text);
+    if (is_rust_extension(&text))
+        return false;
     if (SPAN_MATCHES(name, MATCH_START, runtime_prefixes) ||
         (span_starts(name, "absl::") && span_has(name, "log_internal::")))
         return true;

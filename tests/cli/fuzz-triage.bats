@@ -133,6 +133,21 @@ field() {
 	EOF
 }
 
+@test "a Rust method of a standard type, an array or a tuple has one name of its own" {
+	while IFS='|' read -r expected legacy v0; do
+		for name in "$legacy::h0123456789abcdef" "$v0"; do
+			printf '%s\n' '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0' \
+				"    #0 0x55 in $name /src/lib.rs:3:4" '    #1 0x56 in p::caller /src/lib.rs:9:4' '' | fuzz-triage signature -
+		done >both
+		same "$(uniq both | cut -f3)" "SEGV in $expected"
+	done <<-'END'
+		std::io::Cursor::peek|_$LT$std..io..Cursor$LT$T$GT$$u20$as$u20$p..Ext$GT$::peek|<std::io::Cursor<&[u8]> as p::Ext>::peek
+		array::decode|_$LT$$u5b$T$u3b$$u20$N$u5d$$u20$as$u20$p..Decode$GT$::decode|<[u8; 4] as p::Decode>::decode
+		tuple::decode|_$LT$$LP$A$C$B$RP$$u20$as$u20$p..Decode$GT$::decode|<(u8, u16) as p::Decode>::decode
+		p::Buf::take|p::Buf$LT$T$GT$::take|<p[1a2b3c]::Buf<u8>>::take
+	END
+}
+
 @test "no prefix on each line changes a signature, nor do carriage returns or another service's lines" {
 	mkdir plain marked
 	cp "$reports"/*.txt "$DATA/logs/atheris211-crash.log" plain
