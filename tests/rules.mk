@@ -12,7 +12,7 @@ coverage:
 	BUILD=build/coverage tests/coverage $(TESTS)
 
 truth: all
-	BUILD=$(BUILD) tests/run tests/truth/*.bats tests/cli/truth.bats
+	BUILD=$(BUILD) tests/run tests/truth/*.bats tests/system/truth.bats
 
 rehearsal: all examples harnesses
 	BUILD=$(BUILD) tests/rehearsal

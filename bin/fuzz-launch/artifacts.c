@@ -108,7 +108,9 @@ static char *keep_copy(const Launch *launch, const Buffer *contents) {
     return TAKE(path);
 }
 
-/* Memory that fills up over many inputs also ends a start, and is blamed on whichever came last. */
+/* Memory that fills up over many inputs also ends a start, and is blamed on whichever came last. An input
+ * whose replay a busy host has kept from ending is taken at the engine's word: it can be imported again,
+ * while to leave it could fail the campaign. */
 static bool fails_alone(const Launch *launch, const char *artifact) {
     CLEANUP(strv_done) Strv argv = { 0 };
     AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
@@ -117,7 +119,7 @@ static bool fails_alone(const Launch *launch, const char *artifact) {
     cli_config_forward(&launch->choice, &argv);
     strv_add_all(&argv, "--budget=10s", launch->run.owner, artifact);
     const int status = fd < 0 ? fd : process_capture(&argv, MINUTE, NULL, NULL);
-    return status > 0 && status != EXIT_AGAIN && status != EXIT_CONFIG && status < 125;
+    return status == -ETIMEDOUT || (status > 0 && status != EXIT_CONFIG && status < 125);
 }
 
 static char *artifact_path(const Launch *launch, const char *name) {

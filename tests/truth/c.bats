@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The builds of C and C++ that cli/truth.bats leaves out.
+# The builds of C and C++ that system/truth.bats leaves out.
 # shellcheck disable=SC2086 # lists of kinds
 
 load ../lib/truth
@@ -16,7 +16,7 @@ teardown() {
 @test "clang 14, ASan: -O0 with libstdc++ and -O1 with libc++ have the same bugs" {
 	plant $ANY_BUILD thrown $ASAN_ONLY leak huge
 	build gnu clang++-14 -O0 -fsanitize=fuzzer,address
-	build llvm clang++-14 -O1 -stdlib=libc++ -fsanitize=fuzzer,address -lstdc++
+	build llvm clang++-14 -O1 -stdlib=libc++ -fsanitize=fuzzer,address -lc++ -lc++abi -l:libstdc++.so.6
 	libfuzzer_builds_are_true
 }
 
