@@ -223,11 +223,17 @@ static void add_entry(Key *key, const Report *report) {
         key_add_offsets(key, stack_of(report, 1));
 }
 
+/* An interpreter's functions are the same for every program that it runs, and the code that it has compiled
+ * has no names. Only a native function that such a program has called can be named. */
 static void add_hang(Key *key, Stack stack) {
+    for (const Frame *frame = stack.at; frame < stack.end; frame++)
+        key->per_target |= frame_is_interpreter(frame);
+
     const Frame *deepest = stack.at;
     while (deepest < stack.end && !frame_may_be_own(deepest) && !frame_is_nameless(deepest))
         deepest++;
-    if (deepest == stack.end || frame_is_harness(deepest))
+    if (deepest == stack.end || frame_is_harness(deepest) || frame_is_interpreter(deepest) ||
+        (key->per_target && frame_is_nameless(deepest)))
         key->per_target = true;
     else
         (void) key_add_first_own(key, &stack);

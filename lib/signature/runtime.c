@@ -236,3 +236,10 @@ bool frame_is_harness(const Frame *frame) {
     return SPAN_MATCHES(span_before(frame->function, "("), MATCH_WHOLE, harnesses) ||
            span_has(frame->function, "__libfuzzer_sys_run");
 }
+
+bool frame_is_interpreter(const Frame *frame) {
+    static const Span prefixes[] = { WORD("_PyEval_"),   WORD("PyEval_"),      WORD("JavaCalls::"),
+                                     WORD("Builtins_"),  WORD("v8::"),         WORD("node::"),
+                                     WORD("rb_vm_exec"), WORD("luaV_execute"), WORD("Perl_runops_") };
+    return SPAN_MATCHES(frame->function, MATCH_START, prefixes) || span_starts(frame->module, "libjvm.so");
+}

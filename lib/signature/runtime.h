@@ -25,3 +25,6 @@ Callees runtime_callees(const Frame *frame);
 
 /* The function that the engine calls, which has one name in every target. */
 bool frame_is_harness(const Frame *frame);
+
+/* Whether it runs programs in Python, Java, JavaScript, Ruby, Lua or Perl. */
+bool frame_is_interpreter(const Frame *frame);

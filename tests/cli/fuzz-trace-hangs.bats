@@ -160,3 +160,12 @@ build() {
 	same "$status" 124
 	contains "$output" 'fuzz-trace: no stack of the hang: cannot trace process' 'Operation not permitted'
 }
+
+@test "a hang in an interpreter goes by its target, since its frames are the same for all" {
+	needs perl
+	touch input
+	call_hung perl -e 'print "begun\n"; 1 while 1'
+	contains "$output" ' in Perl_runops_'
+	for target in one two; do fuzz-triage signature --target $target - <<<"$output"; done >signed
+	same "$(cut -f 3 signed | xargs) $(cut -f 1 signed | sort -u | wc -l)" 'timeout (one) timeout (two) 2'
+}
