@@ -23,8 +23,8 @@ static void expect(const char *settings, const char *artifacts, const char *want
     Error error;
 
     AUTO_JSON json_t *image = image_with(settings);
-    const int r =
-        image_set_up(&(Config){ .path = name }, &target, &libfuzzer_engine, image, &setup, &places, &error);
+    const int r = image_set_up(&(Config){ .path = name }, &target, &libfuzzer_engine, image, "1", &setup,
+                               &places, &error);
     AUTO_FREE char *found =
         r < 0 ? xstrdup(error.message)
               : xasprintf("%s %s %d", places.written, places.usual ?: "-", (int) setup.workers);
