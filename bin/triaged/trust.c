@@ -49,6 +49,7 @@ void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
         (streq(lane->kind, kind_name(KIND_TIMEOUT)) && finding->signature.kind == KIND_TIMEOUT);
     lane->agreements += is_as_expected ? AGREEMENTS_NEEDED : 1;
     lane->example_id = example_id;
-    lane->cost = finding->cost;
+    /* A replay is timed by the clock, and only the quickest was not kept waiting for a core. */
+    lane->cost = lane->cost > 0 ? MIN(lane->cost, finding->cost) : finding->cost;
     str_replace(&lane->stamp, xstrdup(finding->stamp));
 }

@@ -133,6 +133,7 @@ bug() {
 	same "$(bug '"\(.status) \(.regression_last_good_revision)..\(.regression_first_bad_revision)"')" "new $good..$revision"
 	same "$(bug '"\(.revision) \(.last_good_revision)..\(.first_bad_revision)"')" "$bad $first_good..$bad"
 	contains "$(fuzzctl bug show 1)" "came with   ${first_good:0:12}..${bad:0:12}" "back with   ${good:0:12}..${revision:0:12}"
+	notifyd --once
 	contains "$(tail -n 1 notices | jq -r .text)" "Regression of bug 1" "came with ${good:0:12}..${revision:0:12}"
 }
 
