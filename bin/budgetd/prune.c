@@ -11,8 +11,8 @@ enum {
 };
 
 static void remove_files(const char *state, int64_t id) {
-    static const char *const bulk[] = { CAMPAIGN_LOG,  CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS,   CAMPAIGN_TMP,
-                                        CAMPAIGN_BELL, CAMPAIGN_WORK,    (CAMPAIGN_REPORTS) };
+    static const char *const bulk[] = { CAMPAIGN_LOG,  CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS, CAMPAIGN_TMP,
+                                        CAMPAIGN_BELL, CAMPAIGN_WORK,    CAMPAIGN_REPORTS };
     static const char *const if_empty[] = { CAMPAIGN_ARTIFACTS, "" };
 
     for (size_t i = 0; i < ARRAY_SIZE(bulk); i++) {

@@ -21,7 +21,6 @@ enum {
     CRASHES_AT_ONCE = 100
 };
 
-/* The target can write there, and could put a link in the place of the folder. */
 static int open_reports(const char *state, const Crash *crash) {
     AUTO_FREE char *path = layout_campaign(state, crash->campaign_id, CAMPAIGN_REPORTS);
     return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -20,6 +20,7 @@
 #define MIRROR_VOLUME "/.fuzzpipe/volume"
 
 #define INPUTS "/.fuzzpipe/inputs"
+#define REPORTS "/.fuzzpipe/reports"
 
 /* The daemon is known to find the run's directory, and not ours of programs. So it is given a copy. */
 #define TRACER "/.fuzzpipe/fuzz-trace"
@@ -161,6 +162,17 @@ static void put_tool(Run *run) {
     run_put_first(run, &run->tool);
 }
 
+/* As with artifacts, the container may write them as anyone. */
+static int mount_reports(Run *run, Error *error) {
+    AUTO_FREE char *reports = path_join(run->directory, CAMPAIGN_REPORTS);
+    const int r = run_make_directory(reports, error);
+    if (r < 0)
+        return r;
+    (void) chmod(reports, S_ISGID | 0777);
+    mounts_add_bind(&run->wrapper, &run->target->container, reports, REPORTS, false);
+    return 0;
+}
+
 static int container_check(Run *run, bool thorough, Error *error) {
     AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS);
     CLEANUP(artifact_places_done) ArtifactPlaces places = { 0 };
@@ -180,7 +192,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
 
     /* The container may run as anyone. The directories above keep the host's users out. */
     (void) chmod(artifacts, S_ISGID | 0777);
-    r = tracer_set_up(run, TRACER, places.written, error);
+    r = tracer_set_up(run, TRACER, REPORTS) ? mount_reports(run, error) : 0;
     if (r < 0)
         return r;
     if (run->tool.count > 0)

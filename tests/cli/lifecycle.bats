@@ -332,12 +332,12 @@ logged_executions() {
 	run -1 fuzzctl run "$TOYS/overflow"
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=10
 	summary=$(campaign-db show --json 1)
-	install -D /dev/null state/campaigns/1/artifacts/.reports/crash-unread
+	install -D /dev/null state/campaigns/1/reports/crash-unread
 	sqlite3 state/fuzzpipe.db 'UPDATE campaign SET ended_at = ended_at - 31 * 86400000000 WHERE id = 1'
 	background budgetd
 	eventually sh -c 'sqlite3 state/fuzzpipe.db "SELECT pruned FROM campaign WHERE id = 1" | grep -qx 1'
 	same "$(ls state/campaigns/1)" artifacts
-	[[ ! -e state/campaigns/1/artifacts/.reports ]]
+	[[ ! -e state/campaigns/1/reports ]]
 	[[ -f $(field 1 '.crashes[0].path') && -f state/campaigns/2/engine.log ]]
 	same "$(campaign-db show --json 1 | jq 'del(.ended_at)')" "$(jq 'del(.ended_at)' <<<"$summary")"
 	contains "$(fuzzctl logs 1 2>&1)" 'it was pruned'

@@ -152,31 +152,18 @@ report() {
 }
 
 has_report() {
-	grep -qs 'Assertion.*first' state/campaigns/1/artifacts/.reports/crash-*
+	grep -qs 'Assertion.*first' state/campaigns/1/reports/crash-*
 }
 
-@test "a fork worker's report is kept beside its artifact, and is no artifact itself" {
+@test "a fork worker's report is kept under its artifact's name, and apart from the artifacts" {
 	background fuzzctl run t --keep-going --env ANY_BYTE=first
 	eventually has_report
 	kill "$pid"
 	wait "$pid" || true
-	for report in state/campaigns/1/artifacts/.reports/*; do
+	for report in state/campaigns/1/reports/*; do
 		[[ -f state/campaigns/1/artifacts/${report##*/} ]]
 	done
-	lacks "$(campaign-db crashes --json)" .reports
-}
-
-@test "a link that the target has left in the place of the reports is not followed" {
-	mkdir -m 700 elsewhere
-	executable script <<-END
-		for word; do [[ \$word != -artifact_prefix=* ]] || reports=\${word#*=}.reports; done
-		[[ -e \$reports/../.planted ]] || { touch "\$reports/../.planted"; rmdir "\$reports"; ln -s $PWD/elsewhere "\$reports"; echo 'INFO: Seed: 1'; exit 1; }
-		exec $PWD/faults "\$@"
-	END
-	configure <<<'targets: {t: {command: [./script, -fork=1], env: {ANY_BYTE: first}}}'
-	background fuzzctl run t --keep-going
-	eventually has_report
-	same "$(stat -c %a elsewhere)$(ls -A elsewhere)" 700
+	same "$(find state/campaigns/1/artifacts -type f | wc -l)" "$(field 1 .crash_count)"
 }
 
 # A state directory of nobody's, and programs that nobody can reach.

@@ -45,7 +45,7 @@ both_are_counted() {
 	same "$(notices)" 'new:1 new:2'
 	same "$(bugs 'map(.hits) | add')" "$(crashes length)"
 	same "$(bugs 'map("\(.reproduced)/\(.runs)") | join(" ")')" '5/5 5/5'
-	same "$(ls -A state/campaigns/1/artifacts/.reports)" ''
+	same "$(ls -A state/campaigns/1/reports)" ''
 
 	# Each artifact that is kept is with its own bug: the fourth byte chooses.
 	crashes '.[] | select(.kept) | "\(.bug_id) \(.path)"' >kept
@@ -76,10 +76,10 @@ both_are_counted() {
 # reported NAME INPUT...: records each as an artifact of campaign 1, of which its engine printed the file NAME.
 reported() {
 	local input name
-	mkdir -p state/campaigns/1/artifacts/.reports
+	mkdir -p state/campaigns/1/{artifacts,reports}
 	for input in "${@:2}"; do
 		name=crash-$(printf %s "$input" | sha1sum | cut -c1-40)
-		cp "$1" "state/campaigns/1/artifacts/.reports/$name"
+		cp "$1" "state/campaigns/1/reports/$name"
 		printf %s "$input" >"state/campaigns/1/artifacts/$name"
 	done
 	crashwatch --once state/campaigns/1/artifacts | campaign-db ingest
@@ -118,6 +118,14 @@ report_of() {
 	reported report a-4
 	fuzzctl triage
 	same "$(bugs '.[0] | "\(.status) \(.hits)"') $(crashes '.[0].verdict')" 'fixed 3 not_reproduced'
+}
+
+@test "a report that is a link is not followed" {
+	report_of a
+	reported report a-{1..3}
+	for name in state/campaigns/1/reports/*; do ln -sf "$PWD/report" "$name"; done
+	fuzzctl triage
+	same "$(bugs '.[0].hits') $(crashes 'map(select(.unreplayed)) | length')" '3 0'
 }
 
 @test "a report that lacks the line of the target's pattern is not trusted" {

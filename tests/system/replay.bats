@@ -92,7 +92,7 @@ title_of() {
 }
 
 has_report() {
-	box sh -c "grep -qs 'in read_header\|SEGV' $STATE/campaigns/$1/artifacts/.reports/crash-*"
+	box sh -c "grep -qs 'in read_header\|SEGV' $STATE/campaigns/$1/reports/crash-*"
 }
 
 @test "the reports of a container's fork workers reach us, and are ours to remove" {
@@ -104,7 +104,7 @@ has_report() {
 		id=$((id + 1))
 		eventually has_report $id
 		box fuzzctl stop $target
-		box setpriv --reuid=fuzzpipe --regid=fuzzpipe --init-groups rm -r "$STATE/campaigns/$id/artifacts/.reports"
+		box setpriv --reuid=fuzzpipe --regid=fuzzpipe --init-groups rm -r "$STATE/campaigns/$id/reports"
 	done
 	eventually nothing_is_left
 }
