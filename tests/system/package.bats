@@ -155,7 +155,7 @@ no_unit_is_left() {
 	box make -s -C /root/fuzzpipe -o all install PREFIX=/opt/fuzzpipe DESTDIR=/var/tmp/staged
 	same "$(box find /var/tmp/staged ! -type d -printf '%f\n' | sort)" \
 		"$(dpkg-deb --fsys-tarfile "$BATS_FILE_TMPDIR"/fuzzpipe_"$OLD"_*.deb | tar -t |
-			grep -vE '/$|/(changelog.gz|copyright|prepare-host)$' | sed 's|.*/||; s/\.gz$//' | sort)"
+			grep -vE '/$|/(changelog.gz|copyright|prepare-host|overrides/fuzzpipe)$' | sed 's|.*/||; s/\.gz$//' | sort)"
 
 	box make -s -C /root/fuzzpipe -o all install
 	box rm -r /root/fuzzpipe /srv/origin
