@@ -4,8 +4,10 @@
 
 int job_reread(JobContext *job, const Example *before, Example *now) {
     Db *db = job->triage->daemon.db;
-    const int r = db_begin(db, TRANSACTION_DURABLE) ?: example_get(db, before->id, now);
-    if (r != 0)
+    int r = db_begin(db, TRANSACTION_DURABLE);
+    if (r >= 0)
+        r = example_get(db, before->id, now);
+    if (r < 0)
         return r;
     return streq(now->input, before->input) && streq(now->stamp, before->stamp) &&
            streq(now->signature, before->signature) && now->outdated == before->outdated;

@@ -21,7 +21,7 @@ static void scale(void) {
 
 static void branch_on_garbage(void) {
     int *garbage = malloc(sizeof *garbage);
-    if (*garbage)
+    if (*garbage) /* NOLINT: the planted fault */
         sink = 1;
     free(garbage);
 }
@@ -113,7 +113,8 @@ static void obey(const char *word) {
             faults[i].fault();
 }
 
-int LLVMFuzzerInitialize(int *argc, char ***argv) {
+int LLVMFuzzerInitialize(int *argc, char ***argv) { /* NOLINT: libFuzzer gives the prototype */
+    (void) argc, (void) argv;
     sleep(atoi(getenv("START_UP") ?: "0"));
     return 0;
 }
