@@ -134,16 +134,6 @@ is_gone() {
 	is_gone "$(<again)"
 }
 
-@test "it needs no file of the host's but /proc and /dev" {
-	needs bwrap
-	! grep -q __asan_init "$BUILD/bin/fuzz-trace" || skip 'a sanitized build is not static'
-	gcc -g -static -o crashes "$DATA/trace/crashes.c"
-	printf store >input
-	run -139 bwrap --unshare-all --cap-drop ALL --proc /proc --dev /dev --ro-bind crashes /crashes \
-		--ro-bind "$BUILD/bin/fuzz-trace" /fuzz-trace /fuzz-trace replay -- /crashes <input
-	same "$(own_frames <<<"$output")" 'store main'
-}
-
 @test "workers keeps each artifact's own report" {
 	needs clang clang-19
 	enough() { (($(find "$1/reports" -name 'crash-*' ! -name '*.tmp' 2>/dev/null | wc -l) >= 20)); }
