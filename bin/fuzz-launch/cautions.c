@@ -4,10 +4,10 @@
 #include "target/dictionary.h"
 
 void caution_at_start(const Launch *launch, const Result *result) {
-    AUTO_FREE char *options = options_note(&launch->run.setup.env);
-
     if (result->number > 1)
         return;
+
+    AUTO_FREE char *options = options_note(&launch->run.setup.env);
     STRV_FOREACH (warning, &launch->run.warnings)
         log_warning("%s", warning);
     if (launch->supervised && !launch->run.enforced)

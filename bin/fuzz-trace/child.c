@@ -74,7 +74,7 @@ pid_t child_fork(Child *child) {
     if (child->pid != 0)
         return child->pid;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
-        _exit(EXIT_OUR_FAILURE);
+        _exit(EXIT_CANNOT_RUN);
     (void) sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
     return 0;
 }
@@ -135,7 +135,7 @@ bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status) {
         return false;
     if (tid == child->pid && !WIFSTOPPED(status)) {
         child->ended = true;
-        child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        child->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
     }
     *ret_tid = tid;
     *ret_status = status;

@@ -42,8 +42,8 @@ static bool is_fatal(int number) {
 /* 0 if the first run did not crash. */
 static int signal_of_first_run(const Child *child) {
     static const char deadly[] = "libFuzzer: deadly signal";
-    if (is_fatal(child->status - 128))
-        return child->status - 128;
+    if (is_fatal(child->status - EXIT_SIGNAL))
+        return child->status - EXIT_SIGNAL;
     const bool handled = memmem(buffer_text(&child->excerpt), child->excerpt.size, deadly, strlen(deadly));
     return child->status != 0 && handled ? ANY_SIGNAL : 0;
 }
@@ -82,7 +82,7 @@ static bool start_traced(Child *child, const FirstRun *first) {
         closep(&open_end);
         silence_descriptors(first);
         (void) setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-        _exit(read(wait_end, &byte, 1) == 1 ? child_execute(first->argv) : EXIT_OUR_FAILURE);
+        _exit(read(wait_end, &byte, 1) == 1 ? child_execute(first->argv) : EXIT_CANNOT_RUN);
     }
     return pid > 0 && ptrace(PTRACE_SEIZE, pid, NULL, options) == 0 && write(open_end, "", 1) == 1;
 }

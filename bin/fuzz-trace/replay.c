@@ -49,11 +49,11 @@ int verb_replay(char **argv) {
     Error error;
 
     if (child_prepare(&child, &error) < 0)
-        return cli_fail(EXIT_OUR_FAILURE, "%s", error.message);
+        return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     turn_colour_off();
     const pid_t pid = child_fork(&child);
     if (pid < 0)
-        return cli_fail(EXIT_OUR_FAILURE, "cannot start a process: %m");
+        return cli_fail(EXIT_CANNOT_RUN, "cannot start a process: %m");
     if (pid == 0) {
         (void) dup2(child.slave, STDOUT_FILENO);
         (void) dup2(child.slave, STDERR_FILENO);
@@ -62,6 +62,6 @@ int verb_replay(char **argv) {
 
     const int status = watch(&child, &first);
     if (child.write_error < 0)
-        return cli_fail(EXIT_OUR_FAILURE, "cannot write the output: %s", strerror(-child.write_error));
+        return cli_fail(EXIT_CANNOT_RUN, "cannot write the output: %s", strerror(-child.write_error));
     return status;
 }

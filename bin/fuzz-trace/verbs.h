@@ -1,13 +1,7 @@
 /* Each takes a command that ends with NULL, and returns the exit status. */
 #pragma once
 
-/* As timeout(1) has them. */
-enum {
-    EXIT_HUNG = 124,
-    EXIT_OUR_FAILURE = 125,
-    EXIT_NOT_EXECUTABLE = 126,
-    EXIT_NOT_FOUND = 127,
-};
+#include "process/verdict.h"
 
 int verb_replay(char **argv);
 

@@ -6,7 +6,6 @@
 
 enum {
     RUNS = 3,
-    FLAKY_RUNS = 30, /* a flaky one must pass many times before it is believed */
     KEPT_TRIED_MAX = 100,
 };
 

@@ -4,6 +4,10 @@
 #include "campaign/staging.h"
 #include "triaged.h"
 
+enum {
+    FLAKY_RUNS = 30 /* a flaky input must pass many times before it is believed */
+};
+
 typedef enum JobKind {
     JOB_CRASH, /* the others are about an example */
     JOB_RECHECK,

@@ -3,10 +3,6 @@
 #include "job.h"
 #include "target/kept.h"
 
-enum {
-    FLAKY_RUNS = 30
-};
-
 int finding_trace(JobContext *job, Finding *finding) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(job->triage->daemon.config.state, finding->target);
 
