@@ -18,6 +18,7 @@ typedef struct Exec {
     ConfigChoice choice;
     int64_t budget;
     int64_t build; /* 0 for the newest */
+    Settings overrides;
     bool helper;
     bool print;
     Merge merge;
@@ -38,6 +39,7 @@ static const char help[] =
     "      --budget DURATION\n"
     "                       call it hung after so much scheduled time\n"
     "      --build N        run that one of the builds that fuzz-update has kept\n"
+    "      --env NAME=VALUE set a variable for the target\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
     "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
     "      --base DIR       with --merge: keep only what adds to the inputs in DIR\n"
@@ -51,12 +53,14 @@ static void exec_done(Exec *exec) {
     target_done(&exec->target);
     campaign_done(&exec->campaign);
     config_done(&exec->config);
+    settings_done(&exec->overrides);
 }
 
 static int options_parse(int argc, char **argv, Exec *exec) {
     enum {
         OPTION_BUDGET = OPTION_FIRST,
         OPTION_BUILD,
+        OPTION_ENV,
         OPTION_HELPER,
         OPTION_MERGE,
         OPTION_BASE,
@@ -66,6 +70,7 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     static const struct option table[] = {
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "build", required_argument, NULL, OPTION_BUILD },
+        { "env", required_argument, NULL, OPTION_ENV },
         { "helper", no_argument, NULL, OPTION_HELPER },
         { "merge", required_argument, NULL, OPTION_MERGE },
         { "base", required_argument, NULL, OPTION_BASE },
@@ -74,6 +79,7 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         CLI_CONFIG_OPTIONS,
         CLI_STANDARD_OPTIONS,
     };
+    Error error;
 
     for (int option; (option = cli_next_option(argc, argv, ":h", table)) != -1;)
         if (option == OPTION_BUDGET) {
@@ -82,6 +88,9 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         } else if (option == OPTION_BUILD) {
             if (parse_integer(optarg, 1, INT32_MAX, &exec->build) < 0)
                 return cli_usage("--build cannot be '%s'; write a number from 'fuzz-update --list'", optarg);
+        } else if (option == OPTION_ENV) {
+            if (settings_set(&exec->overrides, "env", optarg, &error) < 0)
+                return cli_usage("%s", error.message);
         } else if (option == OPTION_HELPER)
             exec->helper = true;
         else if (option == OPTION_MERGE)
@@ -114,6 +123,7 @@ static int find_target(Exec *exec) {
         campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0 ||
         (exec->build > 0 && kept_choose(&exec->config, &exec->target, &error) < 0))
         return cli_fail(EXIT_CONFIG, "%s", error.message);
+    env_merge(&exec->target.settings.env, &exec->overrides.env);
     return EXIT_SUCCESS;
 }
 

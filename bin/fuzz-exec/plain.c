@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "differential/dialect.h"
 #include "process/sanitizers.h"
 
 static void add_word(Buffer *line, const char *word) {
@@ -10,9 +11,9 @@ static void add_word(Buffer *line, const char *word) {
     buffer_printf(line, "%s%s", line->size > 0 ? " " : "", quoted);
 }
 
-static bool is_public(const char *name) {
-    return streq(name, "MODULES") || startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") ||
-           sanitizers_use(name);
+static bool is_public(const Run *run, const char *name) {
+    return streq(name, dialect_get(config_dialect(run->config, run->target_name), DIALECT_VARIABLE)) ||
+           startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") || sanitizers_use(name);
 }
 
 /* The target's own, and the sanitizers' as the replay would have them. */
@@ -36,8 +37,8 @@ static void add_variables(Buffer *line, const Run *run, bool container) {
         AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
         if (container)
             add_word(line, "-e");
-        if (container || is_public(name))
-            add_word(line, is_public(name) ? assignment : name);
+        if (container || is_public(run, name))
+            add_word(line, is_public(run, name) ? assignment : name);
     }
 }
 

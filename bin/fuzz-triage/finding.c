@@ -8,6 +8,10 @@ void finding_put_signature(json_t *object, const Signature *signature) {
     (void) json_object_set_new(object, "weak", json_boolean(signature->weak));
     json_put_text(object, "shape", signature->shape);
     json_put_text(object, "results", signature->results);
+    if (signature_has_suspects(signature))
+        json_put_strv(object, "suspects", &signature->vote.suspects);
+    if (signature->answers)
+        (void) json_object_set(object, "answers", signature->answers);
     json_put_text(object, "file", signature->file);
     json_put_count(object, "line", signature->line);
 }
@@ -32,10 +36,13 @@ json_t *finding_event(const Finding *finding, const Options *options) {
     if (finding->reproduced > 0) {
         finding_put_signature(event, &finding->failure.signature);
         json_put_text(event, "report", buffer_text(&finding->failure.report));
+    } else if (finding->answers) {
+        (void) json_object_set(event, "answers", finding->answers);
     }
     return event;
 }
 
 void finding_done(Finding *finding) {
     run_done(&finding->failure);
+    json_decref(finding->answers);
 }

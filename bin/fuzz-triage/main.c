@@ -7,8 +7,9 @@ int main(int argc, char **argv) {
         [VERB_SIGNATURE] = verb_signature,
         [VERB_REPLAY] = verb_replay,
         [VERB_MINIMISE] = verb_minimise,
+        [VERB_MODULES] = verb_modules,
     };
-    Options options = { 0 };
+    CLEANUP(options_done) Options options = { 0 };
     const int status = options_parse(argc, argv, &options);
     return cli_exit(status == CLI_CONTINUE ? verbs[options.verb](&options) : status);
 }

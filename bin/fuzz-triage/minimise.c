@@ -14,7 +14,7 @@
 
 typedef struct Trial {
     const Options *options;
-    int signals;
+    Modules *modules;
     const char *path;
     Bounds bounds;
     Run *best;
@@ -37,7 +37,9 @@ static int try_candidate(const Buffer *candidate, void *context) {
     if (r < 0)
         return error_set(trial->error, r, "cannot write %s: %m", trial->path);
 
-    r = run_once(trial->options, trial->signals, trial->path, trial->bounds, &run, trial->error);
+    r = run_once(trial->options, trial->modules->signals, trial->path, trial->bounds, &run, trial->error);
+    if (r == 0 && run.signature.is_mismatch && signature_has_suspects(&trial->best->signature))
+        r = modules_ask(trial->modules, trial->path, trial->bounds, &run, trial->error);
     /* The artifact itself has run, so this one is in a form that the engine refuses, as Go does. */
     if (r == -ENOEXEC)
         return 0;
@@ -92,7 +94,8 @@ int verb_minimise(const Options *options) {
     CLEANUP(finding_done) Finding finding = { 0 };
     Error error;
     AUTO_CLOSE int signals = run_prepare(&error);
-    if (signals < 0 || finding_replay(options, signals, &finding, &error) < 0)
+    CLEANUP(modules_done) Modules modules = { .options = options, .signals = signals };
+    if (signals < 0 || finding_replay(&modules, &finding, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     if (finding.reproduced == 0) {
         output_json(finding_event(&finding, options));
@@ -100,7 +103,7 @@ int verb_minimise(const Options *options) {
     }
 
     const int64_t size = minimise((Trial){ .options = options,
-                                           .signals = signals,
+                                           .modules = &modules,
                                            .bounds = bounds,
                                            .best = &finding.failure,
                                            .error = &error });

@@ -1,18 +1,22 @@
 #pragma once
 
 #include "base/strv.h"
+#include "differential/dialect.h"
 #include "signature/signature.h"
 
 typedef enum Verb {
     VERB_SIGNATURE,
     VERB_REPLAY,
     VERB_MINIMISE,
+    VERB_MODULES,
 } Verb;
 
-/* The strings borrow from argv. */
+/* But for the dialect, the strings borrow from argv. */
 typedef struct Options {
     Verb verb;
     SignatureOptions keys;
+    Strv dialect;
+    Ask ask;
     bool json;
     int64_t runs;
     int64_t budget;
@@ -20,10 +24,14 @@ typedef struct Options {
     const char *known;
     const char *signature;
     const char *output;
-    char **files; /* the reports, or the one artifact */
+    char **files; /* the reports, the inputs, or the one artifact */
     int file_count;
     const char *const *command; /* ends with NULL */
 } Options;
 
 /* Returns CLI_CONTINUE, or the exit status. */
-int options_parse(int argc, char **argv, Options *ret_options);
+int options_parse(int argc, char **argv, Options *options);
+void options_done(Options *options);
+
+/* Whether the command is fuzz-exec, which sets the target's variables and watches it by itself. */
+bool options_run_fuzz_exec(const Options *options);

@@ -33,7 +33,27 @@ static void count_failure(Finding *finding, Run *run, bool known) {
     }
 }
 
-int finding_replay(const Options *options, int signals, Finding *finding, Error *error) {
+/* The modules are asked once for each thing that the target prints, and not again in the runs that confirm
+ * it. */
+static bool repeats_failure(const Finding *finding, const Run *run) {
+    return run->outcome == OUTCOME_FAILED && finding->reproduced > 0 &&
+           streq(finding->failure.signature.printed_id, run->signature.printed_id);
+}
+
+/* An engine's report has no answers, and so a signature that was taken from one must not be given any. */
+static bool wants_answers(const Options *options, const Finding *finding, const Run *run) {
+    if (options->ask == ASK_NEVER || run->outcome == OUTCOME_INCONCLUSIVE)
+        return false;
+    if (run->outcome == OUTCOME_PASSED)
+        return options->ask == ASK_ALWAYS && finding->reproduced == 0 && finding->runs == options->runs;
+    if (options->signature && streq(options->signature, run->signature.printed_id))
+        return false;
+    return options->ask == ASK_ALWAYS || run->signature.is_mismatch;
+}
+
+int finding_replay(Modules *modules, Finding *finding, Error *error) {
+    const Options *options = modules->options;
+    const Bounds bounds = { .budget = options->budget, .deadline = NO_DEADLINE };
     const char *artifact = options->files[0];
     CLEANUP(buffer_done) Buffer known = { 0 };
     int r = digest_file(artifact, finding->sha256);
@@ -47,20 +67,29 @@ int finding_replay(const Options *options, int signals, Finding *finding, Error 
 
     for (int64_t limit = options->runs; finding->runs < limit && !finding->inconclusive;) {
         CLEANUP(run_done) Run run = { 0 };
-        r = run_once(options, signals, artifact,
-                     (Bounds){ .budget = options->budget, .deadline = NO_DEADLINE }, &run, error);
+        r = run_once(options, modules->signals, artifact, bounds, &run, error);
         if (r < 0)
             return r;
         finding->runs++;
         finding->duration += run.duration;
+        if (repeats_failure(finding, &run)) {
+            finding->reproduced++;
+            continue;
+        }
+        if (wants_answers(options, finding, &run) &&
+            (r = modules_ask(modules, artifact, bounds, &run, error)) < 0)
+            return r;
         finding->inconclusive = run.outcome == OUTCOME_INCONCLUSIVE;
+        if (run.outcome == OUTCOME_PASSED)
+            finding->answers = TAKE(run.answers);
         if (run.outcome != OUTCOME_FAILED)
             continue;
         if (run.signature.kind == KIND_TIMEOUT)
             limit = MIN(limit, TIMEOUT_RUNS_MAX);
         if (options->signature && !streq(options->signature, run.signature.id))
             continue;
-        const bool enough = options->verb == VERB_MINIMISE || is_known(&known, run.signature.id);
+        const bool enough = options->verb == VERB_MINIMISE || is_known(&known, run.signature.id) ||
+                            is_known(&known, run.signature.printed_id);
         count_failure(finding, &run, enough);
         if (enough)
             break;
@@ -72,7 +101,8 @@ int verb_replay(const Options *options) {
     CLEANUP(finding_done) Finding finding = { 0 };
     Error error;
     AUTO_CLOSE int signals = run_prepare(&error);
-    if (signals < 0 || finding_replay(options, signals, &finding, &error) < 0)
+    CLEANUP(modules_done) Modules modules = { .options = options, .signals = signals };
+    if (signals < 0 || finding_replay(&modules, &finding, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     output_json(finding_event(&finding, options));
     return EXIT_SUCCESS;

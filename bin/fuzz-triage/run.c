@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#include "base/path.h"
 #include "base/signals.h"
 #include "base/splitter.h"
 #include "base/text.h"
@@ -36,6 +35,7 @@ typedef struct Child {
     bool cancelled;
     int64_t wall, lost; /* as fuzzwatch counts them */
     Buffer *report;
+    Transcript *transcript;
 } Child;
 
 /* How a run has ended. */
@@ -59,11 +59,16 @@ int run_prepare(Error *error) {
 void run_done(Run *run) {
     buffer_done(&run->report);
     signature_done(&run->signature);
+    json_decref(TAKE(run->answers));
 }
 
-static void look_for_input(Child *child, const char *data, size_t size) {
-    for (Line line; !child->at_input && splitter_next(&child->lines, &data, &size, &line);)
-        child->at_input = startswith(line.text, "Running: ") != NULL;
+static void read_lines(Child *child, const char *data, size_t size) {
+    Line line;
+    while ((!child->at_input || child->transcript) && splitter_next(&child->lines, &data, &size, &line)) {
+        child->at_input |= startswith(line.text, "Running: ") != NULL;
+        if (child->transcript)
+            transcript_read_line(child->transcript, &line);
+    }
 }
 
 static bool read_some(Child *child) {
@@ -71,7 +76,7 @@ static bool read_some(Child *child) {
     const ssize_t n = child->output < 0 ? 0 : read(child->output, chunk, sizeof chunk);
     if (n > 0) {
         excerpt_append(child->report, chunk, (size_t) n);
-        look_for_input(child, chunk, (size_t) n);
+        read_lines(child, chunk, (size_t) n);
     } else if (n == 0 || errno != EAGAIN)
         closep(&child->output);
     return n > 0;
@@ -153,6 +158,8 @@ static int supervise(Child *child, Bounds bounds, int64_t start_up, End *ret_end
 
 static void end_child(Child *child) {
     const int64_t deadline = time_monotonic() + GRACE;
+    Line line;
+
     if (child->status == -EAGAIN) {
         (void) kill(-child->pid, SIGTERM);
         (void) kill(-child->pid, SIGCONT);
@@ -166,6 +173,8 @@ static void end_child(Child *child) {
     /* A pipe holds at most 1 MiB. More would be from a writer that is no descendant. */
     for (int reads = 0; reads < 32 && read_some(child); reads++)
         continue;
+    if (child->transcript && splitter_finish(&child->lines, &line))
+        transcript_read_line(child->transcript, &line);
 }
 
 /* The report alone gives the signature, so one that is kept can be read again under a later rule. */
@@ -230,16 +239,24 @@ static int judge(Run *run, const Options *options, End end, Error *error) {
 }
 
 /* fuzz-exec itself puts fuzz-trace next to the target, and sets its variables. */
-static void make_command(const Options *options, const char *input, Strv *argv, Strv *env) {
+static void make_command(const Options *options, const Invocation *invocation, Strv *argv, Strv *env) {
+    const Strv *variables = invocation->env ?: &(Strv){ 0 };
+
     strv_add_array(env, (const char *const *) environ);
     env_set(env, VERDICT_FD_VARIABLE, "3");
-    if (!streq(path_basename(options->command[0]), "fuzz-exec")) {
+    if (options_run_fuzz_exec(options)) {
+        strv_add(argv, options->command[0]);
+        STRV_FOREACH (assignment, variables)
+            strv_addf(argv, "--env=%s", assignment);
+    } else {
+        env_merge(env, variables);
         sanitizers_halt_replay(env);
         strv_take(argv, process_sibling("fuzz-trace"));
-        strv_add_all(argv, "replay", "--");
+        strv_add_all(argv, "replay", "--", options->command[0]);
     }
-    strv_add_array(argv, options->command);
-    strv_take(argv, input[0] == '-' ? xasprintf("./%s", input) : xstrdup(input));
+    strv_add_array(argv, options->command + 1);
+    STRV_FOREACH (input, invocation->inputs)
+        strv_addf(argv, "%s%s", input[0] == '-' ? "./" : "", input);
 }
 
 /* Returns the end for writing. We never wait at ours. */
@@ -252,13 +269,13 @@ static int open_pipe(int *ret_ours) {
     return ends[1];
 }
 
-static int start_child(const Options *options, const char *input, Child *child, Error *error) {
+static int start_child(const Options *options, const Invocation *invocation, Child *child, Error *error) {
     CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
     AUTO_CLOSE int output = open_pipe(&child->output), verdict = open_pipe(&child->verdict);
     if (output < 0 || verdict < 0)
         return error_set(error, MIN(output, verdict), "cannot make a pipe: %m");
 
-    make_command(options, input, &argv, &env);
+    make_command(options, invocation, &argv, &env);
     child->oom_kills_before = cgroup_oom_kills();
     child->pid = process_spawn(&(Spawn){ .argv = &argv,
                                          .env = &env,
@@ -275,8 +292,8 @@ static bool hangs_in_start_up(const Child *child, End end) {
            strstr(stack, " in fuzzer::FuzzerDriver");
 }
 
-int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
-             Error *error) {
+int run_invoke(const Options *options, int signals, const Invocation *invocation, Bounds bounds, Run *ret_run,
+               Error *error) {
     const int64_t start_up_limit = verdict_start_up_limit(bounds.budget);
 
     for (int64_t start_up = bounds.budget;; start_up = start_up_limit) {
@@ -285,12 +302,13 @@ int run_once(const Options *options, int signals, const char *input, Bounds boun
                                             .output = -1,
                                             .verdict = -1,
                                             .signals = signals,
-                                            .lines.limit = KIB,
-                                            .report = &run.report };
+                                            .lines.limit = 64 * KIB,
+                                            .report = &run.report,
+                                            .transcript = invocation->transcript };
         const int64_t start = time_monotonic();
         End end = { 0 };
 
-        int r = start_child(options, input, &child, error);
+        int r = start_child(options, invocation, &child, error);
         if (r < 0)
             return r;
         r = supervise(&child, bounds, start_up, &end);
@@ -310,4 +328,11 @@ int run_once(const Options *options, int signals, const char *input, Bounds boun
         run = (Run){ 0 };
         return 0;
     }
+}
+
+int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
+             Error *error) {
+    CLEANUP(strv_done) Strv inputs = { 0 };
+    strv_add(&inputs, input);
+    return run_invoke(options, signals, &(Invocation){ .inputs = &inputs }, bounds, ret_run, error);
 }

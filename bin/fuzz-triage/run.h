@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "differential/transcript.h"
 #include "options.h"
 
 #define NO_DEADLINE INT64_MAX
@@ -17,6 +18,7 @@ typedef struct Run {
     int64_t duration;
     Buffer report;
     Signature signature; /* only if it failed */
+    json_t *answers;     /* from modules_ask(), or NULL */
 } Run;
 
 typedef struct Bounds {
@@ -33,5 +35,15 @@ int run_prepare(Error *error);
  * Either way, no descendant is left. */
 int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
              Error *error);
+
+/* The same for a run that is more than the command and one input. */
+typedef struct Invocation {
+    const Strv *inputs;
+    const Strv *env;        /* over the target's own; may be NULL */
+    Transcript *transcript; /* is given each line; may be NULL */
+} Invocation;
+
+int run_invoke(const Options *options, int signals, const Invocation *invocation, Bounds bounds, Run *ret_run,
+               Error *error);
 
 void run_done(Run *run);

@@ -42,6 +42,13 @@ static int compare_items(const void *a, const void *b) {
     return strcmp(*(char *const *) a, *(char *const *) b);
 }
 
+bool strv_contains_all(const Strv *strv, const Strv *items) {
+    STRV_FOREACH (item, items)
+        if (!strv_contains(strv, item))
+            return false;
+    return true;
+}
+
 void strv_sort(Strv *strv) {
     if (strv->count > 1)
         qsort(strv->items, strv->count, sizeof(char *), compare_items);

@@ -25,6 +25,7 @@ void strv_add_array(Strv *strv, const char *const *items);
 #define strv_add_all(strv, ...) strv_add_array(strv, (const char *const[]){ __VA_ARGS__, NULL })
 
 bool strv_contains(const Strv *strv, const char *item);
+bool strv_contains_all(const Strv *strv, const Strv *items);
 void strv_sort(Strv *strv);
 char *strv_join(const Strv *strv, const char *separator);
 void strv_done(Strv *strv);

@@ -17,6 +17,7 @@
 static int read_defaults(const char *key, const Node *value, void *field, Error *error) {
     static const Key defaults_keys[] = {
         { "engine-path", key_read_path, offsetof(Config, engine_path) },
+        { "differential", config_read_dialect, offsetof(Config, dialect) },
         { 0 },
     };
     return keys_read(key, value, defaults_keys, field, &((Config *) field)->defaults, error);
@@ -198,6 +199,7 @@ void config_done(Config *config) {
     strv_done(&config->docker);
     settings_done(&config->defaults);
     free(config->engine_path);
+    strv_done(&config->dialect);
     config_entries_done(config);
     *config = (Config){ 0 };
 }

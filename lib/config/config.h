@@ -56,6 +56,7 @@ typedef struct Config {
 
     Settings defaults; /* only what the file gave */
     char *engine_path; /* or NULL */
+    Strv dialect;      /* the differential: of defaults: */
     SourceConfig *sources;
     size_t source_count;
     TargetConfig *targets;
@@ -90,5 +91,8 @@ bool config_same_directories(const Config *a, const Config *b);
 
 /* The pattern: of a target, or NULL. */
 const char *config_pattern(const Config *config, const char *target);
+
+/* The dialect of a target: its own differential:, or else that of defaults:. See differential/dialect.h. */
+const Strv *config_dialect(const Config *config, const char *target);
 
 void config_done(Config *config);

@@ -119,6 +119,7 @@ static const Key target_keys[] = {
     { "replayer", key_read_command, offsetof(TargetConfig, replayer) },
     { "engine-args", key_read_texts, offsetof(TargetConfig, engine_args) },
     { "pattern", read_pattern, offsetof(TargetConfig, pattern) },
+    { "differential", config_read_dialect, offsetof(TargetConfig, dialect) },
     { "engine-path", key_read_path, offsetof(TargetConfig, engine_path) },
     { 0 },
 };
@@ -288,6 +289,7 @@ static void target_config_done(TargetConfig *target) {
     strv_done(&target->engine_args);
     free(target->engine_path);
     free(target->pattern);
+    strv_done(&target->dialect);
     settings_done(&target->settings);
 }
 

@@ -35,6 +35,7 @@ struct TargetConfig {
     Strv engine_args;
     char *engine_path;
     char *pattern;
+    Strv dialect; /* differential: */
     Settings settings;
 };
 
@@ -43,6 +44,9 @@ KeyReader config_read_sources;
 KeyReader config_read_targets;
 KeyReader config_read_schedules;
 KeyReader config_read_receivers;
+
+/* Takes a Strv. */
+KeyReader config_read_dialect;
 
 void config_entries_done(Config *config);
 

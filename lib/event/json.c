@@ -89,3 +89,27 @@ void json_print(const json_t *value, FILE *out) {
     AUTO_FREE char *line = json_format(value);
     (void) fprintf(out, "%s\n", line);
 }
+
+char *json_format_strv(const Strv *strv) {
+    AUTO_JSON json_t *object = must_have(json_object());
+    json_put_strv(object, "array", strv);
+    return json_format(json_object_get(object, "array"));
+}
+
+void json_parse_strv(const char *text, Strv *strv) {
+    AUTO_JSON json_t *array = text ? json_loads(text, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strv_add(strv, json_string_value(json_array_get(array, i)) ?: "");
+}
+
+json_t *json_load_lines(const char *text) {
+    json_t *array = must_have(json_array());
+    while (*text != '\0') {
+        const size_t size = strcspn(text, "\n");
+        AUTO_JSON json_t *object = json_loadb(text, size, 0, NULL);
+        if (json_is_object(object))
+            (void) json_array_append(array, object);
+        text += size + (text[size] == '\n');
+    }
+    return array;
+}

@@ -28,5 +28,12 @@ char *json_get_path(const json_t *object);
 /* One line, without its newline, and in ASCII, so that it is safe on a terminal too. */
 char *json_format(const json_t *value);
 
-/* Writes that line. The caller flushes and checks the stream. */
+/* The same for an array of strings, and back. text may be NULL. */
+char *json_format_strv(const Strv *strv);
+void json_parse_strv(const char *text, Strv *strv);
+
+/* An array of the objects in text, which has one on each line. Other lines are passed over. */
+json_t *json_load_lines(const char *text);
+
+/* Writes the line of json_format(). The caller flushes and checks the stream. */
 void json_print(const json_t *value, FILE *out);

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "differential/dialect.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
 
@@ -106,10 +107,11 @@ int run_make_directory(const char *path, Error *error) {
 }
 
 void run_set_build(Run *run, const char *name, const Strv *build_args) {
+    const char *variable = dialect_get(config_dialect(run->config, run->target_name), DIALECT_VARIABLE);
     AUTO_JSON json_t *object = must_have(json_object());
     json_put_env(object, "build_args", build_args);
     run->build.name = xstrdup(name);
-    run->build.modules = xstrdup(env_get(&run->setup.env, "MODULES") ?: "");
+    run->build.modules = xstrdup(env_get(&run->setup.env, variable) ?: "");
     run->build.build_args = json_format(json_object_get(object, "build_args"));
 }
 

@@ -1,9 +1,15 @@
 #include "signature/mismatch.h"
 
 #include <ctype.h>
+#include <regex.h>
+
+#include "differential/dialect.h"
+
+/* In a message, the input follows these words. */
+#define BEFORE_INPUT " failed for"
 
 enum {
-    MODULE_SIZE_MAX = 64,
+    LINE_SIZE_MAX = 4096,
     /* Two results of this size may differ in a part that has been clipped. */
     RESULT_SIZE_LONG = 1024,
 };
@@ -30,17 +36,58 @@ static bool take_answer(Span *text, Answer *ret_answer) {
     return true;
 }
 
+static bool is_in_words(char c) {
+    return is_word(c) || c == ' ' || c == '-';
+}
+
+/* For a line such as "Descriptor parse failed for INPUT", its words up to "failed". Else nothing. */
+static Span words_before_input(Span line) {
+    Span words = span_take_while(&line, is_in_words), rest = words;
+    if (span_is_empty(words) || !span_take_through(&rest, BEFORE_INPUT) ||
+        !(span_is_empty(rest) || span_starts(rest, " ")))
+        return (Span){ words.at, words.at };
+    return (Span){ words.at, rest.at - strlen(" for") };
+}
+
+/* The message is the last line of before, unless it holds an input that has newlines. Such an input can look
+ * like anything, another message included, so the first line of this report to start as one of bitcoinfuzz's
+ * counts. For another driver it is the nearest line of that form. */
+static Span find_message(Span before) {
+    static const Span known[] = { WORD("Descriptor parse failed"), WORD("Miniscript parse failed"),
+                                  WORD("Invoice deserialization failed"),
+                                  WORD("Offer deserialization failed") };
+    Span rest = before, first_known = { 0 }, nearest = { 0 };
+    const Span last = span_trim(span_take_last_line(&rest));
+    bool is_of_this_input = true;
+
+    for (rest = before; !span_is_empty(rest);) {
+        const Span line = span_take_last_line(&rest), words = words_before_input(line);
+        if (span_starts(line, "SUMMARY: ")) /* of an earlier report */
+            break;
+        if (SPAN_MATCHES(words, MATCH_WHOLE, known))
+            first_known = words;
+        is_of_this_input &= !span_starts(line, "Running: ");
+        if (span_is_empty(nearest) && is_of_this_input)
+            nearest = words;
+    }
+    if (!span_is_empty(first_known))
+        return first_known;
+    if (!span_is_empty(nearest) &&
+        (nearest.at == last.at || !(span_ends(last, " failed") || span_ends(last, " failed:"))))
+        return nearest;
+    if (span_starts(last, "Result:") || span_starts(last, "#") || span_starts(last, "Running: "))
+        return (Span){ 0 };
+    return span_ends(last, ":") ? (Span){ last.at, last.end - 1 } : span_before(last, ": ");
+}
+
 static bool find_listed(Span text, Mismatch *mismatch) {
     Span second = from_last(text, "Module: ", false);
     Span first = from_last((Span){ text.at, second.at }, "Module: ", false);
-    Span before = { text.at, first.at };
+    const Span before = { text.at, first.at };
     if (!take_answer(&first, &mismatch->answers[0]) || !take_answer(&second, &mismatch->answers[1]))
         return false;
     mismatch->printed = (Span){ before.end, second.at };
-
-    const Span message = span_trim(span_take_last_line(&before));
-    if (!span_starts(message, "Result:") && !span_starts(message, "#") && !span_starts(message, "Running: "))
-        mismatch->message = span_before(message, ": ");
+    mismatch->message = find_message(before);
 
     /* A target may also log the results on which all agree. A result may have further lines. */
     const Span result = mismatch->answers[0].result;
@@ -48,7 +95,7 @@ static bool find_listed(Span text, Mismatch *mismatch) {
            !span_is_empty(first);
 }
 
-/* "MISMATCH DETECTED between A and B!", and then "  NAME: VALUE" lines */
+/* "MISMATCH DETECTED between A and B!", and then lines of "  NAME: VALUE" or "  NAME (excerpt): VALUE" */
 static bool find_announced(Span text, Mismatch *mismatch) {
     Span rest = from_last(text, "MISMATCH DETECTED between ", true);
     mismatch->printed.at = rest.at;
@@ -62,13 +109,25 @@ static bool find_announced(Span text, Mismatch *mismatch) {
 
     while (span_starts(rest, "  ")) {
         Span line = span_trim(span_take_line(&rest));
-        const Span module = span_before(line, ":");
+        const Span module = span_before(span_before(line, ":"), " (excerpt)");
         for (size_t i = 0; i < 2; i++)
             if (span_equals(module, mismatch->answers[i].module) && span_take_through(&line, ":"))
                 mismatch->answers[i].result = span_trim(line);
     }
     mismatch->printed.end = rest.at;
     return true;
+}
+
+static void sort_answers(Mismatch *mismatch) {
+    const Answer a = mismatch->answers[0], b = mismatch->answers[1];
+    const size_t shared = MIN(span_size(a.module), span_size(b.module));
+    const int order = shared > 0 ? memcmp(a.module.at, b.module.at, shared) : 0;
+    const bool swap = order > 0 || (order == 0 && span_size(a.module) > span_size(b.module));
+
+    for (size_t i = 0; i < 2; i++) {
+        mismatch->answers[i] = (i == 0) == swap ? b : a;
+        mismatch->answers[i].module = span_head(mismatch->answers[i].module, MODULE_NAME_SIZE_MAX);
+    }
 }
 
 bool mismatch_find(Span text, Mismatch *ret_mismatch) {
@@ -78,18 +137,44 @@ bool mismatch_find(Span text, Mismatch *ret_mismatch) {
         return false;
     *ret_mismatch =
         has_listed && (!has_announced || listed.printed.end > announced.printed.end) ? listed : announced;
-
-    const Answer a = ret_mismatch->answers[0], b = ret_mismatch->answers[1];
-    const int order = memcmp(a.module.at, b.module.at, MIN(span_size(a.module), span_size(b.module)));
-    const bool swap = order > 0 || (order == 0 && span_size(a.module) > span_size(b.module));
-    for (size_t i = 0; i < 2; i++) {
-        ret_mismatch->answers[i] = (i == 0) == swap ? b : a;
-        ret_mismatch->answers[i].module = span_head(ret_mismatch->answers[i].module, MODULE_SIZE_MAX);
-    }
+    ret_mismatch->has_results = true;
+    sort_answers(ret_mismatch);
     return true;
 }
 
-static const char *result_class(Span result) {
+static Span group_in(Span line, regmatch_t group) {
+    return group.rm_so < 0 ? (Span){ 0 } : (Span){ line.at + group.rm_so, line.at + group.rm_eo };
+}
+
+/* An odd number of groups starts with the message. Two more are the modules. */
+bool mismatch_match(Span text, const char *pattern, Mismatch *ret_mismatch) {
+    regmatch_t groups[4];
+    regex_t regex;
+    bool found = false;
+    Span line = { 0 };
+
+    if (regcomp(&regex, pattern, REG_EXTENDED) != 0)
+        return false;
+    while (!found && !span_is_empty(text)) {
+        line = span_head(span_take_last_line(&text), LINE_SIZE_MAX);
+        AUTO_FREE char *copy = xstrndup(line.at, span_size(line) - span_ends(line, "\r"));
+        found = regexec(&regex, copy, ARRAY_SIZE(groups), groups, 0) == 0;
+    }
+    const size_t count = regex.re_nsub;
+    regfree(&regex);
+    if (!found || count >= ARRAY_SIZE(groups))
+        return false;
+
+    *ret_mismatch = (Mismatch){ .printed = line };
+    if (count % 2 == 1)
+        ret_mismatch->message = group_in(line, groups[1]);
+    for (size_t i = 0; i < 2 && count >= 2; i++)
+        ret_mismatch->answers[i].module = group_in(line, groups[count - 1 + i]);
+    sort_answers(ret_mismatch);
+    return true;
+}
+
+const char *result_class(Span result) {
     static const Span refusals[] = { WORD("invalid"), WORD("error"), WORD("fail"), WORD("reject"),
                                      WORD("unsupported") };
     static const Span noes[] = { WORD("0"), WORD("false"), WORD("null"), WORD("nil"), WORD("none") };

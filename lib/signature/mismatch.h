@@ -9,13 +9,20 @@ typedef struct Answer {
 } Answer;
 
 typedef struct Mismatch {
-    Span message;      /* may be empty */
+    Span message;      /* its fixed words, without the input; may be empty */
     Answer answers[2]; /* in the order of their modules' names */
     Span printed;
+    bool has_results;
 } Mismatch;
 
-/* Finds the last one in text, in either of the forms that fuzz-triage(1) shows. */
+/* Finds the last one in text, in either of the forms that bitcoinfuzz prints. */
 bool mismatch_find(Span text, Mismatch *ret_mismatch);
+
+/* The same by a dialect's pattern. That may name no modules, and gives no results. */
+bool mismatch_match(Span text, const char *pattern, Mismatch *ret_mismatch);
+
+/* "empty", "rejected", "zero" or "value". */
+const char *result_class(Span result);
 
 /* Such as "ALPHA=rejected BETA=value". The caller frees it. */
 char *mismatch_shape(const Mismatch *mismatch);

@@ -12,6 +12,7 @@
 #include "signature/name.h"
 #include "signature/owner.h"
 #include "signature/rule.h"
+#include "signature/suspects.h"
 
 enum {
     PHRASE_SIZE_MAX = 100,
@@ -135,10 +136,37 @@ static bool may_be_mismatch(const Failure *failure) {
            span_starts(failure->type, "signal ");
 }
 
+static bool find_mismatch(const Report *report, const char *pattern, Mismatch *ret_mismatch) {
+    if (pattern)
+        return mismatch_match(report->text, pattern, ret_mismatch);
+    return may_be_mismatch(&report->failure) && mismatch_find(report->text, ret_mismatch);
+}
+
+static void describe_mismatch(Signature *signature, const Mismatch *mismatch) {
+    CLEANUP(buffer_done) Buffer message = { 0 };
+    AUTO_FREE char *shape = mismatch_shape(mismatch);
+
+    message_mask(mismatch->message, &message);
+    signature->found = signature->is_mismatch = true;
+    signature->shape = mismatch->has_results ? utf8_repair(shape, strlen(shape)) : NULL;
+    signature->results = text_of(mismatch->printed, RESULTS_SIZE_MAX);
+    signature->message = text_of(span_of_buffer(&message), PHRASE_SIZE_MAX);
+    for (size_t i = 0; i < ARRAY_SIZE(mismatch->answers); i++)
+        if (!span_is_empty(mismatch->answers[i].module))
+            strv_take(&signature->pair, text_of(mismatch->answers[i].module, SIZE_MAX));
+}
+
 static void digest_into(char id[SIGNATURE_ID_SIZE + 1], const Buffer *text) {
     char digest[SHA256_DIGEST_STRING_LENGTH];
     (void) SHA256Data((const uint8_t *) text->data, text->size, digest);
     memcpy(id, digest, SIGNATURE_ID_SIZE);
+}
+
+static void set_title(Signature *signature, const Buffer *title) {
+    str_replace(&signature->title, text_of(span_of_buffer(title), TITLE_SIZE_MAX));
+    for (char *c = signature->title; *c; c++)
+        if ((unsigned char) *c < ' ')
+            *c = ' ';
 }
 
 static void finish(Signature *signature, Key *key, const char *target) {
@@ -152,17 +180,36 @@ static void finish(Signature *signature, Key *key, const char *target) {
         digest_into(signature->site, &key->positions);
     }
 
-    signature->title = text_of(span_of_buffer(&key->title), TITLE_SIZE_MAX);
-    for (char *c = signature->title; *c; c++)
-        if ((unsigned char) *c < ' ')
-            *c = ' ';
+    set_title(signature, &key->title);
+    memcpy(signature->printed_id, signature->id, sizeof signature->id);
+    signature->printed_shape = xstrdup(signature->shape);
     signature->weak = key->weak;
     signature->file = span_is_empty(key->place.file) ? NULL : text_of(key->place.file, PATH_MAX);
     signature->line = signature->file && key->place.line > 0 ? key->place.line : ABSENT;
 }
 
+/* The printed pair depends on who answered, so the suspects take its place. */
+static void sign_by_suspects(Signature *signature, Span text, const SignatureOptions *given) {
+    CLEANUP(key_done) Key key = { 0 };
+
+    suspects_title(signature, &key.title);
+    buffer_printf(&key.text, "%s\n", signature->message);
+    if (given->pattern)
+        free(add_pattern(&key, text, given->pattern));
+    buffer_printf(&key.text, "\n%s\nsuspects\n", given->target ?: "");
+    digest_into(signature->subject, &key.text);
+    STRV_FOREACH (module, &signature->vote.suspects)
+        buffer_printf(&key.text, "%s\n", module);
+    if (given->target && signature->message[0] == '\0')
+        buffer_printf(&key.title, " (%s)", given->target);
+    digest_into(signature->id, &key.text);
+    set_title(signature, &key.title);
+    str_replace(&signature->shape, suspects_shape(signature));
+}
+
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options) {
     const SignatureOptions given = options ? *options : (SignatureOptions){ 0 };
+    json_t *answers = answers_take(report, &size);
     CLEANUP(buffer_done) Buffer plain = { 0 };
     CLEANUP(buffer_done) Buffer bare = { 0 };
     CLEANUP(key_done) Key key = { 0 };
@@ -178,15 +225,14 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
     report_find_owners(&parsed);
-    Signature signature = { .found = parsed.failure.rank > RANK_NONE, .kind = parsed.failure.kind };
+    Signature signature = { .found = parsed.failure.rank > RANK_NONE,
+                            .kind = parsed.failure.kind,
+                            .answers = answers };
 
     Mismatch mismatch;
-    if (may_be_mismatch(&parsed.failure) && mismatch_find(text, &mismatch)) {
+    if (find_mismatch(&parsed, given.mismatch, &mismatch)) {
         add_mismatch(&key, &mismatch, &parsed, given.target);
-        AUTO_FREE char *shape = mismatch_shape(&mismatch);
-        signature.shape = utf8_repair(shape, strlen(shape));
-        signature.results = text_of(mismatch.printed, RESULTS_SIZE_MAX);
-        signature.found = true;
+        describe_mismatch(&signature, &mismatch);
     } else if (signature.found) {
         add_failure(&key, &parsed, given.target);
     } else {
@@ -200,6 +246,9 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     if (!signature.shape)
         signature.shape = TAKE(shape);
     finish(&signature, &key, given.target);
+    signature.vote = suspects_find(&signature);
+    if (signature_has_suspects(&signature))
+        sign_by_suspects(&signature, text, &given);
     return signature;
 }
 
@@ -208,6 +257,11 @@ void signature_done(Signature *signature) {
     free(signature->shape);
     free(signature->results);
     free(signature->file);
+    free(signature->printed_shape);
+    free(signature->message);
+    strv_done(&signature->pair);
+    json_decref(signature->answers);
+    vote_done(&signature->vote);
     *signature = (Signature){ .line = ABSENT };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "differential/answers.h"
 #include "event/event.h"
 
 /* Raised whenever some report would get another id than before. */
@@ -34,6 +35,8 @@ typedef struct SignatureOptions {
     const char *pattern;
     /* The run was ended as hung: it is a timeout unless the text shows another failure. */
     bool hung;
+    /* The pattern of the target's dialect for a mismatch, or NULL for bitcoinfuzz's forms. */
+    const char *mismatch;
 } SignatureOptions;
 
 /* The strings are the target's text: make them printable before they reach a terminal. */
@@ -50,7 +53,28 @@ typedef struct Signature {
     char *results; /* of a differential finding: the modules and their results as printed; or NULL */
     char *file;    /* the place of the first own frame, or NULL and ABSENT */
     int64_t line;
+
+    /* The id and the shape by what the target has printed, as in an engine's own report. They differ from
+     * those above only where there are suspects. The site always goes by these. */
+    char printed_id[SIGNATURE_ID_SIZE + 1];
+    char *printed_shape;
+
+    /* Of a differential finding. */
+    bool is_mismatch;
+    char *message;                       /* its fixed words; may be empty */
+    char subject[SIGNATURE_ID_SIZE + 1]; /* with suspects: a digest of all else that the id goes by */
+    Strv pair;                           /* the modules that it names */
+    json_t *answers;                     /* the table with which the report ends, or NULL */
+    Vote vote;                           /* has no suspects unless the table explains the mismatch */
 } Signature;
+
+static inline bool signature_has_suspects(const Signature *signature) {
+    return signature->vote.suspects.count > 0;
+}
+
+static inline bool signature_is_tie(const Signature *signature) {
+    return signature_has_suspects(signature) && signature->vote.majority == 0;
+}
 
 /* Takes any bytes, and never fails. options may be NULL. */
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/input.h"
+#include "differential/dialect.h"
 #include "target/source.h"
 
 static void apply_native(Target *target, const Config *config, const TargetConfig *own) {
@@ -82,6 +83,12 @@ void target_set_problem(Target *target, const char *format, ...) {
     va_start(ap, format);
     target->problem = xvasprintf(format, ap);
     va_end(ap);
+}
+
+const char *target_chosen_modules(const Config *config, const Target *target) {
+    const char *variable = dialect_get(config_dialect(config, target->name), DIALECT_VARIABLE);
+    const char *chosen = env_get(&target->settings.env, variable);
+    return chosen && chosen[strspn(chosen, ", \t")] != '\0' ? chosen : NULL;
 }
 
 void target_done(Target *target) {

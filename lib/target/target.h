@@ -86,4 +86,7 @@ int target_find(const Config *config, const char *name, Target *ret_target, Erro
  * after the file, runs in the current directory, and gets the OSS-Fuzz files that lie beside it. */
 int target_from_command(const Config *config, const Strv *command, Target *ret_target, Error *error);
 
+/* The keys of the modules that a differential target's environment chooses, with commas; NULL for all. */
+const char *target_chosen_modules(const Config *config, const Target *target);
+
 void target_done(Target *target);
