@@ -6,13 +6,12 @@
 #include "cli/output.h"
 #include "cli/table.h"
 #include "db/queue.h"
+#include "differential/answers.h"
 #include "export.h"
 
 static char *targets_of(const Bug *bug) {
-    AUTO_JSON json_t *array = json_loads(bug->targets, 0, NULL);
     CLEANUP(strv_done) Strv names = { 0 };
-    for (size_t i = 0; i < json_array_size(array); i++)
-        strv_add(&names, json_string_value(json_array_get(array, i)));
+    json_parse_strv(bug->targets, &names);
     return strv_join(&names, ",");
 }
 
@@ -24,7 +23,8 @@ static void add_row(Table *table, const Bug *bug) {
     table_add(table, output_time(bug->first_seen).text);
     table_add(table, format_age(bug->last_seen).text);
     table_add(table, targets);
-    table_addf(table, "%s%s%s%s", bug->title, bug->regression ? " (regression)" : "",
+    table_addf(table, "%s%s%s%s%s", bug->title, bug->regression ? " (regression)" : "",
+               bug->silent_modules ? " (a module is silent)" : "",
                bug->reproduced < bug->runs ? " (flaky)" : "", bug->weak ? " (weak)" : "");
 }
 
@@ -55,13 +55,17 @@ int verb_bugs(Call *call) {
 }
 
 static void print_example(const Example *example) {
+    AUTO_FREE char *answers = answers_format(example->answers);
+
     output_line("Example %" PRId64 ", of %s: %" PRId64 " hits%s%s", example->id, example->target,
                 example->hits, example->shape[0] ? "; " : "", example->shape);
     output_line("  %s", example->input);
     output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
                 example->minimised ? ", minimised" : "", example->reproduced, example->runs,
                 example->passes ? "; passes on the present build" : "");
-    if (example->results)
+    if (example->suspects)
+        output_foreign("    ", answers);
+    else if (example->results)
         output_foreign("    ", example->results);
 }
 
@@ -84,6 +88,18 @@ static void print_history(const Bug *bug) {
     print_range("back with", bug->regression_last_good_revision, bug->regression_first_bad_revision);
 }
 
+static void print_suspects(const Bug *bug) {
+    CLEANUP(strv_done) Strv suspects = { 0 };
+
+    json_parse_strv(bug->suspects, &suspects);
+    AUTO_FREE char *names = strv_join(&suspects, ", ");
+    AUTO_FREE char *silence = silence_describe(bug->silent_modules);
+    if (bug->suspects)
+        output_line("  suspects    %s", names);
+    if (bug->silent_modules)
+        output_line("  not fixed   %s", silence);
+}
+
 static int show(const Call *call, const Bug *bug) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     AUTO_FREE char *targets = targets_of(bug);
@@ -102,6 +118,7 @@ static int show(const Call *call, const Bug *bug) {
     output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
                 format_duration(bug->lost_time).text);
     output_line("  targets     %s", targets);
+    print_suspects(bug);
     print_history(bug);
     output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");
     LIST_FOREACH (example, &examples) {
@@ -110,8 +127,9 @@ static int show(const Call *call, const Bug *bug) {
     }
     LIST_FOREACH (example, &examples)
         if (example->id == bug->example_id && example->report[0] != '\0') {
+            AUTO_FREE char *report = answers_strip(example->report);
             (void) putchar('\n');
-            output_foreign("  ", example->report);
+            output_foreign("  ", report);
         }
     return EXIT_SUCCESS;
 }

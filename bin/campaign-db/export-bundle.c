@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "differential/answers.h"
 #include "export.h"
 #include "process/spawn.h"
 
@@ -56,6 +57,7 @@ static char *plain_command(const Call *call, const Example *example) {
 
 static void add_main(Buffer *page, const Call *call, const Bug *bug, const Example *example) {
     AUTO_FREE char *command = plain_command(call, example);
+    AUTO_FREE char *answers = answers_format(example->answers), *report = answers_strip(example->report);
 
     buffer_puts(page, "# ");
     add_text(page, bug->title);
@@ -70,8 +72,9 @@ static void add_main(Buffer *page, const Call *call, const Bug *bug, const Examp
                   "- Input: `input`, %" PRId64 " bytes%s; it failed in %" PRId64 " of %" PRId64 " replays\n",
                   example->size, example->minimised ? ", minimised" : "", example->reproduced, example->runs);
     add_block(page, "## To reproduce", command);
+    add_block(page, "## Each module, asked alone", answers);
     add_block(page, "## Results", example->results);
-    add_block(page, "## Report", example->report);
+    add_block(page, "## Report", report);
 }
 
 static int put_file(const char *directory, const char *name, const Buffer *contents) {
@@ -103,11 +106,12 @@ int export_bundle(const Call *call, const Bug *bug) {
         const bool is_main = example->id == bug->example_id;
         AUTO_FREE char *name = is_main ? xstrdup("input") : xasprintf("input-%" PRId64, example->id);
         AUTO_FREE char *heading = xasprintf("## Another example: `%s`", name);
+        AUTO_FREE char *answers = answers_format(example->answers);
         status = status ?: put_input(directory, name, example);
         if (is_main)
             add_main(&page, call, bug, example);
         else
-            add_block(&others, heading, example->results ?: example->title);
+            add_block(&others, heading, answers ?: example->results ?: example->title);
     }
     buffer_puts(&page, buffer_text(&others));
     return status ?: put_file(directory, "README.md", &page);

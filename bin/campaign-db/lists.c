@@ -61,7 +61,10 @@ static void add_share(Table *table, int64_t part, int64_t whole) {
 
 static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *variants) {
     const Attempt *last = variants->count > 0 ? &variants->items[variants->count - 1] : NULL;
+    CLEANUP(strv_done) Strv loaded = { 0 };
 
+    json_parse_strv(campaign->loaded_modules, &loaded);
+    AUTO_FREE char *names = strv_join(&loaded, ",");
     table_add(table, output_number(campaign->id).text);
     table_add(table, state_is_final(campaign->state) ? reason_names[campaign->exit_reason]
                                                      : state_names[campaign->state]);
@@ -73,7 +76,7 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     table_addf(table, "%.12s%s", last ? startswith(last->digest, "sha256:") ?: last->digest : "",
                variants->count > 1 ? "+" : "");
     table_add(table, format_revision(last ? last->revision : NULL).text);
-    table_add(table, last ? last->modules : NULL);
+    table_add(table, loaded.count == 0 && last ? last->modules : names);
 }
 
 static void output_with_kind(json_t *object, const char *kind) {

@@ -3,6 +3,7 @@
 #include "campaign/describe.h"
 #include "campaign/summary.h"
 #include "cli/output.h"
+#include "cli/shares.h"
 #include "cli/table.h"
 #include "db/measurement.h"
 #include "verbs.h"
@@ -51,6 +52,20 @@ static void print_builds(const AttemptList *variants) {
             output_line("              modules %s", variant->modules);
         if (variant->build_args[1] != '}')
             output_line("              built with %s", variant->build_args);
+    }
+}
+
+static void print_modules(const Campaign *campaign) {
+    AUTO_JSON json_t *shares = campaign->module_shares ? json_loads(campaign->module_shares, 0, NULL) : NULL;
+    CLEANUP(strv_done) Strv loaded = { 0 };
+
+    json_parse_strv(campaign->loaded_modules, &loaded);
+    AUTO_FREE char *names = strv_join(&loaded, ", ");
+    if (campaign->loaded_modules)
+        output_line("  loaded      %s", loaded.count > 0 ? names : "no module");
+    if (shares) {
+        (void) printf("\nOn a sample of the corpus, %s:\n", format_age(campaign->surveyed_at).text);
+        shares_print(shares);
     }
 }
 
@@ -105,6 +120,7 @@ int verb_show(Call *call) {
 
     print_facts(&summary.campaign);
     print_builds(&summary.variants);
+    print_modules(&summary.campaign);
     if (summary.attempts.count > 0)
         print_attempts(&summary.attempts);
     if (summary.crashes.count > 0)

@@ -36,6 +36,14 @@ int get_artifact(Exchange *x) {
     return reply_download(x, crash.path, "crash", id);
 }
 
+/* A module's result may spell out the input, and so is in the report alone, which needs the token. */
+static json_t *bug_without_results(const Bug *bug) {
+    json_t *object = bug_to_json(bug), *answers = json_object_get(object, "answers");
+    for (size_t i = 0; i < json_array_size(answers); i++)
+        (void) json_object_del(json_array_get(answers, i), "result");
+    return object;
+}
+
 int get_bugs(Exchange *x) {
     CLEANUP(bug_list_done) BugList bugs = { 0 };
     const char *status = NULL;
@@ -43,7 +51,7 @@ int get_bugs(Exchange *x) {
 
     return query_choice(x, "status", bug_status_names, &status) ?: query_paging(x, PAGE_ROWS_MAX, &paging) ?:
         stored(x, bug_list_before(x->db, exchange_query(x, "target_name"), status, paging.before, paging.limit, &bugs)) ?:
-        reply_rows(x, &bugs, bug_to_json, &paging);
+        reply_rows(x, &bugs, bug_without_results, &paging);
 }
 
 static int path_bug(Exchange *x, Bug *bug) {
@@ -53,7 +61,7 @@ static int path_bug(Exchange *x, Bug *bug) {
 
 int get_bug(Exchange *x) {
     CLEANUP(bug_done) Bug bug = { 0 };
-    return path_bug(x, &bug) ?: reply_json(x, MHD_HTTP_OK, bug_to_json(&bug));
+    return path_bug(x, &bug) ?: reply_json(x, MHD_HTTP_OK, bug_without_results(&bug));
 }
 
 int get_report(Exchange *x) {

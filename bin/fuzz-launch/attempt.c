@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/splitter.h"
 #include "campaign/layout.h"
+#include "db/survey.h"
 #include "digest/digest.h"
 #include "launch.h"
 #include "logfile.h"
@@ -35,6 +36,8 @@ typedef struct Watch {
     LogFile log;
     Splitter lines;
     Progress progress;
+    Transcript transcript;
+    size_t modules_recorded; /* SIZE_MAX until a list has been stored */
 
     /* By the monotonic clock. */
     int64_t began;
@@ -58,6 +61,7 @@ static void watch_done(Watch *watch) {
     logfile_done(&watch->log);
     splitter_done(&watch->lines);
     free(watch->progress.workers);
+    transcript_done(&watch->transcript);
 }
 
 static void tolerate(Watch *watch, int r) {
@@ -72,6 +76,8 @@ static void take_line(Watch *watch, const Line *line) {
     const bool was_fuzzing = signs->fuzzing;
 
     watch->launch->run.engine->read_line(signs, line->text);
+    if (!was_fuzzing)
+        transcript_read_line(&watch->transcript, line);
     if (signs->fuzzing && !was_fuzzing)
         caution_about_dictionary(watch->launch, watch->result);
     if (signs->tried_crashes || signs->tried_hangs)
@@ -119,6 +125,18 @@ static void read_files(Watch *watch) {
         relay_line(&launch->relay, lines.data, lines.size - 1);
 }
 
+static int record_modules(Watch *watch) {
+    Launch *launch = watch->launch;
+    const Strv *loaded = &watch->transcript.loaded;
+
+    if (!watch->transcript.tells_loaded || watch->modules_recorded == loaded->count)
+        return 0;
+    const int r = launch_db(launch, survey_set_loaded(launch->db, launch->campaign.id, loaded));
+    if (r == 0)
+        watch->modules_recorded = loaded->count;
+    return r;
+}
+
 static void account(Watch *watch) {
     Launch *launch = watch->launch;
     const int64_t now = time_monotonic();
@@ -144,7 +162,7 @@ static void account(Watch *watch) {
         watch->cpu_counted += MAX(account.cpu_time, 0);
         watch->outlived_counted += account.unsaved_reports;
     }
-    tolerate(watch, r < 0 ? r : launch_refresh(launch));
+    tolerate(watch, r ?: record_modules(watch) ?: launch_refresh(launch));
 }
 
 /* Sooner than TICK where the campaign's time or its turn runs out before then. */
@@ -376,9 +394,11 @@ int attempt_run(Launch *launch, Result *result) {
         .result = result,
         .log = logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log),
         .lines = { .limit = LINE_MAX_BYTES },
+        .modules_recorded = SIZE_MAX,
         .kill_at = NEVER,
     };
 
+    modules_expect(launch, &watch.transcript);
     const int r = begin(launch, result);
     if (r < 0)
         return r;

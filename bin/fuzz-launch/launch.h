@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "db/attempt.h"
 #include "db/change.h"
+#include "differential/transcript.h"
 #include "relay.h"
 #include "runner/runner.h"
 
@@ -77,6 +78,16 @@ Reason launch_stop_reason(const Launch *launch);
 
 /* queue.c: waits until the engine may start, and returns 1; or 0 if this launcher's work is over. */
 int queue_wait(Launch *launch);
+
+/* modules.c */
+
+/* Turns the names in a new campaign's --modules into keys, or refuses one that the target does not have.
+ * Returns whether that has changed the campaign's settings. */
+int modules_settle(Launch *launch);
+
+/* Starts the transcript of an attempt. For a fuzzer that will not list its modules, it has the configured
+ * ones. */
+void modules_expect(const Launch *launch, Transcript *transcript);
 
 /* What an attempt has come to. */
 typedef struct Result {

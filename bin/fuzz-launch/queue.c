@@ -78,7 +78,11 @@ static int queue_hold(Launch *launch) {
 }
 
 static int prepare_and_claim(Launch *launch) {
-    const int r = prepare(launch, !launch->campaign.claimed);
+    const bool first = !launch->campaign.claimed;
+
+    int r = prepare(launch, first);
+    if (r == 0 && first && (r = modules_settle(launch)) > 0)
+        r = prepare(launch, first);
     /* Whoever starts a campaign is there to hear what is wrong. Later nobody is, and what worked
      * before is most likely being edited or rebuilt. */
     if (r < 0 && launch->campaign.claimed)

@@ -8,6 +8,10 @@
 #include "deliver.h"
 #include "event/event.h"
 
+enum {
+    BRIEF_RESULT_SIZE = 40
+};
+
 typedef struct Notifier {
     const char *webhook;
     Strv command;
@@ -63,6 +67,20 @@ static bool says(const json_t *event, const char *key, const char *value) {
     return streq(json_get_text(event, key) ?: "", value);
 }
 
+/* A chat service shows only the text, so that has the start of each module's answer. */
+static char *answers_in_brief(const json_t *answers) {
+    CLEANUP(strv_done) Strv parts = { 0 };
+
+    for (size_t i = 0; i < json_array_size(answers); i++) {
+        const json_t *row = json_array_get(answers, i);
+        const char *result = json_get_text(row, "result") ?: "no answer";
+        strv_addf(&parts, "%s: %.*s%s", json_get_text(row, "module") ?: "?", BRIEF_RESULT_SIZE, result,
+                  strlen(result) > BRIEF_RESULT_SIZE ? "..." : "");
+    }
+    AUTO_FREE char *list = strv_join(&parts, "; ");
+    return parts.count > 0 ? xasprintf(" [%s]", list) : xstrdup("");
+}
+
 /* NULL for an event that nobody need be told of. */
 static char *headline(const json_t *event) {
     const char *target = json_get_text(event, "target") ?: "a target",
@@ -73,11 +91,16 @@ static char *headline(const json_t *event) {
     AUTO_FREE char *range =
         good && bad ? xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text)
                     : NULL;
+    AUTO_FREE char *answers = answers_in_brief(json_object_get(event, "answers"));
 
     if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
-        return xasprintf(
-            "%s %" PRId64 " in %s: %s%s", says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-            json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range ?: "");
+        return xasprintf("%s %" PRId64 " in %s: %s%s%s",
+                         says(event, "change", "reopened") ? "Regression of bug" : "New bug",
+                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "",
+                         range ?: "", answers);
+    if (says(event, "event", "modules"))
+        return xasprintf("Check the modules of %s: %s", target,
+                         json_get_text(event, "problem") ?: "no reason given");
     if (says(event, "event", "build") && says(event, "outcome", "failed"))
         return xasprintf("The update of %s has failed: %s", target, detail ?: "no reason given");
     if (says(event, "event", "campaign") && says(event, "state", "failed"))

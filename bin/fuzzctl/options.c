@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "control/until.h"
+#include "differential/dialect.h"
 
 enum {
     OPTION_JSON = OPTION_FIRST,
@@ -52,7 +53,7 @@ static const char help[] =
     "      --tasks N        the most processes and threads\n"
     "      --priority N     1 to 10; 10 goes first\n"
     "      --slice DURATION take turns of this length with those that wait\n"
-    "      --modules LIST   set MODULES\n"
+    "      --modules LIST   compare only these, by name or by key, such as A,B\n"
     "      --env NAME=VALUE set a variable for the target\n"
     "      --network        give the target the network\n"
     "      --sandbox=false  do not confine a native target\n"
@@ -106,6 +107,15 @@ static int take_setting(Call *call, const char *key, const char *value) {
                                                                   : CLI_CONTINUE;
 }
 
+static void take_modules(Call *call, const char *list) {
+    CLEANUP(strv_done) Strv modules = { 0 };
+
+    module_list_split(list, &modules);
+    if (modules.count == 1)
+        log_warning("with only the module %s, nothing is compared; name two or more", modules.items[0]);
+    env_set(&call->overrides.env, DIALECT_USUAL_VARIABLE, list);
+}
+
 static int take_option(Call *call, int option) {
     Error error;
 
@@ -137,7 +147,7 @@ static int take_option(Call *call, int option) {
         return until_parse(optarg, time_now(), &call->until, &error) < 0 ? cli_usage("%s", error.message)
                                                                          : CLI_CONTINUE;
     case OPTION_MODULES:
-        env_set(&call->overrides.env, "MODULES", optarg);
+        take_modules(call, optarg);
         break;
     case OPTION_ENV:
         return take_setting(call, "env", optarg);

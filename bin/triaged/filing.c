@@ -14,6 +14,7 @@ void finding_done(Finding *finding) {
     free(finding->input);
     free(finding->report);
     signature_done(&finding->signature);
+    json_decref(finding->answers);
     free(finding->stamp);
     free(finding->first_bad_revision);
     free(finding->last_good_revision);
@@ -21,18 +22,33 @@ void finding_done(Finding *finding) {
 }
 
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung) {
-    const char *pattern = config_pattern(&triage->daemon.config, target);
-    return signature_of(report, strlen(report), &(SignatureOptions){ target, pattern, hung });
+    const Config *config = &triage->daemon.config;
+    const SignatureOptions options = { .target = target,
+                                       .pattern = config_pattern(config, target),
+                                       .hung = hung,
+                                       .mismatch =
+                                           dialect_get(config_dialect(config, target), DIALECT_MISMATCH) };
+    return signature_of(report, strlen(report), &options);
+}
+
+char *triage_patterns(const Triage *triage, const char *target) {
+    const Config *config = &triage->daemon.config;
+    const char *mismatch = dialect_get(config_dialect(config, target), DIALECT_MISMATCH);
+    return xasprintf("%s%s%s", config_pattern(config, target) ?: "", mismatch ? "\n" : "", mismatch ?: "");
 }
 
 void example_set_signature(const Triage *triage, Example *example, const Signature *signature) {
     str_replace(&example->signature, xstrdup(signature->id));
     str_replace(&example->shape, xstrdup(signature->shape ?: ""));
-    str_replace(&example->pattern, xstrdup(config_pattern(&triage->daemon.config, example->target) ?: ""));
+    str_replace(&example->pattern, triage_patterns(triage, example->target));
     str_replace(&example->kind, xstrdup(kind_name(signature->kind)));
     str_replace(&example->title, xstrdup(signature->title));
     str_replace(&example->file, xstrdup(signature->file));
     str_replace(&example->results, xstrdup(signature->results));
+    str_replace(&example->suspects,
+                signature_has_suspects(signature) ? json_format_strv(&signature->vote.suspects) : NULL);
+    str_replace(&example->answers,
+                signature->is_mismatch && signature->answers ? json_format(signature->answers) : NULL);
     example->version = SIGNATURE_VERSION;
     example->weak = signature->weak;
     example->line = signature->line;
@@ -85,7 +101,7 @@ static bool is_better(const Triage *triage, const Example *example, const Findin
     struct stat st;
 
     return !example->minimised && example->reproduced == example->runs &&
-           streq(own.site, finding->signature.site) &&
+           streq(own.id, finding->signature.id) && streq(own.site, finding->signature.site) &&
            streq(example->shape, finding->signature.shape ?: "") && stat(finding->input, &st) == 0 &&
            st.st_size < example->size;
 }
@@ -98,18 +114,20 @@ int finding_file(const Triage *triage, const Finding *finding, int64_t found_at,
                                               .outdated = finding->outdated };
     CLEANUP(attempt_done) Attempt attempt = { 0 };
     Db *db = triage->daemon.db;
-    int64_t id;
+    Filing filing;
 
     const bool has_attempt = attempt_get_at(db, finding->campaign_id, found_at, &attempt) == 0;
-    int r = example_match(db, finding->target, finding->signature.id, finding->signature.shape ?: "", &id,
-                          &example.bug_id);
-    const bool is_new_bug = example.bug_id == ABSENT;
-    if (r == 0 && id != ABSENT)
-        r = example_get(db, id, &example);
+    int r = finding_match(triage, finding, &filing);
+    const bool is_new_bug = filing.bug_id == ABSENT;
+    example.bug_id = filing.bug_id;
+    if (r == 0 && filing.example_id != ABSENT)
+        r = example_get(db, filing.example_id, &example);
     else if (r == 0 && is_new_bug)
         r = bug_create(db, split_from, &example.bug_id);
-    if (r == 0 && (id == ABSENT || is_better(triage, &example, finding))) {
+    if (r == 0 && (filing.example_id == ABSENT || filing.narrows || is_better(triage, &example, finding))) {
         example.build_id = has_attempt ? attempt.build_id : ABSENT;
+        example.minimised = false;
+        str_replace(&example.silent_modules, NULL);
         r = example_adopt(triage, &example, finding, unused);
     }
     example.waived = false;
@@ -145,4 +163,16 @@ int crash_file(const Triage *triage, const Crash *crash, const Finding *finding,
     triaged.verdict = finding->reproduced < finding->runs ? "flaky" : "reproducible";
     triaged.example_id = *ret_example_id;
     return r ?: crash_keep(triage, crash, triaged, finding->signature.site);
+}
+
+int example_leave_bug(const Triage *triage, const Example *example) {
+    Db *db = triage->daemon.db;
+    int64_t bug_id;
+
+    int r = example_find_bug(db, example, &bug_id);
+    const bool is_new = r == 0 && bug_id == ABSENT;
+    if (is_new)
+        r = bug_create(db, example->bug_id, &bug_id);
+    r = r ?: example_move(db, example->id, bug_id) ?: bug_review(db, example->bug_id, &(Revisions){ 0 });
+    return r == 0 && is_new ? bug_announce(db, bug_id, "new") : r;
 }

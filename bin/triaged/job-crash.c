@@ -10,8 +10,10 @@ enum {
 /* A new build may have mended this example, and the finding is then another fault with its signature. Or it
  * may have moved it, to where the finding is. */
 static bool is_stale_twin(JobContext *job, const Example *example, const Finding *finding) {
+    const bool may_tie = example->suspects && signature_has_suspects(&finding->signature);
     return streq(example->target, finding->target) &&
-           (streq(example->signature, finding->signature.id) || finding_has_moved(finding, example)) &&
+           (streq(example->signature, finding->signature.id) || finding_has_moved(finding, example) ||
+            may_tie) &&
            !build_is(job->triage, example->target, example->campaign_id, example->stamp);
 }
 
@@ -43,14 +45,64 @@ static bool is_in_flood(Db *db, int64_t crash_id) {
            lane.signature && queue_count_in_lane(db, lane.id, &waiting) == 0 && waiting >= FLOOD;
 }
 
+static int replay_until_it_fails(JobContext *job, Finding *finding) {
+    const int r = finding_replay(job, finding, 1, 0);
+    return r < 0 || finding->report ? r : finding_confirm(job, finding);
+}
+
+/* The engine's report lacks the pair of modules if the driver does not flush. Then the replay's stands in for
+ * it, so that the modules are asked no more often than otherwise. Returns whether that has counted the crash.
+ */
+static int sort_by_replay(JobContext *job, int64_t crash_id, const Finding *finding) {
+    CLEANUP(crash_done) Crash crash = { 0 };
+    CLEANUP(lane_done) Lane lane = { 0 };
+    Db *db = job->triage->daemon.db;
+
+    int r = crash_get(db, crash_id, &crash);
+    if (r < 0 || crash.lane_id == ABSENT)
+        return r ?: true;
+    r = lane_get(db, crash.lane_id, &lane);
+    if (r < 0 || streq(lane.signature ?: "", finding->signature.printed_id))
+        return r;
+
+    lane.replays++;
+    lane.mixed = true;
+    lane.next_at = time_now() + (time_monotonic() - job->began);
+    str_replace(&crash.report, xstrdup(finding->report));
+    r = lane_save(db, &lane) ?: crash_sort(job->triage, &crash) ?: crash_get(db, crash_id, &crash);
+    return r ?: crash.lane_id == ABSENT;
+}
+
+/* Replaces the finding with one that has the modules' answers. Returns whether the crash needs none. */
+static int ask_modules(JobContext *job, int64_t crash_id, Finding *finding) {
+    CLEANUP(finding_done) Finding asked = { .target = finding->target,
+                                            .campaign_id = finding->campaign_id,
+                                            .input = xstrdup(finding->input) };
+    Db *db = job->triage->daemon.db;
+
+    const int counted = db_begin(db, TRANSACTION_DURABLE) ?: sort_by_replay(job, crash_id, finding);
+    int r = db_end(db, MIN(counted, 0));
+    if (r < 0 || counted)
+        return r ?: true;
+
+    r = replay_until_it_fails(job, &asked);
+    if (r == 0 && asked.report) {
+        finding_done(finding);
+        *finding = asked;
+        asked = (Finding){ 0 };
+    }
+    return r;
+}
+
 /* One run is enough to count a duplicate. A flood must wait until its first crash is filed, so that one gets
  * its other runs later. */
 static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
-    int r = finding_replay(job, finding, 1, 0);
-    if (r == 0 && !finding->report)
-        r = finding_confirm(job, finding);
-    if (r < 0 || !finding->report)
-        return r;
+    finding->ask = ASK_NEVER;
+    int r = replay_until_it_fails(job, finding);
+    if (r == 0 && finding->report && finding->signature.is_mismatch)
+        r = ask_modules(job, crash_id, finding);
+    if (r != 0 || !finding->report)
+        return MIN(r, 0);
 
     r = recheck_first(job, finding) ?: finding_is_news(job->triage, finding);
     if (r <= 0)

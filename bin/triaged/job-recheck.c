@@ -1,7 +1,9 @@
 /* Replaying an example and its kept artifacts again: on a new build, or after an upgrade. */
 #include <inttypes.h>
 
+#include "agreement.h"
 #include "base/text.h"
+#include "db/survey.h"
 #include "job.h"
 
 enum {
@@ -73,6 +75,7 @@ typedef enum Result {
     RESULT_RENAMED, /* as it did, and today's replay tells more of it */
     RESULT_MOVED,   /* as it did, but on another line or in another file */
     RESULT_UNCLEAR, /* it fails, and the report says too little, as from a stripped build */
+    RESULT_UNHEARD, /* a mismatch whose suspects have fallen silent */
     RESULT_MENDED,  /* it passes, or gets as far as another bug */
 } Result;
 
@@ -94,11 +97,33 @@ bool finding_has_moved(const Finding *finding, const Example *example) {
     return !finding->signature.weak && streq(before, now);
 }
 
-static Result result_of(const Example *example, const Finding *finding) {
+/* Fewer suspects say better who is wrong. More do not: another module has gone wrong too, or a majority is
+ * gone. */
+static Result result_of_disagreement(const Signature *before, const Signature *now) {
+    if (!signature_has_suspects(now))
+        return RESULT_UNCLEAR;
+    return !signature_has_suspects(before) || strv_contains_all(&before->vote.suspects, &now->vote.suspects)
+               ? RESULT_RENAMED
+               : RESULT_FAILS;
+}
+
+/* before is the signature of the example's report. */
+static Result result_of(const Example *example, const Signature *before, const Finding *finding,
+                        Strv *silent) {
+    if (finding->report && streq(finding->signature.id, example->signature))
+        return RESULT_FAILS;
+    switch (agreement_of(before, finding->answers, silent)) {
+    case AGREEMENT_REACHED:
+        return RESULT_MENDED;
+    case AGREEMENT_MISSING:
+        return result_of_disagreement(before, &finding->signature);
+    case AGREEMENT_UNHEARD:
+        return RESULT_UNHEARD;
+    case AGREEMENT_UNKNOWN:
+        break;
+    }
     if (!finding->report)
         return RESULT_MENDED;
-    if (streq(finding->signature.id, example->signature))
-        return RESULT_FAILS;
 
     const bool same_build = streq(finding->stamp, example->stamp);
     const bool same_kind = streq(example->kind, kind_name(finding->signature.kind));
@@ -144,7 +169,7 @@ static void take_result(const Triage *triage, Example *example, const Finding *f
         example_set_signature(triage, example, &finding->signature);
         example->unsifted |= result == RESULT_RENAMED;
     }
-    if (result != RESULT_UNCLEAR) {
+    if (result != RESULT_UNCLEAR && result != RESULT_UNHEARD) {
         example->passes = result == RESULT_MENDED;
         example->waived = false;
     }
@@ -153,16 +178,76 @@ static void take_result(const Triage *triage, Example *example, const Finding *f
     str_replace(&example->stamp, xstrdup(finding->stamp));
 }
 
+/* A survey tells of a module that answers nothing any more. This is for one that declines only this input,
+ * and for a target that has had no campaign. */
+static int note_silence(Db *db, Example *example, const Strv *silent) {
+    CLEANUP(campaign_done) Campaign surveyed = { 0 };
+    const bool is_news = !example->silent_modules && silent->count > 0 && example_is_open(example);
+
+    str_replace(&example->silent_modules,
+                silent->count > 0 && !example->passes ? json_format_strv(silent) : NULL);
+    if (!is_news || (survey_get_last(db, example->target, &surveyed) == 0 && surveyed.module_problem))
+        return 0;
+    AUTO_FREE char *why = silence_describe(example->silent_modules);
+    AUTO_FREE char *problem = xasprintf("bug %" PRId64 " stays open: %s", example->bug_id, why);
+    return modules_announce(db, example->target, example->campaign_id, problem,
+                            json_pack("{s:I}", "bug_id", (json_int_t) example->bug_id));
+}
+
+/* Two faults of one module share a signature, and may show in different shapes. The bug is that of its first
+ * example. So when that one is mended, each other shape that still fails is another bug. */
+static bool is_other_shape(const Example *other, const Example *example) {
+    return other->id != example->id && other->bug_id == example->bug_id &&
+           streq(other->signature, example->signature);
+}
+
+/* The later shapes of an example, if it is the first that is open. */
+static int list_later_shapes(Db *db, const Example *example, ExampleList *shapes) {
+    CLEANUP(example_list_done) ExampleList all = { 0 };
+    const int r = example->suspects ? example_list_with_suspects(db, example->target, &all) : 0;
+
+    shapes->items = xcalloc(all.count + 1, sizeof *shapes->items);
+    LIST_FOREACH (other, &all) {
+        if (!is_other_shape(other, example))
+            continue;
+        if (other->id < example->id)
+            break;
+        shapes->items[shapes->count++] = *other;
+        *other = (Example){ 0 };
+    }
+    return r;
+}
+
+static int recheck_later_shapes(JobContext *job, const Example *example) {
+    CLEANUP(example_list_done) ExampleList shapes = { 0 };
+    int r = list_later_shapes(job->triage->daemon.db, example, &shapes);
+    LIST_FOREACH (shape, &shapes)
+        r = r ?: job_recheck(job, shape->id);
+    return r;
+}
+
+static int release_later_shapes(const Triage *triage, const Example *example) {
+    CLEANUP(example_list_done) ExampleList shapes = { 0 };
+    int r = list_later_shapes(triage->daemon.db, example, &shapes);
+    LIST_FOREACH (shape, &shapes)
+        if (r == 0 && !shape->silent_modules)
+            r = example_leave_bug(triage, shape);
+    return r;
+}
+
 static int file_recheck(JobContext *job, Example *example, const Finding *finding, Result result,
-                        const Kept *kept, Strv *unused) {
+                        const Strv *silent, const Kept *kept, Strv *unused) {
     const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
                                   finding->last_good_revision };
     Db *db = job->triage->daemon.db;
     int64_t other_id;
 
-    const bool was_outdated = example->outdated;
+    const bool was_outdated = example->outdated, was_failing = !example->passes;
     take_result(job->triage, example, finding, result);
-    int r = example_save(db, example) ?: bug_review(db, example->bug_id, &revisions);
+    int r = note_silence(db, example, silent) ?: example_save(db, example);
+    if (r == 0 && was_failing && example->passes)
+        r = release_later_shapes(job->triage, example);
+    r = r ?: bug_review(db, example->bug_id, &revisions);
     if (r == 0 && was_outdated)
         r = example_separate(job->triage, example->id);
     r = r ?: kept_file(job, example, kept, unused);
@@ -175,24 +260,27 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
 int job_recheck(JobContext *job, int64_t example_id) {
     CLEANUP(example_done) Example example = { 0 }, now = { 0 };
     CLEANUP(kept_done) Kept kept = { 0 };
-    CLEANUP(strv_done) Strv unused = { 0 };
+    CLEANUP(strv_done) Strv unused = { 0 }, silent = { 0 };
 
     int r = example_get(job->triage->daemon.db, example_id, &example);
     if (r < 0)
         return r;
+    CLEANUP(signature_done) Signature before =
+        triage_sign(job->triage, example.target, example.report, false);
     CLEANUP(finding_done) Finding finding = finding_of_example(&example);
+    finding.ask = before.is_mismatch ? ASK_ALWAYS : ASK_ON_MISMATCH;
     r = finding_replay(job, &finding, is_flaky(&example) ? FLAKY_RUNS : RUNS, 0);
     if (r < 0)
         return r;
 
-    Result result = result_of(&example, &finding);
+    Result result = result_of(&example, &before, &finding, &silent);
     if (result == RESULT_MOVED && (r = runs_into_another(job, &example, &finding)) > 0) {
         result = RESULT_MENDED;
         r = 0;
     }
     /* A fix may cover only the reproducer. */
     if (r == 0 && result == RESULT_MENDED && !example.passes)
-        r = kept_replay(job, &example, &kept);
+        r = recheck_later_shapes(job, &example) ?: kept_replay(job, &example, &kept);
     if (r == 0 && finding.report && (!example_is_open(&example) || result == RESULT_MENDED))
         r = finding_trace(job, &finding);
     if (r < 0)
@@ -200,7 +288,7 @@ int job_recheck(JobContext *job, int64_t example_id) {
 
     r = job_reread(job, &example, &now);
     if (r > 0)
-        r = file_recheck(job, &now, &finding, result, &kept, &unused);
+        r = file_recheck(job, &now, &finding, result, &silent, &kept, &unused);
     return triage_commit(job->triage, r, &unused);
 }
 

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "campaign/staging.h"
+#include "db/campaign.h"
 #include "triaged.h"
 
 enum {
-    FLAKY_RUNS = 30 /* a flaky input must pass many times before it is believed */
+    FLAKY_RUNS = 30, /* a flaky input must pass many times before it is believed */
+    SURVEY_INPUTS = 128,
 };
 
 typedef enum JobKind {
-    JOB_CRASH, /* the others are about an example */
+    JOB_CRASH,
+    JOB_SURVEY, /* of a campaign; the rest are about an example */
     JOB_RECHECK,
     JOB_CONFIRM,
     JOB_SIFT,
@@ -35,6 +38,13 @@ int job_run(Triage *triage, const char *text);
 
 /* job-crash.c */
 int job_crash(JobContext *job, int64_t crash_id);
+
+/* job-survey.c */
+int job_survey(JobContext *job, int64_t campaign_id);
+bool survey_is_due(Triage *triage, const Campaign *campaign);
+
+/* Leaves a notice of a problem with a target's modules, within a transaction. Takes over the object facts. */
+int modules_announce(Db *db, const char *target, int64_t campaign_id, const char *problem, json_t *facts);
 
 /* job-recheck.c */
 int job_recheck(JobContext *job, int64_t example_id);
@@ -70,8 +80,8 @@ int finding_confirm(JobContext *job, Finding *finding);
 /* Replaces its input and report with the smallest that has that signature. */
 int finding_minimise(JobContext *job, Finding *finding, const char *signature);
 
+/* Runs each module of its target alone on other inputs, and appends the shares of answers. */
+int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *shares);
+
 /* trace.c: tries its input on the older builds that are kept, to learn which brought the bug. */
 int finding_trace(JobContext *job, Finding *finding);
-
-/* Returns whether it would make a bug, or reopen one. */
-int finding_is_news(const Triage *triage, const Finding *finding);

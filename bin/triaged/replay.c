@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "campaign/resolve.h"
 #include "job.h"
 #include "process/spawn.h"
 
@@ -38,24 +39,42 @@ int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) 
     return 0;
 }
 
-static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv *options, int64_t build) {
+/* Only the modules that the campaign has loaded are asked. */
+static void add_dialect(const Triage *triage, const Finding *finding, const char *word, Strv *argv) {
+    const Config *config = &triage->daemon.config;
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    CLEANUP(target_done) Target target = { 0 };
+    Error ignored;
+
+    dialect_forward(config_dialect(config, finding->target), argv);
+    if (finding->ask != ASK_NEVER &&
+        campaign_resolve(config, triage->daemon.db, word, &campaign, &target, &ignored) == 0 &&
+        target_chosen_modules(config, &target))
+        strv_addf(argv, "--differential=modules=%s", target_chosen_modules(config, &target));
+}
+
+/* arguments has the verb, its own options and its inputs. */
+static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv *arguments, int64_t build) {
     const char *pattern = config_pattern(&triage->daemon.config, finding->target);
+    AUTO_FREE char *word = finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
+                                                          : xstrdup(finding->target);
     Strv argv = { 0 };
 
     strv_take(&argv, process_sibling("fuzz-triage"));
-    strv_extend(&argv, options);
+    strv_add(&argv, arguments->items[0]);
     /* fuzz-exec keeps the time: it knows the target's timeout, and can see into a container. */
     strv_add_all(&argv, "--budget=1d", "--target", finding->target);
     if (pattern)
         strv_addf(&argv, "--pattern=%s", pattern);
-    strv_add_all(&argv, finding->input, "--");
+    add_dialect(triage, finding, word, &argv);
+    strv_add_array(&argv, (const char *const *) arguments->items + 1);
+    strv_add(&argv, "--");
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&triage->daemon.choice, &argv);
     strv_add(&argv, "--helper");
     if (build > 0)
         strv_addf(&argv, "--build=%" PRId64, build);
-    strv_take(&argv, finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
-                                                    : xstrdup(finding->target));
+    strv_take(&argv, TAKE(word));
     return argv;
 }
 
@@ -72,8 +91,8 @@ static int await(Daemon *daemon, pid_t pid) {
     return status;
 }
 
-/* Gives the event of fuzz-triage, if that has come to a verdict. */
-static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_event) {
+/* Gives an array of what fuzz-triage has printed, if that has come to a verdict. */
+static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_objects) {
     AUTO_CLOSE int out = memfd_create("finding", MFD_CLOEXEC), err = memfd_create("problem", MFD_CLOEXEC);
     const pid_t pid =
         process_spawn(&(Spawn){ .argv = argv, .fds = { SPAWN_NULL, out, err }, .orphan_signal = SIGTERM });
@@ -84,23 +103,23 @@ static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_event
         return status;
 
     AUTO_FREE char *printed = child_output(out), *complaint = child_output(err);
-    AUTO_JSON json_t *event = status == 0 ? json_loads(printed, 0, NULL) : NULL;
-    const char *verdict = json_get_text(event, "verdict");
-    if (!verdict)
+    if (status != 0)
         return error_set(&job->problem, -EAGAIN, "%s", complaint);
-    if (streq(verdict, "inconclusive"))
+    AUTO_JSON json_t *objects = json_load_lines(printed);
+    if (streq(json_get_text(json_array_get(objects, 0), "verdict") ?: "", "inconclusive"))
         return error_set(&job->problem, -EAGAIN, "inconclusive: the replay was kept from running");
-    *ret_event = TAKE(event);
+    *ret_objects = TAKE(objects);
     return 0;
 }
 
-static int run(JobContext *job, Finding *finding, const Strv *options, int64_t build, json_t **ret_event) {
+static int run(JobContext *job, Finding *finding, const Strv *arguments, int64_t build,
+               json_t **ret_objects) {
     Triage *triage = job->triage;
-    CLEANUP(strv_done) Strv argv = replay_argv(triage, finding, options, build);
+    CLEANUP(strv_done) Strv argv = replay_argv(triage, finding, arguments, build);
 
     if (!finding->stamp)
         finding->stamp = xstrdup(build_stamp(triage, finding->target, finding->campaign_id, false) ?: "");
-    const int r = run_fuzz_triage(job, &argv, ret_event);
+    const int r = run_fuzz_triage(job, &argv, ret_objects);
     /* The target's copy of the input went with it, so its failure may have been for want of that. */
     if (r == 0 && access(job->staging.path, F_OK) < 0)
         return error_set(&job->problem, -EAGAIN, "%s was removed during the replay", job->staging.path);
@@ -118,11 +137,13 @@ static void take_event(const Triage *triage, Finding *finding, const json_t *eve
 
     finding->runs += json_get_count(event, "runs");
     finding->cost = (int64_t) (json_number_value(json_object_get(event, "seconds")) * SECOND);
+    if (!finding->answers)
+        finding->answers = json_incref(json_object_get(event, "answers"));
     if (!report)
         return;
 
     CLEANUP(signature_done) Signature signature = triage_sign(triage, finding->target, report, false);
-    if (finding->report && streq(signature.id, finding->signature.id)) {
+    if (finding->report && streq(signature.printed_id, finding->signature.printed_id)) {
         finding->reproduced += json_get_count(event, "reproduced");
     } else if (!finding->report || (finding->signature.weak && !signature.weak)) {
         const Signature replaced = finding->signature;
@@ -148,17 +169,22 @@ static int write_known(JobContext *job, const char *path) {
 
 /* known names a file of signatures, or is NULL. */
 static int replay(JobContext *job, Finding *finding, int64_t runs, int64_t build, const char *known) {
-    CLEANUP(strv_done) Strv options = { 0 };
-    AUTO_JSON json_t *event = NULL;
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    AUTO_JSON json_t *events = NULL;
 
-    strv_add(&options, "replay");
-    strv_addf(&options, "--runs=%" PRId64, runs);
+    /* Runs that confirm a failure need not ask the modules again. */
+    strv_add_all(&arguments, "replay", "--ask", ask_names[finding->report ? ASK_NEVER : finding->ask]);
+    strv_addf(&arguments, "--runs=%" PRId64, runs);
     if (known)
-        strv_add_all(&options, "--known", known);
-    const int r = run(job, finding, &options, build, &event);
-    if (r == 0)
-        take_event(job->triage, finding, event);
-    return r;
+        strv_add_all(&arguments, "--known", known);
+    strv_add(&arguments, finding->input);
+    const int r = run(job, finding, &arguments, build, &events);
+    if (r < 0)
+        return r;
+    if (json_array_size(events) == 0)
+        return error_set(&job->problem, -EAGAIN, "fuzz-triage has given no verdict");
+    take_event(job->triage, finding, json_array_get(events, 0));
+    return 0;
 }
 
 int finding_replay(JobContext *job, Finding *finding, int64_t runs, int64_t build) {
@@ -178,16 +204,29 @@ int finding_confirm(JobContext *job, Finding *finding) {
 
 int finding_minimise(JobContext *job, Finding *finding, const char *signature) {
     AUTO_FREE char *output = path_join(job->staging.path, "minimised");
-    CLEANUP(strv_done) Strv options = { 0 };
-    AUTO_JSON json_t *event = NULL;
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    AUTO_JSON json_t *events = NULL;
 
-    strv_add_all(&options, "minimise", "--for=30s", "--signature", signature, "-o", output);
-    const int r = run(job, finding, &options, 0, &event);
+    strv_add_all(&arguments, "minimise", "--for=30s", "--signature", signature, "-o", output, finding->input);
+    const int r = run(job, finding, &arguments, 0, &events);
     if (r < 0)
         return r;
+    const json_t *event = json_array_get(events, 0);
     if (!json_get_text(event, "minimised_path"))
         return error_set(&job->problem, -EAGAIN, "%s no longer fails as it did", finding->input);
     take_event(job->triage, finding, event);
     str_replace(&finding->input, TAKE(output));
     return 0;
+}
+
+int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *shares) {
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    AUTO_JSON json_t *printed = NULL;
+
+    strv_add_all(&arguments, "modules", "--json");
+    strv_extend(&arguments, inputs);
+    const int r = run(job, finding, &arguments, 0, &printed);
+    if (r == 0)
+        (void) json_array_extend(shares, printed);
+    return r;
 }

@@ -36,7 +36,6 @@ int example_separate(const Triage *triage, int64_t id) {
     CLEANUP(example_list_done) ExampleList others = { 0 };
     Db *db = triage->daemon.db;
     bool may_leave = false;
-    int64_t bug_id;
 
     int r = example_get(db, id, &example) ?: example_list(db, example.bug_id, &others);
     if (r < 0 || !example.former_signature || !example_is_open(&example))
@@ -46,15 +45,7 @@ int example_separate(const Triage *triage, int64_t id) {
             return 0;
         may_leave |= keeps_bug(other, &example);
     }
-    if (!may_leave)
-        return 0;
-
-    r = example_find_bug(db, &example, &bug_id);
-    const bool is_new = r == 0 && bug_id == ABSENT;
-    if (is_new)
-        r = bug_create(db, example.bug_id, &bug_id);
-    r = r ?: example_move(db, id, bug_id) ?: bug_review(db, example.bug_id, &(Revisions){ 0 });
-    return r == 0 && is_new ? bug_announce(db, bug_id, "new") : r;
+    return may_leave ? example_leave_bug(triage, &example) : 0;
 }
 
 static bool is_readable(const char *path) {
@@ -90,8 +81,8 @@ static int release_hidden(const Triage *triage, int64_t id, Strv *unused) {
 }
 
 static bool is_due(const Triage *triage, const Example *example) {
-    const char *pattern = config_pattern(&triage->daemon.config, example->target);
-    return example->version != SIGNATURE_VERSION || !streq(example->pattern, pattern ?: "");
+    AUTO_FREE char *patterns = triage_patterns(triage, example->target);
+    return example->version != SIGNATURE_VERSION || !streq(example->pattern, patterns);
 }
 
 int examples_resign(const Triage *triage, const ExampleList *examples) {

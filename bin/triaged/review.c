@@ -1,6 +1,4 @@
-/* Looking over the examples for work that has come due. */
-#include <inttypes.h>
-
+/* Looking over the campaigns and the examples for work that has come due. */
 #include "base/text.h"
 #include "schedule.h"
 
@@ -17,7 +15,7 @@ static JobKind job_needed(Triage *triage, const Example *example) {
         return JOB_KIND_COUNT;
     if (!build_is(triage, example->target, example->campaign_id, example->stamp))
         return JOB_RECHECK;
-    if (!example_is_open(example))
+    if (!example_is_open(example) || example->silent_modules)
         return JOB_KIND_COUNT;
     if (example->outdated)
         return JOB_RECHECK;
@@ -29,21 +27,42 @@ static JobKind job_needed(Triage *triage, const Example *example) {
                                                                                : JOB_MINIMISE;
 }
 
-int review_examples(Scheduler *scheduler, Task *ret_task) {
+static bool may_start(const Scheduler *scheduler, Task task) {
+    AUTO_FREE char *subject = task_subject(task);
+    return !strv_contains(&scheduler->subjects.names, subject) && !workers_have_subject(scheduler, subject);
+}
+
+static int review_campaigns(Scheduler *scheduler, Task *task) {
+    CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
+    const int r = campaign_list_current(scheduler->triage->daemon.db, &campaigns);
+
+    LIST_FOREACH (campaign, &campaigns) {
+        const Task survey = { JOB_SURVEY, campaign->id, URGENCY_ROUTINE };
+        if (task->id == 0 && may_start(scheduler, survey) && survey_is_due(scheduler->triage, campaign))
+            *task = survey;
+    }
+    return r;
+}
+
+static int review_examples(Scheduler *scheduler, Task *task) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     const int r = example_list_brief(scheduler->triage->daemon.db, &examples);
 
-    *ret_task = (Task){ .kind = JOB_KIND_COUNT };
     LIST_FOREACH (example, &examples) {
-        AUTO_FREE char *id = xasprintf("%" PRId64, example->id);
-        if (ret_task->kind == JOB_RECHECK || strv_contains(&scheduler->examples.names, id) ||
-            workers_have_example(scheduler, example->id))
+        Task wanted = { JOB_RECHECK, example->id, URGENCY_ROUTINE };
+        if (task->kind == JOB_RECHECK || !may_start(scheduler, wanted))
             continue;
-        const JobKind kind = job_needed(scheduler->triage, example);
-        if (kind < ret_task->kind)
-            *ret_task = (Task){ kind, example->id, URGENCY_ROUTINE };
+        wanted.kind = job_needed(scheduler->triage, example);
+        if (wanted.kind < task->kind)
+            *task = wanted;
     }
     return r;
+}
+
+int review_find_task(Scheduler *scheduler, Task *ret_task) {
+    *ret_task = (Task){ .kind = JOB_KIND_COUNT };
+    const int r = review_campaigns(scheduler, ret_task);
+    return r < 0 || ret_task->id > 0 ? r : review_examples(scheduler, ret_task);
 }
 
 /* Nothing can show that a target's example is mended once the target is gone. */
@@ -59,8 +78,9 @@ static int waive_if_removed(Triage *triage, const Example *example) {
     return db_end(db, r);
 }
 
-static int remove_surplus(Db *db) {
+int review_remove_surplus(Db *db) {
     CLEANUP(crash_list_done) CrashList crashes = { 0 };
+    int removed = 0;
 
     int r = crash_list_surplus(db, REMOVALS_AT_ONCE, &crashes);
     if (r < 0 || crashes.count == 0)
@@ -70,8 +90,10 @@ static int remove_surplus(Db *db) {
         if (r == 0 && (unlink(crash->path) == 0 || errno == ENOENT)) {
             crash_remove_report(db_state(db), crash);
             r = crash_set_removed(db, crash->id);
+            removed++;
         }
-    return db_end(db, r ?: lane_prune(db, time_now() - LANE_LIFE));
+    r = db_end(db, r ?: lane_prune(db, time_now() - LANE_LIFE));
+    return r ?: removed == REMOVALS_AT_ONCE;
 }
 
 int review_tidy(Scheduler *scheduler) {
@@ -81,5 +103,5 @@ int review_tidy(Scheduler *scheduler) {
     int r = example_list_brief(triage->daemon.db, &examples) ?: examples_resign(triage, &examples);
     LIST_FOREACH (example, &examples)
         r = r ?: waive_if_removed(triage, example);
-    return r ?: remove_surplus(triage->daemon.db);
+    return r;
 }

@@ -20,7 +20,7 @@ enum {
 
 static void scheduler_done(Scheduler *scheduler) {
     workers_end(scheduler);
-    strv_done(&scheduler->examples.names);
+    strv_done(&scheduler->subjects.names);
     strv_done(&scheduler->targets.names);
     free(scheduler->last_problem);
     cli_progress(NULL);
@@ -81,7 +81,7 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     const bool may_review =
         idle || (choice.urgency == URGENCY_ROUTINE && time_monotonic() >= scheduler->examples_rest_until);
     if (may_review && (time_monotonic() >= scheduler->next_review || (idle && thorough))) {
-        r = review_examples(scheduler, &task);
+        r = review_find_task(scheduler, &task);
         if (r < 0)
             return r;
         scheduler->next_review = task.id > 0 ? 0 : time_monotonic() + REVIEW_INTERVAL;
@@ -98,14 +98,18 @@ static int start_next(Scheduler *scheduler, bool thorough) {
 static int work(Scheduler *scheduler, bool thorough) {
     int r = workers_collect(scheduler);
 
-    skipped_expire(&scheduler->examples);
+    skipped_expire(&scheduler->subjects);
     skipped_expire(&scheduler->targets);
-    if (r == 0 &&
-        (time_monotonic() >= scheduler->next_tidying || (thorough && scheduler->workers.count == 0))) {
+    const bool tidies =
+        time_monotonic() >= scheduler->next_tidying || (thorough && scheduler->workers.count == 0);
+    if (r == 0 && tidies) {
         r = review_tidy(scheduler);
         scheduler->next_tidying = r < 0 ? 0 : time_monotonic() + REVIEW_INTERVAL;
     }
-    const int more = r ?: crashes_sort(scheduler);
+    int more = r ?: crashes_sort(scheduler);
+    /* After the sorting, which makes surplus: this turn may be the last. */
+    if (more >= 0 && tidies)
+        more = review_remove_surplus(scheduler->triage->daemon.db) ?: more;
     if (more < 0)
         return more;
     return start_next(scheduler, thorough) ?: more;
@@ -124,8 +128,11 @@ static int work_locked(Scheduler *scheduler, bool thorough) {
 
 static void show_progress(const Scheduler *scheduler, bool locked_out) {
     static const char *const doing[JOB_KIND_COUNT] = {
-        [JOB_CRASH] = "replaying artifact",    [JOB_RECHECK] = "rechecking example",
-        [JOB_CONFIRM] = "confirming example",  [JOB_SIFT] = "replaying the artifacts of example",
+        [JOB_CRASH] = "replaying artifact",
+        [JOB_RECHECK] = "rechecking example",
+        [JOB_CONFIRM] = "confirming example",
+        [JOB_SIFT] = "replaying the artifacts of example",
+        [JOB_SURVEY] = "checking the modules of campaign",
         [JOB_MINIMISE] = "minimising example",
     };
     CLEANUP(buffer_done) Buffer line = { 0 };

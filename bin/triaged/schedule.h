@@ -6,7 +6,7 @@
 
 typedef struct Task {
     JobKind kind;
-    int64_t id;     /* of the crash or the example; 0 for no task */
+    int64_t id;     /* of the crash, the campaign or the example; 0 for no task */
     Urgency yields; /* it gives way to a crash that is more urgent than this */
 } Task;
 
@@ -28,7 +28,7 @@ typedef struct Scheduler {
     Triage *triage;
     bool once;
     DB_LIST(Worker) workers;
-    Skipped examples; /* the ids of those whose last job told nothing */
+    Skipped subjects; /* the examples and campaigns whose last job told nothing */
     Skipped targets;  /* those that another configuration is running in this state */
     int64_t next_review;
     int64_t next_tidying;
@@ -41,6 +41,9 @@ int scheduler_run(Triage *triage, bool once);
 void skipped_add(Skipped *skipped, const char *name);
 
 /* workers.c */
+
+/* What a task is about, such as "example 3". The caller frees it. */
+char *task_subject(Task task);
 int worker_start(Scheduler *scheduler, Task task);
 
 /* Clears away those that have ended, and puts off what they could not do. */
@@ -48,7 +51,7 @@ int workers_collect(Scheduler *scheduler);
 
 /* Tells one that gives way to that urgency to stop, unless one is stopping already. */
 void workers_make_room(Scheduler *scheduler, Urgency urgency);
-bool workers_have_example(const Scheduler *scheduler, int64_t id);
+bool workers_have_subject(const Scheduler *scheduler, const char *subject);
 Strv workers_crash_ids(const Scheduler *scheduler);
 void workers_end(Scheduler *scheduler);
 
@@ -59,8 +62,11 @@ int crashes_sort(Scheduler *scheduler);
 /* Removes the report that a fork worker has left of a crash. */
 void crash_remove_report(const char *state, const Crash *crash);
 
-/* review.c: finds an example that needs a job, if there is one. */
-int review_examples(Scheduler *scheduler, Task *ret_task);
+/* review.c: finds a campaign or an example that needs a job, if there is one. */
+int review_find_task(Scheduler *scheduler, Task *ret_task);
 
-/* Does what needs no replay: signs reports again, lets go of removed targets, and removes surplus files. */
+/* Does what needs no replay: signs reports again, and lets go of removed targets. */
 int review_tidy(Scheduler *scheduler);
+
+/* Removes the files that no bug keeps. Returns whether more are left. */
+int review_remove_surplus(Db *db);

@@ -62,8 +62,8 @@ static int find_lane(Db *db, const Crash *crash, Signature *signature, Lane *lan
     const Lane wanted = { .target = crash->target,
                           .kind = crash->kind,
                           .hint = LANES_BY_START + strtoll(digest, NULL, 16),
-                          .signature = signature->id,
-                          .shape = signature->shape ?: no_shape,
+                          .signature = signature->printed_id,
+                          .shape = signature->printed_shape ?: no_shape,
                           .build_id = attempt.build_id };
     return lane_find(db, &wanted, lane);
 }
@@ -78,7 +78,7 @@ static int count_duplicate(const Triage *triage, const Crash *crash, const Lane 
                ?: crash_keep(triage, crash, triaged, site);
 }
 
-static int sort_by_report(Triage *triage, const Crash *crash) {
+int crash_sort(Triage *triage, const Crash *crash) {
     CLEANUP(signature_done) Signature signature = triage_sign(triage, crash->target, crash->report, false);
     CLEANUP(lane_done) Lane lane = { 0 };
     CLEANUP(example_done) Example example = { 0 };
@@ -96,7 +96,7 @@ static int sort_by_report(Triage *triage, const Crash *crash) {
     if (lane.example_id != ABSENT &&
         (!example_is_open(&example) || !build_is(triage, crash->target, crash->campaign_id, lane.stamp)))
         lane_forget(&lane);
-    if (lane_is_trusted(&lane) && !lane_wants_check(&lane))
+    if (lane_is_trusted(&lane) && !lane_wants_check(&lane, signature.is_mismatch))
         r = count_duplicate(triage, crash, &lane, &example, signature.site);
     else
         r = queue_set_sorted(db, crash->id, lane.id, crash->report);
@@ -112,7 +112,7 @@ static int sort(Triage *triage, const Crash *listed) {
         return r;
     if (!listed->report)
         return queue_set_sorted(triage->daemon.db, crash.id, crash.lane_id, NULL);
-    return sort_by_report(triage, listed);
+    return crash_sort(triage, listed);
 }
 
 /* Finds the report, and returns whether the crash can be sorted now. It also looks at the target's build,

@@ -26,16 +26,3 @@ int finding_trace(JobContext *job, Finding *finding) {
     }
     return 0;
 }
-
-int finding_is_news(const Triage *triage, const Finding *finding) {
-    CLEANUP(bug_done) Bug bug = { 0 };
-    int64_t example_id, bug_id;
-
-    if (!finding->report)
-        return false;
-    int r =
-        example_match(triage->daemon.db, finding->target, finding->signature.id, "", &example_id, &bug_id);
-    if (r == 0 && bug_id != ABSENT)
-        r = bug_get(triage->daemon.db, bug_id, &bug);
-    return r < 0 ? r : bug_id == ABSENT || bug.status == BUG_FIXED;
-}

@@ -12,6 +12,7 @@
 #include "db/crash.h"
 #include "db/lane.h"
 #include "db/queue.h"
+#include "differential/dialect.h"
 #include "signature/signature.h"
 
 /* What we last saw of a target's build. */
@@ -47,7 +48,9 @@ typedef struct Finding {
     char *input;
     char *report; /* NULL if the input has passed */
     Signature signature;
-    char *stamp; /* of the build that it ran on */
+    Ask ask;         /* when its replays ask the modules */
+    json_t *answers; /* their table, also if the input has passed; or NULL */
+    char *stamp;     /* of the build that it ran on */
     int64_t runs;
     int64_t reproduced;
     int64_t cost;     /* the time of one run */
@@ -59,12 +62,30 @@ typedef struct Finding {
     char *last_good_revision;
 } Finding;
 
+/* matching.c */
+
+/* Where a finding belongs. An id is ABSENT for one that is still to be made. */
+typedef struct Filing {
+    int64_t example_id;
+    int64_t bug_id;
+    bool narrows; /* the example is a tie, and the finding says better who is wrong */
+} Filing;
+
+int finding_match(const Triage *triage, const Finding *finding, Filing *ret_filing);
+
+/* Returns whether it would make a bug, or reopen one. */
+int finding_is_news(const Triage *triage, const Finding *finding);
+
 /* filing.c */
 
 void finding_done(Finding *finding);
 
 /* Signs a report under today's rules, with the target's pattern. */
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung);
+
+/* Both of a target's patterns in one text, which tells when its examples must be signed again. The caller
+ * frees it. */
+char *triage_patterns(const Triage *triage, const char *target);
 
 /* Gives an example a signature, or also the finding's input and report. Neither saves it. A file that it no
  * longer needs is added to unused, for triage_commit(). */
@@ -97,12 +118,20 @@ int examples_resign(const Triage *triage, const ExampleList *examples);
  * leaves their bug for one of its own, which is announced. Within a transaction. */
 int example_separate(const Triage *triage, int64_t id);
 
+/* Moves an example from its bug to another that has its signature, or else to a new one. Within a
+ * transaction. */
+int example_leave_bug(const Triage *triage, const Example *example);
+
+/* sort.c, within a transaction: counts a crash as a duplicate if its report is enough for that, and else
+ * moves it to the lane for that report. */
+int crash_sort(Triage *triage, const Crash *crash);
+
 /* trust.c: whether a lane's reports tell, with no replay, which example a crash is of. */
 bool lane_is_trusted(const Lane *lane);
 bool lane_is_learning(const Lane *lane);
 
 /* Counts a crash of a trusted lane, and returns whether it is one of the few that are replayed anyway. */
-bool lane_wants_check(Lane *lane);
+bool lane_wants_check(Lane *lane, bool is_mismatch);
 
 /* Takes in a replay that led to that example, or to none. */
 void lane_learn(Lane *lane, const Finding *finding, int64_t example_id);

@@ -8,6 +8,8 @@ enum {
      * message was lost. It then takes this many replays that agree. */
     AGREEMENTS_NEEDED = 3,
     CHECK_FACTOR = 4, /* the 4th, 16th, 64th... hit is replayed */
+    /* Either of a printed pair may be the one that is wrong, so the report says less than a stack does. */
+    MISMATCH_CHECK_FACTOR = 2,
 };
 
 bool lane_is_trusted(const Lane *lane) {
@@ -18,12 +20,14 @@ bool lane_is_learning(const Lane *lane) {
     return lane->signature && !lane->mixed && !lane_is_trusted(lane) && lane->replays < AGREEMENTS_NEEDED;
 }
 
-bool lane_wants_check(Lane *lane) {
-    int64_t checked = CHECK_FACTOR;
-    lane->hits++;
-    while (checked < lane->hits)
-        checked *= CHECK_FACTOR;
-    return checked == lane->hits;
+/* Hits count from the one that has earned the trust. */
+bool lane_wants_check(Lane *lane, bool is_mismatch) {
+    const int64_t hit = ++lane->hits + 1;
+    int64_t checked = 1;
+
+    while (checked < hit)
+        checked *= is_mismatch ? MISMATCH_CHECK_FACTOR : CHECK_FACTOR;
+    return checked == hit;
 }
 
 void lane_forget(Lane *lane) {
@@ -41,11 +45,11 @@ void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
         return;
 
     /* Results that the engine did not print can differ between crashes whose reports are the same. */
-    lane->mixed |= !streq(lane->shape, finding->signature.shape ?: "");
+    lane->mixed |= !streq(lane->shape, finding->signature.printed_shape ?: "");
     lane->mixed |= lane->example_id != ABSENT && lane->example_id != example_id;
     /* An engine's timeout has one sample of the stack, and so never has the signature of a replay's. */
     const bool is_as_expected =
-        streq(lane->signature, finding->signature.id) ||
+        streq(lane->signature, finding->signature.printed_id) ||
         (streq(lane->kind, kind_name(KIND_TIMEOUT)) && finding->signature.kind == KIND_TIMEOUT);
     lane->agreements += is_as_expected ? AGREEMENTS_NEEDED : 1;
     lane->example_id = example_id;

@@ -10,6 +10,11 @@
 #define RETRY_FIRST (15 * SECOND)
 #define RETRY_MAX HOUR
 
+char *task_subject(Task task) {
+    static const char *const nouns[JOB_KIND_COUNT] = { [JOB_CRASH] = "artifact", [JOB_SURVEY] = "campaign" };
+    return xasprintf("%s %" PRId64, nouns[task.kind] ?: "example", task.id);
+}
+
 static void say_once(Scheduler *scheduler, const char *subject, const char *problem) {
     if (!scheduler->last_problem || !streq(scheduler->last_problem, problem))
         log_warning("cannot triage %s yet: %s", subject, problem);
@@ -34,8 +39,8 @@ static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is
     Db *db = scheduler->triage->daemon.db;
 
     if (task.kind != JOB_CRASH) {
-        AUTO_FREE char *id = xasprintf("%" PRId64, task.id), *subject = xasprintf("example %s", id);
-        skipped_add(&scheduler->examples, id);
+        AUTO_FREE char *subject = task_subject(task);
+        skipped_add(&scheduler->subjects, subject);
         if (!is_expected)
             say_once(scheduler, subject, problem);
         return 0;
@@ -113,10 +118,12 @@ void workers_make_room(Scheduler *scheduler, Urgency urgency) {
     }
 }
 
-bool workers_have_example(const Scheduler *scheduler, int64_t id) {
-    LIST_FOREACH (worker, &scheduler->workers)
-        if (worker->task.kind != JOB_CRASH && worker->task.id == id)
+bool workers_have_subject(const Scheduler *scheduler, const char *subject) {
+    LIST_FOREACH (worker, &scheduler->workers) {
+        AUTO_FREE char *its = task_subject(worker->task);
+        if (streq(its, subject))
             return true;
+    }
     return false;
 }
 

@@ -34,14 +34,20 @@ static char *state_note(const Campaign *campaign) {
 }
 
 char *campaign_note(const Campaign *campaign) {
+    CLEANUP(strv_done) Strv parts = { 0 };
     AUTO_FREE char *note = state_note(campaign);
     const int64_t count = campaign->unsaved_reports;
 
-    if (count <= 0)
-        return TAKE(note);
-    return xasprintf("%s%s%" PRId64 " sanitizer report%s printed and no input was kept; "
-                     "set halt_on_error=1 in the sanitizer's options",
-                     note, note[0] ? "; " : "", count, count == 1 ? " was" : "s were");
+    if (note[0] != '\0')
+        strv_add(&parts, note);
+    if (count > 0)
+        strv_addf(&parts,
+                  "%" PRId64 " sanitizer report%s printed and no input was kept; "
+                  "set halt_on_error=1 in the sanitizer's options",
+                  count, count == 1 ? " was" : "s were");
+    if (campaign->module_problem)
+        strv_add(&parts, campaign->module_problem);
+    return strv_join(&parts, "; ");
 }
 
 char *options_note(const Strv *env) {

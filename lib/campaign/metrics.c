@@ -145,12 +145,55 @@ static void add_bugs(Buffer *out, const TallyList *tallies, const BugCountList *
         }
 }
 
+/* The campaign that speaks for a target's modules: one that has a problem with them, or else the newest. */
+static bool speaks_for_modules(const Campaign *campaign, const CampaignList *current) {
+    const Campaign *best = NULL;
+    LIST_FOREACH (other, current)
+        if (other->module_shares && streq(other->target, campaign->target) &&
+            (!best || !best->module_problem || other->module_problem))
+            best = other;
+    return best == campaign;
+}
+
+static void add_module_shares(Buffer *out, const CampaignList *current) {
+    static const MetricFamily family = { "module_answer_ratio", METRIC_GAUGE,
+                                         "The share of a sample of the corpus that a module answers." };
+    bool begun = false;
+
+    LIST_FOREACH (campaign, current) {
+        AUTO_JSON json_t *shares =
+            speaks_for_modules(campaign, current) ? json_loads(campaign->module_shares, 0, NULL) : NULL;
+        for (size_t i = 0; i < json_array_size(shares); i++) {
+            const json_t *share = json_array_get(shares, i);
+            CLEANUP(buffer_done) Buffer labels = { 0 };
+            metric_label(&labels, "target", campaign->target);
+            metric_label(&labels, "module", json_get_text(share, "module") ?: "");
+            metric_label(&labels, "key", json_get_text(share, "key") ?: "");
+            add_sample(out, &family, &begun, &labels,
+                       (double) json_get_count(share, "answers") /
+                           (double) MAX(json_get_count(share, "inputs"), 1));
+        }
+    }
+}
+
+static void add_module_problems(Buffer *out, const CampaignList *live) {
+    static const MetricFamily family = { "module_problem", METRIC_GAUGE,
+                                         "1 if fewer than two modules answer, or one has stopped." };
+    bool begun = false;
+
+    LIST_FOREACH (campaign, live) {
+        CLEANUP(buffer_done) Buffer labels = labels_of(campaign);
+        if (campaign->surveyed_at != ABSENT)
+            add_sample(out, &family, &begun, &labels, campaign->module_problem != NULL);
+    }
+}
+
 int campaign_metrics_render(Db *db, Buffer *out) {
-    CLEANUP(campaign_list_done) CampaignList live = { 0 };
+    CLEANUP(campaign_list_done) CampaignList live = { 0 }, current = { 0 };
     CLEANUP(tally_list_done) TallyList tallies = { 0 };
     CLEANUP(bug_count_list_done) BugCountList bugs = { 0 };
 
-    const int r = campaign_list_live(db, &live) ?: tally_list(db, &tallies) ?: bug_count(db, &bugs);
+    const int r = campaign_list_live(db, &live) ?: campaign_list_current(db, &current) ?: tally_list(db, &tallies) ?: bug_count(db, &bugs);
     if (r < 0)
         return r;
     add_states(out, &live);
@@ -159,6 +202,8 @@ int campaign_metrics_render(Db *db, Buffer *out) {
     for (size_t i = 0; i < ARRAY_SIZE(lasting_metrics); i++)
         add_lasting(out, &lasting_metrics[i], &tallies);
     add_bugs(out, &tallies, &bugs);
+    add_module_shares(out, &current);
+    add_module_problems(out, &live);
     add_sample(out, &export_family, &(bool){ false }, &(Buffer){ 0 }, (double) time_now() / SECOND);
     return 0;
 }

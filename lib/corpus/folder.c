@@ -87,7 +87,7 @@ static bool is_in_place(const Folder *folder) {
     return below && streq(below, path_below(folder->inside, folder->volume->target));
 }
 
-static int open_directory(Folder *folder, Error *error) {
+int folder_open_to_read(Folder *folder, Error *error) {
     folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->fd < 0)
         return errno == ENOENT ? 0 : error_set(error, negative_errno(), "cannot read %s: %m", folder->path);
@@ -108,7 +108,7 @@ int folder_open(Folder *folder, Error *error) {
     /* The daemon is removing it already, so it has ended. */
     if (r == -EAGAIN && strstr(error->message, "already in progress"))
         r = 0;
-    return r ?: open_directory(folder, error);
+    return r ?: folder_open_to_read(folder, error);
 }
 
 static int make_owned(const char *path, uid_t user, gid_t group) {
@@ -125,7 +125,8 @@ int folder_make(Folder *folder, uid_t user, gid_t group, Error *error) {
     if (folder->fd >= 0)
         return 0;
     const int r = make_owned(folder->path, user, group);
-    return r < 0 ? error_set(error, r, "cannot make %s: %m", folder->path) : open_directory(folder, error);
+    return r < 0 ? error_set(error, r, "cannot make %s: %m", folder->path)
+                 : folder_open_to_read(folder, error);
 }
 
 static int add_as_owner(const Corpus *corpus, const struct stat *st, const Buffer *contents, Error *error) {
@@ -205,7 +206,7 @@ static int add(Folder *folder, const Lineage *lineage, const char *from, const S
     int r = needs_container(folder) ? amend_inside(folder, lineage, from, names, error)
                                     : add_here(folder, from, names, error);
     if (r == 0 && folder->fd < 0)
-        r = open_directory(folder, error);
+        r = folder_open_to_read(folder, error);
     STRV_FOREACH (name, names)
         if (r == 0 && folder->volume &&
             (folder->fd < 0 || faccessat(folder->fd, name, F_OK, AT_SYMLINK_NOFOLLOW) < 0) &&

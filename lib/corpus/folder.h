@@ -32,6 +32,9 @@ int folder_locate(Folder *folder, const Config *config, const Target *target, Er
 /* A missing directory is no error. The caller holds the target's lineage open from now on. */
 int folder_open(Folder *folder, Error *error);
 
+/* The same for a caller that only reads, and so needs no lineage. */
+int folder_open_to_read(Folder *folder, Error *error);
+
 /* Makes the directory and its parents if they are missing; for root, as that user's and that group's. */
 int folder_make(Folder *folder, uid_t user, gid_t group, Error *error);
 

@@ -44,6 +44,9 @@ static const Column columns[] = {
     PUBLIC(Bug, regression_first_bad_revision, TEXT),
     PUBLIC(Bug, regression_last_good_revision, TEXT),
     PUBLIC(Bug, split_from, INTEGER),
+    PUBLIC(Bug, suspects, JSON),
+    PUBLIC(Bug, answers, JSON),
+    PUBLIC(Bug, silent_modules, JSON),
     PRIVATE(Bug, example_id, INTEGER),
     { 0 },
 };
@@ -61,7 +64,7 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
 #define HITS_OF_BUG " FROM hit JOIN example AS e ON e.id = example_id WHERE e.bug_id = bug.id"
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
-    " minimised, runs, reproduced, ?1 || '/' || input AS reproducer,"                                        \
+    " minimised, runs, reproduced, suspects, answers, silent_modules, ?1 || '/' || input AS reproducer,"     \
     " regressed_at IS NOT NULL AND status != 'fixed' AS regression,"                                         \
     " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
     ") AS lost_time,"                                                                                        \

@@ -52,6 +52,9 @@ typedef struct Bug {
     bool minimised;
     int64_t runs;
     int64_t reproduced;
+    char *suspects;
+    char *answers;
+    char *silent_modules;
 } Bug;
 
 typedef DB_LIST(Bug) BugList;

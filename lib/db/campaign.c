@@ -50,6 +50,12 @@ static const Column columns[] = {
     PUBLIC(Campaign, peak_rss_bytes, INTEGER),
     PUBLIC(Campaign, last_status_at, TIME),
     PUBLIC(Campaign, last_find_at, TIME),
+    PUBLIC(Campaign, loaded_modules, JSON),
+    PUBLIC(Campaign, module_shares, JSON),
+    PUBLIC(Campaign, module_problem, TEXT),
+    PUBLIC(Campaign, surveyed_at, TIME),
+    PRIVATE(Campaign, survey_stamp, TEXT),
+    PRIVATE(Campaign, survey_run_time, SPAN),
     ENUM(Campaign, request, NULL, request_names),
     PRIVATE(Campaign, requested_by, TEXT),
     PRIVATE(Campaign, supervised, BOOL),
@@ -122,19 +128,15 @@ Settings campaign_overrides(const Campaign *campaign) {
 
 static char *command_format(const Strv *command) {
     CLEANUP(strv_done) Strv words = { 0 };
-    AUTO_JSON json_t *object = must_have(json_object());
     if (!command || command->count == 0)
         return NULL;
     strv_take(&words, path_absolute("."));
     strv_extend(&words, command);
-    json_put_strv(object, "words", &words);
-    return json_format(json_object_get(object, "words"));
+    return json_format_strv(&words);
 }
 
 void campaign_command(const Campaign *campaign, Strv *words) {
-    AUTO_JSON json_t *array = campaign->command ? json_loads(campaign->command, 0, NULL) : NULL;
-    for (size_t i = 0; i < json_array_size(array); i++)
-        strv_add(words, json_string_value(json_array_get(array, i)) ?: "");
+    json_parse_strv(campaign->command, words);
 }
 
 static int set_settings(Db *db, int64_t id, const char *runner, const Settings *settings) {
@@ -282,6 +284,11 @@ int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *setti
             INT(id));
     db_ring(db, BUDGET_BELL);
     return db_end(db, r);
+}
+
+int campaign_set_overrides(Db *db, int64_t id, const Settings *overrides) {
+    AUTO_FREE char *text = overrides_format(overrides);
+    return db_run(db, "UPDATE campaign SET overrides = ?2 WHERE id = ?1", INT(id), TEXT(text));
 }
 
 int campaign_hold(Db *db, int64_t id, const char *why) {

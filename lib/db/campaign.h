@@ -72,6 +72,14 @@ typedef struct Campaign {
     int64_t last_status_at;
     int64_t last_find_at;
 
+    /* As db/survey.h has them; each NULL or ABSENT unless it is differential. */
+    char *loaded_modules; /* a JSON array of names */
+    char *module_shares;  /* a JSON array */
+    char *module_problem;
+    int64_t surveyed_at;
+    char *survey_stamp;
+    int64_t survey_run_time;
+
     /* As db/measurement.h last had them. */
     int64_t measured_at;
     int64_t measured_edges;
@@ -145,6 +153,7 @@ int campaign_set_pruned(Db *db, int64_t id);
 
 /* For the launcher. campaign_claim() also stores the settings and lifts a hold. */
 int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *settings);
+int campaign_set_overrides(Db *db, int64_t id, const Settings *overrides);
 int campaign_hold(Db *db, int64_t id, const char *why);
 int campaign_set_enforced(Db *db, int64_t id, bool enforced);
 int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id);

@@ -41,6 +41,9 @@ static const Column columns[] = {
     PRIVATE(Example, unsifted, BOOL),
     PRIVATE(Example, former_signature, TEXT),
     PUBLIC(Example, results, TEXT),
+    PUBLIC(Example, suspects, JSON),
+    PUBLIC(Example, answers, JSON),
+    PUBLIC(Example, silent_modules, JSON),
     PUBLIC(Example, report, TEXT),
     { 0 },
 };
@@ -54,7 +57,7 @@ static const RowType type = { sizeof(Example), columns };
 
 #define SELECT_BRIEF                                                                                          \
     "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs, reproduced," \
-    " title, line, stamp, passes, waived, unconfirmed, outdated, unsifted FROM example"
+    " title, line, stamp, passes, waived, unconfirmed, outdated, unsifted, suspects, silent_modules FROM example"
 
 DEFINE_LIST_DONE(example, ExampleList, &type)
 
@@ -81,6 +84,18 @@ int example_get_brief(Db *db, int64_t id, Example *example) {
 
 int example_list_brief(Db *db, ExampleList *list) {
     return db_rows(db, &type, list, SELECT_BRIEF " ORDER BY id");
+}
+
+int example_list_with_suspects(Db *db, const char *target, ExampleList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_EXAMPLES " WHERE target = ?1 AND suspects IS NOT NULL AND NOT passes AND NOT waived"
+                                   " ORDER BY example.id",
+                   TEXT(target), TEXT(db->state));
+}
+
+int example_recheck_silent(Db *db, const char *target) {
+    return db_run(db, "UPDATE example SET stamp = '' WHERE target = ?1 AND silent_modules IS NOT NULL",
+                  TEXT(target));
 }
 
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
@@ -132,19 +147,20 @@ int example_save(Db *db, Example *example) {
     return db_integer(
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
-        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28)"
+        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31)"
         " ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
         "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"
-        "  unconfirmed, outdated, unsifted, former_signature) ="
+        "  unconfirmed, outdated, unsifted, former_signature, suspects, answers, silent_modules) ="
         " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,"
-        "  ?24, ?25, ?26, ?27, ?28) RETURNING id",
+        "  ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31) RETURNING id",
         INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
         TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
         TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
         INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
         TEXT(e->stamp), INT(e->passes), INT(e->waived), INT(e->unconfirmed), INT(e->outdated),
-        INT(e->unsifted), TEXT(e->former_signature));
+        INT(e->unsifted), TEXT(e->former_signature), TEXT(e->suspects), TEXT(e->answers),
+        TEXT(e->silent_modules));
 }
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {

@@ -20,6 +20,8 @@ typedef struct Example {
     char *file;
     int64_t line;
     char *results;
+    char *suspects; /* these two are JSON arrays, or NULL; see differential/answers.h */
+    char *answers;
     char *report;
 
     /* How to see it. */
@@ -35,6 +37,7 @@ typedef struct Example {
     char *stamp; /* of the build on which it was last replayed */
     bool passes; /* it did not fail there */
     bool waived; /* it does not hold its bug open: a person has called that fixed, or its target is gone */
+    char *silent_modules; /* a JSON array of those whose silence there leaves it open, or NULL */
 
     /* What is still to be done. */
     bool unconfirmed; /* it was filed after one run */
@@ -60,6 +63,12 @@ int example_get(Db *db, int64_t id, Example *example);
 /* By id: those of a bug, with their reports; or all, without. */
 int example_list(Db *db, int64_t bug_id, ExampleList *list);
 int example_list_brief(Db *db, ExampleList *list);
+
+/* By id: the target's open mismatches whose modules have been asked, with their reports. */
+int example_list_with_suspects(Db *db, const char *target, ExampleList *list);
+
+/* Has those of the target that wait for a silent module replayed again. */
+int example_recheck_silent(Db *db, const char *target);
 
 /* The target's one for a finding, among those that do not pass: that of its shape, or, if the signature has
  * enough shapes, its first. Without one, *ret_id is ABSENT, and *ret_bug_id is the signature's bug or ABSENT.

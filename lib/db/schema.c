@@ -153,6 +153,12 @@ static const char *const steps[] = {
     ") STRICT, WITHOUT ROWID;",
 
     "ALTER TABLE campaign ADD COLUMN unsaved_reports INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE campaign ADD COLUMN loaded_modules TEXT;"
+    "ALTER TABLE campaign ADD COLUMN module_shares TEXT;"
+    "ALTER TABLE campaign ADD COLUMN module_problem TEXT;"
+    "ALTER TABLE campaign ADD COLUMN surveyed_at INTEGER;"
+    "ALTER TABLE campaign ADD COLUMN survey_stamp TEXT;"
+    "ALTER TABLE campaign ADD COLUMN survey_run_time INTEGER;"
 
     "ALTER TABLE crash ADD COLUMN sorted INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN unreplayed INTEGER NOT NULL DEFAULT 0;"
@@ -178,6 +184,9 @@ static const char *const steps[] = {
     "ALTER TABLE example ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE example ADD COLUMN unsifted INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE example ADD COLUMN former_signature TEXT;"
+    "ALTER TABLE example ADD COLUMN suspects TEXT;"
+    "ALTER TABLE example ADD COLUMN answers TEXT;"
+    "ALTER TABLE example ADD COLUMN silent_modules TEXT;"
 
     "ALTER TABLE bug ADD COLUMN split_from INTEGER;"
     "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"

@@ -132,6 +132,12 @@ groups:
         annotations:
           summary: "No status line has come from {{ $labels.target }}, so its numbers are stale"
 
+      - alert: ModulesSilent
+        expr: fuzz_module_problem == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.target }} compares nothing, or one of its modules has stopped answering; see fuzzctl status"
+
       - alert: QueueStarved
         expr: |
           time() - fuzz_campaign_state_timestamp_seconds > 12 * 3600

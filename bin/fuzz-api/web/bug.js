@@ -75,6 +75,22 @@ function reproducer({ id, size: bytes, minimised, runs, reproduced }, full, prev
     full?.command ? command("Or with a path, to try other inputs too:", full.command) : null);
 }
 
+/** @param {Answer} answer */
+function resultOf({ result, group, failure }) {
+  if (group === null) return quiet(failure ? `no answer: ${failure}` : "no answer");
+  if (typeof result !== "string") return `answer ${group}`;
+  return result ? code(result) : quiet("empty");
+}
+
+/** @param {Answer[] | null} all @param {boolean} withResults */
+function answers(all, withResults) {
+  return all && section("Each module, asked alone", null, table([
+    { title: "Module", style: "name", cell: ({ module }) => module },
+    { title: "Verdict", cell: ({ suspect, group }) => (suspect ? h("b", { class: "broken" }, "suspect") : group !== null && "majority") },
+    { title: "Answer", style: "note", cell: resultOf },
+  ], all, ({ module }) => module), !withResults && locked("the answers, which may spell out the input"));
+}
+
 /** @param {BugExample[]} all */
 function examples(all) {
   return all.length > 1 && section("Examples", null, table([
@@ -103,6 +119,8 @@ export function bugPage(page) {
 
     patch(page.root,
       heading(bug.title, [badge(bug.status), " ", ...joined([`Bug ${bug.id}`, bug.kind, bug.regression && "regression", bug.url && trackerLink(bug.url)], " · ")], statusButtons(bug)),
+      bug.silent_modules && callout("stuck", `No answer any more from ${bug.silent_modules.join(", ")}`,
+        "The bug stays open until its suspects answer, and agree with the rest."),
       terms("tiles", [
         ["Hits", count(bug.hits)],
         ["First seen", ago(bug.first_seen), date(bug.first_seen)],
@@ -119,6 +137,7 @@ export function bugPage(page) {
         bug.split_from !== null && ["Split from", h("a", { href: `#/bugs/${bug.split_from}` }, `Bug ${bug.split_from}`)],
         ["Signature", [code(bug.signature), bug.weak && quiet(" is weak: it may stand for several bugs")]],
       ]),
+      answers(bug.answers, full !== null),
       reproducer(bug, full, preview),
       section("Report", null, !full ? locked("the report, which spells out the input")
         : full.report ? h("pre", { class: "report", tabindex: 0, role: "group", "aria-label": "The engine's report" }, full.report)

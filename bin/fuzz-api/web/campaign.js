@@ -40,6 +40,7 @@ function summary(campaign) {
 /** @param {Campaign} campaign */
 function settings(campaign) {
   const build = campaign.builds.at(-1), variables = Object.keys(campaign.env_overrides);
+  const modules = campaign.loaded_modules?.join(", ") ?? campaign.modules;
   return section("Settings", null, terms("list", [
     ["Reserves", `${cores(campaign.cpus)}, ${size(campaign.memory_limit_bytes)}`],
     ["Priority", campaign.priority],
@@ -48,7 +49,7 @@ function settings(campaign) {
     Boolean(campaign.slice_seconds) && ["Slice", duration(campaign.slice_seconds)],
     campaign.until !== null && ["Until", date(campaign.until)],
     ["Runner", campaign.runner],
-    Boolean(campaign.modules) && ["Modules", campaign.modules],
+    Boolean(modules) && ["Modules", modules],
     variables.length > 0 && ["Variables set", variables.join(", ")],
     !!build?.program && ["Program", code(build.program)],
     !!build?.revision && ["Revision", code(build.revision)],
@@ -57,6 +58,19 @@ function settings(campaign) {
     campaign.measured_functions !== null &&
       ["Functions reached", [`${count(campaign.measured_functions)} of ${count(campaign.total_functions)}, `, ago(campaign.measured_at)]],
   ]));
+}
+
+/** @param {Campaign} campaign */
+function moduleShares({ module_shares, surveyed_at }) {
+  return module_shares && section("Modules", quiet("On a sample of the corpus, ", ago(surveyed_at)), table([
+    { title: "Module", style: "name", cell: ({ module }) => module },
+    { title: "Key", cell: ({ key }) => code(key) },
+    { title: "Answers", style: "number", cell: ({ answers, inputs }) => `${count(answers)} of ${count(inputs)}` },
+    {
+      title: "Note", style: "note",
+      cell: ({ stopped, failure }) => joined([stopped && h("span", { class: "broken" }, "has stopped answering"), failure && quiet(failure)], ": "),
+    },
+  ], module_shares, ({ key }) => key));
 }
 
 /** @param {Crash} crash */
@@ -98,12 +112,13 @@ function attempts(all) {
 /** @param {Page} page */
 export function campaignPage(page) {
   const [id = ""] = page.parts;
-  const [top, found, tried, set] = [h("div"), h("div"), h("div"), h("div")];
+  const [top, modules, found, tried, set] = [h("div"), h("div"), h("div"), h("div"), h("div")];
   const plots = charts(page);
   /** @type {Campaign} */
   let campaign;
   function draw() {
     patch(top, summary(campaign));
+    patch(modules, moduleShares(campaign));
     patch(set, settings(campaign));
   }
 
@@ -114,7 +129,7 @@ export function campaignPage(page) {
     draw();
     if (top.isConnected) return;
 
-    page.root.replaceChildren(top, plots.element, log(page, id), found, h("div", { class: "beside" }, set, tried));
+    page.root.replaceChildren(top, plots.element, modules, log(page, id), found, h("div", { class: "beside" }, set, tried));
     // The stream ends with the campaign, but triage goes on, and ages grow.
     poll(page, 2, async (signal) => {
       const [samples, crashes, all] = await Promise.all([api.series(id, signal), api.crashes(id, paging(page), signal), api.attempts(id, signal)]);

@@ -26,6 +26,8 @@ const stuck = (what, remedy) => ({ level: "stuck", what, remedy });
  */
 export function concernOf(campaign) {
   const inState = secondsSince(campaign.changed_at);
+  if (campaign.module_problem && campaign.state !== "failed")
+    return broken(campaign.module_problem, "Look in the log for a module that has failed to load its library.");
   switch (campaign.state) {
     case "failed":
       return broken(noteOf(campaign), campaign.crash_count > 0

@@ -44,8 +44,8 @@ function history(page, name, campaigns, redraw) {
       ...CAMPAIGN_COLUMNS,
       {
         title: "Build",
-        cell({ builds, modules }) {
-          const digest = builds.at(-1)?.digest;
+        cell({ builds, loaded_modules, modules: chosen }) {
+          const digest = builds.at(-1)?.digest, modules = loaded_modules?.join(", ") ?? chosen;
           return [digest ? code(digest.replace(/^sha256:/, "").slice(0, 8)) : UNKNOWN, modules && h("small", { class: "modules" }, modules)];
         },
       },

@@ -29,11 +29,24 @@ interface Figures {
   measured_functions: Count;
 }
 
+interface ModuleShare {
+  module: string;
+  key: string;
+  inputs: number;
+  answers: number;
+  stopped: boolean;
+  failure?: string;
+}
+
 interface Campaign extends Figures {
   id: number;
   target: string;
   runner: string;
   unsaved_reports: number;
+  loaded_modules: string[] | null;
+  module_shares: ModuleShare[] | null;
+  module_problem: string | null;
+  surveyed_at: Time | null;
   state: State;
   exit_reason: string | null;
   detail: string | null;
@@ -135,6 +148,15 @@ interface Crash {
   kept: boolean;
 }
 
+interface Answer {
+  module: string;
+  /** Absent without the token. */
+  result?: string | null;
+  group: Count;
+  suspect: boolean;
+  failure?: string;
+}
+
 interface Bug {
   id: number;
   title: string;
@@ -159,6 +181,9 @@ interface Bug {
   regressed_at: string | null;
   regression_first_bad_revision: string | null;
   split_from: number | null;
+  suspects: string[] | null;
+  answers: Answer[] | null;
+  silent_modules: string[] | null;
 }
 
 interface BugExample {

@@ -25,6 +25,21 @@ tests:
           - exp_labels: {severity: warning, target: kernel, campaign_id: "2"}
             exp_annotations: {summary: kernel uses 91% of its memory}
 
+  - name: silent modules fire until they answer again
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_module_problem{target="silent", campaign_id="1"}', values: 0 1 1 0}
+      - {series: 'fuzz_module_problem{target="sound", campaign_id="2"}', values: 0x3}
+    alert_rule_test:
+      - {alertname: ModulesSilent, eval_time: 0m}
+      - alertname: ModulesSilent
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, target: silent, campaign_id: "1"}
+            exp_annotations:
+              summary: silent compares nothing, or one of its modules has stopped answering; see fuzzctl status
+      - {alertname: ModulesSilent, eval_time: 3m}
+
   - name: a corpus stalls after two hours with no find, or after one if there never was any
     interval: 1m
     input_series:

@@ -1,0 +1,96 @@
+#include "health.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "differential/answers.h"
+#include "job.h"
+
+enum {
+    /* A sample of a larger corpus changes, and with it may go the few inputs that a module answered. */
+    ANSWERS_TO_MISS = 3
+};
+
+static const json_t *share_of(const json_t *shares, const char *key) {
+    for (size_t i = 0; i < json_array_size(shares); i++)
+        if (streq(json_get_text(json_array_get(shares, i), "key") ?: "", key ?: ""))
+            return json_array_get(shares, i);
+    return NULL;
+}
+
+static bool is_stopped(const json_t *share) {
+    return json_is_true(json_object_get(share, "stopped"));
+}
+
+static bool used_to_answer(const json_t *before) {
+    const int64_t answers = json_get_count(before, "answers");
+    return answers >= ANSWERS_TO_MISS || (answers > 0 && json_get_count(before, "inputs") < SURVEY_INPUTS);
+}
+
+/* It counts as stopped for one build, since it may have been taken out on purpose. */
+static void add_departed(json_t *shares, const json_t *before, bool is_new_build) {
+    for (size_t i = 0; i < json_array_size(before); i++) {
+        const json_t *earlier = json_array_get(before, i);
+        const bool counts = used_to_answer(earlier) || (is_stopped(earlier) && !is_new_build);
+        if (counts && !share_of(shares, json_get_text(earlier, "key")))
+            (void) json_array_append_new(
+                shares, json_pack("{s:s?, s:s?, s:i, s:i, s:s}", "module", json_get_text(earlier, "module"),
+                                  "key", json_get_text(earlier, "key"), "inputs", 0, "answers", 0, "failure",
+                                  "it is not in the build"));
+    }
+}
+
+bool health_mark_stopped(json_t *shares, const json_t *before, bool chooses_modules, bool is_new_build) {
+    bool is_news = false;
+
+    if (!chooses_modules)
+        add_departed(shares, before, is_new_build);
+    for (size_t i = 0; i < json_array_size(shares); i++) {
+        json_t *share = json_array_get(shares, i);
+        const json_t *earlier = share_of(before, json_get_text(share, "key"));
+        const bool stopped =
+            json_get_count(share, "answers") == 0 && (is_stopped(earlier) || used_to_answer(earlier));
+
+        /* One that cannot start does not say its name. */
+        if (stopped)
+            json_put_text(share, "module", json_get_text(earlier, "module"));
+        (void) json_object_set_new(share, "stopped", json_boolean(stopped));
+        is_news |= stopped && !is_stopped(earlier);
+    }
+    return is_news;
+}
+
+bool health_has_recovered(const json_t *shares, const json_t *before) {
+    for (size_t i = 0; i < json_array_size(shares); i++) {
+        const json_t *share = json_array_get(shares, i);
+        if (json_get_count(share, "answers") > 0 &&
+            json_get_count(share_of(before, json_get_text(share, "key")), "answers") == 0)
+            return true;
+    }
+    return false;
+}
+
+char *health_problem(const json_t *shares, bool is_young) {
+    CLEANUP(strv_done) Strv answering = { 0 }, stopped = { 0 }, problems = { 0 };
+    int64_t inputs = 0;
+
+    for (size_t i = 0; i < json_array_size(shares); i++) {
+        const json_t *share = json_array_get(shares, i);
+        if (json_get_count(share, "answers") > 0 || is_stopped(share))
+            strv_add(is_stopped(share) ? &stopped : &answering, json_get_text(share, "module"));
+        inputs = MAX(inputs, json_get_count(share, "inputs"));
+    }
+
+    if (json_array_size(shares) == 1)
+        strv_addf(&problems, "compares nothing: only %s is loaded",
+                  json_get_text(json_array_get(shares, 0), "module"));
+    else if (answering.count < 2 && (!is_young || stopped.count > 0))
+        strv_addf(&problems, "compares nothing: %s%s answers, on a sample of %" PRId64 " input%s",
+                  answering.count > 0 ? "only " : "no module", answering.count > 0 ? answering.items[0] : "",
+                  inputs, inputs == 1 ? "" : "s");
+    if (stopped.count > 0) {
+        AUTO_FREE char *names = module_names_join(&stopped);
+        strv_addf(&problems, "%s %s stopped answering", names, stopped.count == 1 ? "has" : "have");
+    }
+    return problems.count > 0 ? strv_join(&problems, "; ") : NULL;
+}
