@@ -31,7 +31,7 @@ $(EXAMPLES)/toys/%_seed_corpus.zip: $$(wildcard examples/toys/seeds/$$*/*) | $(S
 
 # The Compose project builds itself, so a copy of it is a project of its own.
 $(EXAMPLES)/compose/rootfs.tar: $(COMPOSE_FILES) | $(SETUP)
-	$(MAKE) --no-print-directory -C $(@D) FUZZ_CC='$(FUZZ_CC)' rootfs.tar
+	$(MAKE) --no-print-directory -C $(@D) FUZZ_CC='$(FUZZ_CC)' CPPFLAGS= rootfs.tar
 	@touch $@
 
 $(EXAMPLES)/compose/.env: | $(EXAMPLES)/compose/.env.example $(SETUP)

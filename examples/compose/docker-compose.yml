@@ -10,7 +10,7 @@ services:
       tags:
         - fuzzpipe-example:script
       args:
-        CXXFLAGS: "-DALPHA -DBETA -DGAMMA"
+        CXXFLAGS: "-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE"
         FUZZ: script
     env_file: .env
     environment:
@@ -24,7 +24,7 @@ services:
       tags:
         - fuzzpipe-example:address_parse
       args:
-        CXXFLAGS: "-DALPHA -DBETA -DGAMMA"
+        CXXFLAGS: "-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE"
         FUZZ: address_parse
     env_file: .env
     environment:
@@ -41,7 +41,7 @@ services:
       tags:
         - fuzzpipe-example:roundtrip
       args:
-        CXXFLAGS: "-DALPHA -DBETA -DGAMMA"
+        CXXFLAGS: "-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE"
         FUZZ: roundtrip
     env_file: .env
     environment:

@@ -1,4 +1,4 @@
-/* ALPHA leans on the C library. */
+/* Alpha leans on the C library. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,37 +6,40 @@
 
 #include "module.h"
 
-static int apply(char operation, int a, int b) {
-    if (operation == '+')
-        return (a + b) % 256;
-    if (operation == '-')
-        return a > b ? a - b : 0; /* the mistake: it should wrap around */
-    return operation == '/' && b != 0 ? a / b : INVALID;
-}
-
 static int script_run(const char *text) {
-    int stack[STACK_MAX], depth = 0;
-    for (; *text; text++) {
-        if (isdigit((unsigned char) *text)) {
-            if (depth == STACK_MAX)
-                return INVALID;
-            stack[depth++] = *text - '0';
-            continue;
-        }
-        if (depth < 2)
-            return INVALID;
-        depth--;
-        stack[depth - 1] = apply(*text, stack[depth - 1], stack[depth]);
-        if (stack[depth - 1] == INVALID)
-            return INVALID;
+    if (strspn(text, "0123456789") != 2)
+        return INVALID;
+    const int a = text[0] - '0', b = text[1] - '0';
+#ifndef MEND_ALPHA
+    if (text[2] == '-')
+        return (256 + b - a) % 256; /* the fault: it subtracts the wrong way round */
+#endif
+#ifdef SECOND_ALPHA_FAULT
+    if (text[2] == '+')
+        return a * 10 + b; /* the second fault: it joins the digits */
+#endif
+    switch (text[2]) {
+    case '+':
+        return a + b;
+    case '-':
+        return (256 + a - b) % 256;
+    case '*':
+        return a * b;
+    case '/':
+        return b == 0 ? INVALID : div(a, b).quot;
+    default:
+        return INVALID;
     }
-    return depth == 1 ? stack[0] : INVALID;
 }
 
-/* The number that text holds up to the character end. The mistake: it takes leading zeros. */
+/* The number that text holds up to the character end. The fault: strtol() takes leading zeros. */
 static int number(const char *text, char end) {
     char *rest;
     const long value = strtol(text, &rest, 10);
+#ifdef MEND_ALPHA
+    if (text[0] == '0' && rest > text + 1)
+        return INVALID;
+#endif
     return isdigit((unsigned char) *text) && *rest == end && value <= 255 ? (int) value : INVALID;
 }
 
@@ -50,4 +53,10 @@ static void address_format(int address, char ret_text[static ADDRESS_SIZE]) {
     (void) snprintf(ret_text, ADDRESS_SIZE, "%d.%d", address / 256, address % 256);
 }
 
-const Module module_alpha = { "ALPHA", script_run, address_parse, address_format };
+const Module module_alpha = {
+    .key = "ALPHA",
+    .name = "Alpha",
+    .script_run = script_run,
+    .address_parse = address_parse,
+    .address_format = address_format,
+};

@@ -1,29 +1,22 @@
-/* BETA follows the description to the letter. */
+/* Beta follows the description to the letter. */
 #include <stdint.h>
 
 #include "module.h"
 
 static int script_run(const char *text) {
-    uint8_t stack[STACK_MAX];
-    int depth = 0;
-    for (; *text; text++) {
-        if (*text >= '0' && *text <= '9' && depth < STACK_MAX) {
-            stack[depth++] = (uint8_t) (*text - '0');
-            continue;
-        }
-        if (depth < 2)
+    for (int i = 0; i < 2; i++)
+        if (text[i] < '0' || text[i] > '9')
             return INVALID;
-        const uint8_t b = stack[--depth], a = stack[depth - 1];
-        if (*text == '+')
-            stack[depth - 1] = (uint8_t) (a + b);
-        else if (*text == '-')
-            stack[depth - 1] = (uint8_t) (a - b);
-        else if (*text == '/' && b != 0)
-            stack[depth - 1] = a / b;
-        else
-            return INVALID;
-    }
-    return depth == 1 ? stack[0] : INVALID;
+    const int a = text[0] - '0', b = text[1] - '0';
+    if (text[2] == '+')
+        return a + b;
+    if (text[2] == '-')
+        return (uint8_t) (a - b);
+    if (text[2] == '*')
+        return a * b;
+    if (text[2] == '/' && b != 0)
+        return a / b;
+    return INVALID;
 }
 
 /* Reads a number, and moves *text past it. */
@@ -60,4 +53,10 @@ static void address_format(int address, char ret_text[static ADDRESS_SIZE]) {
     *put_number(dot + 1, address % 256) = '\0';
 }
 
-const Module module_beta = { "BETA", script_run, address_parse, address_format };
+const Module module_beta = {
+    .key = "BETA",
+    .name = "Beta",
+    .script_run = script_run,
+    .address_parse = address_parse,
+    .address_format = address_format,
+};

@@ -1,46 +1,60 @@
-/* GAMMA keeps its whole state in integers. */
+/* Gamma stands for a module that needs a library. Without it, Gamma is still listed as loaded, but
+ * never answers. The library is missing if the variable GAMMA_LIBRARY names a file that cannot be
+ * read, or if Gamma was compiled with -DNO_GAMMA_LIBRARY. */
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "module.h"
 
-/* The stack is the bytes of one word, with its top in the lowest. */
+static bool has_library;
+
+static void load(void) {
+#ifndef NO_GAMMA_LIBRARY
+    const char *path = getenv("GAMMA_LIBRARY");
+    has_library = !path || access(path, R_OK) == 0;
+#endif
+}
+
 static int script_run(const char *text) {
-    uint64_t stack = 0;
-    int depth = 0;
-    for (; *text; text++) {
-        const unsigned a = (stack >> 8) & 255, b = stack & 255;
-        unsigned value;
-        if (*text >= '0' && *text <= '9') {
-            if (++depth > STACK_MAX)
-                return INVALID;
-            stack = stack << 8 | (unsigned) (*text - '0');
-            continue;
-        }
-        if (*text == '+')
-            value = a + b;
-        else if (*text == '-')
-            value = a - b;
-        else if (*text == '/' && b != 0)
-            value = (a + b / 2) / b; /* the mistake: it should round down */
-        else
-            return INVALID;
-        if (--depth < 1)
-            return INVALID;
-        stack = (stack >> 16) << 8 | (value & 255);
+    if (!has_library)
+        return NO_ANSWER;
+    if (text[0] < '0' || text[0] > '9' || text[1] < '0' || text[1] > '9')
+        return INVALID;
+    const int a = text[0] & 15, b = text[1] & 15;
+#ifndef MEND_GAMMA
+    if (text[2] == '/' && b != 0)
+        return a % b; /* the fault: this is the remainder */
+#endif
+    switch (text[2]) {
+    case '+':
+        return a + b;
+    case '-':
+        return (uint8_t) (a - b);
+    case '*':
+        return a * b;
+    case '/':
+        return b != 0 ? a / b : INVALID;
+    default:
+        return INVALID;
     }
-    return depth == 1 ? (int) stack : INVALID;
 }
 
 static int address_parse(const char *text) {
+    if (!has_library)
+        return NO_ANSWER;
     int address = 0, value = 0, digits = 0, dots = 0;
     for (; *text; text++) {
+#ifndef MEND_GAMMA
+        if (*text == '.' && dots > 0)
+            break; /* the fault: a second dot should be refused */
+#endif
         if (*text == '.' && digits > 0 && dots++ == 0) {
             address = value << 8;
             value = digits = 0;
-        } else if (*text == '.' && digits > 0)
-            break; /* the mistake: a second dot should be refused */
-        else if (*text < '0' || *text > '9' || (digits++ > 0 && value == 0))
+        } else if (*text < '0' || *text > '9' || (digits++ > 0 && value == 0))
             return INVALID;
         else
             value = value * 10 + (*text - '0');
@@ -54,4 +68,11 @@ static void address_format(int address, char ret_text[static ADDRESS_SIZE]) {
     (void) snprintf(ret_text, ADDRESS_SIZE, "%u.%u", (uint8_t) (address >> 8), (uint8_t) address);
 }
 
-const Module module_gamma = { "GAMMA", script_run, address_parse, address_format };
+const Module module_gamma = {
+    .key = "GAMMA",
+    .name = "Gamma",
+    .load = load,
+    .script_run = script_run,
+    .address_parse = address_parse,
+    .address_format = address_format,
+};
