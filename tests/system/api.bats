@@ -253,5 +253,5 @@ hear_from_alertmanager() {
 	eventually answers /campaigns/1/logs '.logs | length > 0'
 	ask 200 GET /targets/script/history
 	replied '.[0] | [.image_tag, .cxxflags, .builds[0].modules]' \
-		'["fuzzpipe-example:script","-DALPHA -DBETA -DGAMMA","BITCOIN_CORE,RUST_BITCOIN"]'
+		'["fuzzpipe-example:script","-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE","BITCOIN_CORE,RUST_BITCOIN"]'
 }

@@ -54,7 +54,7 @@ plant_crash() {
 	eventually box cmp -s "$path" "$DATA_DIR/roundtrip/crash/${path##*/}"
 	same "$(box cat $DATA_DIR/roundtrip/crash/crash-from-before)" old
 	eventually holds 1 '.attempts[0] | .reason == "finding" and .exit_status == 77'
-	contains "$(field 1 '.failures[0].report')" 'MISMATCH DETECTED between ALPHA and BETA'
+	contains "$(field 1 '.failures[0].report')" 'Address roundtrip failed' 'Module: Alpha' 'Module: Beta'
 }
 
 @test "the container gets the service's environment and mounts, our limits, and no network" {

@@ -65,7 +65,7 @@ heard() {
 	export PATIENCE=600
 	eventually holds 1 '.crash_count > .attempt_count + 3'
 	contains "$(box docker top "$(box docker ps -q --filter label=fuzzpipe.campaign=1)")" -ignore_crashes=1
-	eventually bugs_hold 'length >= 2'
+	eventually bugs_hold 'length >= 3'
 	# Duplicates are counted from the reports of the workers in the container.
 	eventually holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
 	box fuzzctl stop script
@@ -73,8 +73,8 @@ heard() {
 	box systemctl stop fuzzpipe-triage.service
 	eventually nothing_is_left
 
-	pairs=$(bugs '.[].title | [scan("ALPHA|BETA|GAMMA")] | sort | join("-")' | sort | xargs)
-	same "$pairs" 'ALPHA-BETA BETA-GAMMA'
+	pairs=$(bugs '.[].title | [scan("Alpha|Beta|Delta|Epsilon|Gamma")] | sort | join("-")' | sort | xargs)
+	same "$pairs" 'Alpha-Beta Beta-Epsilon Delta-Epsilon Epsilon-Gamma'
 
 	box fuzzctl bug export 1 /srv/bundle
 	run -77 box env -C /srv/bundle sh -c "$(box sed -n '/^## To reproduce/{n;n;p}' /srv/bundle/README.md)"
