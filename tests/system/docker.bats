@@ -246,7 +246,7 @@ c"
 	END
 	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
 	run -0 box fuzz-exec both /srv/plain/compose.yaml
-	contains "$output" ababababababababINFO
+	contains "$output" 'abababababababab=== BitcoinFuzz' $'===\nINFO'
 }
 
 @test "docker logs, piped into fuzzlog2prom, reach the scrape while the container runs" {
