@@ -9,12 +9,23 @@
 #include "cli/output.h"
 #include "cli/table.h"
 
+static void warn_of_go(const Results *results) {
+    for (const Module *module = results->modules; module < results->modules + results->count; module++)
+        if (module->go_edges > 0)
+            log_warning("%zu of the %zu edges of %s are Go's, and count for no file, line or function",
+                        module->go_edges, module->edges, module->path);
+}
+
 int coverage_load(Coverage *coverage, const char *directory, Depth depth, const Symbolizer *symbolizer) {
     Source *source = &coverage->source;
     Error error;
 
-    if (results_load(directory, &coverage->results, &error) < 0 ||
-        (depth > DEPTH_EDGES && source_load(source, &coverage->results, symbolizer, &error) < 0))
+    if (results_load(directory, &coverage->results, &error) < 0)
+        return cli_fail(EXIT_FAILURE, "%s", error.message);
+    if (depth == DEPTH_EDGES)
+        return EXIT_SUCCESS;
+    warn_of_go(&coverage->results);
+    if (source_load(source, &coverage->results, symbolizer, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     STRV_FOREACH (warning, &source->warnings)
         log_warning("%s", warning);

@@ -14,7 +14,7 @@
 DEFINE_CLEANUP(Elf *, elf_end)
 
 typedef struct Sections {
-    GElf_Shdr counters, flags, pcs;
+    GElf_Shdr counters, flags, pcs, go_counters;
 } Sections;
 
 static void read_build_id(Elf_Scn *section, Image *image) {
@@ -28,6 +28,11 @@ static void read_build_id(Elf_Scn *section, Image *image) {
         (void) snprintf(image->id + 2 * i, 3, "%02x", ((const uint8_t *) data->d_buf)[id + i]);
 }
 
+/* Go 1.19 gives its section the name of clang's, but no room in the file. */
+static bool holds_go_counters(const char *name, const GElf_Shdr *header) {
+    return streq(name, ".go.fuzzcntrs") || (streq(name, "__sancov_cntrs") && header->sh_type == SHT_NOBITS);
+}
+
 static bool read_sections(Elf *elf, Image *image, Sections *found) {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) < 0)
@@ -37,7 +42,9 @@ static bool read_sections(Elf *elf, Image *image, Sections *found) {
         const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
         if (!name)
             return false;
-        if (streq(name, "__sancov_cntrs"))
+        if (holds_go_counters(name, &header))
+            found->go_counters = header;
+        else if (streq(name, "__sancov_cntrs"))
             found->counters = header;
         else if (streq(name, "__sancov_bools"))
             found->flags = header;
@@ -77,15 +84,17 @@ static int read_elf(int fd, uint64_t size, Image *image, Error *error) {
     CLEANUP(elf_endp) Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     if (!elf || !gelf_getehdr(elf, &header) || !is_whole(&header, size) ||
         !read_sections(elf, image, &found) || !read_span(elf, &header, image) ||
-        MAX(found.counters.sh_size, found.flags.sh_size) > EDGES_MAX)
+        MAX(found.counters.sh_size, found.flags.sh_size) > EDGES_MAX || found.go_counters.sh_size > EDGES_MAX)
         return error_set(error, -EBADMSG, "%s is cut off or damaged; copy or build it again", image->path);
     if (gelf_getclass(elf) != ELFCLASS64)
         return error_set(error, -ENOEXEC, "%s is a 32-bit program; build it for 64 bits", image->path);
 
     const GElf_Shdr *table = found.counters.sh_size > 0 ? &found.counters : &found.flags;
     image->table = table->sh_addr;
-    image->edges = table->sh_size;
-    if (found.pcs.sh_size == image->edges * sizeof(EdgePlace))
+    image->go_table = found.go_counters.sh_addr;
+    image->go_edges = found.go_counters.sh_size;
+    image->edges = table->sh_size + image->go_edges;
+    if (found.pcs.sh_size == table->sh_size * sizeof(EdgePlace))
         image->pc_table = found.pcs.sh_addr;
     return 0;
 }

@@ -18,8 +18,10 @@ typedef struct Image {
     char id[SHA256_HEX_SIZE + 1]; /* its build ID, or else its SHA-256 */
     uint64_t start, end;          /* of all that is loaded */
     uint64_t table;
-    size_t edges;      /* the size of the table; 0 if there is none, and then nothing else is set */
-    uint64_t pc_table; /* 0 if there is none that matches the table */
+    uint64_t go_table; /* Go's linker keeps its counters apart from clang's */
+    size_t edges;      /* of both tables; 0 if there is none, and then nothing else is set */
+    size_t go_edges;   /* the last so many of those, which have no place */
+    uint64_t pc_table; /* 0 if there is none that matches clang's table */
     EdgePlace *places; /* left to whoever has it loaded, since the loader fills the PC table in */
 } Image;
 

@@ -19,6 +19,7 @@ char *results_manifest(const Results *results) {
             must_have(json_pack("{ss ss sb}", "file", module->file, "id", module->id, "late", module->late));
         json_put_path(object, module->path);
         json_put_count(object, "edges", (int64_t) module->edges);
+        json_put_count(object, "go_edges", (int64_t) module->go_edges);
         (void) json_array_append_new(list, object);
     }
     return json_format(list);
@@ -33,6 +34,7 @@ static bool load_module(const Results *results, const json_t *object, Module *mo
     module->path = json_get_path(object);
     module->late = json_is_true(json_object_get(object, "late"));
     module->edges = (size_t) edges;
+    module->go_edges = (size_t) MAX(json_get_count(object, "go_edges"), 0);
     if (!module->file || !module->id || !module->path || strchr(module->file, '/') ||
         strchr(module->id, '/') || edges <= 0)
         return false;

@@ -19,7 +19,8 @@ typedef struct Module {
     char *id;
     bool late; /* it is loaded by an input, and not at the start */
     size_t edges;
-    uint8_t *total; /* 1 for each edge that any input has reached */
+    size_t go_edges; /* how many of those are Go's, and so have no place in the source */
+    uint8_t *total;  /* 1 for each edge that any input has reached */
 } Module;
 
 typedef struct Results {

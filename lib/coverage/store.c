@@ -177,6 +177,7 @@ static int add_module(Store *store, const Image *image, bool late, Error *error)
                   .id = xstrdup(image->id),
                   .late = late,
                   .edges = image->edges,
+                  .go_edges = image->go_edges,
                   .total = xcalloc(image->edges, 1) };
     qsort(results->modules, results->count, sizeof *results->modules, compare_modules);
     return image->places ? publish(store, places, image->places, image->edges * sizeof(EdgePlace), error) : 0;

@@ -13,6 +13,17 @@ int memory_read(int memory, uint64_t address, void *data, size_t size) {
     return pread(memory, data, size, (off_t) address) == (ssize_t) size ? 0 : -EFAULT;
 }
 
+static size_t clang_edges(const Image *image) {
+    return image->edges - image->go_edges;
+}
+
+static int read_counters(const EdgeTable *table, int memory, uint8_t *counters) {
+    const Image *image = table->image;
+    return memory_read(memory, image->table + table->bias, counters, clang_edges(image))
+               ?: memory_read(memory, image->go_table + table->bias, counters + clang_edges(image),
+                              image->go_edges);
+}
+
 /* Code may also be mapped from what is no module, or has no name any more. */
 static Image *find_image(Images *images, const char *file) {
     for (size_t i = 0; i < images->count; i++)
@@ -29,11 +40,11 @@ static Image *find_image(Images *images, const char *file) {
 
 static int read_places(Image *image, int memory, uint64_t bias) {
     AUTO_FREE EdgePlace *places = xcalloc(image->edges, sizeof *places);
-    const int r = memory_read(memory, image->pc_table + bias, places, image->edges * sizeof *places);
+    const int r = memory_read(memory, image->pc_table + bias, places, clang_edges(image) * sizeof *places);
     if (r < 0)
         return r;
     /* The compiler may have deleted the block, or another module's function may stand in for it. */
-    for (EdgePlace *place = places; place < places + image->edges; place++) {
+    for (EdgePlace *place = places; place < places + clang_edges(image); place++) {
         const uint64_t address = place->address - bias;
         place->address = address >= image->start && address < image->end ? address : 0;
     }
@@ -50,7 +61,7 @@ static int add_table(Tables *tables, int memory, Image *image, uint64_t bias, bo
     EdgeTable *table = &tables->items[tables->count++];
     *table = (EdgeTable){ image, bias, xcalloc(image->edges, 1), xcalloc(image->edges, 1) };
     const int r = image->pc_table && !image->places ? read_places(image, memory, bias) : 0;
-    return r < 0 || !at_start ? r : memory_read(memory, image->table + bias, table->baseline, image->edges);
+    return r < 0 || !at_start ? r : read_counters(table, memory, table->baseline);
 }
 
 /* A line of maps is "START-END MODE OFFSET DEVICE INODE PATH". Returns what follows the nth blank. */
@@ -84,14 +95,14 @@ int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_s
 
 void tables_read(Tables *tables, int memory) {
     for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
-        if (memory_read(memory, table->image->table + table->bias, table->counters, table->image->edges) < 0)
+        if (read_counters(table, memory, table->counters) < 0)
             memset(table->counters, 0, table->image->edges);
 }
 
 void tables_rewind(const Tables *tables, int memory) {
     for (const EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
-        if (memcmp(table->baseline, table->counters, table->image->edges) != 0)
-            (void) !pwrite(memory, table->baseline, table->image->edges,
+        if (memcmp(table->baseline, table->counters, clang_edges(table->image)) != 0)
+            (void) !pwrite(memory, table->baseline, clang_edges(table->image),
                            (off_t) (table->image->table + table->bias));
 }
 
