@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "query.h"
 #include "walk.h"
 
 static bool is_file(const char *path) {
@@ -55,15 +56,20 @@ static void print_summary(const Pool *pool) {
         reached += (int64_t) module_reached(&results->modules[i]);
     }
     cli_progress(NULL);
-    if (pool->options->json)
-        output_json(json_pack("{sI sI sI sI sI}", "measured_inputs", (json_int_t) pool->measured,
-                              "known_inputs", (json_int_t) pool->known, "failed_inputs",
-                              (json_int_t) pool->failed, "measured_edges", (json_int_t) reached,
-                              "total_edges", (json_int_t) edges));
-    else if (!streq(pool->options->lcov ?: "", "-"))
+    if (pool->options->json) {
+        json_t *object = must_have(
+            json_pack("{sI sI sI sI sI}", "measured_inputs", (json_int_t) pool->measured, "known_inputs",
+                      (json_int_t) pool->known, "failed_inputs", (json_int_t) pool->failed, "measured_edges",
+                      (json_int_t) reached, "total_edges", (json_int_t) edges));
+        json_put_count(object, "unseen_counters", results->unseen);
+        output_json(object);
+        return;
+    }
+    if (!streq(pool->options->lcov ?: "", "-"))
         output_line("%" PRId64 " of %" PRId64 " edges reached; %" PRId64 " inputs measured, %" PRId64
                     " known, %" PRId64 " failed",
                     reached, edges, pool->measured, pool->known, pool->failed);
+    warn_of_unseen(results);
 }
 
 static int run_corpora(const Options *options, const Strv *command, const Strv *corpora, Error *error) {

@@ -92,15 +92,15 @@ static int record(Pool *pool, Worker *worker, const Tables *tables, Error *error
     return r;
 }
 
-static int check_build(Pool *pool, const Tables *tables, Error *error) {
+static int check_build(Pool *pool, const Tracee *tracee, Error *error) {
     const char *binary = pool->command->items[0];
     if (pool->begun)
-        return store_matches(pool->store, tables)
+        return store_matches(pool->store, &tracee->tables)
                    ? 0
                    : error_set(error, -ESTALE, "%s has changed while it was measured; measure again", binary);
 
     pool->begun = true;
-    const int r = store_begin(pool->store, tables, error);
+    const int r = store_begin(pool->store, &tracee->tables, tracee_unseen_counters(tracee), error);
     if (r > 0)
         log_info("%s held the coverage of another build; starting afresh", pool->options->output);
     return MIN(r, 0);
@@ -111,7 +111,7 @@ static int on_waiting(Pool *pool, Worker *worker, Error *error) {
 
     set_task(worker, true);
     if (tracee->fed == 0) {
-        const int r = tracee->tables.count > 0 ? check_build(pool, &tracee->tables, error) : -ENODATA;
+        const int r = tracee->tables.count > 0 ? check_build(pool, tracee, error) : -ENODATA;
         return r == 0 && worker->input.name ? feed(worker, error) : r;
     }
     pool->measured++;

@@ -9,6 +9,12 @@
 #include "cli/output.h"
 #include "cli/table.h"
 
+void warn_of_unseen(const Results *results) {
+    if (results->unseen > 0)
+        log_warning("cannot see %" PRId64 " of the engine's counters; the figures in %s leave them out",
+                    results->unseen, results->path);
+}
+
 static void warn_of_go(const Results *results) {
     for (const Module *module = results->modules; module < results->modules + results->count; module++)
         if (module->go_edges > 0)
@@ -16,20 +22,31 @@ static void warn_of_go(const Results *results) {
                         module->go_edges, module->edges, module->path);
 }
 
-int coverage_load(Coverage *coverage, const char *directory, Depth depth, const Symbolizer *symbolizer) {
+static int load_results(Coverage *coverage, const char *directory) {
+    Error error;
+    return results_load(directory, &coverage->results, &error) < 0
+               ? cli_fail(EXIT_FAILURE, "%s", error.message)
+               : EXIT_SUCCESS;
+}
+
+static int load_source(Coverage *coverage, Depth depth, const Symbolizer *symbolizer) {
     Source *source = &coverage->source;
     Error error;
 
-    if (results_load(directory, &coverage->results, &error) < 0)
-        return cli_fail(EXIT_FAILURE, "%s", error.message);
-    if (depth == DEPTH_EDGES)
-        return EXIT_SUCCESS;
     warn_of_go(&coverage->results);
     if (source_load(source, &coverage->results, symbolizer, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     STRV_FOREACH (warning, &source->warnings)
         log_warning("%s", warning);
     return depth == DEPTH_LINES && source->site_count == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int coverage_load(Coverage *coverage, const char *directory, Depth depth, const Symbolizer *symbolizer) {
+    const int status = load_results(coverage, directory);
+    if (status != EXIT_SUCCESS)
+        return status;
+    warn_of_unseen(&coverage->results);
+    return depth == DEPTH_EDGES ? EXIT_SUCCESS : load_source(coverage, depth, symbolizer);
 }
 
 void coverage_done(Coverage *coverage) {
@@ -149,7 +166,7 @@ int write_lcov(const Options *options, const char *directory, const char *path) 
     CLEANUP(buffer_done) Buffer text = { 0 };
     struct stat st;
 
-    const int status = coverage_load(&coverage, directory, DEPTH_LINES, &symbolizer);
+    const int status = load_results(&coverage, directory) ?: load_source(&coverage, DEPTH_LINES, &symbolizer);
     if (status != EXIT_SUCCESS)
         return status;
     source_format_lcov(&coverage.source, &text);

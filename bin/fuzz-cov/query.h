@@ -20,6 +20,9 @@ int query_diff(const Options *options, const Coverage *old);
 
 void coverage_done(Coverage *coverage);
 
+/* Silent unless the engine is known to have counters that the results lack. */
+void warn_of_unseen(const Results *results);
+
 /* Its name, and its file and line if they are known. */
 json_t *function_json(const SourceFunction *function);
 char *function_place(const SourceFunction *function);

@@ -1,6 +1,7 @@
 #include "coverage/results.h"
 
 #include "base/file.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "event/json.h"
 
@@ -46,10 +47,21 @@ static bool load_module(const Results *results, const json_t *object, Module *mo
     return true;
 }
 
+static int64_t load_unseen(const Results *results) {
+    AUTO_FREE char *path = results_path(results, RESULTS_UNSEEN);
+    CLEANUP(buffer_done) Buffer text = { 0 };
+    int64_t unseen;
+
+    return file_read(path, KIB, &text) < 0 || parse_integer(buffer_text(&text), 0, INT64_MAX, &unseen) < 0
+               ? ABSENT
+               : unseen;
+}
+
 int results_load(const char *path, Results *results, Error *error) {
     CLEANUP(buffer_done) Buffer text = { 0 };
 
     *results = (Results){ .path = xstrdup(path) };
+    results->unseen = load_unseen(results);
     AUTO_FREE char *manifest = results_path(results, RESULTS_MANIFEST);
     const int r = file_read(manifest, 16 * MIB, &text);
     if (r == -ENOENT || r == -ENOTDIR)

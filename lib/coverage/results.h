@@ -11,6 +11,7 @@
 #define RESULTS_OWN ".fuzz-cov"
 #define RESULTS_MANIFEST RESULTS_OWN "/modules.json"
 #define RESULTS_JOURNAL RESULTS_OWN "/journal"
+#define RESULTS_UNSEEN RESULTS_OWN "/unseen"
 #define RESULTS_BUILD RESULTS_OWN "/build" /* for each module, ID.elf and ID.pcs */
 
 typedef struct Module {
@@ -27,6 +28,7 @@ typedef struct Results {
     char *path;
     Module *modules; /* by file */
     size_t count;
+    int64_t unseen; /* the engine's counters that are in no module; ABSENT if it has not said */
 } Results;
 
 /* Reads the modules and their totals. -ENOENT if there are none, -EBADMSG if they are damaged.

@@ -1,6 +1,7 @@
 #include "coverage/store.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -16,7 +17,8 @@
 
 /* The manifest goes first: without it, whatever is left counts for nothing. */
 static const char *const contents[] = {
-    RESULTS_MANIFEST, RESULTS_JOURNAL, RESULTS_BUILD, RESULTS_TOTAL, RESULTS_BY_MODULE, RESULTS_INPUTS,
+    RESULTS_MANIFEST, RESULTS_JOURNAL,   RESULTS_UNSEEN, RESULTS_BUILD,
+    RESULTS_TOTAL,    RESULTS_BY_MODULE, RESULTS_INPUTS,
 };
 
 /* Names are relative to the directory, whose descriptor is also the lock. */
@@ -217,7 +219,13 @@ static int prepare(Store *store, bool afresh, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write in %s: %m", store->results.path) : 0;
 }
 
-int store_begin(Store *store, const Tables *tables, Error *error) {
+static int save_unseen(Store *store, int64_t unseen, Error *error) {
+    AUTO_FREE char *text = unseen == ABSENT ? xstrdup("") : xasprintf("%" PRId64, unseen);
+    store->results.unseen = unseen;
+    return publish(store, RESULTS_UNSEEN, text, strlen(text), error);
+}
+
+int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error) {
     const bool afresh = !store_matches(store, tables) || !late_modules_match(store);
     const bool replaces = afresh && store->results.count > 0;
     int r = prepare(store, afresh, error);
@@ -231,7 +239,7 @@ int store_begin(Store *store, const Tables *tables, Error *error) {
             r = add_module(store, image, false, error);
         r = r ?: keep_copy(store, image, error);
     }
-    return r ?: save_totals(store, error) ?: replaces;
+    return r ?: save_unseen(store, unseen, error) ?: save_totals(store, error) ?: replaces;
 }
 
 bool store_claim(Store *store, const char *sha256, int64_t timeout) {

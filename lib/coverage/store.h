@@ -19,9 +19,9 @@ typedef struct Store {
 /* Makes the directory if need be, and locks it. Start store as { .lock = -1 }. */
 int store_open(Store *store, const char *path, bool per_input, Error *error);
 
-/* Takes the tables of a process that has just started. Returns 1 if the results were of another
- * build and have been removed, else 0, or a negative errno. */
-int store_begin(Store *store, const Tables *tables, Error *error);
+/* Takes the tables of a process that has just started, and how many of its counters they lack.
+ * Returns 1 if the results were of another build and have been removed, else 0, or a negative errno. */
+int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error);
 
 /* Whether a process that has just started is of the build that the results are of. */
 bool store_matches(const Store *store, const Tables *tables);

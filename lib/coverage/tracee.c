@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "coverage/unseen.h"
 
 #define INPUT_FD 3
 #define INPUT_PATH "/proc/self/fd/3"
@@ -28,10 +29,11 @@
 #define SYSCALL_OPEN SYS_openat
 #endif
 
-/* They follow the user's flags, and so overrule them. */
+/* They follow the user's flags, and so overrule them. With -verbosity=0, it would keep quiet about its
+ * counters. */
 static const char *const own_flags[] = {
-    "-runs=1",  "-timeout=0",        "-detect_leaks=0",  "-fork=0", "-jobs=0",
-    "-merge=0", "-minimize_crash=0", "-cleanse_crash=0", NULL,
+    "-runs=1",  "-timeout=0",        "-detect_leaks=0",  "-fork=0",      "-jobs=0",
+    "-merge=0", "-minimize_crash=0", "-cleanse_crash=0", "-verbosity=1", NULL,
 };
 
 static Strv build_argv(const Strv *command, unsigned room) {
@@ -221,12 +223,27 @@ int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error) {
     return 0;
 }
 
-char *tracee_last_words(const Tracee *tracee) {
+/* What it has printed since it started or was last fed. */
+static char *read_output(const Tracee *tracee, size_t *ret_size) {
     const size_t size = (size_t) MIN(MAX(lseek(tracee->output, 0, SEEK_CUR), 0), OUTPUT_MAX);
-    AUTO_FREE char *output = xcalloc(size + 1, 1);
-    const char *summary = NULL, *last = NULL;
+    char *output = xcalloc(size + 1, 1);
 
     (void) !pread(tracee->output, output, size, 0);
+    *ret_size = size;
+    return output;
+}
+
+int64_t tracee_unseen_counters(const Tracee *tracee) {
+    size_t size;
+    AUTO_FREE char *output = read_output(tracee, &size);
+    return unseen_count(output, size, &tracee->tables);
+}
+
+char *tracee_last_words(const Tracee *tracee) {
+    size_t size;
+    AUTO_FREE char *output = read_output(tracee, &size);
+    const char *summary = NULL, *last = NULL;
+
     for (char *rest = output; rest;) {
         const char *line = strsep(&rest, "\n");
         summary = summary ?: startswith(line, "SUMMARY: ");

@@ -40,6 +40,9 @@ void tracee_pass(pid_t pid, int status);
 /* After TRACEE_WAITING. */
 int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error);
 
+/* After the first TRACEE_WAITING: how many of the engine's counters are in none of the tables, or ABSENT. */
+int64_t tracee_unseen_counters(const Tracee *tracee);
+
 /* After TRACEE_ENDING or TRACEE_GONE: how it ended, in its own words if it had any. */
 char *tracee_last_words(const Tracee *tracee);
 

@@ -3,7 +3,16 @@
 #include <stdint.h>
 
 int go_classify(int letter);
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A call waits until Go has started, and so has told libFuzzer of its counters. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer's signature */
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void) argc;
+    (void) argv;
+    return go_classify(0);
+}
 
 static int classify_last(const uint8_t *data, size_t size) {
     return go_classify(data[size - 1]);
