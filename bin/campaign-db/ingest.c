@@ -98,6 +98,7 @@ static int take_coverage(Db *db, const Event *event) {
         .time = event->time,
         .measured_edges = json_get_count(object, "measured_edges"),
         .total_edges = json_get_count(object, "total_edges"),
+        .unseen_counters = json_get_count(object, "unseen_counters"),
         .measured_functions = json_get_count(object, "measured_functions"),
         .total_functions = json_get_count(object, "total_functions"),
         .measured_inputs = json_get_count(object, "measured_inputs"),

@@ -59,6 +59,14 @@ static void add_share(Table *table, int64_t part, int64_t whole) {
         table_addf(table, "%s/%s", output_number(part).text, output_number(whole).text);
 }
 
+static void add_measured_edges(Table *table, const Campaign *campaign) {
+    if (campaign->unseen_counters > 0)
+        table_addf(table, "%s/%s+%s", output_number(campaign->measured_edges).text,
+                   output_number(campaign->total_edges).text, output_number(campaign->unseen_counters).text);
+    else
+        add_share(table, campaign->measured_edges, campaign->total_edges);
+}
+
 static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *variants) {
     const Attempt *last = variants->count > 0 ? &variants->items[variants->count - 1] : NULL;
     CLEANUP(strv_done) Strv loaded = { 0 };
@@ -71,7 +79,7 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     add_figures(table, campaign);
     table_add(table, format_rate(campaign_mean_rate(campaign)).text);
     table_add(table, output_number(campaign->corpus_inputs).text);
-    add_share(table, campaign->measured_edges, campaign->total_edges);
+    add_measured_edges(table, campaign);
     add_share(table, campaign->measured_functions, campaign->total_functions);
     table_addf(table, "%.12s%s", last ? startswith(last->digest, "sha256:") ?: last->digest : "",
                variants->count > 1 ? "+" : "");

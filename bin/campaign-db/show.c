@@ -36,6 +36,9 @@ static void print_facts(const Campaign *c) {
                     output_number(c->measured_edges).text, output_number(c->total_edges).text,
                     output_number(c->measured_functions).text, output_number(c->total_functions).text,
                     format_age(c->measured_at).text);
+    if (c->unseen_counters > 0)
+        output_line("              not counting %s of the engine's counters, which fuzz-cov cannot see",
+                    output_number(c->unseen_counters).text);
     output_line("  corpus      %s inputs, %s", output_number(c->corpus_inputs).text,
                 format_size(c->corpus_bytes).text);
     output_line("  memory      %s at most", format_size(MAX(c->peak_memory, c->peak_rss_bytes)).text);

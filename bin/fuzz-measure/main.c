@@ -60,6 +60,7 @@ static void format_events(const Campaign *campaign, int64_t time, const Findings
 
     json_put_count(event, "measured_edges", json_get_count(findings->summary, "measured_edges"));
     json_put_count(event, "total_edges", json_get_count(findings->summary, "total_edges"));
+    json_put_count(event, "unseen_counters", json_get_count(findings->summary, "unseen_counters"));
     json_put_count(event, "measured_functions", findings->reached_functions);
     json_put_count(event, "total_functions", findings->total_functions);
     json_put_count(event, "measured_inputs", json_get_count(findings->summary, "measured_inputs"));

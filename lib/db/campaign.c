@@ -71,6 +71,7 @@ static const Column columns[] = {
     PUBLIC(Campaign, measured_at, TIME),
     PUBLIC(Campaign, measured_edges, INTEGER),
     PUBLIC(Campaign, total_edges, INTEGER),
+    PUBLIC(Campaign, unseen_counters, INTEGER),
     PUBLIC(Campaign, measured_functions, INTEGER),
     PUBLIC(Campaign, total_functions, INTEGER),
     PRIVATE(Campaign, reach_known, BOOL),

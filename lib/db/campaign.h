@@ -84,6 +84,7 @@ typedef struct Campaign {
     int64_t measured_at;
     int64_t measured_edges;
     int64_t total_edges;
+    int64_t unseen_counters;
     int64_t measured_functions;
     int64_t total_functions;
     bool reach_known; /* the table reach holds those functions */

@@ -6,6 +6,7 @@ static const Column columns[] = {
     PUBLIC(Measurement, time, TIME),
     PUBLIC(Measurement, measured_edges, INTEGER),
     PUBLIC(Measurement, total_edges, INTEGER),
+    PUBLIC(Measurement, unseen_counters, INTEGER),
     PUBLIC(Measurement, measured_functions, INTEGER),
     PUBLIC(Measurement, total_functions, INTEGER),
     PUBLIC(Measurement, measured_inputs, INTEGER),
@@ -44,9 +45,10 @@ static int thin(Db *db, int64_t campaign_id) {
 }
 
 int measurement_record(Db *db, int64_t campaign_id, const Measurement *m) {
-    int r = db_run(db, "INSERT OR REPLACE INTO measurement VALUES (?, ?, ?, ?, ?, ?, ?, ?)", INT(campaign_id),
-                   INT(m->time), INT(m->measured_edges), INT(m->total_edges), INT(m->measured_functions),
-                   INT(m->total_functions), INT(m->measured_inputs), INT(m->failed_inputs));
+    int r = db_run(db, "INSERT OR REPLACE INTO measurement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   INT(campaign_id), INT(m->time), INT(m->measured_edges), INT(m->total_edges),
+                   INT(m->measured_functions), INT(m->total_functions), INT(m->measured_inputs),
+                   INT(m->failed_inputs), INT(m->unseen_counters));
     r = r ?: thin(db, campaign_id);
     r = r
             ?: db_run(
@@ -56,10 +58,10 @@ int measurement_record(Db *db, int64_t campaign_id, const Measurement *m) {
     r = r
             ?: db_run(db,
                       "UPDATE campaign SET reach_known = reach_known AND measured_at = ?2, measured_at = ?2,"
-                      " measured_edges = ?3, total_edges = ?4, measured_functions = ?5, total_functions = ?6"
-                      " WHERE id = ?1 AND ifnull(measured_at, 0) <= ?2",
+                      " measured_edges = ?3, total_edges = ?4, measured_functions = ?5, total_functions = ?6,"
+                      " unseen_counters = ?7 WHERE id = ?1 AND ifnull(measured_at, 0) <= ?2",
                       INT(campaign_id), INT(m->time), INT(m->measured_edges), INT(m->total_edges),
-                      INT(m->measured_functions), INT(m->total_functions));
+                      INT(m->measured_functions), INT(m->total_functions), INT(m->unseen_counters));
     return r ?: db_changed(db);
 }
 

@@ -14,6 +14,7 @@ typedef struct Measurement {
     int64_t time;
     int64_t measured_edges;
     int64_t total_edges;
+    int64_t unseen_counters; /* the engine's, that total_edges leaves out */
     int64_t measured_functions;
     int64_t total_functions;
     int64_t measured_inputs;

@@ -192,7 +192,10 @@ static const char *const steps[] = {
     "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"
     "ALTER TABLE bug ADD COLUMN regression_revision TEXT;"
     "ALTER TABLE bug ADD COLUMN regression_last_good_revision TEXT;"
-    "ALTER TABLE bug ADD COLUMN regression_first_bad_revision TEXT;",
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_revision TEXT;"
+
+    "ALTER TABLE campaign ADD COLUMN unseen_counters INTEGER;"
+    "ALTER TABLE measurement ADD COLUMN unseen_counters INTEGER;",
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))

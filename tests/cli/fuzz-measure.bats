@@ -80,6 +80,27 @@ changes() {
 	run -1 fuzz-measure 9
 }
 
+@test "counters that fuzz-cov cannot see are shown beside the edges, until it sees all" {
+	clang -g -fsanitize=fuzzer,address -DEXTRA=64 -o unseen "$DATA/coverage/unseen.c"
+	configure <<<"targets: {t: {command: [$PWD/unseen], corpus: corpus}}"
+	background fuzzctl run t >/dev/null
+	eventually holds 1 '.state == "running" and .corpus_inputs > 0'
+	holds 1 'has("unseen_counters") and .unseen_counters == null'
+	run -0 fuzz-measure t
+	contains "$output" "t: cannot see 64 of the engine's counters"
+	holds 1 '.unseen_counters == 64 and .measurements[0].unseen_counters == 64'
+	contains "$(fuzzctl show 1)" "not counting 64 of the engine's counters"
+	contains "$(campaign-db history t)" "/$(field 1 .total_edges)+64 "
+	same "$(campaign-db metrics | metric 'fuzz_unseen_counters\{target="t",campaign_id="1"')" 64
+
+	clang -g -fsanitize=fuzzer,address -o seen "$DATA/coverage/unseen.c"
+	mv seen unseen
+	run -0 fuzz-measure t
+	same "$output" ''
+	holds 1 '.unseen_counters == 0 and (.measurements | map(.unseen_counters)) == [64, 0]'
+	[[ $(fuzzctl show 1) != *'cannot see'* ]]
+}
+
 @test "a list of functions may come in parts, twice or late, and what is kept is bounded" {
 	campaign_on 1
 	campaign_on 1

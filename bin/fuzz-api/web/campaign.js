@@ -15,7 +15,7 @@ const ATTEMPTS_SHOWN = 10;
 
 /** @param {Campaign} campaign */
 function summary(campaign) {
-  const { id, target, state, executions, features, memory_bytes, measured_edges, total_edges } = campaign;
+  const { id, target, state, executions, features, memory_bytes, measured_edges, total_edges, unseen_counters } = campaign;
   const concern = concernOf(campaign), pace = speedOf(campaign);
   const facts = joined([targetLink(target), `started by ${campaign.started_by}, ${date(campaign.created_at)}`,
     concern?.level !== "broken" && noteOf(campaign)], " · ");
@@ -28,7 +28,8 @@ function summary(campaign) {
       ["Executions", h("data", { value: executions, title: count(executions) }, short(executions)),
         isLive(campaign) && campaign.last_status_at && ["as of ", ago(campaign.last_status_at)]],
       ["Edges", count(campaign.coverage_edges), features !== null && plural(features, "feature")],
-      measured_edges !== null && ["Edges measured", share(measured_edges, total_edges), `${count(measured_edges)} of ${count(total_edges)}`],
+      measured_edges !== null && ["Edges measured", share(measured_edges, total_edges),
+        `${count(measured_edges)} of ${count(total_edges)}${unseen_counters ? `, and ${count(unseen_counters)} more that cannot be seen` : ""}`],
       ["Last find", ago(campaign.last_find_at)],
       ["Corpus", count(campaign.corpus_inputs), campaign.corpus_bytes !== null && size(campaign.corpus_bytes)],
       state === "running" ? ["Memory", size(memory_bytes), `of ${size(campaign.memory_limit_bytes)}`]

@@ -73,6 +73,7 @@ interface Campaign extends Figures {
   last_find_at: Time | null;
   measured_at: Time | null;
   total_edges: Count;
+  unseen_counters: Count;
   total_functions: Count;
   modules: string | null;
   env_overrides: Record<string, string>;

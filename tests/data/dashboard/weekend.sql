@@ -41,6 +41,7 @@ SELECT id, 1, iif(id > 4000, 2, 1), 0, started_at, ended_at, exit_reason FROM ca
 -- The last two of t01 were measured.
 UPDATE campaign SET measured_at = changed_at, measured_edges = coverage_edges, total_edges = 20000,
 	measured_functions = 2, total_functions = 3, reach_known = 1 WHERE id IN (3901, 4001);
+UPDATE campaign SET unseen_counters = 6459 WHERE id = 4001;
 INSERT INTO function (id, name, file) VALUES (1, 'parse', 'a.cc'), (2, 'read<marquee>', 'a.cc'), (3, 'skip', 'b.cc');
 INSERT INTO reach (campaign_id, function_id) VALUES (3901, 1), (3901, 3), (4001, 1), (4001, 2);
 
