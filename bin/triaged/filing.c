@@ -33,8 +33,8 @@ Signature triage_sign(const Triage *triage, const char *target, const char *repo
 
 char *triage_patterns(const Triage *triage, const char *target) {
     const Config *config = &triage->daemon.config;
-    const char *mismatch = dialect_get(config_dialect(config, target), DIALECT_MISMATCH);
-    return xasprintf("%s%s%s", config_pattern(config, target) ?: "", mismatch ? "\n" : "", mismatch ?: "");
+    AUTO_FREE char *dialect = strv_join(config_dialect(config, target), "\n");
+    return xasprintf("%s%s%s", config_pattern(config, target) ?: "", dialect[0] ? "\n" : "", dialect);
 }
 
 void example_set_signature(const Triage *triage, Example *example, const Signature *signature) {

@@ -18,6 +18,18 @@ static const json_t *share_of(const json_t *shares, const char *key) {
     return NULL;
 }
 
+json_t *health_latest_shares(const CampaignList *campaigns) {
+    json_t *latest = must_have(json_array());
+
+    LIST_FOREACH (campaign, campaigns) {
+        AUTO_JSON json_t *shares = json_loads(campaign->module_shares, 0, NULL);
+        for (size_t i = 0; i < json_array_size(shares); i++)
+            if (!share_of(latest, json_get_text(json_array_get(shares, i), "key")))
+                (void) json_array_append(latest, json_array_get(shares, i));
+    }
+    return latest;
+}
+
 static bool is_stopped(const json_t *share) {
     return json_is_true(json_object_get(share, "stopped"));
 }

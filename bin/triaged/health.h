@@ -1,9 +1,12 @@
 /* Whether a differential campaign still compares anything, by the shares of answers in a survey. */
 #pragma once
 
-#include "event/json.h"
+#include "db/campaign.h"
 
-/* Gives each share its key "stopped", by the shares of the survey before, which may be NULL. A module that
+/* For each module, its share in the first of the campaigns that has one. */
+json_t *health_latest_shares(const CampaignList *campaigns);
+
+/* Gives each share its key "stopped", by the shares from before. A module that
  * has left the build is added, with no answers. Returns whether one has stopped only now. */
 bool health_mark_stopped(json_t *shares, const json_t *before, bool chooses_modules, bool is_new_build);
 

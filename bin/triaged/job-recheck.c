@@ -3,7 +3,6 @@
 
 #include "agreement.h"
 #include "base/text.h"
-#include "db/survey.h"
 #include "job.h"
 
 enum {
@@ -181,13 +180,14 @@ static void take_result(const Triage *triage, Example *example, const Finding *f
 /* A survey tells of a module that answers nothing any more. This is for one that declines only this input,
  * and for a target that has had no campaign. */
 static int note_silence(Db *db, Example *example, const Strv *silent) {
-    CLEANUP(campaign_done) Campaign surveyed = { 0 };
+    CLEANUP(campaign_list_done) CampaignList surveyed = { 0 };
     const bool is_news = !example->silent_modules && silent->count > 0 && example_is_open(example);
 
     str_replace(&example->silent_modules,
                 silent->count > 0 && !example->passes ? json_format_strv(silent) : NULL);
-    if (!is_news || (survey_get_last(db, example->target, &surveyed) == 0 && surveyed.module_problem))
-        return 0;
+    const int r = is_news ? campaign_list_surveyed(db, example->target, 1, &surveyed) : 0;
+    if (r < 0 || !is_news || (surveyed.count > 0 && surveyed.items[0].module_problem))
+        return r;
     AUTO_FREE char *why = silence_describe(example->silent_modules);
     AUTO_FREE char *problem = xasprintf("bug %" PRId64 " stays open: %s", example->bug_id, why);
     return modules_announce(db, example->target, example->campaign_id, problem,

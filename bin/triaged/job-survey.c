@@ -92,23 +92,23 @@ int modules_announce(Db *db, const char *target, int64_t campaign_id, const char
 /* surveyed is the campaign as it was when the sample was taken. */
 static int file_survey(Db *db, const Campaign *surveyed, const char *stamp, bool chooses_modules,
                        json_t *shares) {
-    CLEANUP(campaign_done) Campaign last = { 0 };
+    CLEANUP(campaign_list_done) CampaignList recent = { 0 };
 
-    const int r = survey_get_last(db, surveyed->target, &last);
-    if (r < 0 && r != -ENOENT)
+    int r = survey_list_recent(db, surveyed->target, &recent);
+    if (r < 0)
         return r;
-    AUTO_JSON json_t *before = r == 0 ? json_loads(last.module_shares, 0, NULL) : NULL;
-    const bool is_new_build = r < 0 || !streq(last.survey_stamp, stamp);
+    AUTO_JSON json_t *before = health_latest_shares(&recent);
+    const bool is_new_build = recent.count == 0 || !streq(recent.items[0].survey_stamp, stamp);
     const bool has_stopped = health_mark_stopped(shares, before, chooses_modules, is_new_build);
     AUTO_FREE char *problem =
         health_problem(shares, surveyed->ended_at == ABSENT && surveyed->run_time < YOUTH);
 
-    int saved = survey_save(db, surveyed->id, &(Survey){ shares, problem, stamp, surveyed->run_time });
+    r = survey_save(db, surveyed->id, &(Survey){ shares, problem, stamp, surveyed->run_time });
     /* A library that was missing can come back while the program stays as it is. */
-    if (saved == 0 && health_has_recovered(shares, before))
-        saved = example_recheck_silent(db, surveyed->target);
-    if (saved < 0 || !problem || (surveyed->module_problem && !has_stopped))
-        return saved;
+    if (r == 0 && health_has_recovered(shares, before))
+        r = example_recheck_silent(db, surveyed->target);
+    if (r < 0 || !problem || (surveyed->module_problem && !has_stopped))
+        return r;
     return modules_announce(db, surveyed->target, surveyed->id, problem,
                             json_pack("{s:O}", "module_shares", shares));
 }

@@ -21,6 +21,8 @@ static int resign_example(const Triage *triage, int64_t id) {
         str_replace(&example.former_signature, xstrdup(example.signature));
         example.outdated = true;
     }
+    /* With a new dialect, a replay may be able to ask its modules. */
+    example.outdated |= signature.is_mismatch && !signature_has_suspects(&signature);
     example_set_signature(triage, &example, &signature);
     return example_save(triage->daemon.db, &example);
 }

@@ -83,7 +83,7 @@ void finding_done(Finding *finding);
 /* Signs a report under today's rules, with the target's pattern. */
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung);
 
-/* Both of a target's patterns in one text, which tells when its examples must be signed again. The caller
+/* A target's pattern and dialect in one text, which tells when its examples must be signed again. The caller
  * frees it. */
 char *triage_patterns(const Triage *triage, const char *target);
 

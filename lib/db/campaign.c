@@ -266,6 +266,13 @@ int campaign_list_current(Db *db, CampaignList *list) {
         " ORDER BY +target, id");
 }
 
+int campaign_list_surveyed(Db *db, const char *target, int64_t limit, CampaignList *list) {
+    return db_rows(db, &type, list,
+                   "SELECT * FROM campaign WHERE target = ?1 AND module_shares IS NOT NULL"
+                   " ORDER BY surveyed_at DESC LIMIT ?2",
+                   TEXT(target), INT(limit));
+}
+
 int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list) {
     return db_rows(db, &type, list, "SELECT * FROM campaign WHERE NOT pruned AND ended_at < ?1 LIMIT ?2",
                    INT(MAX(before, 0)), INT(limit));

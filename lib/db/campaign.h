@@ -148,6 +148,9 @@ int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed);
 /* The live campaigns, and the newest of each target that has none; by target. */
 int campaign_list_current(Db *db, CampaignList *list);
 
+/* Up to limit of the target's that have shares of answers, the latest survey first. */
+int campaign_list_surveyed(Db *db, const char *target, int64_t limit, CampaignList *list);
+
 /* Up to limit campaigns that ended before a time and are not yet marked as pruned. */
 int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list);
 int campaign_set_pruned(Db *db, int64_t id);

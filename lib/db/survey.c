@@ -1,6 +1,11 @@
 #include "db/survey.h"
 
+#include "db/attempt.h"
 #include "db/query.h"
+
+enum {
+    RECENT_MAX = 20
+};
 
 int survey_set_loaded(Db *db, int64_t campaign_id, const Strv *names) {
     AUTO_FREE char *text = json_format_strv(names);
@@ -18,11 +23,15 @@ int survey_save(Db *db, int64_t campaign_id, const Survey *survey) {
         INT(time_now()));
 }
 
-int survey_get_last(Db *db, const char *target, Campaign *campaign) {
-    int64_t id = ABSENT;
-    const int r = db_integer(db, &id,
-                             "SELECT id FROM campaign WHERE target = ?1 AND module_shares IS NOT NULL"
-                             " ORDER BY surveyed_at DESC LIMIT 1",
-                             TEXT(target));
-    return r ?: campaign_get(db, id, campaign);
+int survey_list_recent(Db *db, const char *target, CampaignList *list) {
+    CLEANUP(attempt_done) Attempt attempt = { 0 };
+    size_t count = 0;
+
+    const int r = campaign_list_surveyed(db, target, RECENT_MAX, list);
+    while (count < list->count &&
+           (attempt_get_last(db, list->items[count++].id, &attempt) < 0 || attempt.modules))
+        continue;
+    while (list->count > count)
+        campaign_done(&list->items[--list->count]);
+    return r;
 }

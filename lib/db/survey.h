@@ -17,5 +17,6 @@ typedef struct Survey {
 
 int survey_save(Db *db, int64_t campaign_id, const Survey *survey);
 
-/* The target's campaign that has the latest shares, or -ENOENT. */
-int survey_get_last(Db *db, const char *target, Campaign *campaign);
+/* The target's campaigns that have shares, the latest survey first. The list ends with the first whose last
+ * attempt had all modules, since that says all that older ones do. */
+int survey_list_recent(Db *db, const char *target, CampaignList *list);

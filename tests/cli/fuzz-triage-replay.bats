@@ -158,17 +158,3 @@ gone() {
 	same "$(says verdict minimised_path)" 'not_reproduced null'
 	[[ ! -e small ]]
 }
-
-@test "a mismatch names its pair, and keeps its shape when minimised" {
-	printf tally:compute/12- >input
-	FUZZ=script MODULES=ALPHA,BETA fuzz-triage replay --target script --runs 1 input -- "$EXAMPLES/compose/fuzzer" >event
-	same "$(says title)" 'mismatch between Alpha and Beta: Script evaluation failed for tally:compute/N (script)'
-	contains "$(says results)" 'Module: Alpha' 'Module: Beta'
-	before=$(says signature shape)
-	FUZZ=script MODULES=ALPHA,BETA fuzz-triage minimise --target script -o small input -- "$EXAMPLES/compose/fuzzer" >event
-	same "$(says signature shape)" "$before"
-
-	printf 'open sesame' >input
-	FUZZ=roundtrip fuzz-triage replay --runs 1 input -- "$EXAMPLES/compose/fuzzer" >event
-	same "$(says title)" 'mismatch between Alpha and Beta: Address roundtrip failed'
-}

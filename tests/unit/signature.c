@@ -190,6 +190,27 @@ static void a_mismatch_has_a_shape_and_results(void **state) {
     assert_string_equal(signature.results, "Module: B\nResult: INVALID\nModule: A\nResult: 00ff\n");
 }
 
+static void a_message_loses_its_input(void **state) {
+    static const char *const cases[][2] = {
+        { "Offer deserialization failed for lno1\nMiniscript parse failed for x\nRunning: y",
+          "Offer deserialization failed" },
+        { "Descriptor parse failed for ", "Descriptor parse failed" },
+        { "Descriptor parse failed for x\nScript parse failed", "Descriptor parse failed" },
+        { "Descriptor parse failed for x\nSUMMARY: earlier\nScript parse failed", "Script parse failed" },
+        { "a lookup failed for key 7\nScript parse failed", "Script parse failed" },
+        { "Key import failed for a\n\nb", "Key import failed" },
+        { "Block parsing from libbitcoinkernel binding failed:",
+          "Block parsing from libbitcoinkernel binding failed" },
+        { "Decoding failed formally", "Decoding failed formally" },
+    };
+    (void) state;
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        AUTO_FREE char *text = xasprintf(LISTED("%s", "B", "1", "A", "0"), cases[i][0]);
+        CLEANUP(signature_done) Signature signature = sign(text, (SignatureOptions){ 0 });
+        assert_string_equal(signature.message, cases[i][1]);
+    }
+}
+
 static void names_lose_what_compilers_disagree_on(void **state) {
     static const char *const names[][2] = {
         { "std::vector<int, A<int> > const& n::f<B<int> >(int) const", "n::f" },
@@ -253,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_report_that_says_too_little_has_no_site),
         cmocka_unit_test(names_of_zig_lose_their_instances),
         cmocka_unit_test(a_mismatch_has_a_shape_and_results),
+        cmocka_unit_test(a_message_loses_its_input),
         cmocka_unit_test(names_lose_what_compilers_disagree_on),
         cmocka_unit_test(an_excerpt_keeps_a_failure_amid_a_flood),
         cmocka_unit_test(a_thousand_leaks_from_one_site_are_one_bug),
