@@ -11,6 +11,7 @@
 #include "log/state.h"
 #include "outputs.h"
 #include "progress.h"
+#include "tail.h"
 
 #define TICK (500 * MSEC)
 /* Within this time after the last input, all that it said has been published. */
@@ -23,6 +24,8 @@ typedef struct Filter {
     int input;
     LogReader reader;
     Outputs outputs;
+    Tail tail;
+    bool read_since_warning;
     bool ended, failed; /* the input */
     bool warned_of_none, warned_of_overflow;
     int64_t started, last_input, last_tick; /* monotonic */
@@ -64,6 +67,8 @@ static size_t read_once(Filter *filter) {
 
     log_reader_feed(&filter->reader, data, (size_t) n, time_now());
     outputs_pass(&filter->outputs, &filter->reader, data, (size_t) n);
+    tail_add(&filter->tail, data, (size_t) n);
+    filter->read_since_warning = true;
     filter->last_input = time_monotonic();
     return (size_t) n;
 }
@@ -82,11 +87,21 @@ static void drain(Filter *filter) {
     }
 }
 
+/* Once while the input lasts, and again at its end if more has come, since last words often tell why. */
+static void warn_if_no_status(Filter *filter, bool ended) {
+    const bool is_due = filter->warned_of_none ? ended && filter->read_since_warning
+                                               : ended || time_monotonic() - filter->started >= PATIENCE;
+
+    if (is_due && progress_warn_if_none(&filter->reader.roster, &filter->tail, ended)) {
+        filter->warned_of_none = true;
+        filter->read_since_warning = false;
+    }
+}
+
 static void warn(Filter *filter, bool ended) {
     const Roster *roster = &filter->reader.roster;
-    if (!filter->options->marks && !filter->warned_of_none &&
-        (ended || time_monotonic() - filter->started >= PATIENCE))
-        filter->warned_of_none = progress_warn_if_none(roster, ended);
+    if (!filter->options->marks)
+        warn_if_no_status(filter, ended);
     if (roster->overflowed && !filter->warned_of_overflow)
         log_warning("the input has more than %d targets; the later ones are left out", ROSTER_MAX);
     filter->warned_of_overflow = roster->overflowed;

@@ -18,7 +18,7 @@ static const char help[] =
     "      --tee            copy the input to standard output\n"
     "      --marks          the input is fuzz-launch's, and names its campaign\n"
     "      --drain          read only what is waiting, then finish\n" CLI_STANDARD_HELP "\n"
-    "Example: docker logs -f script 2>&1 | fuzzlog2prom --target script -o script.prom\n";
+    "Example: docker logs -f bitcoinfuzz-script-1 2>&1 | fuzzlog2prom --target script -o script.prom\n";
 
 enum {
     OPTION_TARGET = OPTION_FIRST,

@@ -37,7 +37,7 @@ char *progress_format(const Roster *roster) {
     return buffer_take(&line);
 }
 
-bool progress_warn_if_none(const Roster *roster, bool ended) {
+bool progress_warn_if_none(const Roster *roster, const Tail *tail, bool ended) {
     const LogEngine *engine = NULL;
     for (size_t i = 0; i < roster->count; i++) {
         if (roster->fuzzers[i]->tally.shown.gauges[GAUGE_LAST_STATUS] >= 0)
@@ -50,5 +50,8 @@ bool progress_warn_if_none(const Roster *roster, bool ended) {
         return false;
     log_warning("no status line %s; %s", ended ? "came" : "has come yet",
                 advice ? advice : "most fuzzers write to standard error, so put 2>&1 before the pipe");
+    AUTO_FREE char *last = tail_last_line(tail);
+    if (last)
+        log_warning("the last line read was: %s", last);
     return true;
 }

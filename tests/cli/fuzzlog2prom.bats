@@ -156,6 +156,29 @@ load ../lib/fuzzlog2prom
 	eventually grep -q 'no status line has come yet.*2>&1' err
 }
 
+@test "without a status line it quotes the last line, printable and bounded" {
+	said='fuzzlog2prom: the last line read was: '
+	run -0 --separate-stderr fuzzlog2prom < <(seq 50000 && printf 'Error: No such container: script\r\n\n')
+	same "$output${stderr##*$'\n'}" "${said}Error: No such container: script"
+	run -0 fuzzlog2prom < <(printf 'first\n\e[2Ja\0b\xff')
+	same "${lines[-1]}" "$said"'\x1b[2Ja\x00b\xff'
+	run -0 fuzzlog2prom < <(printf '%0300000d end\n' 0)
+	same "${lines[-1]}" "$said...$(printf '%0196d end' 0)"
+	run -0 fuzzlog2prom <<<' '
+	lacks "$output" 'last line'
+	run -0 --separate-stderr fuzzlog2prom < <(pulse 100 && echo other)
+	same "$stderr" ''
+}
+
+@test "last words that come after the hint are quoted too, though they come in two reads" {
+	follow
+	printf 'No such ' >&7
+	eventually grep -q 'was: No such$' err
+	echo container >&7
+	exec 7>&-
+	eventually grep -q 'was: No such container$' err
+}
+
 @test "a vanished directory is reported once, and reading goes on" {
 	mkdir textfiles
 	follow -o textfiles/live.prom

@@ -38,7 +38,7 @@ in_project() {
 
 # Runs the service as its users did before, until it fails. The host's containers can have no network.
 compose_up() {
-	echo 'services: {script: {container_name: script, network_mode: none}}' | put /srv/bitcoinfuzz/docker-compose.override.yml
+	echo 'services: {script: {network_mode: none}}' | put /srv/bitcoinfuzz/docker-compose.override.yml
 	in_project docker compose up script >/dev/null 2>&1
 }
 
