@@ -7,6 +7,7 @@
 #include "host/grants.h"
 #include "init.h"
 #include "runner/runner.h"
+#include "target/problem.h"
 
 /* Nobody has asked Docker, so a container counts as unbuilt: a build passes over an image that is there. */
 static bool may_need_build(const Config *config, const Target *target) {
@@ -55,8 +56,9 @@ void advise(const ConfigChoice *choice, const Config *config, const TargetList *
         builds |= may_need_build(config, target);
         if (!first || (first->problem && !target->problem))
             first = target;
-        if (target->problem && !target_is_unbuilt(config, target))
-            log_warning("%s cannot run yet: %s", target->name, target->problem);
+        AUTO_FREE char *subject = problem_subject(targets, target);
+        if (subject && !target_is_unbuilt(config, target))
+            log_warning("%s cannot run yet: %s", subject, target->problem);
     }
     print_grants(&identity, config, targets, sudo);
 

@@ -2,6 +2,7 @@
 #include "cli/config-options.h"
 #include "cli/table.h"
 #include "target/json.h"
+#include "target/problem.h"
 
 typedef struct Options {
     ConfigChoice config;
@@ -47,15 +48,17 @@ static int options_parse(int argc, char **argv, Options *options) {
     return CLI_CONTINUE;
 }
 
-static void print_table(const Target *targets, size_t count) {
+static void print_table(const TargetList *list) {
     CLEANUP(table_done) Table table = table_new("TARGET SOURCE RUNNER CPUS MEMORY RUNS");
-    for (const Target *target = targets; target < targets + count; target++) {
+    for (const Target *target = list->items; target < list->items + list->count; target++) {
         table_add(&table, target->name);
         table_add(&table, target->source);
         table_add(&table, runner_kind_name(target->runner));
         table_addf(&table, "%g", (double) target->settings.millicores / 1000);
         table_add(&table, format_size(target->settings.memory).text);
-        if (target->problem)
+        if (problem_is_shared(list, target))
+            table_add(&table, "problem: see above");
+        else if (target->problem)
             table_addf(&table, "problem: %s", target->problem);
         else
             table_add(&table,
@@ -64,17 +67,19 @@ static void print_table(const Target *targets, size_t count) {
     table_print(&table);
 }
 
-static void print_targets(const Options *options, const Target *targets, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (targets[i].problem)
-            log_warning("%s cannot run: %s", targets[i].name, targets[i].problem);
+static void print_targets(const Options *options, const TargetList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        AUTO_FREE char *subject = problem_subject(list, &list->items[i]);
+        if (subject)
+            log_warning("%s cannot run: %s", subject, list->items[i].problem);
+    }
 
-    for (size_t i = 0; i < count && options->json; i++) {
-        AUTO_JSON json_t *object = target_to_json(&targets[i]);
+    for (size_t i = 0; i < list->count && options->json; i++) {
+        AUTO_JSON json_t *object = target_to_json(&list->items[i]);
         json_print(object, stdout);
     }
-    if (count > 0 && !options->json)
-        print_table(targets, count);
+    if (list->count > 0 && !options->json)
+        print_table(list);
 }
 
 static int show_one(const Options *options, const Config *config) {
@@ -83,7 +88,7 @@ static int show_one(const Options *options, const Config *config) {
 
     if (target_find(config, options->name, &target, &error) < 0)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
-    print_targets(options, &target, 1);
+    print_targets(options, &(TargetList){ .items = &target, .count = 1 });
     return target.problem ? EXIT_CONFIG : EXIT_SUCCESS;
 }
 
@@ -99,7 +104,7 @@ static int show_all(const Options *options, const Config *config) {
         log_warning("%s", warning);
     if (list.count == 0 && list.warnings.count == 0)
         log_info("there are no targets; add sources: or targets: to %s", config->path);
-    print_targets(options, list.items, list.count);
+    print_targets(options, &list);
     return EXIT_SUCCESS;
 }
 

@@ -128,6 +128,21 @@ static void choose(const Update *update, const SourceConfig *source, Strv *wante
         strv_add(missing, source->path);
 }
 
+/* Nobody can tell whether the image of a service with a problem is missing. */
+static void warn_of_passed_over(const Update *update, const SourceConfig *source, const Strv *wanted) {
+    CLEANUP(target_list_done) TargetList list = { 0 };
+    CLEANUP(strv_done) Strv said = { 0 };
+    Error ignored;
+
+    (void) target_list_source(&update->config, source, VIEW_KEPT, &list, &ignored);
+    LIST_FOREACH (target, &list)
+        if (target->runner == RUNNER_DOCKER && target->problem && strv_contains(wanted, target->name) &&
+            !strv_contains(&said, target->problem)) {
+            log_warning("not building what cannot run: %s", target->problem);
+            strv_add(&said, target->problem);
+        }
+}
+
 static int open_state(Update *update) {
     AUTO_FREE char *builds = path_join(update->config.state, KEPT_BUILDS);
     Error error;
@@ -179,6 +194,8 @@ static int update_sources(Update *update) {
         any = true;
         choose(update, source, &wanted, update->missing ? &missing : NULL);
         strv_extend(&served, &wanted);
+        if (update->missing)
+            warn_of_passed_over(update, source, &wanted);
         if (update->missing ? missing.count > 0 : update->all || wanted.count > 0)
             source_update(update, source, update->all ? NULL : &wanted);
     }

@@ -4,6 +4,7 @@
 #include "config/name.h"
 #include "db/campaign.h"
 #include "runner/runner.h"
+#include "target/problem.h"
 #include "update.h"
 
 static void work_done(Work *work) {
@@ -65,13 +66,18 @@ static void adopt(Work *work) {
         }
 }
 
-/* Services that run one image are built together, and stand or fall together. */
-static Strv group_of(const TargetList *list, const Target *target) {
+static bool run_the_same(const Target *a, const Target *b) {
+    return a->container.image && b->container.image && streq(a->container.image, b->container.image);
+}
+
+/* Services that run one image are built together, and stand or fall together. So do those of the wanted
+ * targets, or with NULL of all, that have one problem, which is then told once. */
+static Strv group_of(const TargetList *list, const Target *target, const Strv *wanted) {
     Strv group = { 0 };
 
     LIST_FOREACH (other, list)
-        if (other == target || (other->container.image && target->container.image &&
-                                streq(other->container.image, target->container.image)))
+        if (other == target || run_the_same(other, target) ||
+            (targets_share_problem(other, target) && (!wanted || strv_contains(wanted, other->name))))
             strv_add(&group, other->name);
     return group;
 }
@@ -131,7 +137,7 @@ static void take_up_built(Work *work, const Strv *expected, bool whole) {
     }
     LIST_FOREACH (target, &list)
         if ((whole || strv_contains(expected, target->name)) && !strv_contains(&found, target->name)) {
-            CLEANUP(strv_done) Strv group = group_of(&list, target);
+            CLEANUP(strv_done) Strv group = group_of(&list, target, whole ? NULL : expected);
             strv_extend(&found, &group);
             take_up(work, &list, &group);
         }
@@ -181,6 +187,16 @@ static char *image_of(const Work *work, const Target *target) {
     return digest ?: xstrdup("");
 }
 
+/* Fails with the problem of the first of these services that has one now. */
+static int check_services(Work *work, const Strv *names) {
+    CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
+
+    LIST_FOREACH (target, &list)
+        if (target->runner == RUNNER_DOCKER && target->problem && strv_contains(names, target->name))
+            return error_set(&work->error, -EINVAL, "%s", target->problem);
+    return 0;
+}
+
 /* A command may fail after it has given an image's name to a new one. */
 static void build_some(Work *work, const TargetList *list, const Strv *names, bool whole) {
     CLEANUP(strv_done) Strv before = { 0 };
@@ -190,7 +206,9 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
             AUTO_FREE char *digest = image_of(work, target);
             env_set(&before, target->name, digest);
         }
-    int r = output_open(work);
+    buffer_clear(&work->log);
+    /* Compose cannot mend what keeps a service from running, though a project's own command may. */
+    int r = (work->source->build.count == 0 ? check_services(work, names) : 0) ?: output_open(work);
     if (r == 0 && whole && work->build.count > 0)
         r = run_for(work, NULL);
     LIST_FOREACH (target, list)
@@ -207,6 +225,8 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
         if (then && !streq(now, then))
             keep_restore(work, target);
     }
+    /* That is the likely cause, and unlike the command's last line it has a cure. */
+    (void) check_services(work, names);
     report_failure(work, names);
 }
 
@@ -233,7 +253,7 @@ static void build(Work *work, const Strv *names) {
     LIST_FOREACH (target, &list)
         if (strv_contains(&stale, target->name) && !strv_contains(&done, target->name) &&
             !work->update->stopped) {
-            CLEANUP(strv_done) Strv group = group_of(&list, target);
+            CLEANUP(strv_done) Strv group = group_of(&list, target, &stale);
             strv_extend(&done, &group);
             build_some(work, &list, &group, false);
         }

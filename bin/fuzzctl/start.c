@@ -6,18 +6,24 @@ typedef struct Start {
     Call *call;
     TargetList targets;
     int64_t *ids; /* for each target; 0 where none was queued */
+    Strv refusals;
     int status;
 } Start;
 
 static void start_done(Start *start) {
     target_list_done(&start->targets);
     free(start->ids);
+    strv_done(&start->refusals);
 }
 
-/* One target that cannot start does not keep the others from it. */
+/* One target that cannot start does not keep the others from it. A cause that several share is told once. */
 static void refuse(Start *start, int r, const char *message) {
     const bool is_setup = !db_error_is_passing(r) && r != -EACCES;
-    start->status = cli_fail(is_setup ? EXIT_CONFIG : EXIT_FAILURE, "%s", message);
+
+    start->status = is_setup ? EXIT_CONFIG : EXIT_FAILURE;
+    if (!strv_contains(&start->refusals, message))
+        log_error("%s", message);
+    strv_add(&start->refusals, message);
 }
 
 static int queue_all(Start *start) {

@@ -9,6 +9,7 @@
 #include "db/bug.h"
 #include "db/tally.h"
 #include "runner/runner.h"
+#include "target/problem.h"
 #include "verbs.h"
 
 /* A rate that is older than this is shown with its age. */
@@ -122,7 +123,18 @@ static void add_idle_target(Page *page, const Target *target) {
     table_add(&page->table, target->name);
     for (size_t column = 2; column < page->table.columns; column++)
         table_add(&page->table, NULL);
-    table_add(&page->table, target->problem ?: is_unbuilt ? "not built" : "never started");
+    if (page->call->arguments.count == 0 && problem_is_shared(&page->targets, target))
+        table_add(&page->table, "cannot run; see below");
+    else
+        table_add(&page->table, target->problem ?: is_unbuilt ? "not built" : "never started");
+}
+
+static void print_shared_problems(const Page *page) {
+    LIST_FOREACH (target, &page->targets) {
+        AUTO_FREE char *subject = problem_subject(&page->targets, target);
+        if (subject && page->call->arguments.count == 0 && problem_is_shared(&page->targets, target))
+            output_line("%s cannot run: %s", subject, target->problem);
+    }
 }
 
 static void add_target(Page *page, const char *name) {
@@ -178,6 +190,7 @@ int verb_status(Call *call) {
     if (!call->json) {
         table_print(&page.table);
         print_budget(&page);
+        print_shared_problems(&page);
         if (names.count == 0)
             log_info("there are no targets; run 'fuzzctl init PATH'");
     }

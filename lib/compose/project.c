@@ -295,6 +295,7 @@ void project_done(Project *project) {
     free(project->name);
     strv_done(&project->services);
     strv_done(&project->warnings);
+    strv_done(&project->missing_files);
     node_pool_done(&project->pool);
     *project = (Project){ 0 };
 }

@@ -36,6 +36,7 @@ typedef struct Project {
     const FileSet *root;
     Strv services; /* the names, in the order of the files */
     Strv warnings;
+    Strv missing_files; /* what has been said of each env_file that does not exist */
     NodePool pool;
     FileSet *newest;
     size_t document_count;

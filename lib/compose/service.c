@@ -1,5 +1,6 @@
 #include "compose/service.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "compose/dotenv.h"
 #include "compose/keys.h"
@@ -20,6 +21,34 @@ static void put_variables(const Node *map, const Strv *variables, Strv *env) {
     }
 }
 
+/* bitcoinfuzz's example sets LIBFUZZ_RUNS, which would end each campaign at once. */
+static char *env_file_cure(const char *path) {
+    AUTO_FREE char *example = xasprintf("%s.example", path), *dir = path_dirname(path), *text = NULL;
+    AUTO_FREE char *place = text_shell_quote(dir), *name = text_shell_quote(path_basename(path));
+    Error ignored;
+
+    if (input_read(example, &text, &ignored) < 0)
+        return xstrdup("create it, or correct the path");
+    AUTO_FREE char *copy = xasprintf("cd %s && cp %s.example %s", place, name, name);
+    if (startswith(text, "LIBFUZZ_RUNS=") || strstr(text, "\nLIBFUZZ_RUNS="))
+        return xasprintf("copy the example, without its limit on runs: %s && sed -i /^LIBFUZZ_RUNS=/d %s",
+                         copy, name);
+    return xasprintf("copy the example: %s", copy);
+}
+
+/* Every service that lacks a file gets the words of the first, so that they can be shown once. */
+static int refuse_missing(Project *project, const Node *file, const char *path, Error *error) {
+    AUTO_FREE char *fact = xasprintf("env_file: %s does not exist; ", path);
+
+    STRV_FOREACH (said, &project->missing_files)
+        if (strstr(said, fact))
+            return error_set(error, -EINVAL, "%s", said);
+    AUTO_FREE char *cure = env_file_cure(path);
+    const int r = node_error(file, error, "%s%s", fact, cure);
+    strv_add(&project->missing_files, error->message);
+    return r;
+}
+
 static int read_env_file(Project *project, const Node *file, const Strv *outer, Strv *env, Strv *warnings,
                          Error *error) {
     const char *path = node_get_text(file, "path"), *format = node_get_text(file, "format") ?: "";
@@ -33,6 +62,8 @@ static int read_env_file(Project *project, const Node *file, const Strv *outer, 
         return r;
     if (format[0] != '\0' && !streq(format, "raw"))
         return node_error(file, error, "env_file has no format '%s'; write raw, or remove it", format);
+    if (!input_exists(path))
+        return refuse_missing(project, file, path, error);
     if (input_read(path, &text, error) < 0)
         return node_error(file, error, "env_file: %s", error->message);
 

@@ -54,7 +54,7 @@ teardown() {
 
 	rm project/.env
 	run -0 fuzzctl init project
-	contains "$output" 'script cannot run yet' project/.env
+	contains "$output" '3 targets cannot run yet' project/.env
 }
 
 @test "a Compose file of servers gives way to the fuzzers, and a broken one is an error" {

@@ -114,3 +114,14 @@ follow() {
 	box gpasswd -d fuzzpipe docker
 	finds 1 failed 'usermod -aG docker fuzzpipe' -- elsewhere fuzzctl doctor docker
 }
+
+@test "start --all tells of a missing .env once" {
+	box_up
+	box rm /srv/compose/.env
+	configure <<<'sources: [{compose: /srv/compose}]'
+	for build in '' --build; do
+		run -78 box fuzzctl start --all $build
+		same "${#lines[@]}" 1
+		contains "$output" '/srv/compose/.env does not exist' 'cp .env.example .env'
+	done
+}
