@@ -70,7 +70,9 @@ static void print_example(const Example *example) {
 }
 
 static void print_range(const char *label, const char *last_good, const char *first_bad) {
-    if (last_good && first_bad)
+    if (last_good && first_bad && streq(last_good, first_bad))
+        output_line("  %-11s a rebuild of %s", label, format_revision(first_bad).text);
+    else if (last_good && first_bad)
         output_line("  %-11s %s..%s", label, format_revision(last_good).text,
                     format_revision(first_bad).text);
     else if (first_bad)

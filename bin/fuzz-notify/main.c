@@ -67,6 +67,14 @@ static bool says(const json_t *event, const char *key, const char *value) {
     return streq(json_get_text(event, key) ?: "", value);
 }
 
+static char *range_in_brief(const char *good, const char *bad) {
+    if (!good || !bad)
+        return xstrdup("");
+    if (streq(good, bad))
+        return xasprintf(" (came with a rebuild of %s)", format_revision(bad).text);
+    return xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text);
+}
+
 /* A chat service shows only the text, so that has the start of each module's answer. */
 static char *answers_in_brief(const json_t *answers) {
     CLEANUP(strv_done) Strv parts = { 0 };
@@ -88,16 +96,14 @@ static char *headline(const json_t *event) {
     const bool is_back = json_is_true(json_object_get(event, "regression"));
     const char *good = json_get_text(event, is_back ? "regression_last_good_revision" : "last_good_revision");
     const char *bad = json_get_text(event, is_back ? "regression_first_bad_revision" : "first_bad_revision");
-    AUTO_FREE char *range =
-        good && bad ? xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text)
-                    : NULL;
+    AUTO_FREE char *range = range_in_brief(good, bad);
     AUTO_FREE char *answers = answers_in_brief(json_object_get(event, "answers"));
 
     if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
         return xasprintf("%s %" PRId64 " in %s: %s%s%s",
                          says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "",
-                         range ?: "", answers);
+                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range,
+                         answers);
     if (says(event, "event", "modules"))
         return xasprintf("Check the modules of %s: %s", target,
                          json_get_text(event, "problem") ?: "no reason given");
