@@ -169,7 +169,9 @@ int keep_try(Work *work, const Target *target, const char *revision) {
     if (r < 0)
         return r;
     const bool is_same = last && streq(last->digest, digest);
-    if (is_same && !update->force && streq(last->revision ?: "", revision ?: ""))
+    /* A program that is the same may load modules that are not. */
+    const bool is_forced = update->force || (work->no_cache && !is_image);
+    if (is_same && !is_forced && streq(last->revision ?: "", revision ?: ""))
         return false;
     r = write_trial(work, target,
                     &(KeptBuild){ .number = number,
@@ -231,17 +233,44 @@ void keep_restore(const Work *work, const Target *target) {
         log_warning("cannot go back to the last good image of %s: %s", target->name, error.message);
 }
 
+/* Adds the revisions at which the target's open bugs were found, and the digests of those builds. */
+static int list_needed(Db *db, const char *target, Strv *revisions, Strv *digests) {
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+
+    int r = bug_list(db, target, NULL, &bugs);
+    LIST_FOREACH (bug, &bugs) {
+        CLEANUP(example_list_done) ExampleList examples = { 0 };
+        if (r < 0 || !bug->revision || (bug->status != BUG_NEW && bug->status != BUG_REPORTED))
+            continue;
+        strv_add(revisions, bug->revision);
+        r = example_list(db, bug->id, &examples);
+        LIST_FOREACH (example, &examples)
+            if (example->digest)
+                strv_add(digests, example->digest);
+    }
+    return r;
+}
+
+/* Rebuilding by age gives one revision a build a night. Of those, the oldest stays, and the oldest with
+ * each of the digests. */
+static bool is_needed(const KeptList *kept, const KeptBuild *build, const Strv *revisions,
+                      const Strv *digests) {
+    if (!build->revision || !strv_contains(revisions, build->revision))
+        return false;
+    for (const KeptBuild *older = build + 1; older < kept->items + kept->count; older++)
+        if (streq(older->revision ?: "", build->revision) &&
+            (streq(older->digest, build->digest) || !strv_contains(digests, build->digest)))
+            return false;
+    return true;
+}
+
 void keep_prune(Update *update, const char *target, bool retired) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target);
-    CLEANUP(bug_list_done) BugList bugs = { 0 };
-    CLEANUP(strv_done) Strv needed = { 0 };
+    CLEANUP(strv_done) Strv revisions = { 0 }, digests = { 0 };
 
-    if (bug_list(update->db, target, NULL, &bugs) < 0)
+    if (list_needed(update->db, target, &revisions, &digests) < 0)
         return;
-    LIST_FOREACH (bug, &bugs)
-        if (bug->revision && (bug->status == BUG_NEW || bug->status == BUG_REPORTED))
-            strv_add(&needed, bug->revision);
     for (size_t i = retired ? 0 : ALWAYS_KEPT; i < kept.count; i++)
-        if (retired || !strv_contains(&needed, kept.items[i].revision ?: ""))
+        if (retired || !is_needed(&kept, &kept.items[i], &revisions, &digests))
             remove_build(update, target, kept.items[i].number, !kept.items[i].program);
 }

@@ -227,7 +227,7 @@ static int run(Update *update, Mode mode) {
 }
 
 int main(int argc, char **argv) {
-    CLEANUP(update_done) Update update = { .signals = -1, .lock = -1, .claim = -1 };
+    CLEANUP(update_done) Update update = { .began = time_now(), .signals = -1, .lock = -1, .claim = -1 };
     Mode mode = MODE_UPDATE;
     const int status = options_parse(argc, argv, &update, &mode);
     return cli_exit(status == CLI_CONTINUE ? run(&update, mode) : status);

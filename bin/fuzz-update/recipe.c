@@ -63,3 +63,7 @@ Strv recipe_build(const Config *config, const SourceConfig *source) {
         strv_add_all(&command, "zig", "build", "-Doptimize=ReleaseSafe", "install", "fuzz-metadata");
     return command;
 }
+
+const char *recipe_no_cache_flag(const SourceConfig *source) {
+    return source->build.count == 0 && streq(source->kind, "compose") ? "--no-cache" : NULL;
+}

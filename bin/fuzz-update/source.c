@@ -35,7 +35,7 @@ static bool needs_build(const Work *work, const Target *target) {
     const Update *update = work->update;
     CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
 
-    if (update->force || target_is_unbuilt(&update->config, target))
+    if (update->force || age_is_due(work, target->name) || target_is_unbuilt(&update->config, target))
         return true;
     return !update->missing && (!work->revision || work->dirty || !is_of_source(work, &kept) ||
                                 !streq(kept.items[0].revision ?: "", work->revision));
@@ -106,6 +106,8 @@ static void take_up(Work *work, const TargetList *list, const Strv *group) {
         }
         if (is_new)
             hand_over(work->update, target->name);
+        if (work->no_cache)
+            age_reset(work, target->name);
         keep_prune(work->update, target->name, false);
         report_success(work, target->name, is_new ? "built" : "current");
     }
@@ -171,9 +173,13 @@ static char *expand(const Work *work, const Target *target, const char *word) {
 /* For one target, or with NULL for the whole source. */
 static int run_for(Work *work, const Target *target) {
     CLEANUP(strv_done) Strv command = { 0 };
+    const char *flag = work->no_cache ? recipe_no_cache_flag(work->source) : NULL;
 
-    STRV_FOREACH (word, &work->build)
+    STRV_FOREACH (word, &work->build) {
+        if (flag && command.count + 1 == work->build.count)
+            strv_add(&command, flag);
         strv_take(&command, expand(work, target, word));
+    }
     return step_run(work, target ? target->name : work->folder, &command, true);
 }
 
@@ -197,6 +203,13 @@ static int check_services(Work *work, const Strv *names) {
     return 0;
 }
 
+static bool any_is_due(const Work *work, const Strv *names) {
+    STRV_FOREACH (name, names)
+        if (age_is_due(work, name))
+            return true;
+    return names->count == 0 && age_is_due(work, NULL);
+}
+
 /* A command may fail after it has given an image's name to a new one. */
 static void build_some(Work *work, const TargetList *list, const Strv *names, bool whole) {
     CLEANUP(strv_done) Strv before = { 0 };
@@ -206,6 +219,7 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
             AUTO_FREE char *digest = image_of(work, target);
             env_set(&before, target->name, digest);
         }
+    work->no_cache = any_is_due(work, names);
     buffer_clear(&work->log);
     /* Compose cannot mend what keeps a service from running, though a project's own command may. */
     int r = (work->source->build.count == 0 ? check_services(work, names) : 0) ?: output_open(work);

@@ -33,12 +33,13 @@ static void add_switch(Strv *argv, Owner owner) {
               getenv("PATH") ?: "/usr/bin:/bin");
 }
 
-static Strv as_owner(Owner owner, const char *directory, const Strv *command) {
+static Strv as_owner(Owner owner, const char *directory, bool no_cache, const Strv *command) {
     Strv argv = { 0 };
 
     if (geteuid() == 0 && owner.uid != 0)
         add_switch(&argv, owner);
     strv_add_all(&argv, "env", "-C", directory, "GIT_TERMINAL_PROMPT=0");
+    strv_addf(&argv, "FUZZPIPE_NO_CACHE=%s", no_cache ? "1" : "");
     /* A unit of the system has none, and Go builds nothing without a place for its cache. */
     const struct passwd *user = getenv("HOME") ? NULL : getpwuid(owner.uid);
     if (user)
@@ -48,7 +49,7 @@ static Strv as_owner(Owner owner, const char *directory, const Strv *command) {
 }
 
 int step_capture(Owner owner, const char *directory, const Strv *command, Buffer *out, Buffer *err) {
-    CLEANUP(strv_done) Strv argv = as_owner(owner, directory, command);
+    CLEANUP(strv_done) Strv argv = as_owner(owner, directory, false, command);
     return process_capture(&argv, 10 * MINUTE, out, err);
 }
 
@@ -156,7 +157,7 @@ static int attend(Work *work, const char *label, pid_t pid, int *output, int64_t
 int step_run(Work *work, const char *label, const Strv *command, bool is_build) {
     const int64_t timeout = work->source->build_timeout ?: DEFAULT_TIMEOUT;
     AUTO_FREE char *words = strv_join(command, " ");
-    CLEANUP(strv_done) Strv argv = as_owner(work->owner, work->folder, command);
+    CLEANUP(strv_done) Strv argv = as_owner(work->owner, work->folder, work->no_cache, command);
     int ends[2];
 
     buffer_clear(&work->log);

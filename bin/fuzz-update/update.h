@@ -16,6 +16,7 @@ typedef struct Update {
     bool json;
     Strv names;
 
+    int64_t began;
     Config config;
     Owner keeper; /* of the state directory */
     Db *db;
@@ -36,16 +37,28 @@ typedef struct Work {
     char *output; /* what $OUT stands for in it, or NULL */
     char *revision;
     bool dirty;
-    Buffer log; /* of the last command */
+    bool no_cache; /* the build at hand is one by age */
+    Buffer log;    /* of the last command */
     Error error;
 } Work;
 
 /* source.c: updates and builds these targets of a source, or with NULL all. */
 void source_update(Update *update, const SourceConfig *source, const Strv *names);
 
+/* age.c: rebuild-after. */
+
+/* Whether the target, or with NULL one that has never been built, is to be built without a cache. */
+bool age_is_due(const Work *work, const char *target);
+
+/* Notes that it has been. */
+void age_reset(const Work *work, const char *target);
+
 /* recipe.c */
 char *recipe_folder(const SourceConfig *source);
 Strv recipe_build(const Config *config, const SourceConfig *source);
+
+/* What a build without a cache puts before the last word of that command, or NULL. */
+const char *recipe_no_cache_flag(const SourceConfig *source);
 
 /* output.c: makes and removes work->output, for a source that needs one. */
 int output_open(Work *work);

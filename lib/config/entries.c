@@ -67,7 +67,7 @@ static int read_build_cpus(const char *key, const Node *value, void *field, Erro
     return key_read_number(key, value, SETTING_CPUS, 10, "a number of cores, like 2 or 0.5", field, error);
 }
 
-static int read_build_timeout(const char *key, const Node *value, void *field, Error *error) {
+static int read_span(const char *key, const Node *value, void *field, Error *error) {
     return key_read_number(key, value, SETTING_DURATION, SECOND, "a time from one second, like 90m", field,
                            error);
 }
@@ -92,7 +92,8 @@ static const Key source_keys[] = {
     { "build", key_read_words, offsetof(SourceConfig, build) },
     { "checkout", key_read_path, offsetof(SourceConfig, checkout) },
     { "build-cpus", read_build_cpus, offsetof(SourceConfig, build_millicores) },
-    { "build-timeout", read_build_timeout, offsetof(SourceConfig, build_timeout) },
+    { "build-timeout", read_span, offsetof(SourceConfig, build_timeout) },
+    { "rebuild-after", read_span, offsetof(SourceConfig, rebuild_after) },
     { 0 },
 };
 
@@ -137,6 +138,10 @@ static int check_name(const Node *place, const char *name, Error *error) {
     return 0;
 }
 
+bool source_can_build(const SourceConfig *source) {
+    return source->build.count > 0 || !streq(source->kind, "directory");
+}
+
 static int read_source(const Node *node, SourceConfig *source, Error *error) {
     source->origin = node_place(node);
     const int r = keys_read("a source", node, source_keys, source, NULL, error);
@@ -151,6 +156,8 @@ static int read_source(const Node *node, SourceConfig *source, Error *error) {
                           has_host_path ? "host-path" : "profiles");
     if (!streq(source->kind, "go") && source->tags.count > 0)
         return node_error(node, error, "only a go source takes tags; remove it");
+    if (source->rebuild_after > 0 && !source_can_build(source))
+        return node_error(node, error, "rebuild-after has no command to run; add build:, or remove it");
     STRV_FOREACH (tag, &source->tags)
         if (strpbrk(tag, ", "))
             return node_error(node, error, "a tag cannot be '%s'; write several like [one, two]", tag);

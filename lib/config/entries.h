@@ -19,6 +19,7 @@ struct SourceConfig {
     char *checkout;
     int64_t build_millicores;
     int64_t build_timeout;
+    int64_t rebuild_after;
 };
 
 struct TargetConfig {
@@ -38,6 +39,9 @@ struct TargetConfig {
     Strv dialect; /* differential: */
     Settings settings;
 };
+
+/* Whether it has a build command, of its own or by its kind. */
+bool source_can_build(const SourceConfig *source);
 
 /* Each takes a whole Config as its field. */
 KeyReader config_read_sources;

@@ -17,10 +17,6 @@ static bool matches_any(const Strv *patterns, const char *name) {
     return false;
 }
 
-bool source_can_build(const SourceConfig *source) {
-    return source->build.count > 0 || !streq(source->kind, "directory");
-}
-
 char *scan_program_directory(const Scan *scan, const SourceConfig *source, const char *name,
                              const char *built) {
     CLEANUP(kept_list_done) KeptList kept = { 0 };

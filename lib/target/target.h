@@ -70,9 +70,6 @@ typedef enum TargetView {
 int target_list_source(const Config *config, const SourceConfig *source, TargetView view,
                        TargetList *ret_list, Error *error);
 
-/* Whether it has a build command, of its own or by its kind. */
-bool source_can_build(const SourceConfig *source);
-
 /* The targets of one Compose file, or of its folder, with the built-in settings. */
 int target_list_compose(const char *path, TargetList *ret_list, Error *error);
 

@@ -208,3 +208,48 @@ life() {
 	commit '$a /* more */' parser.c
 	eventually as dev sh -c "campaign-db show --json parser | jq -e '.attempts[-1].revision == \"$revision\"'"
 }
+
+@test "an image is rebuilt by age without Docker's cache, and campaigns and rechecks get the new module" {
+	PATH=$PATH:$TOP/build/tools/bin needs docker-compose socat
+	box_up --docker
+	box install /dev/stdin /usr/local/bin/docker-compose <"$(PATH=$TOP/build/tools/bin:$PATH command -v docker-compose)"
+	copy_in "$DATA/update/tracking" /srv/upstream .
+	box env -C /srv/upstream ./pack
+	publish
+	box usermod -aG docker dev
+	echo sound | put /srv/module
+	box systemd-run -q -u branch socat -U TCP-LISTEN:8099,bind=127.0.0.1,fork,reuseaddr OPEN:/srv/module
+	eventually box socat -u TCP:127.0.0.1:8099 -
+	module() { box docker run --rm --network none --entrypoint /bin/bash tracking -c 'echo "$(</module)"'; }
+	age() { box sh -c "sed -i 's/\"time\":\"[0-9]*/\"time\":\"2000/' $STATE/builds/tracker/rebuilt.json"; }
+
+	follow 'compose: /srv/project, rebuild-after: 1d'
+	box fuzzctl update --all
+	box fuzzctl start --all
+	eventually holds tracker '.executions > 0'
+
+	echo faulty | put /srv/module
+	commit '$a LABEL round=2' Dockerfile
+	box fuzzctl update --all
+	same "$(module)" sound
+	age
+	run -0 box fuzzctl update --all
+	contains "$output" 'build --no-cache tracker' "tracker is built at ${revision:0:12}"
+	PATIENCE=300 eventually bug_holds tracker '.status == "new"'
+	box fuzzctl stop --all
+
+	# The cache now holds both modules, and must not bring the older back.
+	commit '$a LABEL round=3' Dockerfile
+	box fuzzctl update --all
+	same "$(module)" faulty
+
+	echo sound | put /srv/module
+	follow 'compose: /srv/project, rebuild-after: 1d, build: [sh, -c, "docker-compose build ${FUZZPIPE_NO_CACHE:+--no-cache}"]'
+	run -0 box fuzzctl update --all
+	contains "$output" 'tracker is current'
+	age
+	box fuzzctl update --all
+	same "$(module)" sound
+	box fuzzctl start tracker
+	PATIENCE=300 eventually bug_holds tracker '.status == "fixed"'
+}

@@ -1,0 +1,41 @@
+/* When each target was last built without a cache, and whether it is time again. */
+#include "base/file.h"
+#include "base/text.h"
+#include "event/json.h"
+#include "update.h"
+
+/* In a target's directory of builds. */
+#define AGE_FILE "rebuilt.json"
+
+/* A timer is never exactly a period apart, and one night a year is an hour short. */
+#define EARLY_MAX (3 * HOUR)
+
+bool age_is_due(const Work *work, const char *target) {
+    const int64_t limit = work->source->rebuild_after;
+
+    if (limit == 0 || work->update->missing)
+        return false;
+    AUTO_FREE char *path = target ? kept_path(work->update->config.state, target, AGE_FILE) : NULL;
+    AUTO_JSON json_t *record = path ? json_load_file(path, 0, NULL) : NULL;
+    const int64_t then = json_get_time(record, "time");
+
+    /* A time that is still to come was noted by a wrong clock. */
+    if (then == ABSENT || then > time_now() ||
+        !streq(json_get_text(record, "source") ?: "", work->source->path))
+        return true;
+    return work->update->began - then >= limit - MIN(limit / 10, EARLY_MAX);
+}
+
+/* Ages run from one update's start to another's, so the time that builds take does not count. */
+void age_reset(const Work *work, const char *target) {
+    AUTO_FREE char *path = kept_path(work->update->config.state, target, AGE_FILE);
+    AUTO_JSON json_t *record = must_have(json_object());
+    ACT_AS(work->update->keeper);
+
+    json_put_text(record, "source", work->source->path);
+    json_put_time(record, "time", work->update->began);
+    AUTO_FREE char *text = json_format(record);
+    const int r = file_replace(path, text, strlen(text), 0664);
+    if (r < 0)
+        log_warning("cannot write %s: %s; the next update will build %s again", path, strerror(-r), target);
+}

@@ -1,0 +1,5 @@
+services:
+  tracker:
+    image: tracking
+    build: {context: ., network: host}
+    volumes: [./docker:/data]
