@@ -35,12 +35,13 @@ static char *yaml_quote(const char *text) {
 }
 
 static char *source_entry(const char *kind, const char *quoted) {
-    return xasprintf(
-        "  - %s: %s\n"
-        "    # exclude: [\"slow_*\"]\n"
-        "%s",
-        kind, quoted,
-        streq(kind, "directory") ? "" : "    # update: [git, pull, --ff-only]   # for 'fuzzctl update'\n");
+    return xasprintf("  - %s: %s\n"
+                     "    # exclude: [\"slow_*\"]\n"
+                     "%s",
+                     kind, quoted,
+                     streq(kind, "directory") || streq(kind, "bitcoinfuzz")
+                         ? ""
+                         : "    # update: [git, pull, --ff-only]   # for 'fuzzctl update'\n");
 }
 
 static char *program_entry(const char *path, const char *quoted, const char *engine) {
@@ -94,6 +95,17 @@ bool draft_is_in(const Draft *draft, const Config *config) {
     const TargetConfig *target = own->target_count > 0 ? config_target(config, own->targets->name) : NULL;
     return target && target->command.count > 0 &&
            is_same_file(target->command.items[0], own->targets->command.items[0]);
+}
+
+bool has_compose_source(const Config *config, const char *dir) {
+    for (size_t i = 0; i < config->source_count; i++) {
+        const SourceConfig *source = &config->sources[i];
+        AUTO_FREE char *parent = path_dirname(source->path);
+        const bool is_file = endswith(source->path, ".yml") || endswith(source->path, ".yaml");
+        if (streq(source->kind, "compose") && is_same_file(is_file ? parent : source->path, dir))
+            return true;
+    }
+    return false;
 }
 
 int draft_write(const Draft *draft, Error *error) {

@@ -26,6 +26,9 @@ int draft_make(const Destination *destination, const char *kind, const char *pat
 /* Whether config has the draft's source or program already. */
 bool draft_is_in(const Draft *draft, const Config *config);
 
+/* Whether config has a Compose source that is that folder, or a file in it. */
+bool has_compose_source(const Config *config, const char *dir);
+
 /* -EEXIST if anything has that name, even a dangling link. */
 int draft_write(const Draft *draft, Error *error);
 

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "cli/config-options.h"
 #include "cli/output.h"
+#include "compose/project.h"
 #include "config/entries.h"
 #include "init.h"
+#include "target/source.h"
 
 enum {
     NAMES_SHOWN = 8
@@ -16,8 +18,8 @@ enum {
 static const char help[] =
     "Usage: fuzz-init [OPTION]... PATH\n"
     "Write a first configuration for a Compose project, a folder of fuzzers, one fuzzer,\n"
-    "a cargo-fuzz crate, a Go module or a Lodestar checkout. If there is one already, print\n"
-    "the lines to add.\n"
+    "a cargo-fuzz crate, a Go module, or a checkout of Lodestar or bitcoinfuzz. If there is\n"
+    "one already, print the lines to add.\n"
     "\n"
     "      --config FILE    write this file\n"
     "      --system         write the system's configuration\n"
@@ -34,6 +36,12 @@ static int options_parse(int argc, char **argv, ConfigChoice *choice) {
     return optind + 1 < argc ? cli_usage("unexpected argument '%s'", argv[optind + 1]) : CLI_CONTINUE;
 }
 
+/* The folder, if the draft is of a native build of bitcoinfuzz; or NULL. */
+static const char *native_checkout(const Draft *draft) {
+    const SourceConfig *source = draft->config.source_count > 0 ? draft->config.sources : NULL;
+    return source && streq(source->kind, "bitcoinfuzz") ? source->path : NULL;
+}
+
 static void describe(const char *path, const Draft *draft) {
     const TargetList *targets = &draft->targets;
     CLEANUP(buffer_done) Buffer names = { 0 };
@@ -48,6 +56,11 @@ static void describe(const char *path, const Draft *draft) {
         output_line("%s is %s, with %zu target%s: %s%s", path, draft->what, targets->count,
                     targets->count == 1 ? "" : "s", buffer_text(&names),
                     targets->count > NAMES_SHOWN ? ", ..." : "");
+    if (native_checkout(draft) && project_lies_in(native_checkout(draft)))
+        output_line("To run its containers instead, name its Compose file.");
+    if (draft->config.target_count > 0 && streq(path_basename(path), BITCOINFUZZ_PROGRAM))
+        log_warning("no " BITCOINFUZZ_DRIVER " lies beside it to name its targets; name the program in its "
+                    "checkout, or set FUZZ in the target's env:");
 }
 
 static void print_addition(const Draft *draft, const Config *present) {
@@ -62,6 +75,8 @@ static void print_addition(const Draft *draft, const Config *present) {
     if (!is_source && config_target(present, draft->config.targets->name))
         output_line("It has a target called %s already, so give this one another name.",
                     draft->config.targets->name);
+    if (native_checkout(draft) && has_compose_source(present, native_checkout(draft)))
+        output_line("Remove its compose: source for this checkout, whose targets have the same names.");
     if (present->path && present->defaults.keep_going == ABSENT)
         output_line("To fuzz on after a crash, also set 'keep-going: true' under defaults:.");
 }

@@ -37,6 +37,17 @@ static bool is_go_module(const SourceConfig *source) {
     return file_mentions(source->path, "go.mod", "module");
 }
 
+/* Without its program, a checkout is a Compose project. */
+static bool has_built_bitcoinfuzz(const char *dir) {
+    AUTO_FREE char *program = path_join(dir, BITCOINFUZZ_PROGRAM),
+                   *driver = path_join(dir, BITCOINFUZZ_DRIVER);
+    return input_exists(driver) && probe_file(program) > PROBE_OTHER;
+}
+
+static bool is_bitcoinfuzz(const SourceConfig *source) {
+    return has_built_bitcoinfuzz(source->path);
+}
+
 static bool is_compose(const SourceConfig *source) {
     return project_lies_in(source->path) || endswith(source->path, ".yml") || endswith(source->path, ".yaml");
 }
@@ -55,6 +66,8 @@ static const Kind kinds[] = {
     { "compose", "a Compose project", is_compose, false },
     { "directory", "a folder of fuzzers", is_folder, false },
 };
+
+static const Kind bitcoinfuzz = { "bitcoinfuzz", "a native build of bitcoinfuzz", is_bitcoinfuzz, false };
 
 /* A complaint may start with a line of the file that is not written yet. */
 static const char *without_origin(const char *message, const SourceConfig *source) {
@@ -123,6 +136,28 @@ static int recognise_program(const Destination *destination, const char *path, D
                ?: target_list(&draft->config, &draft->targets, error);
 }
 
+/* The checkout whose program is at path, or behind that link; or NULL. */
+static char *checkout_of(const char *path) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    const char *const candidates[] = { path, real ?: path };
+
+    for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
+        AUTO_FREE char *dir = path_dirname(candidates[i]);
+        if (streq(path_basename(candidates[i]), BITCOINFUZZ_PROGRAM) && has_built_bitcoinfuzz(dir))
+            return TAKE(dir);
+    }
+    return NULL;
+}
+
+/* Whoever runs a checkout's containers already has not changed their mind by building it. */
+static bool is_run_by_compose(const Destination *destination, const char *dir) {
+    CLEANUP(config_done) Config present = { 0 };
+    Error ignored;
+
+    return config_load(&(ConfigChoice){ destination->path, destination->scope }, &present, &ignored) == 0 &&
+           has_compose_source(&present, dir);
+}
+
 int recognise(const Destination *destination, const char *path, Draft *draft, Error *error) {
     AUTO_FREE char *parent = path_dirname(path);
     const char *name = path_basename(path);
@@ -130,6 +165,11 @@ int recognise(const Destination *destination, const char *path, Draft *draft, Er
 
     if (stat(path, &st) < 0 || (S_ISDIR(st.st_mode) && access(path, R_OK | X_OK) < 0))
         return input_error(error, negative_errno(), path);
+    AUTO_FREE char *checkout = S_ISDIR(st.st_mode) ? NULL : checkout_of(path);
+    if (checkout || (has_built_bitcoinfuzz(path) && !is_run_by_compose(destination, path))) {
+        const int r = try_kind(destination, &bitcoinfuzz, checkout ?: path, draft, error);
+        return r > 0 ? 0 : r ?: error_set(error, -EINVAL, "%s gives no target", path);
+    }
     if (S_ISDIR(st.st_mode) || endswith(name, ".yml") || endswith(name, ".yaml"))
         return recognise_source(destination, path, draft, error);
     if (streq(name, "Cargo.toml") || streq(name, "build.zig") || streq(name, "go.mod"))

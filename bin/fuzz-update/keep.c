@@ -30,17 +30,28 @@ static int open_as_owner(const Work *work, const char *path, int flags) {
     return fd < 0 ? negative_errno() : fd;
 }
 
-static int copy_file(const Work *work, const char *from, const char *to) {
+/* Targets that share a file share its copy: bitcoinfuzz has some thirty in one large program. */
+static int copy_file(Work *work, const char *from, const char *to) {
     AUTO_CLOSE int in = open_as_owner(work, from, 0);
     struct stat st;
 
     if (in < 0 || fstat(in, &st) < 0 || !S_ISREG(st.st_mode))
         return in < 0 ? in : -EBADFD;
+    AUTO_FREE char *identity = xasprintf("%ju:%ju:%jd.%ld", (uintmax_t) st.st_dev, (uintmax_t) st.st_ino,
+                                         (intmax_t) st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+    const char *earlier = env_get(&work->copies, identity);
+    if (earlier && link(earlier, to) == 0)
+        return 0;
+
     AUTO_CLOSE int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (out < 0)
         return negative_errno();
-    const int r = fd_copy(in, out);
-    return r ?: fchmod(out, st.st_mode & 0111 ? 0755 : 0644) < 0 || fsync(out) < 0 ? negative_errno() : 0;
+    int r = fd_copy(in, out);
+    if (r == 0 && (fchmod(out, st.st_mode & 0111 ? 0755 : 0644) < 0 || fsync(out) < 0))
+        r = negative_errno();
+    if (r == 0)
+        env_set(&work->copies, identity, to);
+    return r;
 }
 
 /* What a build replaces, and the program needs: itself, its OSS-Fuzz files, its replayer and libraries. */
@@ -219,6 +230,8 @@ static void remove_build(const Update *update, const char *target, int64_t numbe
 }
 
 void keep_reject(Work *work, const Target *target) {
+    /* The next trial puts other files under the same names. */
+    strv_done(&work->copies);
     remove_build(work->update, target->name, trial_number(&work->update->config, target->name),
                  target->runner == RUNNER_DOCKER);
 }

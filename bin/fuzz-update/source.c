@@ -12,6 +12,7 @@ static void work_done(Work *work) {
     free(work->folder);
     strv_done(&work->build);
     free(work->revision);
+    strv_done(&work->copies);
     buffer_done(&work->log);
 }
 
@@ -67,11 +68,13 @@ static void adopt(Work *work) {
 }
 
 static bool run_the_same(const Target *a, const Target *b) {
+    if (a->runner == RUNNER_NATIVE && b->runner == RUNNER_NATIVE)
+        return streq(a->command.items[0], b->command.items[0]);
     return a->container.image && b->container.image && streq(a->container.image, b->container.image);
 }
 
-/* Services that run one image are built together, and stand or fall together. So do those of the wanted
- * targets, or with NULL of all, that have one problem, which is then told once. */
+/* Targets that run one image or program are built together, and stand or fall together. So do those of the
+ * wanted targets, or with NULL of all, that have one problem, which is then told once. */
 static Strv group_of(const TargetList *list, const Target *target, const Strv *wanted) {
     Strv group = { 0 };
 

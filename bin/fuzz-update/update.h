@@ -38,6 +38,7 @@ typedef struct Work {
     char *revision;
     bool dirty;
     bool no_cache; /* the build at hand is one by age */
+    Strv copies;   /* IDENTITY=PATH for each file of the project that has been copied */
     Buffer log;    /* of the last command */
     Error error;
 } Work;

@@ -171,7 +171,10 @@ static void print_findings(const Foreground *run, const Summary *summary) {
     if (summary->campaign.crash_count > FINDINGS_SHOWN)
         output_line("All of them: fuzzctl crashes %" PRId64, summary->campaign.id);
     if (crashes->count > 0 && crashes->items[0].kept) {
-        const bool takes_file = run->target.runner == RUNNER_NATIVE && streq(run->target.engine, "libfuzzer");
+        /* bitcoinfuzz's program needs its variable and its folder too. */
+        const bool takes_file = run->target.runner == RUNNER_NATIVE &&
+                                streq(run->target.engine, "libfuzzer") &&
+                                !streq(run->target.source, "bitcoinfuzz");
         AUTO_FREE char *program = takes_file ? text_shell_quote(run->target.command.items[0])
                                              : xasprintf("fuzz-exec %" PRId64, summary->campaign.id);
         AUTO_FREE char *input = text_shell_quote(crashes->items[0].path);

@@ -83,6 +83,7 @@ static const Key source_keys[] = {
     { "lodestar", read_kind, 0 },
     { "cargo-fuzz", read_kind, 0 },
     { "go", read_kind, 0 },
+    { "bitcoinfuzz", read_kind, 0 },
     { "include", key_read_texts, offsetof(SourceConfig, include) },
     { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
     { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
@@ -139,7 +140,8 @@ static int check_name(const Node *place, const char *name, Error *error) {
 }
 
 bool source_can_build(const SourceConfig *source) {
-    return source->build.count > 0 || !streq(source->kind, "directory");
+    return source->build.count > 0 ||
+           !(streq(source->kind, "directory") || streq(source->kind, "bitcoinfuzz"));
 }
 
 static int read_source(const Node *node, SourceConfig *source, Error *error) {

@@ -11,7 +11,7 @@ static const struct {
 } sources[] = {
     { "cargo-fuzz", cargo_source_read },    { "compose", compose_source_read },
     { "directory", directory_source_read }, { "go", go_source_read },
-    { "lodestar", lodestar_source_read },
+    { "lodestar", lodestar_source_read },   { "bitcoinfuzz", bitcoinfuzz_source_read },
 };
 
 static int scan_source(Scan *scan, const SourceConfig *source, Error *error) {

@@ -17,11 +17,16 @@ typedef struct Scan {
 /* Adds a source's targets to scan. Fails only if the source as a whole cannot be read. */
 typedef int SourceReader(Scan *scan, const SourceConfig *source, Error *error);
 
+SourceReader bitcoinfuzz_source_read;
 SourceReader cargo_source_read;
 SourceReader compose_source_read;
 SourceReader directory_source_read;
 SourceReader go_source_read;
 SourceReader lodestar_source_read;
+
+/* In a checkout of bitcoinfuzz: the one program, and the file that names its targets. */
+#define BITCOINFUZZ_PROGRAM "bitcoinfuzz"
+#define BITCOINFUZZ_DRIVER "driver.cpp"
 
 /* The folders with cargo-fuzz's Cargo.toml, and with Lodestar's build.zig. The caller frees them. */
 char *cargo_fuzz_directory(const SourceConfig *source);

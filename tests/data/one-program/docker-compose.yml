@@ -1,0 +1,3 @@
+services:
+  calm: {build: ., env_file: .env, environment: {ASAN_OPTIONS: detect_leaks=0}}
+  faulty: {build: ., env_file: .env}
