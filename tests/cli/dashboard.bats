@@ -189,3 +189,36 @@ targets() {
 	eventually not shows body targtes
 	same "$(complaints)" ''
 }
+
+@test "a mismatch has its table of answers, and a campaign shows which modules still answer" {
+	campaign_setup
+	install "$EXAMPLES/compose/fuzzer" fuzzer
+	touch library
+	mkdir seeds
+	printf tally:compute/72/ >seeds/gamma
+	configure <<-END
+		budget: {helpers: 1}
+		targets: {script: {command: [./fuzzer], seeds: seeds, env: {FUZZ: script, GAMMA_LIBRARY: $PWD/library}}}
+	END
+	run -1 fuzzctl run script
+	rm library
+	touch fuzzer
+	fuzzctl triage
+	open_dashboard
+
+	eventually shows .targets 'Gamma has stopped answering'
+	shows .facts '1 target broken'
+	visit "$SITE#/campaigns/1"
+	eventually shows '[aria-label=Modules]' TALLY_LITE 'has stopped answering'
+	shows '[aria-label=Settings]' 'Alpha, Beta, Delta, Epsilon, Gamma'
+
+	visit "$SITE#/bugs/1"
+	answers='[aria-label="Each module, asked alone"] tbody'
+	eventually shows main 'Gamma disagrees with 3 others' 'No answer any more from Gamma' 'Sign in to see the answers'
+	same "$(text "$answers" | xargs)" 'Alpha majority answer 1 Beta majority answer 1 Delta no answer Epsilon majority answer 1 Gamma suspect answer 2'
+	lacks "$(curl -sS --noproxy '*' "${SITE}bugs" "${SITE}bugs/1")" '"result"'
+	sign_in
+	eventually not shows "$answers" 'answer 1'
+	same "$(text "$answers" | xargs)" 'Alpha majority 3 Beta majority 3 Delta no answer Epsilon majority 3 Gamma suspect 4'
+	same "$(complaints)" ''
+}

@@ -159,6 +159,25 @@ unknown_examples() (
 	amtool check-config am.yml
 }
 
+@test "a differential fuzzer's bug names its suspect, and another such fuzzer is described" {
+	configure <<<"targets: {script: {command: [$EXAMPLES/compose/fuzzer], env: {FUZZ: script}}}"
+	run -0 pasted 'fuzzpipe-differential.7: fuzz-triage modules'
+	contains "$output" 'Epsilon  REFERENCE'
+	mkdir -p state/found
+	printf 'tally:compute/23*' >state/found/crash-1
+	crashwatch --once state/found | campaign-db ingest --target script
+	fuzzctl triage
+	mapfile -t shown < <(example 'fuzzpipe-differential.7: Bug 1')
+	contains "$(fuzzctl bug show 1)" "${shown[@]}"
+
+	clang -fsanitize=fuzzer -DFOREIGN -o decode "$DATA/triage/voters.c"
+	example 'fuzzpipe-differential.7: BACKENDS' | configure
+	printf a1 >state/found/crash-1
+	crashwatch --once state/found | campaign-db ingest --target decode
+	fuzzctl triage
+	contains "$(fuzzctl bugs decode)" 'One disagrees with 3 others: decode of N bytes'
+}
+
 @test "a round of a branch is planned, run and merged" {
 	cp -r examples/round/project .
 	mkdir project/fuzz

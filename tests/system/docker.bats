@@ -156,8 +156,14 @@ c"
 @test "an unknown module is a setup error, and no finding" {
 	build_image script
 	run -78 box fuzzctl start script --modules NOSUCH
+	contains "$output" "script has no module 'NOSUCH'" 'Delta (TALLY_LITE)'
+	same "$(field 1 '[.state, .exit_reason, .retry_count, .crash_count, .attempt_count] | join(" ")')" 'failed start_failed 0 0 0'
+
+	# Only the driver judges what the project's own files set.
+	box sh -c 'echo MODULES=NOSUCH >>/srv/compose/.env'
+	run -78 box fuzzctl start script
 	contains "$output" "Module 'NOSUCH'"
-	same "$(field 1 '[.state, .exit_reason, .retry_count, .crash_count, .attempt_count] | join(" ")')" 'failed start_failed 0 0 1'
+	same "$(field 2 '[.state, .exit_reason, .retry_count, .crash_count, .attempt_count] | join(" ")')" 'failed start_failed 0 0 1'
 }
 
 @test "a container that ended unobserved is recorded with its real status, and its artifact mirrored" {

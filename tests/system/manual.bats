@@ -92,7 +92,7 @@ prints() {
 	box fuzzctl stop --all
 	same "$(box campaign-db list --json | jq -r .exit_reason | xargs)" 'stopped stopped stopped'
 	pasted 'fuzzpipe-recipes.7: bug export' as dev
-	contains "$(as dev cat bug-1/README.md)" 'mismatch between'
+	contains "$(as dev cat bug-1/README.md)" 'disagrees with' 'Each module, asked alone'
 	run -77 pasted 'fuzzctl.1: repro' box
 	contains "$output" "Assertion \`false' failed"
 

@@ -56,28 +56,3 @@ heard() {
 	eventually box grep -qs '"change":"new"' /srv/out/notices
 	same "$(box jq -r .event /srv/out/notices | xargs)" 'campaign bug'
 }
-
-@test "the Compose example gives one bug for each pair that disagrees, and its engine carries on" {
-	box_up --docker
-	configure <<<'sources: [{compose: /srv/compose}]'
-	build_image script
-	box fuzzctl start script --keep-going
-	export PATIENCE=600
-	eventually holds 1 '.crash_count > .attempt_count + 3'
-	contains "$(box docker top "$(box docker ps -q --filter label=fuzzpipe.campaign=1)")" -ignore_crashes=1
-	eventually bugs_hold 'length >= 3'
-	# Duplicates are counted from the reports of the workers in the container.
-	eventually holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
-	box fuzzctl stop script
-	eventually bugs_hold 'any(.minimised)'
-	box systemctl stop fuzzpipe-triage.service
-	eventually nothing_is_left
-
-	pairs=$(bugs '.[].title | [scan("Alpha|Beta|Delta|Epsilon|Gamma")] | sort | join("-")' | sort | xargs)
-	same "$pairs" 'Alpha-Beta Beta-Epsilon Delta-Epsilon Epsilon-Gamma'
-
-	box fuzzctl bug export 1 /srv/bundle
-	run -77 box env -C /srv/bundle sh -c "$(box sed -n '/^## To reproduce/{n;n;p}' /srv/bundle/README.md)"
-	contains "$output" 'Module: '
-	contains "$(box cat /srv/bundle/README.md)" 'Build: sha256:' 'fuzzpipe-example:script'
-}

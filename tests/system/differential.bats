@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# The Compose example's mismatches, in containers and under systemd.
+
+load ../lib/box
+
+setup() {
+	box_up --docker
+	configure <<-END
+		sources: [{compose: /srv/compose}]
+		budget: {helpers: 1}
+		notify: [{command: [tee, -a, $STATE/notices]}]
+	END
+	export PATIENCE=600
+}
+
+teardown() {
+	box_down
+}
+
+bugs() {
+	box campaign-db bugs --json | jq -rs "$1"
+}
+
+bugs_hold() {
+	[[ $(bugs "$1") == true ]]
+}
+
+# heard JQ-FILTER TEXT: over the list of all notices.
+heard() {
+	[[ $(box jq -rs "$1" "$STATE/notices" 2>/dev/null) == "$2" ]]
+}
+
+nothing_waits() {
+	[[ $(box campaign-db crashes --json | jq -s 'all(.verdict)') == true ]]
+}
+
+# rebuild TARGET FLAG...: a new image, with those switches of the example's.
+rebuild() {
+	mkdir -p "$BATS_TEST_TMPDIR/built"
+	cp -r "$TOP/examples/compose/." "$BATS_TEST_TMPDIR/built"
+	make -sB -C "$BATS_TEST_TMPDIR/built" CPPFLAGS="${*:2}" rootfs.tar
+	box tee /srv/compose/rootfs.tar <"$BATS_TEST_TMPDIR/built/rootfs.tar" >/dev/null
+	build_image "$1"
+}
+
+@test "three faults in three modules are three bugs and three notices, and the engine carries on" {
+	build_image script
+	box fuzzctl start script --keep-going --env ASAN_OPTIONS=symbolize=0
+	eventually holds 1 '.crash_count > .attempt_count + 3'
+	contains "$(box docker top "$(box docker ps -q --filter label=fuzzpipe.campaign=1)")" -ignore_crashes=1
+	eventually holds 1 '.crash_count >= 100'
+	box fuzzctl pause script
+	eventually nothing_waits
+	# A rare fault may take longer than that.
+	bugs_hold 'length >= 3' || { box fuzzctl resume script && eventually bugs_hold 'length >= 3'; }
+	box fuzzctl stop script
+	eventually nothing_waits
+
+	same "$(bugs 'map(.suspects | join(",")) | sort | join(" ")')" 'Alpha Epsilon Gamma'
+	same "$(bugs 'map(.hits) | add')" "$(field 1 .crash_count)"
+	# Duplicates are counted from the reports of the workers in the container.
+	holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
+	eventually heard 'map(select(.event == "bug").suspects[]) | sort | join(" ")' 'Alpha Epsilon Gamma'
+	eventually holds 1 '.module_shares | length == 5 and all(.answers > 0)'
+	eventually bugs_hold 'any(.minimised)'
+	box systemctl stop fuzzpipe-triage.service
+	eventually nothing_is_left
+	echo "# $(field 1 .crash_count) artifacts: $(bugs 'map(.hits) | join(" ")')" >&3
+
+	box fuzzctl bug export 1 /srv/bundle
+	run -77 box env -C /srv/bundle sh -c "$(box sed -n '/^## To reproduce/{n;n;p}' /srv/bundle/README.md)"
+	contains "$output" 'Module: '
+	contains "$(box cat /srv/bundle/README.md)" 'Build: sha256:' 'fuzzpipe-example:script' ' suspect '
+}
+
+@test "an unflushed mismatch gets its suspect, which silence does not clear and a fix does" {
+	rebuild address_parse -DMEND_ALPHA -DMEND_EPSILON
+	box mkdir -p /srv/compose/docker/address_parse/corpus
+	box sh -c 'printf tally:address/1.3. >/srv/compose/docker/address_parse/corpus/seed'
+	box fuzzctl start address_parse --retries 0 --modules Beta,Delta,Epsilon,Gamma
+	eventually holds 1 '.ended_at and .module_shares'
+	eventually nothing_is_left
+	same "$(bugs 'map(.title)[]')" 'Gamma disagrees with 3 others (address_parse)'
+
+	rebuild address_parse -DMEND_ALPHA -DMEND_EPSILON -DNO_GAMMA_LIBRARY
+	box fuzzctl triage
+	same "$(bugs 'map("\(.status) \(.silent_modules[])")[]')" 'new Gamma'
+	heard 'map(select(.event == "modules").problem)[]' 'Gamma has stopped answering'
+	contains "$(box fuzzctl status address_parse)" 'Gamma has stopped answering'
+
+	rebuild address_parse -DMEND_ALPHA -DMEND_EPSILON -DMEND_GAMMA
+	box fuzzctl triage
+	same "$(bugs 'map(.status)[]') $(field 1 .module_problem)" 'fixed null'
+}
