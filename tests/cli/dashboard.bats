@@ -219,6 +219,6 @@ targets() {
 	lacks "$(curl -sS --noproxy '*' "${SITE}bugs" "${SITE}bugs/1")" '"result"'
 	sign_in
 	eventually not shows "$answers" 'answer 1'
-	same "$(text "$answers" | xargs)" 'Alpha majority 3 Beta majority 3 Delta no answer Epsilon majority 3 Gamma suspect 4'
+	same "$(text "$answers" | xargs)" 'Alpha majority 3 Beta majority 3 Delta no answer Epsilon majority 3 Gamma suspect 1'
 	same "$(complaints)" ''
 }
