@@ -177,64 +177,6 @@ static void take_result(const Triage *triage, Example *example, const Finding *f
     str_replace(&example->stamp, xstrdup(finding->stamp));
 }
 
-/* A survey tells of a module that answers nothing any more. This is for one that declines only this input,
- * and for a target that has had no campaign. */
-static int note_silence(Db *db, Example *example, const Strv *silent) {
-    CLEANUP(campaign_list_done) CampaignList surveyed = { 0 };
-    const bool is_news = !example->silent_modules && silent->count > 0 && example_is_open(example);
-
-    str_replace(&example->silent_modules,
-                silent->count > 0 && !example->passes ? json_format_strv(silent) : NULL);
-    const int r = is_news ? campaign_list_surveyed(db, example->target, 1, &surveyed) : 0;
-    if (r < 0 || !is_news || (surveyed.count > 0 && surveyed.items[0].module_problem))
-        return r;
-    AUTO_FREE char *why = silence_describe(example->silent_modules);
-    AUTO_FREE char *problem = xasprintf("bug %" PRId64 " stays open: %s", example->bug_id, why);
-    return modules_announce(db, example->target, example->campaign_id, problem,
-                            json_pack("{s:I}", "bug_id", (json_int_t) example->bug_id));
-}
-
-/* Two faults of one module share a signature, and may show in different shapes. The bug is that of its first
- * example. So when that one is mended, each other shape that still fails is another bug. */
-static bool is_other_shape(const Example *other, const Example *example) {
-    return other->id != example->id && other->bug_id == example->bug_id &&
-           streq(other->signature, example->signature);
-}
-
-/* The later shapes of an example, if it is the first that is open. */
-static int list_later_shapes(Db *db, const Example *example, ExampleList *shapes) {
-    CLEANUP(example_list_done) ExampleList all = { 0 };
-    const int r = example->suspects ? example_list_with_suspects(db, example->target, &all) : 0;
-
-    shapes->items = xcalloc(all.count + 1, sizeof *shapes->items);
-    LIST_FOREACH (other, &all) {
-        if (!is_other_shape(other, example))
-            continue;
-        if (other->id < example->id)
-            break;
-        shapes->items[shapes->count++] = *other;
-        *other = (Example){ 0 };
-    }
-    return r;
-}
-
-static int recheck_later_shapes(JobContext *job, const Example *example) {
-    CLEANUP(example_list_done) ExampleList shapes = { 0 };
-    int r = list_later_shapes(job->triage->daemon.db, example, &shapes);
-    LIST_FOREACH (shape, &shapes)
-        r = r ?: job_recheck(job, shape->id);
-    return r;
-}
-
-static int release_later_shapes(const Triage *triage, const Example *example) {
-    CLEANUP(example_list_done) ExampleList shapes = { 0 };
-    int r = list_later_shapes(triage->daemon.db, example, &shapes);
-    LIST_FOREACH (shape, &shapes)
-        if (r == 0 && !shape->silent_modules)
-            r = example_leave_bug(triage, shape);
-    return r;
-}
-
 static int file_recheck(JobContext *job, Example *example, const Finding *finding, Result result,
                         const Strv *silent, const Kept *kept, Strv *unused) {
     const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
@@ -244,9 +186,9 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
 
     const bool was_outdated = example->outdated, was_failing = !example->passes;
     take_result(job->triage, example, finding, result);
-    int r = note_silence(db, example, silent) ?: example_save(db, example);
+    int r = silence_note(db, example, silent) ?: example_save(db, example);
     if (r == 0 && was_failing && example->passes)
-        r = release_later_shapes(job->triage, example);
+        r = shapes_release(job->triage, example);
     r = r ?: bug_review(db, example->bug_id, &revisions);
     if (r == 0 && was_outdated)
         r = example_separate(job->triage, example->id);
@@ -280,7 +222,7 @@ int job_recheck(JobContext *job, int64_t example_id) {
     }
     /* A fix may cover only the reproducer. */
     if (r == 0 && result == RESULT_MENDED && !example.passes)
-        r = recheck_later_shapes(job, &example) ?: kept_replay(job, &example, &kept);
+        r = shapes_recheck(job, &example) ?: kept_replay(job, &example, &kept);
     if (r == 0 && finding.report && (!example_is_open(&example) || result == RESULT_MENDED))
         r = finding_trace(job, &finding);
     if (r < 0)

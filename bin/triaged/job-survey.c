@@ -9,7 +9,6 @@
 #include "campaign/layout.h"
 #include "campaign/resolve.h"
 #include "corpus/folder.h"
-#include "db/notice.h"
 #include "db/survey.h"
 #include "health.h"
 #include "job.h"
@@ -82,13 +81,6 @@ static int sample_reproducers(const JobContext *job, const char *target, Strv *s
     return r;
 }
 
-int modules_announce(Db *db, const char *target, int64_t campaign_id, const char *problem, json_t *facts) {
-    AUTO_JSON json_t *event = event_new("modules", time_now(), &(EventOrigin){ target, campaign_id, ABSENT });
-    json_put_text(event, "problem", problem);
-    (void) json_object_update_new(event, facts);
-    return notice_add(db, event);
-}
-
 /* surveyed is the campaign as it was when the sample was taken. */
 static int file_survey(Db *db, const Campaign *surveyed, const char *stamp, bool chooses_modules,
                        json_t *shares) {
@@ -109,7 +101,7 @@ static int file_survey(Db *db, const Campaign *surveyed, const char *stamp, bool
         r = example_recheck_silent(db, surveyed->target);
     if (r < 0 || !problem || (surveyed->module_problem && !has_stopped))
         return r;
-    return modules_announce(db, surveyed->target, surveyed->id, problem,
+    return silence_announce(db, surveyed->target, surveyed->id, problem,
                             json_pack("{s:O}", "module_shares", shares));
 }
 
@@ -129,7 +121,7 @@ static int file_no_sample(Db *db, const Campaign *campaign, const char *stamp, c
     const int r = survey_save(db, campaign->id, &(Survey){ NULL, problem, stamp, campaign->run_time });
     if (r < 0 || !problem || campaign->module_problem)
         return r;
-    return modules_announce(db, campaign->target, campaign->id, problem, json_object());
+    return silence_announce(db, campaign->target, campaign->id, problem, json_object());
 }
 
 int job_survey(JobContext *job, int64_t campaign_id) {

@@ -43,8 +43,18 @@ int job_crash(JobContext *job, int64_t crash_id);
 int job_survey(JobContext *job, int64_t campaign_id);
 bool survey_is_due(Triage *triage, const Campaign *campaign);
 
-/* Leaves a notice of a problem with a target's modules, within a transaction. Takes over the object facts. */
-int modules_announce(Db *db, const char *target, int64_t campaign_id, const char *problem, json_t *facts);
+/* silence.c, within a transaction */
+
+/* Leaves a notice of a problem with a target's modules. Takes over the object facts. */
+int silence_announce(Db *db, const char *target, int64_t campaign_id, const char *problem, json_t *facts);
+
+/* Gives an example the modules whose silence keeps it open, which may be none. Does not save it. */
+int silence_note(Db *db, Example *example, const Strv *silent);
+
+/* shapes.c: for a mismatch that has just been mended. The first replays its bug's other shapes. The second,
+ * within a transaction, moves those that still fail to a bug of their own. */
+int shapes_recheck(JobContext *job, const Example *example);
+int shapes_release(const Triage *triage, const Example *example);
 
 /* job-recheck.c */
 int job_recheck(JobContext *job, int64_t example_id);

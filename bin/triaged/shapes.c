@@ -1,0 +1,43 @@
+/* Two faults of one module share a signature, and may show in different shapes. The bug is that of its first
+ * example. So when that one is mended, each other shape that still fails is another bug. */
+#include "base/text.h"
+#include "job.h"
+
+static bool is_other_shape(const Example *other, const Example *example) {
+    return other->id != example->id && other->bug_id == example->bug_id &&
+           streq(other->signature, example->signature);
+}
+
+/* The later shapes of an example, if it is the first that is open. */
+static int list_later_shapes(Db *db, const Example *example, ExampleList *shapes) {
+    CLEANUP(example_list_done) ExampleList all = { 0 };
+    const int r = example->suspects ? example_list_with_suspects(db, example->target, &all) : 0;
+
+    shapes->items = xcalloc(all.count + 1, sizeof *shapes->items);
+    LIST_FOREACH (other, &all) {
+        if (!is_other_shape(other, example))
+            continue;
+        if (other->id < example->id)
+            break;
+        shapes->items[shapes->count++] = *other;
+        *other = (Example){ 0 };
+    }
+    return r;
+}
+
+int shapes_recheck(JobContext *job, const Example *example) {
+    CLEANUP(example_list_done) ExampleList shapes = { 0 };
+    int r = list_later_shapes(job->triage->daemon.db, example, &shapes);
+    LIST_FOREACH (shape, &shapes)
+        r = r ?: job_recheck(job, shape->id);
+    return r;
+}
+
+int shapes_release(const Triage *triage, const Example *example) {
+    CLEANUP(example_list_done) ExampleList shapes = { 0 };
+    int r = list_later_shapes(triage->daemon.db, example, &shapes);
+    LIST_FOREACH (shape, &shapes)
+        if (r == 0 && !shape->silent_modules)
+            r = example_leave_bug(triage, shape);
+    return r;
+}
