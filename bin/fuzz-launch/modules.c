@@ -62,7 +62,9 @@ static int refuse(Launch *launch, const json_t *modules, const char *word) {
     for (size_t i = 0; i < json_array_size(modules); i++) {
         const json_t *module = json_array_get(modules, i);
         const char *key = json_get_text(module, "key"), *name = json_get_text(module, "module");
-        strv_take(&valid, streq(key, name) ? xstrdup(key) : xasprintf("%s (%s)", name, key));
+        const char *remark = json_get_text(module, "failure") ? ", which fails when run alone" : "";
+        strv_take(&valid,
+                  streq(key, name) ? xasprintf("%s%s", key, remark) : xasprintf("%s (%s)", name, key));
     }
     AUTO_FREE char *list = strv_join(&valid, ", ");
     return error_set(&launch->error, -EINVAL, "%s has no module '%s'; choose among %s", launch->target_name,

@@ -43,15 +43,48 @@ static size_t first_to_say(const Asking *asking, size_t index) {
     return first;
 }
 
-/* Returns whether the driver lets the two pass. */
-static int agree_together(Asking *asking, size_t a, size_t b, Error *error) {
+static int run_together(Asking *asking, size_t a, size_t b, ModuleRun *run, Error *error) {
     const Strv *keys = &asking->modules->keys;
     AUTO_FREE char *both = xasprintf("%s,%s", keys->items[a], keys->items[b]);
-    CLEANUP(module_run_done) ModuleRun run = { 0 };
 
-    const int r = modules_run(asking->modules, both, &asking->inputs, asking->bounds, &run, error);
-    asking->inconclusive |= run.outcome == OUTCOME_INCONCLUSIVE;
+    const int r = modules_run(asking->modules, both, &asking->inputs, asking->bounds, run, error);
+    asking->inconclusive |= run->outcome == OUTCOME_INCONCLUSIVE;
+    return r;
+}
+
+/* Returns whether the driver lets the two pass. */
+static int agree_together(Asking *asking, size_t a, size_t b, Error *error) {
+    CLEANUP(module_run_done) ModuleRun run = { 0 };
+    const int r = run_together(asking, a, b, &run, error);
     return r < 0 ? r : run.outcome == OUTCOME_PASSED;
+}
+
+/* Gives a module the result that a mismatch prints for it. Returns whether that does. */
+static bool take_printed_answer(ModuleRun *module, const Signature *mismatch) {
+    for (size_t i = 0; i < mismatch->pair.count && !has_answered(module); i++)
+        if (streq(mismatch->pair.items[i], module->name)) {
+            buffer_puts(&module->transcript.answer, mismatch->pair_results.items[i]);
+            module->transcript.answers = 1;
+        }
+    return has_answered(module);
+}
+
+/* Some targets never print an answer but in a mismatch. A module that has one differs from at least one of
+ * the printed pair, and so is run with each of those. */
+static int learn_from_mismatches(Asking *asking, const Signature *whole, Error *error) {
+    size_t pair[MODULES_MAX], pair_count = 0;
+    int r = 0;
+
+    for (size_t i = 0; i < asking->count; i++)
+        if (take_printed_answer(&asking->alone[i], whole))
+            pair[pair_count++] = i;
+    for (size_t i = 0; i < asking->count; i++)
+        for (size_t p = 0; r == 0 && p < pair_count && !has_answered(&asking->alone[i]); p++) {
+            CLEANUP(module_run_done) ModuleRun run = { 0 };
+            r = run_together(asking, pair[p], i, &run, error);
+            (void) take_printed_answer(&asking->alone[i], &run.signature);
+        }
+    return r;
 }
 
 static size_t count_different_answers(const Asking *asking) {
@@ -99,11 +132,12 @@ static char *result_of(const Buffer *answer) {
     return xasprintf("%s[... %zu bytes, SHA-1 %.12s]", start, answer->size, digest);
 }
 
-static json_t *row_of(const ModuleRun *run, int64_t group) {
-    json_t *row = must_have(json_pack("{s:n, s:n, s:n}", "module", "result", "group"));
+static json_t *row_of(const ModuleRun *run, const char *key, int64_t group) {
+    json_t *row = must_have(json_pack("{s:n, s:n, s:n, s:n}", "module", "key", "result", "group"));
     AUTO_FREE char *result = has_answered(run) ? result_of(&run->transcript.answer) : NULL;
 
     json_put_text(row, "module", run->name);
+    json_put_text(row, "key", key);
     json_put_text(row, "result", result);
     json_put_count(row, "group", group);
     json_put_text(row, "failure", run->failure);
@@ -119,7 +153,8 @@ static json_t *table_of(const Asking *asking) {
         while (place < i &&
                strcmp(json_get_text(json_array_get(table, place), "module"), asking->alone[i].name) < 0)
             place++;
-        (void) json_array_insert_new(table, place, row_of(&asking->alone[i], asking->groups[i]));
+        (void) json_array_insert_new(
+            table, place, row_of(&asking->alone[i], asking->modules->keys.items[i], asking->groups[i]));
     }
 
     CLEANUP(vote_done) Vote vote = answers_vote(table);
@@ -152,6 +187,8 @@ int modules_ask(Modules *modules, const char *input, Bounds bounds, Run *run, Er
         r = modules_run(modules, modules->keys.items[asking.count++], &asking.inputs, bounds, alone, error);
         asking.inconclusive = alone->outcome == OUTCOME_INCONCLUSIVE;
     }
+    if (r == 0 && !asking.inconclusive && run->signature.shape && count_different_answers(&asking) == 0)
+        r = learn_from_mismatches(&asking, &run->signature, error);
     if (r == 0 && !asking.inconclusive)
         r = find_groups(&asking, run, error);
     if (asking.inconclusive)

@@ -17,6 +17,7 @@ void module_run_done(ModuleRun *run) {
     free(run->name);
     free(run->failure);
     transcript_done(&run->transcript);
+    signature_done(&run->signature);
     *run = (ModuleRun){ 0 };
 }
 
@@ -38,6 +39,8 @@ static int try_keys(const Modules *modules, const char *keys, const Strv *inputs
     if (run->outcome == OUTCOME_FAILED)
         run->failure = xstrdup(r < 0 ? error->message : result.signature.title);
     run->name = xstrdup(run->transcript.loaded.count > 0 ? run->transcript.loaded.items[0] : keys);
+    run->signature = result.signature;
+    result.signature = (Signature){ 0 };
     return r;
 }
 

@@ -23,6 +23,7 @@ typedef struct ModuleRun {
     char *name;    /* of the first module, or else its key */
     char *failure; /* why the run has failed or could not start, or NULL */
     Transcript transcript;
+    Signature signature; /* of its failure */
 } ModuleRun;
 
 void module_run_done(ModuleRun *run);

@@ -24,14 +24,19 @@ static int survey(Modules *modules, const Strv *inputs, json_t *shares, Error *e
     const Bounds bounds = { .budget = options->budget, .deadline = NO_DEADLINE };
 
     int r = modules_find_keys(modules, inputs->items[0], bounds, error);
-    bool inconclusive = !modules->keys_known;
+    bool inconclusive = !modules->keys_known, hidden = false, answered = false;
     for (size_t i = 0; r == 0 && !inconclusive && i < modules->keys.count; i++) {
         CLEANUP(module_run_done) ModuleRun run = { 0 };
         const char *key = modules->keys.items[i];
         r = modules_run(modules, key, inputs, bounds, &run, error);
         inconclusive = run.outcome == OUTCOME_INCONCLUSIVE;
         (void) json_array_append_new(shares, share_of(key, &run, options->file_count));
+        hidden |= run.transcript.hides_answers;
+        answered |= run.transcript.answers > 0;
     }
+    /* Nothing has been learnt of any input. */
+    for (size_t i = 0; hidden && !answered && i < json_array_size(shares); i++)
+        json_put_count(json_array_get(shares, i), "inputs", 0);
     if (r == 0 && inconclusive)
         return error_set(error, -EAGAIN, "inconclusive: %s was kept from running", options->command[0]);
     return r;

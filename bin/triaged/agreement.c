@@ -10,17 +10,41 @@ static Strv former_majority(const Signature *before) {
     return majority;
 }
 
+static int64_t group_of(const json_t *answers, const char *module) {
+    return json_get_count(answers_find(answers, module), "group");
+}
+
+/* Today's vote alone would clear suspects whose opponents have fallen silent. */
+static bool is_outvoted_as_before(const json_t *answers, const char *suspect, const Strv *majority) {
+    size_t answering = 0, agreeing = 0;
+    STRV_FOREACH (module, majority) {
+        answering += answers_have(answers, module);
+        agreeing += group_of(answers, module) == group_of(answers, suspect);
+    }
+    return answering > 0 && 2 * agreeing <= answering;
+}
+
+static void add_those_without_answer(const json_t *answers, Strv *silent) {
+    for (size_t i = 0; i < json_array_size(answers); i++) {
+        const char *module = json_get_text(json_array_get(answers, i), "module");
+        if (!answers_have(answers, module))
+            strv_add(silent, module);
+    }
+}
+
 Agreement agreement_of(const Signature *before, const json_t *answers, Strv *silent) {
     CLEANUP(vote_done) Vote now = answers_vote(answers);
     CLEANUP(strv_done) Strv majority = former_majority(before);
     /* Until its modules have been asked, either of the printed pair may be wrong. */
     const Strv *suspects = signature_has_suspects(before) ? &before->vote.suspects : &before->pair;
 
-    if (suspects->count == 0 || (!signature_has_suspects(before) && now.answered == 0))
+    if (!before->is_mismatch || (!signature_has_suspects(before) && !answers))
         return AGREEMENT_UNKNOWN;
     STRV_FOREACH (module, suspects)
         if (!answers_have(answers, module))
             strv_add(silent, module);
+    if (suspects->count == 0 && now.answered < 2)
+        add_those_without_answer(answers, silent);
     /* The suspects have nobody left to agree with. */
     if (silent->count == 0 && now.answered == suspects->count)
         strv_extend(silent, &majority);
@@ -28,7 +52,7 @@ Agreement agreement_of(const Signature *before, const json_t *answers, Strv *sil
         return AGREEMENT_UNHEARD;
 
     STRV_FOREACH (module, suspects)
-        if (strv_contains(&now.suspects, module))
+        if (strv_contains(&now.suspects, module) || is_outvoted_as_before(answers, module, &majority))
             return AGREEMENT_MISSING;
-    return AGREEMENT_REACHED;
+    return suspects->count == 0 && now.suspects.count > 0 ? AGREEMENT_MISSING : AGREEMENT_REACHED;
 }

@@ -132,6 +132,8 @@ int finding_file(const Triage *triage, const Finding *finding, int64_t found_at,
     }
     example.waived = false;
     r = r ?: example_save(db, &example);
+    if (r == 0 && filing.narrows)
+        r = example_gather(triage, &example);
     /* A crash costs the engine what it cost us: a process, its start-up and its report. */
     r = r ?: example_add_hit(db, example.id, finding->target, found_at, finding->cost);
     if (r < 0)

@@ -4,10 +4,9 @@
 
 #include "base/text.h"
 #include "differential/answers.h"
-#include "job.h"
 
 enum {
-    /* A sample of a larger corpus changes, and with it may go the few inputs that a module answered. */
+    /* A sample changes as the corpus grows, and may lose the one or two inputs that a module answered. */
     ANSWERS_TO_MISS = 3
 };
 
@@ -34,16 +33,14 @@ static bool is_stopped(const json_t *share) {
     return json_is_true(json_object_get(share, "stopped"));
 }
 
-static bool used_to_answer(const json_t *before) {
-    const int64_t answers = json_get_count(before, "answers");
-    return answers >= ANSWERS_TO_MISS || (answers > 0 && json_get_count(before, "inputs") < SURVEY_INPUTS);
+static bool answers_any(const json_t *share) {
+    return json_get_count(share, "answers") > 0;
 }
 
-/* It counts as stopped for one build, since it may have been taken out on purpose. */
-static void add_departed(json_t *shares, const json_t *before, bool is_new_build) {
+void health_add_departed(json_t *shares, const json_t *before, bool is_new_build) {
     for (size_t i = 0; i < json_array_size(before); i++) {
         const json_t *earlier = json_array_get(before, i);
-        const bool counts = used_to_answer(earlier) || (is_stopped(earlier) && !is_new_build);
+        const bool counts = answers_any(earlier) || (is_stopped(earlier) && !is_new_build);
         if (counts && !share_of(shares, json_get_text(earlier, "key")))
             (void) json_array_append_new(
                 shares, json_pack("{s:s?, s:s?, s:i, s:i, s:s}", "module", json_get_text(earlier, "module"),
@@ -52,16 +49,15 @@ static void add_departed(json_t *shares, const json_t *before, bool is_new_build
     }
 }
 
-bool health_mark_stopped(json_t *shares, const json_t *before, bool chooses_modules, bool is_new_build) {
+bool health_mark_stopped(json_t *shares, const json_t *before, bool is_whole_corpus) {
+    const int64_t enough = is_whole_corpus ? 1 : ANSWERS_TO_MISS;
     bool is_news = false;
 
-    if (!chooses_modules)
-        add_departed(shares, before, is_new_build);
     for (size_t i = 0; i < json_array_size(shares); i++) {
         json_t *share = json_array_get(shares, i);
         const json_t *earlier = share_of(before, json_get_text(share, "key"));
         const bool stopped =
-            json_get_count(share, "answers") == 0 && (is_stopped(earlier) || used_to_answer(earlier));
+            !answers_any(share) && (is_stopped(earlier) || json_get_count(earlier, "answers") >= enough);
 
         /* One that cannot start does not say its name. */
         if (stopped)
@@ -72,14 +68,18 @@ bool health_mark_stopped(json_t *shares, const json_t *before, bool chooses_modu
     return is_news;
 }
 
-bool health_has_recovered(const json_t *shares, const json_t *before) {
+bool health_has_more_answering(const json_t *shares, const json_t *others) {
     for (size_t i = 0; i < json_array_size(shares); i++) {
         const json_t *share = json_array_get(shares, i);
-        if (json_get_count(share, "answers") > 0 &&
-            json_get_count(share_of(before, json_get_text(share, "key")), "answers") == 0)
+        if (answers_any(share) &&
+            json_get_count(share_of(others, json_get_text(share, "key")), "answers") == 0)
             return true;
     }
     return false;
+}
+
+char *health_too_few_loaded(const char *only) {
+    return xasprintf("compares nothing: %s%s is loaded", only ? "only " : "no module", only ?: "");
 }
 
 char *health_problem(const json_t *shares, bool is_young) {
@@ -88,14 +88,13 @@ char *health_problem(const json_t *shares, bool is_young) {
 
     for (size_t i = 0; i < json_array_size(shares); i++) {
         const json_t *share = json_array_get(shares, i);
-        if (json_get_count(share, "answers") > 0 || is_stopped(share))
+        if (answers_any(share) || is_stopped(share))
             strv_add(is_stopped(share) ? &stopped : &answering, json_get_text(share, "module"));
         inputs = MAX(inputs, json_get_count(share, "inputs"));
     }
 
     if (json_array_size(shares) == 1)
-        strv_addf(&problems, "compares nothing: only %s is loaded",
-                  json_get_text(json_array_get(shares, 0), "module"));
+        strv_take(&problems, health_too_few_loaded(json_get_text(json_array_get(shares, 0), "module")));
     else if (answering.count < 2 && (!is_young || stopped.count > 0))
         strv_addf(&problems, "compares nothing: %s%s answers, on a sample of %" PRId64 " input%s",
                   answering.count > 0 ? "only " : "no module", answering.count > 0 ? answering.items[0] : "",

@@ -177,6 +177,11 @@ static void take_result(const Triage *triage, Example *example, const Finding *f
     str_replace(&example->stamp, xstrdup(finding->stamp));
 }
 
+/* A fix may lay bare another bug behind it, and a module may be silent because it crashes. */
+static bool may_show_another_bug(Result result) {
+    return result == RESULT_MENDED || result == RESULT_UNHEARD;
+}
+
 static int file_recheck(JobContext *job, Example *example, const Finding *finding, Result result,
                         const Strv *silent, const Kept *kept, Strv *unused) {
     const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
@@ -185,16 +190,20 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
     int64_t other_id;
 
     const bool was_outdated = example->outdated, was_failing = !example->passes;
+    const bool was_silent = example->silent_modules, had_suspects = example->suspects;
     take_result(job->triage, example, finding, result);
     int r = silence_note(db, example, silent) ?: example_save(db, example);
     if (r == 0 && was_failing && example->passes)
         r = shapes_release(job->triage, example);
+    if (r == 0 && was_silent && result == RESULT_FAILS)
+        r = shapes_release_late(job->triage, example);
+    if (r == 0 && had_suspects && result == RESULT_RENAMED)
+        r = example_gather(job->triage, example);
     r = r ?: bug_review(db, example->bug_id, &revisions);
     if (r == 0 && was_outdated)
         r = example_separate(job->triage, example->id);
     r = r ?: kept_file(job, example, kept, unused);
-    /* The fix may have laid bare another bug behind it. */
-    if (r == 0 && result == RESULT_MENDED && (r = finding_is_news(job->triage, finding)) > 0)
+    if (r == 0 && may_show_another_bug(result) && (r = finding_is_news(job->triage, finding)) > 0)
         r = finding_file(job->triage, finding, time_now(), ABSENT, &other_id, unused);
     return r;
 }
@@ -223,7 +232,7 @@ int job_recheck(JobContext *job, int64_t example_id) {
     /* A fix may cover only the reproducer. */
     if (r == 0 && result == RESULT_MENDED && !example.passes)
         r = shapes_recheck(job, &example) ?: kept_replay(job, &example, &kept);
-    if (r == 0 && finding.report && (!example_is_open(&example) || result == RESULT_MENDED))
+    if (r == 0 && finding.report && (!example_is_open(&example) || may_show_another_bug(result)))
         r = finding_trace(job, &finding);
     if (r < 0)
         return r;

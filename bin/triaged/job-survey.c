@@ -1,17 +1,12 @@
 /* Running each module of a differential campaign alone on a sample of its corpus. A driver passes over a
  * module that gives no answer in silence, so nothing else shows that a campaign has stopped comparing. */
-#include <fcntl.h>
 #include <inttypes.h>
 
-#include "artifact/artifact.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "campaign/resolve.h"
-#include "corpus/folder.h"
 #include "db/survey.h"
 #include "health.h"
-#include "job.h"
+#include "sample.h"
 
 /* In a campaign's run time. The corpus changes most at first, so each survey comes this many times later. */
 #define FIRST_SURVEY (5 * SECOND)
@@ -20,8 +15,34 @@
 #define YOUTH (20 * SECOND)
 
 enum {
-    REPRODUCERS_MAX = 8
+    SAMPLE_SIZE = 128,
+    /* Most of a corpus may be inputs that every module refuses, so silence must show on this many too. */
+    CONFIRMING_SAMPLE_SIZE = 4096,
 };
+
+typedef struct Surveying {
+    Campaign campaign; /* as it was at the start */
+    Target target;
+    Finding subject; /* holds the stamp of the build */
+    InputSample sample;
+    CampaignList recent;
+    json_t *before;
+
+    json_t *shares; /* empty if there is no input, or the fuzzer does not show who answers */
+    char *problem;
+    bool has_stopped; /* a module has, only now */
+} Surveying;
+
+static void surveying_done(Surveying *surveying) {
+    campaign_done(&surveying->campaign);
+    target_done(&surveying->target);
+    finding_done(&surveying->subject);
+    input_sample_done(&surveying->sample);
+    campaign_list_done(&surveying->recent);
+    json_decref(surveying->before);
+    json_decref(surveying->shares);
+    free(surveying->problem);
+}
 
 bool survey_is_due(Triage *triage, const Campaign *campaign) {
     const int64_t last = campaign->survey_run_time;
@@ -35,120 +56,83 @@ bool survey_is_due(Triage *triage, const Campaign *campaign) {
     return campaign->run_time >= MAX(FIRST_SURVEY, MIN(last * SURVEY_FACTOR, last + SURVEY_INTERVAL_MAX));
 }
 
-/* The target can still write in its corpus, so the sample is of copies. A file that has gone is passed over.
- */
-static void add_copy(const JobContext *job, int dir_fd, const char *name, Strv *sample) {
-    AUTO_FREE char *copy = xasprintf("%s/sample-%zu", job->staging.path, sample->count);
-    CLEANUP(buffer_done) Buffer contents = { 0 };
+static char *problem_without_shares(const Surveying *surveying) {
+    CLEANUP(strv_done) Strv loaded = { 0 };
 
-    if (artifact_read(dir_fd, name, &contents) == 0 &&
-        file_replace(copy, buffer_text(&contents), contents.size, 0640) == 0)
-        strv_take(sample, TAKE(copy));
+    json_parse_strv(surveying->campaign.loaded_modules, &loaded);
+    if (loaded.count < 2)
+        return health_too_few_loaded(loaded.count == 1 ? loaded.items[0] : NULL);
+    return surveying->sample.failure
+               ? xasprintf("its modules cannot be checked: %s", surveying->sample.failure)
+               : NULL;
 }
 
-/* Names are digests, so the first in their order are a fair sample, and stay much the same as the corpus
- * grows. */
-static int sample_corpus(JobContext *job, const Target *target, Strv *sample) {
-    const Config *config = &job->triage->daemon.config;
-    CLEANUP(folder_done) Folder folder = FOLDER_INIT;
-    CLEANUP(strv_done) Strv names = { 0 };
+static int take_survey(JobContext *job, Surveying *surveying, size_t sample_size) {
+    const Campaign *campaign = &surveying->campaign;
+    const CampaignList *recent = &surveying->recent;
 
-    int r = folder_locate(&folder, config, target, &job->problem);
-    /* An engine without a minimiser has a corpus all the same. */
-    if (r == -EOPNOTSUPP) {
-        folder.path = xstrdup(target->corpus) ?: layout_corpus(config->state, target->name);
-        r = 0;
-    }
-    r = r ?: folder_open_to_read(&folder, &job->problem);
-    if (r < 0 || folder.fd < 0)
+    (void) json_array_clear(surveying->shares);
+    int r = input_sample_take(job, &surveying->target, sample_size, &surveying->sample);
+    if (r == 0 && surveying->sample.paths.count > 0)
+        r = finding_survey(job, &surveying->subject, &surveying->sample.paths, surveying->shares);
+    if (r < 0)
         return r;
+    if (json_get_count(json_array_get(surveying->shares, 0), "inputs") <= 0) {
+        (void) json_array_clear(surveying->shares);
+        str_replace(&surveying->problem, problem_without_shares(surveying));
+        return 0;
+    }
 
-    (void) directory_list(folder.handle, &names);
-    strv_sort(&names);
-    STRV_FOREACH (name, &names)
-        if (sample->count < SURVEY_INPUTS && name[0] != '.')
-            add_copy(job, folder.fd, name, sample);
+    const bool is_new_build =
+        recent->count == 0 || !streq(recent->items[0].survey_stamp, surveying->subject.stamp);
+    if (!target_chosen_modules(&job->triage->daemon.config, &surveying->target))
+        health_add_departed(surveying->shares, surveying->before, is_new_build);
+    surveying->has_stopped =
+        health_mark_stopped(surveying->shares, surveying->before, !surveying->sample.is_partial);
+    str_replace(&surveying->problem, health_problem(surveying->shares, campaign->ended_at == ABSENT &&
+                                                                           campaign->run_time < YOUTH));
     return 0;
 }
 
-/* An input on which modules disagree never gets into the corpus, and may be the only one that they answer. */
-static int sample_reproducers(const JobContext *job, const char *target, Strv *sample) {
-    CLEANUP(example_list_done) ExampleList examples = { 0 };
+static int file_survey(Db *db, const Surveying *surveying) {
+    const Campaign *campaign = &surveying->campaign;
+    const Survey survey = { .shares = json_array_size(surveying->shares) > 0 ? surveying->shares : NULL,
+                            .problem = surveying->problem,
+                            .stamp = surveying->subject.stamp,
+                            .run_time = campaign->run_time };
 
-    const int r = example_list_with_suspects(job->triage->daemon.db, target, &examples);
-    for (size_t i = 0; i < MIN(examples.count, REPRODUCERS_MAX); i++)
-        add_copy(job, AT_FDCWD, examples.items[i].input, sample);
-    return r;
-}
-
-/* surveyed is the campaign as it was when the sample was taken. */
-static int file_survey(Db *db, const Campaign *surveyed, const char *stamp, bool chooses_modules,
-                       json_t *shares) {
-    CLEANUP(campaign_list_done) CampaignList recent = { 0 };
-
-    int r = survey_list_recent(db, surveyed->target, &recent);
-    if (r < 0)
-        return r;
-    AUTO_JSON json_t *before = health_latest_shares(&recent);
-    const bool is_new_build = recent.count == 0 || !streq(recent.items[0].survey_stamp, stamp);
-    const bool has_stopped = health_mark_stopped(shares, before, chooses_modules, is_new_build);
-    AUTO_FREE char *problem =
-        health_problem(shares, surveyed->ended_at == ABSENT && surveyed->run_time < YOUTH);
-
-    r = survey_save(db, surveyed->id, &(Survey){ shares, problem, stamp, surveyed->run_time });
+    int r = survey_save(db, campaign->id, &survey);
     /* A library that was missing can come back while the program stays as it is. */
-    if (r == 0 && health_has_recovered(shares, before))
-        r = example_recheck_silent(db, surveyed->target);
-    if (r < 0 || !problem || (surveyed->module_problem && !has_stopped))
+    if (r == 0 && health_has_more_answering(surveying->shares, surveying->before))
+        r = example_recheck_silent(db, campaign->target);
+    if (r < 0 || !survey.problem || (campaign->module_problem && !surveying->has_stopped))
         return r;
-    return silence_announce(db, surveyed->target, surveyed->id, problem,
-                            json_pack("{s:O}", "module_shares", shares));
-}
-
-/* With no input to try, the engine's list of modules is all that there is to go by. */
-static int file_no_sample(Db *db, const Campaign *campaign, const char *stamp, const char *why) {
-    AUTO_JSON json_t *loaded = json_loads(campaign->loaded_modules, 0, NULL);
-    AUTO_FREE char *problem = NULL;
-
-    if (json_array_size(loaded) == 0)
-        problem = xstrdup("compares nothing: no module is loaded");
-    else if (json_array_size(loaded) == 1)
-        problem =
-            xasprintf("compares nothing: only %s is loaded", json_string_value(json_array_get(loaded, 0)));
-    else if (why)
-        problem = xasprintf("its modules cannot be checked: %s", why);
-
-    const int r = survey_save(db, campaign->id, &(Survey){ NULL, problem, stamp, campaign->run_time });
-    if (r < 0 || !problem || campaign->module_problem)
-        return r;
-    return silence_announce(db, campaign->target, campaign->id, problem, json_object());
+    return silence_announce(db, campaign->target, campaign->id, survey.problem,
+                            json_pack("{s:O}", "module_shares", surveying->shares));
 }
 
 int job_survey(JobContext *job, int64_t campaign_id) {
-    CLEANUP(campaign_done) Campaign campaign = { 0 };
-    CLEANUP(target_done) Target target = { 0 };
-    CLEANUP(strv_done) Strv sample = { 0 };
-    AUTO_JSON json_t *shares = must_have(json_array());
+    CLEANUP(surveying_done) Surveying surveying = { .shares = must_have(json_array()) };
     AUTO_FREE char *word = xasprintf("%" PRId64, campaign_id);
     const Daemon *daemon = &job->triage->daemon;
 
-    if (campaign_resolve(&daemon->config, daemon->db, word, &campaign, &target, &job->problem) < 0)
+    if (campaign_resolve(&daemon->config, daemon->db, word, &surveying.campaign, &surveying.target,
+                         &job->problem) < 0)
         return -EAGAIN;
-    CLEANUP(finding_done) Finding subject = { .target = campaign.target, .campaign_id = campaign_id };
-    const int sampled = sample_corpus(job, &target, &sample);
-    AUTO_FREE char *why = sampled < 0 ? xstrdup(job->problem.message) : NULL;
+    const char *target = surveying.campaign.target;
+    surveying.subject =
+        (Finding){ .target = target,
+                   .campaign_id = campaign_id,
+                   .stamp = xstrdup(build_stamp(job->triage, target, campaign_id, false) ?: "") };
 
-    int r = sampled == -EAGAIN ? sampled : sample_reproducers(job, campaign.target, &sample);
-    if (r == 0 && sample.count > 0)
-        r = finding_survey(job, &subject, &sample, shares);
+    int r = survey_list_recent(daemon->db, target, &surveying.recent);
+    surveying.before = health_latest_shares(&surveying.recent);
+    r = r ?: take_survey(job, &surveying, SAMPLE_SIZE);
+    if (r == 0 && surveying.sample.is_partial &&
+        (surveying.problem || health_has_more_answering(surveying.before, surveying.shares)))
+        r = take_survey(job, &surveying, CONFIRMING_SAMPLE_SIZE);
     if (r < 0)
         return r;
-
-    const char *stamp = subject.stamp ?: build_stamp(job->triage, campaign.target, campaign_id, false) ?: "";
-    const char *chosen = target_chosen_modules(&daemon->config, &target);
     r = db_begin(daemon->db, TRANSACTION_DURABLE);
-    if (r == 0)
-        r = json_array_size(shares) > 0 ? file_survey(daemon->db, &campaign, stamp, chosen != NULL, shares)
-                                        : file_no_sample(daemon->db, &campaign, stamp, why);
-    return db_end(daemon->db, r);
+    return db_end(daemon->db, r ?: file_survey(daemon->db, &surveying));
 }

@@ -7,13 +7,13 @@
 
 enum {
     FLAKY_RUNS = 30, /* a flaky input must pass many times before it is believed */
-    SURVEY_INPUTS = 128,
 };
 
 typedef enum JobKind {
     JOB_CRASH,
     JOB_SURVEY, /* of a campaign; the rest are about an example */
     JOB_RECHECK,
+    JOB_VERIFY,
     JOB_CONFIRM,
     JOB_SIFT,
     JOB_MINIMISE,
@@ -56,6 +56,9 @@ int silence_note(Db *db, Example *example, const Strv *silent);
 int shapes_recheck(JobContext *job, const Example *example);
 int shapes_release(const Triage *triage, const Example *example);
 
+/* The same for a shape that was silent at that time, and has now failed. */
+int shapes_release_late(const Triage *triage, const Example *example);
+
 /* job-recheck.c */
 int job_recheck(JobContext *job, int64_t example_id);
 int job_sift(JobContext *job, int64_t example_id);
@@ -63,6 +66,9 @@ int job_sift(JobContext *job, int64_t example_id);
 /* Whether it has the example's title but for the line. An edit changes a signature that holds a line or a
  * file's name, such as that of a panic in Rust, and mends nothing by that. */
 bool finding_has_moved(const Finding *finding, const Example *example);
+
+/* job-verify.c */
+int job_verify(JobContext *job, int64_t example_id);
 
 /* job-example.c */
 int job_confirm(JobContext *job, int64_t example_id);
@@ -92,6 +98,10 @@ int finding_minimise(JobContext *job, Finding *finding, const char *signature);
 
 /* Runs each module of its target alone on other inputs, and appends the shares of answers. */
 int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *shares);
+
+/* Returns whether other inputs all pass, in one run of its target with only the modules that have those keys.
+ */
+int finding_inputs_pass(JobContext *job, const Finding *finding, const char *keys, const Strv *inputs);
 
 /* trace.c: tries its input on the older builds that are kept, to learn which brought the bug. */
 int finding_trace(JobContext *job, Finding *finding);

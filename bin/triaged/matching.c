@@ -4,31 +4,63 @@
 #include "base/text.h"
 #include "triaged.h"
 
-/* An ignored tie must not swallow a finding that says more, and a bug's other examples must not be renamed.
- */
-static int may_narrow(Db *db, const Example *example) {
-    CLEANUP(bug_done) Bug bug = { 0 };
-    return bug_get(db, example->bug_id, &bug) ?: bug.status != BUG_IGNORED && bug.example_id == example->id;
+static bool have_one_subject(const Signature *a, const Signature *b) {
+    return signature_has_suspects(a) && signature_has_suspects(b) && streq(a->subject, b->subject);
+}
+
+static bool is_tie_around(const Signature *tie, const Signature *other) {
+    return have_one_subject(tie, other) && signature_is_tie(tie) &&
+           strv_contains_all(&tie->vote.suspects, &other->vote.suspects);
 }
 
 static int match_by_suspects(const Triage *triage, const Finding *finding, Filing *filing) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
-    const Signature *found = &finding->signature;
     Db *db = triage->daemon.db;
 
-    const int r = example_list_with_suspects(db, finding->target, &examples);
+    int r = example_list_with_suspects(db, finding->target, &examples);
     LIST_FOREACH (example, &examples) {
         CLEANUP(signature_done) Signature known =
             triage_sign(triage, example->target, example->report, false);
-        if (!signature_has_suspects(&known) || !streq(known.subject, found->subject))
+        CLEANUP(bug_done) Bug bug = { 0 };
+
+        r = r ?: bug_get(db, example->bug_id, &bug);
+        /* It would swallow what may be another module's fault. */
+        if (r < 0 || bug.status == BUG_IGNORED)
             continue;
-        if (signature_is_tie(found) && strv_contains_all(&found->vote.suspects, &known.vote.suspects)) {
+        if (is_tie_around(&finding->signature, &known)) {
             *filing = (Filing){ example->id, example->bug_id, false };
             break;
         }
-        if (filing->bug_id == ABSENT && signature_is_tie(&known) &&
-            strv_contains_all(&known.vote.suspects, &found->vote.suspects) && may_narrow(db, example) > 0)
+        if (filing->bug_id == ABSENT && bug.example_id == example->id &&
+            is_tie_around(&known, &finding->signature))
             *filing = (Filing){ example->id, example->bug_id, true };
+    }
+    return r;
+}
+
+/* Only a bug that nobody has reported, ignored or split off. */
+static int merge_if_untouched(Db *db, int64_t into_id, int64_t id) {
+    CLEANUP(bug_done) Bug into = { 0 }, bug = { 0 };
+
+    const int r = bug_get(db, into_id, &into) ?: bug_get(db, id, &bug);
+    if (r < 0 || into.id == bug.id || bug.status != BUG_NEW || bug.url || bug.split_from != ABSENT)
+        return r;
+    return bug_merge(db, into.id, bug.id);
+}
+
+int example_gather(const Triage *triage, const Example *narrowed) {
+    CLEANUP(signature_done) Signature own = triage_sign(triage, narrowed->target, narrowed->report, false);
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    Db *db = triage->daemon.db;
+
+    int r = example_list_with_suspects(db, narrowed->target, &examples);
+    LIST_FOREACH (example, &examples) {
+        CLEANUP(signature_done) Signature other =
+            triage_sign(triage, example->target, example->report, false);
+        if (r == 0 && streq(other.id, own.id))
+            r = merge_if_untouched(db, example->bug_id, narrowed->bug_id);
+        else if (r == 0 && is_tie_around(&other, &own))
+            r = merge_if_untouched(db, narrowed->bug_id, example->bug_id);
     }
     return r;
 }

@@ -11,6 +11,7 @@
 #include "campaign/resolve.h"
 #include "job.h"
 #include "process/spawn.h"
+#include "process/verdict.h"
 
 enum {
     CONFIRMING_RUNS = 5,
@@ -39,8 +40,24 @@ int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) 
     return 0;
 }
 
+/* What fuzz-exec takes for its target. */
+static char *word_of(const Finding *finding) {
+    return finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
+                                          : xstrdup(finding->target);
+}
+
+static void add_fuzz_exec(const Triage *triage, const Finding *finding, int64_t build, Strv *argv) {
+    strv_take(argv, process_sibling("fuzz-exec"));
+    cli_config_forward(&triage->daemon.choice, argv);
+    strv_add(argv, "--helper");
+    if (build > 0)
+        strv_addf(argv, "--build=%" PRId64, build);
+    strv_take(argv, word_of(finding));
+}
+
 /* Only the modules that the campaign has loaded are asked. */
-static void add_dialect(const Triage *triage, const Finding *finding, const char *word, Strv *argv) {
+static void add_dialect(const Triage *triage, const Finding *finding, Strv *argv) {
+    AUTO_FREE char *word = word_of(finding);
     const Config *config = &triage->daemon.config;
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(target_done) Target target = { 0 };
@@ -56,8 +73,6 @@ static void add_dialect(const Triage *triage, const Finding *finding, const char
 /* arguments has the verb, its own options and its inputs. */
 static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv *arguments, int64_t build) {
     const char *pattern = config_pattern(&triage->daemon.config, finding->target);
-    AUTO_FREE char *word = finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
-                                                          : xstrdup(finding->target);
     Strv argv = { 0 };
 
     strv_take(&argv, process_sibling("fuzz-triage"));
@@ -66,15 +81,10 @@ static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv
     strv_add_all(&argv, "--budget=1d", "--target", finding->target);
     if (pattern)
         strv_addf(&argv, "--pattern=%s", pattern);
-    add_dialect(triage, finding, word, &argv);
+    add_dialect(triage, finding, &argv);
     strv_add_array(&argv, (const char *const *) arguments->items + 1);
     strv_add(&argv, "--");
-    strv_take(&argv, process_sibling("fuzz-exec"));
-    cli_config_forward(&triage->daemon.choice, &argv);
-    strv_add(&argv, "--helper");
-    if (build > 0)
-        strv_addf(&argv, "--build=%" PRId64, build);
-    strv_take(&argv, TAKE(word));
+    add_fuzz_exec(triage, finding, build, &argv);
     return argv;
 }
 
@@ -229,4 +239,21 @@ int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t
     if (r == 0)
         (void) json_array_extend(shares, printed);
     return r;
+}
+
+int finding_inputs_pass(JobContext *job, const Finding *finding, const char *keys, const Strv *inputs) {
+    const Strv *dialect = config_dialect(&job->triage->daemon.config, finding->target);
+    CLEANUP(strv_done) Strv argv = { 0 };
+
+    add_fuzz_exec(job->triage, finding, 0, &argv);
+    strv_addf(&argv, "--env=%s=%s", dialect_get(dialect, DIALECT_VARIABLE), keys);
+    strv_extend(&argv, inputs);
+    const pid_t pid = process_spawn(
+        &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, SPAWN_NULL }, .orphan_signal = SIGTERM });
+    if (pid < 0)
+        return error_set(&job->problem, -EAGAIN, "cannot run %s: %s", argv.items[0], strerror(-pid));
+    const int status = await(&job->triage->daemon, pid);
+    if (status == EXIT_INCONCLUSIVE)
+        return error_set(&job->problem, -EAGAIN, "inconclusive: the replay was kept from running");
+    return status < 0 ? status : status == EXIT_SUCCESS;
 }

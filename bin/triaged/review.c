@@ -4,17 +4,22 @@
 
 /* A lane that is still in use learns again what it knew, from one replay. */
 #define LANE_LIFE DAY
+#define VERIFY_PATIENCE MINUTE
 
 enum {
-    REMOVALS_AT_ONCE = 1000
+    REMOVALS_AT_ONCE = 1000,
+    VERIFY_AT = 64, /* so many hits are worth a run */
 };
 
 /* JOB_KIND_COUNT if it needs none. */
-static JobKind job_needed(Triage *triage, const Example *example) {
+static JobKind job_needed(Triage *triage, const Example *example, const CrashList *unverified) {
     if (!build_stamp(triage, example->target, example->campaign_id, false))
         return JOB_KIND_COUNT;
     if (!build_is(triage, example->target, example->campaign_id, example->stamp))
         return JOB_RECHECK;
+    LIST_FOREACH (crash, unverified)
+        if (crash->example_id == example->id)
+            return JOB_VERIFY;
     if (!example_is_open(example) || example->silent_modules)
         return JOB_KIND_COUNT;
     if (example->outdated)
@@ -44,25 +49,30 @@ static int review_campaigns(Scheduler *scheduler, Task *task) {
     return r;
 }
 
-static int review_examples(Scheduler *scheduler, Task *task) {
+static int review_examples(Scheduler *scheduler, bool thorough, Task *task) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
-    const int r = example_list_brief(scheduler->triage->daemon.db, &examples);
+    CLEANUP(crash_list_done) CrashList unverified = { 0 };
+    Db *db = scheduler->triage->daemon.db;
+
+    const int r = crash_list_unverified_examples(db, thorough ? 1 : VERIFY_AT, time_now() - VERIFY_PATIENCE,
+                                                 &unverified)
+                      ?: example_list_brief(db, &examples);
 
     LIST_FOREACH (example, &examples) {
         Task wanted = { JOB_RECHECK, example->id, URGENCY_ROUTINE };
         if (task->kind == JOB_RECHECK || !may_start(scheduler, wanted))
             continue;
-        wanted.kind = job_needed(scheduler->triage, example);
+        wanted.kind = job_needed(scheduler->triage, example, &unverified);
         if (wanted.kind < task->kind)
             *task = wanted;
     }
     return r;
 }
 
-int review_find_task(Scheduler *scheduler, Task *ret_task) {
+int review_find_task(Scheduler *scheduler, bool thorough, Task *ret_task) {
     *ret_task = (Task){ .kind = JOB_KIND_COUNT };
     const int r = review_campaigns(scheduler, ret_task);
-    return r < 0 || ret_task->id > 0 ? r : review_examples(scheduler, ret_task);
+    return r < 0 || ret_task->id > 0 ? r : review_examples(scheduler, thorough, ret_task);
 }
 
 /* Nothing can show that a target's example is mended once the target is gone. */

@@ -81,7 +81,7 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     const bool may_review =
         idle || (choice.urgency == URGENCY_ROUTINE && time_monotonic() >= scheduler->examples_rest_until);
     if (may_review && (time_monotonic() >= scheduler->next_review || (idle && thorough))) {
-        r = review_find_task(scheduler, &task);
+        r = review_find_task(scheduler, thorough, &task);
         if (r < 0)
             return r;
         scheduler->next_review = task.id > 0 ? 0 : time_monotonic() + REVIEW_INTERVAL;
@@ -130,6 +130,7 @@ static void show_progress(const Scheduler *scheduler, bool locked_out) {
     static const char *const doing[JOB_KIND_COUNT] = {
         [JOB_CRASH] = "replaying artifact",
         [JOB_RECHECK] = "rechecking example",
+        [JOB_VERIFY] = "verifying the hits of example",
         [JOB_CONFIRM] = "confirming example",
         [JOB_SIFT] = "replaying the artifacts of example",
         [JOB_SURVEY] = "checking the modules of campaign",

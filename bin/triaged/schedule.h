@@ -62,8 +62,8 @@ int crashes_sort(Scheduler *scheduler);
 /* Removes the report that a fork worker has left of a crash. */
 void crash_remove_report(const char *state, const Crash *crash);
 
-/* review.c: finds a campaign or an example that needs a job, if there is one. */
-int review_find_task(Scheduler *scheduler, Task *ret_task);
+/* review.c: finds a campaign or an example that needs a job, if there is one. thorough puts nothing off. */
+int review_find_task(Scheduler *scheduler, bool thorough, Task *ret_task);
 
 /* Does what needs no replay: signs reports again, and lets go of removed targets. */
 int review_tidy(Scheduler *scheduler);

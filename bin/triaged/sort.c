@@ -73,6 +73,7 @@ static int count_duplicate(const Triage *triage, const Crash *crash, const Lane 
     const Triaged triaged = { .verdict = example->reproduced < example->runs ? "flaky" : "reproducible",
                               .example_id = example->id,
                               .unreplayed = true,
+                              .unverified = example->suspects != NULL,
                               .report = crash->report };
     return example_add_hit(triage->daemon.db, example->id, crash->target, crash->discovered_at, lane->cost)
                ?: crash_keep(triage, crash, triaged, site);

@@ -73,6 +73,10 @@ typedef struct Filing {
 
 int finding_match(const Triage *triage, const Finding *finding, Filing *ret_filing);
 
+/* For a saved example whose suspects have become fewer: makes one bug of its own, of one that has those
+ * suspects already, and of the ties that contain them. Within a transaction. */
+int example_gather(const Triage *triage, const Example *narrowed);
+
 /* Returns whether it would make a bug, or reopen one. */
 int finding_is_news(const Triage *triage, const Finding *finding);
 

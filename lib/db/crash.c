@@ -188,12 +188,33 @@ int crash_list_unsorted(Db *db, const Strv *except, int64_t limit, CrashList *li
     return make_paths_absolute(db, list, r);
 }
 
+int crash_list_unverified(Db *db, int64_t example_id, int64_t limit, CrashList *list) {
+    const int r =
+        db_rows(db, &type, list,
+                SELECT_CRASHES
+                " INDEXED BY crash_unverified WHERE unverified AND example_id = ?1 ORDER BY id LIMIT ?2",
+                INT(example_id), INT(limit));
+    return make_paths_absolute(db, list, r);
+}
+
+int crash_list_unverified_examples(Db *db, int64_t count, int64_t before, CrashList *list) {
+    return db_rows(
+        db, &type, list,
+        "SELECT example_id FROM crash INDEXED BY crash_unverified WHERE unverified GROUP BY example_id"
+        " HAVING count(*) >= ?1 OR min(discovered_at) < ?2",
+        INT(count), INT(before));
+}
+
+int crash_set_verified(Db *db, int64_t id) {
+    return db_run(db, "UPDATE crash SET unverified = 0 WHERE id = ?1", INT(id));
+}
+
 int crash_list_surplus(Db *db, int64_t limit, CrashList *list) {
     /* A launcher may still want to mirror it, or to find it in the corpus. */
     const int r = db_rows(
         db, &type, list,
         SELECT_CRASHES
-        " WHERE kept AND surplus AND NOT EXISTS (SELECT 1 FROM campaign"
+        " WHERE kept AND surplus AND NOT unverified AND NOT EXISTS (SELECT 1 FROM campaign"
         "  WHERE campaign.id = campaign_id AND ended_at IS NULL AND (abs(?2 - discovered_at) < 10000000"
         "   OR (runner != 'native' AND mirrored < crash.id))) LIMIT ?1",
         INT(limit), INT(time_now()));

@@ -61,6 +61,13 @@ int crash_set_surplus(Db *db, int64_t id);
 /* The oldest limit that wait and have not been sorted, but for those of the targets in except. */
 int crash_list_unsorted(Db *db, const Strv *except, int64_t limit, CrashList *list);
 
+/* A mismatch that was counted by its printed pair is unverified until a run has borne its suspects out, and
+ * its file stays until then. The first gives an example's oldest limit of them. The second gives the ids of
+ * the examples that have so many, or one from before that time. */
+int crash_list_unverified(Db *db, int64_t example_id, int64_t limit, CrashList *list);
+int crash_list_unverified_examples(Db *db, int64_t count, int64_t before, CrashList *list);
+int crash_set_verified(Db *db, int64_t id);
+
 /* Up to limit whose files may go now, and the note that one has. */
 int crash_list_surplus(Db *db, int64_t limit, CrashList *list);
 int crash_set_removed(Db *db, int64_t id);

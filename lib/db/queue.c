@@ -66,9 +66,10 @@ int queue_defer(Db *db, int64_t crash_id, int64_t delay, const char *problem) {
 int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged) {
     return db_run(db,
                   "UPDATE crash SET lane_id = NULL, not_before = NULL, problem = NULL, verdict = ?2,"
-                  " example_id = ?3, unreplayed = ?4, report = ?5, likeness = ?6 WHERE id = ?1",
+                  " example_id = ?3, unreplayed = ?4, report = ?5, likeness = ?6, unverified = ?7,"
+                  " surplus = 0 WHERE id = ?1",
                   INT(crash_id), TEXT(triaged->verdict), INT(triaged->example_id), INT(triaged->unreplayed),
-                  TEXT(triaged->report), TEXT(triaged->likeness));
+                  TEXT(triaged->report), TEXT(triaged->likeness), INT(triaged->unverified));
 }
 
 int queue_retire_unreproduced(Db *db, int64_t crash_id, int64_t keep) {

@@ -30,6 +30,7 @@ typedef struct Triaged {
     const char *verdict;
     int64_t example_id; /* ABSENT if it did not reproduce */
     bool unreplayed;
+    bool unverified; /* see crash_list_unverified() */
     const char *report;
     const char *likeness;
 } Triaged;

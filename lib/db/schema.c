@@ -163,6 +163,8 @@ static const char *const steps[] = {
     "ALTER TABLE crash ADD COLUMN sorted INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN unreplayed INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN likeness TEXT;"
+    "ALTER TABLE crash ADD COLUMN unverified INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX crash_unverified ON crash (example_id) WHERE unverified;"
     "CREATE INDEX crash_unsorted ON crash (id) WHERE lane_id IS NOT NULL AND NOT sorted;"
 
     "ALTER TABLE lane ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;"

@@ -1,6 +1,7 @@
 /* The table of what each module, asked alone, says to one input. It is a JSON array with an object for each:
  *
  *     module   its name
+ *     key      what the variable takes for it
  *     result   its answer, or null if it gave none
  *     group    a number that the modules which agree share, or null
  *     suspect  whether it is outside the majority

@@ -116,6 +116,8 @@ void transcript_read_line(Transcript *transcript, const Line *line) {
         transcript->inputs++;
         transcript->input_is_answered = false;
     }
+    /* This one of bitcoinfuzz's passes over LOG_OUTPUTS. */
+    transcript->hides_answers |= streq(line->text, "Target: musig2_key_agg");
     read_compiled(transcript, line->text);
     read_loaded(transcript, line->text);
     read_answer(transcript, line);

@@ -7,12 +7,13 @@
 #include "differential/dialect.h"
 
 typedef struct Transcript {
-    Strv compiled;     /* the keys that it lists when it refuses one */
-    Strv loaded;       /* the names that it lists as it starts */
-    bool tells_loaded; /* it has given that list, which may be empty */
-    int64_t inputs;    /* those that it has said that it runs */
-    int64_t answers;   /* at most one for each such input */
-    Buffer answer;     /* the first */
+    Strv compiled;      /* the keys that it lists when it refuses one */
+    Strv loaded;        /* the names that it lists as it starts */
+    bool tells_loaded;  /* it has given that list, which may be empty */
+    int64_t inputs;     /* those that it has said that it runs */
+    int64_t answers;    /* at most one for each such input */
+    Buffer answer;      /* the first */
+    bool hides_answers; /* its target is known to print none, whoever gives one */
 
     /* The reader's own. */
     regex_t patterns[DIALECT_KEY_COUNT];

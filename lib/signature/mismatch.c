@@ -49,6 +49,11 @@ static Span words_before_input(Span line) {
     return (Span){ words.at, rest.at - strlen(" for") };
 }
 
+static bool ends_report(Span line) {
+    return span_take(&line, "SUMMARY: ") &&
+           (span_starts(line, "libFuzzer: ") || span_has(line, "Sanitizer: "));
+}
+
 /* The message is the last line of before, unless it holds an input that has newlines. Such an input can look
  * like anything, another message included, so the first line of this report to start as one of bitcoinfuzz's
  * counts. For another driver it is the nearest line of that form. */
@@ -62,7 +67,7 @@ static Span find_message(Span before) {
 
     for (rest = before; !span_is_empty(rest);) {
         const Span line = span_take_last_line(&rest), words = words_before_input(line);
-        if (span_starts(line, "SUMMARY: ")) /* of an earlier report */
+        if (ends_report(line))
             break;
         if (SPAN_MATCHES(words, MATCH_WHOLE, known))
             first_known = words;

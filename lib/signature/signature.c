@@ -152,8 +152,10 @@ static void describe_mismatch(Signature *signature, const Mismatch *mismatch) {
     signature->results = text_of(mismatch->printed, RESULTS_SIZE_MAX);
     signature->message = text_of(span_of_buffer(&message), PHRASE_SIZE_MAX);
     for (size_t i = 0; i < ARRAY_SIZE(mismatch->answers); i++)
-        if (!span_is_empty(mismatch->answers[i].module))
+        if (!span_is_empty(mismatch->answers[i].module)) {
             strv_take(&signature->pair, text_of(mismatch->answers[i].module, SIZE_MAX));
+            strv_take(&signature->pair_results, text_of(mismatch->answers[i].result, RESULTS_SIZE_MAX));
+        }
 }
 
 static void digest_into(char id[SIGNATURE_ID_SIZE + 1], const Buffer *text) {
@@ -260,6 +262,7 @@ void signature_done(Signature *signature) {
     free(signature->printed_shape);
     free(signature->message);
     strv_done(&signature->pair);
+    strv_done(&signature->pair_results);
     json_decref(signature->answers);
     vote_done(&signature->vote);
     *signature = (Signature){ .line = ABSENT };

@@ -64,6 +64,7 @@ typedef struct Signature {
     char *message;                       /* its fixed words; may be empty */
     char subject[SIGNATURE_ID_SIZE + 1]; /* with suspects: a digest of all else that the id goes by */
     Strv pair;                           /* the modules that it names */
+    Strv pair_results;                   /* and their results as printed, each only to its first newline */
     json_t *answers;                     /* the table with which the report ends, or NULL */
     Vote vote;                           /* has no suspects unless the table explains the mismatch */
 } Signature;

@@ -32,18 +32,16 @@ static const char *class_of(const json_t *row) {
 
 char *suspects_shape(const Signature *signature) {
     const json_t *answers = signature->answers;
-    Buffer shape = { 0 };
+    CLEANUP(strv_done) Strv parts = { 0 };
 
-    if (signature_is_tie(signature))
-        return xstrdup("tie");
     STRV_FOREACH (module, &signature->vote.suspects)
-        buffer_printf(&shape, "%s=%s ", module, class_of(answers_find(answers, module)));
+        strv_addf(&parts, "%s=%s", module, class_of(answers_find(answers, module)));
     for (size_t i = 0; i < json_array_size(answers); i++) {
         const char *module = json_get_text(json_array_get(answers, i), "module");
         if (answers_have(answers, module) && !strv_contains(&signature->vote.suspects, module)) {
-            buffer_printf(&shape, "others=%s", class_of(json_array_get(answers, i)));
+            strv_addf(&parts, "others=%s", class_of(json_array_get(answers, i)));
             break;
         }
     }
-    return buffer_take(&shape);
+    return strv_join(&parts, " ");
 }

@@ -11,5 +11,5 @@ Vote suspects_find(const Signature *signature);
 /* These two are for a signature that has suspects. */
 void suspects_title(const Signature *signature, Buffer *title);
 
-/* Such as "Embit=rejected others=value", or "tie". The caller frees it. */
+/* Such as "Embit=rejected others=value". The caller frees it. */
 char *suspects_shape(const Signature *signature);

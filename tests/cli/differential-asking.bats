@@ -152,12 +152,12 @@ replayed() {
 
 @test "the dialect of defaults: serves every target, and a bug found before it was given gets its suspects" {
 	build_voters -DFOREIGN
-	found crash a1
+	found crash r1
 	fuzzctl triage
 	same "$(bugs '.[0].suspects')" null
 	echo "defaults: {differential: $FOREIGN}" >>fuzzpipe.yaml
 	fuzzctl triage
-	found crash a2
+	found crash r2
 	fuzzctl triage
 	same "$(suspects) $(bugs '.[0].hits') $(notices)" 'new:One 2 new:1'
 }

@@ -63,6 +63,19 @@ answering() {
 	same "$(field 2 .module_problem)" null
 }
 
+@test "a large corpus in which few inputs are valid is no cause for alarm" {
+	mkdir -p state/corpus/script
+	for i in {100..499}; do echo "$i" >"state/corpus/script/$i"; done
+	sed -i "s|\[./fuzzer\], env: {FUZZ: script}, seeds: seeds|[./fuzzer, -runs=0], env: {FUZZ: script}, corpus: state/corpus/script|" fuzzpipe.yaml
+	cp seeds/21 state/corpus/script/last
+	fuzzctl run script
+	same "$(field 1 '"\(.module_problem) \(.module_shares[0] | "\(.answers) of \(.inputs)")"')" 'null 1 of 401'
+
+	build_modules "${MENDED[@]}" -DNO_GAMMA_LIBRARY
+	fuzzctl triage
+	same "$(field 1 .module_problem)" 'Gamma has stopped answering'
+}
+
 @test "a module that never had the target, or is not chosen, has not stopped" {
 	echo '  roundtrip: {command: [./fuzzer], env: {FUZZ: roundtrip}}' >>fuzzpipe.yaml
 	fuzzctl run roundtrip --for 1s
