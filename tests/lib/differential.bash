@@ -23,8 +23,8 @@ differential_setup() {
 		  address_parse: {command: [./fuzzer], env: {FUZZ: address_parse}}
 	END
 	mkdir seeds
-	# All five modules answer these, and agree.
-	for text in 21- 22+ 93/; do printf %s "tally:compute/$text" >"seeds/${text:0:2}"; done
+	# The modules agree on these, and Delta declines the second.
+	for text in 21- 22+ 23+; do printf %s "tally:compute/$text" >"seeds/${text:0:2}"; done
 }
 
 # artifacts TARGET TEXT...: records an artifact of the target for each text, behind the header that it wants.

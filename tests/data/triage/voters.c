@@ -43,7 +43,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void) argc, (void) argv;
     (void) setvbuf(stdout, NULL, _IOLBF, 0);
 #ifndef FOREIGN
-    if (getenv(VARIABLE) && getenv(VARIABLE)[0] != 'k') {
+    const char *chosen = getenv(VARIABLE);
+    if (chosen && chosen[0] != 'k') {
         puts("Compiled modules: k1, k2, k3, k4");
         abort();
     }
