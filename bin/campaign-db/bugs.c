@@ -63,10 +63,10 @@ static void print_example(const Example *example) {
     output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
                 example->minimised ? ", minimised" : "", example->reproduced, example->runs,
                 example->passes ? "; passes on the present build" : "");
-    if (example->suspects)
-        output_foreign("    ", answers);
-    else if (example->results)
+    if (example->results && !example->suspects)
         output_foreign("    ", example->results);
+    if (answers)
+        output_foreign("    ", answers);
 }
 
 static void print_range(const char *label, const char *last_good, const char *first_bad) {

@@ -51,41 +51,33 @@ static int replay_until_it_fails(JobContext *job, Finding *finding) {
 }
 
 /* The engine's report lacks the pair of modules if the driver does not flush. Then the replay's stands in for
- * it, so that the modules are asked no more often than otherwise. Returns whether that has counted the crash.
- */
-static int sort_by_replay(JobContext *job, int64_t crash_id, const Finding *finding) {
-    CLEANUP(crash_done) Crash crash = { 0 };
+ * it, so that the modules are asked no more often than otherwise. Leaves the crash as it is afterwards. */
+static int sort_by_replay(JobContext *job, const Finding *finding, Crash *crash) {
     CLEANUP(lane_done) Lane lane = { 0 };
     Db *db = job->triage->daemon.db;
+    const int64_t id = crash->id;
 
-    int r = crash_get(db, crash_id, &crash);
-    if (r < 0 || crash.lane_id == ABSENT)
-        return r ?: true;
-    r = lane_get(db, crash.lane_id, &lane);
+    int r = crash_get(db, id, crash);
+    if (r < 0 || crash->lane_id == ABSENT)
+        return r;
+    r = lane_get(db, crash->lane_id, &lane);
     if (r < 0 || streq(lane.signature ?: "", finding->signature.printed_id))
         return r;
 
     lane.replays++;
     lane.mixed = true;
     lane.next_at = time_now() + (time_monotonic() - job->began);
-    str_replace(&crash.report, xstrdup(finding->report));
-    r = lane_save(db, &lane) ?: crash_sort(job->triage, &crash) ?: crash_get(db, crash_id, &crash);
-    return r ?: crash.lane_id == ABSENT;
+    str_replace(&crash->report, xstrdup(finding->report));
+    return lane_save(db, &lane) ?: crash_sort(job->triage, crash) ?: crash_get(db, id, crash);
 }
 
-/* Replaces the finding with one that has the modules' answers. Returns whether the crash needs none. */
-static int ask_modules(JobContext *job, int64_t crash_id, Finding *finding) {
+/* Replaces the finding with one that has the modules' answers. */
+static int ask_modules(JobContext *job, Finding *finding) {
     CLEANUP(finding_done) Finding asked = { .target = finding->target,
                                             .campaign_id = finding->campaign_id,
                                             .input = xstrdup(finding->input) };
-    Db *db = job->triage->daemon.db;
 
-    const int counted = db_begin(db, TRANSACTION_DURABLE) ?: sort_by_replay(job, crash_id, finding);
-    int r = db_end(db, MIN(counted, 0));
-    if (r < 0 || counted)
-        return r ?: true;
-
-    r = replay_until_it_fails(job, &asked);
+    const int r = replay_until_it_fails(job, &asked);
     if (r == 0 && asked.report) {
         finding_done(finding);
         *finding = asked;
@@ -97,17 +89,26 @@ static int ask_modules(JobContext *job, int64_t crash_id, Finding *finding) {
 /* One run is enough to count a duplicate. A flood must wait until its first crash is filed, so that one gets
  * its other runs later. */
 static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
+    CLEANUP(crash_done) Crash crash = { .id = crash_id };
+    Db *db = job->triage->daemon.db;
+
     finding->ask = ASK_NEVER;
     int r = replay_until_it_fails(job, finding);
-    if (r == 0 && finding->report && finding->signature.is_mismatch)
-        r = ask_modules(job, crash_id, finding);
-    if (r != 0 || !finding->report)
-        return MIN(r, 0);
+    if (r < 0 || !finding->report)
+        return r;
+    if (finding->signature.is_mismatch) {
+        r = db_begin(db, TRANSACTION_DURABLE);
+        r = db_end(db, r ?: sort_by_replay(job, finding, &crash));
+        const bool is_counted = crash.lane_id == ABSENT;
+        if (r < 0 || is_counted)
+            return r;
+        r = ask_modules(job, finding);
+    }
 
-    r = recheck_first(job, finding) ?: finding_is_news(job->triage, finding);
+    r = r ?: recheck_first(job, finding) ?: finding_is_news(job->triage, finding);
     if (r <= 0)
         return r;
-    finding->unconfirmed = finding->runs == 1 && is_in_flood(job->triage->daemon.db, crash_id);
+    finding->unconfirmed = finding->runs == 1 && is_in_flood(db, crash_id);
     r = finding->unconfirmed ? 0 : finding_confirm(job, finding);
     return r ?: finding_trace(job, finding);
 }

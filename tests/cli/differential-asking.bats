@@ -162,6 +162,14 @@ replayed() {
 	same "$(suspects) $(bugs '.[0].hits') $(notices)" 'new:One 2 new:1'
 }
 
+@test "with a pattern that finds no names, the bug goes by its pair, and bug show has what was heard" {
+	build_voters -DFOREIGN
+	voters_configure "${FOREIGN/using/USING}"
+	found crash r1
+	fuzzctl triage
+	contains "$(fuzzctl bug show 1)" 'mismatch between One and Two' 'k1  suspect  invalid'
+}
+
 @test "a dialect that cannot work is refused, with its place and the cause" {
 	while IFS='|' read -r dialect message; do
 		voters_configure "$dialect"

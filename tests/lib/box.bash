@@ -101,6 +101,15 @@ build_image() {
 	done
 }
 
+# bugs JQ-FILTER: over the list of all.
+bugs() {
+	box campaign-db bugs --json | jq -rs "$1"
+}
+
+bugs_hold() {
+	[[ $(bugs "$1") == true ]]
+}
+
 start_exporter() {
 	needs prometheus-node-exporter curl
 	box systemd-run -q -u exporter -p User=prometheus prometheus-node-exporter --web.listen-address=127.0.0.1:9100 \

@@ -76,7 +76,7 @@ rules_read_real_metrics() {
 	done < <(grep -Eoh '[ (]fuzz_[a-z_]+' "$TOP"/units/prometheus/*.yml | cut -c2- | sort -u)
 }
 
-@test "a planted crash and its failed campaign reach the webhook, also from before the first scrape" {
+@test "a planted crash, its failed campaign and a lone module reach the webhook, also from before the first scrape" {
 	configure <<-END
 		defaults: {cpus: 0.5, memory: 512M, retries: 0}
 		disk: {reserve: 0}
@@ -84,6 +84,7 @@ rules_read_real_metrics() {
 		targets:
 		  early: {command: /srv/toys/steady, seeds: /srv/planted}
 		  planted: {command: /srv/toys/steady, corpus: $STATE/planted}
+		  lonely: {command: /srv/compose/fuzzer, cpus: 0.2, env: {FUZZ: script, MODULES: BETA}}
 	END
 	printf 'open sesame' | put /srv/planted/input
 	box fuzzctl update leak
@@ -99,17 +100,21 @@ rules_read_real_metrics() {
 	box fuzzctl start planted
 	eventually query 'bitcoinfuzz_crash_total{target="planted"} == 0'
 	eventually query 'bitcoinfuzz_container_status{target="planted"} == 1'
+	since=$EPOCHREALTIME
+	box fuzzctl start lonely
+	await ModulesSilent lonely 6
 	eventually rules_read_real_metrics
 	local name
 	for name in $(box sed -n 's/^# TYPE \([^ ]*\).*/\1/p' "$TEXTFILE"/fuzzpipe{,-budget}.prom); do
 		grep -qw "$name" "$TOP/man/fuzzpipe-metrics.7" || fail "fuzzpipe-metrics(7) lacks $name"
 	done
+	box fuzzctl stop lonely
 	since=$EPOCHREALTIME
 	box install -m 644 /srv/planted/input "$STATE/planted/"
 	await NewCrashFound planted 2
 	await CampaignFailed planted 2
 	same "$(received NewCrashFound planted | jq -r .kind)" crash
-	same "$(box jq -r .alertname $RECEIVED | sort -u | xargs)" 'CampaignFailed NewCrashFound'
+	same "$(box jq -r .alertname $RECEIVED | sort -u | xargs)" 'CampaignFailed ModulesSilent NewCrashFound'
 }
 
 @test "a target that slows to 40 a second after a fast million reaches the webhook, and a steady one does not" {

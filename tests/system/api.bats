@@ -246,12 +246,12 @@ hear_from_alertmanager() {
 	box cp /srv/compose/.env.example /srv/compose/.env
 	configure <<<'{sources: [{compose: /srv/compose}], budget: {cpus: 2, memory: 4G, helpers: 0}}'
 	enable_api
-	ask 201 POST /campaigns '{"target_name": "script", "modules": "BITCOIN_CORE,RUST_BITCOIN", "cpu_quota": 200000,
+	ask 201 POST /campaigns '{"target_name": "script", "modules": "ALPHA,TALLY_LITE", "cpu_quota": 200000,
 		"memory_mb": 2048, "priority": 5, "max_retries": 3, "max_duration_seconds": 86400}'
 	replied '[.target_name, .modules, .resource_limits[], .priority, .max_retries, .max_duration_seconds]' \
-		'["script","BITCOIN_CORE,RUST_BITCOIN",200000,2048,5,3,86400]'
+		'["script","ALPHA,TALLY_LITE",200000,2048,5,3,86400]'
 	eventually answers /campaigns/1/logs '.logs | length > 0'
 	ask 200 GET /targets/script/history
 	replied '.[0] | [.image_tag, .cxxflags, .builds[0].modules]' \
-		'["fuzzpipe-example:script","-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE","BITCOIN_CORE,RUST_BITCOIN"]'
+		'["fuzzpipe-example:script","-DALPHA -DBETA -DGAMMA -DREFERENCE -DTALLY_LITE","ALPHA,TALLY_LITE"]'
 }

@@ -17,14 +17,6 @@ teardown() {
 	box_down
 }
 
-bugs() {
-	box campaign-db bugs --json | jq -rs "$1"
-}
-
-bugs_hold() {
-	[[ $(bugs "$1") == true ]]
-}
-
 # heard JQ-FILTER TEXT: over the list of all notices.
 heard() {
 	[[ $(box jq -rs "$1" "$STATE/notices" 2>/dev/null) == "$2" ]]

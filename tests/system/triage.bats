@@ -7,14 +7,6 @@ teardown() {
 	box_down
 }
 
-bugs() {
-	box campaign-db bugs --json | jq -rs "$1"
-}
-
-bugs_hold() {
-	[[ $(bugs "$1") == true ]]
-}
-
 heard() {
 	[[ $(box jq -r '.change // .state' "$STATE/notices" 2>/dev/null | sort | xargs) == "$1" ]]
 }
