@@ -45,11 +45,6 @@ static bool is_in_flood(Db *db, int64_t crash_id) {
            lane.signature && queue_count_in_lane(db, lane.id, &waiting) == 0 && waiting >= FLOOD;
 }
 
-static int replay_until_it_fails(JobContext *job, Finding *finding) {
-    const int r = finding_replay(job, finding, 1, 0);
-    return r < 0 || finding->report ? r : finding_confirm(job, finding);
-}
-
 /* The engine's report lacks the pair of modules if the driver does not flush. Then the replay's stands in for
  * it, so that the modules are asked no more often than otherwise. Leaves the crash as it is afterwards. */
 static int sort_by_replay(JobContext *job, const Finding *finding, Crash *crash) {
@@ -71,21 +66,6 @@ static int sort_by_replay(JobContext *job, const Finding *finding, Crash *crash)
     return lane_save(db, &lane) ?: crash_sort(job->triage, crash) ?: crash_get(db, id, crash);
 }
 
-/* Replaces the finding with one that has the modules' answers. */
-static int ask_modules(JobContext *job, Finding *finding) {
-    CLEANUP(finding_done) Finding asked = { .target = finding->target,
-                                            .campaign_id = finding->campaign_id,
-                                            .input = xstrdup(finding->input) };
-
-    const int r = replay_until_it_fails(job, &asked);
-    if (r == 0 && asked.report) {
-        finding_done(finding);
-        *finding = asked;
-        asked = (Finding){ 0 };
-    }
-    return r;
-}
-
 /* One run is enough to count a duplicate. A flood must wait until its first crash is filed, so that one gets
  * its other runs later. */
 static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
@@ -93,7 +73,7 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
     Db *db = job->triage->daemon.db;
 
     finding->ask = ASK_NEVER;
-    int r = replay_until_it_fails(job, finding);
+    int r = finding_replay_until_it_fails(job, finding);
     if (r < 0 || !finding->report)
         return r;
     if (finding->signature.is_mismatch) {
@@ -102,7 +82,7 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
         const bool is_counted = crash.lane_id == ABSENT;
         if (r < 0 || is_counted)
             return r;
-        r = ask_modules(job, finding);
+        r = finding_ask_modules(job, finding);
     }
 
     r = r ?: recheck_first(job, finding) ?: finding_is_news(job->triage, finding);

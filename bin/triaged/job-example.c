@@ -49,13 +49,18 @@ int job_minimise(JobContext *job, int64_t example_id) {
         return r;
     CLEANUP(finding_done) Finding finding = finding_of_example(&example);
     r = finding_minimise(job, &finding, example.signature);
+    /* The minimiser does not ask the modules about a mismatch that has no suspects. */
+    if (r == 0 && example.answers && !finding.signature.answers)
+        r = finding_ask_modules(job, &finding);
     if (r < 0)
         return r;
 
     r = job_reread(job, &example, &now);
     if (r > 0) {
+        const bool is_same = streq(finding.signature.id, example.signature);
         now.minimised = true;
-        r = example_adopt(job->triage, &now, &finding, &unused) ?: example_save(db, &now);
+        r = is_same ? example_adopt(job->triage, &now, &finding, &unused) : 0;
+        r = r ?: example_save(db, &now);
     }
     return triage_commit(job->triage, r, &unused);
 }

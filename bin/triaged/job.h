@@ -93,6 +93,12 @@ int finding_replay(JobContext *job, Finding *finding, int64_t runs, int64_t buil
 /* Runs it until it has had all the runs that tell whether it is flaky. */
 int finding_confirm(JobContext *job, Finding *finding);
 
+/* Runs it once, and if that passes, as often as finding_confirm() does. */
+int finding_replay_until_it_fails(JobContext *job, Finding *finding);
+
+/* Replaces it with a finding of the same input that has the modules' answers, if the input fails again. */
+int finding_ask_modules(JobContext *job, Finding *finding);
+
 /* Replaces its input and report with the smallest that has that signature. */
 int finding_minimise(JobContext *job, Finding *finding, const char *signature);
 

@@ -212,6 +212,25 @@ int finding_confirm(JobContext *job, Finding *finding) {
     return finding->report ? replay(job, finding, left, 0, NULL) : finding_replay(job, finding, left, 0);
 }
 
+int finding_replay_until_it_fails(JobContext *job, Finding *finding) {
+    const int r = finding_replay(job, finding, 1, 0);
+    return r < 0 || finding->report ? r : finding_confirm(job, finding);
+}
+
+int finding_ask_modules(JobContext *job, Finding *finding) {
+    CLEANUP(finding_done) Finding asked = { .target = finding->target,
+                                            .campaign_id = finding->campaign_id,
+                                            .input = xstrdup(finding->input) };
+
+    const int r = finding_replay_until_it_fails(job, &asked);
+    if (r == 0 && asked.report) {
+        finding_done(finding);
+        *finding = asked;
+        asked = (Finding){ 0 };
+    }
+    return r;
+}
+
 int finding_minimise(JobContext *job, Finding *finding, const char *signature) {
     AUTO_FREE char *output = path_join(job->staging.path, "minimised");
     CLEANUP(strv_done) Strv arguments = { 0 };

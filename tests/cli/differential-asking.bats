@@ -167,7 +167,7 @@ replayed() {
 	voters_configure "${FOREIGN/using/USING}"
 	found crash r1
 	fuzzctl triage
-	contains "$(fuzzctl bug show 1)" 'mismatch between One and Two' 'k1  suspect  invalid'
+	contains "$(fuzzctl bug show 1)" 'mismatch between One and Two' '1B, minimised' 'k1  suspect  invalid'
 }
 
 @test "a dialect that cannot work is refused, with its place and the cause" {
@@ -198,8 +198,11 @@ replayed() {
 	END
 	configure <<-END
 		budget: {helpers: 1}
-		targets: {letters: {command: [./counted], sandbox: false}}
+		targets: {letters: {command: [./counted], sandbox: false, seeds: seeds}}
 	END
+	# Left to itself, the fuzzer may first meet the letter that hangs, or the one that prints a mismatch.
+	mkdir seeds
+	printf a >seeds/a
 	run -1 fuzzctl run letters
 	same "$(bugs length) $(sort -u runs)" '1 none'
 	holds 1 '.loaded_modules == null and .surveyed_at == null'
