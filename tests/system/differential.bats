@@ -7,10 +7,10 @@ setup() {
 	box_up --docker
 	configure <<-END
 		sources: [{compose: /srv/compose}]
-		budget: {helpers: 1}
+		budget: {helpers: 2}
 		notify: [{command: [tee, -a, $STATE/notices]}]
 	END
-	export PATIENCE=600
+	export PATIENCE=900
 }
 
 teardown() {

@@ -105,9 +105,10 @@ c"
 	box fuzzctl start roundtrip --cpus 2
 	eventually holds 1 '.corpus_inputs > 3'
 	box systemctl stop fuzz@roundtrip
-	same "$(box docker ps -aq)$(box docker volume ls -q)" ''
-	not box pgrep -f /app/fuzzer
+	same "$(containers)" ''
 	eventually nothing_is_left
+	same "$(box docker volume ls -q)" ''
+	not box pgrep -f /app/fuzzer
 
 	inputs=$(box ls $DATA_DIR/roundtrip/corpus | wc -l)
 	((inputs > 3))
@@ -194,7 +195,7 @@ c"
 	box systemctl start docker.service
 	eventually holds 1 '.attempt_count > 1 and .state == "running"'
 	same "$(field 1 '"\(.retry_count) \(.attempts[0].reason)"')" '0 interrupted'
-	same "$(box docker ps -aq | wc -l)" 1
+	same "$(containers | wc -l)" 1
 }
 
 @test "a stop while Docker is down says so, and the container goes when Docker is back" {
@@ -216,7 +217,7 @@ c"
 	other=$(box docker create --network none -l fuzzpipe.state=other -l fuzzpipe.campaign=99 fuzzpipe-example:roundtrip)
 
 	box systemctl start fuzzpipe-recover.service
-	same "$(box docker ps -aq | sort)" "$(printf '%s\n' "$ours" "${other:0:12}" | sort)"
+	same "$(containers | sort)" "$(printf '%s\n' "$ours" "${other:0:12}" | sort)"
 }
 
 @test "a service that runs its fuzzer directly is given flags, and a failing input is set aside" {

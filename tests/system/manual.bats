@@ -88,7 +88,8 @@ prints() {
 	add_project
 	box sh -c 'echo LIBFUZZ_RUNS=1000 >>/srv/bitcoinfuzz/.env.example'
 	pasted 'fuzzpipe-recipes.7: .env.example' as dev
-	eventually has_a_bug
+	# A mismatch takes a dozen containers, from helpers that give way to two engines.
+	PATIENCE=600 eventually has_a_bug
 	box fuzzctl stop --all
 	same "$(box campaign-db list --json | jq -r .exit_reason | xargs)" 'stopped stopped stopped'
 	pasted 'fuzzpipe-recipes.7: bug export' as dev

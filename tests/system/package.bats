@@ -92,14 +92,14 @@ no_unit_is_left() {
 	box systemctl start fuzz@hang
 	box systemctl -q enable --now fuzzpipe-api.socket
 	eventually has_timer
-	running="$(engines) $(box docker ps -q)"
+	running="$(engines) $(containers)"
 	budgetd=$(unit_property fuzzpipe-budget.service MainPID)
 
 	install_package $NEW
 	same "$(box dpkg-query -W fuzzpipe)" "fuzzpipe	$NEW"
 	goes_on steady
 	goes_on roundtrip
-	same "$(engines) $(box docker ps -q)" "$running"
+	same "$(engines) $(containers)" "$running"
 	holds hang '.state == "queued"'
 	[[ $(unit_property fuzzpipe-budget.service MainPID) != "$budgetd" ]]
 	has_timer
