@@ -95,14 +95,14 @@ report_of() {
 
 @test "a check that leads to another bug ends the trust in a report" {
 	report_of a
-	reported report a-{1..4}
+	reported report a-{1..3}
 	fuzzctl triage
-	same "$(crashes 'map(select(.unreplayed)) | length')" 3
+	same "$(crashes 'map(select(.unreplayed)) | length')" 2
 	reported report b-checked
 	fuzzctl triage
 	reported report m-{1..3}
 	fuzzctl triage
-	same "$(bugs 'map(.hits) | join(" ")') $(crashes 'map(select(.unreplayed)) | length')" '4 1 3 3'
+	same "$(bugs 'map(.hits) | join(" ")') $(crashes 'map(select(.unreplayed)) | length')" '3 1 3 2'
 }
 
 @test "a report is not trusted on another build, or for a bug that is called fixed" {
