@@ -52,6 +52,7 @@ box_up() {
 }
 
 box_install() {
+	local program
 	if [[ -n ${GCOV_PREFIX-} ]]; then
 		box sh -c "mkdir -pm 777 /var/lib/counts && setfacl -dm u::rwx,g::rwx,o::rwx /var/lib/counts &&
 			echo 'DefaultEnvironment=${BOX_COUNTS[*]}' | tee -a /etc/systemd/system.conf >>/etc/systemd/user.conf"
@@ -60,9 +61,12 @@ box_install() {
 	copy_in "$TOP" /usr/src/fuzzpipe Makefile README.md man units bin examples lib/fuzzwatch
 	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
 	box make -s -C /usr/src/fuzzpipe -o all install >/dev/null 2>&1
-	# LeakSanitizer ends a program by tracing it.
+	# systemd follows each SIGTERM with SIGCONT, which can hang LeakSanitizer: see thaw. So leaks are left to
+	# the command-line tests. Targets inherit the variable, and %b keeps it to our own programs.
 	if grep -q __asan_init "$BUILD/bin/fuzzctl"; then
-		box sh -c 'sed -i "s/^SystemCallFilter=@system-service/& ptrace/" /usr/local/lib/systemd/system/fuzz*.s*'
+		for program in "$BUILD"/bin/*; do put "/etc/lsan/${program##*/}" <<<detect_leaks=0; done
+		printf '[Service]\nEnvironment=LSAN_OPTIONS=include_if_exists=/etc/lsan/%%%%b\n' |
+			put /etc/systemd/system/service.d/lsan.conf
 		box systemctl daemon-reload
 	fi
 }
