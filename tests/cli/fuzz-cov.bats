@@ -85,7 +85,8 @@ processes_of() {
 	make_corpus corpus 200
 	core=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
 	same "$(processes_of taskset -c "$core" fuzz-cov)" 1
-	same "$(processes_of fuzz-cov -j 3)" 3
+	# One may use up its share of the inputs while the others still start, and is then replaced.
+	[[ $(processes_of fuzz-cov -j 3) == [34] ]]
 	if (($(nproc) > 1)) && ! grep -qs '^[0-9]' /sys/fs/cgroup/{cpu.max,cpu/cpu.cfs_quota_us}; then
 		(($(processes_of fuzz-cov) > 1))
 	fi
