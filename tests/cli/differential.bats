@@ -24,7 +24,8 @@ three_faults() {
 	fuzzctl triage
 
 	same "$(suspects | xargs -n1 | sort | xargs)" 'new:Alpha new:Epsilon new:Gamma'
-	same "$(bugs 'map(.hits) | add')" "$(field 1 .crash_count)"
+	# A stop can end a worker that has created its artifact and not yet written it.
+	same "$(bugs 'map(.hits) | add')" "$(campaign-db crashes --json | jq -s 'map(select(.size > 0)) | length')"
 	same "$(heard 'map(select(.event == "bug") | "\(.change):\(.suspects[])") | sort | join(" ")')" 'new:Alpha new:Epsilon new:Gamma'
 	bugs_hold 'all(.minimised)'
 	echo "# $1: $(field 1 .crash_count) artifacts: $(bugs 'map(.hits) | join(" ")')" >&3

@@ -43,12 +43,13 @@ both_are_counted() {
 	wait "$pid" || true
 	fuzzctl triage
 	same "$(notices)" 'new:1 new:2'
-	same "$(bugs 'map(.hits) | add')" "$(crashes length)"
+	# A stop can end a worker that has created its artifact and not yet written it.
+	same "$(bugs 'map(.hits) | add')" "$(crashes 'map(select(.size > 0)) | length')"
 	same "$(bugs 'map("\(.reproduced)/\(.runs)") | join(" ")')" '5/5 5/5'
 	same "$(ls -A state/campaigns/1/reports)" ''
 
 	# Each artifact that is kept is with its own bug: the fourth byte chooses.
-	crashes '.[] | select(.kept) | "\(.bug_id) \(.path)"' >kept
+	crashes '.[] | select(.kept and .size > 0) | "\(.bug_id) \(.path)"' >kept
 	while read -r id path; do
 		same "$((2 - $(od -An -tu1 -j3 -N1 "$path") % 2))" "$id"
 	done <kept

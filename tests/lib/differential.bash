@@ -23,7 +23,7 @@ differential_setup() {
 		  address_parse: {command: [./fuzzer], env: {FUZZ: address_parse}}
 	END
 	mkdir seeds
-	# The modules agree on these, and Delta declines the second.
+	# Alpha gets the first wrong. The modules agree on the others, and Delta declines the second.
 	for text in 21- 22+ 23+; do printf %s "tally:compute/$text" >"seeds/${text:0:2}"; done
 }
 

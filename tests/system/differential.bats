@@ -49,7 +49,8 @@ rebuild() {
 	eventually nothing_waits
 
 	same "$(bugs 'map(.suspects | join(",")) | sort | join(" ")')" 'Alpha Epsilon Gamma'
-	same "$(bugs 'map(.hits) | add')" "$(field 1 .crash_count)"
+	# A stop can end a worker that has created its artifact and not yet written it.
+	same "$(bugs 'map(.hits) | add')" "$(box campaign-db crashes --json | jq -s 'map(select(.size > 0)) | length')"
 	# Duplicates are counted from the reports of the workers in the container.
 	holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
 	eventually heard 'map(select(.event == "bug").suspects[]) | sort | join(" ")' 'Alpha Epsilon Gamma'
