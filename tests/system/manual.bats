@@ -163,7 +163,7 @@ prints() {
 	contains "$output" "$(box cat "$STATE/api-token")"
 	example 'fuzz-api.8: auth=' | put /srv/follow
 	box systemd-run -q -u follow -p StandardOutput=file:/srv/followed bash -e /srv/follow
-	eventually box grep -qs '^data: .*INITED' /srv/followed
+	eventually box grep -qs '^data: #[0-9].* cov: ' /srv/followed
 	example 'fuzz-api.8: --allow-host' | put /etc/systemd/system/fuzzpipe-api.service.d/override.conf
 	box sh -c 'systemctl daemon-reload && systemctl restart fuzzpipe-api.service'
 	box curl -sf -H 'Host: fuzz.example.org' localhost:8000/health
