@@ -154,9 +154,9 @@ refused() {
 	same "$(wc -l <<<"$said")" 1 && contains "$said" "${@:2}"
 }
 
-# All containers, running or not, but those of replays, which triage starts at any time.
+# containers [FLAG OF DOCKER PS]...: all, running or not, but those of replays, which triage starts at any time.
 containers() {
-	box docker ps -a --format '{{.ID}} {{.Label "fuzzpipe.campaign"}}' | awk '$2 !~ /^replay-/ { print $1 }'
+	box docker ps -a "$@" --format '{{.ID}} {{.Label "fuzzpipe.campaign"}}' | awk '$2 !~ /^replay-/ { print $1 }'
 }
 
 # The processes of fuzzpipe's user, its containers, its active units and its temporary files.

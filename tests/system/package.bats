@@ -92,14 +92,14 @@ no_unit_is_left() {
 	box systemctl start fuzz@hang
 	box systemctl -q enable --now fuzzpipe-api.socket
 	eventually has_timer
-	running="$(engines) $(containers)"
+	running="$(engines) $(containers --filter status=running)"
 	budgetd=$(unit_property fuzzpipe-budget.service MainPID)
 
 	install_package $NEW
 	same "$(box dpkg-query -W fuzzpipe)" "fuzzpipe	$NEW"
 	goes_on steady
 	goes_on roundtrip
-	same "$(engines) $(containers)" "$running"
+	same "$(engines) $(containers --filter status=running)" "$running"
 	holds hang '.state == "queued"'
 	[[ $(unit_property fuzzpipe-budget.service MainPID) != "$budgetd" ]]
 	has_timer
