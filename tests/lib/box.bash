@@ -144,6 +144,16 @@ unit_property() {
 	box systemctl show -P "$2" "$1"
 }
 
+# is_down UNIT: it has finished stopping, which "not is-active" does not wait for.
+is_down() {
+	[[ $(unit_property "$1" ActiveState) == inactive ]]
+}
+
+# has_spoken ID|TARGET: its libFuzzer is up. A start waits only 5 s for the budget and 10 s for the engine.
+has_spoken() {
+	[[ $(box fuzzctl logs "$1" 2>/dev/null) == *'INFO: Seed'* ]]
+}
+
 # refused UNIT PART...: the start fails once, and its one message has each part.
 refused() {
 	local said

@@ -78,7 +78,9 @@ scrape_and_stop() {
 	same "$(metric 'fuzz_budget_cpus' <reply) $(metric 'fuzz_campaign_state.*"1".*"running"' <reply)" '1 1'
 	ask 200 DELETE /campaigns/1
 	replied '[.state, .exit_reason, .stopped_by]' '["completed","stopped","api"]'
-	not box systemctl -q is-active fuzz@steady.service
+	eventually is_down fuzz@steady.service
+	# The figures are final once their reader has gone.
+	eventually is_down fuzzlog@steady.service
 	denied 409 DELETE /campaigns/1 '' 'already completed'
 	box fuzz-measure 1
 }

@@ -32,9 +32,9 @@ all_recorded() {
 	! cut -c -64 "$1" | grep -vxFf <(sql 'SELECT sha256 FROM crash') >/dev/null
 }
 
-# runs_again TARGET: its executions rise.
+# runs_again TARGET: its executions rise. An engine that finds nothing says so only when they have doubled.
 runs_again() {
-	eventually holds "$1" ".executions > $(field "$1" '.executions // 0')"
+	PATIENCE=500 eventually holds "$1" ".executions > $(field "$1" '.executions // 0')"
 }
 
 # On a busy machine a turn may be over before the engine has counted anything.
@@ -43,11 +43,13 @@ all_get_a_turn() {
 		WHERE slice AND change.state = 'running' AND change.id > $(sql 'SELECT max(id) FROM change')"
 }
 
-# Those that held a reservation just before or just after the listing may have a container.
+# Those that held a reservation at any time during the listing may have a container.
 list_containers() {
+	local last
+	last=$(sql 'SELECT max(id) FROM change')
 	sql 'SELECT id FROM campaign WHERE reserved' >holders
 	box docker ps -a --format '{{.Label "fuzzpipe.campaign"}}' | sed /^replay-/d >containers
-	sql 'SELECT id FROM campaign WHERE reserved' >>holders
+	sql "SELECT campaign_id FROM change WHERE state = 'starting' AND id > $last" >>holders
 }
 
 swept_clean() {

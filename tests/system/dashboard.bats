@@ -186,6 +186,6 @@ stayed_text() {
 	eventually shows main 'Sign in to see the log'
 	box fuzzctl stop markup
 	eventually shows .heading completed 'Start again'
-	same "$(text '#trouble')" ''
+	eventually is 'document.querySelector("#trouble").innerText' ''
 	stayed_text
 }

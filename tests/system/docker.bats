@@ -54,6 +54,7 @@ plant_crash() {
 	eventually box cmp -s "$path" "$DATA_DIR/roundtrip/crash/${path##*/}"
 	same "$(box cat $DATA_DIR/roundtrip/crash/crash-from-before)" old
 	eventually holds 1 '.attempts[0] | .reason == "finding" and .exit_status == 77'
+	eventually holds 1 '.failures[0].report'
 	contains "$(field 1 '.failures[0].report')" 'Address roundtrip failed' 'Module: Alpha' 'Module: Beta'
 }
 
@@ -62,6 +63,7 @@ plant_crash() {
 	echo 'LIBFUZZ_MAX_LEN=77' | box tee -a /srv/compose/.env
 	box fuzzctl start roundtrip --cpus 2 --memory 1G --tasks 99 --modules ALPHA,BETA --env "ODD=a \"b\"
 c"
+	eventually has_spoken 1
 	run -0 box docker inspect "$(container)"
 	same "$(jq -c '.[0].HostConfig | [.NetworkMode, .CpuQuota, .Memory, .MemorySwap, .PidsLimit]' <<<"$output")" \
 		'["none",200000,1073741824,1073741824,99]'
@@ -92,9 +94,12 @@ c"
 	eventually holds 1 '.state == "failed"'
 	holds 1 '.attempts[0].exit_status == 137 and .crash_count == 0'
 
-	if [[ $(box docker events --since 1h --until 0s --filter event=oom) ]]; then
-		same "$(field 1 '.attempts[0].reason')" oom_killed
+	# Docker may also notice it only after the exit, and so too late for the launcher.
+	events=$(box docker events --since 1h --until 0s --filter event=oom --filter event=die --format '{{.Action}}' | xargs)
+	if holds 1 '.attempts[0].reason == "oom_killed"'; then
+		contains "$events" oom
 	else
+		lacks "$events" 'oom die'
 		same "$(field 1 '.attempts[0].reason')" error
 		contains "$(field 1 .detail)" 'perhaps at its memory limit of 100.0M'
 	fi
@@ -110,7 +115,8 @@ c"
 	same "$(box docker volume ls -q)" ''
 	not box pgrep -f /app/fuzzer
 
-	inputs=$(box ls $DATA_DIR/roundtrip/corpus | wc -l)
+	# A stop can leave an empty file, which libFuzzer does not count.
+	inputs=$(box find $DATA_DIR/roundtrip/corpus -type f ! -empty | wc -l)
 	((inputs > 3))
 	run -0 box docker run --rm --network none -v $DATA_DIR:/app/data -e LIBFUZZ_FORKS=0 -e LIBFUZZ_RUNS=10 fuzzpipe-example:roundtrip
 	contains "$output" " $inputs files found in /app/data/roundtrip/corpus"
@@ -170,6 +176,7 @@ c"
 @test "a container that ended unobserved is recorded with its real status, and its artifact mirrored" {
 	build_image roundtrip
 	box systemctl start fuzz@roundtrip
+	eventually has_spoken 1
 	launcher=$(unit_property fuzz@roundtrip MainPID)
 	box kill -STOP "$launcher"
 	plant_crash
@@ -185,8 +192,10 @@ c"
 @test "the engine outlives its docker client, and a restart of the daemon costs no retry" {
 	build_image roundtrip
 	box systemctl start fuzz@roundtrip
+	eventually has_spoken 1
 	first=$(container)
-	box kill -KILL "$(box pgrep -u fuzzpipe -f 'start --attach')"
+	# Triage has clients too.
+	box kill -KILL "$(box pgrep -P "$(unit_property fuzz@roundtrip MainPID)" -f 'start --attach')"
 	eventually holds 1 ".executions > $(field 1 '.executions // 0')"
 	same "$(container) $(field 1 .attempt_count)" "$first 1"
 
@@ -201,6 +210,7 @@ c"
 @test "a stop while Docker is down says so, and the container goes when Docker is back" {
 	build_image roundtrip
 	box systemctl start fuzz@roundtrip
+	eventually has_spoken 1
 	box systemctl stop docker.socket docker.service
 	eventually status_says 'does not answer'
 	contains "$(box fuzzctl stop roundtrip)" 'not all is cleared up yet'
@@ -211,6 +221,7 @@ c"
 @test "a container that belongs to no campaign is removed, and nobody else's" {
 	build_image roundtrip
 	box systemctl start fuzz@roundtrip
+	eventually has_spoken 1
 	label=$(box docker inspect -f '{{index .Config.Labels "fuzzpipe.state"}}' "$(container)")
 	ours=$(container)
 	box docker create --network none -l "fuzzpipe.state=$label" -l fuzzpipe.campaign=99 fuzzpipe-example:roundtrip

@@ -39,7 +39,8 @@ all_were_seen_and_one_came_back() {
 
 @test "four targets take turns on one CPU, by priority and then arrival, one at a time and each under its quota" {
 	box fuzzctl start --all --slice 1s
-	PATIENCE=120 eventually all_were_seen_and_one_came_back
+	# A look can miss a turn, and the lowest priority gets only one in twenty.
+	PATIENCE=600 eventually all_were_seen_and_one_came_back
 	box fuzzctl stop --all
 
 	same "$(turns | head -n 4 | xargs)" 'urgent first greedy last'
@@ -72,6 +73,7 @@ killed_once() {
 
 # limited_from_the_start TARGET
 limited_from_the_start() {
+	eventually has_spoken "$1"
 	eventually holds "$1" '.state == "running"'
 	same "$(box /srv/engine-cgroups)" "fuzz@$1.service 1000"
 	holds "$1" '.attempt_count == 1 and .limits_enforced'

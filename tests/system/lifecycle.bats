@@ -42,7 +42,7 @@ cgroup_value() {
 	box fuzzctl start b
 	box fuzzctl start c --priority 9
 	box fuzzctl start steady --cpus 0.25 --memory 4G --priority 1
-	same "$(states)" 'running queued queued queued queued'
+	eventually states_are 'running queued queued queued queued'
 	same "$(field 5 .instance)" steady:2
 	same "$(box pgrep -cf '^/srv/toys/steady')" 1
 	contains "$(box fuzzctl status a)" 'waits for CPU: needs 0.25 of a budget of 0.5 CPUs' 'Queued: 4'
@@ -63,7 +63,7 @@ cgroup_value() {
 	box fuzzctl start a
 	box fuzzctl start steady --cpus 0.5
 	box fuzzctl start b
-	same "$(states)" 'running queued running'
+	eventually states_are 'running queued running'
 	box fuzzctl stop a
 	eventually states_are 'completed running queued'
 	same "$(field b '"\(.attempts[0].reason) \(.retry_count)"')" 'yielded 0'
@@ -77,6 +77,7 @@ cgroup_value() {
 
 @test "the kernel holds a native engine to its limits, and its kill for memory is told apart" {
 	box fuzzctl start a --tasks 50
+	eventually has_spoken a
 	same "$(cgroup_value fuzz@a.service cpu.cfs_quota_us cpu.max)" 25000
 	same "$(cgroup_value fuzz@a.service memory.limit_in_bytes memory.max)" 1073741824
 	same "$(cgroup_value fuzz@a.service pids.max pids.max)" 50
@@ -128,11 +129,12 @@ cgroup_value() {
 @test "a paused campaign keeps its reservation, and resumes with a new attempt and its totals" {
 	box fuzzctl start a --cpus 0.5
 	box fuzzctl start b
+	eventually holds a '.executions > 0'
 	box fuzzctl pause a
+	contains "$(box campaign-db events a)" 'paused  root'
+	eventually is_down fuzzlog@a.service
 	before=$(field a .executions)
 	((before > 0))
-	contains "$(box campaign-db events a)" 'paused  root'
-	eventually not box systemctl -q is-active fuzzlog@a.service
 	same "$(states)" 'paused queued'
 
 	box fuzzctl resume a
@@ -144,6 +146,7 @@ cgroup_value() {
 
 @test "a killed or restarted launcher costs an attempt and no retry" {
 	box fuzzctl start a --retries 0
+	eventually has_spoken a
 	box kill -KILL "$(unit_property fuzz@a MainPID)"
 	eventually holds a '.state == "running" and .attempt_count == 2'
 	box systemctl restart fuzz@a
@@ -194,6 +197,7 @@ come_back() {
 
 @test "campaigns that a broken file kept from coming back at boot do so once it is mended" {
 	box fuzzctl start a
+	eventually has_spoken a
 	box sed -i 's/^budget/budgte/' /etc/fuzzpipe/fuzzpipe.yaml
 	"$BOX_TOOL" cut "$BOX"
 	"$BOX_TOOL" up "$BOX"

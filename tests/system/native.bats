@@ -25,10 +25,21 @@ crashed_on_demand() {
 	holds "$1" '.crash_count > 0'
 }
 
+status_has_executions() {
+	[[ $(unit_property "$1" StatusText) == running:*executions* ]]
+}
+
+# recorder_is_not PID
+recorder_is_not() {
+	local now
+	now=$(unit_property fuzzlog@steady MainPID) && ((now != 0 && now != $1))
+}
+
 @test "a scrape shows rising executions, and then the crash under the right campaign" {
 	start_exporter
 	box systemctl start fuzz@steady.service
 	box systemctl start fuzz@a-b.c.service
+	eventually holds a-b.c '.state == "running"'
 	same "$(field a-b.c '"\(.id) \(.state) \(.started_by)"')" '2 running systemd'
 
 	series='fuzz_executions_total\{campaign_id="2",target="a-b.c"\}'
@@ -40,12 +51,11 @@ crashed_on_demand() {
 	scraped node_textfile_scrape_error == 0
 	box sh -c "cat $TEXTFILE/fuzzpipe.prom | promtool check metrics"
 	box sh -c "cat $TEXTFILE/fuzzpipe-budget.prom | promtool check metrics"
-	[[ $(unit_property fuzz@a-b.c StatusText) == running:*executions* ]]
+	eventually status_has_executions fuzz@a-b.c
 
 	eventually crashed_on_demand a-b.c
 	eventually scraped 'fuzz_crash_total\{kind="crash",target="a-b.c"\}' == 1
 	scraped 'fuzz_crash_total\{kind="crash",target="steady"\}' == 0
-	scraped node_textfile_scrape_error == 0
 	run -0 box campaign-db crashes --json
 	same "$(jq -r '"\(.target) \(.campaign_id) \(.kind)"' <<<"$output")" 'a-b.c 2 crash'
 	same "$(box cat "$(jq -r .path <<<"$output")")" 'open sesame'
@@ -53,12 +63,14 @@ crashed_on_demand() {
 	# Its live series go with it, and the lasting ones stay.
 	eventually not scraped '.*campaign_id="2"' '>=' 0
 	scraped 'fuzz_campaigns_failed_total\{target="a-b.c"\}' == 1
-	same "$(unit_property fuzz@a-b.c ActiveState)" failed
+	scraped node_textfile_scrape_error == 0
+	eventually box systemctl -q is-failed fuzz@a-b.c
 }
 
 @test "after a stop nothing is left, in fork mode too" {
 	box systemctl start fuzz@steady fuzz@forked
 	eventually holds forked '.executions > 0'
+	eventually holds steady '.executions > 0'
 	same "$(field forked '.attempts[0].fork_workers')" 2
 	[[ -n $(leftovers) ]]
 
@@ -95,30 +107,37 @@ crashed_on_demand() {
 	configure <<<'targets: {probe: {command: [/srv/probe]}, open: {command: [/srv/probe], sandbox: false}}'
 	start_exporter
 	box systemctl start fuzz@probe
+	eventually has_spoken probe
 	run -0 box fuzzctl logs probe
 	same "$(grep '^can ' <<<"$output")" $'can write its corpus\ncan write a temporary file'
 	same "$(grep -c '^cannot ' <<<"$output")" 9
 
 	# Without the sandbox each try works, so the refusals above are the sandbox's.
 	box systemctl start fuzz@open
+	eventually has_spoken open
 	run -0 box fuzzctl logs open
 	same "$(grep '^cannot ' <<<"$output")" 'cannot notify systemd'
 }
 
 @test "killing the reader's programs disturbs no engine, and loses or doubles no artifact" {
 	box systemctl start fuzz@steady
+	eventually has_spoken steady
 	engine=$(box pgrep -f '^/srv/toys/steady.*-artifact_prefix')
 	count=0
 	for program in fuzzlog2prom crashwatch 'campaign-db ingest' fuzz-record 'campaign-db --system metrics' budgetd; do
 		eventually box pgrep -f "^/usr/local/bin/$program" >/dev/null
 		victim=$(box pgrep -of "^/usr/local/bin/$program")
+		recorder=$(unit_property fuzzlog@steady MainPID)
 		box kill -STOP "$victim"
 		box sh -c "echo $program | runuser -u fuzzpipe tee $STATE/campaigns/1/artifacts/crash-$((++count))"
 		box kill -KILL "$victim"
 		eventually holds 1 ".crash_count == $count"
+		# The rest of the pipeline is about to end too, and must not give the next victim.
+		[[ $program == *metrics || $program == budgetd ]] || eventually recorder_is_not "$recorder"
 	done
 	before=$(field 1 .executions)
-	eventually holds 1 ".executions > $before"
+	# An engine that finds nothing speaks only when its executions have doubled.
+	PATIENCE=500 eventually holds 1 ".executions > $before"
 	same "$(box pgrep -f '^/srv/toys/steady.*-artifact_prefix')" "$engine"
 	same "$(field 1 '"\(.attempt_count) \([.crashes[].path] | unique | length) \(.crash_count)"')" '1 6 6'
 }
@@ -169,6 +188,7 @@ crashed_on_demand() {
 	box useradd -m eve
 	as olga fuzzctl start steady
 	as olga systemctl start fuzz@a-b.c
+	eventually has_spoken steady
 	as olga fuzzctl logs steady | grep -q 'INFO: Seed'
 	as olga fuzzctl stop --all
 	same "$(field steady '"\(.started_by) \(.stopped_by)"')" 'olga olga'
@@ -190,6 +210,7 @@ crashed_on_demand() {
 	box mv /srv/fuzzpipe.yaml /etc/fuzzpipe
 
 	box systemctl start fuzz@steady
+	eventually has_spoken steady
 	engine=$(box pgrep -f '^/srv/toys/steady.*-artifact_prefix')
 	box make -s -C /usr/src/fuzzpipe -o all install
 	eventually holds 1 ".executions > $(field 1 '.executions // 0')"

@@ -59,7 +59,8 @@ no_unit_is_left() {
 
 	eventually crashed_on_demand
 	eventually scraped 'fuzz_crash_total\{kind="crash",target="a-b.c"\}' == 1
-	scraped node_textfile_scrape_error == 0
+	# The campaign's files are being removed, which is an error to a scrape that has just listed them.
+	eventually scraped node_textfile_scrape_error == 0
 	same "$(as una campaign-db crashes --json | jq -r '"\(.target) \(.campaign_id)"')" 'a-b.c 1'
 	eventually no_unit_is_left
 	same "$(box campaign-db list --json)" ''
@@ -81,6 +82,7 @@ no_unit_is_left() {
 @test "a user's campaigns go on when her systemd comes back" {
 	log_in
 	as una fuzzctl start steady
+	eventually hers 1 '.state == "running"'
 	box systemctl stop "user@$(box id -u una).service"
 	not box pgrep -f /srv/toys/steady
 	hers 1 '.state == "queued" and .attempts[0].reason == "shutdown"'
