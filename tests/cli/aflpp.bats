@@ -209,7 +209,7 @@ stop() {
 
 @test "the command that run prints for a finding shows it, and an empty seed does no harm" {
 	touch empty
-	configure <<<'targets: {t: {command: [./planted], engine: aflpp, seeds: empty, env: {PLANTED: 1}, engine-args: [-t, 100]}}'
+	configure <<<'targets: {t: {command: [./planted], engine: aflpp, seeds: empty, env: {PLANTED: 1}}}'
 	background fuzzctl run t >said
 	eventually sh -c 'campaign-db crashes --json | grep -q \"crash\"'
 	stop

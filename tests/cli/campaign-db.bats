@@ -155,6 +155,7 @@ artifact() {
 	contains "$(campaign-db compare 1 3)" +10 'not comparable' 'the modules differ: all and A,B'
 	contains "$(campaign-db compare 1 4)" 'different builds'
 	fuzzctl run ./steady -- -fork=1 -max_total_time=1
+	sqlite3 state/fuzzpipe.db 'UPDATE campaign SET run_time = 2000000 WHERE id = 5'
 	contains "$(campaign-db compare 4 5)" 'fork mode' 'twice as long'
 	run -1 campaign-db compare 1 9
 }
@@ -178,6 +179,8 @@ artifact() {
 	background fuzzctl run "$TOYS/steady"
 	eventually grep -qs '^fuzz_memory_bytes{target="steady",campaign_id="1"}' metrics/fuzzpipe.prom
 	eventually sh -c 'grep -qs "^fuzz_executions_total{target=\"steady\",campaign_id=\"1\"}" metrics/fuzz@steady*.prom'
+	eventually grep -q '^fuzz_campaign_state{.*"running"} 1' metrics/fuzzpipe.prom
+	eventually test -e metrics/fuzzpipe-budget.prom
 	for file in metrics/*.prom; do promtool check metrics <"$file"; done
 	beat=$(metric fuzz_export_timestamp_seconds <metrics/fuzzpipe.prom)
 	((${beat%.*} > EPOCHSECONDS - 600 && ${beat%.*} <= EPOCHSECONDS))

@@ -49,9 +49,9 @@ load ../lib/crashwatch
 	needs root setpriv
 	drop_privileges
 	watch crash
+	pause
 	exec 5>crash/a
 	chown nobody crash/a
-	pause
 	printf half >&5
 	touch -cd '10 seconds ago' crash/a # past the quiet period; with -c it opens nothing
 	resume

@@ -362,14 +362,14 @@ has_status() {
 	kill "$server"
 	touch free
 	wait "$server" "$pid"
-	same "$(jq .count posted) $(sqlite3 state/fuzzpipe.db 'SELECT status FROM alert')" '1 firing'
+	same "$(jq .count posted) $(sqlite3 -cmd '.timeout 60000' state/fuzzpipe.db 'SELECT status FROM alert')" '1 firing'
 }
 
 @test "an edit of the configuration applies at once, and a broken one still lets campaigns be stopped" {
 	start_talker
 	serve
 	printf 'state: state\ntextfile: metrics\nbudget: {cpus: 3}\ntargets: {t: {command: [%s]}}\n' "$TOYS/steady" >good
-	cp good fuzzpipe.yaml
+	cp good next && mv next fuzzpipe.yaml
 	ask 200 GET /dashboard/summary
 	replied '[.total_targets, .cpu_total]' '[1,300000]'
 

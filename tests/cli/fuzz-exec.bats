@@ -19,9 +19,9 @@ gives_verdict() {
 }
 
 @test "it gives the engine's output and status, and leaves nothing" {
-	run -0 fuzz-exec letters fine fine
+	run -0 fuzz-exec --budget 1m letters fine fine
 	contains "$output" 'Running 2 inputs'
-	run -77 fuzz-exec letters fine a\ bad*
+	run -77 fuzz-exec --budget 1m letters fine a\ bad*
 	contains "$output" "letter != 'a'"
 	same "$(ls -A state/staging) $(campaign-db crashes --json)" ' '
 }
@@ -38,12 +38,12 @@ gives_verdict() {
 	same "${output#env * /}" "${PWD#/}/elsewhere/bare -rss_limit_mb=1638 -close_fd_mask=0 -timeout=60 input"
 	lacks "$output" hush
 	triage_configure </dev/null
-	run -0 fuzz-exec letters fragile
+	run -0 fuzz-exec --budget 1m letters fragile
 }
 
 @test "it is confined as the campaign is" {
 	executable letters <<<"echo 'INFO: Seed: 1'; ls $PWD/state/found && exit 1; touch $PWD/mark; cat \"\${@: -1}\""
-	run -0 fuzz-exec letters fine
+	run -0 fuzz-exec --budget 1m letters fine
 	contains "$output" 'Read-only file system' fine
 	[[ ! -e mark ]]
 }

@@ -175,13 +175,14 @@ bug() {
 
 @test "a build that hangs, or is stopped, is ended with all that it started" {
 	executable project/hang <<<'setsid sleep 600 & echo $! >../sleeper; wait'
-	follow 'build: ./hang, build-timeout: 2s'
+	# No update:, which would have the same limit.
+	configure <<<'sources: [{directory: project/out, checkout: project, build: ./hang, build-timeout: 2s}]'
 	run -1 fuzzctl update --all
 	contains "$output" "'./hang' was ended after 2s; raise build-timeout:"
-	not kill -0 "$(<sleeper)"
+	[[ ! -e sleeper ]] || not kill -0 "$(<sleeper)"
 	same "$(failed out)" 1
 
-	rm sleeper
+	rm -f sleeper
 	follow 'build: ./hang'
 	background fuzzctl update --all
 	eventually test -s sleeper

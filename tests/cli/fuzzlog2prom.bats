@@ -181,8 +181,11 @@ load ../lib/fuzzlog2prom
 
 @test "a vanished directory is reported once, and reading goes on" {
 	mkdir textfiles
-	follow -o textfiles/live.prom
+	# The first status line is there at the start, or a late one would draw the hint.
+	mkfifo fifo
+	exec 7<>fifo
 	pulse 100 >&7
+	follow -o textfiles/live.prom
 	eventually shows textfiles/live.prom executions_total 100
 	mv textfiles gone
 	pulse 200 >&7

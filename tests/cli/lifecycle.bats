@@ -113,7 +113,8 @@ logged_executions() {
 	eventually sh -c "sqlite3 -readonly state/fuzzpipe.db 'SELECT request FROM campaign UNION SELECT reason FROM attempt' | grep -q yield"
 	touch go
 	eventually holds 1 '.attempts[0].reason == "yielded"'
-	holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
+	grep -q '^#[0-9]*: cov: ' state/campaigns/1/engine.log
+	eventually holds 1 '.executions > 0 and .attempts[0].fork_workers == 1'
 }
 
 @test "fork mode works with blanks and quotes in its paths" {
@@ -131,9 +132,11 @@ logged_executions() {
 }
 
 @test "the engine's own limit completes a campaign, whatever the last worker's status" {
+	needs clang
+	clang -fsanitize=fuzzer -x c -o always - <<<'int LLVMFuzzerTestOneInput(void) { __builtin_abort(); }'
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=1000
 	run -0 fuzzctl run "$TOYS/steady" -- -fork=1 -max_total_time=1
-	run -1 fuzzctl run "$TOYS/overflow" -- -fork=1 -ignore_crashes=1 -max_total_time=3
+	run -1 fuzzctl run ./always -- -fork=1 -ignore_crashes=1 -max_total_time=1
 	same "$(campaign-db list --json | jq -r .exit_reason | xargs)" 'completed completed completed'
 }
 
@@ -183,9 +186,10 @@ logged_executions() {
 
 @test "a silent engine is restarted for its figures, which spends no retry" {
 	background fuzzctl run "$TOYS/steady" --report-every 1s
-	eventually holds 1 '.attempt_count > 2'
-	holds 1 '.attempts[0].reason == "recycled" and .retry_count == 0 and .exec_per_second > 0'
+	eventually holds 1 '.attempt_count > 2 and .exec_per_second > 0'
+	holds 1 '.attempts[0].reason == "recycled" and .retry_count == 0'
 	fuzzctl stop 1
+	wait "$pid"
 	same "$(field 1 .executions)" "$(logged_executions)"
 	same "$(campaign-db metrics | metric fuzz_restarts_total)" 0
 }
@@ -197,7 +201,10 @@ logged_executions() {
 
 @test "an engine that ignores SIGTERM is killed, with all that it has started" {
 	executable stubborn <<<"trap '' TERM; setsid sleep 600$$ & echo 'INFO: Seed: 1'; wait"
-	run -0 fuzzctl run ./stubborn --for 1s --sandbox=false
+	background fuzzctl run ./stubborn --sandbox=false
+	eventually grep -qs Seed state/campaigns/1/engine.log
+	fuzzctl stop 1
+	wait "$pid"
 	not pgrep -f "^sleep 600$$"
 	same "$(field 1 '.attempts[0].exit_status')" 137
 }

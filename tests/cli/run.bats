@@ -16,7 +16,8 @@ teardown() {
 @test "run needs no configuration, and ends with what was found and where it is" {
 	unset FUZZPIPE_CONFIG
 	run -1 --separate-stderr fuzzctl --user run "$TOYS/overflow"
-	same "$stderr" ''
+	# A run of more than five seconds tells of its progress.
+	same "$(grep -v '^fuzzctl: overflow [0-9]' <<<"$stderr")" ''
 	artifact=$(find "$HOME/.local/state/fuzzpipe/campaigns/1/artifacts" -name 'crash-*')
 	contains "$output" '1 finding.' 'crash: AddressSanitizer: heap-buffer-overflow' "$artifact" engine.log
 
@@ -45,22 +46,29 @@ teardown() {
 }
 
 @test "--for ends a campaign with real numbers, and the next one goes on from its corpus" {
-	run -0 fuzzctl run "$TOYS/steady" --for 2s
-	contains "$output" '0 findings.' duration_reached
-	holds 1 '.state == "completed" and .run_seconds >= 2 and .cpu_seconds > 0 and .peak_rss_bytes > 0 and .corpus_inputs > 1'
+	background fuzzctl run "$TOYS/steady" --for 1h >said
+	eventually holds 1 '.duration_seconds == 3600 and .corpus_inputs > 1'
+	# Two seconds are left, however long the engine took to start.
+	sqlite3 -cmd '.timeout 60000' state/fuzzpipe.db 'UPDATE campaign SET duration = run_time + 2000000'
+	eventually holds 1 '.ended_at'
+	wait "$pid"
+	contains "$(<said)" '0 findings.' duration_reached
+	holds 1 '.state == "completed" and .run_seconds >= .duration_seconds and .cpu_seconds > 0 and .peak_rss_bytes > 0'
 	same "$(field 1 .executions)" "$(sed -n 's/^stat::number_of_executed_units: *//p' state/campaigns/1/engine.log)"
 	same "$(field 1 '.series[-1].executions')" "$(field 1 .executions)"
 	same "$(field 1 '.builds[0].digest')" "sha256:$(sha256sum <"$TOYS/steady" | cut -d' ' -f1)"
 	same "$(ls state/campaigns/1) $(ls metrics)" $'artifacts\nengine.log\nfuzzlog2prom.state fuzzpipe.prom'
 
-	inputs=$(find state/corpus/steady/live -type f | wc -l)
+	# The stop may have left a file empty, which libFuzzer does not count.
+	inputs=$(find state/corpus/steady/live -type f -size +0 | wc -l)
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=100
 	contains "$(fuzzctl logs 2)" " $inputs files found in $PWD/state/corpus/steady/live"
 	same "$(field 2 .exit_reason)" completed
 }
 
 @test "--until ends a campaign by the clock, and a time that has passed is refused" {
-	run -0 fuzzctl run "$TOYS/steady" --until "$(date -d '+3 seconds' '+%F %T')"
+	executable idle <<<'echo "INFO: Seed: 1"; exec sleep 600'
+	run -0 fuzzctl run ./idle --until "$(date -d '+15 seconds' '+%F %T')"
 	holds 1 '.exit_reason == "duration_reached" and .ended_at >= .until'
 	run -2 fuzzctl run "$TOYS/steady" --until '2020-01-01 08:00'
 	contains "$output" 'has passed'
@@ -70,7 +78,7 @@ teardown() {
 	mkdir out seeds mine
 	cp "$TOYS/steady" out/
 	echo '"word"' >out/steady.dict
-	printf '[libfuzzer]\nmax_len = 33\nrss_limit_mb = 2560\n' >out/steady.options
+	printf '[libfuzzer]\nmax_len = 33\nrss_limit_mb = 2560\nruns = 100\n' >out/steady.options
 	echo -n seeded >seeds/one
 	executable wrapper <<<'echo "GREETING=$GREETING"; exec "${0%/*}/out/steady" "$@"'
 	configure <<-END
@@ -79,7 +87,7 @@ teardown() {
 		  steady: {seeds: seeds, corpus: mine, memory: 1G}
 		  wrapped: {command: [./wrapper, -runs=1], env: {GREETING: hello}}
 	END
-	run -0 fuzzctl run steady --for 1s
+	run -0 fuzzctl run steady
 	contains "$(fuzzctl logs steady)" 'Dictionary: 1 entries'
 	lacks "$(fuzzctl logs steady)" 'max_len is not provided'
 	grep -rqx seeded mine
@@ -222,6 +230,8 @@ teardown() {
 		eventually holds $((workers + 1)) '.attempt_count > 3'
 		kill -TERM "$pid"
 		wait "$pid" || (($? == 1))
-		holds one '.exit_reason == "stopped" and .crash_count == 1 and .attempts[2].reason == "finding"'
+		holds one '.exit_reason == "stopped" and .attempts[2].reason == "finding"'
+		# The stop may have left the artifact empty.
+		holds one '[.crashes[] | select(.size > 0)] | length == 1'
 	done
 }

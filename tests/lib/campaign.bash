@@ -6,11 +6,12 @@ load ../lib/common
 # shellcheck disable=SC2034 # for the test files
 TOYS=$EXAMPLES/toys
 
-# configure: the rest of the configuration comes from standard input.
+# configure: the rest of the configuration comes from standard input. No daemon sees half of it.
 configure() {
-	{ printf 'state: state\ntextfile: metrics\n' && cat; } >fuzzpipe.yaml
+	{ printf 'state: state\ntextfile: metrics\n' && cat; } >.next.yaml
 	# Triage takes time, so only its own tests have it.
-	grep -q '^budget:' fuzzpipe.yaml || echo 'budget: {helpers: 0}' >>fuzzpipe.yaml
+	grep -q '^budget:' .next.yaml || echo 'budget: {helpers: 0}' >>.next.yaml
+	mv .next.yaml fuzzpipe.yaml
 }
 
 campaign_setup() {
