@@ -72,7 +72,8 @@ INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_P
 	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
 	$(GENERATORS) $(patsubst units/%,$(DATADIR)/fuzzpipe/%,$(RULE_FILES) $(GRAFANA)) \
 	$(addprefix $(DOCDIR)/,$(DOC_FILES)) \
-	$(LIBEXECDIR)/complete $(addprefix $(BASHDIR)/,$(notdir $(PROGRAMS))) $(ZSHDIR)/_fuzzpipe \
+	$(LIBEXECDIR)/complete $(LIBEXECDIR)/$(notdir $(LINE_BUFFER)) \
+	$(addprefix $(BASHDIR)/,$(notdir $(PROGRAMS))) $(ZSHDIR)/_fuzzpipe \
 	$(INCLUDEDIR)/fuzzwatch.h $(ARCHLIBDIR)/libfuzzwatch.a $(ARCHLIBDIR)/pkgconfig/fuzzwatch.pc \
 	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
 
@@ -92,6 +93,7 @@ install: all
 		install -D -m "$$(test -x $$file && echo 755 || echo 644)" $$file $(DESTDIR)$(DOCDIR)/$$file || exit; \
 	done
 	install -D -t $(DESTDIR)$(LIBEXECDIR) units/completion/complete
+	install -D -m 644 -t $(DESTDIR)$(LIBEXECDIR) $(LINE_BUFFER)
 	$(call render_completion,zsh,$(ZSHDIR)/_fuzzpipe)
 	$(call render_completion,bash,$(BASHDIR)/fuzzctl)
 	for name in $(filter-out fuzzctl,$(notdir $(PROGRAMS))); do ln -sf fuzzctl $(DESTDIR)$(BASHDIR)/$$name || exit; done

@@ -22,9 +22,9 @@
 #define INPUTS "/.fuzzpipe/inputs"
 #define REPORTS "/.fuzzpipe/reports"
 
-/* The daemon is known to find the run's directory, and not ours of programs. So it is given a copy. */
+/* The daemon is known to find the run's directory, and not ours of programs. So it is given copies. */
 #define TRACER "/.fuzzpipe/fuzz-trace"
-#define TRACER_COPY CAMPAIGN_TMP "/fuzz-trace"
+#define LINE_BUFFER "/.fuzzpipe/line-buffer.so"
 
 /* What the daemon reports for a container that was running when the host went down. */
 enum {
@@ -192,7 +192,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
 
     /* The container may run as anyone. The directories above keep the host's users out. */
     (void) chmod(artifacts, S_ISGID | 0777);
-    r = tracer_set_up(run, TRACER, REPORTS) ? mount_reports(run, error) : 0;
+    r = tracer_set_up(run, &(TracerPaths){ TRACER, LINE_BUFFER, REPORTS }) ? mount_reports(run, error) : 0;
     if (r < 0)
         return r;
     if (run->tool.count > 0)
@@ -231,18 +231,26 @@ static void add_command(Strv *argv, const Strv *command) {
         strv_addf(argv, "%s%s", is_script && i == 2 ? "exec >&2; " : "", command->items[i]);
 }
 
-static int mount_tracer(Strv *argv, const Run *run, Error *error) {
-    AUTO_FREE char *program = process_sibling("fuzz-trace");
-    AUTO_FREE char *copy = path_join(run->directory, TRACER_COPY);
+static int mount_copy(Strv *argv, const Run *run, const char *file, const char *inside, Error *error) {
+    AUTO_FREE char *copy = xasprintf("%s/" CAMPAIGN_TMP "/%s", run->directory, path_basename(file));
     CLEANUP(buffer_done) Buffer contents = { 0 };
 
-    const int r =
-        file_read(program, GIB, &contents) ?: file_replace(copy, contents.data, contents.size, 0755);
+    const int r = file_read(file, GIB, &contents) ?: file_replace(copy, contents.data, contents.size, 0755);
     if (r < 0)
-        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot copy %s to %s: %s", program, copy,
+        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot copy %s to %s: %s", file, copy,
                          strerror(-r));
-    mounts_add_bind(argv, &run->target->container, copy, TRACER, true);
+    mounts_add_bind(argv, &run->target->container, copy, inside, true);
     return 0;
+}
+
+static int mount_tracer(Strv *argv, const Run *run, Error *error) {
+    AUTO_FREE char *program = tracer_program();
+    AUTO_FREE char *line_buffer = tracer_line_buffer();
+
+    const int r = mount_copy(argv, run, program, TRACER, error);
+    if (r < 0 || run->purpose != PURPOSE_FUZZ)
+        return r;
+    return mount_copy(argv, run, line_buffer, LINE_BUFFER, error);
 }
 
 static int create(Run *run, Error *error) {

@@ -75,7 +75,8 @@ static int native_check(Run *run, bool thorough, Error *error) {
     AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
     AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
     AUTO_FREE char *reports = path_join(run->directory, CAMPAIGN_REPORTS);
-    AUTO_FREE char *tracer = process_sibling("fuzz-trace");
+    AUTO_FREE char *tracer = tracer_program();
+    AUTO_FREE char *line_buffer = tracer_line_buffer();
     CLEANUP(strv_done) Strv writable = { 0 };
     const Target *target = run->target;
     EngineSetup *setup = &run->setup;
@@ -98,7 +99,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
         run_put_first(run, &run->tool);
     } else if (target->artifacts && run->purpose == PURPOSE_FUZZ)
         strv_add(&writable, target->artifacts);
-    if (r == 0 && tracer_set_up(run, tracer, reports))
+    if (r == 0 && tracer_set_up(run, &(TracerPaths){ tracer, line_buffer, reports }))
         strv_add(&writable, reports);
     STRV_FOREACH (path, &writable)
         r = r ?: run_make_directory(path, error);

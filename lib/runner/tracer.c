@@ -13,7 +13,15 @@ static bool may_fork(const Run *run) {
     return false;
 }
 
-bool tracer_set_up(Run *run, const char *program, const char *reports) {
+char *tracer_program(void) {
+    return process_sibling("fuzz-trace");
+}
+
+char *tracer_line_buffer(void) {
+    return process_sibling("../libexec/fuzzpipe/line-buffer.so");
+}
+
+bool tracer_set_up(Run *run, const TracerPaths *paths) {
     Strv *env = &run->setup.env;
 
     /* A tool runs the target in a way of its own. */
@@ -25,9 +33,11 @@ bool tracer_set_up(Run *run, const char *program, const char *reports) {
         sanitizers_halt(env);
 
     if (run->purpose == PURPOSE_REPLAY && !run->untraced) {
-        strv_add_all(&run->tracer, program, "replay", "--");
+        strv_add_all(&run->tracer, paths->program, "replay", "--");
     } else if (run->purpose == PURPOSE_FUZZ && may_fork(run)) {
-        strv_add_all(&run->tracer, program, "workers", reports, "--");
+        strv_add_all(&run->tracer, paths->program, "workers", paths->reports, "--");
+        if (!env_get(env, "LD_PRELOAD"))
+            env_set(env, "LD_PRELOAD", paths->line_buffer);
         return true;
     }
     return false;

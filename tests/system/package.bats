@@ -32,8 +32,10 @@ listening() {
 	box ss -Hlntu
 }
 
+# Without the child that an engine forks to start its symboliser.
 engines() {
-	box pgrep -f '^/srv/toys/steady.*-artifact_prefix'
+	box ps -ww -eo pid=,ppid=,args= | awk '$3 == "/srv/toys/steady" && /-artifact_prefix/ { parent[$1] = $2 }
+		END { for (pid in parent) if (!(parent[pid] in parent)) print pid }' | grep .
 }
 
 # Not by executions, of which libFuzzer tells ever more rarely.
@@ -150,7 +152,7 @@ no_unit_is_left() {
 	copy_in "$TOP" /srv/origin --exclude=./.git --exclude=./build .
 	box sh -ec 'cd /srv/origin; git init -q; git add -A; git -c user.name=t -c user.email=t@example.org commit -qm all'
 	box git clone -q file:///srv/origin /root/fuzzpipe
-	copy_in "$BUILD" /root/fuzzpipe/build bin libfuzzwatch.a
+	copy_in "$BUILD" /root/fuzzpipe/build bin libexec libfuzzwatch.a
 	before=$(listening)
 	box make -s -C /root/fuzzpipe -o all install PREFIX=/opt/fuzzpipe DESTDIR=/var/tmp/staged
 	same "$(box find /var/tmp/staged ! -type d -printf '%f\n' | sort)" \

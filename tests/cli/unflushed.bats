@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# What a fork worker prints just before it aborts is in its report, although it never flushes.
+# shellcheck disable=SC2154 # background sets pid
+
+load ../lib/triage
+
+setup() {
+	needs clang
+	campaign_setup
+	clang -g -O0 -fsanitize=fuzzer -o unflushed "$DATA/triage/unflushed.c"
+}
+
+teardown() {
+	end_background
+}
+
+# fuzz PROGRAM HELPERS [VARIABLE]
+fuzz() {
+	configure <<-END
+		budget: {helpers: $2}
+		targets:
+		  unflushed:
+		    command: [$1, -fork=1, -ignore_crashes=1]
+		    pattern: bad (.*)
+		    env: {UBSAN_OPTIONS: symbolize=0, ${3-}}
+	END
+	background fuzzctl run unflushed --keep-going
+}
+
+# With no helpers, nobody takes the reports away. Sets $report.
+a_report_is_kept() {
+	report=$(cat state/campaigns/1/reports/crash-* 2>/dev/null)
+}
+
+counted_of_each() {
+	campaign-db crashes --json | jq -es 'map(select(.unreplayed).bug_id) | group_by(.) | map(length >= 5) == [true, true]' >/dev/null
+}
+
+@test "two faults that only such a line tells apart are counted apart, without a replay" {
+	fuzz ./unflushed 1
+	PATIENCE=600 eventually counted_of_each
+	fuzzctl stop 1
+	wait "$pid" || true
+
+	campaign-db crashes --json | jq -r 'select(.kept and .bug_id) | "\(.bug_id) \(.path)"' >kept
+	while read -r id path; do
+		echo "$id $(($(od -An -tu1 -j3 -N1 "$path") % 2))"
+	done <kept | sort -u >pairs
+	[[ $(xargs <pairs) == @(1 0 2 1|1 1 2 0) ]] || fail "bugs and faults: $(<pairs)"
+}
+
+@test "a program whose ASan is a shared library, as gcc's is, runs as any other" {
+	gcc -fsanitize=address -o prepare -x c - <<<'int main(void) { return 0; }'
+	executable script <<<'./prepare && exec ./unflushed "$@"'
+	fuzz ./script 0
+	eventually a_report_is_kept
+	contains "$report" 'bad ' 'deadly signal'
+}
+
+@test "a target's own LD_PRELOAD is left as it is, even an empty one" {
+	fuzz ./unflushed 0 'LD_PRELOAD: ""'
+	eventually a_report_is_kept
+	contains "$report" 'deadly signal'
+	lacks "$report" 'bad '
+}
