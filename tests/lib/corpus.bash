@@ -35,9 +35,19 @@ findings() {
 	done | LC_ALL=C sort | xargs
 }
 
+# crash_steady TARGET CORPUS: in a box, gives the running toy steady the input that crashes it, and waits for that.
+crash_steady() {
+	printf 'open sesame' | put "$2/password" && eventually has_crashed_on_password "$@"
+}
+
+# libFuzzer reads a corpus again only if its time, in whole seconds, has changed.
+has_crashed_on_password() {
+	box touch -c "$2/password" "$2" && holds "$1" '.crash_count > 0'
+}
+
 # key NUMBER: what opens that lock of tests/data/corpus/locks.c.
 key() {
-	printf %08x $(($1 * 2654435761 & 0xffffffff))
+	printf %08x $(((100 + $1) * 2654435761 & 0xffffffff))
 }
 
 # keys DIRECTORY TAIL NUMBER...: an input for each lock.

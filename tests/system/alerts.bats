@@ -7,6 +7,7 @@
 # the shipped files unchanged, which takes twenty minutes.
 
 load ../lib/box
+load ../lib/corpus
 
 MINUTE=${MINUTE:-10}
 RECEIVED=/tmp/received
@@ -110,7 +111,7 @@ rules_read_real_metrics() {
 	done
 	box fuzzctl stop lonely
 	since=$EPOCHREALTIME
-	box install -m 644 /srv/planted/input "$STATE/planted/"
+	crash_steady planted "$STATE/planted"
 	await NewCrashFound planted 2
 	await CampaignFailed planted 2
 	same "$(received NewCrashFound planted | jq -r .kind)" crash
@@ -136,8 +137,9 @@ rules_read_real_metrics() {
 
 	await ExecRateCollapsed each-time 14
 	await LowExecRate for-good 8
-	query 'fuzz_exec_per_second{target="for-good"} > 20 <= 41'
-	query 'last_over_time(campaign:fuzz_counted_to_reported_rate:ratio15m{target="steady"}[1h]) > 0.5'
+	# The rate is absent between attempts, and a ratio falls whenever the host gets busier.
+	eventually query 'fuzz_exec_per_second{target="for-good"} > 20 <= 41'
+	eventually query 'max_over_time(campaign:fuzz_counted_to_reported_rate:ratio15m{target="steady"}[1h]) > 0.5'
 	same "$(box jq -r 'select(.target == "steady" or (.alertname | test("Rate") | not))' $RECEIVED)" ''
 }
 

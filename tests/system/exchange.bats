@@ -38,9 +38,12 @@ first() {
 	BOX=$FIRST "$@"
 }
 
-# edges DIRECTORY: that its inputs reach.
+# edges DIRECTORY: that its inputs reach, at a time when none comes or goes. A container that prunes it
+# outlasts a fuzzctl that is killed.
 edges() {
-	box /srv/locks/fuzzer -runs=0 "$1" 2>&1 | sed -n 's/.*INITED cov: \([0-9]*\) .*/\1/p'
+	# shellcheck disable=SC2016 # for the shell in the box
+	eventually box sh -c 'names=$(ls "$1") && said=$(/srv/locks/fuzzer -runs=0 "$1" 2>&1) &&
+		[ "$(ls "$1")" = "$names" ] && echo "$said"' - "$1" | sed -n 's/.*INITED cov: \([0-9]*\) .*/\1/p'
 }
 
 @test "a corpus exported from one running host gives another at least its coverage" {
@@ -48,7 +51,8 @@ edges() {
 	"$BOX_TOOL" up "$FIRST"
 	first box_install
 	first add_project
-	keys seeds '' {1..20} && keys seeds -longer {1..20}
+	# With one that is too short for a key, they leave the fuzzer nothing to find.
+	keys seeds '' {1..20} && keys seeds -longer {1..20} && inputs seeds x
 	first copy_in seeds /srv/seeds .
 	first box chmod -R a+rX /srv/seeds
 	first configure <<<'targets: {locks: {command: [/srv/locks/fuzzer], seeds: /srv/seeds}}'

@@ -3,6 +3,7 @@
 # The installed Grafana dashboard's queries, put to real Prometheus as Grafana puts them.
 
 load ../lib/box
+load ../lib/corpus
 
 PROMETHEUS=http://127.0.0.1:19090/api/v1
 
@@ -60,8 +61,7 @@ shows() {
 	eventually shows Running .+ 2
 	eventually shows 'Failing inputs' .+ 0
 
-	printf 'open sesame' | put /srv/input
-	box install -m 644 /srv/input "$STATE/planted/"
+	crash_steady planted "$STATE/planted"
 	box systemctl start fuzzpipe-coverage.service
 	for panel in 'Failing inputs' 'Failed campaigns' 'New bugs'; do
 		eventually shows "$panel" .+ 1

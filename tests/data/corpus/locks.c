@@ -7,6 +7,8 @@
 enum {
     KEY_SIZE = 8,
     FATAL = 33,
+    /* So that no number is 16 times another, whose key would be the same but for a shift by one digit. */
+    OFFSET = 100,
 };
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -28,7 +30,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void) argc, (void) argv;
 
     for (uint32_t number = 1; number <= FATAL; number++) {
-        (void) snprintf(key, sizeof key, "%08x", number * 2654435761U);
+        (void) snprintf(key, sizeof key, "%08x", (OFFSET + number) * 2654435761U);
         locks[number] = hash_of((const uint8_t *) key);
     }
     return 0;
