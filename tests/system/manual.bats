@@ -168,6 +168,7 @@ prints() {
 	box sh -c 'systemctl daemon-reload && systemctl restart fuzzpipe-api.service'
 	box curl -sf -H 'Host: fuzz.example.org' localhost:8000/health
 
+	eventually holds script '.state == "running" and .corpus_inputs > 1'
 	run -0 pasted 'budgetd.8: fuzzctl status' box
 	contains "$output" script running
 	pasted 'fuzz-limit.8: fuzz-limit' box

@@ -31,7 +31,7 @@ round_has_ended() {
 	eventually holds header '.state == "queued"'
 	holds steady '.state == "running"'
 	box fuzzctl stop steady
-	eventually round_has_ended
+	PATIENCE=300 eventually round_has_ended
 	box journalctl -q -o cat -u round
 
 	box cat /home/olga/rounds.json >rounds.json

@@ -26,6 +26,8 @@ timers() {
 }
 
 applied() {
+	# A run that is only queued, or starting, is not active.
+	[[ -z $(box systemctl list-jobs --no-legend fuzzpipe-schedules{,-edited}.service) ]] || return
 	[[ $(box systemctl list-units --all --plain --no-legend 'fuzzpipe-schedules@*.timer' | awk '{ print $1, $3 }') == \
 		"$(timers | sed 's/$/ active/')" ]] && ! box systemctl -q is-active fuzzpipe-schedules{,-edited}.service
 }
@@ -50,11 +52,12 @@ failed_units() {
 @test "a saved entry starts its campaign with its settings, and never a second beside it" {
 	schedules "{target: steady, $OFTEN, cpus: 0.25, priority: 9, duration: 1h, keep-going: true,
   env: {TEXT: \"%i \$HOME 'a' \\\"b\\\" \\\\\\nc\"}}" | configure
-	eventually holds steady '.state == "running"'
+	eventually holds steady '.state == "running" and .executions > 0'
 	same "$(field steady '[.started_by, .cpus, .priority, .duration_seconds, .keep_going] | @csv')" \
 		'"schedule",0.25,9,3600,true'
 	local engine
-	engine=$(box pgrep -x steady)
+	# The oldest, since it forks to start its symboliser.
+	engine=$(box pgrep -ox steady)
 	same "$(box grep -z ^TEXT= "/proc/$engine/environ" | tr -d '\0')" $'TEXT=%i $HOME \'a\' "b" \\\nc'
 	same "$(unit_property "$(timers | sed 's/timer$/service/')" User)" fuzzpipe
 

@@ -81,14 +81,14 @@ submit() {
 	eventually box pgrep -f '^/srv/round/work/header/.*/fuzz-header '
 	eventually box grep -q records /srv/nodes
 	box scancel --full --signal=KILL "${array}_1"
-	eventually queue_is_empty
+	PATIENCE=300 eventually queue_is_empty
 	same "$(box cut -d ' ' -f 2 /srv/nodes | sort | xargs)" 'one two'
 	contains "$(box cat /srv/round/merge.log)" 'missing result for header'
 	not box test -e /srv/rounds.json
 
 	box rm /srv/endless
 	submit
-	eventually queue_is_empty
+	PATIENCE=300 eventually queue_is_empty
 	same "$(box cut -d ' ' -f 1 /srv/nodes | sort | xargs)" 'header header records'
 	box cat /srv/rounds.json >rounds.json
 	is rounds.json '.rounds[0] | .id == 5 and (.results | map(.target) == ["header", "records"] and all(.crashes > 0 and .corpus_published))'

@@ -125,6 +125,7 @@ life() {
 		budget: {cpus: 1}
 	END
 	box fuzzctl start steady
+	eventually holds steady '.state == "running"'
 	box systemd-run -q -u update fuzzctl update parser
 	eventually box test -e /srv/out/began
 	holds steady '.state == "queued"'
