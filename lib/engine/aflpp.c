@@ -33,6 +33,8 @@ static const char *const variables[] = {
     "AFL_NO_AFFINITY=1",
     "AFL_SKIP_CPUFREQ=1",
     "AFL_ALLOW_TMP=1",
+    /* Its own limit is ten times -t, in which a busy host may not start the program. */
+    "AFL_FORKSRV_INIT_TMOUT=60000",
 };
 
 /* afl-fuzz gives a sanitizer its options only if the variable is not set, so we give them all. These decide

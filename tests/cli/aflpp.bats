@@ -46,6 +46,16 @@ stop() {
 	same "$(find state/corpus/planted/live -type f | wc -l)" "$(stats default corpus_count)"
 }
 
+@test "a program that is slow to start is fuzzed, however short its timeout" {
+	printf '#include <unistd.h>\n__attribute__((constructor(101))) static void load(void) { sleep(7); }\n' >slow.c
+	AFL_QUIET=1 afl-clang-fast -O0 -o slow slow.c "$DATA/engines/planted.c"
+	configure <<<'targets: {t: {command: [./slow], engine: aflpp, engine-args: [-t, 500]}}'
+	background fuzzctl run t
+	eventually has_fuzzed default
+	stop
+	same "$(reasons 1)" stopped
+}
+
 @test "more CPUs give a main and secondaries, whose executions add up" {
 	configure <<-END
 		targets: {t: {command: [./planted, "@@"], engine: aflpp, cpus: 2, max-len: 64, engine-args: [-p, fast]}}

@@ -14,8 +14,6 @@ UBSAN_ONLY='overflow shift index'
 truth_setup() {
 	campaign_setup
 	export PATIENCE=${FLOOD_PATIENCE:-900} AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_QUIET=1
-	# By default, the program has ten times its timeout in which to start.
-	export AFL_FORKSRV_INIT_TMOUT=120000
 	unset ASAN_OPTIONS UBSAN_OPTIONS
 	mkdir out
 }

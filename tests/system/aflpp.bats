@@ -28,7 +28,7 @@ has_run_again() {
 	# By default, the program has ten times its timeout in which to start.
 	configure <<-END
 		sources: [{directory: /srv/afl}]
-		defaults: {env: {PLANTED: 1, AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES: 1, AFL_FORKSRV_INIT_TMOUT: 120000}}
+		defaults: {env: {PLANTED: 1, AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES: 1}}
 		targets: {planted: {engine-args: [-t, 200]}}
 	END
 	start_exporter
