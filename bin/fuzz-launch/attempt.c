@@ -346,6 +346,9 @@ static void watch_engine(Watch *watch) {
     if (splitter_finish(&watch->lines, &line))
         take_line(watch, &line);
     closep(&launch->run.output);
+    /* It may have spoken and ended while we were not looking. */
+    if (watch->result->signs.alive && launch->campaign.state == STATE_STARTING)
+        announce(watch);
     read_files(watch);
     close_reports(launch, watch->result);
     account(watch);
