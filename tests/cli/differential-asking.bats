@@ -21,7 +21,7 @@ voters_configure() {
 		budget: {helpers: 1}
 		notify: [{command: [tee, -a, notices]}]
 		targets:
-		  letters: {command: [./voters]${1:+, differential: $1}}
+		  letters: {command: [./voters, -runs=1000]${1:+, differential: $1}}
 	END
 }
 
@@ -74,7 +74,7 @@ replayed() {
 
 @test "minimising keeps the suspects, although a smaller input prints the same pair" {
 	printf a1234567 >input
-	fuzz-triage minimise -o small input -- ./voters >event
+	fuzz-triage minimise --for 10m -o small input -- ./voters >event
 	same "$(jq -r '"\(.suspects[]) \(.minimised_size)"' event)" 'One 2'
 	same "$(replayed a '.suspects[]')" Two
 }
@@ -82,7 +82,7 @@ replayed() {
 @test "a signature that was taken from the engine's own report still serves --signature" {
 	printf a1234567 >input
 	./voters input >report 2>&1 || true
-	fuzz-triage minimise --signature "$(fuzz-triage signature report | cut -f1)" -o small input -- ./voters >event
+	fuzz-triage minimise --for 10m --signature "$(fuzz-triage signature report | cut -f1)" -o small input -- ./voters >event
 	same "$(<small)" a
 }
 
@@ -143,7 +143,7 @@ replayed() {
 	fuzzctl triage
 	same "$(suspects)" fixed:One
 
-	fuzzctl run letters --modules two,Vier --for 1s
+	fuzzctl run letters --modules two,Vier
 	same "$(field 1 '"\(.loaded_modules | join(",")) \(.builds[0].modules)"')" 'Two,Vier k2,k4'
 	same "$(field 1 '.module_shares | map("\(.module) \(.answers == .inputs)") | join(", ")')" 'Two true, Vier true'
 	run -78 fuzzctl run letters --modules Five,One

@@ -9,6 +9,8 @@ MENDED=(-DMEND_ALPHA -DMEND_EPSILON -DMEND_GAMMA)
 setup() {
 	differential_setup
 	build_modules "${MENDED[@]}"
+	# A limit of time may be over before the fuzzer has listed its modules.
+	sed -i 's|\[./fuzzer]|[./fuzzer, -runs=20000]|' fuzzpipe.yaml
 }
 
 teardown() {
@@ -21,7 +23,7 @@ answering() {
 }
 
 @test "a sound campaign keeps each module's share of answers, and its history has the modules" {
-	fuzzctl run script --for 1s
+	fuzzctl run script
 	same "$(answering 1)" 'Alpha Beta Delta Epsilon Gamma'
 	holds 1 '.module_problem == null and all(.module_shares[]; .answers <= .inputs and .inputs >= 3)'
 	same "$(heard length)" 0
@@ -33,8 +35,10 @@ answering() {
 
 @test "a running campaign in which one module answers says so in status, a notice and a metric" {
 	build_modules "${MENDED[@]}" -DNO_GAMMA_LIBRARY
+	sed -i 's/, -runs=20000//' fuzzpipe.yaml
 	background fuzzctl run script --modules ALPHA,GAMMA
-	eventually holds 1 '.module_problem'
+	# The survey that tells comes four times as late as the first.
+	PATIENCE=300 eventually holds 1 '.module_problem'
 	contains "$(fuzzctl status script)" running 'compares nothing: only Alpha answers'
 	same "$(campaign-db metrics | metric 'fuzz_module_problem')" 1
 	same "$(campaign-db metrics | metric 'fuzz_module_answer_ratio.*"Gamma"')" 0
@@ -46,7 +50,7 @@ answering() {
 }
 
 @test "a module that has stopped since the last build is announced once, and shows until it answers again" {
-	fuzzctl run script --for 1s
+	fuzzctl run script
 	build_modules "${MENDED[@]}" -DNO_GAMMA_LIBRARY
 	fuzzctl triage
 	same "$(field 1 .module_problem)" 'Gamma has stopped answering'
@@ -55,7 +59,7 @@ answering() {
 	build_modules "${MENDED[@]}" -DNO_GAMMA_LIBRARY
 	fuzzctl triage
 	same "$(field 1 .module_problem) $(heard length)" 'Gamma has stopped answering 1'
-	run -0 fuzzctl run script --for 1s
+	run -0 fuzzctl run script
 	contains "$output" 'Gamma has stopped answering'
 
 	build_modules "${MENDED[@]}"
@@ -66,7 +70,7 @@ answering() {
 @test "a large corpus in which few inputs are valid is no cause for alarm" {
 	mkdir -p state/corpus/script
 	for i in {100..499}; do echo "$i" >"state/corpus/script/$i"; done
-	sed -i "s|\[./fuzzer\], env: {FUZZ: script}, seeds: seeds|[./fuzzer, -runs=0], env: {FUZZ: script}, corpus: state/corpus/script|" fuzzpipe.yaml
+	sed -i "s|-runs=20000], env: {FUZZ: script}, seeds: seeds|-runs=0], env: {FUZZ: script}, corpus: state/corpus/script|" fuzzpipe.yaml
 	cp seeds/21 state/corpus/script/last
 	fuzzctl run script
 	same "$(field 1 '"\(.module_problem) \(.module_shares[0] | "\(.answers) of \(.inputs)")"')" 'null 1 of 401'
@@ -77,17 +81,17 @@ answering() {
 }
 
 @test "a module that never had the target, or is not chosen, has not stopped" {
-	echo '  roundtrip: {command: [./fuzzer], env: {FUZZ: roundtrip}}' >>fuzzpipe.yaml
-	fuzzctl run roundtrip --for 1s
+	echo '  roundtrip: {command: [./fuzzer, -seed=1, -runs=20000], env: {FUZZ: roundtrip}}' >>fuzzpipe.yaml
+	fuzzctl run roundtrip
 	same "$(answering 1) $(field 1 .module_problem)" 'Alpha Beta Delta Gamma null'
-	fuzzctl run roundtrip --for 1s --modules ALPHA,BETA
+	fuzzctl run roundtrip --modules ALPHA,BETA
 	same "$(answering 2) $(field 2 .module_problem) $(heard length)" 'Alpha Beta null 0'
 }
 
 @test "a campaign with other modules does not hide that one has stopped" {
-	fuzzctl run script --for 1s
-	fuzzctl run script --for 1s --modules ALPHA,BETA
-	fuzzctl run script --for 1s --env GAMMA_LIBRARY=/missing
+	fuzzctl run script
+	fuzzctl run script --modules ALPHA,BETA
+	fuzzctl run script --env GAMMA_LIBRARY=/missing
 	same "$(field 3 .module_problem)" 'Gamma has stopped answering'
 }
 
@@ -104,19 +108,19 @@ answering() {
 	same "$(suspects) $(heard 'map(select(.event == "modules").problem)[]')" 'new:Gamma Gamma has stopped answering'
 
 	touch library
-	fuzzctl run script --for 1s
+	fuzzctl run script
 	same "$(suspects)" fixed:Gamma
 }
 
 @test "--modules takes names and keys, lists the valid ones in a refusal, and warns of one" {
-	run -0 --separate-stderr fuzzctl run script --for 1s --modules 'Delta, epsilon,ALPHA'
+	run -0 --separate-stderr fuzzctl run script --modules 'Delta, epsilon,ALPHA'
 	same "$(field 1 '"\(.builds[0].modules) \(.loaded_modules | join(","))"')" 'TALLY_LITE,REFERENCE,ALPHA Alpha,Delta,Epsilon'
 	lacks "$stderr" compared
 
 	run -78 fuzzctl run script --modules Alpha,Omega
 	contains "$output" "script has no module 'Omega'; choose among Alpha (ALPHA), Beta (BETA), Gamma (GAMMA), Epsilon (REFERENCE), Delta (TALLY_LITE)"
 
-	run -0 --separate-stderr fuzzctl run script --for 1s --modules Beta
+	run -0 --separate-stderr fuzzctl run script --modules Beta
 	contains "$stderr" 'with only the module Beta, nothing is compared'
 	same "$(field 3 .module_problem)" 'compares nothing: only Beta is loaded'
 }

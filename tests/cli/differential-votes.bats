@@ -20,7 +20,7 @@ rules() {
 		budget: {helpers: 1}
 		disk: {duplicates: 2}
 		notify: [{command: [tee, -a, notices]}]
-		targets: {letters: {command: [./ruled], env: {RULES: "$*", FUZZ: ${TARGET:-parse}}}}
+		targets: {letters: {command: [./ruled, -runs=1000], env: {RULES: "$*", FUZZ: ${TARGET:-parse}}}}
 	END
 	[[ ! -e state/fuzzpipe.db ]] || fuzzctl triage
 }
@@ -130,6 +130,6 @@ meet() {
 	same "$(bugs '.[0].answers | map(.result // "-") | join(" ")')" 'ok bad ok - ok'
 	rules 'B*=none'
 	same "$(suspects)" new:B
-	fuzzctl run letters --for 1s
+	fuzzctl run letters
 	holds 1 '.surveyed_at and .module_problem == null and .module_shares == null'
 }

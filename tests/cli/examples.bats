@@ -113,12 +113,15 @@ flooded() {
 		[[ $(faults "$1" "${artifacts[@]}" | cut -d ' ' -f 2 | sort -u | xargs) == 'ALPHA GAMMA REFERENCE' ]]
 }
 
-# flood TARGET
+# flood TARGET: leaves the fuzzer running.
 flood() {
 	FUZZ=$1 TMPDIR=$PWD ASAN_OPTIONS=symbolize=0 background \
 		"$FUZZER" -seed=1 -fork=1 -ignore_crashes=1 -max_len=64 -artifact_prefix=crash/ corpus &>log
 	PATIENCE=300 eventually flooded "$1"
-	end_background
+}
+
+has_several_lines() {
+	(($(cat crash/* | wc -l) > 0))
 }
 
 @test "FUZZ picks the Compose example's target, and without it the driver exits 1" {
@@ -230,7 +233,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 
 @test "script floods with all three faults, and some of its artifacts have several lines" {
 	flood script
-	(($(cat crash/* | wc -l) > 0))
+	PATIENCE=300 eventually has_several_lines
 }
 
 @test "address_parse floods with all three faults" {

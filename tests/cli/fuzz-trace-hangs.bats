@@ -12,11 +12,27 @@ teardown() {
 	end_background
 }
 
+# threads_below PID: a line with the state and the CPU ticks of each.
+threads_below() {
+	local child
+	for child in $(pgrep -P "$1"); do
+		sed 's/.*) //' "/proc/$child"/task/*/stat 2>/dev/null | awk '{ print $1, $12 + $13 }'
+		threads_below "$child"
+	done
+}
+
+# has_gone_on TICKS: whether the replayed command sleeps, or has computed for a while since it had used so many.
+has_gone_on() {
+	threads_below "$pid" | awk -v before="$1" '{ awake += $1 != "S"; ticks += $2 } END { exit awake && ticks < before + 5 }'
+}
+
 # call_hung COMMAND...: replays it on ./input, calls it hung once it has begun, and sets $status and $output.
 call_hung() {
 	rm -f printed
 	background fuzz-trace replay -- "$@" <input >printed
 	eventually grep -qs begun printed
+	# A sample from before the loop would put the hang in the loop's caller.
+	eventually has_gone_on "$(threads_below "$pid" | awk '{ ticks += $2 } END { print ticks + 0 }')"
 	kill -WINCH "$pid"
 	status=0
 	wait "$pid" || status=$?

@@ -136,7 +136,12 @@ is_gone() {
 
 @test "workers keeps each artifact's own report" {
 	needs clang clang-19
-	enough() { (($(find "$1/reports" -name 'crash-*' ! -name '*.tmp' 2>/dev/null | wc -l) >= 20)); }
+	# A stalled watcher comes too late for some logs, so three quarters may take a while.
+	enough() {
+		local kept
+		kept=$(find "$1/reports" -name 'crash-*' ! -name '*.tmp' 2>/dev/null | wc -l)
+		((kept >= 20 && kept * 4 >= $(find "$1" -maxdepth 1 -name 'crash-*' | wc -l) * 3))
+	}
 	for compiler in clang clang-19; do
 		mkdir -p "$compiler"/{tmp,corpus}
 		"$compiler" -g -fsanitize=fuzzer,address -o shallow "$DATA/trace/shallow.c"
@@ -155,8 +160,6 @@ is_gone() {
 			same "$(stat -c %a "$report")" 644
 			contains "$(<"$report")" "to $artifact" heap-buffer-overflow "an input of $(stat -c %s "$artifact") bytes"
 		done
-		# A starved watcher may come too late for a log.
-		(($(find "$compiler/reports" -type f | wc -l) * 4 >= $(find "$compiler" -maxdepth 1 -name 'crash-*' | wc -l) * 3))
 	done
 }
 

@@ -137,7 +137,7 @@ gone() {
 }
 
 @test "minimise finds the smallest input with the same signature, in few runs" {
-	fuzz-triage minimise -o small input -- sh -c 'stat -c %a "$1" >>modes; exec "$0" "$1"' "$five" >event
+	fuzz-triage minimise --for 10m -o small input -- sh -c 'stat -c %a "$1" >>modes; exec "$0" "$1"' "$five" >event
 	same "$(<small)" $'peek\377'
 	same "$(says verdict minimised_path minimised_size title)" 'reproducible small 5 heap-buffer-overflow READ in peek'
 	same "$(says sha256)  input" "$(sha256sum input)"

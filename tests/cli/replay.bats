@@ -11,7 +11,7 @@ setup() {
 	build_faults plain clang -DPLAIN
 	configure <<-END
 		targets:
-		  t: {command: [./faults, -timeout=1]}
+		  t: {command: [./faults]}
 		  other: {engine: command, command: [./plain], replayer: [./plain]}
 	END
 }
@@ -56,6 +56,7 @@ report() {
 }
 
 @test "a hang has its place, whoever keeps the time" {
+	configure <<<'targets: {t: {command: [./faults, -timeout=1]}}'
 	contains "$(title_of rows t)" timeout 'in wait_for_rows'
 	rows=$(jq -r .signature event)
 	contains "$(title_of columns t)" timeout 'in wait_for_columns'
@@ -92,7 +93,9 @@ report() {
 		targets: {t: {command: [./faults, -timeout=1], env: {START_UP: 2, ANY_BYTE: first}}}
 	END
 	run -1 fuzzctl run t --retries 0
-	contains "$output" 'Bug 1 (new): assertion: '
+	# A stall leaves a replay with so short a timeout without a verdict.
+	eventually fuzzctl triage
+	contains "$(campaign-db bugs --json | jq -rs '.[0].title')" 'assertion: '
 	contains "$(START_UP=2 bare_title_of first --budget 1s -- ./faults)" 'assertion: '
 }
 
@@ -152,7 +155,7 @@ report() {
 }
 
 has_report() {
-	grep -qs 'Assertion.*first' state/campaigns/1/reports/crash-*
+	grep -qs --exclude='*.tmp' 'Assertion.*first' state/campaigns/1/reports/crash-*
 }
 
 @test "a fork worker's report is kept under its artifact's name, and apart from the artifacts" {
@@ -161,7 +164,8 @@ has_report() {
 	kill "$pid"
 	wait "$pid" || true
 	for report in state/campaigns/1/reports/*; do
-		[[ -f state/campaigns/1/artifacts/${report##*/} ]]
+		# The stop may cut the writing of a report short.
+		[[ $report == *.tmp || -f state/campaigns/1/artifacts/${report##*/} ]]
 	done
 	same "$(find state/campaigns/1/artifacts -type f | wc -l)" "$(field 1 .crash_count)"
 }

@@ -5,6 +5,7 @@
 load ../lib/triage
 
 setup() {
+	export INPUT_TIMEOUT=60
 	triage_setup
 }
 

@@ -6,6 +6,7 @@
 load ../lib/triage
 
 setup() {
+	export INPUT_TIMEOUT=60
 	triage_setup
 	export PATIENCE=${FLOOD_PATIENCE:-600}
 }
@@ -46,7 +47,9 @@ both_are_counted() {
 	# A stop can end a worker that has created its artifact and not yet written it.
 	same "$(bugs 'map(.hits) | add')" "$(crashes 'map(select(.size > 0)) | length')"
 	same "$(bugs 'map("\(.reproduced)/\(.runs)") | join(" ")')" '5/5 5/5'
-	same "$(ls -A state/campaigns/1/reports)" ''
+	# A report that was read is gone. One that came too late to be read may stay.
+	crashes '.[] | select(.unreplayed).path | split("/")[-1]' >counted
+	same "$(find state/campaigns/1/reports -type f -printf '%f\n' | grep -xFf counted)" ''
 
 	# Each artifact that is kept is with its own bug: the fourth byte chooses.
 	crashes '.[] | select(.kept and .size > 0) | "\(.bug_id) \(.path)"' >kept
@@ -90,7 +93,7 @@ reported() {
 report_of() {
 	printf %s "$1" >input
 	not ./letters input >report 2>&1
-	sed -i 's|-timeout=1|&, -runs=0|' fuzzpipe.yaml
+	sed -i 's|-timeout=60|&, -runs=0|' fuzzpipe.yaml
 	fuzzctl run letters
 }
 
@@ -173,7 +176,7 @@ has_workers() {
 }
 
 @test "as many replays run at once as budget.helpers has cores, and a slow one gives way to a new bug" {
-	sed -i 's/helpers: 1/helpers: 2/; s/-timeout=1/-timeout=3600/' fuzzpipe.yaml
+	sed -i 's/helpers: 1/helpers: 2/; s/-timeout=60/-timeout=3600/' fuzzpipe.yaml
 	found timeout h-{1..3}
 	background triaged --once
 	eventually has_workers 2
@@ -183,7 +186,7 @@ has_workers() {
 }
 
 @test "an artifact of a target that cannot run interrupts no other's replay" {
-	sed -i 's/-timeout=1/-timeout=3600/; s|^targets: {|&broken: {command: [./nowhere]}, |' fuzzpipe.yaml
+	sed -i 's/-timeout=60/-timeout=3600/; s|^targets: {|&broken: {command: [./nowhere]}, |' fuzzpipe.yaml
 	found timeout h
 	background triaged
 	eventually has_workers 1

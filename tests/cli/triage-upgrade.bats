@@ -5,6 +5,7 @@
 load ../lib/triage
 
 setup() {
+	export INPUT_TIMEOUT=60
 	triage_setup
 }
 
@@ -49,6 +50,7 @@ summary() {
 			return 0;
 		}
 	END
+	INPUT_TIMEOUT=1 triage_configure </dev/null
 	found timeout h1
 	eventually fuzzctl triage
 	found timeout b1

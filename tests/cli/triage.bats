@@ -6,6 +6,7 @@
 load ../lib/triage
 
 setup() {
+	export INPUT_TIMEOUT=60
 	triage_setup
 }
 
@@ -89,6 +90,10 @@ teardown() {
 }
 
 @test "an ignored bug stays ignored and quiet, and status shows what it costs" {
+	# Left to itself, the fuzzer may first meet the letter that hangs.
+	mkdir seeds
+	printf a >seeds/a
+	sed -i 's/letters: {/&seeds: seeds, /' fuzzpipe.yaml
 	run -1 fuzzctl run letters
 	id=$(bugs '.[0].id')
 	fuzzctl bug ignore "$id"
@@ -123,7 +128,7 @@ teardown() {
 }
 
 @test "a disagreement keeps an example for each shape of its results" {
-	found crash d-one d-two 'd-three!'
+	found crash d-one d-two 'd-!'
 	fuzzctl triage
 	same "$(bugs length)" 1
 	contains "$(bugs '.[0].title')" ALPHA BETA
@@ -146,6 +151,7 @@ teardown() {
 }
 
 @test "a timeout is confirmed in scheduled time, and a false one is no bug" {
+	INPUT_TIMEOUT=1 triage_configure </dev/null
 	found timeout h-real false-alarm
 	eventually fuzzctl triage
 	same "$(bugs 'map("\(.kind) \(.hits)") | join(",")')" 'timeout 1'

@@ -11,11 +11,12 @@ build_letters() {
 	install "$built" letters
 }
 
-# triage_configure: more of the configuration comes from standard input.
+# triage_configure: more of the configuration comes from standard input. A stall of the host leaves a
+# replay without a verdict unless INPUT_TIMEOUT, in seconds, is well above it.
 triage_configure() {
 	configure <<-END
 		budget: {helpers: 1}
-		targets: {letters: {command: [./letters, -timeout=1]${PATTERN:+, pattern: '$PATTERN'}}}
+		targets: {letters: {command: [./letters, -timeout=${INPUT_TIMEOUT:-1}]${PATTERN:+, pattern: '$PATTERN'}}}
 		notify: [{command: [tee, -a, notices]}]
 		$(cat)
 	END

@@ -115,7 +115,9 @@ static void obey(const char *word) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) { /* NOLINT: libFuzzer gives the prototype */
     (void) argc, (void) argv;
-    sleep(atoi(getenv("START_UP") ?: "0"));
+    /* In steps, since a stall of the host would use up one long sleep, and count as lost time. */
+    for (int tenths = atoi(getenv("START_UP") ?: "0") * 10; tenths > 0; tenths--)
+        usleep(100000);
     return 0;
 }
 
