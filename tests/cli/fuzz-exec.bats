@@ -4,6 +4,7 @@
 load ../lib/triage
 
 setup() {
+	export INPUT_TIMEOUT=60
 	triage_setup
 	printf fine >fine
 	printf a >$'a bad; $(one)\n'
@@ -60,7 +61,7 @@ gives_verdict() {
 
 @test "a hang is 124, and what it has started goes with it" {
 	executable letters <<<"echo 'INFO: Seed: 1'; setsid sleep 600$$ & wait"
-	eventually gives_verdict fuzz-exec letters fine
+	eventually gives_verdict fuzz-exec --budget 1s letters fine
 	same "$status" 124
 	contains "$output" 'fuzz-exec: hung: '
 	not pgrep -f "^sleep 600$$"
