@@ -85,13 +85,22 @@ static void add_failure(Key *key, const Report *report, bool has_target) {
     }
 }
 
+/* A fork worker's log covers many inputs, so an earlier, harmless one may have printed the mismatch. A crash
+ * elsewhere must not be counted as a hit of that. */
+static void add_mismatch_site(Key *key, const Report *report, bool has_target) {
+    CLEANUP(key_done) Key failure = { 0 };
+    if (report->failure.rank > RANK_NONE)
+        add_failure(&failure, report, has_target);
+    buffer_printf(&key->positions, "mismatch\n%s", buffer_text(&failure.positions));
+}
+
 static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *report, bool has_target) {
     add_phrase(key, "", SPAN("mismatch"), false);
     add_phrase(key, " between ", mismatch->answers[0].module, false);
     add_phrase(key, " and ", mismatch->answers[1].module, false);
     add_phrase(key, ": ", mismatch->message, true);
     key->per_target = true;
-    buffer_puts(&key->positions, "mismatch\n"); /* its message and its modules say where */
+    add_mismatch_site(key, report, has_target);
     key->place = report->failure.origin.place;
     if (!has_target && span_is_empty(mismatch->message)) {
         const FunctionName name = frame_name(&report->failure.origin);

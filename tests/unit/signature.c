@@ -15,6 +15,7 @@
 #define ANNOUNCED(a, x, b, y)                                                                                \
     "Input: " x "\nMISMATCH DETECTED between " a " and " b "!\n  " a ": " x "\n  " b ": " y                  \
     "\n" ASSERT(9, "false")
+#define PAIR "MISMATCH DETECTED between A and B!\n  A: 1\n  B: 2\n"
 #define LEAKS "==1==ERROR: LeakSanitizer: detected memory leaks\n\n"
 #define LEAK(function) "Direct leak of 1 byte(s)\n" FRAME(0, function, "a.c:1") HARNESS(1)
 #define UNDEFINED "a.c:3:4: runtime error: division by zero\nSUMMARY: UndefinedBehaviorSanitizer: x\n"
@@ -161,6 +162,8 @@ static void a_site_is_finer_than_an_id(void **state) {
         same_site(DEADLY FRAME(0, "f", "a.c:1") HARNESS(1), DEADLY FRAME(0, "f", "a.c:2") HARNESS(1)));
     assert_false(same_site(THROUGH(FRAME(0, "f", "a.c:7"), "g"), OVERFLOW FRAME(0, "f", "a.c:7") HARNESS(1)));
     assert_false(same_site(LISTED("Failed", "A", "1", "B", "2"), LISTED("Failed", "A", "1", "B", "invalid")));
+    assert_false(same_site(PAIR DEADLY FRAME(0, "compare", "a.c:1") HARNESS(1),
+                           PAIR DEADLY FRAME(0, "other", "a.c:7") HARNESS(1)));
     assert_false(
         same_site(TIMEOUT FRAME(0, "f", "a.c:1") HARNESS(1), TIMEOUT FRAME(0, "g", "a.c:1") HARNESS(1)));
     assert_true(
