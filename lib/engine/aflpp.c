@@ -33,8 +33,6 @@ static const char *const variables[] = {
     "AFL_NO_AFFINITY=1",
     "AFL_SKIP_CPUFREQ=1",
     "AFL_ALLOW_TMP=1",
-    /* Its own limit is ten times -t, in which a busy host may not start the program. */
-    "AFL_FORKSRV_INIT_TMOUT=60000",
 };
 
 /* afl-fuzz gives a sanitizer its options only if the variable is not set, so we give them all. These decide
@@ -54,22 +52,6 @@ static void set_silent_failures(Strv *env) {
     sanitizer_append(env, "MSAN_OPTIONS", "exit_code=86");
 }
 
-static void set_environment(Strv *env, const Target *target) {
-    CLEANUP(strv_done) Strv ours = { 0 };
-
-    for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
-        env_put(&ours, variables[i]);
-    env_merge(&ours, env);
-    env_merge(env, &ours);
-    set_silent_failures(env);
-    /* afl-cmin finds afl-showmap by this. */
-    if (target->engine_path) {
-        AUTO_FREE char *path =
-            xasprintf("%s:%s", target->engine_path, env_get(env, "PATH") ?: "/usr/bin:/bin");
-        env_set(env, "PATH", path);
-    }
-}
-
 /* The value of a flag in engine-args, or NULL. */
 static const char *given_value(const Target *target, const char *flag) {
     for (size_t i = 0; i < target->engine_args.count; i++) {
@@ -83,6 +65,24 @@ static const char *given_value(const Target *target, const char *flag) {
 static int64_t timeout_msec(const Target *target) {
     const long given = strtol(given_value(target, "-t") ?: "", NULL, 10);
     return given > 0 && given < INT32_MAX ? given : DEFAULT_TIMEOUT_MSEC;
+}
+
+static void set_environment(Strv *env, const Target *target) {
+    CLEANUP(strv_done) Strv ours = { 0 };
+
+    for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+        env_put(&ours, variables[i]);
+    /* Its own limit is ten times -t, in which a busy host may not start the program. */
+    strv_addf(&ours, "AFL_FORKSRV_INIT_TMOUT=%" PRId64, MAX(MINUTE / MSEC, 10 * timeout_msec(target)));
+    env_merge(&ours, env);
+    env_merge(env, &ours);
+    set_silent_failures(env);
+    /* afl-cmin finds afl-showmap by this. */
+    if (target->engine_path) {
+        AUTO_FREE char *path =
+            xasprintf("%s:%s", target->engine_path, env_get(env, "PATH") ?: "/usr/bin:/bin");
+        env_set(env, "PATH", path);
+    }
 }
 
 /* With one of these, its figures and findings would not be where we look for them. */

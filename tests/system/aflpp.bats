@@ -25,7 +25,6 @@ has_run_again() {
 	box_up
 	AFL_QUIET=1 afl-clang-fast -O0 -o "$BATS_TEST_TMPDIR/planted" "$DATA/engines/planted.c"
 	copy_in "$BATS_TEST_TMPDIR" /srv/afl planted
-	# By default, the program has ten times its timeout in which to start.
 	configure <<-END
 		sources: [{directory: /srv/afl}]
 		defaults: {env: {PLANTED: 1, AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES: 1}}
