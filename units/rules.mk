@@ -85,6 +85,7 @@ USER_UNITDIR = $(if $(AS_USER),$(DATADIR),$(LIBDIR))/systemd/user
 
 .PHONY: install uninstall
 install: all
+	install -D -m 644 -t $(DESTDIR)$(LIBEXECDIR) $(LINE_BUFFER)
 	install -D -t $(DESTDIR)$(BINDIR) $(PROGRAMS)
 	$(foreach page,$(MAN_PAGES),install -D -m 644 man/$(page) $(DESTDIR)$(call man_path,$(page)) &&) true
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/prometheus $(RULE_FILES)
@@ -93,7 +94,6 @@ install: all
 		install -D -m "$$(test -x $$file && echo 755 || echo 644)" $$file $(DESTDIR)$(DOCDIR)/$$file || exit; \
 	done
 	install -D -t $(DESTDIR)$(LIBEXECDIR) units/completion/complete
-	install -D -m 644 -t $(DESTDIR)$(LIBEXECDIR) $(LINE_BUFFER)
 	$(call render_completion,zsh,$(ZSHDIR)/_fuzzpipe)
 	$(call render_completion,bash,$(BASHDIR)/fuzzctl)
 	for name in $(filter-out fuzzctl,$(notdir $(PROGRAMS))); do ln -sf fuzzctl $(DESTDIR)$(BASHDIR)/$$name || exit; done

@@ -248,7 +248,7 @@ static int mount_tracer(Strv *argv, const Run *run, Error *error) {
     AUTO_FREE char *line_buffer = tracer_line_buffer();
 
     const int r = mount_copy(argv, run, program, TRACER, error);
-    if (r < 0 || run->purpose != PURPOSE_FUZZ)
+    if (r < 0 || !streq(env_get(&run->setup.env, "LD_PRELOAD") ?: "", LINE_BUFFER))
         return r;
     return mount_copy(argv, run, line_buffer, LINE_BUFFER, error);
 }

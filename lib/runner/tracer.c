@@ -1,5 +1,7 @@
 #include "runner/tracer.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 #include "process/sanitizers.h"
 
@@ -21,6 +23,24 @@ char *tracer_line_buffer(void) {
     return process_sibling("../libexec/fuzzpipe/line-buffer.so");
 }
 
+/* A campaign can do without it, at the cost of more replays. */
+static void buffer_by_line(Run *run, const char *library) {
+    AUTO_FREE char *installed = tracer_line_buffer();
+    Strv *env = &run->setup.env;
+
+    if (env_get(env, "LD_PRELOAD"))
+        return;
+    if (access(installed, R_OK) < 0) {
+        strv_addf(&run->warnings, "reports will lack unflushed output: cannot read %s: %m", installed);
+    } else if (strpbrk(library, " :")) {
+        strv_addf(&run->warnings, "reports will lack unflushed output: LD_PRELOAD cannot name '%s'", library);
+    } else {
+        env_set(env, "LD_PRELOAD", library);
+        /* The library sets this too, for a script that replaces the variable. */
+        sanitizer_prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    }
+}
+
 bool tracer_set_up(Run *run, const TracerPaths *paths) {
     Strv *env = &run->setup.env;
 
@@ -36,8 +56,7 @@ bool tracer_set_up(Run *run, const TracerPaths *paths) {
         strv_add_all(&run->tracer, paths->program, "replay", "--");
     } else if (run->purpose == PURPOSE_FUZZ && may_fork(run)) {
         strv_add_all(&run->tracer, paths->program, "workers", paths->reports, "--");
-        if (!env_get(env, "LD_PRELOAD"))
-            env_set(env, "LD_PRELOAD", paths->line_buffer);
+        buffer_by_line(run, paths->line_buffer);
         return true;
     }
     return false;

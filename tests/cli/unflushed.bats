@@ -50,8 +50,11 @@ counted_of_each() {
 }
 
 @test "a program whose ASan is a shared library, as gcc's is, runs as any other" {
-	gcc -fsanitize=address -o prepare -x c - <<<'int main(void) { return 0; }'
-	executable script <<<'./prepare && exec ./unflushed "$@"'
+	echo 'int main(void) { return 0; }' >main.c
+	echo 'const char *__asan_default_options(void) { return "detect_leaks=0"; }' >options.c
+	gcc -fsanitize=address -o plain main.c
+	gcc -fsanitize=address -o own-options main.c options.c
+	executable script <<<'ASAN_OPTIONS=detect_leaks=0 ./plain && ./own-options && exec ./unflushed "$@"'
 	fuzz ./script 0
 	eventually a_report_is_kept
 	contains "$report" 'bad ' 'deadly signal'
@@ -62,4 +65,23 @@ counted_of_each() {
 	eventually a_report_is_kept
 	contains "$report" 'deadly signal'
 	lacks "$report" 'bad '
+}
+
+@test "where the library is missing or cannot be named, a campaign says so and goes on" {
+	mkdir alone 'with blank'
+	cp -r "$BUILD/bin" alone
+	cp -r "$BUILD/bin" "$BUILD/libexec" 'with blank'
+	run -1 alone/bin/fuzzctl run ./unflushed -- -fork=1
+	contains "$output" "reports will lack unflushed output: cannot read $PWD/alone/libexec/" ' finding'
+	run -1 'with blank/bin/fuzzctl' run ./unflushed -- -fork=1
+	contains "$output" 'reports will lack unflushed output: LD_PRELOAD cannot name' ' finding'
+	lacks "$(fuzzctl logs 1 && fuzzctl logs 2)" ld.so
+}
+
+@test "the sandbox shows the library in a folder that it otherwise hides" {
+	cp -r "$BUILD/bin" "$BUILD/libexec" "$HOME"
+	mkdir out && mv unflushed out
+	cd out
+	run -1 "$HOME/bin/fuzzctl" run ./unflushed -- -fork=1
+	contains "$(fuzzctl logs 1)" 'bad '
 }

@@ -8,7 +8,8 @@
 
 const char *__asan_default_options(void);
 
-/* An ASan that is a shared library refuses to run behind any other, for fear that it replaces malloc(). */
+/* An ASan that is a shared library refuses to run behind any other, for fear that it replaces malloc().
+ * A program with its own such function overrules this one, and so the option is in ASAN_OPTIONS too. */
 const char *__asan_default_options(void) {
     return "verify_asan_link_order=0";
 }
