@@ -73,7 +73,7 @@ rebuild() {
 	box fuzzctl start address_parse --retries 0 --modules Beta,Delta,Epsilon,Gamma
 	eventually holds 1 '.ended_at and .module_shares'
 	eventually nothing_is_left
-	contains "$(box fuzzctl logs 1)" 'MISMATCH DETECTED between'
+	contains "$(box fuzzctl logs 1)" 'Input address: '
 	# A worker may find another input before the seed is met, and Delta may decline that one.
 	bugs_hold 'length == 1 and (.[0].title | test("^Gamma disagrees with [23] others \\(address_parse\\)$"))'
 
