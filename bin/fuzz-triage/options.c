@@ -1,9 +1,9 @@
 #include "options.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
+#include "process/verdict.h"
 
 static const char help[] =
     "Usage: fuzz-triage signature [OPTION]... REPORT...\n"
@@ -145,10 +145,6 @@ static int check_operands(const Options *options) {
     return CLI_CONTINUE;
 }
 
-bool options_run_fuzz_exec(const Options *options) {
-    return streq(path_basename(options->command[0]), "fuzz-exec");
-}
-
 void options_done(Options *options) {
     strv_done(&options->dialect);
 }
@@ -183,7 +179,7 @@ int options_parse(int argc, char **argv, Options *options) {
     }
     /* A command that we start ourselves has our environment, and so only the modules that this chooses. */
     const char *chosen = getenv(dialect_get(&options->dialect, DIALECT_VARIABLE));
-    if (chosen && chosen[0] != '\0' && options->command[0] && !options_run_fuzz_exec(options))
+    if (chosen && chosen[0] != '\0' && options->command[0] && !verdict_is_fuzz_exec(options->command[0]))
         (void) dialect_set(&options->dialect, dialect_keys[DIALECT_MODULES], chosen, &(Error){ 0 });
     options->files = argv + optind;
     options->file_count = ours - optind;

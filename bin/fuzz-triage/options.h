@@ -32,6 +32,3 @@ typedef struct Options {
 /* Returns CLI_CONTINUE, or the exit status. */
 int options_parse(int argc, char **argv, Options *options);
 void options_done(Options *options);
-
-/* Whether the command is fuzz-exec, which sets the target's variables and watches it by itself. */
-bool options_run_fuzz_exec(const Options *options);

@@ -18,9 +18,6 @@
 #include "signature/excerpt.h"
 #include "signature/scan.h"
 
-/* Long enough for a command to remove its container. */
-#define GRACE (5 * SECOND)
-
 DEFINE_CLEANUP(Fuzzwatch *, fuzzwatch_free)
 
 typedef struct Child {
@@ -156,8 +153,8 @@ static int supervise(Child *child, Bounds bounds, int64_t start_up, End *ret_end
     return 0;
 }
 
-static void end_child(Child *child) {
-    const int64_t deadline = time_monotonic() + GRACE;
+static void end_child(Child *child, int64_t grace) {
+    const int64_t deadline = time_monotonic() + grace;
     Line line;
 
     if (child->status == -EAGAIN) {
@@ -244,7 +241,7 @@ static void make_command(const Options *options, const Invocation *invocation, S
 
     strv_add_array(env, (const char *const *) environ);
     env_set(env, VERDICT_FD_VARIABLE, "3");
-    if (options_run_fuzz_exec(options)) {
+    if (verdict_is_fuzz_exec(options->command[0])) {
         strv_add(argv, options->command[0]);
         STRV_FOREACH (assignment, variables)
             strv_addf(argv, "--env=%s", assignment);
@@ -313,7 +310,7 @@ int run_invoke(const Options *options, int signals, const Invocation *invocation
             return r;
         r = supervise(&child, bounds, start_up, &end);
         run.duration = time_monotonic() - start;
-        end_child(&child);
+        end_child(&child, verdict_stop_grace(options->command[0]));
         if (child.cancelled)
             return error_set(error, -ECANCELED, "stopped by a signal");
         if (r < 0)

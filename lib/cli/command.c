@@ -12,11 +12,10 @@
 #include "config/words.h"
 #include "process/spawn.h"
 #include "process/tree.h"
+#include "process/verdict.h"
 
 /* Enough for a sanitizer's report and the name of the input before it. */
 #define TAIL_SIZE ((size_t) (8 * KIB))
-/* From SIGTERM to SIGKILL, for a command that has things of its own to remove. */
-#define GRACE (5 * SECOND)
 
 typedef struct Child {
     pid_t pid;
@@ -83,9 +82,9 @@ static int await(Child *child, int64_t timeout, int signals) {
 }
 
 /* Returns -ECANCELED if we are asked to stop meanwhile, and else why. */
-static int end_early(Child *child, int why, int signals) {
+static int end_early(Child *child, int why, int64_t grace, int signals) {
     (void) kill(-child->pid, SIGTERM);
-    const int status = await(child, GRACE, signals);
+    const int status = await(child, grace, signals);
     if (status < 0)
         (void) kill(-child->pid, SIGKILL);
     return status == -ECANCELED ? status : why;
@@ -113,7 +112,7 @@ int command_run(const Strv *argv, int64_t timeout, int signals, Error *error) {
         return error_set(error, r, "cannot run %s: %m", program);
     int status = await(&child, timeout, signals);
     if (status < 0)
-        status = end_early(&child, status, signals);
+        status = end_early(&child, status, verdict_stop_grace(program), signals);
     tree_kill_children(NULL, 0);
     if (status == 0 || status == -ECANCELED)
         return status;

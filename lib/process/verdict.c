@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sysexits.h>
 
+#include "base/path.h"
 #include "base/text.h"
 
 #define START_UP_MAX (10 * MINUTE)
@@ -73,4 +74,12 @@ bool verdict_read(int fd, int status, RunVerdict *ret_verdict) {
 
 int64_t verdict_start_up_limit(int64_t budget) {
     return budget >= START_UP_MAX ? budget : MIN(budget * START_UP_BUDGETS, START_UP_MAX);
+}
+
+bool verdict_is_fuzz_exec(const char *program) {
+    return streq(path_basename(program), "fuzz-exec");
+}
+
+int64_t verdict_stop_grace(const char *program) {
+    return verdict_is_fuzz_exec(program) ? MINUTE : 5 * SECOND;
 }

@@ -46,3 +46,10 @@ bool verdict_read(int fd, int status, RunVerdict *ret_verdict);
 
 /* The scheduled time that a target may take to start, if an input may take budget. */
 int64_t verdict_start_up_limit(int64_t budget);
+
+/* That one sets the target's variables, and watches it, by itself. */
+bool verdict_is_fuzz_exec(const char *program);
+
+/* The time from SIGTERM to SIGKILL for a program that runs a target. fuzz-exec gets longer: it ends the
+ * target at once, but it alone removes the container, for which a busy Docker may keep it waiting. */
+int64_t verdict_stop_grace(const char *program);

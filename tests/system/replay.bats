@@ -68,6 +68,22 @@ title_of() {
 	eventually nothing_is_left
 }
 
+@test "a replay that is stopped leaves no container, even where Docker is slow to remove it" {
+	boot_with_containers
+	put /srv/slow-docker <<-'END'
+		#!/bin/sh
+		[ "$1" != rm ] || sleep 7
+		exec docker "$@"
+	END
+	box chmod 755 /srv/slow-docker
+	configure <<<'{sources: [{compose: /srv/faults}], docker: /srv/slow-docker}'
+	printf rows | put /srv/input
+	box systemd-run -q --unit replay -p KillMode=mixed fuzz-triage replay --budget 1h /srv/input -- fuzz-exec --budget 1h small
+	eventually box sh -c 'docker ps -q | grep -q .'
+	box systemctl stop replay
+	same "$(box sh -c "docker ps -aq && ls -A $STATE/staging")" ''
+}
+
 @test "a container's dictionary is read whatever ends its lines, in a mount or in the image" {
 	boot_with_containers
 	printf '# SQL\r"SELECT"\r"FROM"\r"WHERE"\r' | put /srv/faults/words/sql
