@@ -61,7 +61,7 @@ artifacts() {
 			while ((getline line <$3) > 0) input = input line "\n"
 			close($3)
 			if (match(input, /<[^>]*>/)) print $1, substr(input, RSTART + 1, RLENGTH - 2), $2
-		}' | grep -awF "$planted"
+		}' | LC_ALL=C grep -axE "[^ ]+ (${planted//$'\n'/|}) [^ ]+"
 }
 
 each_is_hit_twice() {
