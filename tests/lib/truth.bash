@@ -49,7 +49,7 @@ by_seeds_and_dictionary() {
 	for program in out/*; do
 		zip -qj "${program}_seed_corpus.zip" seeds/*
 		sed '/^hang/d; s/.*/"<&>!"/' <<<"$planted" >"$program.dict"
-		printf '[libfuzzer]\nfork = 1\nignore_crashes = 1\ntimeout = 2\nmax_len = 32\nlen_control = 0\n' >"$program.options"
+		printf '[libfuzzer]\nfork = 1\nignore_crashes = 1\ntimeout = 2\nmalloc_limit_mb = 128\nmax_len = 32\nlen_control = 0\n' >"$program.options"
 	done
 }
 

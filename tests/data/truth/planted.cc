@@ -37,7 +37,7 @@ static char *unterminated(void) {
 #define dangling(n) pointer = (char *) malloc(16), free(pointer), sink = pointer[n]
 #define refree(n) pointer = (char *) malloc(n), free(pointer), free(pointer)
 #define leak(n) pointer = (char *) malloc(100 + n), pointer = NULL
-#define huge(n) pointer = (char *) malloc(((size_t) 8 << 30) + n), free(pointer)
+#define huge(n) pointer = (char *) malloc(((size_t) 256 << 20) + n), free(pointer)
 #define uninit(n) pointer = (char *) malloc(16); if (pointer[n]) puts("set"); free(pointer)
 #define overflow(n) sink = INT_MAX - zero + n
 #define shift(n) sink = 1 << (32 + n + zero)
