@@ -245,12 +245,11 @@ static int mount_copy(Strv *argv, const Run *run, const char *file, const char *
 
 static int mount_tracer(Strv *argv, const Run *run, Error *error) {
     AUTO_FREE char *program = tracer_program();
-    AUTO_FREE char *line_buffer = tracer_line_buffer();
 
     const int r = mount_copy(argv, run, program, TRACER, error);
-    if (r < 0 || !streq(env_get(&run->setup.env, "LD_PRELOAD") ?: "", LINE_BUFFER))
+    if (r < 0 || !run->line_buffer)
         return r;
-    return mount_copy(argv, run, line_buffer, LINE_BUFFER, error);
+    return mount_copy(argv, run, run->line_buffer, LINE_BUFFER, error);
 }
 
 static int create(Run *run, Error *error) {

@@ -44,6 +44,7 @@ static void forget_check(Run *run) {
     build_done(&run->build);
     strv_done(&run->wrapper);
     strv_done(&run->tracer);
+    str_replace(&run->line_buffer, NULL);
     strv_done(&run->warnings);
     str_replace(&run->usual_artifacts, NULL);
     str_replace(&run->mirror, NULL);

@@ -34,6 +34,7 @@ typedef struct Run {
     Build build;           /* a program's digest is left to the caller, who may know it by its stamp */
     Strv wrapper;          /* the runner's own: the arguments that go before the command */
     Strv tracer;           /* fuzz-trace and its arguments, if the engine runs under it */
+    char *line_buffer;     /* where that library is on this host, if the engine is to preload it */
     char *usual_artifacts; /* the runner's own: where the engine would save them without us */
     Strv warnings;
 

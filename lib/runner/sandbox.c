@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "process/spawn.h"
-#include "runner/tracer.h"
 #include "target/kept.h"
 
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
@@ -52,14 +51,13 @@ static void show_mentioned(Strv *shown, const Strv *words) {
 static void add_readable(Strv *argv, const Run *run) {
     CLEANUP(strv_done) Strv shown = { 0 };
     AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
-    AUTO_FREE char *line_buffer = tracer_line_buffer();
     const char *last = NULL;
 
     show(&shown, beside);
     show(&shown, run->target->directory);
     show(&shown, run->tool.count > 0 ? run->tool.items[0] : "");
     show(&shown, run->tracer.count > 0 ? run->tracer.items[0] : "");
-    show(&shown, line_buffer);
+    show(&shown, run->line_buffer ?: "");
     show_mentioned(&shown, &run->target->command);
     show_mentioned(&shown, &run->target->replayer);
     show_mentioned(&shown, &run->target->engine_args);

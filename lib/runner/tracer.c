@@ -35,6 +35,7 @@ static void buffer_by_line(Run *run, const char *library) {
     } else if (strpbrk(library, " :")) {
         strv_addf(&run->warnings, "reports will lack unflushed output: LD_PRELOAD cannot name '%s'", library);
     } else {
+        run->line_buffer = TAKE(installed);
         env_set(env, "LD_PRELOAD", library);
         /* The library sets this too, for a script that replaces the variable. */
         sanitizer_prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
