@@ -40,6 +40,23 @@ lacks() {
 	[[ $1 != *"$2"* ]] || fail "unwanted: $2" "      in: $1"
 }
 
+# Bash drops the status of a command that is substituted into an argument, so to compare its output with
+# nothing would pass when the command dies. These two say that something is absent, and check the status too.
+
+# prints_nothing COMMAND...: it succeeds, and its standard output is empty.
+prints_nothing() {
+	local printed
+	printed=$(set -o pipefail && "$@") || fail "failed with status $?: $*" || return
+	same "$printed" ''
+}
+
+# never_prints PART COMMAND...: it succeeds, and PART is not in its standard output.
+never_prints() {
+	local printed
+	printed=$(set -o pipefail && "${@:2}") || fail "failed with status $?: ${*:2}" || return
+	lacks "$printed" "$1"
+}
+
 # Unlike "!", this fails a test wherever it stands.
 not() {
 	! "$@"
