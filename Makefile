@@ -17,6 +17,8 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) $(if
 # A program takes from the archive, and so from these, only what it uses.
 LIBS = -Wl,--as-needed -lsqlite3 -lsystemd -lyaml -ljansson -lmd -larchive -lelf -lmicrohttpd -lcurl -lresolv -liberty -lm
 
+# $(call code_of,PROGRAM): its sources without main(), for a test to link.
+code_of = $(filter-out %/main.c,$(wildcard bin/$(1)/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 PROGRAMS   = $(patsubst bin/%/main.c,$(BUILD)/bin/%,$(wildcard bin/*/main.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
@@ -46,7 +48,7 @@ $(PROGRAMS): $(BUILD)/bin/%: $$(call objects,bin/$$*/*.c) $(LIBRARY)
 
 $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	$(COMPILE) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS) -lcmocka
 
 clean:
 	rm -rf $(BUILD)

@@ -5,6 +5,11 @@
 BINDIR  = $(PREFIX)/bin
 DATADIR = $(PREFIX)/share
 LIBDIR  = $(PREFIX)/lib
+# Every program lives here. Only these have a link in BINDIR, and only a new filter joins them.
+LIBEXECDIR = $(PREFIX)/libexec/fuzzpipe
+ON_PATH = fuzzctl fuzzlog2prom crashwatch fuzz-triage fuzzwatch fuzz-notify fuzz-corpus fuzz-cov fuzz-report fuzz-round \
+	campaign-db fuzz-exec fuzz-init fuzz-doctor fuzz-update fuzz-targets fuzz-schedule \
+	fuzz-launch budgetd triaged notifyd fuzz-api fuzz-measure fuzz-record fuzz-limit
 # polkit looks in no other prefix.
 POLKITDIR = $(if $(filter /usr,$(PREFIX)),/usr/share,/etc)/polkit-1/rules.d
 
@@ -59,21 +64,20 @@ DOC_FILES = $(wildcard README.md man/*.png) \
 	$(filter-out examples/demo examples/rules.mk,$(if $(wildcard examples),$(shell find examples -type f)))
 
 # bash loads a command's completion by its name, so each program has a link to the one file.
-LIBEXECDIR = $(PREFIX)/libexec/fuzzpipe
-BASHDIR    = $(DATADIR)/bash-completion/completions
-ZSHDIR     = $(DATADIR)/zsh/site-functions
+BASHDIR = $(DATADIR)/bash-completion/completions
+ZSHDIR  = $(DATADIR)/zsh/site-functions
 # $(call render_completion,SHELL,FILE)
-render_completion = sed -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|' -e 's/@PROGRAMS@/$(notdir $(PROGRAMS))/' -e '/^\# shellcheck/d' \
+render_completion = sed -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|' -e 's/@PROGRAMS@/$(ON_PATH)/' -e '/^\# shellcheck/d' \
 	units/completion/fuzzpipe.$(1) | install -D -m 644 /dev/stdin $(DESTDIR)$(2)
 
 man_path = $(DATADIR)/man/man$(subst .,,$(suffix $(1)))/$(1)
 unit_paths = $(addprefix $(LIBDIR)/systemd/$(1)/,$(UNITS) $(addprefix $($(1)_target).wants/,$(BOOT_UNITS)))
-INSTALLED = $(addprefix $(BINDIR)/,$(notdir $(PROGRAMS))) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
+INSTALLED = $(addprefix $(BINDIR)/,$(ON_PATH)) $(foreach page,$(MAN_PAGES),$(call man_path,$(page))) \
 	$(AFTER_DOCKER) $(call unit_paths,system) $(call unit_paths,user) \
 	$(GENERATORS) $(patsubst units/%,$(DATADIR)/fuzzpipe/%,$(RULE_FILES) $(GRAFANA)) \
 	$(addprefix $(DOCDIR)/,$(DOC_FILES)) \
-	$(LIBEXECDIR)/complete $(LIBEXECDIR)/$(notdir $(LINE_BUFFER)) \
-	$(addprefix $(BASHDIR)/,$(notdir $(PROGRAMS))) $(ZSHDIR)/_fuzzpipe \
+	$(addprefix $(LIBEXECDIR)/,complete $(notdir $(PROGRAMS) $(LINE_BUFFER))) \
+	$(addprefix $(BASHDIR)/,$(ON_PATH)) $(ZSHDIR)/_fuzzpipe \
 	$(INCLUDEDIR)/fuzzwatch.h $(ARCHLIBDIR)/libfuzzwatch.a $(ARCHLIBDIR)/pkgconfig/fuzzwatch.pc \
 	$(LIBDIR)/sysusers.d/fuzzpipe.conf $(LIBDIR)/tmpfiles.d/fuzzpipe.conf $(POLKITDIR)/50-fuzzpipe.rules
 
@@ -86,7 +90,9 @@ USER_UNITDIR = $(if $(AS_USER),$(DATADIR),$(LIBDIR))/systemd/user
 .PHONY: install uninstall
 install: all
 	install -D -m 644 -t $(DESTDIR)$(LIBEXECDIR) $(LINE_BUFFER)
-	install -D -t $(DESTDIR)$(BINDIR) $(PROGRAMS)
+	install -t $(DESTDIR)$(LIBEXECDIR) $(PROGRAMS)
+	test -d $(DESTDIR)$(BINDIR) || install -d $(DESTDIR)$(BINDIR)
+	ln -sfr -t $(DESTDIR)$(BINDIR) $(addprefix $(DESTDIR)$(LIBEXECDIR)/,$(ON_PATH))
 	$(foreach page,$(MAN_PAGES),install -D -m 644 man/$(page) $(DESTDIR)$(call man_path,$(page)) &&) true
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/prometheus $(RULE_FILES)
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/fuzzpipe/grafana $(GRAFANA)
@@ -96,7 +102,7 @@ install: all
 	install -D -t $(DESTDIR)$(LIBEXECDIR) units/completion/complete
 	$(call render_completion,zsh,$(ZSHDIR)/_fuzzpipe)
 	$(call render_completion,bash,$(BASHDIR)/fuzzctl)
-	for name in $(filter-out fuzzctl,$(notdir $(PROGRAMS))); do ln -sf fuzzctl $(DESTDIR)$(BASHDIR)/$$name || exit; done
+	for name in $(filter-out fuzzctl,$(ON_PATH)); do ln -sf fuzzctl $(DESTDIR)$(BASHDIR)/$$name || exit; done
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/fuzzwatch/fuzzwatch.h
 	install -D -m 644 -t $(DESTDIR)$(ARCHLIBDIR) $(BUILD)/libfuzzwatch.a
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(ARCHLIBDIR)|' -e 's/@VERSION@/$(VERSION)/' \

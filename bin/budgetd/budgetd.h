@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "cli/daemon.h"
+#include "control/daemon-cli.h"
 #include "db/campaign.h"
 
 typedef struct Keeper {

@@ -5,10 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "budgetd.h"
-#include "campaign/layout.h"
-#include "campaign/textfile.h"
+#include "host/textfile.h"
 #include "metrics/exposition.h"
 #include "process/spawn.h"
+#include "state/layout.h"
 
 /* The bell brings admissions at once; this is for a lost ring, the disk and the configuration. */
 #define TICK (2 * SECOND)

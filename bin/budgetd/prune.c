@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "budgetd.h"
-#include "campaign/layout.h"
 #include "db/attempt.h"
 #include "db/change.h"
 #include "db/notice.h"
+#include "state/layout.h"
 
 /* Few enough that an admission never waits long for us. */
 enum {

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "budgetd.h"
-#include "campaign/layout.h"
-#include "campaign/staging.h"
 #include "control/control.h"
 #include "docker/docker.h"
+#include "state/layout.h"
+#include "state/staging.h"
 #include "target/json.h"
 
 static void revive(Keeper *keeper, const Campaign *campaign, Manager **manager) {

@@ -1,6 +1,6 @@
 /* The verbs backup and restore. */
 #include "db/backup.h"
-#include "campaign/home.h"
+#include "host/home.h"
 #include "verbs.h"
 
 int verb_backup(Call *call) {

@@ -4,9 +4,8 @@
 
 #include "base/path.h"
 #include "base/splitter.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "campaign/layout.h"
-#include "config/name.h"
 #include "db/attempt.h"
 #include "db/crash.h"
 #include "db/failure.h"
@@ -14,6 +13,7 @@
 #include "db/round.h"
 #include "db/sample.h"
 #include "digest/digest.h"
+#include "state/layout.h"
 #include "verbs.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* campaign-db(1): events into the database, and answers out of it. */
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/name.h"
 #include "db/bug.h"
 #include "verbs.h"
 

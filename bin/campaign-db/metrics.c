@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "campaign/metrics.h"
-#include "campaign/textfile.h"
+#include "host/textfile.h"
 #include "metrics/exposition.h"
 #include "verbs.h"
 

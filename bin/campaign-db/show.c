@@ -3,9 +3,9 @@
 #include "campaign/describe.h"
 #include "campaign/summary.h"
 #include "cli/output.h"
-#include "cli/shares.h"
 #include "cli/table.h"
 #include "db/measurement.h"
+#include "differential/answer-table.h"
 #include "verbs.h"
 
 /* Of attempts and of crashes. */
@@ -68,7 +68,7 @@ static void print_modules(const Campaign *campaign) {
         output_line("  loaded      %s", loaded.count > 0 ? names : "no module");
     if (shares) {
         (void) printf("\nOn a sample of the corpus, %s:\n", format_age(campaign->surveyed_at).text);
-        shares_print(shares);
+        answer_table_print(shares);
     }
 }
 

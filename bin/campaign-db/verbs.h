@@ -1,7 +1,7 @@
 /* The verbs. Each returns the exit status. */
 #pragma once
 
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "db/campaign.h"
 
 enum {

@@ -100,7 +100,7 @@ void listing_done(Listing *listing);
 /* With paging, which may be NULL, a full page links to the next. */
 int reply_listing(Exchange *x, Listing *listing, const Paging *paging);
 
-/* Replies with to_json() of each row of a DB_LIST. */
+/* Replies with to_json() of each row of a LIST_OF. */
 #define reply_rows(x, list, to_json, paging)                                                                 \
     ({                                                                                                       \
         Listing listing_ = { 0 };                                                                            \

@@ -3,8 +3,8 @@
 
 #include "base/splitter.h"
 #include "base/text.h"
-#include "campaign/log.h"
 #include "handlers.h"
+#include "state/engine-log.h"
 #include "stream.h"
 
 #define STATE_INTERVAL SECOND

@@ -2,7 +2,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/path.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "listener.h"
 #include "routes.h"
 #include "server.h"

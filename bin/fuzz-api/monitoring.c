@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "campaign/metrics.h"
-#include "campaign/textfile.h"
 #include "db/alert.h"
 #include "handlers.h"
+#include "host/textfile.h"
 
 #define TYPE_METRICS "text/plain; version=0.0.4; charset=utf-8"
 #define TEXTFILE_BYTES_MAX ((size_t) MIB)

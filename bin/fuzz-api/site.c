@@ -5,10 +5,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/home.h"
-#include "campaign/layout.h"
 #include "db/bug.h"
 #include "db/tally.h"
+#include "host/home.h"
+#include "state/layout.h"
 
 #define TARGETS_FRESH (2 * SECOND)
 /* A file that is being written may be empty for a moment, which names the default directories. */

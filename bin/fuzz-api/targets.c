@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "campaigns.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "handlers.h"
 #include "process/spawn.h"
 #include "upstream.h"

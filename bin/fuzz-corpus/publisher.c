@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
+#include "base/target-name.h"
 #include "cli/command.h"
-#include "config/name.h"
 
 int publisher_take_option(Publisher *publisher, int option, const char *help) {
     InputLimits *limits = &publisher->limits;

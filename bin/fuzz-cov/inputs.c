@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "coverage/journal.h"
+#include "journal.h"
 #include "query.h"
 
 typedef struct Search {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coverage/source.h"
+#include "source.h"
 
 typedef struct Options {
     const char *output; /* NULL for a query */

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 
 #include "cli/cli.h"
-#include "coverage/tracee.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "process/cgroup.h"
+#include "tracee.h"
 
 #define TICK (100 * MSEC)
 #define START_TIMEOUT (2 * MINUTE)

@@ -1,8 +1,8 @@
 /* The processes that run inputs, all traced by this one thread. */
 #pragma once
 
-#include "coverage/store.h"
 #include "options.h"
+#include "store.h"
 
 typedef struct Input {
     char *name; /* NULL for no input */

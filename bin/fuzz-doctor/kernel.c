@@ -4,8 +4,8 @@
 #include <sys/ptrace.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "doctor.h"
 #include "process/spawn.h"
 #include "target/probe.h"

@@ -1,7 +1,7 @@
 /* fuzz-doctor(1): what would break on this host, and the cure. */
 #include "base/text.h"
-#include "cli/config-options.h"
 #include "config/entries.h"
+#include "config/options.h"
 #include "doctor.h"
 
 static void check_configuration(Doctor *doctor);

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "budget/budget.h"
-#include "campaign/textfile.h"
 #include "doctor.h"
+#include "host/textfile.h"
 
 void check_state(Doctor *doctor) {
     const Config *config = &doctor->config;

@@ -4,14 +4,14 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/resolve.h"
-#include "campaign/staging.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "merge.h"
 #include "owner.h"
 #include "plain.h"
 #include "replay.h"
+#include "state/staging.h"
 #include "target/kept.h"
 
 typedef struct Exec {

@@ -6,15 +6,16 @@
 
 #include "artifact/name.h"
 #include "base/file.h"
+#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "cli/cli.h"
 #include "copies.h"
 #include "corpus/corpus.h"
 #include "corpus/inputs.h"
 #include "digest/digest.h"
 #include "replay.h"
+#include "state/layout.h"
 
 /* libFuzzer runs, and saves, no more of an input than this. */
 #define SEEN_MAX ((size_t) MIB)

@@ -2,8 +2,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/text.h"
-#include "cli/config-options.h"
 #include "cli/output.h"
+#include "config/options.h"
 #include "host/grants.h"
 #include "init.h"
 #include "runner/runner.h"

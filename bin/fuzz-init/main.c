@@ -4,10 +4,10 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/config-options.h"
 #include "cli/output.h"
 #include "compose/project.h"
 #include "config/entries.h"
+#include "config/options.h"
 #include "init.h"
 #include "target/source.h"
 

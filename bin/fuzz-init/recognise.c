@@ -1,10 +1,10 @@
 /* What lies at a path. The sources' own readers decide, so that what is written will work. */
 #include <sys/stat.h>
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "compose/project.h"
-#include "config/input.h"
 #include "init.h"
 #include "target/probe.h"
 #include "target/source.h"

@@ -7,12 +7,12 @@
 #include "artifact/name.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "campaign/layout.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "db/crash.h"
 #include "launch.h"
 #include "process/spawn.h"
 #include "runner/harvest.h"
+#include "state/layout.h"
 
 static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char *name) {
     AUTO_FREE char *path = path_join(directory, name);

@@ -5,13 +5,13 @@
 #include "base/bell.h"
 #include "base/path.h"
 #include "base/splitter.h"
-#include "campaign/layout.h"
 #include "db/survey.h"
 #include "digest/digest.h"
 #include "launch.h"
 #include "logfile.h"
 #include "process/spawn.h"
 #include "runner/harvest.h"
+#include "state/layout.h"
 #include "target/kept.h"
 
 /* How long an engine may take to give a sign of life before we call it running anyway. */

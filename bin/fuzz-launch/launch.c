@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/describe.h"
-#include "campaign/layout.h"
 #include "manager/manager.h"
+#include "state/layout.h"
 
 void launch_done(Launch *launch) {
     free(launch->target_name);

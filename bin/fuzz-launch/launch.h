@@ -8,6 +8,7 @@
 #include "db/attempt.h"
 #include "db/change.h"
 #include "differential/transcript.h"
+#include "outcome.h"
 #include "relay.h"
 #include "runner/runner.h"
 

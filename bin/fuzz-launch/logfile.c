@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "campaign/layout.h"
+#include "state/layout.h"
 
 LogFile logfile_new(const char *state, int64_t campaign_id, int64_t cap) {
     return (LogFile){

@@ -9,11 +9,11 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "campaign/describe.h"
-#include "campaign/layout.h"
-#include "campaign/textfile.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "config/recall.h"
+#include "host/textfile.h"
 #include "launch.h"
+#include "state/layout.h"
 #include "target/json.h"
 
 typedef enum Mode {

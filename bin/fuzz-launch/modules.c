@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "differential/dialect.h"
 #include "launch.h"
 

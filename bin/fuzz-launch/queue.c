@@ -1,7 +1,7 @@
 /* From taking on a campaign to its admission. */
 #include "base/file.h"
 #include "budget/budget.h"
-#include "campaign/textfile.h"
+#include "host/textfile.h"
 #include "launch.h"
 
 /* How long a start waits for budgetd's word before it returns anyway. */

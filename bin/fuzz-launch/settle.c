@@ -4,11 +4,11 @@
 
 #include "base/splitter.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "corpus/corpus.h"
 #include "launch.h"
 #include "logfile.h"
 #include "runner/harvest.h"
+#include "state/layout.h"
 #include "target/dictionary.h"
 
 /* How long the reader gets to store an attempt's last figures before we go on without them. */

@@ -7,10 +7,10 @@
 #include "base/signals.h"
 #include "budget/budget.h"
 #include "campaign/resolve.h"
-#include "campaign/staging.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "event/event.h"
 #include "measure.h"
+#include "state/staging.h"
 
 /* So many of the longest names, with each byte escaped, fit in an event. */
 enum {

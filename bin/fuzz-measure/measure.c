@@ -9,8 +9,8 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "runner/sandbox.h"
+#include "state/layout.h"
 
 #define TIME_LIMIT (2 * HOUR)
 

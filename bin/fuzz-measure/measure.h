@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/splitter.h"
+#include "event/json.h"
 #include "runner/runner.h"
 
 /* What fuzz-cov has said of one campaign's corpus. */

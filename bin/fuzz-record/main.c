@@ -9,11 +9,11 @@
 #include <string.h>
 
 #include "base/signals.h"
-#include "campaign/layout.h"
-#include "campaign/textfile.h"
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "db/campaign.h"
+#include "host/textfile.h"
 #include "process/spawn.h"
+#include "state/layout.h"
 
 enum {
     LOOK_INTERVAL_MSEC = 1000

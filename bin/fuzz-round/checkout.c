@@ -1,10 +1,10 @@
 #include "checkout.h"
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "child.h"
-#include "config/input.h"
 #include "round/ref.h"
 
 /* Fails with the first line of git's complaint. */

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/signals.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/name.h"
 
 #define OUTPUT_MAX ((size_t) (64 * MIB))
 

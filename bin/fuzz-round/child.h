@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "process/spawn.h"
-#include "round/recipe.h"
+#include "recipe.h"
 
 typedef struct Child {
     const Strv *argv;

@@ -1,8 +1,8 @@
 /* import and export: Lodestar's data.json. */
 #include "directory.h"
 #include "ledger.h"
+#include "lodestar.h"
 #include "round/document.h"
-#include "round/lodestar.h"
 #include "verbs.h"
 
 int verb_import(const Options *options) {

@@ -4,12 +4,12 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "config/input.h"
+#include "planned.h"
 #include "round/document.h"
-#include "round/planned.h"
 
 /* It also marks the directory as ours to clear. */
 #define LOCK "round.lock"

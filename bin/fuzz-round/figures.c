@@ -4,11 +4,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "child.h"
 #include "engine/aflpp.h"
 #include "job.h"
 #include "round/schema.h"
+#include "state/layout.h"
 
 typedef struct Figures {
     int64_t edges, total_edges, corpus_inputs, new_inputs;

@@ -1,7 +1,7 @@
 /* One target's part in a round. */
 #pragma once
 
-#include "round/recipe.h"
+#include "recipe.h"
 #include "verbs.h"
 
 typedef struct Job {

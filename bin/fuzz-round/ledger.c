@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/cli.h"
+#include "lodestar.h"
 #include "round/document.h"
-#include "round/lodestar.h"
 
 /* The rows of the legacy array belong to no round, so they are only kept beside the file. */
 static int load(const char *path, json_t **ret_document, bool *ret_legacy, Error *error) {

@@ -4,7 +4,7 @@
 #include "directory.h"
 #include "event/event.h"
 #include "ledger.h"
-#include "round/planned.h"
+#include "planned.h"
 #include "verbs.h"
 
 static void add_event(const json_t *round, const json_t *result, Buffer *lines) {

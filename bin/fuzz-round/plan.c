@@ -5,7 +5,7 @@
 #include "child.h"
 #include "cli/output.h"
 #include "directory.h"
-#include "round/planned.h"
+#include "planned.h"
 #include "round/ref.h"
 #include "round/schema.h"
 #include "target/matrix.h"

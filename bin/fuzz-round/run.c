@@ -3,18 +3,18 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "checkout.h"
 #include "child.h"
-#include "config/input.h"
-#include "config/name.h"
 #include "directory.h"
 #include "job.h"
+#include "planned.h"
 #include "round/document.h"
-#include "round/planned.h"
 #include "round/schema.h"
+#include "state/layout.h"
 
 /* The error for a campaign that the job's configuration does not let start. */
 #define REFUSED (-EDOM)

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/name.h"
 #include "corpus/inputs.h"
 #include "job.h"
 #include "process/spawn.h"

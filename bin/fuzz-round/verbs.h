@@ -1,7 +1,7 @@
 /* The verbs. Each says what has gone wrong, and returns the exit status. */
 #pragma once
 
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "round/rounds.h"
 
 /* What was not given is NULL or ABSENT, unless it has a default. */

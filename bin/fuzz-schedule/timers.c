@@ -4,9 +4,9 @@
 #include <time.h>
 
 #include "base/text.h"
+#include "cron.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
-#include "schedule/cron.h"
 
 #define WHEN_FORM                                                                                            \
     "write cron's five fields, like \"0 2 * * *\", or an event of systemd.time(7), like \"Sat 02:00\""

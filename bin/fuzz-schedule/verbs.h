@@ -1,7 +1,7 @@
 /* Each verb logs its own failure, and returns the exit status. */
 #pragma once
 
-#include "cli/config-options.h"
+#include "config/options.h"
 
 typedef struct Options {
     ConfigChoice config;

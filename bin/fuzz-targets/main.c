@@ -1,6 +1,6 @@
 /* fuzz-targets(1): the fuzzer's own files, as a list of targets. */
-#include "cli/config-options.h"
 #include "cli/table.h"
+#include "config/options.h"
 #include "target/json.h"
 #include "target/problem.h"
 

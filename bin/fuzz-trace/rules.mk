@@ -4,7 +4,7 @@ $(BUILD)/bin/fuzz-trace: private LIBS = $(if $(SANITIZE),,-static-pie) -Wl,--as-
 	-ldw -lelf -liberty -lz -llzma -lbz2 -ljansson -lmd -lm
 
 # This is loaded into targets, so it is built with no sanitizer and no counters.
-LINE_BUFFER = $(BUILD)/libexec/fuzzpipe/line-buffer.so
+LINE_BUFFER = $(BUILD)/bin/line-buffer.so
 all: $(LINE_BUFFER)
 $(LINE_BUFFER): bin/fuzz-trace/preload/line-buffer.c Makefile | $(SETUP)
 	@mkdir -p $(@D)

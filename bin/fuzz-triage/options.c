@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
@@ -90,7 +91,7 @@ static int take_option(int option, Options *options) {
         options->keys.target = optarg;
         break;
     case OPTION_PATTERN:
-        if (signature_check_pattern(optarg, &error) < 0)
+        if (pattern_check(optarg, &error) < 0)
             return cli_usage("--pattern: %s", error.message);
         options->keys.pattern = optarg;
         break;

@@ -1,7 +1,7 @@
 /* fuzz-triage modules */
 #include "base/text.h"
 #include "cli/cli.h"
-#include "cli/shares.h"
+#include "differential/answer-table.h"
 #include "modules.h"
 #include "verbs.h"
 
@@ -66,6 +66,6 @@ int verb_modules(const Options *options) {
         log_info("%s lists no modules; if it has some, name them with --differential modules=A,B",
                  options->command[0]);
     else if (!options->json)
-        shares_print(shares);
+        answer_table_print(shares);
     return EXIT_SUCCESS;
 }

@@ -9,9 +9,9 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "campaign/home.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "host/home.h"
 #include "runner/runner.h"
 #include "update.h"
 

@@ -1,7 +1,7 @@
 /* Where and how each kind of source is built, unless the configuration says. */
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "docker/docker.h"
 #include "target/source.h"
 #include "update.h"

@@ -2,10 +2,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/textfile.h"
 #include "cli/output.h"
 #include "db/notice.h"
 #include "event/event.h"
+#include "host/textfile.h"
 #include "metrics/exposition.h"
 #include "update.h"
 

@@ -1,7 +1,7 @@
 /* One source, from its update to the campaigns that take up its builds. */
+#include "base/target-name.h"
 #include "base/text.h"
 #include "budget/building.h"
-#include "config/name.h"
 #include "db/campaign.h"
 #include "runner/runner.h"
 #include "target/problem.h"

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/user.h"
-#include "cli/config-options.h"
 #include "config/entries.h"
+#include "config/options.h"
 #include "db/db.h"
 #include "target/kept.h"
 

@@ -5,10 +5,10 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "corpus.h"
 #include "corpus/corpus.h"
 #include "corpus/inputs.h"
+#include "state/layout.h"
 
 /* What an import has been given. */
 typedef struct Offer {

@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "budget/budget.h"
-#include "campaign/layout.h"
 #include "corpus.h"
 #include "corpus/corpus.h"
+#include "state/layout.h"
 
 /* A corpus is due once it has gained one input for so many that were published. */
 enum {

@@ -13,7 +13,6 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "corpus/corpus.h"
@@ -21,6 +20,7 @@
 #include "db/attempt.h"
 #include "db/crash.h"
 #include "runner/harvest.h"
+#include "state/layout.h"
 
 /* fuzz-exec holds each run of the engine to a budget of its own. */
 #define MERGE_TIMEOUT (7 * DAY)

@@ -2,7 +2,7 @@
  * that fail are recorded. A function that takes an Error gives -ECANCELED once a signal asks us to stop. */
 #pragma once
 
-#include "corpus/folder.h"
+#include "runner/folder.h"
 #include "verbs.h"
 
 typedef struct Turn {

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "base/splitter.h"
-#include "campaign/log.h"
 #include "cli/output.h"
+#include "state/engine-log.h"
 #include "verbs.h"
 
 #define FOLLOW_INTERVAL (200 * MSEC)

@@ -1,7 +1,7 @@
 #include "options.h"
 
-#include "control/until.h"
 #include "differential/dialect.h"
+#include "until.h"
 
 enum {
     OPTION_JSON = OPTION_FIRST,

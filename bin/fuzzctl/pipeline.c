@@ -9,7 +9,7 @@
 
 #include "base/signals.h"
 #include "budget/budget.h"
-#include "campaign/textfile.h"
+#include "host/textfile.h"
 #include "process/spawn.h"
 #include "process/tree.h"
 #include "runner/runner.h"

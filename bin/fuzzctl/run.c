@@ -8,11 +8,11 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "campaign/describe.h"
-#include "campaign/layout.h"
 #include "campaign/summary.h"
 #include "cli/output.h"
 #include "db/bug.h"
 #include "pipeline.h"
+#include "state/layout.h"
 
 /* How often a line goes to a log, which cannot be redrawn. */
 #define LOG_INTERVAL MINUTE

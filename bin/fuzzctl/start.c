@@ -1,5 +1,5 @@
-#include "campaign/home.h"
 #include "control/batch.h"
+#include "host/home.h"
 #include "verbs.h"
 
 typedef struct Start {

@@ -1,7 +1,7 @@
 /* The verbs that are fuzzctl's own. Each returns the exit status. */
 #pragma once
 
-#include "cli/config-options.h"
+#include "config/options.h"
 #include "control/control.h"
 
 typedef struct Call {

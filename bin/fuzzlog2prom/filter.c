@@ -8,9 +8,9 @@
 #include "base/file.h"
 #include "base/signals.h"
 #include "cli/cli.h"
-#include "log/state.h"
 #include "outputs.h"
 #include "progress.h"
+#include "state.h"
 #include "tail.h"
 
 #define TICK (500 * MSEC)

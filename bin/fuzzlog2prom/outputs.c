@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "log/export.h"
-#include "log/state.h"
+#include "export.h"
 #include "progress.h"
+#include "state.h"
 
 #define PUBLISH_INTERVAL SECOND
 

@@ -1,8 +1,8 @@
 /* Where fuzzlog2prom's results go. An output that fails is reported once, and stops no other. */
 #pragma once
 
-#include "log/reader.h"
 #include "options.h"
+#include "reader.h"
 
 /* Unchanged metrics are written again after this long, so that their file's age tells whether we live. */
 #define HEARTBEAT (10 * SECOND)

@@ -1,7 +1,7 @@
 /* What fuzzlog2prom tells a person about the stream. */
 #pragma once
 
-#include "log/roster.h"
+#include "roster.h"
 #include "tail.h"
 
 /* One line of the figures so far, summed over the fuzzers. */

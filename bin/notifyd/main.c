@@ -6,11 +6,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
-#include "cli/daemon.h"
+#include "control/daemon-cli.h"
 #include "db/notice.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
+#include "state/layout.h"
 
 #define IDLE_INTERVAL (500 * MSEC)
 #define RETRY_FIRST SECOND
@@ -29,7 +29,7 @@ typedef struct Courier {
 typedef struct Office {
     Daemon daemon;
     bool once;
-    DB_LIST(Courier) couriers;
+    LIST_OF(Courier) couriers;
 } Office;
 
 static const char help[] =

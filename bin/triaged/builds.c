@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "campaign/resolve.h"
+#include "db/build.h"
 #include "runner/runner.h"
 #include "triaged.h"
 

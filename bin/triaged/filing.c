@@ -5,9 +5,9 @@
 #include "artifact/artifact.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "db/attempt.h"
 #include "digest/digest.h"
+#include "state/layout.h"
 #include "triaged.h"
 
 void finding_done(Finding *finding) {

@@ -1,8 +1,8 @@
 /* A worker: one piece of work that needs replays. */
 #pragma once
 
-#include "campaign/staging.h"
 #include "db/campaign.h"
+#include "state/staging.h"
 #include "triaged.h"
 
 enum {

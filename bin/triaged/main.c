@@ -3,8 +3,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "budget/budget.h"
-#include "campaign/layout.h"
 #include "schedule.h"
+#include "state/layout.h"
 
 enum {
     HELPER_TASKS = 4096

@@ -5,8 +5,8 @@
 
 #include "artifact/artifact.h"
 #include "base/file.h"
-#include "campaign/layout.h"
-#include "corpus/folder.h"
+#include "runner/folder.h"
+#include "state/layout.h"
 
 #define CORPUS_BYTES_MAX ((size_t) (64 * MIB))
 

@@ -27,7 +27,7 @@ typedef struct Skipped {
 typedef struct Scheduler {
     Triage *triage;
     bool once;
-    DB_LIST(Worker) workers;
+    LIST_OF(Worker) workers;
     Skipped subjects; /* the examples and campaigns whose last job told nothing */
     Skipped targets;  /* those that another configuration is running in this state */
     int64_t next_review;

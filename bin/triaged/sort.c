@@ -6,13 +6,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "db/attempt.h"
 #include "db/campaign.h"
 #include "db/failure.h"
 #include "digest/digest.h"
 #include "schedule.h"
 #include "signature/excerpt.h"
+#include "state/layout.h"
 
 /* An engine saves the input before it has finished its report. */
 #define REPORT_PATIENCE (3 * SECOND)

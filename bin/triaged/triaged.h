@@ -7,7 +7,7 @@
  * This file has what both use. A function that returns an int gives the database's failure. */
 #pragma once
 
-#include "cli/daemon.h"
+#include "control/daemon-cli.h"
 #include "db/bug.h"
 #include "db/crash.h"
 #include "db/lane.h"
@@ -25,7 +25,7 @@ typedef struct Sighting {
 
 typedef struct Triage {
     Daemon daemon;
-    DB_LIST(Sighting) sightings;
+    LIST_OF(Sighting) sightings;
     int64_t last_build_id;
 } Triage;
 

@@ -1,9 +1,9 @@
 /* How much there is to share out. */
 #pragma once
 
-#include "budget/plan.h"
 #include "config/config.h"
 #include "db/campaign.h"
+#include "policy/plan.h"
 
 /* budget: of the configuration; by default the cores and 80% of the memory of this host, or of
  * the cgroup in which the campaigns run. */

@@ -8,7 +8,7 @@
 #include "base/bell.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "campaign/layout.h"
+#include "state/layout.h"
 
 #define CLAIM_FILE "building"
 

@@ -8,8 +8,8 @@
 
 #include "base/quantity.h"
 #include "base/signals.h"
+#include "base/words.h"
 #include "cli/cli.h"
-#include "config/words.h"
 #include "process/spawn.h"
 #include "process/tree.h"
 #include "process/verdict.h"

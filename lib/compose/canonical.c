@@ -1,10 +1,10 @@
 #include "compose/canonical.h"
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "compose/interpolate.h"
-#include "config/input.h"
 #include "yaml/scalar.h"
 
 /* Yields the canonical form of node, which is expanded and not null. */

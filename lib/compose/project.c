@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "compose/dotenv.h"
 #include "compose/keys.h"
-#include "config/input.h"
 #include "yaml/parse.h"
 
 /* In the order in which Compose looks for them. */

@@ -1,11 +1,11 @@
 #include "compose/service.h"
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compose/dotenv.h"
 #include "compose/keys.h"
-#include "config/input.h"
-#include "config/words.h"
 
 /* A bare name takes the project's value, and without one is unset. */
 static void put_variables(const Node *map, const Strv *variables, Strv *env) {

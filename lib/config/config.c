@@ -1,9 +1,9 @@
 #include "config/config.h"
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/entries.h"
-#include "config/input.h"
 #include "yaml/parse.h"
 
 #ifndef SYSCONFDIR

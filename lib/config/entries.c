@@ -3,9 +3,9 @@
 #include <strings.h>
 
 #include "base/path.h"
+#include "base/pattern.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/name.h"
-#include "signature/signature.h"
 
 static const char *const engines[] = { "libfuzzer", "aflpp", "command" };
 
@@ -100,7 +100,7 @@ static const Key source_keys[] = {
 
 static int read_pattern(const char *key, const Node *value, void *field, Error *error) {
     const int r = key_read_text(key, value, field, error);
-    if (r == 0 && signature_check_pattern(value->text, error) < 0)
+    if (r == 0 && pattern_check(value->text, error) < 0)
         return node_error(value, error, "%s", error->message);
     return r;
 }

@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
-#include "config/words.h"
+#include "base/words.h"
 
 /* No message quotes the key: after a slip such as {NAME=VALUE} it holds what may be a secret. */
 static int read_variable(const Entry *entry, Settings *settings, Error *error) {

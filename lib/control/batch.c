@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "budget/budget.h"
-#include "campaign/layout.h"
+#include "state/layout.h"
 
 static bool is_wanted(const Batch *batch, const CampaignList *live, const Target *target) {
     LIST_FOREACH (campaign, live)

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
-#include "campaign/layout.h"
 #include "db/campaign.h"
+#include "state/layout.h"
 
 int daemon_open(Daemon *daemon, DbAccess access, const char *bell, Error *error) {
     daemon->signals = signals_open(true);

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "budget/budget.h"
-#include "campaign/layout.h"
 #include "control/control.h"
 #include "db/change.h"
+#include "state/layout.h"
 #include "target/json.h"
 
 #define POLL_INTERVAL (20 * MSEC)

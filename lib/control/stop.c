@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/bell.h"
-#include "campaign/layout.h"
 #include "control/control.h"
 #include "db/change.h"
 #include "process/spawn.h"
+#include "state/layout.h"
 
 #define POLL_INTERVAL (20 * MSEC)
 /* A launcher needs a small part of this, even for an engine that must be killed. */

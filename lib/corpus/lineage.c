@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "corpus/corpus.h"
+#include "state/layout.h"
 
 #define VERSIONS "versions"
 #define CURRENT "current"

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "campaign/staging.h"
+#include "state/staging.h"
 
 /* Start it as { 0 }. */
 typedef struct Lineage {

@@ -18,7 +18,7 @@ typedef struct Alert {
     char *alert; /* the whole of it, as JSON */
 } Alert;
 
-typedef DB_LIST(Alert) AlertList;
+typedef LIST_OF(Alert) AlertList;
 
 void alert_list_done(AlertList *list);
 json_t *alert_to_json(const Alert *alert);

@@ -1,8 +1,8 @@
 /* The table attempt: one life of a campaign's engine. */
 #pragma once
 
-#include "campaign/state.h"
 #include "db/build.h"
+#include "policy/state.h"
 
 typedef struct Attempt {
     int64_t campaign_id;
@@ -23,7 +23,7 @@ typedef struct Attempt {
     char *revision;
 } Attempt;
 
-typedef DB_LIST(Attempt) AttemptList;
+typedef LIST_OF(Attempt) AttemptList;
 
 void attempt_done(Attempt *attempt);
 void attempt_list_done(AttemptList *list);

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/staging.h"
 #include "db/query.h"
+#include "state/staging.h"
 
 static const char *const suffixes[] = { "", "-wal", "-shm" };
 

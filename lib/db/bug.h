@@ -57,7 +57,7 @@ typedef struct Bug {
     char *silent_modules;
 } Bug;
 
-typedef DB_LIST(Bug) BugList;
+typedef LIST_OF(Bug) BugList;
 
 void bug_done(Bug *bug);
 void bug_list_done(BugList *list);
@@ -116,7 +116,7 @@ typedef struct BugCount {
     int64_t lost_time;
 } BugCount;
 
-typedef DB_LIST(BugCount) BugCountList;
+typedef LIST_OF(BugCount) BugCountList;
 
 void bug_count_list_done(BugCountList *list);
 int bug_count(Db *db, BugCountList *list);

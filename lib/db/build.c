@@ -14,10 +14,6 @@ static const Column columns[] = {
 
 static const RowType type = { sizeof(Build), columns };
 
-void build_done(Build *build) {
-    row_done(&type, build);
-}
-
 int build_record(Db *db, const Build *build, int64_t *ret_id) {
     /* The update changes nothing, but makes a known row give its id too. */
     return db_integer(

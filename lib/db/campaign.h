@@ -2,9 +2,9 @@
  * A number that nobody has given is ABSENT. */
 #pragma once
 
-#include "campaign/state.h"
 #include "config/settings.h"
 #include "db/db.h"
+#include "policy/state.h"
 
 typedef struct Campaign {
     int64_t id;
@@ -92,7 +92,7 @@ typedef struct Campaign {
     int64_t mirrored; /* the last crash that was copied to where the target's own project expects it */
 } Campaign;
 
-typedef DB_LIST(Campaign) CampaignList;
+typedef LIST_OF(Campaign) CampaignList;
 
 void campaign_done(Campaign *campaign);
 void campaign_list_done(CampaignList *list);

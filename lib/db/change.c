@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "budget/plan.h"
 #include "db/notice.h"
 #include "db/query.h"
 #include "db/tally.h"
 #include "event/event.h"
+#include "policy/plan.h"
 
 static const Column columns[] = {
     PRIVATE(Change, id, INTEGER),

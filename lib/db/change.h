@@ -28,7 +28,7 @@ typedef struct Change {
     char *actor;
 } Change;
 
-typedef DB_LIST(Change) ChangeList;
+typedef LIST_OF(Change) ChangeList;
 
 void change_list_done(ChangeList *list);
 json_t *change_to_event(const Change *change);

@@ -27,7 +27,7 @@ typedef struct Crash {
     char *likeness;  /* the longer the start that two of a bug share, the more alike they are */
 } Crash;
 
-typedef DB_LIST(Crash) CrashList;
+typedef LIST_OF(Crash) CrashList;
 
 void crash_done(Crash *crash);
 void crash_list_done(CrashList *list);

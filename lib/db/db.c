@@ -5,8 +5,8 @@
 #include "base/bell.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "campaign/layout.h"
 #include "db/query.h"
+#include "state/layout.h"
 
 enum {
     BUSY_TIMEOUT_MSEC = 30000

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/list.h"
 #include "event/json.h"
 
 typedef struct Db Db;
@@ -42,14 +43,3 @@ int db_end(Db *db, int r);
 
 /* A number that differs once another connection has committed; or a negative errno. */
 int64_t db_generation(Db *db);
-
-/* Each table's file declares its list of rows with this. Start one as { 0 }; a query appends. */
-#define DB_LIST(Type)                                                                                        \
-    struct {                                                                                                 \
-        __typeof__(Type) *items;                                                                             \
-        size_t count;                                                                                        \
-    }
-
-#define LIST_FOREACH(item, list)                                                                             \
-    for (__typeof__(*(list)->items) *(item) = (list)->items;                                                 \
-         (item) && (item) < (list)->items + (list)->count; (item)++)

@@ -52,7 +52,7 @@ typedef struct Example {
     char *build_args;
 } Example;
 
-typedef DB_LIST(Example) ExampleList;
+typedef LIST_OF(Example) ExampleList;
 
 void example_done(Example *example);
 void example_list_done(ExampleList *list);

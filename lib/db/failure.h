@@ -14,7 +14,7 @@ typedef struct Failure {
     char *report;
 } Failure;
 
-typedef DB_LIST(Failure) FailureList;
+typedef LIST_OF(Failure) FailureList;
 
 void failure_done(Failure *failure);
 void failure_list_done(FailureList *list);

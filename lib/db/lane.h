@@ -41,7 +41,7 @@ typedef struct Lane {
     int64_t siblings;        /* the lanes for reports of its target and build that have had a replay */
 } Lane;
 
-typedef DB_LIST(Lane) LaneList;
+typedef LIST_OF(Lane) LaneList;
 
 void lane_done(Lane *lane);
 void lane_list_done(LaneList *list);

@@ -26,8 +26,8 @@ typedef struct Function {
     char *file; /* "" if it is not known */
 } Function;
 
-typedef DB_LIST(Measurement) MeasurementList;
-typedef DB_LIST(Function) FunctionList;
+typedef LIST_OF(Measurement) MeasurementList;
+typedef LIST_OF(Function) FunctionList;
 
 void measurement_list_done(MeasurementList *list);
 void function_list_done(FunctionList *list);

@@ -3,8 +3,8 @@
 
 #include <sqlite3.h>
 
-#include "campaign/layout.h"
 #include "db/db.h"
+#include "state/layout.h"
 
 typedef struct Statement Statement;
 
@@ -85,7 +85,7 @@ int db_integer_values(Db *db, int64_t *ret_value, const char *sql, const Value *
 int db_row_values(Db *db, const RowType *type, void *row, const char *sql, const Value *values);
 #define db_row(db, type, row, sql, ...) db_row_values(db, type, row, sql, VALUES(__VA_ARGS__))
 
-/* Appends every row to a DB_LIST. */
+/* Appends every row to a LIST_OF. */
 int db_rows_values(Db *db, const RowType *type, void *items, size_t *count, const char *sql,
                    const Value *values);
 #define db_rows(db, type, list, sql, ...)                                                                    \
@@ -108,7 +108,7 @@ json_t *row_to_json(const RowType *type, const void *row);
 void row_done(const RowType *type, void *row);
 void rows_done(const RowType *type, void *items, size_t count);
 
-/* Defines name_list_done() for the DB_LIST of a RowType. */
+/* Defines name_list_done() for the LIST_OF of a RowType. */
 #define DEFINE_LIST_DONE(name, List, type)                                                                   \
     void name##_list_done(__typeof__(List) *list) {                                                          \
         rows_done(type, list->items, list->count);                                                           \

@@ -21,7 +21,7 @@ typedef struct RoundRun {
     int64_t timeouts;
 } RoundRun;
 
-typedef DB_LIST(RoundRun) RoundRunList;
+typedef LIST_OF(RoundRun) RoundRunList;
 
 void round_run_done(RoundRun *run);
 void round_run_list_done(RoundRunList *list);

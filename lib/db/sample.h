@@ -18,7 +18,7 @@ typedef struct Sample {
     int64_t corpus_inputs;
 } Sample;
 
-typedef DB_LIST(Sample) SampleList;
+typedef LIST_OF(Sample) SampleList;
 
 void sample_list_done(SampleList *list);
 json_t *sample_to_json(const Sample *sample);

@@ -15,7 +15,7 @@ typedef struct Tally {
     int64_t last_at;
 } Tally;
 
-typedef DB_LIST(Tally) TallyList;
+typedef LIST_OF(Tally) TallyList;
 
 void tally_list_done(TallyList *list);
 

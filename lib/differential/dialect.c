@@ -1,7 +1,6 @@
 #include "differential/dialect.h"
 
-#include <regex.h>
-
+#include "base/pattern.h"
 #include "base/text.h"
 
 const char *const dialect_keys[DIALECT_KEY_COUNT] = {
@@ -20,20 +19,14 @@ static const char *const defaults[DIALECT_KEY_COUNT] = {
 };
 
 static int check_pattern(DialectKey key, const char *pattern, Error *error) {
-    regex_t regex;
-    char why[128];
+    Error why;
 
-    const int r = regcomp(&regex, pattern, REG_EXTENDED);
-    if (r != 0) {
-        (void) regerror(r, &regex, why, sizeof why);
-        return error_set(error, -EINVAL, "%s: '%s' is no extended regular expression: %s", dialect_keys[key],
-                         pattern, why);
-    }
-    const size_t groups = regex.re_nsub;
-    regfree(&regex);
+    const int groups = pattern_check(pattern, &why);
+    if (groups < 0)
+        return error_set(error, groups, "%s: %s", dialect_keys[key], why.message);
     if (key == DIALECT_MISMATCH && groups > 3)
         return error_set(error, -EINVAL,
-                         "mismatch has %zu groups; it takes at most three: the message and two modules",
+                         "mismatch has %d groups; it takes at most three: the message and two modules",
                          groups);
     if (key != DIALECT_MISMATCH && groups == 0)
         return error_set(error, -EINVAL, "%s: '%s' has no group; put ( ) around the part that counts",

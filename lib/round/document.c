@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "config/input.h"
+#include "base/input.h"
 
 int document_parse(const char *data, size_t size, json_t **ret_document, Error *error) {
     AUTO_FREE char *text = NULL;

@@ -1,7 +1,7 @@
 #include "round/schema.h"
 
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/name.h"
 #include "round/ref.h"
 
 enum {

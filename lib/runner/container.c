@@ -7,13 +7,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
 #include "process/spawn.h"
 #include "runner/dictionaries.h"
 #include "runner/tracer.h"
+#include "state/layout.h"
 
 /* The volume that holds the usual artifact directory is mounted here again, with nothing over it.
  * The daemon makes that directory as root, so only a copy through the daemon can get there. */

@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
-#include "config/input.h"
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
+#include "state/layout.h"
 #include "target/dictionary.h"
 
 #define DICTIONARY_FLAG "-dict="

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "corpus/corpus.h"
+#include "state/layout.h"
 
 /* The note is a list of strings, each ended by a NUL. */
 enum {

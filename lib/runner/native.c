@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "campaign/layout.h"
 #include "corpus/corpus.h"
 #include "process/spawn.h"
 #include "runner/alias.h"
@@ -19,6 +18,7 @@
 #include "runner/harvest.h"
 #include "runner/sandbox.h"
 #include "runner/tracer.h"
+#include "state/layout.h"
 
 /* What tells a program how to reach systemd, the bus, Docker or an agent. */
 static const char *const private_variables[] = {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "differential/dialect.h"
 #include "digest/digest.h"
+#include "event/json.h"
 #include "process/spawn.h"
 
 static const Runner *const runners[] = { [RUNNER_NATIVE] = &native_runner, [RUNNER_DOCKER] = &docker_runner };

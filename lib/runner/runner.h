@@ -5,11 +5,11 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "campaign/outcome.h"
-#include "db/build.h"
+#include "engine/engine.h"
 #include "process/cgroup.h"
 #include "process/spawn.h"
 #include "process/tree.h"
+#include "target/build.h"
 #include "target/target.h"
 
 /* One attempt, or one replay. */
@@ -48,6 +48,13 @@ typedef struct Run {
     int64_t cpu_before;
     bool cut_off;
 } Run;
+
+/* How an engine's process or container ended. */
+typedef struct Ending {
+    int64_t status; /* as a shell gives it; ABSENT if nobody saw */
+    bool oom_killed;
+    bool cut_off; /* its host or its daemon went down */
+} Ending;
 
 typedef struct Runner {
     const char *name;

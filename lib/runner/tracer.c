@@ -20,7 +20,7 @@ char *tracer_program(void) {
 }
 
 char *tracer_line_buffer(void) {
-    return process_sibling("../libexec/fuzzpipe/line-buffer.so");
+    return process_sibling("line-buffer.so");
 }
 
 /* A campaign can do without it, at the cost of more replays. */

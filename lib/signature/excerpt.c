@@ -1,7 +1,7 @@
 #include "signature/excerpt.h"
 
 #include "base/text.h"
-#include "log/terminal.h"
+#include "lines/terminal.h"
 #include "signature/margin.h"
 #include "signature/report.h"
 

@@ -2,8 +2,8 @@
  * with which a report starts a line. */
 #include "signature/margin.h"
 
-#include "log/prefix.h"
-#include "log/terminal.h"
+#include "lines/prefix.h"
+#include "lines/terminal.h"
 
 enum {
     PREFIX_SIZE_MAX = 512,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "log/span.h"
+#include "base/span.h"
 
 /* A literal as a Span, in a table and in an expression. */
 #define WORD(literal)                                                                                        \

@@ -4,7 +4,7 @@
 #include <sha2.h>
 
 #include "base/text.h"
-#include "log/terminal.h"
+#include "lines/terminal.h"
 #include "signature/family.h"
 #include "signature/margin.h"
 #include "signature/message.h"
@@ -275,16 +275,4 @@ void signature_done(Signature *signature) {
     json_decref(signature->answers);
     vote_done(&signature->vote);
     *signature = (Signature){ .line = ABSENT };
-}
-
-int signature_check_pattern(const char *pattern, Error *error) {
-    regex_t regex;
-    char why[128];
-    const int r = regcomp(&regex, pattern, REG_EXTENDED);
-    if (r == 0) {
-        regfree(&regex);
-        return 0;
-    }
-    (void) regerror(r, &regex, why, sizeof why);
-    return error_set(error, -EINVAL, "'%s' is no extended regular expression: %s", pattern, why);
 }

@@ -80,6 +80,3 @@ static inline bool signature_is_tie(const Signature *signature) {
 /* Takes any bytes, and never fails. options may be NULL. */
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options);
 void signature_done(Signature *signature);
-
-/* Returns 0, or -EINVAL and why pattern cannot be a SignatureOptions.pattern. */
-int signature_check_pattern(const char *pattern, Error *error);

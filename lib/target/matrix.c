@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/input.h"
+#include "base/target-name.h"
 #include "base/text.h"
-#include "config/input.h"
-#include "config/name.h"
 #include "event/json.h"
 
 enum {

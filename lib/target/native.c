@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "target/options.h"
 #include "target/probe.h"
 

@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "yaml/parse.h"
 
 typedef enum SectionKind {

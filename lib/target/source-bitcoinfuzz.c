@@ -1,9 +1,9 @@
 /* The source "bitcoinfuzz": a checkout that is built without Docker. One program holds every target, and
  * the variable FUZZ picks one. */
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "compose/resolve.h"
-#include "config/input.h"
 #include "target/native.h"
 #include "target/probe.h"
 

@@ -2,9 +2,9 @@
 #include <glob.h>
 
 #include "base/buffer.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "target/manifest.h"
 #include "target/native.h"
 

@@ -2,9 +2,9 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "target/kept.h"
 #include "target/native.h"
 #include "target/probe.h"

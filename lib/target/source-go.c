@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "target/go-file.h"
 #include "target/kept.h"
 #include "target/native.h"

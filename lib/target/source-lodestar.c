@@ -1,7 +1,7 @@
 /* The source "lodestar": AFL++ targets as lodestar-z builds them in test/fuzz. */
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "target/matrix.h"
 #include "target/native.h"
 

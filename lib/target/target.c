@@ -1,8 +1,8 @@
 #include "target/target.h"
 
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "config/input.h"
 #include "differential/dialect.h"
 #include "target/source.h"
 

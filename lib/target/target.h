@@ -1,9 +1,9 @@
 /* A target: all that must be known to run one fuzzer, wherever it was defined. */
 #pragma once
 
+#include "base/target-name.h"
 #include "compose/container.h"
 #include "config/config.h"
-#include "config/name.h"
 
 typedef enum RunnerKind {
     RUNNER_NATIVE,

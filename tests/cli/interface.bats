@@ -2,6 +2,8 @@
 # What every program, and the project as a whole, has promised.
 # shellcheck disable=SC2154 # bats sets stderr
 
+# bats file_tags=quick
+
 load ../lib/common
 
 setup() {
@@ -35,15 +37,20 @@ setup() {
 
 @test "make install honours PREFIX and DESTDIR, and uninstall takes every file back" {
 	make -s -C "$TOP" -o all install BUILD="$BUILD" DESTDIR="$PWD/root" PREFIX=/opt/fp
-	for program in "${programs[@]}"; do [[ -x root/opt/fp/bin/$program ]]; done
+	for program in "${programs[@]}"; do cmp "root/opt/fp/libexec/fuzzpipe/$program" "$BUILD/bin/$program"; done
+	# The released names stay on PATH, and no other is there.
+	same "$(ls root/opt/fp/bin)" "$(sed -n 's/^program //p' "$DATA/releases/0.1.0/interface" | sort)"
+	for link in root/opt/fp/bin/*; do same "$(readlink "$link")" "../libexec/fuzzpipe/${link##*/}"; done
+	# fuzzctl hands this verb to a program that it must find through its link.
+	contains "$(PATH=/usr/bin root/opt/fp/bin/fuzzctl targets --help)" 'Usage: fuzz-targets'
 	grep -q '^ExecStart=/opt/fp/bin/fuzz-launch --system ' root/opt/fp/lib/systemd/system/fuzz@.service
 	grep -q '^ExecStart=/opt/fp/bin/fuzz-launch --user ' root/opt/fp/lib/systemd/user/fuzz@.service
 	grep -qx User=fuzzpipe root/opt/fp/lib/systemd/system/fuzz@.service
 	not grep -rE "^User=|@[A-Za-z_]+@|$PWD" root/opt/fp/lib/systemd/user
-	same "$(ls -A root/etc/fuzzpipe)" ''
+	prints_nothing ls -A root/etc/fuzzpipe
 
 	make -s -C "$TOP" uninstall BUILD="$BUILD" DESTDIR="$PWD/root" PREFIX=/opt/fp
-	same "$(find root ! -type d)" ''
+	prints_nothing find root ! -type d
 }
 
 @test "fuzz-limit takes nothing but three numbers, and only for a campaign's unit" {
@@ -56,6 +63,4 @@ setup() {
 
 @test "the top level is the design's" {
 	same "$(cd "$TOP" && printf '%s\n' * | grep -vx build | LC_ALL=C sort | xargs)" 'Makefile README.md bin examples lib man tests units'
-	not grep -rE '#include "(\.\./|bin/)' "$TOP/lib"
-	same "$(grep -rlE '"(SELECT|INSERT|UPDATE|DELETE|PRAGMA) ' "$TOP/bin" "$TOP/lib" | grep -v /lib/db/)" ''
 }

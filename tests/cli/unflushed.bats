@@ -70,16 +70,17 @@ counted_of_each() {
 @test "where the library is missing or cannot be named, a campaign says so and goes on" {
 	mkdir alone 'with blank'
 	cp -r "$BUILD/bin" alone
-	cp -r "$BUILD/bin" "$BUILD/libexec" 'with blank'
+	rm alone/bin/line-buffer.so
+	cp -r "$BUILD/bin" 'with blank'
 	run -1 alone/bin/fuzzctl run ./unflushed -- -fork=1
-	contains "$output" "reports will lack unflushed output: cannot read $PWD/alone/libexec/" ' finding'
+	contains "$output" "reports will lack unflushed output: cannot read $PWD/alone/bin/line-buffer.so" ' finding'
 	run -1 'with blank/bin/fuzzctl' run ./unflushed -- -fork=1
 	contains "$output" 'reports will lack unflushed output: LD_PRELOAD cannot name' ' finding'
 	lacks "$(fuzzctl logs 1 && fuzzctl logs 2)" ld.so
 }
 
 @test "the sandbox shows the library in a folder that it otherwise hides" {
-	cp -r "$BUILD/bin" "$BUILD/libexec" "$HOME"
+	cp -r "$BUILD/bin" "$HOME"
 	mkdir out && mv unflushed out
 	cd out
 	run -1 "$HOME/bin/fuzzctl" run ./unflushed -- -fork=1

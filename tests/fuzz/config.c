@@ -2,12 +2,12 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/input.h"
 #include "compose/canonical.h"
 #include "compose/dotenv.h"
 #include "compose/keys.h"
 #include "compose/merge.h"
 #include "config/config.h"
-#include "config/input.h"
 #include "target/go-file.h"
 #include "target/manifest.h"
 #include "target/matrix.h"

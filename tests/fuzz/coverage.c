@@ -1,6 +1,6 @@
 /* Whatever a symbolizer answers, each site is in exactly one file, and the tracefile has whole records. */
+#include "../../bin/fuzz-cov/source.h"
 #include "base/text.h"
-#include "coverage/source.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,7 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "coverage/image.h"
+#include "../../bin/fuzz-cov/image.h"
 #include "scratch.h"
 #include "target/probe.h"
 

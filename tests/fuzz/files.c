@@ -2,9 +2,9 @@
  * /proc. */
 #include <sys/prctl.h>
 
+#include "../../bin/fuzz-cov/journal.h"
 #include "base/text.h"
 #include "corpus/inputs.h"
-#include "coverage/journal.h"
 #include "engine/aflpp.h"
 #include "fuzzwatch/snapshot.h"
 #include "process/tree.h"

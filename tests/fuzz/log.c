@@ -1,10 +1,10 @@
 /* The reader of fuzzer logs. Seeds are in tests/data/logs, and log.dict is its dictionary. */
 #include <assert.h>
 
+#include "../../bin/fuzzlog2prom/export.h"
+#include "../../bin/fuzzlog2prom/reader.h"
+#include "../../bin/fuzzlog2prom/state.h"
 #include "base/text.h"
-#include "log/export.h"
-#include "log/reader.h"
-#include "log/state.h"
 
 #define NOW (INT64_C(1800000000) * SECOND)
 

@@ -1,12 +1,12 @@
 /* Every reader of a round's files. What one has passed, the converters must be able to use. */
 #include <assert.h>
 
-#include "config/input.h"
-#include "config/name.h"
+#include "../../bin/fuzz-round/lodestar.h"
+#include "../../bin/fuzz-round/planned.h"
+#include "../../bin/fuzz-round/recipe.h"
+#include "base/input.h"
+#include "base/target-name.h"
 #include "round/document.h"
-#include "round/lodestar.h"
-#include "round/planned.h"
-#include "round/recipe.h"
 #include "round/ref.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

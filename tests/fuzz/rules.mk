@@ -33,8 +33,11 @@ $(HARNESSES): $(BUILD)/fuzz/%: $(BUILD)/fuzz/obj/tests/fuzz/%.o $(FUZZ_LIBRARY)
 
 # These readers belong to a program.
 $(BUILD)/fuzz/events: $(call fuzz_objects,bin/campaign-db/ingest.c)
-$(BUILD)/fuzz/request: $(call fuzz_objects,$(filter-out %/main.c,$(wildcard bin/fuzz-api/*.c))) \
-	$(BUILD)/fuzz/obj/api-files.o
+$(BUILD)/fuzz/request: $(call fuzz_objects,$(call code_of,fuzz-api)) $(BUILD)/fuzz/obj/api-files.o
+$(addprefix $(BUILD)/fuzz/,coverage elf files): $(call fuzz_objects,$(call code_of,fuzz-cov))
+$(BUILD)/fuzz/log: $(call fuzz_objects,$(call code_of,fuzzlog2prom))
+$(BUILD)/fuzz/round: $(call fuzz_objects,$(addprefix bin/fuzz-round/,lodestar.c planned.c recipe.c))
+$(BUILD)/fuzz/words: $(call fuzz_objects,bin/fuzz-schedule/cron.c bin/fuzzctl/until.c)
 
 $(BUILD)/fuzz/obj/api-files.o: $(BUILD)/gen/api-files.c bin/fuzz-api/files.h | $(SETUP)
 	@mkdir -p $(@D)

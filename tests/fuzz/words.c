@@ -1,14 +1,14 @@
 /* Every reader of one value: quantities, times, schedules, commands and the names of artifacts. */
-#include "config/words.h"
+#include "base/words.h"
 
 #include <assert.h>
 
+#include "../../bin/fuzz-schedule/cron.h"
+#include "../../bin/fuzzctl/until.h"
 #include "artifact/name.h"
 #include "base/text.h"
 #include "config/settings.h"
-#include "control/until.h"
 #include "engine/libfuzzer.h"
-#include "schedule/cron.h"
 
 #define NOW (1800000000 * SECOND)
 

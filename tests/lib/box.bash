@@ -59,7 +59,7 @@ box_install() {
 		box systemctl daemon-reload
 	fi
 	copy_in "$TOP" /usr/src/fuzzpipe Makefile README.md man units bin examples lib/fuzzwatch
-	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libexec libfuzzwatch.a
+	copy_in "$BUILD" /usr/src/fuzzpipe/build bin libfuzzwatch.a
 	box make -s -C /usr/src/fuzzpipe -o all install >/dev/null 2>&1
 	# systemd follows each SIGTERM with SIGCONT, which can hang LeakSanitizer: see thaw. So leaks are left to
 	# the command-line tests. Targets inherit the variable, and %b keeps it to our own programs.

@@ -27,7 +27,7 @@ answers() {
 interface() {
 	local program
 	{
-		for program in $(box ls /usr/src/fuzzpipe/bin); do
+		for program in $(box find /usr/local/bin -lname '*/libexec/fuzzpipe/*' -printf '%f\n'); do
 			echo "program $program"
 			box "$program" --help | grep -oE -- '(^| )--?[a-z][a-z-]*' | sed "s/^ */flag $program /"
 			box "$program" --help | sed -En 's/^  ([a-z]+(([| ]|, )[a-z]+)*)( [A-Z[ -].*|$)/\1/p' | tr -s '|, ' '\n' |

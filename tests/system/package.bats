@@ -152,7 +152,7 @@ no_unit_is_left() {
 	copy_in "$TOP" /srv/origin --exclude=./.git --exclude=./build .
 	box sh -ec 'cd /srv/origin; git init -q; git add -A; git -c user.name=t -c user.email=t@example.org commit -qm all'
 	box git clone -q file:///srv/origin /root/fuzzpipe
-	copy_in "$BUILD" /root/fuzzpipe/build bin libexec libfuzzwatch.a
+	copy_in "$BUILD" /root/fuzzpipe/build bin libfuzzwatch.a
 	before=$(listening)
 	box make -s -C /root/fuzzpipe -o all install PREFIX=/opt/fuzzpipe DESTDIR=/var/tmp/staged
 	same "$(box find /var/tmp/staged ! -type d -printf '%f\n' | sort)" \

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
+#include "base/target-name.h"
 #include "config/config.h"
-#include "config/name.h"
 
 static Config parse(const char *text, Scope scope) {
     Config config = { 0 };

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <inttypes.h>
 
-#include "log/reader.h"
+#include "../../bin/fuzzlog2prom/reader.h"
 
 #define START (INT64_C(1800000000) * SECOND)
 #define READER(name)                                                                                         \

@@ -7,9 +7,9 @@
 #include <cmocka.h>
 #include <inttypes.h>
 
+#include "../../bin/fuzzlog2prom/reader.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "log/reader.h"
 
 #define NOW (INT64_C(1800000000) * SECOND)
 

@@ -1,10 +1,10 @@
-#include "campaign/outcome.h"
+#include "../../bin/fuzz-launch/outcome.h"
 
 #include <time.h>
 
+#include "../../bin/fuzzctl/until.h"
 #include "base/file.h"
 #include "base/splitter.h"
-#include "control/until.h"
 #include "unit.h"
 
 static Reason classify_log(const char *name, int64_t status) {

@@ -1,4 +1,4 @@
-#include "budget/plan.h"
+#include "policy/plan.h"
 
 #include "unit.h"
 

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "schedule/cron.h"
+#include "../../bin/fuzz-schedule/cron.h"
 
 typedef struct Case {
     const char *text, *expected;

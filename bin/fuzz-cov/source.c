@@ -1,0 +1,147 @@
+#include "source.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* One copy of each text, for as long as source lasts. */
+static const char *intern(Source *source, const char *text) {
+    source->texts = source->texts ?: must_have(json_object());
+    if (!json_object_get(source->texts, text))
+        (void) json_object_set_new_nocheck(source->texts, text, json_null());
+    return json_object_iter_key(json_object_iter_at(source->texts, text));
+}
+
+static const char *file_of(Source *source, const json_t *frame, const char *key) {
+    const char *path = json_get_text(frame, key) ?: "";
+    AUTO_FREE char *clean = path[0] == '/' ? path_join("/", path) : NULL;
+    return intern(source, clean ?: path);
+}
+
+/* Room for one more, in an array that doubles. */
+static void *extend(void *items, size_t count, size_t size) {
+    return (count & (count - 1)) == 0 ? xreallocarray(items, MAX(2 * count, 1), size) : items;
+}
+
+/* The compiler gives line 0 to code that is its own, or that several lines share. */
+static SourceSite site_of(Source *source, SourceSite edge, const json_t *frame, const char *file_key,
+                          const char *line_key) {
+    edge.file = file_of(source, frame, file_key);
+    edge.line = edge.file[0] ? (uint32_t) MIN(MAX(json_get_count(frame, line_key), 0), UINT32_MAX) : 0;
+    return edge;
+}
+
+static void add_site(Source *source, SourceSite site) {
+    if (site.line == 0)
+        return;
+    source->sites = extend(source->sites, source->site_count, sizeof *source->sites);
+    source->sites[source->site_count++] = site;
+}
+
+static void add_function(Source *source, const char *name, SourceSite site, bool inlined) {
+    AUTO_FREE char *key = xasprintf("%s\n%s", site.file, name);
+    source->function_index = source->function_index ?: must_have(json_object());
+    int64_t index = json_get_count(source->function_index, key);
+    if (index == ABSENT) {
+        source->functions = extend(source->functions, source->function_count, sizeof *source->functions);
+        index = (int64_t) source->function_count++;
+        source->functions[index] = (SourceFunction){ .file = site.file, .name = intern(source, name) };
+        json_put_count(source->function_index, key, index);
+    }
+    SourceFunction *function = &source->functions[index];
+    function->inlined |= inlined;
+    if (site.line > 0 && (function->line == 0 || site.line < function->line))
+        function->line = site.line;
+    if (function->last_edge == source->serial)
+        return;
+    function->last_edge = source->serial;
+    function->edges.all++;
+    function->edges.reached += site.reached;
+}
+
+void source_add(Source *source, const char *answer, SourceSite edge) {
+    AUTO_FREE char *text = utf8_repair(answer, strlen(answer));
+    AUTO_JSON json_t *object = json_loads(text, 0, NULL);
+    const json_t *frames = json_object_get(object, "Symbol"), *frame;
+    size_t depth;
+
+    source->serial++;
+    json_array_foreach (frames, depth, frame) {
+        const char *name = json_get_text(frame, "FunctionName") ?: "";
+        const SourceSite start = site_of(source, edge, frame, "StartFileName", "StartLine");
+        SourceSite own = site_of(source, edge, frame, "FileName", "Line");
+
+        own.innermost = depth == 0;
+        add_site(source, own);
+        if (start.line != own.line || start.file != own.file)
+            add_site(source, start);
+        /* -gline-tables-only does not say where a function starts, so its first edge stands in. */
+        if (name[0] != '\0')
+            add_function(source, name, start.line > 0 ? start : own, depth + 1 < json_array_size(frames));
+    }
+}
+
+int source_function_compare(const void *a, const void *b) {
+    const SourceFunction *left = a, *right = b;
+    return strcmp(left->file, right->file) ?: strcmp(left->name, right->name);
+}
+
+int source_site_compare(const void *a, const void *b) {
+    const SourceSite *left = a, *right = b;
+    return strcmp(left->file, right->file) ?: (left->line > right->line) - (left->line < right->line);
+}
+
+void source_finish(Source *source) {
+    for (size_t i = 0; i < source->function_count; i++)
+        if (source->functions[i].line == 0)
+            source->functions[i].file = "";
+    if (source->function_count > 0)
+        qsort(source->functions, source->function_count, sizeof *source->functions, source_function_compare);
+    if (source->site_count > 0)
+        qsort(source->sites, source->site_count, sizeof *source->sites, source_site_compare);
+}
+
+void source_done(Source *source) {
+    free(source->functions);
+    free(source->sites);
+    strv_done(&source->warnings);
+    json_decref(source->texts);
+    json_decref(source->function_index);
+}
+
+bool source_next_line(const Source *source, const SourceSite **at) {
+    const SourceSite *first = *at;
+    bool reached = false;
+    for (; *at < source->sites + source->site_count && source_site_compare(*at, first) == 0; (*at)++)
+        reached |= (*at)->reached;
+    return reached;
+}
+
+static void count_one(Share *count, bool reached) {
+    count->all++;
+    count->reached += reached;
+}
+
+bool source_next_file(const Source *source, SourceFile *file) {
+    const SourceSite *site = file->sites_end ?: source->sites;
+    size_t i = file->functions_end ? (size_t) (file->functions_end - source->functions) : 0;
+    if (source->site_count == 0 || site == source->sites + source->site_count)
+        return false;
+
+    *file = (SourceFile){ .path = site->file, .sites = site };
+    while (site < source->sites + source->site_count && site->file == file->path)
+        count_one(&file->line_count, source_next_line(source, &site));
+    file->sites_end = site;
+    for (site = file->sites; site < file->sites_end; site++)
+        if (site->innermost)
+            count_one(&file->edge_count, site->reached);
+
+    for (; i < source->function_count && strcmp(source->functions[i].file, file->path) <= 0; i++) {
+        file->functions_end = &source->functions[i + 1];
+        if (source->functions[i].file != file->path)
+            continue;
+        file->functions = file->functions ?: &source->functions[i];
+        count_one(&file->function_count, source->functions[i].edges.reached > 0);
+    }
+    file->functions = file->functions ?: file->functions_end;
+    return true;
+}

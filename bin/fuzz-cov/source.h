@@ -1,0 +1,78 @@
+/* Results in terms of source code. An edge belongs to the line at which its block begins, to the
+ * line of each call through which that was inlined, and to the first line of each of those functions. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "event/json.h"
+#include "results.h"
+
+typedef struct Share {
+    int64_t all, reached;
+} Share;
+
+/* Copies of one function, inlined or in several modules, count as one. */
+typedef struct SourceFunction {
+    const char *file; /* "" if it is not known */
+    const char *name;
+    int64_t line;
+    Share edges;
+    bool inlined;     /* somewhere, so it may also have run in a copy that has no edge */
+    size_t last_edge; /* the reader's own */
+} SourceFunction;
+
+/* One edge at one line. */
+typedef struct SourceSite {
+    const char *file;
+    uint32_t line;
+    uint32_t module, edge;
+    bool reached;
+    bool innermost; /* it is the edge's own line, and not that of a call or a function */
+} SourceSite;
+
+/* Start it as { 0 }. */
+typedef struct Source {
+    SourceFunction *functions; /* by file and name */
+    size_t function_count;
+    SourceSite *sites; /* by file and line */
+    size_t site_count;
+    Strv warnings;
+
+    json_t *texts, *function_index;
+    size_t serial;
+} Source;
+
+typedef struct Symbolizer {
+    const char *program; /* NULL for llvm-symbolizer */
+    bool mangled;
+} Symbolizer;
+
+/* Fails unless some function has a name. Each module that lacks something gets a warning. */
+int source_load(Source *source, const Results *results, const Symbolizer *symbolizer, Error *error);
+
+/* Its steps: takes what llvm-symbolizer has said of an edge, in JSON, and in the end sorts. */
+void source_add(Source *source, const char *answer, SourceSite edge);
+void source_finish(Source *source);
+
+void source_done(Source *source);
+
+int source_function_compare(const void *a, const void *b);
+int source_site_compare(const void *a, const void *b);
+
+/* Takes the sites of one line from *at, and returns whether any was reached. */
+bool source_next_line(const Source *source, const SourceSite **at);
+
+/* What one file holds. Start it as { 0 }. */
+typedef struct SourceFile {
+    const char *path;
+    const SourceFunction *functions, *functions_end;
+    const SourceSite *sites, *sites_end;
+    Share edge_count, line_count, function_count;
+} SourceFile;
+
+/* Moves on to the next file that has lines, and returns false after the last. */
+bool source_next_file(const Source *source, SourceFile *file);
+
+/* Appends a tracefile of lcov(1). Names should be mangled, since a comma in one has to be replaced. */
+void source_format_lcov(const Source *source, Buffer *out);

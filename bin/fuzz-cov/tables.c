@@ -1,0 +1,124 @@
+#include "tables.h"
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+typedef struct ImageEntry {
+    char *file;   /* its device, inode and path, as /proc has them */
+    Image *image; /* NULL for what has no table */
+} ImageEntry;
+
+int memory_read(int memory, uint64_t address, void *data, size_t size) {
+    return pread(memory, data, size, (off_t) address) == (ssize_t) size ? 0 : -EFAULT;
+}
+
+static size_t clang_edges(const Image *image) {
+    return image->edges - image->go_edges;
+}
+
+static int read_counters(const EdgeTable *table, int memory, uint8_t *counters) {
+    const Image *image = table->image;
+    return memory_read(memory, image->table + table->bias, counters, clang_edges(image))
+               ?: memory_read(memory, image->go_table + table->bias, counters + clang_edges(image),
+                              image->go_edges);
+}
+
+/* Code may also be mapped from what is no module, or has no name any more. */
+static Image *find_image(Images *images, const char *file) {
+    for (size_t i = 0; i < images->count; i++)
+        if (streq(images->items[i].file, file))
+            return images->items[i].image;
+
+    CLEANUP(image_freep) Image *image = NULL;
+    Error ignored;
+    const bool has_table = image_read(strchr(file, '/'), &image, &ignored) == 0 && image->edges > 0;
+    images->items = xreallocarray(images->items, images->count + 1, sizeof *images->items);
+    images->items[images->count] = (ImageEntry){ xstrdup(file), has_table ? TAKE(image) : NULL };
+    return images->items[images->count++].image;
+}
+
+static int read_places(Image *image, int memory, uint64_t bias) {
+    AUTO_FREE EdgePlace *places = xcalloc(image->edges, sizeof *places);
+    const int r = memory_read(memory, image->pc_table + bias, places, clang_edges(image) * sizeof *places);
+    if (r < 0)
+        return r;
+    /* The compiler may have deleted the block, or another module's function may stand in for it. */
+    for (EdgePlace *place = places; place < places + clang_edges(image); place++) {
+        const uint64_t address = place->address - bias;
+        place->address = address >= image->start && address < image->end ? address : 0;
+    }
+    image->places = TAKE(places);
+    return 0;
+}
+
+static int add_table(Tables *tables, int memory, Image *image, uint64_t bias, bool at_start) {
+    for (size_t i = 0; i < tables->count; i++)
+        if (tables->items[i].image == image && tables->items[i].bias == bias)
+            return 0;
+
+    tables->items = xreallocarray(tables->items, tables->count + 1, sizeof *tables->items);
+    EdgeTable *table = &tables->items[tables->count++];
+    *table = (EdgeTable){ image, bias, xcalloc(image->edges, 1), xcalloc(image->edges, 1) };
+    const int r = image->pc_table && !image->places ? read_places(image, memory, bias) : 0;
+    return r < 0 || !at_start ? r : read_counters(table, memory, table->baseline);
+}
+
+/* A line of maps is "START-END MODE OFFSET DEVICE INODE PATH". Returns what follows the nth blank. */
+static const char *field(const char *line, int nth) {
+    for (; nth > 0 && strchr(line, ' '); nth--)
+        line = strchr(line, ' ') + 1;
+    return line;
+}
+
+/* A module is a run of mappings of one file, of which one is executable. */
+int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error) {
+    AUTO_FREE char *path = xasprintf("/proc/%d/maps", pid);
+    CLEANUP(buffer_done) Buffer maps = { 0 };
+    const char *last_file = "";
+    uint64_t start = 0;
+
+    int r = file_read(path, 64 * MIB, &maps);
+    for (char *rest = maps.data; r == 0 && rest;) {
+        const char *line = strsep(&rest, "\n"), *file = field(line, 3);
+        if (!strchr(file, '/'))
+            continue;
+        if (!streq(file, last_file))
+            start = strtoull(line, NULL, 16);
+        last_file = file;
+        Image *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
+        if (image)
+            r = add_table(tables, memory, image, start - image->start, at_start);
+    }
+    return r < 0 ? error_set(error, r, "cannot read the memory of process %d: %m", pid) : 0;
+}
+
+void tables_read(Tables *tables, int memory) {
+    for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
+        if (read_counters(table, memory, table->counters) < 0)
+            memset(table->counters, 0, table->image->edges);
+}
+
+void tables_rewind(const Tables *tables, int memory) {
+    for (const EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
+        if (memcmp(table->baseline, table->counters, clang_edges(table->image)) != 0)
+            (void) !pwrite(memory, table->baseline, clang_edges(table->image),
+                           (off_t) (table->image->table + table->bias));
+}
+
+void tables_done(Tables *tables) {
+    for (size_t i = 0; i < tables->count; i++) {
+        free(tables->items[i].counters);
+        free(tables->items[i].baseline);
+    }
+    free(tables->items);
+    *tables = (Tables){ 0 };
+}
+
+void images_done(Images *images) {
+    for (size_t i = 0; i < images->count; i++) {
+        free(images->items[i].file);
+        image_freep(&images->items[i].image);
+    }
+    free(images->items);
+}

@@ -1,0 +1,43 @@
+/* The sancov tables in the memory of a stopped process that we trace. memory is its /proc/PID/mem,
+ * which Docker allows where it forbids process_vm_readv(). */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "image.h"
+
+/* The files that processes have had loaded, so that each is read once. Start it as { 0 }. */
+typedef struct Images {
+    struct ImageEntry *items;
+    size_t count;
+} Images;
+
+typedef struct EdgeTable {
+    const Image *image;
+    uint64_t bias;     /* what the loader has added to the image's addresses */
+    uint8_t *counters; /* as last read */
+    uint8_t *baseline; /* as they were before any input */
+} EdgeTable;
+
+/* Start it as { 0 }. */
+typedef struct Tables {
+    EdgeTable *items;
+    size_t count;
+} Tables;
+
+/* Adds the tables of the modules that the process has loaded since the last call. With at_start,
+ * what they hold now becomes their baseline. */
+int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error);
+
+/* The table of a module that has been unloaded reads as zeros. */
+void tables_read(Tables *tables, int memory);
+
+/* Puts the baselines back. libFuzzer clears counters before each input, but not flags. */
+void tables_rewind(const Tables *tables, int memory);
+
+void tables_done(Tables *tables);
+void images_done(Images *images);
+
+/* Reads exactly size bytes of the process. */
+int memory_read(int memory, uint64_t address, void *data, size_t size);

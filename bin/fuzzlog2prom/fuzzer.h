@@ -1,0 +1,55 @@
+/* One writer in a stream: which engine it is, and what its lines have said so far. */
+#pragma once
+
+#include "engine.h"
+#include "failure.h"
+#include "libfuzzer.h"
+#include "stats.h"
+#include "tally.h"
+
+/* What each parser keeps from line to line. */
+typedef struct ParserState {
+    LibFuzzerLog libfuzzer;
+    StatsLog stats;
+    int64_t honggfuzz_edges; /* the sum of those that its lines called new */
+    bool honggfuzz_screen;
+} ParserState;
+
+struct Fuzzer {
+    char *key; /* as in Prefixes */
+    size_t key_size;
+    char *name;         /* unique in the stream; NULL if key is empty */
+    EventOrigin origin; /* borrows its target */
+    Buffer *events;     /* borrowed; NULL if nobody wants events */
+
+    const LogEngine *engine; /* NULL until one has known a line */
+    bool certain;            /* what looks like another engine's line is now the target's */
+    ParserState parser;
+    Tally tally;
+    int64_t unparsed; /* lines that were neither the engine's nor in a report */
+    Figures sent;     /* in the last status event */
+
+    Failure failure;
+    int64_t failure_time;
+    bool failure_passed; /* stamps have gone back to before that failure */
+};
+
+Fuzzer *fuzzer_new(Span key, Buffer *events);
+void fuzzer_free(Fuzzer *fuzzer);
+
+/* Returns whether the line was an engine's. */
+bool fuzzer_read(Fuzzer *fuzzer, const Line *line);
+void fuzzer_flush(Fuzzer *fuzzer, Flush why);
+
+/* Ends the run, and takes the next for that of any engine. */
+void fuzzer_restart(Fuzzer *fuzzer);
+
+/* Adds a line to the events, if they are wanted, and takes event. */
+void fuzzer_send(Fuzzer *fuzzer, json_t *event);
+
+/* For parsers: counts a failure, whose report starts with line and context_size bytes before it. */
+void fuzzer_open_failure(Fuzzer *fuzzer, const Line *line, Kind kind, size_t context_size);
+
+/* For parsers: the engine's own count of such failures in this run, which may be ABSENT. Those that
+ * no report has shown are counted, with line as their report. */
+void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t count);

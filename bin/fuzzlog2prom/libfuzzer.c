@@ -1,0 +1,334 @@
+/* libFuzzer, and so cargo-fuzz, Atheris and Jazzer: which lines are status, and of which run.
+ *
+ * The target writes to the same stream, and a counter cannot be taken back. So no single line starts
+ * a new run, and a count that leaps or falls waits for the next to bear it out. */
+#include "fuzzer.h"
+
+/* A pulse comes at each power of two, so a count can at most double from one line to the next, except
+ * in a run's first two seconds, or where the pipe has dropped lines. */
+#define LEAP_MIN (INT64_C(1) << 16)
+/* More than the fastest target makes in two seconds. */
+#define LEAP_CREDIBLE (INT64_C(1) << 26)
+#define UPTIME_CREDIBLE (30 * DAY)
+#define JOB_SECONDS_MAX INT64_C(300)
+/* A smaller seed was chosen by a person, and may serve many runs. */
+#define RANDOM_SEED_MIN (INT64_C(1) << 21)
+
+/* Keeps a function out of the path that nearly every line takes. */
+#define SELDOM __attribute__((noinline))
+
+typedef enum Word {
+    WORD_OTHER,
+    WORD_NEW,
+    WORD_INITED,
+    WORD_FORK, /* "#N:", with no word */
+} Word;
+
+/* A status line, read as far as its fields. */
+typedef struct Head {
+    int64_t count;
+    Word word;
+    Span fields;
+} Head;
+
+/* text is what follows the count. */
+static bool read_word(Span text, Head *head) {
+    if (span_take(&text, ":"))
+        head->word = WORD_FORK;
+    else if (span_take_blanks(&text)) {
+        const Span word = span_take_while(&text, is_letter);
+        head->word = span_is(word, "NEW") ? WORD_NEW : span_is(word, "INITED") ? WORD_INITED : WORD_OTHER;
+    } else
+        return false;
+    const bool spaced = span_take_blanks(&text);
+    head->fields = text;
+    return spaced && libfuzzer_is_field(text);
+}
+
+/* text is what follows the "#". */
+static inline bool read_head(Span text, Head *head) {
+    head->count = span_take_count(&text);
+    if (head->count < 0)
+        return false;
+    /* Nearly every line is one of these. */
+    const bool is_new = span_starts(text, "\tNEW    cov: ");
+    if (!is_new && !span_starts(text, "\tREDUCE cov: ") && !span_starts(text, "\tpulse  cov: "))
+        return read_word(text, head);
+    head->word = is_new ? WORD_NEW : WORD_OTHER;
+    head->fields = (Span){ text.at + strlen("\tREDUCE "), text.end };
+    return true;
+}
+
+/* Finds a status line behind output that the target left unfinished. It must have its tab, which is
+ * escaped where libFuzzer quotes an input, or the eight spaces that journalctl makes of one. */
+static bool find_head(Span text, Head *head) {
+    if (span_starts(text, "\"") || span_starts(text, "MS: "))
+        return false;
+    while (span_take_through(&text, "#")) {
+        Span gap = text;
+        if (span_take_count(&gap) >= 0 && (span_starts(gap, "\t") || span_starts(gap, "        ")) &&
+            read_head(text, head))
+            return true;
+    }
+    return false;
+}
+
+/* Whether nothing has cut the line short: it ends with "Mb", or with the "-" after a mutation. */
+static bool is_whole(Span fields) {
+    return fields.end[-1] == '-' || fields.end[-1] == 'b';
+}
+
+SELDOM static void settle_newest(Fuzzer *fuzzer) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    if (log->newest.lines == 0)
+        return;
+    Status status = status_new(log->newest.moment);
+    (void) libfuzzer_read_fields(log->newest.fields, &status);
+    status.executions = log->last;
+    status.uptime = ABSENT;
+    status.lines = log->newest.lines;
+    status.found = log->newest.found;
+    status.whole = true;
+    tally_status(&fuzzer->tally, &status);
+    log->newest.lines = 0;
+    log->newest.found = false;
+}
+
+static void note_count(LibFuzzerLog *log, int64_t count) {
+    log->before_last = log->last;
+    log->last = count;
+}
+
+static void believe(Fuzzer *fuzzer, const Status *status) {
+    tally_status(&fuzzer->tally, status);
+    note_count(&fuzzer->parser.libfuzzer, status->executions);
+}
+
+static void end_doubt(Fuzzer *fuzzer, bool borne_out) {
+    Doubt *doubt = &fuzzer->parser.libfuzzer.doubt;
+    if (doubt->held && borne_out)
+        believe(fuzzer, &doubt->status);
+    doubt->held = false;
+}
+
+void libfuzzer_log_flush(Fuzzer *fuzzer, Flush why) {
+    Doubt *doubt = &fuzzer->parser.libfuzzer.doubt;
+    settle_newest(fuzzer);
+    if (why == FLUSH_END || (why == FLUSH_TICK && doubt->aged && doubt->credible))
+        end_doubt(fuzzer, doubt->credible);
+    doubt->aged |= why == FLUSH_TICK;
+}
+
+/* line starts the run, and is one that no other run would print if it is unique or the seed is. */
+static void restart(Fuzzer *fuzzer, const Line *line, bool unique) {
+    const int64_t seed = fuzzer->parser.libfuzzer.seed;
+    libfuzzer_log_flush(fuzzer, FLUSH_END);
+    tally_restart(&fuzzer->tally);
+    fuzzer->parser.libfuzzer = (LibFuzzerLog){ 0 };
+    if (unique || seed >= RANDOM_SEED_MIN)
+        tally_identify(&fuzzer->tally, line, seed);
+}
+
+/* How far count is beyond twice the highest so far. */
+static int64_t leap(const Fuzzer *fuzzer, int64_t count) {
+    return count - 2 * MAX(fuzzer->tally.run[COUNTER_EXECUTIONS], fuzzer->parser.libfuzzer.last);
+}
+
+/* Whether a leap to count could be true. The line's own mean speed, if any, implies the run's age. */
+static bool is_credible(const Fuzzer *fuzzer, int64_t count, int64_t mean_speed) {
+    if (mean_speed > 0 && count / mean_speed > UPTIME_CREDIBLE / SECOND)
+        return false;
+    /* A log may have gaps of any length. What a campaign records is for ever, so it takes less on trust. */
+    return leap(fuzzer, count) <= LEAP_CREDIBLE || (mean_speed > 0 && fuzzer->origin.campaign_id < 0);
+}
+
+/* Whether count goes on from the one in doubt, rather than from the last that was believed. */
+static bool bears_out(const LibFuzzerLog *log, int64_t count) {
+    const int64_t doubted = log->doubt.status.executions;
+    if (doubted < log->last)
+        return count > doubted && count < log->last;
+    return count > doubted || (count == doubted && log->doubt.credible);
+}
+
+/* Believes status, or holds it in doubt. */
+static void weigh(Fuzzer *fuzzer, const Status *status, int64_t mean_speed) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    const int64_t count = status->executions;
+    end_doubt(fuzzer, bears_out(log, count));
+
+    const bool joined_midway = fuzzer->tally.identity < 0 && fuzzer->tally.run[COUNTER_EXECUTIONS] == 0;
+    const bool leapt = leap(fuzzer, count) > LEAP_MIN;
+    /* If only the last line is out of order, that was the false one. */
+    const bool fell = count < MIN(log->last, log->before_last);
+    if (joined_midway || log->forked || (!leapt && !fell))
+        believe(fuzzer, status);
+    else
+        log->doubt = (Doubt){ .held = true,
+                              .credible = leapt && is_credible(fuzzer, count, mean_speed),
+                              .status = *status };
+}
+
+SELDOM static LineRole read_fork_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    const bool saw_banner = fuzzer->tally.identity >= 0;
+    if (saw_banner && !log->forked)
+        return LINE_FOREIGN;
+
+    Status status = status_new(line->moment);
+    const LibFuzzerExtras extras = libfuzzer_read_fields(head->fields, &status);
+    status.executions = head->count;
+    status.whole = extras.job >= 0;
+    /* Counts come a job at a time, and job k lasts k seconds. */
+    status.window = MIN(MIN(extras.job, JOB_SECONDS_MAX) * SECOND, status.uptime / 2);
+
+    settle_newest(fuzzer);
+    if (!saw_banner && head->count < log->last)
+        tally_restart_if_young(&fuzzer->tally, status.uptime);
+    log->nesting = NESTING_NONE;
+    log->announced = false;
+    weigh(fuzzer, &status, ABSENT);
+
+    /* These lag behind the reports, and take a leak for a crash. */
+    fuzzer_count_failures(fuzzer, line, KIND_OOM, extras.ooms);
+    fuzzer_count_failures(fuzzer, line, KIND_TIMEOUT, extras.timeouts);
+    fuzzer_count_failures(fuzzer, line, KIND_CRASH, extras.crashes - fuzzer->tally.run[KIND_LEAK]);
+    return LINE_PROGRESS;
+}
+
+/* A status line that does not simply follow on from the last. */
+SELDOM static void read_unusual_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    const bool inited = head->word == WORD_INITED, fell = head->count < log->last;
+
+    settle_newest(fuzzer);
+    /* A stream that has shown no banner, such as what grep has left of a log, will show none now. */
+    if (log->announced ? inited || fell : inited && fell && fuzzer->tally.identity < 0)
+        restart(fuzzer, line, false);
+    else
+        log->announced = inited && fell;
+    if (log->announced)
+        return;
+
+    Status status = status_new(line->moment);
+    const LibFuzzerExtras extras = libfuzzer_read_fields(head->fields, &status);
+    status.executions = head->count;
+    status.uptime = ABSENT;
+    status.found = head->word == WORD_NEW;
+    status.whole = is_whole(head->fields);
+    weigh(fuzzer, &status, extras.mean_speed);
+}
+
+static inline LineRole read_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    if (head->word == WORD_FORK)
+        return read_fork_status(fuzzer, line, head);
+    if (log->forked || log->nesting != NESTING_NONE)
+        return LINE_PROGRESS;
+    if (head->word == WORD_INITED || log->last == 0 || head->count < log->last ||
+        leap(fuzzer, head->count) > LEAP_MIN || log->announced || log->doubt.held ||
+        !is_whole(head->fields)) {
+        read_unusual_status(fuzzer, line, head);
+        return LINE_PROGRESS;
+    }
+
+    if (line->moment.time != log->newest.moment.time || line->moment.timing != log->newest.moment.timing)
+        settle_newest(fuzzer);
+    note_count(log, head->count);
+    log->newest.lines++;
+    log->newest.fields = head->fields;
+    log->newest.moment = line->moment;
+    log->newest.found |= head->word == WORD_NEW;
+    if (line->transient)
+        settle_newest(fuzzer);
+    return LINE_PROGRESS;
+}
+
+/* text is what follows "INFO: ". */
+static LineRole read_info(Fuzzer *fuzzer, const Line *line, Span text) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+
+    if (span_take(&text, "Seed: ")) {
+        /* After a child's banner, another is that of a new run: the parent was killed. */
+        log->nesting = log->nesting == NESTING_ANNOUNCED ? NESTING_STARTED : NESTING_NONE;
+        log->announced = log->nesting == NESTING_NONE;
+        log->seed = span_take_count(&text);
+    } else if (span_starts(text, "Loaded ") && span_take_through(&text, " modules ")) {
+        /* The addresses on this line differ from run to run even where the seed does not. */
+        if (log->announced)
+            restart(fuzzer, line, true);
+    } else if (span_starts(text, "-fork=")) {
+        if (log->announced)
+            restart(fuzzer, line, false);
+        log->forked |= log->last == 0;
+    } else if (span_starts(text, "log from the inner process:")) {
+        if (log->forked || fuzzer->tally.uptime >= 0)
+            log->nesting = NESTING_ANNOUNCED;
+    } else if (span_starts(text, "exiting: "))
+        log->nesting = NESTING_NONE;
+    else if (!span_starts(text, "seed corpus: ") && !span_starts(text, "Running with entropic "))
+        return libfuzzer_read_report(fuzzer, line);
+    return LINE_PROGRESS;
+}
+
+/* The true count, at the end of a run. A fork's parent gives zeros, and its child its own. */
+static void read_final_count(Fuzzer *fuzzer, const Line *line, int64_t count) {
+    const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    if (count <= 0 || count < log->last || log->nesting != NESTING_NONE)
+        return;
+    Status status = status_new((Moment){ line->moment.time, TIMING_NONE });
+    status.executions = count;
+    settle_newest(fuzzer);
+    weigh(fuzzer, &status, ABSENT);
+}
+
+/* text is what follows "stat::". */
+static void read_final_statistic(Fuzzer *fuzzer, const Line *line, Span text) {
+    const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    read_final_count(fuzzer, line, span_count_after(text, "number_of_executed_units:"));
+
+    const int64_t rss = count_scale(span_count_after(text, "peak_rss_mb:"), MIB);
+    if (rss > 0 && !log->forked && log->nesting == NESTING_NONE) {
+        settle_newest(fuzzer);
+        fuzzer->tally.shown.gauges[GAUGE_PEAK_RSS] = rss;
+    }
+}
+
+SELDOM static LineRole read_other(Fuzzer *fuzzer, const Line *line) {
+    Span text = line->text;
+    Head head;
+
+    if (span_take(&text, "INFO: "))
+        return find_head(text, &head) ? read_status(fuzzer, line, &head) : read_info(fuzzer, line, text);
+    if (span_take(&text, "stat::")) {
+        read_final_statistic(fuzzer, line, text);
+        return LINE_PROGRESS;
+    }
+    if (find_head(text, &head))
+        return read_status(fuzzer, line, &head);
+    if (span_starts(text, "MERGE-OUTER: ") || span_starts(text, "================== Job "))
+        return LINE_PROGRESS;
+    if (span_starts(text, "\"")) /* a word of the recommended dictionary */
+        return LINE_FOREIGN;
+
+    /* All that Atheris prints on reaching its own limit. */
+    const int64_t count = span_take(&text, "Done ") ? span_take_count(&text) : ABSENT;
+    if (count >= 0 && span_starts(text, " in ") && span_ends(text, " second(s)")) {
+        read_final_count(fuzzer, line, count);
+        return LINE_PROGRESS;
+    }
+    return libfuzzer_read_report(fuzzer, line);
+}
+
+LineRole libfuzzer_log_read(Fuzzer *fuzzer, const Line *line) {
+    LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
+    Span text = line->text;
+    Head head;
+
+    if (log->dump_follows) {
+        log->dump_follows = false;
+        return LINE_REPORT;
+    }
+    if (span_take(&text, "#") && read_head(text, &head))
+        return read_status(fuzzer, line, &head);
+    return read_other(fuzzer, line);
+}

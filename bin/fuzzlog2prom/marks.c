@@ -1,0 +1,73 @@
+#include "marks.h"
+
+#include "base/text.h"
+#include "export.h"
+
+static Fuzzer *the_fuzzer(LogReader *reader) {
+    const Span nobody = span_of("", 0);
+    return reader->only = roster_get(&reader->roster, nobody, nobody);
+}
+
+Fuzzer *marks_set_origin(LogReader *reader, const EventOrigin *origin) {
+    Fuzzer *fuzzer = the_fuzzer(reader);
+    str_replace(&reader->marked_target, xstrdup(origin->target));
+    reader->roster.target = reader->marked_target;
+    fuzzer->origin = (EventOrigin){ reader->marked_target, origin->campaign_id, origin->attempt };
+    return fuzzer;
+}
+
+static void end_attempt(Fuzzer *fuzzer) {
+    fuzzer_flush(fuzzer, FLUSH_END);
+    fuzzer->tally.shown.gauges[GAUGE_RATE] = ABSENT;
+    fuzzer->tally.rate = (Rate){ 0 };
+}
+
+/* Closes what went before, if the mark is of another attempt. A reader that has lost its state takes
+ * the lines before its first mark for that attempt's, unless the mark starts it. */
+static void leave_attempt(LogReader *reader, const EventOrigin *next, bool starts) {
+    Fuzzer *fuzzer = the_fuzzer(reader);
+    const EventOrigin *last = &fuzzer->origin;
+    const bool same_campaign = last->campaign_id == next->campaign_id && streq(last->target, next->target);
+    if (last->campaign_id < 0 ? !starts : same_campaign && last->attempt == next->attempt)
+        return;
+
+    end_attempt(fuzzer);
+    if (last->campaign_id >= 0)
+        export_status_event(fuzzer, reader->now.time);
+    if (same_campaign) {
+        fuzzer_restart(fuzzer);
+        /* No attempt is read twice, even if it starts just as another did. */
+        memcpy(fuzzer->tally.before, fuzzer->tally.shown.counters, sizeof fuzzer->tally.before);
+        fuzzer->tally.before[COUNTER_EXECUTIONS] = MAX(fuzzer->tally.before[COUNTER_EXECUTIONS], 0);
+        fuzzer->tally.known_count = 0;
+    } else
+        roster_clear(&reader->roster);
+}
+
+void marks_read(LogReader *reader, Span text) {
+    AUTO_JSON json_t *mark = json_loadb(text.at, span_size(text), 0, NULL);
+    const char *name = json_get_text(mark, "event");
+    const EventOrigin origin = event_origin(mark);
+    const int64_t time = json_get_time(mark, "time");
+    if (!name || !origin.target || origin.campaign_id < 0 || time < 0)
+        return;
+    const bool starts = streq(name, "attempt_start"), ends = streq(name, "attempt_end");
+    if (!starts && !ends && !streq(name, "clock"))
+        return;
+
+    fuzzer_flush(the_fuzzer(reader), FLUSH_READ);
+    leave_attempt(reader, &origin, starts);
+    Fuzzer *fuzzer = marks_set_origin(reader, &origin);
+    tally_assume_before(&fuzzer->tally, json_get_count(mark, "executions_before"));
+    reader->now = (Moment){ time, TIMING_EXACT };
+    reader->marked = true;
+
+    if (ends) {
+        end_attempt(fuzzer);
+        export_status_event(fuzzer, time);
+        if (fuzzer->events) {
+            buffer_append(fuzzer->events, text.at, span_size(text));
+            buffer_puts(fuzzer->events, "\n");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+/* The figures of one fuzzer, across its runs.
+ *
+ * An engine counts from zero in each run, and a log may be read twice. So a counter is what earlier
+ * runs reached plus the highest count of this one, and what is shown is the highest that this sum
+ * has ever been. Seeing the start of a known run again winds the sum back, to be made up anew. */
+#pragma once
+
+#include "event/event.h"
+#include "rate.h"
+
+/* The counters are one for each Kind of failure, and this. */
+enum {
+    COUNTER_EXECUTIONS = KIND_COUNT,
+    COUNTER_COUNT,
+};
+
+typedef enum Gauge {
+    GAUGE_RATE, /* in RATE_UNIT */
+    GAUGE_EDGES,
+    GAUGE_FEATURES,
+    GAUGE_CORPUS_INPUTS,
+    GAUGE_CORPUS_BYTES,
+    GAUGE_PEAK_RSS,
+    GAUGE_LAST_STATUS, /* a time */
+    GAUGE_LAST_FIND,   /* a time */
+    GAUGE_COUNT,
+} Gauge;
+
+/* What is shown. Executions and each gauge are ABSENT until known. */
+typedef struct Figures {
+    int64_t counters[COUNTER_COUNT];
+    int64_t gauges[GAUGE_COUNT];
+} Figures;
+
+typedef struct KnownRun {
+    int64_t identity;
+    int64_t before[COUNTER_COUNT];
+} KnownRun;
+
+enum {
+    KNOWN_RUNS_MAX = 32
+};
+
+typedef struct Tally {
+    Figures shown;
+    int64_t before[COUNTER_COUNT];
+    KnownRun known[KNOWN_RUNS_MAX]; /* the first run, and the latest ones */
+    size_t known_count;
+
+    /* Of this run. */
+    int64_t run[COUNTER_COUNT];
+    int64_t identity, progress, uptime; /* or ABSENT */
+    int64_t lines;
+    Rate rate;
+} Tally;
+
+/* What one status line says. Each number may be ABSENT. */
+typedef struct Status {
+    Moment moment;
+    int64_t executions; /* of this run */
+    int64_t gauges[GAUGE_COUNT];
+    int64_t progress; /* a number that rises with each find */
+    int64_t uptime;   /* by the engine's clock, in whole seconds; times a line that has no stamp */
+    int64_t window;   /* the shortest span over which these counts make a rate */
+    int64_t lines;    /* how many status lines this one stands for */
+    bool found;       /* the line itself reports a find */
+    bool whole;       /* the gauges that it leaves out are no longer known */
+} Status;
+
+Status status_new(Moment moment);
+
+void tally_init(Tally *tally);
+void tally_status(Tally *tally, const Status *status);
+
+/* Notes that this run's counter has reached count. Returns by how much that raised what is shown. */
+int64_t tally_reach(Tally *tally, size_t counter, int64_t count);
+
+/* Notes that earlier runs made at least that many executions. */
+void tally_assume_before(Tally *tally, int64_t executions);
+
+void tally_restart(Tally *tally);
+
+/* Restarts if the engine's clock has gone back to its first minute. */
+void tally_restart_if_young(Tally *tally, int64_t uptime);
+
+/* Gives this run its identity, unless it has one: an early line that no other run would print. */
+void tally_identify(Tally *tally, const Line *line, int64_t salt);

@@ -1,7 +1,0 @@
-/* How many inputs each module of a differential fuzzer answers, as a table on stdout. */
-#pragma once
-
-#include "event/json.h"
-
-/* shares is an array of what "fuzz-triage modules --json" prints. */
-void shares_print(const json_t *shares);
