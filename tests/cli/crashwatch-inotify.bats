@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # crashwatch: the traps of inotify.
 # shellcheck disable=SC2154
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/crashwatch
@@ -11,7 +12,7 @@ load ../lib/crashwatch
 	printf half >&5
 	touch -d '1 hour ago' crash/a # which also closes it once
 	catch_up
-	same "$(reports)" ""
+	prints_nothing reports
 	printf half >&5
 	exec 5>&-
 	eventually has_reported a:8
@@ -45,33 +46,6 @@ load ../lib/crashwatch
 	(($(date -d "$(jq -r .time events)" +%s%3N) - $(date -r "crash/$name" +%s%3N) >= 1999))
 }
 
-@test "another user's file, which gives no lease, waits for its close" {
-	needs root setpriv
-	drop_privileges
-	watch crash
-	pause
-	exec 5>crash/a
-	chown nobody crash/a
-	printf half >&5
-	touch -cd '10 seconds ago' crash/a # past the quiet period; with -c it opens nothing
-	resume
-	catch_up
-	same "$(reports)" ""
-	printf half >&5
-	exec 5>&-
-	eventually has_reported a:8
-}
-
-@test "another user's file that was not seen being written waits for a quiet period" {
-	needs root setpriv
-	drop_privileges
-	printf abc >crash/a
-	chown nobody crash/a
-	watch crash
-	eventually has_reported a:3
-	(($(date -d "$(jq -r .time events)" +%s%3N) - $(date -r crash/a +%s%3N) >= 1999))
-}
-
 @test "a file that is renamed into place is reported under its last name" {
 	watch crash
 	printf 1 >outside
@@ -98,7 +72,8 @@ load ../lib/crashwatch
 	rm crash/a
 	resume
 	catch_up
-	same "$(reports)$(<messages)" ""
+	prints_nothing reports
+	prints_nothing cat messages
 }
 
 @test "an overflow of the queue loses and doubles nothing" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # crashwatch: what it reports, and how it starts and ends.
 # shellcheck disable=SC2154,SC2034
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/crashwatch
@@ -41,9 +42,10 @@ load ../lib/crashwatch
 	done
 	catch_up
 	stop
-	same "$(reports)$(<messages)" ""
+	prints_nothing reports
+	prints_nothing cat messages
 	crashwatch --once crash >events
-	same "$(reports)" ""
+	prints_nothing reports
 }
 
 @test "any name stays one line of text" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; scripts are in single quotes
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/corpus
@@ -102,7 +103,7 @@ result() {
 
 @test "a signal does not pass for a failure of the minimiser" {
 	run -75 minimise "$(with 'kill -TERM $PPID; exec sleep 600')" --prune queue
-	same "$(names state/corpus/t/versions)$(names state/staging)" ''
+	prints_nothing find state/corpus/t/versions state/staging -mindepth 1
 }
 
 @test "minimise says what it lacks" {

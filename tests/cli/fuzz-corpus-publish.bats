@@ -38,6 +38,7 @@ refused() {
 	nothing_is_stale
 }
 
+# bats test_tags=quick
 @test "publish makes a version current, and keeps only the one before" {
 	run -0 publish old
 	same "$output" 'Published generation 1 of t: 2 inputs, 6B'
@@ -49,6 +50,7 @@ refused() {
 	nothing_is_stale
 }
 
+# bats test_tags=quick
 @test "a link, a subdirectory, a FIFO, an oversized input and an empty candidate are each refused" {
 	publish old
 	ln -s three new/odd
@@ -67,6 +69,7 @@ refused() {
 	contains "$output" 'cannot read the directory missing: No such file'
 }
 
+# bats test_tags=quick
 @test "a replay that fails, is killed, is missing or does not end is refused" {
 	publish old
 	refused 'the replay failed, so nothing is published: sh ended with status 3' \
@@ -85,14 +88,16 @@ refused() {
 	not test -e "/proc/$(<straggler)"
 }
 
+# bats test_tags=quick
 @test "nothing changes what is published: not the candidate, its hard links or the replay" {
 	ln new/three twin
 	publish --replay 'sh -c "echo x >new/four; echo x >$0/three; echo x >$0/more; rm $0/four"' new
 	echo x >twin
 	same "$(contents $CURRENT)" 'four three'
-	same "$(find $CURRENT/ -type f \( -perm /222 -o -links +1 \))" ''
+	prints_nothing find $CURRENT/ -type f \( -perm /222 -o -links +1 \)
 }
 
+# bats test_tags=quick
 @test "publishers of one target take turns, and another target does not wait" {
 	mkfifo gate
 	background fuzz-corpus publish --root state --target t --replay 'sh -c "touch began; cat gate"' old
@@ -107,6 +112,7 @@ refused() {
 	same "$(contents $HOME_OF_T/versions/1), $(contents $CURRENT)" 'one two, four three'
 }
 
+# bats test_tags=quick
 @test "a signal ends the replay, and leaves the old version and nothing else" {
 	publish old
 	background fuzz-corpus publish --root state --target t --replay 'sh -c "echo $$ >replayer; exec sleep 600"' new

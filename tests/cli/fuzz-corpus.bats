@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
+# bats file_tags=quick
 
 load ../lib/common
 

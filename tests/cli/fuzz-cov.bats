@@ -92,6 +92,7 @@ processes_of() {
 	fi
 }
 
+# bats test_tags=quick
 @test "the joined tables and the totals follow from the others, whatever the order and the processes" {
 	make_corpus corpus 40
 	fuzz-cov -o out "$target" corpus
@@ -116,12 +117,13 @@ processes_of() {
 	same "$(counts)" '4200 0 0'
 }
 
+# bats test_tags=quick
 @test "--isolate keeps one input's state from the next" {
 	put '*' ','
 	fuzz-cov -o alone "$target" "corpus/$(sha ,)"
 	fuzz-cov -o shared -j 1 "$target" "corpus/$(sha '*')" "corpus/$(sha ,)"
 	fuzz-cov -o isolated -j 1 --isolate "$target" "corpus/$(sha '*')" "corpus/$(sha ,)"
-	not cmp -s {alone,shared}/"inputs/$(sha ,).cov"
+	run -1 cmp -s {alone,shared}/"inputs/$(sha ,).cov"
 	cmp {alone,isolated}/"inputs/$(sha ,).cov"
 }
 
@@ -155,6 +157,7 @@ processes_of() {
 	same "$(fuzz-cov inputs out "target.c:$(line_of 'count_digit(void)')" | cut -d ' ' -f 1)" "$(sha 1)"
 }
 
+# bats test_tags=quick
 @test "known inputs are skipped, and a new build of any module starts afresh" {
 	cp -r "$BUILT" build
 	put 1 2
@@ -232,6 +235,7 @@ has_saved() {
 	same "$(counts)" '1 50 0'
 }
 
+# bats test_tags=quick
 @test "an input that crashes, exits or hangs is reported, and costs no other its table" {
 	make_corpus corpus 6
 	fuzz-cov -o good "$target" corpus
@@ -322,6 +326,7 @@ has_saved() {
 	eventually grep -qs '0 inputs measured, 0 known, 0 failed, 0 to come' screen
 }
 
+# bats test_tags=quick
 @test "source coverage: files, functions, what is unreached, and lcov for genhtml" {
 	put 1 x
 	fuzz-cov -o out --lcov out.info "$target" corpus
@@ -375,6 +380,7 @@ functions_agree_with_lines() {
 		'false true true true'
 }
 
+# bats test_tags=quick
 @test "the inputs that reach a line, or why that cannot be told" {
 	put 1 A 2B
 	fuzz-cov -o out "$target" corpus
@@ -391,6 +397,7 @@ functions_agree_with_lines() {
 	contains "$output" 'without --totals-only'
 }
 
+# bats test_tags=quick
 @test "diff shows functions gained and lost, even after the binary has been replaced" {
 	cp -r "$BUILT" build
 	put 1 A
@@ -399,7 +406,7 @@ functions_agree_with_lines() {
 	run -0 fuzz-cov --json diff old new
 	same "$(jq -r 'select(.function) | .change, .function' <<<"$output" | xargs)" 'gained count_capital lost count_digit'
 	same "$(jq -r "select(.line == $(line_of 'count_digit();')).change" <<<"$output")" lost
-	same "$(fuzz-cov --json diff old old)" ''
+	prints_nothing fuzz-cov --json diff old old
 
 	build_library clang build/liblinked.so -DSHIFT=1
 	fuzz-cov -o new build/target "corpus/$(sha A)"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154 # jq expands its own variables; bats sets stderr
+# bats file_tags=quick
 
 load ../lib/common
 
@@ -164,7 +165,8 @@ report_sample() {
 		cmp arguments <(printf '%s\0' "${words[@]:1}" "./$file")
 	done
 	[[ ! -e oops ]]
-	reproducer | not env LC_ALL=C grep '[^ -~]'
+	reproducer >pasted
+	run -1 env LC_ALL=C grep '[^ -~]' pasted
 	cmp sample "site/samples/$file"
 }
 
@@ -198,7 +200,7 @@ report_sample() {
 	for repository in 'javascript:alert(1)' /srv/git/parser git@git.example.org:parser.git; do
 		report '[[result("a")]] | rounds | .rounds[0] += {$repository, url: null}' --arg repository "$repository"
 		contains "$(text <site/index.html)" "in $repository"
-		not grep "href='[^#]" site/index.html
+		run -1 grep "href='[^#]" site/index.html
 	done
 	report '[[result("a")]] | rounds'
 	same "$(grep -o "href='[^#][^']*" site/index.html | cut -c7- | xargs)" 'https://ci.example.org/1 https://git.example.org/parser.git'
@@ -220,7 +222,8 @@ report_sample() {
 	contains "$(<dom)" "<title>heading$shown</title>" "<h1>heading$shown</h1>" "<bdi>ref$shown</bdi>" "repository$shown" \
 		">title$shown\\x1b\\xe2\\x80\\xae</p>" '&lt;img src=sample&gt;</pre>' "content=\"default-src 'none';" 'prefers-color-scheme: dark'
 	# An attribute's value may be printed with its angle brackets.
-	sed 's/="[^"]*"//g' dom | not grep -E '<(img|script|link|iframe)'
+	sed 's/="[^"]*"//g' dom >tags
+	run -1 grep -E '<(img|script|link|iframe)' tags
 }
 
 @test "samples that the page no longer has are removed, and nothing else" {

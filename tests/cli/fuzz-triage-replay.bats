@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzz-triage replay and minimise, on the examples and on commands that misbehave.
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; the commands are for another shell
+# bats file_tags=quick
 
 load ../lib/common
 
@@ -33,7 +34,7 @@ conclusively() {
 }
 
 gone() {
-	not kill -0 "$(<"$1")" 2>/dev/null
+	[[ -s $1 ]] && not kill -0 "$(<"$1")" 2>/dev/null
 }
 
 @test "a crash is reproducible, and has the signature that it had while fuzzing" {
@@ -133,7 +134,7 @@ gone() {
 	not wait "$pid"
 	gone pid
 	[[ -e told && ! -e small && ! -s event ]]
-	same "$(ls tmp)" ''
+	prints_nothing ls tmp
 }
 
 @test "minimise finds the smallest input with the same signature, in few runs" {
@@ -142,7 +143,8 @@ gone() {
 	same "$(says verdict minimised_path minimised_size title)" 'reproducible small 5 heap-buffer-overflow READ in peek'
 	same "$(says sha256)  input" "$(sha256sum input)"
 	(($(wc -l <modes) < 30))
-	same "$(sed 1d modes | sort -u)$(ls tmp)" 644
+	same "$(sed 1d modes | sort -u)" 644
+	prints_nothing ls tmp
 }
 
 @test "minimise does not slip into another bug" {

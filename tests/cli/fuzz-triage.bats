@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzz-triage signature, on recorded reports. Each is named BUG--VARIANT.txt.
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; programs for awk
+# bats file_tags=quick
 
 load ../lib/common
 
@@ -11,7 +12,9 @@ setup() {
 
 # Prints "BUG SIGNATURE" once for each such pair among the reports.
 buckets() {
-	fuzz-triage signature "$@" | sed -E 's|^([0-9a-f]{16})\t[^\t]*/([^/\t]*)--[^\t]*\t.*|\2 \1|' | sort -u
+	local signed
+	signed=$(fuzz-triage signature "$@") || return
+	sed -E 's|^([0-9a-f]{16})\t[^\t]*/([^/\t]*)--[^\t]*\t.*|\2 \1|' <<<"$signed" | sort -u
 }
 
 # field NAME ARGUMENT...
@@ -22,12 +25,13 @@ field() {
 @test "no two bugs merge" {
 	buckets "$reports"/*.txt >pairs
 	(($(wc -l <pairs) > 50))
-	same "$(cut -d' ' -f2 pairs | sort | uniq -d)" ''
+	prints_nothing awk 'seen[$2]++' pairs
 }
 
 @test "no bug splits, unless its report lacks symbols or a stack" {
 	mapfile -t whole < <(printf '%s\n' "$reports"/*.txt | grep -vE -- '--.*(unsymbolized|nostack)')
-	same "$(buckets "${whole[@]}" | cut -d' ' -f1 | uniq -d)" ''
+	buckets "${whole[@]}" >pairs
+	prints_nothing awk 'seen[$1]++' pairs
 	same "$(field weak "${whole[@]}" | sort -u)" false
 }
 
@@ -90,7 +94,8 @@ field() {
 	printf "t: a.c:1: f: Assertion \`a\a\tb\xc2\x9b \xff' failed.\n" >$'odd\tname\n'
 	fuzz-triage signature odd* >line
 	same "$(awk -F'\t' '{ print NF }' line)" 3
-	LC_ALL=C not grep -q $'[^\t -~]' <(sed $'s/\xef\xbf\xbd//' line)
+	sed -i $'s/\xef\xbf\xbd//' line
+	run -1 env LC_ALL=C grep $'[^\t -~]' line
 }
 
 @test "an unreadable report fails the command but not the others, and misuse is status 2" {

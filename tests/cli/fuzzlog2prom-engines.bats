@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzzlog2prom: the numbers that it takes from each engine, and those that it must not.
 # shellcheck disable=SC2154,SC2016
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/fuzzlog2prom
@@ -197,7 +198,7 @@ load ../lib/fuzzlog2prom
 @test "UBSan's error is a crash only if it ends the run" {
 	printf 'a.c:1:2: runtime error: overflow\nSUMMARY: UndefinedBehaviorSanitizer: undefined-behavior a.c:1:2 \n' >error
 	run -0 fuzzlog2prom < <(banner 1 && cat error && pulse 9)
-	same "$(failures)" ""
+	prints_nothing failures
 	run -0 fuzzlog2prom --events < <(banner 1 && cat error && tail -n 5 "$LOGS/libfuzzer14-abort.log")
 	same "$(first_failure '.summary')" "UndefinedBehaviorSanitizer: undefined-behavior a.c:1:2"
 	contains "$(first_failure '.report')" "runtime error: overflow" "Base64: QlVH"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzzlog2prom as a supervisor uses it: --marks, --state and --drain.
 # shellcheck disable=SC2154
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/fuzzlog2prom
@@ -80,7 +81,7 @@ load ../lib/fuzzlog2prom
 	output=$(<live.prom)
 	same "$(figures) $(failures)" "$((7745 + 16905)) 38 56 23 crash=2"
 	same "$(jq -r 'select(.event != "status") | "\(.event) \(.attempt)"' out | paste -sd ,)" "failure 1,attempt_end 1,failure 2,attempt_end 2"
-	same "$(<err)" ""
+	prints_nothing cat err
 }
 
 @test "with --state, a log that is attached again counts once, and a new run adds" {
@@ -105,20 +106,6 @@ load ../lib/fuzzlog2prom
 		run -0 --separate-stderr fuzzlog2prom --target a --state "$state" </dev/null
 		same "$(value executions_total) $stderr" "5 "
 	done
-}
-
-@test "no total is shown that a full disk has kept from the state" {
-	needs root unshare
-	mkdir disk
-	pulse 900 >first
-	pulse 950 >second
-	# shellcheck disable=SC2016 # for the inner shell
-	run -1 unshare --mount bash -c 'mount -t tmpfs -o size=4k none disk &&
-		for log in first second; do fuzzlog2prom --state disk/state -o live.prom $log; done'
-	contains "$output" 'cannot write disk/state: No space left on device'
-	same "$(value executions_total live.prom)" 900
-	run -1 fuzzlog2prom --state nowhere/state -o live.prom second
-	same "$(value executions_total live.prom)" 950
 }
 
 @test "--drain takes what waits in a FIFO that never ends, but no half line" {

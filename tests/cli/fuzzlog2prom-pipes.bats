@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzzlog2prom: what pipes add to a log, and the rates that their stamps give.
 # shellcheck disable=SC2154
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/fuzzlog2prom
@@ -113,7 +114,7 @@ fuzz_executions_total{target="a-2"} 16905'
 
 @test "a live fuzzer gets a rate, and its last count is the engine's" {
 	needs clang
-	echo 'int LLVMFuzzerTestOneInput(const char *data, long size) { return 0; }' >toy.c
+	printf '%s\n' '#include <unistd.h>' 'int LLVMFuzzerTestOneInput(const char *data, long size) { return usleep(1000) * 0; }' >toy.c
 	clang -fsanitize=fuzzer -o toy toy.c
 	follow -o toy.prom --tee
 	local filter=$pid

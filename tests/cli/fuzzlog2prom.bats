@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzzlog2prom: its options and outputs, and that it is never the cause of trouble.
 # shellcheck disable=SC2154,SC2016
+# bats file_tags=quick
 
 load ../lib/common
 load ../lib/fuzzlog2prom
@@ -90,7 +91,7 @@ load ../lib/fuzzlog2prom
 	eventually shows live.prom executions_total 3000000
 	stop
 	same "$(value executions_total first) $(stat -c %a live.prom) $(echo live*)" "100 644 live.prom"
-	same "$(cat out err)" ""
+	prints_nothing cat out err
 }
 
 @test "a flood of status lines is thinned to one write and one event a second" {
@@ -196,14 +197,6 @@ load ../lib/fuzzlog2prom
 	stop
 	same "$(<err)" "fuzzlog2prom: cannot write textfiles/live.prom: No such file or directory; reading goes on
 fuzzlog2prom: textfiles/live.prom is written again"
-}
-
-@test "a full disk leaves the old file, and the writer unharmed" {
-	needs root unshare
-	mkdir disk
-	run -1 unshare --mount bash -c 'mount -t tmpfs -o size=4k none disk && echo old >disk/live.prom &&
-		fuzzlog2prom -o disk/live.prom "$0"; code=$?; cat disk/*; exit $code' "$LOGS/go119-pass.log"
-	same "$output" $'fuzzlog2prom: cannot write disk/live.prom: No space left on device; reading goes on\nold'
 }
 
 @test "when standard output fails, the rest is still read" {

@@ -49,7 +49,8 @@ says_hung() {
 
 @test "it defines only its own names, needs only libc, and fits in a shared object" {
 	archive=$ROOT/opt/fp/lib/libfuzzwatch.a
-	same "$(nm -gj --defined-only "$archive" | grep -vE '^(fuzzwatch_.*|.*\.o:|)$')" ''
+	nm -gj --defined-only "$archive" >defined
+	run -1 grep -vE '^(fuzzwatch_.*|.*\.o:|)$' defined
 	cc -shared -o whole.so -Wl,--no-undefined,--whole-archive "$archive" -Wl,--no-whole-archive
 	same "$(pkg-config --modversion fuzzwatch)" "$(fuzzwatch --version | sed 's/.* //')"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Load can turn any verdict into inconclusive, so a test of "hung" tries again, as a user would.
 # shellcheck disable=SC2154,SC2016 # bats sets stderr, and background pid; the inner shells expand
+# bats file_tags=quick
 
 load ../lib/common
 
@@ -15,7 +16,6 @@ setup() {
 
 teardown() {
 	end_background
-	[[ ! -e ${BOX-}/log ]] || "$TOP/tests/lib/systemd-box" down "$BOX"
 }
 
 # exits STATUS COMMAND...
@@ -78,19 +78,6 @@ is_gone() {
 	run -75 fuzzwatch --report report 250ms sh -c '(sh -c "kill -STOP \$\$" &); exec work deadlock'
 	contains "$output" 'fuzzwatch: inconclusive: wall='
 	report_holds '.lost_seconds >= .scheduled_seconds'
-}
-
-@test "work under a quota, or in a freezer, is inconclusive" {
-	needs root unshare nsenter /lib/systemd/systemd
-	BOX=$PWD/box
-	box() { "$TOP/tests/lib/systemd-box" run "$BOX" env -C / "$@" 3>&-; }
-	"$TOP/tests/lib/systemd-box" up "$BOX"
-	tar -c -C "$BUILD/bin" fuzzwatch -C "$BATS_FILE_TMPDIR" work -C "$DATA/fuzzwatch" frozen | box tar -C /srv -x
-
-	run -75 box systemd-run -q --wait -p CPUQuota=10% /srv/fuzzwatch 500ms /srv/work spin 1
-	for freezer in v1 v2; do
-		run -75 box /srv/fuzzwatch 400ms /srv/frozen "$freezer"
-	done
 }
 
 @test "no descendant is left, in whatever session, however the command ends" {

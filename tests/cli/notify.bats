@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # fuzz-notify, and notifyd, which feeds it from the database.
 # shellcheck disable=SC2154 # bats sets stderr, and background sets pid
+# bats file_tags=quick
 
 load ../lib/campaign
 
@@ -50,8 +51,8 @@ campaign//7/Campaign 7 of t has failed: start_failed/t'
 	events | fuzz-notify --webhook "$URL"
 	same "$(jq -r .event posted-200 | xargs)" 'bug campaign'
 	contains "$(jq -r .title posted-200)" '<!channel> @all'
-	lacks "$(jq -r .text posted-200)" '<!channel>'
-	lacks "$(jq -r .text posted-200)" '@all'
+	never_prints '<!channel>' jq -r .text posted-200
+	never_prints '@all' jq -r .text posted-200
 }
 
 @test "a refusal, a timeout and a bad line are failures, and the URL is not repeated" {
@@ -86,7 +87,7 @@ campaign//7/Campaign 7 of t has failed: start_failed/t'
 	same "$(jq -r '"\(.campaign_id):\(.notice_id)"' posted-200 | xargs)" '1:1 2:2'
 	same "$(wc -l <heard)" 2
 	contains "$(head -n 1 posted-200 | jq -r .text)" 'Campaign 1 of false has failed: start_failed: '
-	not grep -rq secret-path state
+	run -1 grep -rq secret-path state
 }
 
 @test "a new receiver is not told old news" {

@@ -64,11 +64,12 @@ not() {
 
 # Runs the command until it succeeds. The limit only keeps a broken test from hanging.
 eventually() {
-	local deadline=$((SECONDS + ${PATIENCE:-60})) eager_until=$((SECONDS + 2))
+	local deadline=$((SECONDS + ${PATIENCE:-60})) pauses=(0.02 0.05 0.1 0.1 0.2 0.2)
 	until "$@"; do
 		((SECONDS < deadline)) || fail "never came true: $*" || return
 		# A long wait is not to take the CPU from what it waits for.
-		if ((SECONDS < eager_until)); then sleep 0.05; else sleep 0.3; fi
+		sleep "${pauses[0]:-0.3}"
+		pauses=("${pauses[@]:1}")
 	done
 }
 

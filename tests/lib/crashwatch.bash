@@ -53,7 +53,7 @@ trace() {
 
 # reports: NAME:SIZE for each event so far, sorted, on one line.
 reports() {
-	jq -r '"\(.path | sub(".*/"; "")):\(.size)"' events | grep -v '^marker' | sort | paste -sd ' '
+	jq -r '"\(.path | sub(".*/"; "")):\(.size)"' events | sed '/^marker/d' | sort | paste -sd ' '
 }
 
 has_reported() {
