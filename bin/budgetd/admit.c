@@ -3,48 +3,9 @@
 #include "budget/building.h"
 #include "budgetd.h"
 #include "db/change.h"
+#include "db/standing.h"
 #include "manager/manager.h"
 #include "metrics/exposition.h"
-
-static bool takes_part(const Campaign *campaign) {
-    return campaign->reserved ||
-           (campaign->state == STATE_QUEUED && !campaign->held && campaign->request == REQUEST_NONE);
-}
-
-static JobState job_state(const Campaign *campaign) {
-    if (!campaign->reserved)
-        return JOB_WAITING;
-    if (campaign->request == REQUEST_YIELD || campaign->request == REQUEST_STOP)
-        return JOB_LEAVING;
-    return campaign->state == STATE_PAUSED || campaign->request == REQUEST_PAUSE ? JOB_PINNED : JOB_HOLDING;
-}
-
-static Job job_of(const Campaign *campaign) {
-    return (Job){
-        .id = campaign->id,
-        .state = job_state(campaign),
-        .needs = { campaign->millicores, campaign->memory },
-        .priority = campaign->priority,
-        .ticket = campaign->ticket,
-        .sliced = campaign->slice != ABSENT,
-        /* Or one that takes longer than its slice to start would never run. */
-        .turn_is_over = campaign->slice != ABSENT && campaign->turn_time >= campaign->slice &&
-                        campaign->state != STATE_STARTING,
-        .turns = campaign->turns,
-        .share = campaign->share,
-        .turn_cost = turn_cost(campaign->turn_time, campaign->millicores, campaign->priority),
-    };
-}
-
-/* The budget, less what is held by those that take no turns: the unsliced and the paused. */
-static Resources room_for_turns(Resources budget, const Job *jobs, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (jobs[i].state == JOB_PINNED || (jobs[i].state == JOB_HOLDING && !jobs[i].sliced)) {
-            budget.millicores -= jobs[i].needs.millicores;
-            budget.memory -= jobs[i].needs.memory;
-        }
-    return budget;
-}
 
 /* Nothing in it changes while the cause stays the same, or each plan would rewrite every row. */
 static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget,
@@ -66,7 +27,7 @@ static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict ver
         return xasprintf("waits for memory: needs %s of a budget of %s", format_size(campaign->memory).text,
                          format_size(budget.memory).text);
     const bool is_sliced = campaign->slice != ABSENT;
-    if (is_sliced && resources_fit(job_of(campaign).needs, turns))
+    if (is_sliced && resources_fit((Resources){ campaign->millicores, campaign->memory }, turns))
         return xstrdup("waits for its turn");
     return xasprintf("waits for CPU: needs %g of a budget of %g CPUs%s", cpus, all_cpus,
                      is_sliced ? ", and those in its way take no turns" : "");
@@ -76,8 +37,9 @@ static char *explain(const Keeper *keeper, const Campaign *campaign, Verdict ver
 static int carry_out(Keeper *keeper, const Campaign *campaign, Verdict verdict, Resources budget,
                      Resources turns, bool act) {
     if (campaign->reserved) {
-        const bool yields =
-            job_state(campaign) == JOB_HOLDING && (verdict == VERDICT_YIELD || keeper->disk_is_low);
+        const Standing standing = campaign_standing(campaign);
+        const bool yields = standing_to_job(&standing).state == JOB_HOLDING &&
+                            (verdict == VERDICT_YIELD || keeper->disk_is_low);
         return yields && act ? campaign_request(keeper->daemon.db, campaign->id, REQUEST_YIELD, NULL)
                              : yields;
     }
@@ -96,19 +58,22 @@ static int plan_and_carry_out(Keeper *keeper, Resources budget, bool act) {
     AUTO_FREE Verdict *verdicts = xcalloc(live.count + 1, sizeof *verdicts);
     size_t count = 0;
 
-    LIST_FOREACH (campaign, &live)
-        if (takes_part(campaign))
-            jobs[count++] = job_of(campaign);
-    /* It is as if a build had come before all campaigns, and they had passed it. */
+    LIST_FOREACH (campaign, &live) {
+        const Standing standing = campaign_standing(campaign);
+        if (standing_is_job(&standing))
+            jobs[count++] = standing_to_job(&standing);
+    }
     if (keeper->building > 0)
-        jobs[count++] = (Job){ .needs = { keeper->building, 0 }, .priority = INT64_MAX, .ticket = ABSENT };
+        jobs[count++] = plan_build_job(keeper->building);
     plan_make(budget, jobs, count, verdicts);
-    const Resources turns = room_for_turns(budget, jobs, count);
+    const Resources turns = plan_room_for_turns(budget, jobs, count);
 
     count = 0;
-    LIST_FOREACH (campaign, &live)
-        if (r == 0 && takes_part(campaign))
+    LIST_FOREACH (campaign, &live) {
+        const Standing standing = campaign_standing(campaign);
+        if (r == 0 && standing_is_job(&standing))
             r = carry_out(keeper, campaign, verdicts[count++], budget, turns, act);
+    }
     return r;
 }
 

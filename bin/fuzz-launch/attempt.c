@@ -140,10 +140,11 @@ static int record_modules(Watch *watch) {
 static void account(Watch *watch) {
     Launch *launch = watch->launch;
     const int64_t now = time_monotonic();
-    Account account = { .run_time = now - watch->counted_until,
-                        .cpu_time = ABSENT,
-                        .memory_used = ABSENT,
-                        .unsaved_reports = watch->result->signs.outlived.count - watch->outlived_counted };
+    CampaignUsage account = { .run_time = now - watch->counted_until,
+                              .cpu_time = ABSENT,
+                              .memory_used = ABSENT,
+                              .unsaved_reports =
+                                  watch->result->signs.outlived.count - watch->outlived_counted };
     Usage usage;
 
     const bool measured = launch->runner->measure(&launch->run, &usage) == 0;

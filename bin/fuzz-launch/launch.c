@@ -125,7 +125,7 @@ bool launch_sleep(Launch *launch, int fd, int64_t deadline) {
     return fds[1].revents != 0;
 }
 
-int launch_account(Launch *launch, Account account) {
+int launch_account(Launch *launch, CampaignUsage account) {
     const int64_t now = time_monotonic();
     account.turn_time = now - launch->turn_counted_until;
 

@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "db/attempt.h"
 #include "db/change.h"
+#include "db/standing.h"
 #include "differential/transcript.h"
 #include "outcome.h"
 #include "relay.h"
@@ -63,7 +64,7 @@ const char *launch_actor(const Launch *launch, Reason reason);
 bool launch_sleep(Launch *launch, int fd, int64_t deadline);
 
 /* Adds the time since the last call to the campaign's turn, along with what account holds. */
-int launch_account(Launch *launch, Account account);
+int launch_account(Launch *launch, CampaignUsage account);
 
 /* Tells systemd how things stand; text may be NULL for the row's own description. */
 void launch_notify(Launch *launch, bool ready, const char *text);

@@ -146,7 +146,7 @@ static int back_off(Launch *launch, int64_t delay) {
     while (r == 0 && launch_intent(launch) == REASON_NONE && time_monotonic() < deadline) {
         launch_notify(launch, true, NULL);
         (void) launch_sleep(launch, -1, MIN(deadline, time_monotonic() + TICK));
-        r = launch_account(launch, (Account){ .cpu_time = ABSENT, .memory_used = ABSENT })
+        r = launch_account(launch, (CampaignUsage){ .cpu_time = ABSENT, .memory_used = ABSENT })
                 ?: launch_refresh(launch);
     }
     return r < 0 ? r : settle_idle(launch, launch_intent(launch), NULL);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "budget/budget.h"
+#include "db/standing.h"
 #include "state/layout.h"
 
 static bool is_wanted(const Batch *batch, const CampaignList *live, const Target *target) {

@@ -169,7 +169,7 @@ static int insert(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
     r = set_settings(db, *ret_id, wanted->runner, wanted->settings);
     if (r == 0)
         r = tally_start(db, wanted->target);
-    return r < 0 ? r : change_record_birth(db, *ret_id, wanted->actor);
+    return r < 0 ? r : change_record_creation(db, *ret_id, wanted->actor);
 }
 
 int campaign_create(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
@@ -311,32 +311,6 @@ int campaign_set_enforced(Db *db, int64_t id, bool enforced) {
 
 int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id) {
     return db_run(db, "UPDATE campaign SET mirrored = ?2 WHERE id = ?1", INT(id), INT(crash_id));
-}
-
-int campaign_account(Db *db, int64_t id, const Account *account) {
-    int r = db_begin(db, TRANSACTION_LIGHT);
-    /* A turn costs the cores that it holds, less what it does not get of them; but at least half, or
-     * one that only sleeps would never leave. */
-    if (r == 0)
-        r = db_run(db,
-                   "UPDATE campaign SET run_time = run_time + ?2, turn_time = turn_time + ?3 * reserved,"
-                   " share = share - reserved * ifnull(max(?3 / 1000 * millicores"
-                   "  - max(?4, ?3 / 2000 * millicores), 0), 0) / priority,"
-                   " cpu_time = coalesce(cpu_time + ?4, ?4, cpu_time), memory_used = ?5,"
-                   " peak_memory = coalesce(max(peak_memory, ?5), ?5, peak_memory),"
-                   " unsaved_reports = unsaved_reports + ?6 WHERE id = ?1",
-                   INT(id), INT(account->run_time), INT(account->turn_time), INT(account->cpu_time),
-                   INT(account->memory_used), INT(account->unsaved_reports));
-    return db_end(db, r);
-}
-
-int campaign_give_slice(Db *db, int64_t id, int64_t slice) {
-    db_ring_campaign(db, id);
-    return db_run(
-        db,
-        "UPDATE campaign SET slice = ?2, overrides = json_set(overrides, '$.slice', ?2),"
-        " turn_time = min(turn_time, ?2) WHERE id = ?1 AND json_extract(overrides, '$.slice') IS NULL",
-        INT(id), INT(slice));
 }
 
 int campaign_set_waiting(Db *db, int64_t id, const char *why) {

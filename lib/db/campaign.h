@@ -33,7 +33,7 @@ typedef struct Campaign {
     bool claimed;  /* a launcher has taken it on */
     bool held;     /* its launcher waits for something other than the budget */
 
-    /* The budget's ledger; budget/plan.h explains it. */
+    /* Its standing with the scheduler; policy/standing.h explains it. */
     bool reserved;
     bool enforced; /* the kernel holds it to its reservation */
     int64_t ticket;
@@ -161,20 +161,6 @@ int campaign_set_overrides(Db *db, int64_t id, const Settings *overrides);
 int campaign_hold(Db *db, int64_t id, const char *why);
 int campaign_set_enforced(Db *db, int64_t id, bool enforced);
 int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id);
-
-/* Spans and reports are added to the totals. */
-typedef struct Account {
-    int64_t run_time;
-    int64_t turn_time;
-    int64_t cpu_time;
-    int64_t memory_used;
-    int64_t unsaved_reports;
-} Account;
-
-int campaign_account(Db *db, int64_t id, const Account *account);
-
-/* Unless it was started with a slice of 0. */
-int campaign_give_slice(Db *db, int64_t id, int64_t slice);
 
 /* For budgetd. why may be NULL. */
 int campaign_set_waiting(Db *db, int64_t id, const char *why);

@@ -4,9 +4,9 @@
 
 #include "db/notice.h"
 #include "db/query.h"
+#include "db/standing.h"
 #include "db/tally.h"
 #include "event/event.h"
-#include "policy/plan.h"
 
 static const Column columns[] = {
     PRIVATE(Change, id, INTEGER),
@@ -30,54 +30,55 @@ json_t *change_to_event(const Change *change) {
     return event;
 }
 
-/* A campaign's ticket is the id of the change that last queued or admitted it. */
-static int record(Db *db, int64_t id, const Move *move, int64_t now, bool new_ticket) {
-    const int r = db_run(db,
-                         "INSERT INTO change (campaign_id, time, state, reason, actor)"
-                         " VALUES (?1, ?2, ?3, nullif(?4, ''), ?5)",
-                         INT(id), INT(now), TEXT(state_names[move->to]), TEXT(reason_names[move->reason]),
-                         TEXT(move->actor));
+/* The ids of changes only rise, so they serve as the scheduler's tickets. */
+static int record(Db *db, int64_t id, const Move *move, int64_t now, int64_t *ret_ticket) {
     db_ring(db, BUDGET_BELL);
     db_ring_campaign(db, id);
-    if (r < 0 || !new_ticket)
+    return db_integer(db, ret_ticket,
+                      "INSERT INTO change (campaign_id, time, state, reason, actor)"
+                      " VALUES (?1, ?2, ?3, nullif(?4, ''), ?5) RETURNING id",
+                      INT(id), INT(now), TEXT(state_names[move->to]), TEXT(reason_names[move->reason]),
+                      TEXT(move->actor));
+}
+
+int change_record_creation(Db *db, int64_t id, const char *actor) {
+    CLEANUP(standing_list_done) StandingList live = { 0 };
+    Standing standing = { 0 };
+    int64_t ticket = ABSENT;
+
+    int r = record(db, id, &(Move){ .to = STATE_QUEUED, .actor = actor }, time_now(), &ticket);
+    if (r == 0)
+        r = standing_get(db, id, &standing);
+    if (r == 0)
+        r = standing_list_live(db, &live);
+    if (r < 0)
         return r;
-    return db_run(db, "UPDATE campaign SET ticket = last_insert_rowid() WHERE id = ?1", INT(id));
+    standing = standing_after_creation(standing, ticket, live.items, live.count);
+    return standing_store(db, &standing);
 }
 
-/* One that joins the rotation has no claim on the time that the others had before it came. */
-static int catch_up_share(Db *db, int64_t id) {
-    return db_run(db,
-                  "UPDATE campaign SET share = max(share, ifnull("
-                  " (SELECT min(share + turn_time / 1000 * millicores / priority)"
-                  "  FROM campaign INDEXED BY campaign_live"
-                  "  WHERE ended_at IS NULL AND id != ?1 AND slice AND state != 'paused' AND NOT held), 0))"
-                  " WHERE id = ?1",
-                  INT(id));
-}
+static int update_standing(Db *db, const Campaign *campaign, State to, int64_t ticket) {
+    CLEANUP(standing_list_done) StandingList live = { 0 };
 
-int change_record_birth(Db *db, int64_t id, const char *actor) {
-    const int r = record(db, id, &(Move){ .to = STATE_QUEUED, .actor = actor }, time_now(), true);
-    return r < 0 ? r : catch_up_share(db, id);
+    const int r = standing_list_live(db, &live);
+    if (r < 0)
+        return r;
+    const Standing standing =
+        standing_after_move(campaign_standing(campaign), to, ticket, live.items, live.count);
+    return standing_store(db, &standing);
 }
 
 static int update_campaign(Db *db, const Campaign *campaign, const Move *move, int64_t now) {
-    const bool final = state_is_final(move->to);
-    const bool reserved =
-        move->to == STATE_STARTING || (campaign->reserved && move->to != STATE_QUEUED && !final);
-    const bool ends_turn = campaign->reserved && !reserved;
-    const int64_t cost = turn_cost(campaign->turn_time, campaign->millicores, campaign->priority);
-
     return db_run(
         db,
         "UPDATE campaign SET state = ?2, changed_at = ?3, detail = ?4, waiting = NULL, held = 0,"
         " started_at = ifnull(started_at, iif(?2 = 'running', ?3, NULL)),"
         " ended_at = iif(?5, ?3, NULL), exit_reason = iif(?5, ?6, NULL), stopped_by = iif(?5, ?7, NULL),"
-        " request = iif(?8, NULL, request), retry_count = retry_count + ?9, reserved = ?10,"
-        " turns = turns + ?11, share = share + ?11 * ?12, turn_time = iif(?11, 0, turn_time),"
+        " request = iif(?8, NULL, request), retry_count = retry_count + ?9,"
         " memory_used = iif(?2 = 'running', memory_used, NULL) WHERE id = ?1",
-        INT(campaign->id), TEXT(state_names[move->to]), INT(now), TEXT(move->detail), INT(final),
-        TEXT(reason_names[move->reason]), TEXT(move->actor), INT(request_is_met(campaign->request, move->to)),
-        INT(move->spends_retry), INT(reserved), INT(ends_turn), INT(cost));
+        INT(campaign->id), TEXT(state_names[move->to]), INT(now), TEXT(move->detail),
+        INT(state_is_final(move->to)), TEXT(reason_names[move->reason]), TEXT(move->actor),
+        INT(request_is_met(campaign->request, move->to)), INT(move->spends_retry));
 }
 
 static int announce_failure(Db *db, const Campaign *campaign, const Move *move, int64_t now) {
@@ -90,6 +91,7 @@ static int announce_failure(Db *db, const Campaign *campaign, const Move *move, 
 static int apply(Db *db, int64_t id, const Move *move) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     const int64_t now = time_now();
+    int64_t ticket = ABSENT;
 
     int r = campaign_get(db, id, &campaign);
     if (r < 0)
@@ -101,9 +103,9 @@ static int apply(Db *db, int64_t id, const Move *move) {
 
     r = update_campaign(db, &campaign, move, now);
     if (r == 0)
-        r = record(db, id, move, now, from == STATE_QUEUED || move->to == STATE_QUEUED);
-    if (r == 0 && from == STATE_PAUSED)
-        r = catch_up_share(db, id);
+        r = record(db, id, move, now, &ticket);
+    if (r == 0)
+        r = update_standing(db, &campaign, move->to, ticket);
     if (r == 0 && from == STATE_CRASHED && !state_is_final(move->to))
         r = tally_add(db, campaign.target, TALLY_RESTARTS, now);
     if (r == 0 && move->to == STATE_FAILED)

@@ -16,7 +16,7 @@ typedef struct Move {
 int campaign_move(Db *db, int64_t id, const Move *move);
 
 /* For campaign_create(). */
-int change_record_birth(Db *db, int64_t id, const char *actor);
+int change_record_creation(Db *db, int64_t id, const char *actor);
 
 typedef struct Change {
     int64_t id; /* rises with each change, of whatever campaign */

@@ -80,7 +80,7 @@ void db_forget_statements(Db *db) {
 }
 
 static int bind_value(sqlite3_stmt *handle, int index, const Value *value) {
-    if (value->type == SQLITE_INTEGER && value->integer != ABSENT)
+    if (value->type == SQLITE_INTEGER && (value->is_signed || value->integer != ABSENT))
         return sqlite3_bind_int64(handle, index, value->integer);
     if (value->type == SQLITE_FLOAT && value->real >= 0)
         return sqlite3_bind_double(handle, index, value->real);

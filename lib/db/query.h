@@ -25,9 +25,11 @@ typedef struct Value {
     int64_t integer;
     double real;
     const char *text;
+    bool is_signed; /* the integer is stored even if it equals ABSENT */
 } Value;
 
 #define INT(value) ((Value){ .type = SQLITE_INTEGER, .integer = (value) })
+#define SIGNED(value) ((Value){ .type = SQLITE_INTEGER, .integer = (value), .is_signed = true })
 #define REAL(value) ((Value){ .type = SQLITE_FLOAT, .real = (value) })
 #define TEXT(value) ((Value){ .type = SQLITE_TEXT, .text = (value) })
 /* For "id < ?", where ABSENT lets all through. */

@@ -1,9 +1,10 @@
 #include "policy/plan.h"
 
 #include "base/alloc.h"
+#include "base/quantity.h"
 
 typedef struct Rank {
-    bool rotating;
+    bool rotating; /* it is sliced and has had a turn */
     int64_t share;
     int64_t priority;
     int64_t id;
@@ -24,7 +25,7 @@ bool resources_fit(Resources needs, Resources room) {
 }
 
 Resources resources_plus(Resources a, Resources b) {
-    /* A user may ask for any size, and be refused only after it has been added up. */
+    /* The sum saturates, since sizes are added up before an absurd one is refused. */
     return (Resources){ a.millicores + b.millicores,
                         b.memory > 0 && a.memory > INT64_MAX - b.memory ? INT64_MAX : a.memory + b.memory };
 }
@@ -69,8 +70,8 @@ static bool must_yield_to(const Job *holder, const Job *waiter) {
     return passed_it || (holder->turn_is_over && precedes(rank_now(waiter), rank_now(holder)));
 }
 
-/* Finds holders whose leaving makes room for the waiter: first those that leave anyway, and then
- * the worst rank first. Changes nothing unless they are enough. */
+/* Chooses holders whose leaving makes room for the waiter: first those that are leaving anyway, then
+ * the others from the worst rank up. Returns false, and changes nothing, if they are not enough. */
 static bool make_room(Plan *plan, const Job *waiter) {
     AUTO_FREE size_t *chosen = xcalloc(plan->count, sizeof *chosen);
     Resources room = resources_plus(plan->free, plan->coming);
@@ -90,7 +91,7 @@ static bool make_room(Plan *plan, const Job *waiter) {
     if (!resources_fit(waiter->needs, room))
         return false;
 
-    /* A later, larger one may have made an earlier one needless. */
+    /* Spare each chosen holder whose reservation the others have made unnecessary. */
     room = minus(room, waiter->needs);
     while (count-- > 0) {
         const Job *holder = &plan->jobs[chosen[count]];
@@ -136,4 +137,15 @@ void plan_make(Resources budget, const Job *jobs, size_t count, Verdict *ret_ver
     for (size_t place = 0; place < count; place++)
         if (jobs[order[place]].state == JOB_WAITING)
             ret_verdicts[order[place]] = decide(&plan, budget, &jobs[order[place]]);
+}
+
+Job plan_build_job(int64_t millicores) {
+    return (Job){ .state = JOB_WAITING, .needs = { millicores, 0 }, .priority = INT64_MAX, .ticket = ABSENT };
+}
+
+Resources plan_room_for_turns(Resources budget, const Job *jobs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (jobs[i].state == JOB_PINNED || (jobs[i].state == JOB_HOLDING && !jobs[i].sliced))
+            budget = minus(budget, jobs[i].needs);
+    return budget;
 }

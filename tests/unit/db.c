@@ -3,6 +3,7 @@
 #include "db/crash.h"
 #include "db/query.h"
 #include "db/sample.h"
+#include "db/standing.h"
 #include "unit.h"
 
 static char directory[] = "/tmp/fuzzpipe-test-XXXXXX";
@@ -82,7 +83,7 @@ static void a_turn_costs_the_cpu_time_that_it_got_but_at_least_half(void **state
 
     for (size_t i = 0; i < ARRAY_SIZE(used_and_charged); i++) {
         const int64_t id = create(db, "t");
-        const Account account = { .turn_time = 10 * SECOND, .cpu_time = used_and_charged[i][0] };
+        const CampaignUsage account = { .turn_time = 10 * SECOND, .cpu_time = used_and_charged[i][0] };
         assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
         assert_int_equal(campaign_account(db, id, &account), 0);
         assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_QUEUED }), 0);
@@ -92,6 +93,30 @@ static void a_turn_costs_the_cpu_time_that_it_got_but_at_least_half(void **state
     }
 }
 
+static void a_share_of_minus_one_is_stored_as_a_number(void **state) {
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+    const CampaignUsage usage = { .turn_time = SECOND, .cpu_time = SECOND - settings_defaults().priority };
+
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
+    assert_int_equal(campaign_account(db, id, &usage), 0);
+    assert_answer(db, 1, "SELECT share = -1 FROM campaign");
+}
+
+static void a_late_slice_shortens_the_turn_unless_the_user_has_chosen_one(void **state) {
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
+    assert_int_equal(campaign_account(db, id, &(CampaignUsage){ .turn_time = HOUR, .cpu_time = ABSENT }), 0);
+    assert_int_equal(campaign_give_slice(db, id, MINUTE), 0);
+    assert_answer(db, MINUTE, "SELECT turn_time FROM campaign");
+    /* The slice is now among its overrides, like one that the user gave. */
+    assert_int_equal(campaign_give_slice(db, id, SECOND), 0);
+    assert_answer(db, MINUTE, "SELECT turn_time FROM campaign");
+    assert_answer(db, MINUTE, "SELECT slice FROM campaign");
+}
+
 static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
     CLEANUP(sample_list_done) SampleList samples = { 0 };
     Db *db = *state;
@@ -99,7 +124,7 @@ static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
 
     assert_int_equal(db_begin(db, TRANSACTION_LIGHT), 0);
     for (int64_t i = 1; i <= steps; i++) {
-        assert_int_equal(campaign_account(db, id, &(Account){ .run_time = 7 * SECOND }), 0);
+        assert_int_equal(campaign_account(db, id, &(CampaignUsage){ .run_time = 7 * SECOND }), 0);
         assert_int_equal(campaign_set_status(db, id, &(Status){ .time = i, .executions = i }), 1);
         assert_int_equal(sample_take(db, id), 0);
     }
@@ -157,6 +182,9 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_newcomer_has_no_claim_on_the_past, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_turn_costs_the_cpu_time_that_it_got_but_at_least_half, open_db,
                                         close_db),
+        cmocka_unit_test_setup_teardown(a_share_of_minus_one_is_stored_as_a_number, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_late_slice_shortens_the_turn_unless_the_user_has_chosen_one,
+                                        open_db, close_db),
         cmocka_unit_test_setup_teardown(a_series_stays_small_and_even_and_keeps_its_ends, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
     };

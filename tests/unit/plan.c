@@ -1,5 +1,7 @@
 #include "policy/plan.h"
 
+#include "base/quantity.h"
+#include "policy/standing.h"
 #include "unit.h"
 
 enum {
@@ -78,67 +80,86 @@ static void a_turn_ends_only_for_someone_who_waits(void **state) {
     expect(2, (Job[]){ over, other, waiting(3, 1, 5) }, "ykn");
 }
 
+static void a_build_takes_its_cpus_from_campaigns_of_any_priority(void **state) {
+    (void) state;
+    expect(2, (Job[]){ holding(1, 1, 1), holding(2, 1, 2), plan_build_job(1000) }, "kyn");
+    expect(2, (Job[]){ holding(1, 1, 1), waiting(2, 1, 10), plan_build_job(1000) }, "kcA");
+}
+
+static void turns_are_taken_in_what_the_unsliced_and_the_paused_leave(void **state) {
+    Job jobs[] = { holding(1, 1, 1), holding(2, 2, 2), holding(3, 4, 3), waiting(4, 8, 5) };
+    (void) state;
+    jobs[1].sliced = jobs[2].sliced = true;
+    jobs[2].state = JOB_PINNED;
+
+    const Resources room = plan_room_for_turns((Resources){ 16000, 100 }, jobs, ARRAY_SIZE(jobs));
+    assert_int_equal(room.millicores, 11000);
+    assert_int_equal(room.memory, 98);
+}
+
 typedef struct Host {
     Resources budget;
-    Job jobs[JOBS_MAX];
-    size_t count;
+    Standing campaigns[JOBS_MAX];
     int64_t ticket;
-    int64_t turn_time[JOBS_MAX];
     int64_t used[JOBS_MAX]; /* in core-steps */
 } Host;
 
-/* Carries out plans until they rest, checking the budget, and then lets a tenth of a slice pass. */
+static void host_move(Host *host, size_t i, State to) {
+    host->campaigns[i] =
+        standing_after_move(host->campaigns[i], to, ++host->ticket, host->campaigns, JOBS_MAX);
+}
+
+/* Carries out plans until one changes nothing, checking the budget, and then lets a tenth of a slice pass. */
 static void host_step(Host *host) {
     Verdict verdicts[JOBS_MAX];
+    Job jobs[JOBS_MAX];
 
     for (int changes = 1, rounds = 0; changes > 0; assert_true(++rounds < 100)) {
         Resources held = { 0 };
-        plan_make(host->budget, host->jobs, host->count, verdicts);
+        for (size_t i = 0; i < JOBS_MAX; i++)
+            jobs[i] = standing_to_job(&host->campaigns[i]);
+        plan_make(host->budget, jobs, JOBS_MAX, verdicts);
         changes = 0;
-        for (size_t i = 0; i < host->count; i++) {
-            Job *job = &host->jobs[i];
-            if (job->state != JOB_WAITING || verdicts[i] == VERDICT_ADMIT)
-                held = resources_plus(held, job->needs);
-            if (verdicts[i] != VERDICT_ADMIT && verdicts[i] != VERDICT_YIELD)
-                continue;
-            job->state = verdicts[i] == VERDICT_ADMIT ? JOB_HOLDING : JOB_WAITING;
-            job->ticket = ++host->ticket;
-            job->turns += verdicts[i] == VERDICT_YIELD;
-            job->share += job->turn_cost;
-            job->turn_cost = host->turn_time[i] = 0;
-            job->turn_is_over = false;
-            changes++;
+        for (size_t i = 0; i < JOBS_MAX; i++) {
+            if (jobs[i].state != JOB_WAITING || verdicts[i] == VERDICT_ADMIT)
+                held = resources_plus(held, jobs[i].needs);
+            if (verdicts[i] == VERDICT_ADMIT) {
+                host_move(host, i, STATE_STARTING);
+                host_move(host, i, STATE_RUNNING);
+            } else if (verdicts[i] == VERDICT_YIELD)
+                host_move(host, i, STATE_QUEUED);
+            changes += verdicts[i] == VERDICT_ADMIT || verdicts[i] == VERDICT_YIELD;
         }
         assert_true(resources_fit(held, host->budget));
     }
-    for (size_t i = 0; i < host->count; i++) {
-        Job *job = &host->jobs[i];
-        if (job->state == JOB_WAITING)
-            continue;
-        host->used[i] += job->needs.millicores / 1000;
-        host->turn_time[i] += SLICE / 10;
-        job->turn_cost = turn_cost(host->turn_time[i], job->needs.millicores, job->priority);
-        job->turn_is_over = host->turn_time[i] >= SLICE;
+    for (size_t i = 0; i < JOBS_MAX; i++) {
+        if (host->campaigns[i].reserved)
+            host->used[i] += host->campaigns[i].millicores / 1000;
+        host->campaigns[i] = standing_after_time(host->campaigns[i], SLICE / 10, ABSENT);
     }
 }
 
 static void time_follows_priority_whatever_the_sizes(void **state) {
     (void) state;
     for (unsigned seed = 1; seed <= 20; seed++) {
-        Host host = { .budget = { 8000, 100 }, .count = JOBS_MAX, .ticket = JOBS_MAX };
+        Host host = { .budget = { 8000, 100 }, .ticket = JOBS_MAX };
         double least = 1e18, most = 0;
         unsigned random = seed;
 
         for (size_t i = 0; i < JOBS_MAX; i++) {
             const int64_t cores = seed % 2 == 0 && rand_r(&random) % 4 == 0 ? 2 + rand_r(&random) % 7 : 1;
-            host.jobs[i] = waiting((int64_t) i + 1, cores, 1 + rand_r(&random) % 10);
-            host.jobs[i].sliced = true;
+            host.campaigns[i] = (Standing){ .id = (int64_t) i + 1,
+                                            .millicores = cores * 1000,
+                                            .memory = 1,
+                                            .priority = 1 + rand_r(&random) % 10,
+                                            .slice = SLICE,
+                                            .ticket = (int64_t) i + 1 };
         }
         for (int step = 0; step < 20000; step++)
             host_step(&host);
         for (size_t i = 0; i < JOBS_MAX; i++) {
-            least = MIN(least, (double) host.used[i] / (double) host.jobs[i].priority);
-            most = MAX(most, (double) host.used[i] / (double) host.jobs[i].priority);
+            least = MIN(least, (double) host.used[i] / (double) host.campaigns[i].priority);
+            most = MAX(most, (double) host.used[i] / (double) host.campaigns[i].priority);
         }
         assert_true(most < least * 1.1);
     }
@@ -152,6 +173,8 @@ int main(void) {
         cmocka_unit_test(a_gap_is_filled_and_given_back),
         cmocka_unit_test(a_paused_job_keeps_its_reservation),
         cmocka_unit_test(a_turn_ends_only_for_someone_who_waits),
+        cmocka_unit_test(a_build_takes_its_cpus_from_campaigns_of_any_priority),
+        cmocka_unit_test(turns_are_taken_in_what_the_unsliced_and_the_paused_leave),
         cmocka_unit_test(time_follows_priority_whatever_the_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
