@@ -1,4 +1,4 @@
-/* AFL++. Its numbers are in fuzzer_stats and plot_data: its own output has none but rounded ones. */
+/* AFL++. Its numbers are in fuzzer_stats and plot_data: its own output has only rounded ones. */
 #include "fuzzer.h"
 
 LineRole aflpp_log_read(Fuzzer *fuzzer, const Line *line) {

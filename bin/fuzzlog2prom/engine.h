@@ -14,7 +14,7 @@ typedef enum LineRole {
 
 /* Why a parser is asked to pass on what it has held back. */
 typedef enum Flush {
-    FLUSH_READ, /* the lines of this read are about to go */
+    FLUSH_READ, /* the buffer of this read is about to be reused */
     FLUSH_TICK, /* time has passed */
     FLUSH_END,  /* no more of this run will come */
 } Flush;
@@ -23,7 +23,7 @@ typedef struct LogEngine {
     const char *name;
     LineRole (*read)(Fuzzer *fuzzer, const Line *line);
     void (*flush)(Fuzzer *fuzzer, Flush why); /* may be NULL */
-    const char *advice;                       /* for one who gets no status from it; may be NULL */
+    const char *advice;                       /* printed if no status line comes; may be NULL */
 } LogEngine;
 
 /* Ends with a row that has no name. */

@@ -60,31 +60,30 @@ static void add_sample(Exposition *to, const MetricFamily *family, const Fuzzer 
     metric_sample(to->out, to->prefix, family, &labels, value);
 }
 
-void export_metrics(const Roster *roster, const char *prefix, const Buffer *labels, Buffer *out) {
+void export_metrics(const FuzzerSet *fuzzers, const char *prefix, const Buffer *labels, Buffer *out) {
     Exposition to = { .prefix = prefix, .labels = labels, .out = out };
-    Fuzzer *const *fuzzers = roster->fuzzers;
 
-    for (size_t i = 0; i < roster->count; i++) {
-        const int64_t executions = fuzzers[i]->tally.shown.counters[COUNTER_EXECUTIONS];
+    for (size_t i = 0; i < fuzzers->count; i++) {
+        const int64_t executions = fuzzers->items[i]->totals.shown.counters[COUNTER_EXECUTIONS];
         if (executions >= 0)
-            add_sample(&to, &executions_family, fuzzers[i], NULL, (double) executions);
+            add_sample(&to, &executions_family, fuzzers->items[i], NULL, (double) executions);
     }
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
-        for (size_t i = 0; i < roster->count; i++) {
-            const int64_t value = fuzzers[i]->tally.shown.gauges[gauge];
+        for (size_t i = 0; i < fuzzers->count; i++) {
+            const int64_t value = fuzzers->items[i]->totals.shown.gauges[gauge];
             if (value >= 0)
-                add_sample(&to, &gauge_families[gauge], fuzzers[i], NULL, gauge_value(gauge, value));
+                add_sample(&to, &gauge_families[gauge], fuzzers->items[i], NULL, gauge_value(gauge, value));
         }
-    for (size_t i = 0; i < roster->count; i++)
+    for (size_t i = 0; i < fuzzers->count; i++)
         for (Kind kind = 0; kind < KIND_COUNT; kind++)
-            add_sample(&to, &failures_family, fuzzers[i], kind_name(kind),
-                       (double) fuzzers[i]->tally.shown.counters[kind]);
-    for (size_t i = 0; i < roster->count; i++)
-        add_sample(&to, &unparsed_family, fuzzers[i], NULL, (double) fuzzers[i]->unparsed);
+            add_sample(&to, &failures_family, fuzzers->items[i], kind_name(kind),
+                       (double) fuzzers->items[i]->totals.shown.counters[kind]);
+    for (size_t i = 0; i < fuzzers->count; i++)
+        add_sample(&to, &unparsed_family, fuzzers->items[i], NULL, (double) fuzzers->items[i]->unparsed);
 }
 
 void export_status_event(Fuzzer *fuzzer, int64_t now) {
-    const Figures *figures = &fuzzer->tally.shown;
+    const Figures *figures = &fuzzer->totals.shown;
     if (!fuzzer->events || memcmp(figures, &fuzzer->sent, sizeof *figures) == 0)
         return;
     fuzzer->sent = *figures;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* With FAILURE_RECENT_SIZE and six bytes of JSON for each, these stay within EVENT_SIZE_MAX. */
+/* These and FAILURE_RECENT_SIZE keep an event within EVENT_SIZE_MAX, even if JSON makes six bytes of each. */
 enum {
     HEAD_SIZE = 48 * 1024, /* the deepest stack that a sanitizer prints takes 31 KiB */
     LINE_SIZE = 2048,
@@ -12,7 +12,7 @@ enum {
 };
 
 /* Drops whole lines from the start of recent, until at most size bytes are left. */
-static void keep_recent(Failure *failure, size_t size) {
+static void keep_recent(LogFailure *failure, size_t size) {
     Buffer *recent = &failure->recent;
     if (recent->size <= size)
         return;
@@ -21,7 +21,7 @@ static void keep_recent(Failure *failure, size_t size) {
     failure->cut = true;
 }
 
-void failure_add_line(Failure *failure, Span line) {
+void failure_add_line(LogFailure *failure, Span line) {
     const bool to_head = failure->state != FAILURE_NONE && failure->head.size < HEAD_SIZE;
     Buffer *text = to_head ? &failure->head : &failure->recent;
     buffer_append(text, line.at, MIN(span_size(line), LINE_SIZE));
@@ -30,7 +30,7 @@ void failure_add_line(Failure *failure, Span line) {
         keep_recent(failure, FAILURE_RECENT_SIZE);
 }
 
-void failure_open(Failure *failure, Kind kind, int64_t count, size_t context_size) {
+void failure_open(LogFailure *failure, Kind kind, int64_t count, size_t context_size) {
     keep_recent(failure, context_size);
     failure->head = failure->recent;
     failure->recent = (Buffer){ 0 };
@@ -40,18 +40,18 @@ void failure_open(Failure *failure, Kind kind, int64_t count, size_t context_siz
     failure->count = count;
 }
 
-void failure_set_summary(Failure *failure, Span summary) {
+void failure_set_summary(LogFailure *failure, Span summary) {
     (void) span_take_blanks(&summary);
     while (span_ends(summary, " "))
         summary.end--;
     str_replace(&failure->summary, utf8_repair(summary.at, MIN(span_size(summary), SUMMARY_SIZE)));
 }
 
-void failure_set_artifact(Failure *failure, Span path) {
+void failure_set_artifact(LogFailure *failure, Span path) {
     str_replace(&failure->artifact, xstrndup(path.at, MIN(span_size(path), PATH_MAX)));
 }
 
-json_t *failure_event(Failure *failure, int64_t time, const EventOrigin *origin) {
+json_t *failure_event(LogFailure *failure, int64_t time, const EventOrigin *origin) {
     json_t *event = event_new("failure", time, origin);
     json_put_text(event, "kind", kind_name(failure->kind));
     json_put_count(event, "count", failure->count > 1 ? failure->count : ABSENT);
@@ -66,10 +66,10 @@ json_t *failure_event(Failure *failure, int64_t time, const EventOrigin *origin)
     return event;
 }
 
-void failure_clear(Failure *failure) {
+void failure_clear(LogFailure *failure) {
     free(failure->summary);
     free(failure->artifact);
     buffer_done(&failure->head);
     buffer_done(&failure->recent);
-    *failure = (Failure){ 0 };
+    *failure = (LogFailure){ 0 };
 }

@@ -18,26 +18,26 @@ enum {
 };
 
 /* Start it as { 0 }. */
-typedef struct Failure {
+typedef struct LogFailure {
     FailureState state;
     Kind kind;
-    int64_t count;   /* how many failures it stands for; none if it was read before */
+    int64_t count;   /* how many failures it stands for; 0 if it has been counted already */
     bool summarised; /* the report has given its own summary */
     char *summary;
     char *artifact;
     Buffer head;   /* the start of the report */
     Buffer recent; /* the latest lines: before a failure its context, in a long report the end */
     bool cut;      /* recent has lost lines */
-} Failure;
+} LogFailure;
 
 /* Adds a line to the report or, while there is none, to the context of the next. */
-void failure_add_line(Failure *failure, Span line);
+void failure_add_line(LogFailure *failure, Span line);
 
-void failure_open(Failure *failure, Kind kind, int64_t count, size_t context_size);
-void failure_set_summary(Failure *failure, Span summary);
-void failure_set_artifact(Failure *failure, Span path);
+void failure_open(LogFailure *failure, Kind kind, int64_t count, size_t context_size);
+void failure_set_summary(LogFailure *failure, Span summary);
+void failure_set_artifact(LogFailure *failure, Span path);
 
-json_t *failure_event(Failure *failure, int64_t time, const EventOrigin *origin);
+json_t *failure_event(LogFailure *failure, int64_t time, const EventOrigin *origin);
 
 /* Forgets the failure and any context. */
-void failure_clear(Failure *failure);
+void failure_clear(LogFailure *failure);

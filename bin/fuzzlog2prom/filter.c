@@ -17,7 +17,7 @@
 /* Within this time after the last input, all that it said has been published. */
 #define SETTLING_TIME (5 * TICK)
 /* How long to wait for a status line before saying that none has come. */
-#define PATIENCE (5 * SECOND)
+#define NO_STATUS_DELAY (5 * SECOND)
 
 typedef struct Filter {
     const Options *options;
@@ -43,14 +43,14 @@ static void load_state(LogReader *reader, const char *path) {
         log_warning("cannot use %s: %s; the totals start again", path, error.message);
 }
 
-/* Under --marks a supervisor restarts us, and the pipe keeps what we have not taken. Elsewhere, to
- * stop reading would kill the engine. */
-static bool must_hand_over(const Filter *filter) {
+/* Whether to exit because the events cannot be written. Under --marks a supervisor restarts us, and unread
+ * input waits in the pipe. Without it we read on, since closing the pipe would kill the engine. */
+static bool must_exit_for_restart(const Filter *filter) {
     return filter->options->marks && filter->options->events && filter->outputs.stdout_error < 0;
 }
 
 static bool is_over(const Filter *filter) {
-    return filter->ended || filter->failed || must_hand_over(filter);
+    return filter->ended || filter->failed || must_exit_for_restart(filter);
 }
 
 /* Returns the number of bytes that it read. */
@@ -87,24 +87,25 @@ static void drain(Filter *filter) {
     }
 }
 
-/* Once while the input lasts, and again at its end if more has come, since last words often tell why. */
+/* Warns once while the input lasts, and again at its end if more has come: the last line often says why. */
 static void warn_if_no_status(Filter *filter, bool ended) {
-    const bool is_due = filter->warned_of_none ? ended && filter->read_since_warning
-                                               : ended || time_monotonic() - filter->started >= PATIENCE;
+    const bool is_due = filter->warned_of_none
+                            ? ended && filter->read_since_warning
+                            : ended || time_monotonic() - filter->started >= NO_STATUS_DELAY;
 
-    if (is_due && progress_warn_if_none(&filter->reader.roster, &filter->tail, ended)) {
+    if (is_due && progress_warn_if_none(&filter->reader.fuzzers, &filter->tail, ended)) {
         filter->warned_of_none = true;
         filter->read_since_warning = false;
     }
 }
 
 static void warn(Filter *filter, bool ended) {
-    const Roster *roster = &filter->reader.roster;
+    const FuzzerSet *fuzzers = &filter->reader.fuzzers;
     if (!filter->options->marks)
         warn_if_no_status(filter, ended);
-    if (roster->overflowed && !filter->warned_of_overflow)
-        log_warning("the input has more than %d targets; the later ones are left out", ROSTER_MAX);
-    filter->warned_of_overflow = roster->overflowed;
+    if (fuzzers->overflowed && !filter->warned_of_overflow)
+        log_warning("the input has more than %d targets; the later ones are left out", FUZZERS_MAX);
+    filter->warned_of_overflow = fuzzers->overflowed;
 }
 
 static int64_t next_tick(const Filter *filter) {

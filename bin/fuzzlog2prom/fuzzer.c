@@ -6,8 +6,8 @@ Fuzzer *fuzzer_new(Span key, Buffer *events) {
     fuzzer->key_size = strlen(fuzzer->key);
     fuzzer->origin = (EventOrigin){ .campaign_id = ABSENT, .attempt = ABSENT };
     fuzzer->events = events;
-    tally_init(&fuzzer->tally);
-    fuzzer->sent = fuzzer->tally.shown;
+    totals_init(&fuzzer->totals);
+    fuzzer->sent = fuzzer->totals.shown;
     return fuzzer;
 }
 
@@ -40,24 +40,25 @@ static void add_to_report(Fuzzer *fuzzer, const Line *line) {
 }
 
 void fuzzer_open_failure(Fuzzer *fuzzer, const Line *line, Kind kind, size_t context_size) {
-    Tally *tally = &fuzzer->tally;
+    Totals *totals = &fuzzer->totals;
     if (fuzzer->failure.state != FAILURE_NONE)
         close_failure(fuzzer);
 
-    /* The tail of a log, read again, has no start of a run to know it by; but it may have stamps. */
-    const bool repeated = fuzzer->failure_passed && line->moment.time <= fuzzer->failure_time &&
-                          tally->run[kind] > 0 &&
-                          tally->before[kind] + tally->run[kind] == tally->shown.counters[kind];
-    const int64_t count = repeated ? 0 : tally_reach(tally, kind, tally->run[kind] + 1);
+    /* When only the tail of a log is read again, no banner shows that the run is a known one. The
+     * timestamps can still show that this failure has been counted. */
+    const bool repeated = fuzzer->rereading && line->moment.time <= fuzzer->failure_time &&
+                          totals->run[kind] > 0 &&
+                          totals->before[kind] + totals->run[kind] == totals->shown.counters[kind];
+    const int64_t count = repeated ? 0 : totals_reach(totals, kind, totals->run[kind] + 1);
     failure_open(&fuzzer->failure, kind, count, context_size);
     if (count > 0) {
         fuzzer->failure_time = line->moment.time;
-        fuzzer->failure_passed = false;
+        fuzzer->rereading = false;
     }
 }
 
 void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t count) {
-    const int64_t rise = tally_reach(&fuzzer->tally, kind, count);
+    const int64_t rise = totals_reach(&fuzzer->totals, kind, count);
     if (rise == 0)
         return;
     close_failure(fuzzer);
@@ -69,22 +70,22 @@ void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t 
 }
 
 static LineRole try_engines(Fuzzer *fuzzer, const Line *line) {
-    /* The likeliest goes first, since only it knows where a line is data. */
+    /* The last engine to match goes first, since only it knows whether the line is a dump of an input. */
     LineRole role = fuzzer->engine ? fuzzer->engine->read(fuzzer, line) : LINE_FOREIGN;
     for (const LogEngine *engine = log_engines; engine->name && role == LINE_FOREIGN; engine++)
         if (engine != fuzzer->engine && (role = engine->read(fuzzer, line)) != LINE_FOREIGN)
             fuzzer->engine = engine;
 
     fuzzer_flush(fuzzer, FLUSH_READ);
-    fuzzer->certain =
-        role != LINE_FOREIGN && (fuzzer->tally.identity >= 0 || fuzzer->tally.run[COUNTER_EXECUTIONS] > 0);
+    fuzzer->engine_is_certain =
+        role != LINE_FOREIGN && (fuzzer->totals.identity >= 0 || fuzzer->totals.run[COUNTER_EXECUTIONS] > 0);
     return role;
 }
 
 bool fuzzer_read(Fuzzer *fuzzer, const Line *line) {
-    Failure *failure = &fuzzer->failure;
+    LogFailure *failure = &fuzzer->failure;
     if (failure->state == FAILURE_COMPLETE) {
-        /* libFuzzer adds this to a report, or does not, after its last sure sign. */
+        /* libFuzzer may add this line to a report that already looks complete. */
         const bool belongs = span_starts(line->text, "Base64: ");
         if (belongs)
             add_to_report(fuzzer, line);
@@ -93,9 +94,10 @@ bool fuzzer_read(Fuzzer *fuzzer, const Line *line) {
             return true;
     }
     if (moment_is_stamped(line->moment) && line->moment.time < fuzzer->failure_time)
-        fuzzer->failure_passed = true;
+        fuzzer->rereading = true;
 
-    const LineRole role = fuzzer->certain ? fuzzer->engine->read(fuzzer, line) : try_engines(fuzzer, line);
+    const LineRole role =
+        fuzzer->engine_is_certain ? fuzzer->engine->read(fuzzer, line) : try_engines(fuzzer, line);
     fuzzer->unparsed += role == LINE_FOREIGN && failure->state == FAILURE_NONE;
     if (role != LINE_PROGRESS)
         add_to_report(fuzzer, line);
@@ -114,7 +116,7 @@ void fuzzer_flush(Fuzzer *fuzzer, Flush why) {
 
 void fuzzer_restart(Fuzzer *fuzzer) {
     fuzzer_flush(fuzzer, FLUSH_END);
-    tally_restart(&fuzzer->tally);
+    totals_restart(&fuzzer->totals);
     fuzzer->parser = (ParserState){ 0 };
-    fuzzer->certain = false;
+    fuzzer->engine_is_certain = false;
 }

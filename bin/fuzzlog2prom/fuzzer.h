@@ -1,11 +1,11 @@
-/* One writer in a stream: which engine it is, and what its lines have said so far. */
+/* One fuzzer in a stream: which engine it is, and what its lines have said so far. */
 #pragma once
 
 #include "engine.h"
 #include "failure.h"
 #include "libfuzzer.h"
 #include "stats.h"
-#include "tally.h"
+#include "totals.h"
 
 /* What each parser keeps from line to line. */
 typedef struct ParserState {
@@ -16,22 +16,22 @@ typedef struct ParserState {
 } ParserState;
 
 struct Fuzzer {
-    char *key; /* as in Prefixes */
+    char *key; /* Prefixes.key: the prefix that marks its lines */
     size_t key_size;
     char *name;         /* unique in the stream; NULL if key is empty */
     EventOrigin origin; /* borrows its target */
     Buffer *events;     /* borrowed; NULL if nobody wants events */
 
-    const LogEngine *engine; /* NULL until one has known a line */
-    bool certain;            /* what looks like another engine's line is now the target's */
+    const LogEngine *engine; /* NULL until a parser has recognised a line */
+    bool engine_is_certain;  /* no other parser is tried any more */
     ParserState parser;
-    Tally tally;
+    Totals totals;
     int64_t unparsed; /* lines that were neither the engine's nor in a report */
     Figures sent;     /* in the last status event */
 
-    Failure failure;
+    LogFailure failure;
     int64_t failure_time;
-    bool failure_passed; /* stamps have gone back to before that failure */
+    bool rereading; /* timestamps have gone back to before failure_time */
 };
 
 Fuzzer *fuzzer_new(Span key, Buffer *events);
@@ -41,7 +41,7 @@ void fuzzer_free(Fuzzer *fuzzer);
 bool fuzzer_read(Fuzzer *fuzzer, const Line *line);
 void fuzzer_flush(Fuzzer *fuzzer, Flush why);
 
-/* Ends the run, and takes the next for that of any engine. */
+/* Ends the run. The next one may be of another engine. */
 void fuzzer_restart(Fuzzer *fuzzer);
 
 /* Adds a line to the events, if they are wanted, and takes event. */

@@ -8,25 +8,25 @@
 
 /* text is what follows the elapsed time. */
 static void read_status(Fuzzer *fuzzer, const Line *line, Span text) {
-    Tally *tally = &fuzzer->tally;
-    Status status = status_new(line->moment);
+    Totals *totals = &fuzzer->totals;
+    StatusLine status = status_line_new(line->moment);
 
     if (span_take(&text, "execs: ")) {
         status.executions = span_take_count(&text);
-        /* Go subtracts the counts itself, by a finer clock than it prints. */
+        /* Go's own rate is a recent one, and comes from a finer clock than the one it prints. */
         status.gauges[GAUGE_RATE] = count_scale(span_count_after(text, " ("), RATE_UNIT);
         status.gauges[GAUGE_CORPUS_INPUTS] = span_count_after(text, "(total:");
         status.progress = span_count_after(text, "new interesting:");
-        tally_identify(tally, line, 0);
+        totals_identify(totals, line, 0);
     } else if (span_starts(text, "gathering baseline coverage: ") ||
                span_starts(text, "testing seed corpus: ")) {
-        tally_restart(tally);
-        tally->progress = 0;
+        totals_restart(totals);
+        totals->progress = 0;
     }
-    tally_status(tally, &status);
+    totals_add_status(totals, &status);
 }
 
-static LineRole read_report(Failure *failure, Span text) {
+static LineRole read_report(LogFailure *failure, Span text) {
     (void) span_take_blanks(&text);
     if (span_take(&text, "Failing input written to "))
         failure_set_artifact(failure, text);

@@ -15,16 +15,16 @@ static int64_t take_grouped_count(Span *text) {
 }
 
 /* Reads a row such as "  Iterations : 1,234 [1.23k]". */
-static bool read_screen(Fuzzer *fuzzer, const Line *line, Status *status) {
-    Tally *tally = &fuzzer->tally;
+static bool read_screen(Fuzzer *fuzzer, const Line *line, StatusLine *status) {
+    Totals *totals = &fuzzer->totals;
     Span text = line->text;
     (void) span_take_blanks(&text);
 
     if (span_take(&text, "Iterations : ")) {
         status->executions = take_grouped_count(&text);
-        /* Each screen shows the present, so a lower count is another run's. */
-        if (status->executions >= 0 && status->executions < tally->run[COUNTER_EXECUTIONS] / 2)
-            tally_restart(tally);
+        /* A screen is never an old one, so a much lower count means a new run. */
+        if (status->executions >= 0 && status->executions < totals->run[COUNTER_EXECUTIONS] / 2)
+            totals_restart(totals);
         return status->executions >= 0;
     }
     if (span_take(&text, "Speed :") && span_take_blanks(&text)) {
@@ -56,7 +56,7 @@ static int64_t edges_after(Span text, const char *key) {
 }
 
 /* "Cur:" is the total in recent versions. In 2.5 it is one input's, and only the new edges add up. */
-static bool read_find(Fuzzer *fuzzer, Span text, Status *status) {
+static bool read_find(Fuzzer *fuzzer, Span text, StatusLine *status) {
     ParserState *parser = &fuzzer->parser;
     const int64_t added = edges_after(text, " New:"), current = edges_after(text, " Cur:");
     if (added < 0)
@@ -69,7 +69,7 @@ static bool read_find(Fuzzer *fuzzer, Span text, Status *status) {
 }
 
 static void read_crash(Fuzzer *fuzzer, const Line *line, Span path) {
-    Failure *failure = &fuzzer->failure;
+    LogFailure *failure = &fuzzer->failure;
     path.end -= span_ends(path, "'");
     const char *slash = memrchr(path.at, '/', span_size(path));
 
@@ -80,12 +80,12 @@ static void read_crash(Fuzzer *fuzzer, const Line *line, Span path) {
 }
 
 LineRole honggfuzz_log_read(Fuzzer *fuzzer, const Line *line) {
-    Status status = status_new(line->moment);
+    StatusLine status = status_line_new(line->moment);
     Span text = line->text;
 
     if (span_starts(text, "Start time:'")) {
-        tally_restart(&fuzzer->tally);
-        tally_identify(&fuzzer->tally, line, 0);
+        totals_restart(&fuzzer->totals);
+        totals_identify(&fuzzer->totals, line, 0);
         fuzzer->parser.honggfuzz_edges = 0;
         return LINE_PROGRESS;
     }
@@ -101,6 +101,6 @@ LineRole honggfuzz_log_read(Fuzzer *fuzzer, const Line *line) {
     } else if (span_starts(text, "Sz:") ? !read_find(fuzzer, text, &status)
                                         : !read_screen(fuzzer, line, &status))
         return stats_read_table(fuzzer, line, "last_cov_update");
-    tally_status(&fuzzer->tally, &status);
+    totals_add_status(&fuzzer->totals, &status);
     return LINE_PROGRESS;
 }

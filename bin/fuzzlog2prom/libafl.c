@@ -5,6 +5,19 @@
  */
 #include "fuzzer.h"
 
+static int64_t time_unit(char letter) {
+    switch (letter) {
+    case 'd':
+        return DAY;
+    case 'h':
+        return HOUR;
+    case 'm':
+        return MINUTE;
+    default:
+        return SECOND;
+    }
+}
+
 /* Consumes "0h-1m-5s", "5s" or "3days 2h-1m-5s". */
 static int64_t take_run_time(Span *text) {
     int64_t total = 0;
@@ -13,7 +26,7 @@ static int64_t take_run_time(Span *text) {
         const Span unit = span_take_while(text, is_letter);
         if (count < 0 || count > 1000000 || span_is_empty(unit) || total > 1000000 * DAY)
             return ABSENT;
-        total += count * (*unit.at == 'd' ? DAY : *unit.at == 'h' ? HOUR : *unit.at == 'm' ? MINUTE : SECOND);
+        total += count * time_unit(*unit.at);
     } while (span_take(text, "-") || span_take(text, " "));
     return total;
 }
@@ -28,14 +41,14 @@ static LineRole read_client(Fuzzer *fuzzer, Span text) {
     if (!span_take_blanks(&text) || !span_starts(text, "(CLIENT) corpus: "))
         return LINE_FOREIGN;
     /* Clients share their finds, so the one that has seen most stands for all. */
-    int64_t *edges = &fuzzer->tally.shown.gauges[GAUGE_EDGES];
+    int64_t *edges = &fuzzer->totals.shown.gauges[GAUGE_EDGES];
     const int64_t client = edges_in(text);
     *edges = MAX(*edges, client);
     return LINE_PROGRESS;
 }
 
 LineRole libafl_log_read(Fuzzer *fuzzer, const Line *line) {
-    Tally *tally = &fuzzer->tally;
+    Totals *totals = &fuzzer->totals;
     Span text = line->text;
     if (!span_take_through(&text, "#") || span_take_count(&text) < 0 || !span_take(&text, "]"))
         return read_client(fuzzer, line->text);
@@ -44,19 +57,19 @@ LineRole libafl_log_read(Fuzzer *fuzzer, const Line *line) {
     if (!span_take(&text, "run time: "))
         return LINE_FOREIGN;
 
-    Status status = status_new(line->moment);
+    StatusLine status = status_line_new(line->moment);
     status.uptime = take_run_time(&text);
     status.executions = span_count_after(text, ", executions:");
     status.progress = status.gauges[GAUGE_CORPUS_INPUTS] = span_count_after(text, ", corpus:");
     status.gauges[GAUGE_EDGES] = edges_in(text);
 
-    tally_restart_if_young(tally, status.uptime);
-    if (tally->uptime < 0) /* a run's first line: the clients' edges start again */
+    totals_restart_if_young(totals, status.uptime);
+    if (totals->uptime < 0) /* a run's first line: the clients' edges start again */
         status.whole = true;
     /* The lines of the first second may be the same in every run. */
     if (status.uptime > 0 && status.executions > 0)
-        tally_identify(tally, line, 0);
-    tally_status(tally, &status);
+        totals_identify(totals, line, 0);
+    totals_add_status(totals, &status);
     fuzzer_count_failures(fuzzer, line, KIND_CRASH, span_count_after(text, ", objectives:"));
     return LINE_PROGRESS;
 }

@@ -61,13 +61,14 @@ static Kind kind_of_artifact(Span path) {
     return KIND_CRASH;
 }
 
-/* For a failure whose first line is not known to be one, such as UBSan's, which may let the run go on. */
+/* Opens a failure in the middle of its report. A report such as UBSan's may let the run go on, so its first
+ * line does not show that it is a failure. */
 static void open_late(Fuzzer *fuzzer, const Line *line, Kind kind) {
     if (fuzzer->failure.state == FAILURE_NONE)
         fuzzer_open_failure(fuzzer, line, kind, FAILURE_RECENT_SIZE);
 }
 
-static void complete_if_whole(Failure *failure) {
+static void complete_if_whole(LogFailure *failure) {
     const bool summary_last = failure->kind == KIND_TIMEOUT || failure->kind == KIND_OOM;
     if (failure->artifact && (failure->summarised || !summary_last))
         failure->state = FAILURE_COMPLETE;
@@ -75,7 +76,7 @@ static void complete_if_whole(Failure *failure) {
 
 static LineRole read_header(Fuzzer *fuzzer, const Line *line) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
-    Failure *failure = &fuzzer->failure;
+    LogFailure *failure = &fuzzer->failure;
     /* With -ignore_crashes the parent passes on one line of each report. */
     const bool lone = log->forked && log->nesting == NESTING_NONE;
 
@@ -83,7 +84,7 @@ static LineRole read_header(Fuzzer *fuzzer, const Line *line) {
     const int kind = find_header(line->text, &summary);
     if (kind < 0)
         return LINE_FOREIGN;
-    /* A second header goes on with a report, unless that one has ended without an artifact. */
+    /* A second header belongs to the open report, unless that has had its summary and so is over. */
     if (failure->state == FAILURE_NONE || failure->summarised) {
         fuzzer_open_failure(fuzzer, line, (Kind) kind, FAILURE_CONTEXT_SIZE);
         failure_set_summary(failure, summary);
@@ -95,7 +96,7 @@ static LineRole read_header(Fuzzer *fuzzer, const Line *line) {
 }
 
 LineRole libfuzzer_read_report(Fuzzer *fuzzer, const Line *line) {
-    Failure *failure = &fuzzer->failure;
+    LogFailure *failure = &fuzzer->failure;
     Span text = line->text;
 
     if (span_take(&text, "SUMMARY: ")) {

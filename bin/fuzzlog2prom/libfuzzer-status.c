@@ -28,7 +28,7 @@ static int64_t take_count_after_slash(Span *text) {
     return span_take(text, "/") ? span_take_count(text) : ABSENT;
 }
 
-LibFuzzerExtras libfuzzer_read_fields(Span fields, Status *status) {
+LibFuzzerExtras libfuzzer_read_fields(Span fields, StatusLine *status) {
     LibFuzzerExtras extras = { ABSENT, ABSENT, ABSENT, ABSENT, ABSENT };
     int64_t *gauges = status->gauges;
 

@@ -1,21 +1,21 @@
 /* libFuzzer, and so cargo-fuzz, Atheris and Jazzer: which lines are status, and of which run.
  *
  * The target writes to the same stream, and a counter cannot be taken back. So no single line starts
- * a new run, and a count that leaps or falls waits for the next to bear it out. */
+ * a new run, and a count that jumps or falls is held back until the next one confirms it. */
 #include "fuzzer.h"
 
 /* A pulse comes at each power of two, so a count can at most double from one line to the next, except
  * in a run's first two seconds, or where the pipe has dropped lines. */
-#define LEAP_MIN (INT64_C(1) << 16)
+#define JUMP_MIN (INT64_C(1) << 16)
 /* More than the fastest target makes in two seconds. */
-#define LEAP_CREDIBLE (INT64_C(1) << 26)
+#define JUMP_CREDIBLE (INT64_C(1) << 26)
 #define UPTIME_CREDIBLE (30 * DAY)
 #define JOB_SECONDS_MAX INT64_C(300)
 /* A smaller seed was chosen by a person, and may serve many runs. */
 #define RANDOM_SEED_MIN (INT64_C(1) << 21)
 
 /* Keeps a function out of the path that nearly every line takes. */
-#define SELDOM __attribute__((noinline))
+#define NOINLINE __attribute__((noinline))
 
 typedef enum Word {
     WORD_OTHER,
@@ -37,7 +37,10 @@ static bool read_word(Span text, Head *head) {
         head->word = WORD_FORK;
     else if (span_take_blanks(&text)) {
         const Span word = span_take_while(&text, is_letter);
-        head->word = span_is(word, "NEW") ? WORD_NEW : span_is(word, "INITED") ? WORD_INITED : WORD_OTHER;
+        if (span_is(word, "NEW"))
+            head->word = WORD_NEW;
+        else
+            head->word = span_is(word, "INITED") ? WORD_INITED : WORD_OTHER;
     } else
         return false;
     const bool spaced = span_take_blanks(&text);
@@ -78,18 +81,18 @@ static bool is_whole(Span fields) {
     return fields.end[-1] == '-' || fields.end[-1] == 'b';
 }
 
-SELDOM static void settle_newest(Fuzzer *fuzzer) {
+NOINLINE static void parse_newest(Fuzzer *fuzzer) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     if (log->newest.lines == 0)
         return;
-    Status status = status_new(log->newest.moment);
+    StatusLine status = status_line_new(log->newest.moment);
     (void) libfuzzer_read_fields(log->newest.fields, &status);
     status.executions = log->last;
     status.uptime = ABSENT;
     status.lines = log->newest.lines;
     status.found = log->newest.found;
     status.whole = true;
-    tally_status(&fuzzer->tally, &status);
+    totals_add_status(&fuzzer->totals, &status);
     log->newest.lines = 0;
     log->newest.found = false;
 }
@@ -99,123 +102,126 @@ static void note_count(LibFuzzerLog *log, int64_t count) {
     log->last = count;
 }
 
-static void believe(Fuzzer *fuzzer, const Status *status) {
-    tally_status(&fuzzer->tally, status);
+static void accept_status(Fuzzer *fuzzer, const StatusLine *status) {
+    totals_add_status(&fuzzer->totals, status);
     note_count(&fuzzer->parser.libfuzzer, status->executions);
 }
 
-static void end_doubt(Fuzzer *fuzzer, bool borne_out) {
-    Doubt *doubt = &fuzzer->parser.libfuzzer.doubt;
-    if (doubt->held && borne_out)
-        believe(fuzzer, &doubt->status);
-    doubt->held = false;
+static void resolve_pending(Fuzzer *fuzzer, bool confirmed) {
+    PendingStatus *pending = &fuzzer->parser.libfuzzer.pending;
+    if (pending->held && confirmed)
+        accept_status(fuzzer, &pending->status);
+    pending->held = false;
 }
 
 void libfuzzer_log_flush(Fuzzer *fuzzer, Flush why) {
-    Doubt *doubt = &fuzzer->parser.libfuzzer.doubt;
-    settle_newest(fuzzer);
-    if (why == FLUSH_END || (why == FLUSH_TICK && doubt->aged && doubt->credible))
-        end_doubt(fuzzer, doubt->credible);
-    doubt->aged |= why == FLUSH_TICK;
+    PendingStatus *pending = &fuzzer->parser.libfuzzer.pending;
+    parse_newest(fuzzer);
+    if (why == FLUSH_END || (why == FLUSH_TICK && pending->aged && pending->credible))
+        resolve_pending(fuzzer, pending->credible);
+    pending->aged |= why == FLUSH_TICK;
 }
 
-/* line starts the run, and is one that no other run would print if it is unique or the seed is. */
+/* Starts a new run at line. The run can be recognised if the log is read again, provided that no other run
+ * would print that line (unique), or that its seed is a random one. */
 static void restart(Fuzzer *fuzzer, const Line *line, bool unique) {
     const int64_t seed = fuzzer->parser.libfuzzer.seed;
     libfuzzer_log_flush(fuzzer, FLUSH_END);
-    tally_restart(&fuzzer->tally);
+    totals_restart(&fuzzer->totals);
     fuzzer->parser.libfuzzer = (LibFuzzerLog){ 0 };
     if (unique || seed >= RANDOM_SEED_MIN)
-        tally_identify(&fuzzer->tally, line, seed);
+        totals_identify(&fuzzer->totals, line, seed);
 }
 
 /* How far count is beyond twice the highest so far. */
-static int64_t leap(const Fuzzer *fuzzer, int64_t count) {
-    return count - 2 * MAX(fuzzer->tally.run[COUNTER_EXECUTIONS], fuzzer->parser.libfuzzer.last);
+static int64_t jump(const Fuzzer *fuzzer, int64_t count) {
+    return count - 2 * MAX(fuzzer->totals.run[COUNTER_EXECUTIONS], fuzzer->parser.libfuzzer.last);
 }
 
-/* Whether a leap to count could be true. The line's own mean speed, if any, implies the run's age. */
+/* Whether a jump to count could be true. The line's own mean speed, if any, implies the run's age. */
 static bool is_credible(const Fuzzer *fuzzer, int64_t count, int64_t mean_speed) {
     if (mean_speed > 0 && count / mean_speed > UPTIME_CREDIBLE / SECOND)
         return false;
-    /* A log may have gaps of any length. What a campaign records is for ever, so it takes less on trust. */
-    return leap(fuzzer, count) <= LEAP_CREDIBLE || (mean_speed > 0 && fuzzer->origin.campaign_id < 0);
+    /* A log may have gaps of any length, so a plausible speed excuses any jump. Not so in a campaign, where
+     * a false count would stay in the database. */
+    return jump(fuzzer, count) <= JUMP_CREDIBLE || (mean_speed > 0 && fuzzer->origin.campaign_id < 0);
 }
 
-/* Whether count goes on from the one in doubt, rather than from the last that was believed. */
-static bool bears_out(const LibFuzzerLog *log, int64_t count) {
-    const int64_t doubted = log->doubt.status.executions;
-    if (doubted < log->last)
-        return count > doubted && count < log->last;
-    return count > doubted || (count == doubted && log->doubt.credible);
+/* Whether count goes on from the pending count, rather than from the last accepted one. */
+static bool confirms_pending(const LibFuzzerLog *log, int64_t count) {
+    const int64_t pending_count = log->pending.status.executions;
+    if (pending_count < log->last)
+        return count > pending_count && count < log->last;
+    return count > pending_count || (count == pending_count && log->pending.credible);
 }
 
-/* Believes status, or holds it in doubt. */
-static void weigh(Fuzzer *fuzzer, const Status *status, int64_t mean_speed) {
+/* Accepts status, or makes it the pending one if its count has jumped or fallen. */
+static void accept_or_hold(Fuzzer *fuzzer, const StatusLine *status, int64_t mean_speed) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     const int64_t count = status->executions;
-    end_doubt(fuzzer, bears_out(log, count));
+    resolve_pending(fuzzer, confirms_pending(log, count));
 
-    const bool joined_midway = fuzzer->tally.identity < 0 && fuzzer->tally.run[COUNTER_EXECUTIONS] == 0;
-    const bool leapt = leap(fuzzer, count) > LEAP_MIN;
+    const bool joined_midway = fuzzer->totals.identity < 0 && fuzzer->totals.run[COUNTER_EXECUTIONS] == 0;
+    const bool jumped = jump(fuzzer, count) > JUMP_MIN;
     /* If only the last line is out of order, that was the false one. */
     const bool fell = count < MIN(log->last, log->before_last);
-    if (joined_midway || log->forked || (!leapt && !fell))
-        believe(fuzzer, status);
+    if (joined_midway || log->forked || (!jumped && !fell))
+        accept_status(fuzzer, status);
     else
-        log->doubt = (Doubt){ .held = true,
-                              .credible = leapt && is_credible(fuzzer, count, mean_speed),
-                              .status = *status };
+        log->pending = (PendingStatus){ .held = true,
+                                        .credible = jumped && is_credible(fuzzer, count, mean_speed),
+                                        .status = *status };
 }
 
-SELDOM static LineRole read_fork_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
-    const bool saw_banner = fuzzer->tally.identity >= 0;
+    const bool saw_banner = fuzzer->totals.identity >= 0;
     if (saw_banner && !log->forked)
         return LINE_FOREIGN;
 
-    Status status = status_new(line->moment);
+    StatusLine status = status_line_new(line->moment);
     const LibFuzzerExtras extras = libfuzzer_read_fields(head->fields, &status);
     status.executions = head->count;
     status.whole = extras.job >= 0;
     /* Counts come a job at a time, and job k lasts k seconds. */
     status.window = MIN(MIN(extras.job, JOB_SECONDS_MAX) * SECOND, status.uptime / 2);
 
-    settle_newest(fuzzer);
+    parse_newest(fuzzer);
     if (!saw_banner && head->count < log->last)
-        tally_restart_if_young(&fuzzer->tally, status.uptime);
+        totals_restart_if_young(&fuzzer->totals, status.uptime);
     log->nesting = NESTING_NONE;
     log->announced = false;
-    weigh(fuzzer, &status, ABSENT);
+    accept_or_hold(fuzzer, &status, ABSENT);
 
-    /* These lag behind the reports, and take a leak for a crash. */
+    /* The parent's counts lag behind the reports, and its crashes include the leaks. */
     fuzzer_count_failures(fuzzer, line, KIND_OOM, extras.ooms);
     fuzzer_count_failures(fuzzer, line, KIND_TIMEOUT, extras.timeouts);
-    fuzzer_count_failures(fuzzer, line, KIND_CRASH, extras.crashes - fuzzer->tally.run[KIND_LEAK]);
+    fuzzer_count_failures(fuzzer, line, KIND_CRASH, extras.crashes - fuzzer->totals.run[KIND_LEAK]);
     return LINE_PROGRESS;
 }
 
 /* A status line that does not simply follow on from the last. */
-SELDOM static void read_unusual_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+NOINLINE static void read_unusual_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     const bool inited = head->word == WORD_INITED, fell = head->count < log->last;
 
-    settle_newest(fuzzer);
-    /* A stream that has shown no banner, such as what grep has left of a log, will show none now. */
-    if (log->announced ? inited || fell : inited && fell && fuzzer->tally.identity < 0)
+    parse_newest(fuzzer);
+    /* A new run takes two signs. One is enough in a stream that has had no banner, such as a log that grep
+     * has filtered, because no banner will come to confirm it. */
+    if (log->announced ? inited || fell : inited && fell && fuzzer->totals.identity < 0)
         restart(fuzzer, line, false);
     else
         log->announced = inited && fell;
     if (log->announced)
         return;
 
-    Status status = status_new(line->moment);
+    StatusLine status = status_line_new(line->moment);
     const LibFuzzerExtras extras = libfuzzer_read_fields(head->fields, &status);
     status.executions = head->count;
     status.uptime = ABSENT;
     status.found = head->word == WORD_NEW;
     status.whole = is_whole(head->fields);
-    weigh(fuzzer, &status, extras.mean_speed);
+    accept_or_hold(fuzzer, &status, extras.mean_speed);
 }
 
 static inline LineRole read_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
@@ -225,21 +231,21 @@ static inline LineRole read_status(Fuzzer *fuzzer, const Line *line, const Head 
     if (log->forked || log->nesting != NESTING_NONE)
         return LINE_PROGRESS;
     if (head->word == WORD_INITED || log->last == 0 || head->count < log->last ||
-        leap(fuzzer, head->count) > LEAP_MIN || log->announced || log->doubt.held ||
+        jump(fuzzer, head->count) > JUMP_MIN || log->announced || log->pending.held ||
         !is_whole(head->fields)) {
         read_unusual_status(fuzzer, line, head);
         return LINE_PROGRESS;
     }
 
     if (line->moment.time != log->newest.moment.time || line->moment.timing != log->newest.moment.timing)
-        settle_newest(fuzzer);
+        parse_newest(fuzzer);
     note_count(log, head->count);
     log->newest.lines++;
     log->newest.fields = head->fields;
     log->newest.moment = line->moment;
     log->newest.found |= head->word == WORD_NEW;
     if (line->transient)
-        settle_newest(fuzzer);
+        parse_newest(fuzzer);
     return LINE_PROGRESS;
 }
 
@@ -261,7 +267,7 @@ static LineRole read_info(Fuzzer *fuzzer, const Line *line, Span text) {
             restart(fuzzer, line, false);
         log->forked |= log->last == 0;
     } else if (span_starts(text, "log from the inner process:")) {
-        if (log->forked || fuzzer->tally.uptime >= 0)
+        if (log->forked || fuzzer->totals.uptime >= 0)
             log->nesting = NESTING_ANNOUNCED;
     } else if (span_starts(text, "exiting: "))
         log->nesting = NESTING_NONE;
@@ -275,10 +281,10 @@ static void read_final_count(Fuzzer *fuzzer, const Line *line, int64_t count) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     if (count <= 0 || count < log->last || log->nesting != NESTING_NONE)
         return;
-    Status status = status_new((Moment){ line->moment.time, TIMING_NONE });
+    StatusLine status = status_line_new((Moment){ line->moment.time, TIMING_NONE });
     status.executions = count;
-    settle_newest(fuzzer);
-    weigh(fuzzer, &status, ABSENT);
+    parse_newest(fuzzer);
+    accept_or_hold(fuzzer, &status, ABSENT);
 }
 
 /* text is what follows "stat::". */
@@ -288,12 +294,12 @@ static void read_final_statistic(Fuzzer *fuzzer, const Line *line, Span text) {
 
     const int64_t rss = count_scale(span_count_after(text, "peak_rss_mb:"), MIB);
     if (rss > 0 && !log->forked && log->nesting == NESTING_NONE) {
-        settle_newest(fuzzer);
-        fuzzer->tally.shown.gauges[GAUGE_PEAK_RSS] = rss;
+        parse_newest(fuzzer);
+        fuzzer->totals.shown.gauges[GAUGE_PEAK_RSS] = rss;
     }
 }
 
-SELDOM static LineRole read_other(Fuzzer *fuzzer, const Line *line) {
+NOINLINE static LineRole read_other(Fuzzer *fuzzer, const Line *line) {
     Span text = line->text;
     Head head;
 

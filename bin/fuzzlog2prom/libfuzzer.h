@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine.h"
-#include "tally.h"
+#include "totals.h"
 
 /* Under -fork, the parent prints the whole log of a child that failed. */
 typedef enum Nesting {
@@ -12,25 +12,26 @@ typedef enum Nesting {
     NESTING_STARTED, /* the child's banner has passed */
 } Nesting;
 
-/* A count that has leapt or fallen, and may be the target's imitation. */
-typedef struct Doubt {
+/* A status line whose count has jumped or fallen. The target may have printed it, so it is held back. */
+typedef struct PendingStatus {
     bool held;
     bool credible; /* good enough if nothing contradicts it */
-    bool aged;
-    Status status;
-} Doubt;
+    bool aged;     /* it has been held for a tick */
+    StatusLine status;
+} PendingStatus;
 
 /* Start it as { 0 }. */
 typedef struct LibFuzzerLog {
-    int64_t last, before_last; /* the counts on the last two status lines that were believed */
+    int64_t last, before_last; /* the counts on the last two status lines that were accepted */
     int64_t seed;
     bool announced; /* there has been one sign of a new run; it takes two */
     bool forked;
     bool dump_follows; /* the next line spells the failing input */
     Nesting nesting;
-    Doubt doubt;
+    PendingStatus pending;
 
-    /* The newest of a series of plain status lines. Only its fields matter, so they wait. */
+    /* The newest of a series of ordinary status lines. Each replaces the figures of the one before, so for
+     * speed only the last has its fields parsed. */
     struct {
         int64_t lines;
         Span fields;
@@ -50,6 +51,6 @@ typedef struct LibFuzzerExtras {
 bool libfuzzer_is_field(Span text);
 
 /* Reads "cov: 5 ft: 7 ..." by key, up to where the mutations and their dictionary words begin. */
-LibFuzzerExtras libfuzzer_read_fields(Span fields, Status *status);
+LibFuzzerExtras libfuzzer_read_fields(Span fields, StatusLine *status);
 
 LineRole libfuzzer_read_report(Fuzzer *fuzzer, const Line *line);

@@ -3,29 +3,29 @@
 #include "base/text.h"
 #include "export.h"
 
-static Fuzzer *the_fuzzer(LogReader *reader) {
-    const Span nobody = span_of("", 0);
-    return reader->only = roster_get(&reader->roster, nobody, nobody);
+static Fuzzer *only_fuzzer(LogReader *reader) {
+    const Span no_name = span_of("", 0);
+    return reader->only = fuzzer_set_get(&reader->fuzzers, no_name, no_name);
 }
 
 Fuzzer *marks_set_origin(LogReader *reader, const EventOrigin *origin) {
-    Fuzzer *fuzzer = the_fuzzer(reader);
+    Fuzzer *fuzzer = only_fuzzer(reader);
     str_replace(&reader->marked_target, xstrdup(origin->target));
-    reader->roster.target = reader->marked_target;
+    reader->fuzzers.target = reader->marked_target;
     fuzzer->origin = (EventOrigin){ reader->marked_target, origin->campaign_id, origin->attempt };
     return fuzzer;
 }
 
 static void end_attempt(Fuzzer *fuzzer) {
     fuzzer_flush(fuzzer, FLUSH_END);
-    fuzzer->tally.shown.gauges[GAUGE_RATE] = ABSENT;
-    fuzzer->tally.rate = (Rate){ 0 };
+    fuzzer->totals.shown.gauges[GAUGE_RATE] = ABSENT;
+    fuzzer->totals.rate = (Rate){ 0 };
 }
 
-/* Closes what went before, if the mark is of another attempt. A reader that has lost its state takes
- * the lines before its first mark for that attempt's, unless the mark starts it. */
+/* Ends the current attempt if the mark belongs to another one. A reader that has lost its state has no
+ * current attempt: the lines that it has read count for the mark's attempt, unless the mark starts that. */
 static void leave_attempt(LogReader *reader, const EventOrigin *next, bool starts) {
-    Fuzzer *fuzzer = the_fuzzer(reader);
+    Fuzzer *fuzzer = only_fuzzer(reader);
     const EventOrigin *last = &fuzzer->origin;
     const bool same_campaign = last->campaign_id == next->campaign_id && streq(last->target, next->target);
     if (last->campaign_id < 0 ? !starts : same_campaign && last->attempt == next->attempt)
@@ -36,12 +36,12 @@ static void leave_attempt(LogReader *reader, const EventOrigin *next, bool start
         export_status_event(fuzzer, reader->now.time);
     if (same_campaign) {
         fuzzer_restart(fuzzer);
-        /* No attempt is read twice, even if it starts just as another did. */
-        memcpy(fuzzer->tally.before, fuzzer->tally.shown.counters, sizeof fuzzer->tally.before);
-        fuzzer->tally.before[COUNTER_EXECUTIONS] = MAX(fuzzer->tally.before[COUNTER_EXECUTIONS], 0);
-        fuzzer->tally.known_count = 0;
+        /* Forget the known runs: a new attempt is never a log read again, even if it starts like the last. */
+        memcpy(fuzzer->totals.before, fuzzer->totals.shown.counters, sizeof fuzzer->totals.before);
+        fuzzer->totals.before[COUNTER_EXECUTIONS] = MAX(fuzzer->totals.before[COUNTER_EXECUTIONS], 0);
+        fuzzer->totals.known_count = 0;
     } else
-        roster_clear(&reader->roster);
+        fuzzer_set_clear(&reader->fuzzers);
 }
 
 void marks_read(LogReader *reader, Span text) {
@@ -55,10 +55,10 @@ void marks_read(LogReader *reader, Span text) {
     if (!starts && !ends && !streq(name, "clock"))
         return;
 
-    fuzzer_flush(the_fuzzer(reader), FLUSH_READ);
+    fuzzer_flush(only_fuzzer(reader), FLUSH_READ);
     leave_attempt(reader, &origin, starts);
     Fuzzer *fuzzer = marks_set_origin(reader, &origin);
-    tally_assume_before(&fuzzer->tally, json_get_count(mark, "executions_before"));
+    totals_assume_before(&fuzzer->totals, json_get_count(mark, "executions_before"));
     reader->now = (Moment){ time, TIMING_EXACT };
     reader->marked = true;
 

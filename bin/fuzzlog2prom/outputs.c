@@ -40,7 +40,7 @@ static int replace_regular(const char *path, const char *contents) {
 }
 
 /* Takes contents. Returns whether it tried to write. */
-static bool keep_file(KeptFile *file, char *contents, bool refresh) {
+static bool update_file(OutputFile *file, char *contents, bool refresh) {
     const bool due = refresh || file->error < 0 || !file->contents || !streq(file->contents, contents);
     str_replace(&file->contents, contents);
     if (!due)
@@ -78,38 +78,39 @@ static bool write_events(Outputs *outputs, LogReader *reader) {
     return any;
 }
 
-static bool keep_state(Outputs *outputs, const LogReader *reader) {
-    return outputs->state.path && keep_file(&outputs->state, log_state_save(reader), false);
+static bool save_state(Outputs *outputs, const LogReader *reader) {
+    return outputs->state.path && update_file(&outputs->state, log_state_save(reader), false);
 }
 
 void outputs_pass(Outputs *outputs, LogReader *reader, const char *data, size_t size) {
     if (outputs->options->tee)
         write_stdout(outputs, data, size);
-    /* The end of an attempt cannot be read again, so it does not wait for the state to be written. */
+    /* Events go out before the state is saved: the input that ended an attempt cannot be read again, so a
+     * kill in between must not lose its event. */
     if (write_events(outputs, reader))
-        (void) keep_state(outputs, reader);
+        (void) save_state(outputs, reader);
 }
 
 static char *format_metrics(const Options *options, const LogReader *reader) {
     Buffer text = { 0 };
-    export_metrics(&reader->roster, options->prefix, &options->labels, &text);
+    export_metrics(&reader->fuzzers, options->prefix, &options->labels, &text);
     return buffer_take(&text);
 }
 
-/* Returns whether there was anything new. The state goes first, so that it never holds less than
- * has been shown. */
+/* Returns whether there was anything new. The state is saved first, so that no counter falls after
+ * a restart. */
 static bool publish(Outputs *outputs, LogReader *reader, bool refresh) {
     const Options *options = outputs->options;
-    bool news = keep_state(outputs, reader);
-    /* Other failures of the state will not pass, and must not cost the metrics for good. */
+    bool changed = save_state(outputs, reader);
+    /* On a full disk the metrics wait for the state. Any other error may be permanent, so they go ahead. */
     const bool state_lags = outputs->state.error == -ENOSPC || outputs->state.error == -EDQUOT;
 
     if (outputs->metrics.path && !state_lags && (reader->marked || !options->marks))
-        news |= keep_file(&outputs->metrics, format_metrics(options, reader), refresh);
-    for (size_t i = 0; i < reader->roster.count; i++)
-        if (reader->roster.fuzzers[i]->origin.campaign_id >= 0 || !options->marks)
-            export_status_event(reader->roster.fuzzers[i], time_now());
-    return write_events(outputs, reader) || news;
+        changed |= update_file(&outputs->metrics, format_metrics(options, reader), refresh);
+    for (size_t i = 0; i < reader->fuzzers.count; i++)
+        if (reader->fuzzers.items[i]->origin.campaign_id >= 0 || !options->marks)
+            export_status_event(reader->fuzzers.items[i], time_now());
+    return write_events(outputs, reader) || changed;
 }
 
 void outputs_publish(Outputs *outputs, LogReader *reader, int64_t now) {
@@ -117,7 +118,7 @@ void outputs_publish(Outputs *outputs, LogReader *reader, int64_t now) {
     if (since >= PUBLISH_INTERVAL && publish(outputs, reader, since >= HEARTBEAT))
         outputs->published = now;
     if (outputs->live_line) {
-        AUTO_FREE char *line = progress_format(&reader->roster);
+        AUTO_FREE char *line = progress_format(&reader->fuzzers);
         cli_progress(line);
     }
 }

@@ -4,19 +4,19 @@
 #include "options.h"
 #include "reader.h"
 
-/* Unchanged metrics are written again after this long, so that their file's age tells whether we live. */
+/* Unchanged metrics are written again after this long, so that an old file means a dead program. */
 #define HEARTBEAT (10 * SECOND)
 
 /* A file that is replaced whole. */
-typedef struct KeptFile {
+typedef struct OutputFile {
     const char *path; /* NULL if not wanted */
     char *contents;   /* as last written */
     int error;        /* of the last write */
-} KeptFile;
+} OutputFile;
 
 typedef struct Outputs {
     const Options *options;
-    KeptFile metrics, state;
+    OutputFile metrics, state;
     int stdout_error;
     bool live_line;
     int64_t published; /* monotonic */

@@ -12,11 +12,11 @@ static void describe(Buffer *line, int64_t count, const char *unit) {
         buffer_printf(line, "%s%s%s", line->size > 0 ? ", " : "", format_count(count).text, unit);
 }
 
-char *progress_format(const Roster *roster) {
+char *progress_format(const FuzzerSet *fuzzers) {
     int64_t targets = 0, executions = ABSENT, rate = ABSENT, edges = ABSENT, inputs = ABSENT, failures = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        const Figures *figures = &roster->fuzzers[i]->tally.shown;
-        targets += roster->fuzzers[i]->engine != NULL;
+    for (size_t i = 0; i < fuzzers->count; i++) {
+        const Figures *figures = &fuzzers->items[i]->totals.shown;
+        targets += fuzzers->items[i]->engine != NULL;
         add_known(&executions, figures->counters[COUNTER_EXECUTIONS]);
         add_known(&rate, figures->gauges[GAUGE_RATE]);
         add_known(&edges, figures->gauges[GAUGE_EDGES]);
@@ -31,18 +31,19 @@ char *progress_format(const Roster *roster) {
     describe(&line, rate >= 0 ? (rate + RATE_UNIT / 2) / RATE_UNIT : ABSENT, "/s");
     describe(&line, edges, " edges");
     describe(&line, inputs, " inputs");
-    describe(&line, failures > 0 ? failures : ABSENT, failures == 1 ? " failure" : " failures");
+    if (failures > 0)
+        describe(&line, failures, failures == 1 ? " failure" : " failures");
     if (line.size == 0)
         buffer_puts(&line, "waiting for a status line");
     return buffer_take(&line);
 }
 
-bool progress_warn_if_none(const Roster *roster, const Tail *tail, bool ended) {
+bool progress_warn_if_none(const FuzzerSet *fuzzers, const Tail *tail, bool ended) {
     const LogEngine *engine = NULL;
-    for (size_t i = 0; i < roster->count; i++) {
-        if (roster->fuzzers[i]->tally.shown.gauges[GAUGE_LAST_STATUS] >= 0)
+    for (size_t i = 0; i < fuzzers->count; i++) {
+        if (fuzzers->items[i]->totals.shown.gauges[GAUGE_LAST_STATUS] >= 0)
             return false;
-        engine = engine ? engine : roster->fuzzers[i]->engine;
+        engine = engine ? engine : fuzzers->items[i]->engine;
     }
 
     const char *advice = engine ? engine->advice : NULL;

@@ -6,54 +6,54 @@
 void log_reader_init(LogReader *reader, const LogOptions *options) {
     *reader = (LogReader){
         .options = *options,
-        .roster = { .target = options->target, .events = options->events ? &reader->events : NULL },
+        .fuzzers = { .target = options->target, .events = options->events ? &reader->events : NULL },
         .prefixes = options->marks ? 0 : PREFIXES_ALL,
     };
 }
 
 void log_reader_done(LogReader *reader) {
-    roster_clear(&reader->roster);
+    fuzzer_set_clear(&reader->fuzzers);
     buffer_done(&reader->events);
-    lines_done(&reader->lines);
+    line_buffer_done(&reader->lines);
     for (size_t i = 0; i < ARRAY_SIZE(reader->docker_streams); i++)
-        lines_done(&reader->docker_streams[i]);
+        line_buffer_done(&reader->docker_streams[i]);
     buffer_done(&reader->scratch);
     free(reader->marked_target);
 }
 
 static void flush_all(LogReader *reader, Flush why) {
-    for (size_t i = 0; i < reader->roster.count; i++)
-        fuzzer_flush(reader->roster.fuzzers[i], why);
+    for (size_t i = 0; i < reader->fuzzers.count; i++)
+        fuzzer_flush(reader->fuzzers.items[i], why);
 }
 
 static void fix_prefixes(LogReader *reader, unsigned found) {
     reader->prefixes = found;
     if (found & PREFIXES_NAMING)
-        roster_drop_unnamed(&reader->roster);
+        fuzzer_set_drop_unnamed(&reader->fuzzers);
 }
 
-/* Hands a line to its writer. wrapper is PREFIX_JSON_FILE, if it came out of that, or else 0. */
+/* Hands a line to its fuzzer. wrapper is PREFIX_JSON_FILE, if it came out of that, or else 0. */
 static void route_line(LogReader *reader, Line *line, unsigned wrapper) {
     const bool fixed = reader->prefixes != PREFIXES_ALL;
     const Prefixes prefixes = prefixes_take(line, reader->prefixes, &reader->dates);
     if (fixed && (reader->prefixes & PREFIXES_NAMING) && span_is_empty(prefixes.key))
-        return; /* the pipe's own remark */
+        return; /* a message of docker or kubectl itself */
     line->text = terminal_trim(line->text);
 
-    Fuzzer *fuzzer = roster_get(&reader->roster, prefixes.key, prefixes.name);
+    Fuzzer *fuzzer = fuzzer_set_get(&reader->fuzzers, prefixes.key, prefixes.name);
     if (!fuzzer)
         return;
     const bool had_engine = fuzzer->engine;
-    if (fuzzer_read(fuzzer, line) && fuzzer->certain && !fixed)
+    if (fuzzer_read(fuzzer, line) && fuzzer->engine_is_certain && !fixed)
         fix_prefixes(reader, prefixes.found | wrapper);
     if (!had_engine && fuzzer->engine)
-        roster_assign_targets(&reader->roster);
+        fuzzer_set_assign_targets(&reader->fuzzers);
     if (reader->prefixes == 0)
         reader->only = fuzzer;
 }
 
-static void read_docker_text(LogReader *reader, Lines *stream, Span input, Moment moment) {
-    for (Span text; (text = lines_next(stream, &input)).at;) {
+static void read_docker_text(LogReader *reader, LineBuffer *stream, Span input, Moment moment) {
+    for (Span text; (text = line_buffer_next(stream, &input)).at;) {
         Line line = { terminal_trim(terminal_strip_escapes(text, &reader->scratch)), moment,
                       .transient = true };
         route_line(reader, &line, PREFIX_JSON_FILE);
@@ -82,13 +82,13 @@ void log_reader_feed(LogReader *reader, const char *data, size_t size, int64_t n
     if (!reader->marked)
         reader->now = (Moment){ now, reader->options.recorded ? TIMING_NONE : TIMING_ARRIVAL };
 
-    for (Span text; (text = lines_next(&reader->lines, &input)).at;) {
+    for (Span text; (text = line_buffer_next(&reader->lines, &input)).at;) {
         if (reader->options.marks && !span_is_empty(text) && *text.at == EVENT_MARK) {
             marks_read(reader, terminal_trim((Span){ text.at + 1, text.end }));
             continue;
         }
 
-        bool transient = lines_own_last(&reader->lines);
+        bool transient = line_buffer_owns_last(&reader->lines);
         if ((has_escapes || transient) && terminal_has_escapes(text)) {
             text = terminal_strip_escapes(text, &reader->scratch);
             transient = true;
@@ -109,10 +109,10 @@ void log_reader_tick(LogReader *reader) {
 }
 
 void log_reader_finish(LogReader *reader, bool end_of_input) {
-    if (end_of_input && lines_hold_unfinished(&reader->lines))
+    if (end_of_input && line_buffer_has_unfinished(&reader->lines))
         log_reader_feed(reader, "\n", 1, reader->now.time);
     for (size_t i = 0; end_of_input && i < ARRAY_SIZE(reader->docker_streams); i++)
-        if (lines_hold_unfinished(&reader->docker_streams[i]))
+        if (line_buffer_has_unfinished(&reader->docker_streams[i]))
             read_docker_text(reader, &reader->docker_streams[i], span_of("\n", 1), reader->now);
     flush_all(reader, FLUSH_END);
 }

@@ -4,9 +4,9 @@
  * no counter falls, and where the reads were split changes nothing but the times of unstamped lines. */
 #pragma once
 
-#include "lines.h"
+#include "fuzzer-set.h"
+#include "line-buffer.h"
 #include "lines/prefix.h"
-#include "roster.h"
 
 typedef struct LogOptions {
     const char *target; /* borrowed; may be NULL */
@@ -17,17 +17,18 @@ typedef struct LogOptions {
 
 typedef struct LogReader {
     LogOptions options;
-    Roster roster;
+    FuzzerSet fuzzers;
     Buffer events; /* JSON lines, for the caller to write and clear after each call */
 
     Moment now;
-    Lines lines;
-    Lines docker_streams[2]; /* json-file has stdout and stderr in turn, and long lines in pieces */
+    LineBuffer lines;
+    LineBuffer docker_streams[2]; /* json-file has stdout and stderr interleaved, and long lines in pieces */
     Buffer scratch;
     DateCache dates;
-    /* Any prefix may be there until an engine's line shows which are. Then the others are the target's. */
+    /* The kinds of prefix to strip: all, until an engine's line shows which the stream has. From then on,
+     * text that looks like another kind is the target's own output. */
     unsigned prefixes;
-    Fuzzer *only; /* the one writer, once it is known that no prefix names any */
+    Fuzzer *only; /* the one fuzzer, once it is known that no prefix names any */
 
     bool marked; /* a mark has come */
     char *marked_target;
@@ -39,8 +40,8 @@ void log_reader_done(LogReader *reader);
 
 void log_reader_feed(LogReader *reader, const char *data, size_t size, int64_t now);
 
-/* Lets go of what has waited for further lines. It takes two ticks, about half a second apart. */
+/* Passes on what was held back for further lines. That takes two calls, about half a second apart. */
 void log_reader_tick(LogReader *reader);
 
-/* Lets go of everything. A last line without a newline counts only at the true end of the input. */
+/* Passes on all that was held back. A last line without a newline counts only if end_of_input is set. */
 void log_reader_finish(LogReader *reader, bool end_of_input);

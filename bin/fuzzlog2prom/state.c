@@ -12,15 +12,15 @@ static const struct {
     size_t offset, count;
     int64_t min, max;
 } fields[] = {
-    { "failures", offsetof(Fuzzer, tally.shown.counters), KIND_COUNT, 0, COUNT_MAX },
-    { "executions", offsetof(Fuzzer, tally.shown.counters[COUNTER_EXECUTIONS]), 1, ABSENT, COUNT_MAX },
+    { "failures", offsetof(Fuzzer, totals.shown.counters), KIND_COUNT, 0, COUNT_MAX },
+    { "executions", offsetof(Fuzzer, totals.shown.counters[COUNTER_EXECUTIONS]), 1, ABSENT, COUNT_MAX },
     { "unparsed", offsetof(Fuzzer, unparsed), 1, 0, COUNT_MAX },
-    { "gauges", offsetof(Fuzzer, tally.shown.gauges), GAUGE_COUNT, ABSENT, INT64_MAX / 2 },
-    { "before", offsetof(Fuzzer, tally.before), COUNTER_COUNT, 0, COUNT_MAX },
-    { "run", offsetof(Fuzzer, tally.run), COUNTER_COUNT, 0, COUNT_MAX },
-    { "identity", offsetof(Fuzzer, tally.identity), 1, ABSENT, INT64_MAX },
-    { "progress", offsetof(Fuzzer, tally.progress), 1, ABSENT, COUNT_MAX },
-    { "uptime", offsetof(Fuzzer, tally.uptime), 1, ABSENT, INT64_MAX / 2 },
+    { "gauges", offsetof(Fuzzer, totals.shown.gauges), GAUGE_COUNT, ABSENT, INT64_MAX / 2 },
+    { "before", offsetof(Fuzzer, totals.before), COUNTER_COUNT, 0, COUNT_MAX },
+    { "run", offsetof(Fuzzer, totals.run), COUNTER_COUNT, 0, COUNT_MAX },
+    { "identity", offsetof(Fuzzer, totals.identity), 1, ABSENT, INT64_MAX },
+    { "progress", offsetof(Fuzzer, totals.progress), 1, ABSENT, COUNT_MAX },
+    { "uptime", offsetof(Fuzzer, totals.uptime), 1, ABSENT, INT64_MAX / 2 },
     { "failure_time", offsetof(Fuzzer, failure_time), 1, 0, INT64_MAX / 2 },
     { "last_count", offsetof(Fuzzer, parser.libfuzzer.last), 1, 0, COUNT_MAX },
     { "start_time", offsetof(Fuzzer, parser.stats.started), 1, ABSENT, COUNT_MAX },
@@ -46,7 +46,7 @@ static bool numbers_load(const json_t *array, int64_t *numbers, size_t count, in
 
 static json_t *fuzzer_save(const Fuzzer *fuzzer) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
-    json_t *saved = must_have(json_pack("{s:b}", "certain", fuzzer->certain));
+    json_t *saved = must_have(json_pack("{s:b}", "certain", fuzzer->engine_is_certain));
     json_put_text(saved, "key", fuzzer->key);
     json_put_text(saved, "name", fuzzer->name);
     json_put_text(saved, "engine", fuzzer->engine ? fuzzer->engine->name : NULL);
@@ -60,8 +60,8 @@ static json_t *fuzzer_save(const Fuzzer *fuzzer) {
     }
 
     json_t *runs = must_have(json_array());
-    for (size_t i = 0; i < fuzzer->tally.known_count; i++) {
-        const KnownRun *run = &fuzzer->tally.known[i];
+    for (size_t i = 0; i < fuzzer->totals.known_count; i++) {
+        const KnownRun *run = &fuzzer->totals.known[i];
         (void) json_array_append_new(runs, json_pack("{s:I,s:o}", "identity", (json_int_t) run->identity,
                                                      "before", numbers_save(run->before, COUNTER_COUNT)));
     }
@@ -73,13 +73,13 @@ char *log_state_save(const LogReader *reader) {
     json_t *fuzzers = must_have(json_array());
     AUTO_JSON json_t *state = must_have(json_pack("{s:s,s:b,s:o}", "format", STATE_FORMAT, "marks",
                                                   reader->options.marks, "fuzzers", fuzzers));
-    json_put_text(state, "target", reader->roster.target);
+    json_put_text(state, "target", reader->fuzzers.target);
     if (reader->only) {
         json_put_count(state, "campaign_id", reader->only->origin.campaign_id);
         json_put_count(state, "attempt", reader->only->origin.attempt);
     }
-    for (size_t i = 0; i < reader->roster.count; i++) {
-        const Fuzzer *fuzzer = reader->roster.fuzzers[i];
+    for (size_t i = 0; i < reader->fuzzers.count; i++) {
+        const Fuzzer *fuzzer = reader->fuzzers.items[i];
         if (fuzzer->engine || fuzzer->origin.campaign_id >= 0)
             (void) json_array_append_new(fuzzers, fuzzer_save(fuzzer));
     }
@@ -87,12 +87,12 @@ char *log_state_save(const LogReader *reader) {
     return xasprintf("%s\n", line);
 }
 
-static bool runs_load(Tally *tally, const json_t *runs) {
-    tally->known_count = MIN(json_array_size(runs), KNOWN_RUNS_MAX);
-    for (size_t i = 0; i < tally->known_count; i++) {
+static bool runs_load(Totals *totals, const json_t *runs) {
+    totals->known_count = MIN(json_array_size(runs), KNOWN_RUNS_MAX);
+    for (size_t i = 0; i < totals->known_count; i++) {
         const json_t *run = json_array_get(runs, i);
-        tally->known[i].identity = json_get_count(run, "identity");
-        if (!numbers_load(json_object_get(run, "before"), tally->known[i].before, COUNTER_COUNT, 0,
+        totals->known[i].identity = json_get_count(run, "identity");
+        if (!numbers_load(json_object_get(run, "before"), totals->known[i].before, COUNTER_COUNT, 0,
                           COUNT_MAX))
             return false;
     }
@@ -104,12 +104,12 @@ static bool fuzzer_load(LogReader *reader, const json_t *saved) {
     if (!key || (key[0] != '\0' && (!name || reader->options.marks)))
         return false;
     name = name ? name : "";
-    Fuzzer *fuzzer = roster_get(&reader->roster, span_of(key, strlen(key)), span_of(name, strlen(name)));
+    Fuzzer *fuzzer = fuzzer_set_get(&reader->fuzzers, span_of(key, strlen(key)), span_of(name, strlen(name)));
     if (!fuzzer)
         return false;
 
     fuzzer->engine = log_engine_find(json_get_text(saved, "engine"));
-    fuzzer->certain = fuzzer->engine && json_is_true(json_object_get(saved, "certain"));
+    fuzzer->engine_is_certain = fuzzer->engine && json_is_true(json_object_get(saved, "certain"));
     fuzzer->parser.libfuzzer.forked = json_get_count(saved, "forked") > 0;
     fuzzer->parser.libfuzzer.nesting =
         (Nesting) MIN(MAX(json_get_count(saved, "nesting"), 0), NESTING_STARTED);
@@ -124,7 +124,7 @@ static bool fuzzer_load(LogReader *reader, const json_t *saved) {
                           fields[i].max))
             return false;
     }
-    return runs_load(&fuzzer->tally, json_object_get(saved, "runs"));
+    return runs_load(&fuzzer->totals, json_object_get(saved, "runs"));
 }
 
 static bool is_for_target(const char *saved, const char *target) {
@@ -150,10 +150,10 @@ int log_state_load(LogReader *reader, const char *data, size_t size, Error *erro
 
     for (size_t i = 0; i < json_array_size(fuzzers); i++)
         if (!fuzzer_load(reader, json_array_get(fuzzers, i))) {
-            roster_clear(&reader->roster);
+            fuzzer_set_clear(&reader->fuzzers);
             return error_set(error, -EINVAL, "it is damaged");
         }
-    roster_assign_targets(&reader->roster);
+    fuzzer_set_assign_targets(&reader->fuzzers);
     if (reader->options.marks && origin.target && origin.campaign_id >= 0)
         (void) marks_set_origin(reader, &origin);
     return 0;

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "reader.h"
 
-/* ROSTER_MAX fuzzers with KNOWN_RUNS_MAX runs each take less. */
+/* FUZZERS_MAX fuzzers with KNOWN_RUNS_MAX runs each take less. */
 enum {
     LOG_STATE_SIZE_MAX = 4 * 1024 * 1024
 };

@@ -19,7 +19,7 @@ typedef enum Meaning {
 static const struct {
     Meaning meaning;
     const char *names[3];
-} vocabulary[] = {
+} field_names[] = {
     { MEANS_START_TIME, { "start_time" } },
     { MEANS_TIME, { "last_update", "unix_time" } },
     { MEANS_UPTIME, { "run_time", "relative_time" } },
@@ -34,10 +34,10 @@ static const struct {
 };
 
 static Meaning meaning_of(Span name) {
-    for (size_t i = 0; i < ARRAY_SIZE(vocabulary); i++)
-        for (size_t j = 0; j < ARRAY_SIZE(vocabulary[i].names) && vocabulary[i].names[j]; j++)
-            if (span_is(name, vocabulary[i].names[j]))
-                return vocabulary[i].meaning;
+    for (size_t i = 0; i < ARRAY_SIZE(field_names); i++)
+        for (size_t j = 0; j < ARRAY_SIZE(field_names[i].names) && field_names[i].names[j]; j++)
+            if (span_is(name, field_names[i].names[j]))
+                return field_names[i].meaning;
     return MEANS_NOTHING;
 }
 
@@ -58,7 +58,7 @@ static int64_t unless_zero(int64_t value) {
     return value > 0 ? value : ABSENT;
 }
 
-static void read_value(Fuzzer *fuzzer, const Line *line, Meaning meaning, Span text, Status *status) {
+static void read_value(Fuzzer *fuzzer, const Line *line, Meaning meaning, Span text, StatusLine *status) {
     Span digits = text;
     const int64_t value = span_take_count(&digits);
 
@@ -99,13 +99,13 @@ static void read_value(Fuzzer *fuzzer, const Line *line, Meaning meaning, Span t
 }
 
 /* A resumed AFL++ is another process, but its count and its clock go on. */
-static void restart_unless_resumed(Fuzzer *fuzzer, Status *status) {
+static void restart_unless_resumed(Fuzzer *fuzzer, StatusLine *status) {
     StatsLog *log = &fuzzer->parser.stats;
-    Tally *tally = &fuzzer->tally;
+    Totals *totals = &fuzzer->totals;
     status->uptime = log->uptime;
     if (log->other_process &&
-        (status->executions < tally->run[COUNTER_EXECUTIONS] || status->uptime < tally->uptime))
-        tally_restart(tally);
+        (status->executions < totals->run[COUNTER_EXECUTIONS] || status->uptime < totals->uptime))
+        totals_restart(totals);
     log->other_process = false;
 }
 
@@ -125,7 +125,8 @@ LineRole stats_read_pair(Fuzzer *fuzzer, const Line *line) {
     }
 
     /* The file says when it was written, which may be long before it was read. */
-    Status status = status_new(log->updated > 0 ? (Moment){ log->updated, TIMING_SECONDS } : line->moment);
+    StatusLine status =
+        status_line_new(log->updated > 0 ? (Moment){ log->updated, TIMING_SECONDS } : line->moment);
     read_value(fuzzer, line, meaning, text, &status);
     if (meaning == MEANS_TIME)
         log->updated = status.moment.time;
@@ -134,12 +135,12 @@ LineRole stats_read_pair(Fuzzer *fuzzer, const Line *line) {
     else {
         if (status.executions >= 0)
             restart_unless_resumed(fuzzer, &status);
-        tally_status(&fuzzer->tally, &status);
+        totals_add_status(&fuzzer->totals, &status);
     }
     return LINE_PROGRESS;
 }
 
-static LineRole read_header(Fuzzer *fuzzer, Span text, const char *telltale) {
+static LineRole read_header(Fuzzer *fuzzer, Span text, const char *key_column) {
     StatsLog header = { 0 };
     bool ours = false;
     do {
@@ -148,13 +149,13 @@ static LineRole read_header(Fuzzer *fuzzer, Span text, const char *telltale) {
         /* In plot_data this is the current speed. In fuzzer_stats it is the mean of the whole run. */
         header.columns[header.column_count++] =
             (unsigned char) (span_is(name, "execs_per_sec") ? MEANS_RECENT_RATE : meaning_of(name));
-        ours |= span_is(name, telltale);
+        ours |= span_is(name, key_column);
     } while (header.column_count < STATS_COLUMNS_MAX && span_take(&text, ","));
     if (!ours || header.column_count < 2)
         return LINE_FOREIGN;
 
     fuzzer->parser.stats = header;
-    tally_restart(&fuzzer->tally);
+    totals_restart(&fuzzer->totals);
     return LINE_PROGRESS;
 }
 
@@ -175,23 +176,23 @@ static bool split_row(Span text, size_t count, Span cells[STATS_COLUMNS_MAX]) {
     return count > 0;
 }
 
-LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *telltale) {
+LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *key_column) {
     const StatsLog *log = &fuzzer->parser.stats;
     Span text = line->text, cells[STATS_COLUMNS_MAX];
     if (span_take(&text, "# "))
-        return read_header(fuzzer, text, telltale);
+        return read_header(fuzzer, text, key_column);
     const size_t count = log->column_count;
     if (!split_row(text, count, cells))
         return LINE_FOREIGN;
 
-    tally_identify(&fuzzer->tally, line, 0);
-    Status status = status_new(line->moment);
+    totals_identify(&fuzzer->totals, line, 0);
+    StatusLine status = status_line_new(line->moment);
     for (size_t i = 0; i < count; i++)
         read_value(fuzzer, line, log->columns[i], cells[i], &status);
     status.progress = status.gauges[GAUGE_CORPUS_INPUTS];
     /* The speed in a row is smoothed, so it serves only until there are two counts to subtract. */
-    if (status.executions >= 0 && fuzzer->tally.run[COUNTER_EXECUTIONS] > 0)
+    if (status.executions >= 0 && fuzzer->totals.run[COUNTER_EXECUTIONS] > 0)
         status.gauges[GAUGE_RATE] = ABSENT;
-    tally_status(&fuzzer->tally, &status);
+    totals_add_status(&fuzzer->totals, &status);
     return LINE_PROGRESS;
 }

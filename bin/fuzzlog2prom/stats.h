@@ -19,5 +19,5 @@ typedef struct StatsLog {
 /* Reads "key : value". */
 LineRole stats_read_pair(Fuzzer *fuzzer, const Line *line);
 
-/* Reads a row, or a header that has the column by which this engine's tables are known. */
-LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *telltale);
+/* Reads a row, or a header that has key_column, by which this engine's tables are recognised. */
+LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *key_column);

@@ -16,13 +16,13 @@ typedef struct Snapshot {
     Figures figures;
 } Snapshot;
 
-static size_t snapshots_take(const Roster *roster, Snapshot *snapshots) {
-    for (size_t i = 0; i < roster->count; i++) {
-        const Fuzzer *fuzzer = roster->fuzzers[i];
+static size_t snapshots_take(const FuzzerSet *fuzzers, Snapshot *snapshots) {
+    for (size_t i = 0; i < fuzzers->count; i++) {
+        const Fuzzer *fuzzer = fuzzers->items[i];
         snapshots[i] = (Snapshot){ xstrdup(fuzzer->key), xstrdup(fuzzer->origin.target),
-                                   fuzzer->origin.campaign_id, fuzzer->tally.shown };
+                                   fuzzer->origin.campaign_id, fuzzer->totals.shown };
     }
-    return roster->count;
+    return fuzzers->count;
 }
 
 static bool is_same_series(const Snapshot *snapshot, const Fuzzer *fuzzer) {
@@ -31,17 +31,17 @@ static bool is_same_series(const Snapshot *snapshot, const Fuzzer *fuzzer) {
 }
 
 static void feed_and_check_counters(LogReader *reader, const char *data, size_t size) {
-    static Snapshot before[ROSTER_MAX];
-    const size_t count = snapshots_take(&reader->roster, before);
+    static Snapshot before[FUZZERS_MAX];
+    const size_t count = snapshots_take(&reader->fuzzers, before);
 
     /* A copy of its own lets the sanitizer see a line that is used after its read. */
     AUTO_FREE char *copy = memcpy(xcalloc(size, 1), data, size);
     log_reader_feed(reader, copy, size, NOW);
 
     for (size_t i = 0; i < count; i++) {
-        if (i < reader->roster.count && is_same_series(&before[i], reader->roster.fuzzers[i]))
+        if (i < reader->fuzzers.count && is_same_series(&before[i], reader->fuzzers.items[i]))
             for (size_t c = 0; c < COUNTER_COUNT; c++)
-                assert(reader->roster.fuzzers[i]->tally.shown.counters[c] >= before[i].figures.counters[c]);
+                assert(reader->fuzzers.items[i]->totals.shown.counters[c] >= before[i].figures.counters[c]);
         free(before[i].key);
         free(before[i].target);
     }
@@ -61,9 +61,9 @@ static void feed_in_pieces(LogReader *reader, const char *data, size_t size) {
  * only a reader of single lines sees them. */
 static char *describe(LogReader *reader) {
     Buffer text = { 0 };
-    for (size_t i = 0; i < reader->roster.count; i++)
-        reader->roster.fuzzers[i]->tally.shown.gauges[GAUGE_LAST_FIND] = ABSENT;
-    export_metrics(&reader->roster, "fuzz_", &(Buffer){ 0 }, &text);
+    for (size_t i = 0; i < reader->fuzzers.count; i++)
+        reader->fuzzers.items[i]->totals.shown.gauges[GAUGE_LAST_FIND] = ABSENT;
+    export_metrics(&reader->fuzzers, "fuzz_", &(Buffer){ 0 }, &text);
     assert(utf8_is_valid(buffer_text(&text), text.size));
     return buffer_take(&text);
 }

@@ -24,11 +24,11 @@ static void pulse(LogReader *reader, int64_t after, int64_t count) {
 }
 
 static int64_t executions(const LogReader *reader) {
-    return reader->roster.fuzzers[0]->tally.shown.counters[COUNTER_EXECUTIONS];
+    return reader->fuzzers.items[0]->totals.shown.counters[COUNTER_EXECUTIONS];
 }
 
 static int64_t rate(const LogReader *reader) {
-    const int64_t value = reader->roster.fuzzers[0]->tally.shown.gauges[GAUGE_RATE];
+    const int64_t value = reader->fuzzers.items[0]->totals.shown.gauges[GAUGE_RATE];
     return value < 0 ? ABSENT : value / RATE_UNIT;
 }
 
@@ -123,7 +123,7 @@ static void long_line_is_cut_the_same_in_any_reads(void **state) {
 
     for (size_t s = 0; s < ARRAY_SIZE(sizes) * ARRAY_SIZE(steps); s++) {
         const size_t size = sizes[s / ARRAY_SIZE(steps)], step = steps[s % ARRAY_SIZE(steps)];
-        CLEANUP(lines_done) Lines lines = { 0 };
+        CLEANUP(line_buffer_done) LineBuffer lines = { 0 };
         AUTO_FREE char *text = xcalloc(size + 1, 1);
         for (size_t i = 0; i < size; i++)
             text[i] = (char) ('A' + i % 53);
@@ -131,7 +131,7 @@ static void long_line_is_cut_the_same_in_any_reads(void **state) {
 
         Span line = { NULL, NULL };
         for (size_t at = 0; !line.at; at += step)
-            line = lines_next(&lines, &(Span){ text + at, text + MIN(at + step, size + 1) });
+            line = line_buffer_next(&lines, &(Span){ text + at, text + MIN(at + step, size + 1) });
         assert_int_equal(span_size(line), size > LINE_SIZE_MAX ? 2 * (size_t) LINE_END_SIZE : size);
         assert_memory_equal(line.at, text, LINE_END_SIZE);
         assert_memory_equal(line.end - LINE_END_SIZE, text + size - LINE_END_SIZE, LINE_END_SIZE);

@@ -102,11 +102,11 @@ static Figures read_split(const Buffer *log, size_t longest) {
     }
     log_reader_finish(&reader, true);
 
-    Tally none;
-    tally_init(&none);
-    for (size_t i = 0; i < reader.roster.count; i++)
-        if (reader.roster.fuzzers[i]->engine)
-            return reader.roster.fuzzers[i]->tally.shown;
+    Totals none;
+    totals_init(&none);
+    for (size_t i = 0; i < reader.fuzzers.count; i++)
+        if (reader.fuzzers.items[i]->engine)
+            return reader.fuzzers.items[i]->totals.shown;
     return none.shown;
 }
 

@@ -2,7 +2,8 @@
  *
  * An engine counts from zero in each run, and a log may be read twice. So a counter is what earlier
  * runs reached plus the highest count of this one, and what is shown is the highest that this sum
- * has ever been. Seeing the start of a known run again winds the sum back, to be made up anew. */
+ * has ever been. When the start of a known run is read again, the sum goes back to what it was then,
+ * so nothing is counted twice. */
 #pragma once
 
 #include "event/event.h"
@@ -41,9 +42,9 @@ enum {
     KNOWN_RUNS_MAX = 32
 };
 
-typedef struct Tally {
+typedef struct Totals {
     Figures shown;
-    int64_t before[COUNTER_COUNT];
+    int64_t before[COUNTER_COUNT];  /* the sums of the earlier runs */
     KnownRun known[KNOWN_RUNS_MAX]; /* the first run, and the latest ones */
     size_t known_count;
 
@@ -52,10 +53,10 @@ typedef struct Tally {
     int64_t identity, progress, uptime; /* or ABSENT */
     int64_t lines;
     Rate rate;
-} Tally;
+} Totals;
 
 /* What one status line says. Each number may be ABSENT. */
-typedef struct Status {
+typedef struct StatusLine {
     Moment moment;
     int64_t executions; /* of this run */
     int64_t gauges[GAUGE_COUNT];
@@ -65,23 +66,24 @@ typedef struct Status {
     int64_t lines;    /* how many status lines this one stands for */
     bool found;       /* the line itself reports a find */
     bool whole;       /* the gauges that it leaves out are no longer known */
-} Status;
+} StatusLine;
 
-Status status_new(Moment moment);
+StatusLine status_line_new(Moment moment);
 
-void tally_init(Tally *tally);
-void tally_status(Tally *tally, const Status *status);
+void totals_init(Totals *totals);
+void totals_add_status(Totals *totals, const StatusLine *status);
 
 /* Notes that this run's counter has reached count. Returns by how much that raised what is shown. */
-int64_t tally_reach(Tally *tally, size_t counter, int64_t count);
+int64_t totals_reach(Totals *totals, size_t counter, int64_t count);
 
 /* Notes that earlier runs made at least that many executions. */
-void tally_assume_before(Tally *tally, int64_t executions);
+void totals_assume_before(Totals *totals, int64_t executions);
 
-void tally_restart(Tally *tally);
+void totals_restart(Totals *totals);
 
 /* Restarts if the engine's clock has gone back to its first minute. */
-void tally_restart_if_young(Tally *tally, int64_t uptime);
+void totals_restart_if_young(Totals *totals, int64_t uptime);
 
-/* Gives this run its identity, unless it has one: an early line that no other run would print. */
-void tally_identify(Tally *tally, const Line *line, int64_t salt);
+/* Gives this run an identity, unless it has one: a hash of salt and of an early line that no other run
+ * would print. */
+void totals_identify(Totals *totals, const Line *line, int64_t salt);
