@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "source.h"
+#include "source-map.h"
 
 static int later_first(const void *a, const void *b) {
     const SourceFunction *left = a, *right = b;
@@ -17,15 +17,15 @@ static void format_function(const SourceFunction *function, Buffer *out) {
                   name);
 }
 
-/* genhtml 2 takes the functions of one line for one, which ends where the next begins, and refuses
- * the file unless that and some line of it are both reached, or neither is. The lines after a
- * lambda that never ran would contradict it, so such a function is left to its lines. */
+/* genhtml 2 treats the functions that start on one line as one function, which ends where the next begins.
+ * It refuses the file if a function is reached and none of its lines is, or the reverse. That happens when
+ * reached lines follow a lambda that never ran. Of such a function, only the lines are listed. */
 static void format_functions(const SourceFile *file, Buffer *out) {
     const size_t count = (size_t) file->function_count.all;
     AUTO_FREE SourceFunction *functions = xcalloc(count + 1, sizeof *functions);
     const SourceSite *site = file->sites_end;
     bool line_reached = false;
-    Share listed = { 0 };
+    Covered listed = { 0 };
 
     for (size_t i = 0; i < count; i++)
         functions[i] = file->functions[i];
@@ -47,14 +47,14 @@ static void format_functions(const SourceFile *file, Buffer *out) {
     buffer_printf(out, "FNF:%" PRId64 "\nFNH:%" PRId64 "\n", listed.all, listed.reached);
 }
 
-void source_format_lcov(const Source *source, Buffer *out) {
-    for (SourceFile file = { 0 }; source_next_file(source, &file);) {
+void source_map_format_lcov(const SourceMap *source, Buffer *out) {
+    for (SourceFile file = { 0 }; source_map_next_file(source, &file);) {
         AUTO_FREE char *path = text_printable(file.path);
         buffer_printf(out, "TN:\nSF:%s\n", path);
         format_functions(&file, out);
         for (const SourceSite *site = file.sites; site < file.sites_end;) {
             const uint32_t line = site->line;
-            buffer_printf(out, "DA:%" PRIu32 ",%d\n", line, source_next_line(source, &site));
+            buffer_printf(out, "DA:%" PRIu32 ",%d\n", line, source_map_next_line(source, &site));
         }
         buffer_printf(out, "LF:%" PRId64 "\nLH:%" PRId64 "\nend_of_record\n", file.line_count.all,
                       file.line_count.reached);

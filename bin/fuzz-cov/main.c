@@ -130,5 +130,7 @@ static void options_done(Options *options) {
 int main(int argc, char **argv) {
     CLEANUP(options_done) Options options = { .budget = 10 * SECOND, .limit = 20 };
     const int status = options_parse(argc, argv, &options);
-    return cli_exit(status != CLI_CONTINUE ? status : options.output ? measure(&options) : query(&options));
+    if (status != CLI_CONTINUE)
+        return cli_exit(status);
+    return cli_exit(options.output ? measure(&options) : query(&options));
 }

@@ -7,12 +7,14 @@
 #include "query.h"
 #include "walk.h"
 
+#define NO_COUNTERS "%s has no sancov counters; build it with clang -fsanitize=fuzzer"
+
 static bool is_file(const char *path) {
     struct stat st;
     return stat(path, &st) == 0 && S_ISREG(st.st_mode);
 }
 
-/* A container's command often names its fuzzer as a shell would. */
+/* Searches PATH, since a container's command often gives the fuzzer's bare name. */
 static char *find_binary(const char *name) {
     AUTO_FREE char *search = strchr(name, '/') || is_file(name) ? NULL : xstrdup(getenv("PATH"));
     for (char *rest = search; rest;) {
@@ -73,29 +75,34 @@ static void print_summary(const Pool *pool) {
 }
 
 static int run_corpora(const Options *options, const Strv *command, const Strv *corpora, Error *error) {
-    CLEANUP(image_freep) Image *image = NULL;
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
     CLEANUP(store_done) Store store = { .lock = -1 };
     CLEANUP(pool_done) Pool pool = { .options = options, .command = command, .store = &store };
     Error ignored;
 
-    int r = image_read(command->items[0], &image, error);
+    int r = elf_image_read(command->items[0], &image, error);
     STRV_FOREACH (corpus, corpora)
-        r = r ?: check_corpus(corpus, options->output, error);
-    r = r ?: store_open(&store, options->output, !options->totals_only, error);
+        if (r == 0)
+            r = check_corpus(corpus, options->output, error);
+    if (r == 0)
+        r = store_open(&store, options->output, !options->totals_only, error);
     if (r < 0)
         return r;
 
     STRV_FOREACH (corpus, corpora)
         pool.expected += walk_count(corpus);
-    /* Only a run can tell, since the tables may all be in libraries. */
+    /* Only a run can tell whether there are counters, since the tables may all be in libraries. */
     r = pool_open(&pool, error);
-    if (r == -ENODATA || (r == -ECHILD && image->edges == 0))
-        return error_set(error, r, "%s has no sancov counters; build it with clang -fsanitize=fuzzer%s%s",
-                         image->path, r == -ECHILD ? ". If they are in its libraries: " : "",
-                         r == -ECHILD ? error->message : "");
+    if (r == -ENODATA)
+        return error_set(error, r, NO_COUNTERS, image->path);
+    if (r == -ECHILD && image->edges == 0)
+        return error_set(error, r, NO_COUNTERS ". If they are in its libraries: %s", image->path,
+                         error->message);
     STRV_FOREACH (corpus, corpora)
-        r = r ?: walk_corpus(&pool, corpus, error);
-    r = r ?: pool_drain(&pool, error);
+        if (r == 0)
+            r = walk_corpus(&pool, corpus, error);
+    if (r == 0)
+        r = pool_drain(&pool, error);
     const int saved = store_save(&store, r < 0 ? &ignored : error);
     if (r == 0 && saved == 0)
         print_summary(&pool);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source.h"
+#include "source-map.h"
 
 typedef struct Options {
     const char *output; /* NULL for a query */

@@ -15,9 +15,9 @@
 #define START_TIMEOUT (2 * MINUTE)
 
 enum {
-    TICKS_FOR_EACH_SAVE = 10,
+    TICKS_PER_SAVE = 10,
     TICKS_OF_A_SHORT_RUN = 10,
-    /* libFuzzer looks at each argument before it runs the first, so a process gets only its share. */
+    /* libFuzzer looks at each argument before it runs the first, so a process gets no more than it needs. */
     ROOM_MIN = 64,
     ROOM_MAX = 4096,
 };
@@ -73,10 +73,10 @@ static void end_process(Worker *worker) {
 }
 
 static int start_process(const Pool *pool, Worker *worker, Error *error) {
-    const int64_t share = pool->expected / (int64_t) pool->size + ROOM_MIN;
+    const int64_t inputs_each = pool->expected / (int64_t) pool->size + ROOM_MIN;
     end_process(worker);
     return tracee_start(&worker->tracee, pool->command,
-                        pool->options->isolate ? 1 : (unsigned) MIN(share, ROOM_MAX), error);
+                        pool->options->isolate ? 1 : (unsigned) MIN(inputs_each, ROOM_MAX), error);
 }
 
 static int feed(Worker *worker, Error *error) {
@@ -131,7 +131,7 @@ static int on_failure(Pool *pool, Worker *worker, const char *what, const Tables
             error, -ECHILD,
             "%s did not get as far as an input: %s; it must be a libFuzzer binary that runs here",
             pool->command->items[0], what);
-    /* Those before it may be to blame. */
+    /* An earlier input of this process may be the cause, so the input is run again in a new one. */
     if (worker->tracee.fed > 1 && worker->input.name)
         return start_process(pool, worker, error);
 
@@ -153,7 +153,7 @@ static int on_status(Pool *pool, Worker *worker, int status, Error *error) {
     if (event == TRACEE_WAITING)
         return on_waiting(pool, worker, error);
 
-    AUTO_FREE char *words = tracee_last_words(tracee);
+    AUTO_FREE char *words = tracee_describe_end(tracee);
     const bool killed = WIFSIGNALED(tracee->status) && WTERMSIG(tracee->status) == SIGKILL;
     return on_failure(pool, worker, words, event == TRACEE_ENDING && !killed ? &tracee->tables : NULL, false,
                       error);
@@ -187,7 +187,7 @@ static int on_tick(Pool *pool, Error *error) {
                                          pool->measured, pool->known, pool->failed, pool->expected);
         cli_progress(text);
     }
-    return pool->ticks % TICKS_FOR_EACH_SAVE == 0 ? store_save(pool->store, error) : 0;
+    return pool->ticks % TICKS_PER_SAVE == 0 ? store_save(pool->store, error) : 0;
 }
 
 static int on_event(Pool *pool, pid_t pid, int status, Error *error) {
@@ -198,11 +198,11 @@ static int on_event(Pool *pool, pid_t pid, int status, Error *error) {
     /* It is a thread or a child of one of them, and may be loading a library. */
     for (size_t i = 0; i < pool->size; i++)
         pool->workers[i].tracee.stale = true;
-    tracee_pass(pid, status);
+    tracee_continue(pid, status);
     return 0;
 }
 
-/* A process that has stopped is seen to before the clock is, lest our own delay pass for its hang. */
+/* A stopped process is handled before the tick, or our own delay could be taken for its hang. */
 static int take_event(Pool *pool, bool wait, Error *error) {
     int status;
     if (stopped)
@@ -235,8 +235,8 @@ int pool_open(Pool *pool, Error *error) {
     return r;
 }
 
-/* One that is waiting for an input, or else one that has no process. A start takes as long as
- * thousands of quick inputs, so a short run does without it while the others have room. */
+/* A worker that is waiting for an input, or else one that has no process. Starting a process takes as long as
+ * thousands of quick inputs, so a short run starts none while the running ones can take all that is left. */
 static Worker *find_free(const Pool *pool) {
     Worker *unused = NULL;
     int64_t room = 0;
@@ -287,5 +287,5 @@ void pool_done(Pool *pool) {
         input_done(&pool->workers[i].input);
     }
     free(pool->workers);
-    images_done(&pool->images);
+    image_cache_done(&pool->images);
 }

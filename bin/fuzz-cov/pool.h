@@ -19,13 +19,13 @@ typedef struct Pool {
 
     struct Worker *workers;
     size_t size;
-    Images images;
+    ImageCache images;
     bool begun;
     unsigned ticks;
     int64_t measured, known, failed;
 } Pool;
 
-/* A function that fails with -EINTR has met a signal that asks us to stop. */
+/* Each function fails with -EINTR once a signal asks us to stop. */
 
 /* Starts the first processes, and makes the store ready for their build. */
 int pool_open(Pool *pool, Error *error);

@@ -30,11 +30,11 @@ static int load_results(Coverage *coverage, const char *directory) {
 }
 
 static int load_source(Coverage *coverage, Depth depth, const Symbolizer *symbolizer) {
-    Source *source = &coverage->source;
+    SourceMap *source = &coverage->source;
     Error error;
 
     warn_of_go(&coverage->results);
-    if (source_load(source, &coverage->results, symbolizer, &error) < 0)
+    if (source_map_load(source, &coverage->results, symbolizer, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     STRV_FOREACH (warning, &source->warnings)
         log_warning("%s", warning);
@@ -50,7 +50,7 @@ int coverage_load(Coverage *coverage, const char *directory, Depth depth, const 
 }
 
 void coverage_done(Coverage *coverage) {
-    source_done(&coverage->source);
+    source_map_done(&coverage->source);
     results_done(&coverage->results);
 }
 
@@ -68,16 +68,16 @@ char *function_place(const SourceFunction *function) {
     return function->file[0] == '\0' ? xstrdup("") : xasprintf("%s:%" PRId64, function->file, function->line);
 }
 
-static void put_share(json_t *object, Table *table, const char *key, Share share) {
+static void put_covered(json_t *object, Table *table, const char *key, Covered covered) {
     AUTO_FREE char *total_key = xasprintf("total_%s", key), *reached_key = xasprintf("measured_%s", key);
-    json_put_count(object, total_key, share.all);
-    json_put_count(object, reached_key, share.reached);
-    table_addf(table, "%" PRId64 "/%" PRId64, share.reached, share.all);
+    json_put_count(object, total_key, covered.all);
+    json_put_count(object, reached_key, covered.reached);
+    table_addf(table, "%" PRId64 "/%" PRId64, covered.reached, covered.all);
 }
 
-static void put_edges(json_t *object, Table *table, Share share) {
-    table_addf(table, "%" PRId64 "%%", 100 * share.reached / MAX(share.all, 1));
-    put_share(object, table, "edges", share);
+static void put_edges(json_t *object, Table *table, Covered covered) {
+    table_addf(table, "%" PRId64 "%%", 100 * covered.reached / MAX(covered.all, 1));
+    put_covered(object, table, "edges", covered);
 }
 
 /* Each list fills a table and an object for each row, and then prints the one or the other. */
@@ -100,7 +100,7 @@ static int query_modules(const Options *options, const Coverage *coverage) {
         AUTO_JSON json_t *object =
             must_have(json_pack("{ss ss}", "table", module->file, "build_id", module->id));
         json_put_path(object, module->path);
-        put_edges(object, &table, (Share){ (int64_t) module->edges, (int64_t) module_reached(module) });
+        put_edges(object, &table, (Covered){ (int64_t) module->edges, (int64_t) module_reached(module) });
         table_add(&table, module->file);
         table_add(&table, module->path);
         end_row(options, object);
@@ -111,11 +111,11 @@ static int query_modules(const Options *options, const Coverage *coverage) {
 static int query_files(const Options *options, const Coverage *coverage) {
     CLEANUP(table_done) Table table = table_new("COVER EDGES LINES FUNCTIONS FILE");
 
-    for (SourceFile file = { 0 }; source_next_file(&coverage->source, &file);) {
+    for (SourceFile file = { 0 }; source_map_next_file(&coverage->source, &file);) {
         AUTO_JSON json_t *object = must_have(json_pack("{ss}", "file", file.path));
         put_edges(object, &table, file.edge_count);
-        put_share(object, &table, "lines", file.line_count);
-        put_share(object, &table, "functions", file.function_count);
+        put_covered(object, &table, "lines", file.line_count);
+        put_covered(object, &table, "functions", file.function_count);
         table_add(&table, file.path);
         end_row(options, object);
     }
@@ -144,11 +144,13 @@ static int query_functions(const Options *options, const Coverage *coverage) {
 static int larger_first(const void *a, const void *b) {
     const int64_t left = ((const SourceFunction *) a)->edges.all,
                   right = ((const SourceFunction *) b)->edges.all;
-    return left == right ? source_function_compare(a, b) : left > right ? -1 : 1;
+    if (left == right)
+        return source_function_compare(a, b);
+    return left > right ? -1 : 1;
 }
 
 static int query_unreached(const Options *options, const Coverage *coverage) {
-    const Source *source = &coverage->source;
+    const SourceMap *source = &coverage->source;
     AUTO_FREE SourceFunction *unreached = xcalloc(source->function_count + 1, sizeof *unreached);
     size_t count = 0;
 
@@ -169,7 +171,7 @@ int write_lcov(const Options *options, const char *directory, const char *path) 
     const int status = load_results(&coverage, directory) ?: load_source(&coverage, DEPTH_LINES, &symbolizer);
     if (status != EXIT_SUCCESS)
         return status;
-    source_format_lcov(&coverage.source, &text);
+    source_map_format_lcov(&coverage.source, &text);
     if (streq(path, "-"))
         return fputs(buffer_text(&text), stdout) < 0 ? cli_fail(EXIT_FAILURE, "cannot write the output: %m")
                                                      : 0;

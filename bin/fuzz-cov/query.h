@@ -4,7 +4,7 @@
 
 typedef struct Coverage {
     Results results;
-    Source source;
+    SourceMap source;
 } Coverage;
 
 typedef enum Depth {

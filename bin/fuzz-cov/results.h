@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "image.h"
+#include "elf-image.h"
 
 #define RESULTS_INPUTS "inputs"
 #define RESULTS_BY_MODULE "by-module"

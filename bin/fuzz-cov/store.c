@@ -15,7 +15,7 @@
 #define NEW_DIRECTORY RESULTS_OWN "/new-directory"
 #define CLAIMED INT64_MAX
 
-/* The manifest goes first: without it, whatever is left counts for nothing. */
+/* Removed in this order. Once the manifest is gone, whatever a kill leaves of the rest is ignored. */
 static const char *const contents[] = {
     RESULTS_MANIFEST, RESULTS_JOURNAL,   RESULTS_UNSEEN, RESULTS_BUILD,
     RESULTS_TOTAL,    RESULTS_BY_MODULE, RESULTS_INPUTS,
@@ -48,7 +48,7 @@ static int publish(const Store *store, const char *name, const void *data, size_
     return r < 0 ? cannot_write(store, r, name, error) : 0;
 }
 
-static int make(const Store *store, const char *name) {
+static int make_directory(const Store *store, const char *name) {
     return mkdirat(store->lock, name, 0777) < 0 && errno != EEXIST ? negative_errno() : 0;
 }
 
@@ -77,12 +77,12 @@ int store_open(Store *store, const char *path, bool per_input, Error *error) {
     return r == -ENOENT || r == -EBADMSG ? 0 : r;
 }
 
-static bool is_image_of(const Module *module, const Image *image) {
+static bool is_image_of(const Module *module, const ElfImage *image) {
     return streq(module->id, image->id) && module->edges == image->edges &&
            streq(path_basename(module->path), path_basename(image->path));
 }
 
-static Module *find_module(const Store *store, const Image *image) {
+static Module *find_module(const Store *store, const ElfImage *image) {
     for (size_t i = 0; i < store->results.count; i++)
         if (is_image_of(&store->results.modules[i], image))
             return &store->results.modules[i];
@@ -109,9 +109,10 @@ bool store_matches(const Store *store, const Tables *tables) {
 static bool late_modules_match(const Store *store) {
     for (size_t i = 0; i < store->results.count; i++) {
         const Module *module = &store->results.modules[i];
-        CLEANUP(image_freep) Image *image = NULL;
+        CLEANUP(elf_image_freep) ElfImage *image = NULL;
         Error ignored;
-        if (module->late && (image_read(module->path, &image, &ignored) < 0 || !is_image_of(module, image)))
+        if (module->late &&
+            (elf_image_read(module->path, &image, &ignored) < 0 || !is_image_of(module, image)))
             return false;
     }
     return true;
@@ -119,7 +120,7 @@ static bool late_modules_match(const Store *store) {
 
 /* With a copy, the results can be mapped to source after the next build. Of two files with one
  * build ID, the larger has the debugging information. */
-static int keep_copy(const Store *store, const Image *image, Error *error) {
+static int keep_copy(const Store *store, const ElfImage *image, Error *error) {
     AUTO_FREE char *name = xasprintf(RESULTS_BUILD "/%s.elf", image->id);
     AUTO_CLOSE int from = open(image->path, O_RDONLY | O_CLOEXEC);
     struct stat original, copy;
@@ -129,7 +130,9 @@ static int keep_copy(const Store *store, const Image *image, Error *error) {
     if (fstatat(store->lock, name, &copy, 0) == 0 && copy.st_size >= original.st_size)
         return 0;
     AUTO_CLOSE int to = create(store, NEW_FILE);
-    const int r = to < 0 ? to : fd_copy(from, to) ?: move(store, NEW_FILE, name);
+    int r = to < 0 ? to : fd_copy(from, to);
+    if (r == 0)
+        r = move(store, NEW_FILE, name);
     return r < 0 ? cannot_write(store, r, name, error) : 0;
 }
 
@@ -140,7 +143,7 @@ static char *file_name(const char *path, const char *id) {
 }
 
 /* Modules of one name all get their build ID added, so that it does not matter which came first. */
-static void qualify(const Store *store, Module *module) {
+static void add_id_to_name(const Store *store, Module *module) {
     AUTO_FREE char *inputs = results_path(&store->results, RESULTS_INPUTS);
     AUTO_FREE char *old = TAKE(module->file);
     AUTO_FREE char *old_total = xasprintf(RESULTS_BY_MODULE "/%s", old);
@@ -162,14 +165,14 @@ static int compare_modules(const void *a, const void *b) {
     return strcmp(((const Module *) a)->file, ((const Module *) b)->file);
 }
 
-static int add_module(Store *store, const Image *image, bool late, Error *error) {
+static int add_module(Store *store, const ElfImage *image, bool late, Error *error) {
     Results *results = &store->results;
     AUTO_FREE char *places = xasprintf(RESULTS_BUILD "/%s.pcs", image->id);
     bool collides = false;
 
     for (size_t i = 0; i < results->count; i++)
         if (streq(path_basename(results->modules[i].path), path_basename(image->path))) {
-            qualify(store, &results->modules[i]);
+            add_id_to_name(store, &results->modules[i]);
             collides = true;
         }
     results->modules = xreallocarray(results->modules, results->count + 1, sizeof *results->modules);
@@ -196,26 +199,31 @@ static int save_totals(const Store *store, Error *error) {
         r = publish(store, name, module->total, module->edges, error);
         buffer_append(&all, module->total, module->edges);
     }
-    r = r ?: publish(store, RESULTS_TOTAL, all.data, all.size, error);
+    if (r == 0)
+        r = publish(store, RESULTS_TOTAL, all.data, all.size, error);
     return r ?: publish(store, RESULTS_MANIFEST, manifest, strlen(manifest), error);
 }
 
-static void remember(void *context, const JournalEntry *entry) {
-    *index_at(context, entry->sha256) = entry->hung_after;
+static void index_entry(void *context, const JournalEntry *entry) {
+    *input_index_at(context, entry->sha256) = entry->hung_after;
 }
 
 static int prepare(Store *store, bool afresh, Error *error) {
     AUTO_FREE char *journal = results_path(&store->results, RESULTS_JOURNAL);
-    int r = make(store, RESULTS_OWN) ?: discard(store, NEW_DIRECTORY);
+    int r = make_directory(store, RESULTS_OWN) ?: discard(store, NEW_DIRECTORY);
 
     if (afresh)
         results_forget_modules(&store->results);
     for (size_t i = 0; afresh && r == 0 && i < ARRAY_SIZE(contents); i++)
         r = discard(store, contents[i]);
-    r = r ?: make(store, RESULTS_BUILD) ?: make(store, RESULTS_BY_MODULE);
+    if (r == 0)
+        r = make_directory(store, RESULTS_BUILD);
+    if (r == 0)
+        r = make_directory(store, RESULTS_BY_MODULE);
     if (r == 0 && store->per_input)
-        r = make(store, RESULTS_INPUTS);
-    r = r ?: journal_read(journal, remember, &store->known);
+        r = make_directory(store, RESULTS_INPUTS);
+    if (r == 0)
+        r = journal_read(journal, index_entry, &store->known);
     return r < 0 ? error_set(error, r, "cannot write in %s: %m", store->results.path) : 0;
 }
 
@@ -231,19 +239,24 @@ int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error
     int r = prepare(store, afresh, error);
 
     for (size_t i = 0; r == 0 && i < tables->count; i++) {
-        const Image *image = tables->items[i].image;
+        const ElfImage *image = tables->items[i].image;
         Module *module = find_module(store, image);
         if (module)
             str_replace(&module->path, xstrdup(image->path));
         else
             r = add_module(store, image, false, error);
-        r = r ?: keep_copy(store, image, error);
+        if (r == 0)
+            r = keep_copy(store, image, error);
     }
-    return r ?: save_unseen(store, unseen, error) ?: save_totals(store, error) ?: replaces;
+    if (r == 0)
+        r = save_unseen(store, unseen, error);
+    if (r == 0)
+        r = save_totals(store, error);
+    return r < 0 ? r : replaces;
 }
 
 bool store_claim(Store *store, const char *sha256, int64_t timeout) {
-    int64_t *state = index_at(&store->known, sha256);
+    int64_t *state = input_index_at(&store->known, sha256);
     AUTO_FREE char *table =
         *state == 0 && store->per_input ? xasprintf(RESULTS_INPUTS "/%s.cov", sha256) : NULL;
     const bool wanted = *state == 0 ? table && !exists(store, table) : *state < timeout;
@@ -267,7 +280,7 @@ static int write_input(const Store *store, const char *sha256, const Tables *tab
     AUTO_FREE char *directory = xasprintf(RESULTS_INPUTS "/%s", sha256);
     AUTO_FREE char *joined = xasprintf("%s.cov", directory);
     CLEANUP(buffer_done) Buffer all = { 0 };
-    int r = make(store, NEW_DIRECTORY);
+    int r = make_directory(store, NEW_DIRECTORY);
 
     for (size_t i = 0; r == 0 && i < store->results.count; i++) {
         const Module *module = &store->results.modules[i];
@@ -277,14 +290,15 @@ static int write_input(const Store *store, const char *sha256, const Tables *tab
         append_counters(&all, module, tables);
         r = write_file(store, name, all.data + all.size - module->edges, module->edges);
     }
-    r = r ?: move(store, NEW_DIRECTORY, directory);
+    if (r == 0)
+        r = move(store, NEW_DIRECTORY, directory);
     if (r == -ENOTEMPTY || r == -EEXIST)
         r = discard(store, directory) ?: move(store, NEW_DIRECTORY, directory);
     return r < 0 ? cannot_write(store, r, directory, error)
                  : publish(store, joined, all.data, all.size, error);
 }
 
-/* Most of a table is zeros, so it goes by words. */
+/* Most of a table is zeros, so it is checked eight bytes at a time. */
 static void add_to_total(const Module *module, const uint8_t *counters) {
     for (size_t at = 0; at < module->edges; at += sizeof(uint64_t)) {
         uint64_t word = 1;
@@ -295,12 +309,21 @@ static void add_to_total(const Module *module, const uint8_t *counters) {
     }
 }
 
+static int add_late_module(Store *store, const ElfImage *image, Error *error) {
+    int r = add_module(store, image, true, error);
+    if (r == 0)
+        r = keep_copy(store, image, error);
+    if (r == 0)
+        r = save_totals(store, error);
+    return r;
+}
+
 int store_add(Store *store, const JournalEntry *entry, const Tables *tables, Error *error) {
     int r = 0;
     for (size_t i = 0; tables && r == 0 && i < tables->count; i++) {
-        const Image *image = tables->items[i].image;
+        const ElfImage *image = tables->items[i].image;
         if (!find_module(store, image))
-            r = add_module(store, image, true, error) ?: keep_copy(store, image, error) ?: save_totals(store, error);
+            r = add_late_module(store, image, error);
         add_to_total(find_module(store, image), tables->items[i].counters);
     }
     if (r == 0 && tables && store->per_input)
@@ -323,7 +346,7 @@ int store_save(Store *store, Error *error) {
 
 void store_done(Store *store) {
     results_done(&store->results);
-    index_done(&store->known);
+    input_index_done(&store->known);
     buffer_done(&store->unsaved);
     closep(&store->lock);
 }

@@ -1,9 +1,11 @@
 /* Writes a directory of results. Each file appears whole, by a rename. An input goes into the
- * journal only after its tables and the totals that hold it, so a kill costs some work and no truth. */
+ * journal only after its tables and the totals that hold it, so a kill loses some work but leaves no wrong
+ * result. */
 #pragma once
 
 #include <stdbool.h>
 
+#include "input-index.h"
 #include "journal.h"
 #include "results.h"
 #include "tables.h"
@@ -26,7 +28,7 @@ int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error
 /* Whether a process that has just started is of the build that the results are of. */
 bool store_matches(const Store *store, const Tables *tables);
 
-/* Returns whether the input is yet to be measured, and then never again for the same one. */
+/* Returns whether the input is yet to be measured. It returns true at most once for each input. */
 bool store_claim(Store *store, const char *sha256, int64_t timeout);
 
 /* tables is NULL for an input that hung. */

@@ -8,17 +8,17 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "process/spawn.h"
-#include "source.h"
+#include "source-map.h"
 
 /* The original may have a file of debugging information beside it, so it goes first if it is
  * still the file that we copied. */
 static char *choose_object(const Results *results, const Module *module) {
     AUTO_FREE char *copy = results_path(results, RESULTS_BUILD "/%s.elf", module->id);
-    CLEANUP(image_freep) Image *image = NULL;
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
     struct stat ours, theirs;
     Error ignored;
 
-    const bool same = image_read(module->path, &image, &ignored) == 0 && streq(image->id, module->id) &&
+    const bool same = elf_image_read(module->path, &image, &ignored) == 0 && streq(image->id, module->id) &&
                       stat(module->path, &theirs) == 0 &&
                       (stat(copy, &ours) < 0 || theirs.st_size >= ours.st_size);
     return same ? xstrdup(module->path) : TAKE(copy);
@@ -37,7 +37,7 @@ static int list_addresses(const EdgePlace *places, size_t count) {
 }
 
 /* Closes fd, and returns how many there were. */
-static size_t read_answers(Source *source, int fd, const Module *module, SourceSite edge,
+static size_t read_answers(SourceMap *source, int fd, const Module *module, SourceSite edge,
                            const EdgePlace *places) {
     FILE *answers = must_have(fdopen(fd, "r"));
     AUTO_FREE char *line = NULL;
@@ -46,14 +46,14 @@ static size_t read_answers(Source *source, int fd, const Module *module, SourceS
          edge.edge++) {
         edge.reached = module->total[edge.edge] != 0;
         if (places[edge.edge].address != 0)
-            source_add(source, line, edge);
+            source_map_add(source, line, edge);
     }
     (void) fclose(answers);
     return edge.edge;
 }
 
-static int ask(Source *source, const Results *results, uint32_t index, const EdgePlace *places,
-               const Symbolizer *symbolizer, Error *error) {
+static int run_symbolizer(SourceMap *source, const Results *results, uint32_t index, const EdgePlace *places,
+                          const Symbolizer *symbolizer, Error *error) {
     const Module *module = &results->modules[index];
     const char *program = symbolizer->program ?: "llvm-symbolizer";
     AUTO_FREE char *object = choose_object(results, module);
@@ -82,8 +82,8 @@ static int ask(Source *source, const Results *results, uint32_t index, const Edg
     return 0;
 }
 
-static int load_module(Source *source, const Results *results, uint32_t index, const Symbolizer *symbolizer,
-                       Error *error) {
+static int load_module(SourceMap *source, const Results *results, uint32_t index,
+                       const Symbolizer *symbolizer, Error *error) {
     const Module *module = &results->modules[index];
     AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.pcs", module->id);
     CLEANUP(buffer_done) Buffer places = { 0 };
@@ -94,20 +94,20 @@ static int load_module(Source *source, const Results *results, uint32_t index, c
                   module->path);
         return 0;
     }
-    const int r = ask(source, results, index, (const void *) places.data, symbolizer, error);
+    const int r = run_symbolizer(source, results, index, (const void *) places.data, symbolizer, error);
     if (r == 0 && source->site_count == sites_before)
         strv_addf(&source->warnings, "%s has no line numbers; build it with -g, and do not strip it",
                   module->path);
     return r;
 }
 
-int source_load(Source *source, const Results *results, const Symbolizer *symbolizer, Error *error) {
+int source_map_load(SourceMap *source, const Results *results, const Symbolizer *symbolizer, Error *error) {
     for (uint32_t i = 0; i < results->count; i++) {
         const int r = load_module(source, results, i, symbolizer, error);
         if (r < 0)
             return r;
     }
-    source_finish(source);
+    source_map_finish(source);
     if (source->function_count == 0 && source->warnings.count > 0)
         return error_set(error, -ENODATA, "%s", source->warnings.items[0]);
     return 0;

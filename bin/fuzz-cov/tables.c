@@ -5,40 +5,40 @@
 #include "base/text.h"
 
 typedef struct ImageEntry {
-    char *file;   /* its device, inode and path, as /proc has them */
-    Image *image; /* NULL for what has no table */
+    char *file;      /* its device, inode and path, as /proc has them */
+    ElfImage *image; /* NULL for what has no table */
 } ImageEntry;
 
 int memory_read(int memory, uint64_t address, void *data, size_t size) {
     return pread(memory, data, size, (off_t) address) == (ssize_t) size ? 0 : -EFAULT;
 }
 
-static size_t clang_edges(const Image *image) {
+static size_t clang_edges(const ElfImage *image) {
     return image->edges - image->go_edges;
 }
 
 static int read_counters(const EdgeTable *table, int memory, uint8_t *counters) {
-    const Image *image = table->image;
+    const ElfImage *image = table->image;
     return memory_read(memory, image->table + table->bias, counters, clang_edges(image))
                ?: memory_read(memory, image->go_table + table->bias, counters + clang_edges(image),
                               image->go_edges);
 }
 
-/* Code may also be mapped from what is no module, or has no name any more. */
-static Image *find_image(Images *images, const char *file) {
+/* NULL if the file has no sancov table or cannot be read, as when it has been deleted. */
+static ElfImage *find_image(ImageCache *images, const char *file) {
     for (size_t i = 0; i < images->count; i++)
         if (streq(images->items[i].file, file))
             return images->items[i].image;
 
-    CLEANUP(image_freep) Image *image = NULL;
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
     Error ignored;
-    const bool has_table = image_read(strchr(file, '/'), &image, &ignored) == 0 && image->edges > 0;
+    const bool has_table = elf_image_read(strchr(file, '/'), &image, &ignored) == 0 && image->edges > 0;
     images->items = xreallocarray(images->items, images->count + 1, sizeof *images->items);
     images->items[images->count] = (ImageEntry){ xstrdup(file), has_table ? TAKE(image) : NULL };
     return images->items[images->count++].image;
 }
 
-static int read_places(Image *image, int memory, uint64_t bias) {
+static int read_places(ElfImage *image, int memory, uint64_t bias) {
     AUTO_FREE EdgePlace *places = xcalloc(image->edges, sizeof *places);
     const int r = memory_read(memory, image->pc_table + bias, places, clang_edges(image) * sizeof *places);
     if (r < 0)
@@ -52,7 +52,7 @@ static int read_places(Image *image, int memory, uint64_t bias) {
     return 0;
 }
 
-static int add_table(Tables *tables, int memory, Image *image, uint64_t bias, bool at_start) {
+static int add_table(Tables *tables, int memory, ElfImage *image, uint64_t bias, bool at_start) {
     for (size_t i = 0; i < tables->count; i++)
         if (tables->items[i].image == image && tables->items[i].bias == bias)
             return 0;
@@ -72,7 +72,7 @@ static const char *field(const char *line, int nth) {
 }
 
 /* A module is a run of mappings of one file, of which one is executable. */
-int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error) {
+int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool at_start, Error *error) {
     AUTO_FREE char *path = xasprintf("/proc/%d/maps", pid);
     CLEANUP(buffer_done) Buffer maps = { 0 };
     const char *last_file = "";
@@ -86,7 +86,7 @@ int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_s
         if (!streq(file, last_file))
             start = strtoull(line, NULL, 16);
         last_file = file;
-        Image *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
+        ElfImage *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
         if (image)
             r = add_table(tables, memory, image, start - image->start, at_start);
     }
@@ -115,10 +115,10 @@ void tables_done(Tables *tables) {
     *tables = (Tables){ 0 };
 }
 
-void images_done(Images *images) {
+void image_cache_done(ImageCache *images) {
     for (size_t i = 0; i < images->count; i++) {
         free(images->items[i].file);
-        image_freep(&images->items[i].image);
+        elf_image_freep(&images->items[i].image);
     }
     free(images->items);
 }

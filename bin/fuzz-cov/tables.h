@@ -5,16 +5,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "image.h"
+#include "elf-image.h"
 
 /* The files that processes have had loaded, so that each is read once. Start it as { 0 }. */
-typedef struct Images {
+typedef struct ImageCache {
     struct ImageEntry *items;
     size_t count;
-} Images;
+} ImageCache;
 
 typedef struct EdgeTable {
-    const Image *image;
+    const ElfImage *image;
     uint64_t bias;     /* what the loader has added to the image's addresses */
     uint8_t *counters; /* as last read */
     uint8_t *baseline; /* as they were before any input */
@@ -28,7 +28,7 @@ typedef struct Tables {
 
 /* Adds the tables of the modules that the process has loaded since the last call. With at_start,
  * what they hold now becomes their baseline. */
-int tables_find(Tables *tables, pid_t pid, int memory, Images *images, bool at_start, Error *error);
+int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool at_start, Error *error);
 
 /* The table of a module that has been unloaded reads as zeros. */
 void tables_read(Tables *tables, int memory);
@@ -37,7 +37,7 @@ void tables_read(Tables *tables, int memory);
 void tables_rewind(const Tables *tables, int memory);
 
 void tables_done(Tables *tables);
-void images_done(Images *images);
+void image_cache_done(ImageCache *images);
 
 /* Reads exactly size bytes of the process. */
 int memory_read(int memory, uint64_t address, void *data, size_t size);

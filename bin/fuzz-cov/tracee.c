@@ -19,7 +19,7 @@
 #define INPUT_FD 3
 #define INPUT_PATH "/proc/self/fd/3"
 
-/* Of what one input prints on stderr. */
+/* The most that is kept of what one input prints on stderr. */
 #define OUTPUT_MAX (4 * MIB)
 
 /* musl uses open(2) where the machine has it. */
@@ -115,8 +115,8 @@ static int open_memory(Tracee *tracee, Error *error) {
                : 0;
 }
 
-/* The filter makes each open fail in a thread or a child that we do not trace. */
-static int take_over(Tracee *tracee, const char *program, Error *error) {
+/* Threads and children are traced too, since without a tracer the seccomp filter makes each open fail. */
+static int attach(Tracee *tracee, const char *program, Error *error) {
     const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL |
                          PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     int status;
@@ -149,14 +149,14 @@ int tracee_start(Tracee *tracee, const Strv *command, unsigned room, Error *erro
     closep(&to_parent);
     const int r = TEMP_FAILURE_RETRY(read(from_child, error, sizeof *error)) > 0
                       ? -ENOEXEC
-                      : take_over(tracee, argv.items[0], error);
+                      : attach(tracee, argv.items[0], error);
     if (r < 0)
         tracee_end(tracee);
     return r;
 }
 
 /* Each new thread begins with a SIGSTOP, which is not the target's to see. */
-void tracee_pass(pid_t pid, int status) {
+void tracee_continue(pid_t pid, int status) {
     if (WIFSTOPPED(status))
         (void) trace(PTRACE_CONT, pid, status >> 16 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status));
 }
@@ -174,7 +174,7 @@ static int opens_input(const Tracee *tracee, Error *error) {
            memcmp(path, INPUT_PATH, sizeof path) == 0;
 }
 
-static int read_tables(Tracee *tracee, Images *images, Error *error) {
+static int read_tables(Tracee *tracee, ImageCache *images, Error *error) {
     const int r = tracee->stale ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images,
                                               !tracee->ready, error)
                                 : 0;
@@ -185,7 +185,7 @@ static int read_tables(Tracee *tracee, Images *images, Error *error) {
     return r;
 }
 
-int tracee_handle(Tracee *tracee, int status, Images *images, Error *error) {
+int tracee_handle(Tracee *tracee, int status, ImageCache *images, Error *error) {
     unsigned long message;
 
     if (!WIFSTOPPED(status)) {
@@ -207,7 +207,7 @@ int tracee_handle(Tracee *tracee, int status, Images *images, Error *error) {
         }
         tracee->stale = true;
     }
-    tracee_pass(tracee->pid, status);
+    tracee_continue(tracee->pid, status);
     return TRACEE_BUSY;
 }
 
@@ -239,7 +239,7 @@ int64_t tracee_unseen_counters(const Tracee *tracee) {
     return unseen_count(output, size, &tracee->tables);
 }
 
-char *tracee_last_words(const Tracee *tracee) {
+char *tracee_describe_end(const Tracee *tracee) {
     size_t size;
     AUTO_FREE char *output = read_output(tracee, &size);
     const char *summary = NULL, *last = NULL;
@@ -249,8 +249,9 @@ char *tracee_last_words(const Tracee *tracee) {
         summary = summary ?: startswith(line, "SUMMARY: ");
         last = line[0] != '\0' && !tracee->ready ? line : last;
     }
-    if (summary || last)
-        return xstrndup(summary ?: last, MIN(strlen(summary ?: last), 300));
+    const char *quoted = summary ?: last;
+    if (quoted)
+        return xstrndup(quoted, MIN(strlen(quoted), 300));
     return WIFEXITED(tracee->status) ? xasprintf("it exited with status %d", WEXITSTATUS(tracee->status))
                                      : xasprintf("it was killed by signal %d", WTERMSIG(tracee->status));
 }
@@ -263,7 +264,7 @@ void tracee_end(Tracee *tracee) {
     (void) trace(PTRACE_CONT, tracee->pid, 0);
     int status;
     for (pid_t pid; (pid = await(-tracee->pid, &status)) > 0;)
-        tracee_pass(pid, status);
+        tracee_continue(pid, status);
     closep(&tracee->input);
     closep(&tracee->output);
     closep(&tracee->memory);

@@ -32,10 +32,10 @@ typedef enum TraceeEvent {
 int tracee_start(Tracee *tracee, const Strv *command, unsigned room, Error *error);
 
 /* Takes what waitpid() has said of tracee->pid. Returns a TraceeEvent or a negative errno. */
-int tracee_handle(Tracee *tracee, int status, Images *images, Error *error);
+int tracee_handle(Tracee *tracee, int status, ImageCache *images, Error *error);
 
-/* The same for any other thread or process, which is only let go on. */
-void tracee_pass(pid_t pid, int status);
+/* Takes what waitpid() has said of any other thread or process, and lets it continue. */
+void tracee_continue(pid_t pid, int status);
 
 /* After TRACEE_WAITING. */
 int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error);
@@ -43,8 +43,8 @@ int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error);
 /* After the first TRACEE_WAITING: how many of the engine's counters are in none of the tables, or ABSENT. */
 int64_t tracee_unseen_counters(const Tracee *tracee);
 
-/* After TRACEE_ENDING or TRACEE_GONE: how it ended, in its own words if it had any. */
-char *tracee_last_words(const Tracee *tracee);
+/* After TRACEE_ENDING or TRACEE_GONE: how it ended, quoted from its output if that says. */
+char *tracee_describe_end(const Tracee *tracee);
 
 /* Kills the process, if there is one, and its process group. */
 void tracee_end(Tracee *tracee);

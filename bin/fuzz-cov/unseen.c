@@ -3,7 +3,7 @@
  *   INFO: Loaded 2 modules   (91 inline 8-bit counters): 3 [0x5f2fb0, 0x5f2fb3), 88 [0x5fc428, 0x5fc480),
  *   INFO: 64 Extra Counters
  *
- * We compare addresses and not sums, since a table of ours may be one that it has not loaded. */
+ * We compare addresses and not sums, since a table of ours may be one that libFuzzer has not loaded. */
 #include "unseen.h"
 
 #include "base/span.h"
@@ -16,7 +16,7 @@ static int64_t overlap(uint64_t start, uint64_t end, uint64_t table, size_t size
 static int64_t seen_between(uint64_t start, uint64_t end, const Tables *tables) {
     int64_t seen = 0;
     for (size_t i = 0; i < tables->count; i++) {
-        const Image *image = tables->items[i].image;
+        const ElfImage *image = tables->items[i].image;
         const uint64_t bias = tables->items[i].bias;
         seen += overlap(start, end, image->table + bias, image->edges - image->go_edges) +
                 overlap(start, end, image->go_table + bias, image->go_edges);

@@ -9,7 +9,7 @@
 #include "corpus/inputs.h"
 
 /* An engine may be at work in the corpus, so what has gone is passed over. */
-static int pass_over(Pool *pool, const char *path, int r) {
+static int skip_unreadable(Pool *pool, const char *path, int r) {
     if (r == -ENOENT)
         return 0;
     if (r == -EFBIG)
@@ -25,7 +25,7 @@ static int submit_file(Pool *pool, int dir_fd, const char *name, const char *pat
     CLEANUP(input_done) Input input = { .name = xstrdup(path) };
     AUTO_CLOSE int fd = openat(dir_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     const int r = fd < 0 ? negative_errno() : fd_read_all(fd, (size_t) INPUT_LIMITS.size, &input.data);
-    return r < 0 ? pass_over(pool, path, r) : pool_submit(pool, &input, error);
+    return r < 0 ? skip_unreadable(pool, path, r) : pool_submit(pool, &input, error);
 }
 
 /* A link counts only if it leads to a file, so there are no loops. */
@@ -43,7 +43,7 @@ static int walk_directory(Pool *pool, const char *path, Error *error) {
     int r = 0;
 
     if (!dir)
-        return pass_over(pool, path, negative_errno());
+        return skip_unreadable(pool, path, negative_errno());
     if (faccessat(dirfd(dir), RESULTS_OWN, F_OK, 0) == 0) {
         log_info("%s holds coverage, and so no inputs", path);
         return 0;

@@ -3,7 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "../../bin/fuzz-cov/image.h"
+#include "../../bin/fuzz-cov/elf-image.h"
 #include "scratch.h"
 #include "target/probe.h"
 
@@ -47,7 +47,7 @@ __attribute__((constructor)) static void set_up(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    CLEANUP(image_freep) Image *image = NULL;
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
     Program program = sound;
     size_t length = sizeof program;
     Error error;
@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     AUTO_FREE char *path = scratch_write("program", &program, length);
 
-    const int r = image_read(path, &image, &error);
+    const int r = elf_image_read(path, &image, &error);
     assert(r == 0 || r == -ENOEXEC || r == -EBADMSG);
     assert(r < 0 ? strstr(error.message, path) != NULL : image->edges == 0 || image->id[0] != '\0');
     assert(size >= 3 ||

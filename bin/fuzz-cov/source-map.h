@@ -8,18 +8,18 @@
 #include "event/json.h"
 #include "results.h"
 
-typedef struct Share {
+typedef struct Covered {
     int64_t all, reached;
-} Share;
+} Covered;
 
 /* Copies of one function, inlined or in several modules, count as one. */
 typedef struct SourceFunction {
     const char *file; /* "" if it is not known */
     const char *name;
     int64_t line;
-    Share edges;
+    Covered edges;
     bool inlined;     /* somewhere, so it may also have run in a copy that has no edge */
-    size_t last_edge; /* the reader's own */
+    size_t last_edge; /* SourceMap.serial of the last edge counted, so that none counts twice */
 } SourceFunction;
 
 /* One edge at one line. */
@@ -32,7 +32,7 @@ typedef struct SourceSite {
 } SourceSite;
 
 /* Start it as { 0 }. */
-typedef struct Source {
+typedef struct SourceMap {
     SourceFunction *functions; /* by file and name */
     size_t function_count;
     SourceSite *sites; /* by file and line */
@@ -41,7 +41,7 @@ typedef struct Source {
 
     json_t *texts, *function_index;
     size_t serial;
-} Source;
+} SourceMap;
 
 typedef struct Symbolizer {
     const char *program; /* NULL for llvm-symbolizer */
@@ -49,30 +49,30 @@ typedef struct Symbolizer {
 } Symbolizer;
 
 /* Fails unless some function has a name. Each module that lacks something gets a warning. */
-int source_load(Source *source, const Results *results, const Symbolizer *symbolizer, Error *error);
+int source_map_load(SourceMap *source, const Results *results, const Symbolizer *symbolizer, Error *error);
 
-/* Its steps: takes what llvm-symbolizer has said of an edge, in JSON, and in the end sorts. */
-void source_add(Source *source, const char *answer, SourceSite edge);
-void source_finish(Source *source);
+/* The steps of source_map_load(): add llvm-symbolizer's JSON answer for each edge, and then sort. */
+void source_map_add(SourceMap *source, const char *answer, SourceSite edge);
+void source_map_finish(SourceMap *source);
 
-void source_done(Source *source);
+void source_map_done(SourceMap *source);
 
 int source_function_compare(const void *a, const void *b);
 int source_site_compare(const void *a, const void *b);
 
 /* Takes the sites of one line from *at, and returns whether any was reached. */
-bool source_next_line(const Source *source, const SourceSite **at);
+bool source_map_next_line(const SourceMap *source, const SourceSite **at);
 
 /* What one file holds. Start it as { 0 }. */
 typedef struct SourceFile {
     const char *path;
     const SourceFunction *functions, *functions_end;
     const SourceSite *sites, *sites_end;
-    Share edge_count, line_count, function_count;
+    Covered edge_count, line_count, function_count;
 } SourceFile;
 
 /* Moves on to the next file that has lines, and returns false after the last. */
-bool source_next_file(const Source *source, SourceFile *file);
+bool source_map_next_file(const SourceMap *source, SourceFile *file);
 
 /* Appends a tracefile of lcov(1). Names should be mangled, since a comma in one has to be replaced. */
-void source_format_lcov(const Source *source, Buffer *out);
+void source_map_format_lcov(const SourceMap *source, Buffer *out);

@@ -1,17 +1,17 @@
-#include "source.h"
+#include "source-map.h"
 
 #include "base/path.h"
 #include "base/text.h"
 
 /* One copy of each text, for as long as source lasts. */
-static const char *intern(Source *source, const char *text) {
+static const char *intern(SourceMap *source, const char *text) {
     source->texts = source->texts ?: must_have(json_object());
     if (!json_object_get(source->texts, text))
         (void) json_object_set_new_nocheck(source->texts, text, json_null());
     return json_object_iter_key(json_object_iter_at(source->texts, text));
 }
 
-static const char *file_of(Source *source, const json_t *frame, const char *key) {
+static const char *file_of(SourceMap *source, const json_t *frame, const char *key) {
     const char *path = json_get_text(frame, key) ?: "";
     AUTO_FREE char *clean = path[0] == '/' ? path_join("/", path) : NULL;
     return intern(source, clean ?: path);
@@ -23,21 +23,21 @@ static void *extend(void *items, size_t count, size_t size) {
 }
 
 /* The compiler gives line 0 to code that is its own, or that several lines share. */
-static SourceSite site_of(Source *source, SourceSite edge, const json_t *frame, const char *file_key,
+static SourceSite site_of(SourceMap *source, SourceSite edge, const json_t *frame, const char *file_key,
                           const char *line_key) {
     edge.file = file_of(source, frame, file_key);
     edge.line = edge.file[0] ? (uint32_t) MIN(MAX(json_get_count(frame, line_key), 0), UINT32_MAX) : 0;
     return edge;
 }
 
-static void add_site(Source *source, SourceSite site) {
+static void add_site(SourceMap *source, SourceSite site) {
     if (site.line == 0)
         return;
     source->sites = extend(source->sites, source->site_count, sizeof *source->sites);
     source->sites[source->site_count++] = site;
 }
 
-static void add_function(Source *source, const char *name, SourceSite site, bool inlined) {
+static void add_function(SourceMap *source, const char *name, SourceSite site, bool inlined) {
     AUTO_FREE char *key = xasprintf("%s\n%s", site.file, name);
     source->function_index = source->function_index ?: must_have(json_object());
     int64_t index = json_get_count(source->function_index, key);
@@ -58,7 +58,7 @@ static void add_function(Source *source, const char *name, SourceSite site, bool
     function->edges.reached += site.reached;
 }
 
-void source_add(Source *source, const char *answer, SourceSite edge) {
+void source_map_add(SourceMap *source, const char *answer, SourceSite edge) {
     AUTO_FREE char *text = utf8_repair(answer, strlen(answer));
     AUTO_JSON json_t *object = json_loads(text, 0, NULL);
     const json_t *frames = json_object_get(object, "Symbol"), *frame;
@@ -90,7 +90,7 @@ int source_site_compare(const void *a, const void *b) {
     return strcmp(left->file, right->file) ?: (left->line > right->line) - (left->line < right->line);
 }
 
-void source_finish(Source *source) {
+void source_map_finish(SourceMap *source) {
     for (size_t i = 0; i < source->function_count; i++)
         if (source->functions[i].line == 0)
             source->functions[i].file = "";
@@ -100,7 +100,7 @@ void source_finish(Source *source) {
         qsort(source->sites, source->site_count, sizeof *source->sites, source_site_compare);
 }
 
-void source_done(Source *source) {
+void source_map_done(SourceMap *source) {
     free(source->functions);
     free(source->sites);
     strv_done(&source->warnings);
@@ -108,7 +108,7 @@ void source_done(Source *source) {
     json_decref(source->function_index);
 }
 
-bool source_next_line(const Source *source, const SourceSite **at) {
+bool source_map_next_line(const SourceMap *source, const SourceSite **at) {
     const SourceSite *first = *at;
     bool reached = false;
     for (; *at < source->sites + source->site_count && source_site_compare(*at, first) == 0; (*at)++)
@@ -116,12 +116,12 @@ bool source_next_line(const Source *source, const SourceSite **at) {
     return reached;
 }
 
-static void count_one(Share *count, bool reached) {
+static void count_one(Covered *count, bool reached) {
     count->all++;
     count->reached += reached;
 }
 
-bool source_next_file(const Source *source, SourceFile *file) {
+bool source_map_next_file(const SourceMap *source, SourceFile *file) {
     const SourceSite *site = file->sites_end ?: source->sites;
     size_t i = file->functions_end ? (size_t) (file->functions_end - source->functions) : 0;
     if (source->site_count == 0 || site == source->sites + source->site_count)
@@ -129,7 +129,7 @@ bool source_next_file(const Source *source, SourceFile *file) {
 
     *file = (SourceFile){ .path = site->file, .sites = site };
     while (site < source->sites + source->site_count && site->file == file->path)
-        count_one(&file->line_count, source_next_line(source, &site));
+        count_one(&file->line_count, source_map_next_line(source, &site));
     file->sites_end = site;
     for (site = file->sites; site < file->sites_end; site++)
         if (site->innermost)

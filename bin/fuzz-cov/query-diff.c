@@ -23,9 +23,10 @@ static char *short_key(const SourceFunction *function) {
     return xasprintf("%s\n%s", path_basename(function->file), function->name);
 }
 
-/* Builds may differ in their directories, so failing the same path, the file's name will do. */
-static void add_functions(const Options *options, Table *table, const char *change, const Source *with,
-                          const Source *without) {
+/* Builds may differ in their directories, so a function whose path has no match is matched by its file's
+ * name. */
+static void add_functions(const Options *options, Table *table, const char *change, const SourceMap *with,
+                          const SourceMap *without) {
     AUTO_JSON json_t *reached = must_have(json_object());
 
     for (size_t i = 0; i < without->function_count; i++) {
@@ -45,27 +46,28 @@ static void add_functions(const Options *options, Table *table, const char *chan
     }
 }
 
-static void add_lines(const Options *options, Table *table, const char *change, const Source *with,
-                      const Source *without) {
+static void add_lines(const Options *options, Table *table, const char *change, const SourceMap *with,
+                      const SourceMap *without) {
     const SourceSite *other = without->sites;
 
     for (size_t i = 0; i < with->site_count;) {
         const SourceSite *first = &with->sites[i], *next = first;
-        const bool reached = source_next_line(with, &next);
+        const bool reached = source_map_next_line(with, &next);
         bool reached_too = false;
 
         i += (size_t) (next - first);
         while (other && other < without->sites + without->site_count &&
                source_site_compare(other, first) <= 0) {
             const bool same_line = source_site_compare(other, first) == 0;
-            reached_too = source_next_line(without, &other) && same_line;
+            reached_too = source_map_next_line(without, &other) && same_line;
         }
         if (reached && !reached_too)
             add_change(options, table, change, &(SourceFunction){ .file = first->file, .line = first->line });
     }
 }
 
-/* Only then does a line's number mean the same in both. */
+/* Whether all has each module that some loads at its start, in the same build. Only then can line numbers
+ * be compared. */
 static bool is_within(const Results *some, const Results *all) {
     for (size_t i = 0; i < some->count; i++) {
         bool found = some->modules[i].late;

@@ -13,7 +13,7 @@ typedef struct EdgePlace {
 } EdgePlace;
 
 /* Addresses are those of the file, before it is loaded. */
-typedef struct Image {
+typedef struct ElfImage {
     char *path;
     char id[SHA256_HEX_SIZE + 1]; /* its build ID, or else its SHA-256 */
     uint64_t start, end;          /* of all that is loaded */
@@ -22,12 +22,12 @@ typedef struct Image {
     size_t edges;      /* of both tables; 0 if there is none, and then nothing else is set */
     size_t go_edges;   /* the last so many of those, which have no place */
     uint64_t pc_table; /* 0 if there is none that matches clang's table */
-    EdgePlace *places; /* left to whoever has it loaded, since the loader fills the PC table in */
-} Image;
+    EdgePlace *places; /* read later from a process, since the loader fills the PC table in */
+} ElfImage;
 
 /* Returns 0, -ENOEXEC for what is no 64-bit ELF file, -EBADMSG for a damaged one, or another
  * negative errno. */
-int image_read(const char *path, Image **ret_image, Error *error);
+int elf_image_read(const char *path, ElfImage **ret_image, Error *error);
 
-void image_free(Image *image);
-DEFINE_CLEANUP(Image *, image_free)
+void elf_image_free(ElfImage *image);
+DEFINE_CLEANUP(ElfImage *, elf_image_free)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "input-index.h"
 #include "journal.h"
 #include "query.h"
 
@@ -20,15 +21,15 @@ static bool names_file(const char *name, const char *path) {
     return streq(path, name) || (endswith(path, name) && path[strlen(path) - strlen(name) - 1] == '/');
 }
 
-static int find_file(const Source *source, const char *name, SourceFile *found) {
+static int find_file(const SourceMap *source, const char *name, SourceFile *found) {
     AUTO_FREE char *real = realpath(name, NULL);
 
-    for (SourceFile file = { 0 }; real && source_next_file(source, &file);)
+    for (SourceFile file = { 0 }; real && source_map_next_file(source, &file);)
         if (streq(file.path, real)) {
             *found = file;
             return EXIT_SUCCESS;
         }
-    for (SourceFile file = { 0 }; source_next_file(source, &file);) {
+    for (SourceFile file = { 0 }; source_map_next_file(source, &file);) {
         if (!names_file(name, file.path))
             continue;
         if (found->path)
@@ -40,13 +41,13 @@ static int find_file(const Source *source, const char *name, SourceFile *found) 
                        : cli_fail(EXIT_FAILURE, "no edge is in a file %s; 'fuzz-cov files' lists them", name);
 }
 
-static int find_line(const Source *source, const SourceFile *file, int64_t line, Search *search) {
+static int find_line(const SourceMap *source, const SourceFile *file, int64_t line, Search *search) {
     const SourceSite *site = file->sites;
     while (site < file->sites_end && site->line < line)
         site++;
     if (site < file->sites_end && site->line == line) {
         search->sites = search->sites_end = site;
-        (void) source_next_line(source, &search->sites_end);
+        (void) source_map_next_line(source, &search->sites_end);
         return EXIT_SUCCESS;
     }
     return cli_fail(EXIT_FAILURE,
@@ -76,7 +77,7 @@ static bool reaches(const Search *search, const char *sha256) {
 
 static void visit(void *context, const JournalEntry *entry) {
     Search *search = context;
-    int64_t *seen = index_at(&search->seen, entry->sha256);
+    int64_t *seen = input_index_at(&search->seen, entry->sha256);
     AUTO_FREE char *joined = results_path(search->results, RESULTS_INPUTS "/%s.cov", entry->sha256);
 
     if (entry->hung_after > 0 || *seen != ABSENT)
@@ -109,7 +110,7 @@ int query_inputs(const Options *options, const Coverage *coverage) {
 
     AUTO_FREE char *journal = results_path(&coverage->results, RESULTS_JOURNAL);
     const int r = journal_read(journal, visit, &search);
-    index_done(&search.seen);
+    input_index_done(&search.seen);
     if (r < 0)
         return cli_fail(EXIT_FAILURE, "cannot read %s: %s", journal, strerror(-r));
     if (search.without_tables > 0)

@@ -1,4 +1,4 @@
-#include "image.h"
+#include "elf-image.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -17,7 +17,7 @@ typedef struct Sections {
     GElf_Shdr counters, flags, pcs, go_counters;
 } Sections;
 
-static void read_build_id(Elf_Scn *section, Image *image) {
+static void read_build_id(Elf_Scn *section, ElfImage *image) {
     Elf_Data *data = elf_getdata(section, NULL);
     size_t name, id;
     GElf_Nhdr note;
@@ -33,7 +33,7 @@ static bool holds_go_counters(const char *name, const GElf_Shdr *header) {
     return streq(name, ".go.fuzzcntrs") || (streq(name, "__sancov_cntrs") && header->sh_type == SHT_NOBITS);
 }
 
-static bool read_sections(Elf *elf, Image *image, Sections *found) {
+static bool read_sections(Elf *elf, ElfImage *image, Sections *found) {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) < 0)
         return false;
@@ -56,7 +56,7 @@ static bool read_sections(Elf *elf, Image *image, Sections *found) {
     return true;
 }
 
-static bool read_span(Elf *elf, const GElf_Ehdr *header, Image *image) {
+static bool read_span(Elf *elf, const GElf_Ehdr *header, ElfImage *image) {
     image->start = UINT64_MAX;
     for (int i = 0; i < header->e_phnum; i++) {
         GElf_Phdr segment;
@@ -76,7 +76,7 @@ static bool is_whole(const GElf_Ehdr *header, uint64_t size) {
            (uint64_t) header->e_shnum * header->e_shentsize <= size - header->e_shoff;
 }
 
-static int read_elf(int fd, uint64_t size, Image *image, Error *error) {
+static int read_elf(int fd, uint64_t size, ElfImage *image, Error *error) {
     Sections found = { 0 };
     GElf_Ehdr header;
 
@@ -99,8 +99,8 @@ static int read_elf(int fd, uint64_t size, Image *image, Error *error) {
     return 0;
 }
 
-int image_read(const char *path, Image **ret_image, Error *error) {
-    CLEANUP(image_freep) Image *image = xcalloc(1, sizeof *image);
+int elf_image_read(const char *path, ElfImage **ret_image, Error *error) {
+    CLEANUP(elf_image_freep) ElfImage *image = xcalloc(1, sizeof *image);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     char magic[SELFMAG] = "";
     struct stat st;
@@ -122,7 +122,7 @@ int image_read(const char *path, Image **ret_image, Error *error) {
     return 0;
 }
 
-void image_free(Image *image) {
+void elf_image_free(ElfImage *image) {
     free(image->path);
     free(image->places);
     free(image);
