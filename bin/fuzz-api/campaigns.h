@@ -4,23 +4,23 @@
 #include "control/control.h"
 #include "exchange.h"
 
-/* Who is put on record. The token is shared, so it tells no more. */
+/* The actor in a campaign's history. All clients have the same token, so we cannot tell who it was. */
 #define ACTOR "api"
 
 static inline Control control_of(const Exchange *x, Manager *manager, const char *actor) {
-    return (Control){ .choice = x->edition->choice,
-                      .config = &x->edition->config,
+    return (Control){ .choice = x->loaded->choice,
+                      .config = &x->loaded->config,
                       .db = x->db,
                       .manager = manager,
                       .actor = actor };
 }
 
-/* upstream_campaign() or upstream_summary(). */
+/* view_campaign() or view_summary(). */
 typedef int CampaignView(Db *db, const Campaign *campaign, json_t **ret_object);
 
-/* As it is now. */
+/* Reads the campaign again, and replies with it. */
 int reply_campaign(Exchange *x, unsigned status, int64_t id);
 
-/* One page of those of a target and a state, each of which may be NULL. */
+/* One page of the campaigns of a target and a state, each of which may be NULL. */
 int reply_campaigns(Exchange *x, const char *target, const char *state, int64_t default_limit,
                     CampaignView *view);

@@ -1,14 +1,14 @@
 /* One request, and the reply to it.
  *
  * A function here that fails has already made the reply that says why, and returns REFUSED. So a
- * handler chains its steps with ?: and ends with the one that replies. */
+ * handler returns REFUSED as soon as a step fails, and ends with the step that replies. */
 #pragma once
 
 #include <microhttpd.h>
 
+#include "backend.h"
 #include "base/buffer.h"
 #include "bounds.h"
-#include "site.h"
 
 #define TYPE_JSON "application/json"
 #define TYPE_BYTES "application/octet-stream"
@@ -21,11 +21,11 @@ enum {
 typedef struct Exchange {
     Strv words; /* what stood in the path for each {name} of the route */
     Buffer body;
-    Edition *edition;
+    LoadedConfig *loaded;
     Db *db;
 
-    /* A worker has neither: it sees no header, query or shared state. */
-    Site *site;
+    /* Both are NULL in a worker thread, which sees no header, query or shared state. */
+    Backend *backend;
     struct MHD_Connection *connection;
 
     unsigned status;
@@ -81,10 +81,11 @@ void reply_error(Exchange *x, unsigned status, const char *format, ...) PRINTF(3
 #define refuse(x, status, ...) (reply_error(x, status, __VA_ARGS__), REFUSED)
 
 /* Passes on the result of a call to the database: a missing row is 404, and any other failure 503. */
-static inline int stored(Exchange *x, int r) {
-    return r >= 0 ? 0
-                  : refuse(x, r == -ENOENT ? MHD_HTTP_NOT_FOUND : MHD_HTTP_SERVICE_UNAVAILABLE, "%s",
-                           db_message(x->db));
+static inline int check_db(Exchange *x, int r) {
+    if (r >= 0)
+        return 0;
+    return refuse(x, r == -ENOENT ? MHD_HTTP_NOT_FOUND : MHD_HTTP_SERVICE_UNAVAILABLE, "%s",
+                  db_message(x->db));
 }
 
 /* An array, written out item by item, since as a tree it would take ten times the memory. */

@@ -28,8 +28,8 @@ static const char *content_type(const char *name) {
     return TYPE_BYTES;
 }
 
-static int reply_unless_known(Exchange *x, const char *name, const char *etag,
-                              struct MHD_Response *response) {
+static int reply_unless_cached(Exchange *x, const char *name, const char *etag,
+                               struct MHD_Response *response) {
     const bool known = strstr(exchange_header(x, MHD_HTTP_HEADER_IF_NONE_MATCH) ?: "", etag);
     (void) reply_with(x, known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, content_type(name), response);
     reply_header(x, MHD_HTTP_HEADER_ETAG, "%s", etag);
@@ -39,7 +39,7 @@ static int reply_unless_known(Exchange *x, const char *name, const char *etag,
 static int reply_embedded(Exchange *x, const char *name) {
     for (const EmbeddedFile *file = embedded_files; file->name; file++)
         if (streq(file->name, name))
-            return reply_unless_known(
+            return reply_unless_cached(
                 x, name, file->etag,
                 MHD_create_response_from_buffer(file->size, (void *) file->data, MHD_RESPMEM_PERSISTENT));
     return refuse(x, MHD_HTTP_NOT_FOUND, "there is no file %s", name);
@@ -50,7 +50,7 @@ static int reply_chart_library(Exchange *x) {
     if (fd < 0)
         return refuse(x, MHD_HTTP_NOT_FOUND, "cannot read %s: %m; install libjs-chart.js", CHART_PATH);
     AUTO_FREE char *etag = xasprintf("\"%" PRId64 "\"", file_changed_at(CHART_PATH));
-    return reply_unless_known(x, CHART_NAME, etag, response_from_file(fd));
+    return reply_unless_cached(x, CHART_NAME, etag, response_from_file(fd));
 }
 
 int get_index(Exchange *x) {

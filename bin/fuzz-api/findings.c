@@ -4,9 +4,10 @@
 #include "base/text.h"
 #include "db/bug.h"
 #include "handlers.h"
-#include "upstream.h"
+#include "redact.h"
+#include "views.h"
 
-/* As upstream, a campaign that does not exist has none. */
+/* As in bitcoinfuzz-infra, a campaign that does not exist gives an empty list. */
 int get_crashes(Exchange *x) {
     CLEANUP(crash_list_done) CrashList crashes = { 0 };
     CrashFilter filter = { 0 };
@@ -18,7 +19,7 @@ int get_crashes(Exchange *x) {
     const int r = parse_integer(x->words.items[0], 0, INT64_MAX, &filter.campaign_id) < 0
                       ? 0
                       : crash_list_before(x->db, &filter, paging.before, &crashes);
-    return stored(x, r) ?: reply_rows(x, &crashes, upstream_crash, &paging);
+    return check_db(x, r) ?: reply_rows(x, &crashes, view_crash, &paging);
 }
 
 int get_artifact(Exchange *x) {
@@ -29,7 +30,8 @@ int get_artifact(Exchange *x) {
         return REFUSED;
     const int r = crash_get(x->db, id, &crash);
     if (r < 0)
-        return r == -ENOENT ? refuse(x, MHD_HTTP_NOT_FOUND, "there is no crash %" PRId64, id) : stored(x, r);
+        return r == -ENOENT ? refuse(x, MHD_HTTP_NOT_FOUND, "there is no crash %" PRId64, id)
+                            : check_db(x, r);
     if (!crash.kept)
         return refuse(x, MHD_HTTP_NOT_FOUND,
                       "crash %" PRId64 " was one of many like it, and is not kept; see disk.duplicates", id);
@@ -49,14 +51,17 @@ int get_bugs(Exchange *x) {
     const char *status = NULL;
     Paging paging;
 
-    return query_choice(x, "status", bug_status_names, &status) ?: query_paging(x, PAGE_ROWS_MAX, &paging) ?:
-        stored(x, bug_list_before(x->db, exchange_query(x, "target_name"), status, paging.before, paging.limit, &bugs)) ?:
-        reply_rows(x, &bugs, bug_without_results, &paging);
+    if (query_choice(x, "status", bug_status_names, &status) < 0 ||
+        query_paging(x, PAGE_ROWS_MAX, &paging) < 0)
+        return REFUSED;
+    const int r =
+        bug_list_before(x->db, exchange_query(x, "target_name"), status, paging.before, paging.limit, &bugs);
+    return check_db(x, r) ?: reply_rows(x, &bugs, bug_without_results, &paging);
 }
 
 static int path_bug(Exchange *x, Bug *bug) {
     int64_t id;
-    return path_id(x, 0, "bug", &id) ?: stored(x, bug_get(x->db, id, bug));
+    return path_id(x, 0, "bug", &id) ?: check_db(x, bug_get(x->db, id, bug));
 }
 
 int get_bug(Exchange *x) {
@@ -68,13 +73,13 @@ int get_report(Exchange *x) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     CLEANUP(bug_done) Bug bug = { 0 };
 
-    if (path_bug(x, &bug) ?: stored(x, example_list(x->db, bug.id, &examples)))
+    if (path_bug(x, &bug) < 0 || check_db(x, example_list(x->db, bug.id, &examples)) < 0)
         return REFUSED;
     AUTO_FREE char *input = text_shell_quote(bug.reproducer);
     AUTO_FREE char *command = bug.campaign_id != ABSENT
                                   ? xasprintf("fuzz-exec %" PRId64 " %s", bug.campaign_id, input)
                                   : xasprintf("fuzz-exec %s %s", bug.target, input);
-    json_t *object = upstream_hide_arguments(bug_with_examples_to_json(&bug, &examples));
+    json_t *object = redact_build_args(bug_with_examples_to_json(&bug, &examples));
     json_put_text(object, "command", command);
     return reply_json(x, MHD_HTTP_OK, object);
 }
@@ -94,8 +99,8 @@ static int change_status(Exchange *x, const Bug *bug, const char *name, const ch
     if (status == BUG_REPORTED ? !url || !bug_url_is_valid(url) : url != NULL)
         return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT,
                       "the status reported, and no other, takes a url: that of the report, from https://");
-    return stored(x, url ? bug_report(x->db, bug, url)
-                         : bug_set_status(x->db, bug->id, (BugStatus) status, NULL));
+    return check_db(x, url ? bug_report(x->db, bug, url)
+                           : bug_set_status(x->db, bug->id, (BugStatus) status, NULL));
 }
 
 int patch_bug(Exchange *x) {
@@ -105,6 +110,9 @@ int patch_bug(Exchange *x) {
     const char *status, *url;
 
     strv_add_all(&keys, "status", "url");
-    return path_bug(x, &bug) ?: body_object(x, &body) ?: body_check_keys(x, body, &keys) ?:
-        body_text(x, body, "status", &status) ?: body_text(x, body, "url", &url) ?: change_status(x, &bug, status, url) ?: get_bug(x);
+    if (path_bug(x, &bug) < 0 || body_object(x, &body) < 0 || body_check_keys(x, body, &keys) < 0 ||
+        body_text(x, body, "status", &status) < 0 || body_text(x, body, "url", &url) < 0 ||
+        change_status(x, &bug, status, url) < 0)
+        return REFUSED;
+    return get_bug(x);
 }

@@ -10,20 +10,20 @@ static bool is_listed(const Guard *guard, const char *name) {
     return false;
 }
 
-/* Another site can make its own name lead here, but never an address. */
+/* Against DNS rebinding: another site can point its own name at us, but cannot pose as an IP address. */
 static bool is_our_host(const Guard *guard, const char *authority) {
     AUTO_FREE char *name = authority_host(authority, NULL);
     return name && (address_is_literal(name) || strcasecmp(name, "localhost") == 0 || is_listed(guard, name));
 }
 
-/* A proxy may have put its own idea of us in Host, so a listed name will do too. */
+/* A proxy may have rewritten Host, so a name from --allow-host is accepted too. */
 static bool is_our_origin(const Guard *guard, const char *origin, const char *host) {
     const char *authority = startswith(origin, "http://") ?: startswith(origin, "https://");
     AUTO_FREE char *name = authority ? authority_host(authority, NULL) : NULL;
     return name && (strcasecmp(authority, host) == 0 || is_listed(guard, name));
 }
 
-int guard_check_site(const Guard *guard, Exchange *x) {
+int guard_check_origin(const Guard *guard, Exchange *x) {
     const char *host = exchange_header(x, MHD_HTTP_HEADER_HOST), *origin = exchange_header(x, "Origin");
 
     if (!host)

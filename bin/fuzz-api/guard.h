@@ -1,4 +1,4 @@
-/* Who may ask. */
+/* Access control: which pages and clients may make a request. */
 #pragma once
 
 #include "exchange.h"
@@ -10,5 +10,5 @@ typedef struct Guard {
 } Guard;
 
 /* Keeps out the pages of other sites, which a colleague's browser would otherwise let in. */
-int guard_check_site(const Guard *guard, Exchange *x);
+int guard_check_origin(const Guard *guard, Exchange *x);
 int guard_check_token(const Guard *guard, Exchange *x);

@@ -13,7 +13,7 @@ Handler get_targets, get_target, get_history, get_target_comparison, get_schedul
 Handler get_campaigns, get_campaign, get_comparison, get_series, get_coverage, get_attempts, get_events;
 /* start.c */
 Handler post_campaign, post_ci_hook;
-/* steer.c */
+/* control.c */
 Handler delete_campaign, post_pause, post_resume;
 /* logs.c, live.c */
 Handler get_logs, get_live_metrics;

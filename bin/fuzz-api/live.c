@@ -1,14 +1,14 @@
 /* A campaign's figures as events. */
 #include "handlers.h"
 #include "stream.h"
-#include "upstream.h"
+#include "views.h"
 
-#define LOOK_INTERVAL SECOND
+#define POLL_INTERVAL SECOND
 
 typedef struct LiveStream {
     Stream stream;
     int64_t campaign_id;
-    int64_t looked_at;
+    int64_t polled_at;
     int64_t generation;
 } LiveStream;
 
@@ -16,21 +16,21 @@ static void fill(Stream *stream) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     AUTO_JSON json_t *object = NULL;
     LiveStream *s = (LiveStream *) stream;
-    Site *site = stream->site;
+    Backend *backend = stream->backend;
     const int64_t now = time_monotonic();
 
-    if (now - s->looked_at < LOOK_INTERVAL)
+    if (now - s->polled_at < POLL_INTERVAL)
         return;
-    s->looked_at = now;
-    if (site_load_totals(site) < 0 || (site->totals.generation == s->generation &&
-                                       now - stream->spoke_at < STREAM_HEARTBEAT - 2 * LOOK_INTERVAL))
+    s->polled_at = now;
+    if (backend_load_totals(backend) < 0 || (backend->totals.generation == s->generation &&
+                                             now - stream->sent_at < STREAM_HEARTBEAT - 2 * POLL_INTERVAL))
         return;
-    if (campaign_get(site->db, s->campaign_id, &campaign) < 0 ||
-        upstream_campaign(site->db, &campaign, &object) < 0)
+    if (campaign_get(backend->db, s->campaign_id, &campaign) < 0 ||
+        view_campaign(backend->db, &campaign, &object) < 0)
         return;
 
-    s->generation = site->totals.generation;
-    (void) json_object_set_new(object, "resources", upstream_resources(site));
+    s->generation = backend->totals.generation;
+    (void) json_object_set_new(object, "resources", view_resources(backend));
     AUTO_FREE char *line = json_format(object);
     buffer_printf(&stream->out, "event: metrics\ndata: %s\n\n", line);
     if (state_is_final(campaign.state))
@@ -43,7 +43,7 @@ int get_live_metrics(Exchange *x) {
         return REFUSED;
 
     LiveStream *s = xcalloc(1, sizeof *s);
-    *s = (LiveStream){ { .fill = fill }, campaign.id, -LOOK_INTERVAL, ABSENT };
+    *s = (LiveStream){ { .fill = fill }, campaign.id, -POLL_INTERVAL, ABSENT };
     /* How soon a browser is to connect again, in milliseconds. */
     buffer_puts(&s->stream.out, "retry: 1000\n\n");
     return reply_stream(x, TYPE_EVENTS, &s->stream);

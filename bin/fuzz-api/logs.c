@@ -85,7 +85,7 @@ static void add_event(LogStream *s, const Line *line) {
 static void read_state(LogStream *s) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     s->state_read_at = time_monotonic();
-    if (campaign_get(s->stream.site->db, s->campaign_id, &campaign) == 0)
+    if (campaign_get(s->stream.backend->db, s->campaign_id, &campaign) == 0)
         s->state = campaign.state;
 }
 
@@ -93,7 +93,7 @@ static void fill_events(Stream *stream) {
     LogStream *s = (LogStream *) stream;
     Line line;
 
-    /* First: what is written before the end is then sure to be read. */
+    /* The state is read before the log, so that no line written before the campaign ended is missed. */
     if (time_monotonic() - s->state_read_at >= STATE_INTERVAL)
         read_state(s);
     while (stream->out.size < STREAM_PORTION && next_line(s, &line))
@@ -125,9 +125,10 @@ int get_logs(Exchange *x) {
     CampaignLog log;
     Error error;
 
-    if (query_integer(x, "tail", 1, TAIL_LINES_MAX, &tail) ?: query_boolean(x, "follow", &follow) ?: path_campaign(x, &campaign))
+    if (query_integer(x, "tail", 1, TAIL_LINES_MAX, &tail) < 0 || query_boolean(x, "follow", &follow) < 0 ||
+        path_campaign(x, &campaign) < 0)
         return REFUSED;
-    if (campaign_log_open(x->edition->config.state, campaign.id, &log, &error) < 0) {
+    if (campaign_log_open(x->loaded->config.state, campaign.id, &log, &error) < 0) {
         campaign_log_done(&log);
         return refuse(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error.message);
     }

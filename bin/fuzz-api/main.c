@@ -78,7 +78,7 @@ static int options_parse(int argc, char **argv, Options *options) {
     return status;
 }
 
-/* Off loopback a missing file is more likely a slip than a first start. */
+/* Makes a missing token only on loopback. Elsewhere a missing file is more likely a mistake. */
 static int token_load(const Options *options, const Config *config, Token *token, Error *error) {
     AUTO_FREE char *path =
         options->token_file ? xstrdup(options->token_file) : path_join(config->state, TOKEN_FILE);
@@ -93,14 +93,16 @@ static int token_load(const Options *options, const Config *config, Token *token
             "%s is not on loopback, and there is no token in %s; write one there, or start once on loopback",
             url, path);
     /* The group of the state directory may operate campaigns anyway. */
-    r = token_make(path, options->token_file ? 0600 : 0640, error) ?: token_read(path, token, error);
+    r = token_make(path, options->token_file ? 0600 : 0640, error);
+    if (r == 0)
+        r = token_read(path, token, error);
     if (r == 0)
         log_info("made a token in %s", path);
     return r;
 }
 
 static int run(Options *options) {
-    CLEANUP(site_done) Site site = { .choice = options->choice };
+    CLEANUP(backend_done) Backend backend = { .choice = options->choice };
     CLEANUP(config_done) Config config = { 0 };
     Guard guard = { .hosts = &options->hosts };
     Error error;
@@ -111,28 +113,28 @@ static int run(Options *options) {
     AUTO_CLOSE int listener = listener_inherit(&options->address, &error);
     if (listener < 0 && listener != -ENOENT)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
-    const int r =
-        site_open(&site, &config, &error) ?: token_load(options, &site.edition->config, &guard.token, &error);
+    const int r = backend_open(&backend, &config, &error)
+                      ?: token_load(options, &backend.loaded->config, &guard.token, &error);
     if (r < 0)
         return cli_fail(db_error_is_passing(r) ? EXIT_FAILURE : EXIT_CONFIG, "%s", error.message);
     if (listener < 0 && (listener = listener_open(&options->address, &error)) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
 
     CLEANUP(server_closep) Server *server = NULL;
-    if (server_open(&site, &guard, listener, &server, &error) < 0)
+    if (server_open(&backend, &guard, listener, &server, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     AUTO_FREE char *url = address_format(&options->address);
     if (!address_is_loopback(&options->address))
-        log_warning(
-            "whoever can reach %s may read campaigns and bugs, and the token travels in the clear; see fuzz-api(8) for TLS",
-            url);
+        log_warning("whoever can reach %s may read campaigns and bugs, and the token travels in the clear; "
+                    "see fuzz-api(8) for TLS",
+                    url);
     log_info("listening on %s", url);
     (void) sd_notify(true, "READY=1");
     server_run(server);
-    if (!site_has_moved(&site))
+    if (!backend_has_moved(&backend))
         return EXIT_SUCCESS;
     log_info("the database has been replaced, or %s names other directories; that needs a new start",
-             site.edition->config.path);
+             backend.loaded->config.path);
     return EXIT_AGAIN;
 }
 

@@ -36,14 +36,14 @@ static void merge_file(json_t *families, char *path) {
 }
 
 int get_metrics(Exchange *x) {
-    const Config *config = &x->edition->config;
+    const Config *config = &x->loaded->config;
     CLEANUP(campaign_list_done) CampaignList live = { 0 };
     CLEANUP(buffer_done) Buffer text = { 0 };
     AUTO_JSON json_t *families = must_have(json_object());
     const char *help;
     json_t *lines;
 
-    if (stored(x, campaign_metrics_render(x->db, &text) ?: campaign_list_live(x->db, &live)) < 0)
+    if (check_db(x, campaign_metrics_render(x->db, &text) ?: campaign_list_live(x->db, &live)) < 0)
         return REFUSED;
     merge_file(families, path_join(config->textfile, TEXTFILE_BUDGET));
     LIST_FOREACH (campaign, &live)
@@ -72,7 +72,7 @@ int post_alerts(Exchange *x) {
         return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT,
                       "alerts must be an array of objects of up to %d bytes each, as Alertmanager sends",
                       ALERT_BYTES_MAX);
-    return stored(x, alert_record_all(x->db, alerts))
+    return check_db(x, alert_record_all(x->db, alerts))
                ?: reply_json(x, MHD_HTTP_OK,
                              json_pack("{s:s, s:I}", "status", "received", "count",
                                        (json_int_t) json_array_size(alerts)));
@@ -81,5 +81,8 @@ int post_alerts(Exchange *x) {
 int get_alerts(Exchange *x) {
     CLEANUP(alert_list_done) AlertList alerts = { 0 };
     Paging paging;
-    return query_paging(x, PAGE_ROWS_MAX, &paging) ?: stored(x, alert_list_before(x->db, paging.before, paging.limit, &alerts)) ?: reply_rows(x, &alerts, alert_to_json, &paging);
+    if (query_paging(x, PAGE_ROWS_MAX, &paging) < 0 ||
+        check_db(x, alert_list_before(x->db, paging.before, paging.limit, &alerts)) < 0)
+        return REFUSED;
+    return reply_rows(x, &alerts, alert_to_json, &paging);
 }

@@ -4,19 +4,19 @@
 #include "db/sample.h"
 #include "db/tally.h"
 #include "handlers.h"
-#include "upstream.h"
+#include "views.h"
 
 enum {
     TREND_POINTS = 24
 };
 
 int get_health(Exchange *x) {
-    return stored(x, site_load_totals(x->site))
+    return check_db(x, backend_load_totals(x->backend))
                ?: reply_json(x, MHD_HTTP_OK,
                              json_pack("{s:s, s:s, s:I, s:f}", "status", "ok", "version", FUZZPIPE_VERSION,
-                                       "active_campaigns", (json_int_t) x->site->totals.active,
+                                       "active_campaigns", (json_int_t) x->backend->totals.active,
                                        "uptime_seconds",
-                                       (double) (time_monotonic() - x->site->started_at) / SECOND));
+                                       (double) (time_monotonic() - x->backend->started_at) / SECOND));
 }
 
 int get_token(Exchange *x) {
@@ -24,12 +24,14 @@ int get_token(Exchange *x) {
 }
 
 int get_summary(Exchange *x) {
-    (void) site_load_targets(x->site);
-    return stored(x, site_load_totals(x->site)) ?: reply_json(x, MHD_HTTP_OK, upstream_totals(x->site));
+    (void) backend_load_targets(x->backend);
+    return check_db(x, backend_load_totals(x->backend))
+               ?: reply_json(x, MHD_HTTP_OK, view_totals(x->backend));
 }
 
 int get_resources(Exchange *x) {
-    return stored(x, site_load_totals(x->site)) ?: reply_json(x, MHD_HTTP_OK, upstream_resources(x->site));
+    return check_db(x, backend_load_totals(x->backend))
+               ?: reply_json(x, MHD_HTTP_OK, view_resources(x->backend));
 }
 
 typedef struct Board {
@@ -66,7 +68,7 @@ static int add_campaign(Db *db, json_t *array, const Campaign *campaign) {
     CLEANUP(sample_list_done) SampleList samples = { 0 };
     json_t *object = NULL;
 
-    const int r = sample_list(db, campaign->id, &samples) ?: upstream_campaign(db, campaign, &object);
+    const int r = sample_list(db, campaign->id, &samples) ?: view_campaign(db, campaign, &object);
     if (r == 0) {
         (void) json_object_set_new(object, "trend", trend_of(&samples));
         (void) json_array_append_new(array, object);
@@ -75,7 +77,7 @@ static int add_campaign(Db *db, json_t *array, const Campaign *campaign) {
 }
 
 static int add_row(Exchange *x, Board *board, const char *name) {
-    const Target *target = site_target(x->site, name);
+    const Target *target = backend_target(x->backend, name);
     json_t *bugs = json_object(), *campaigns = json_array();
     json_t *row =
         must_have(json_pack("{s:s, s:b, s:n, s:I, s:o, s:o}", "name", name, "configured", target != NULL,
@@ -97,18 +99,23 @@ int get_target_board(Exchange *x) {
     CLEANUP(board_done) Board board = { 0 };
     AUTO_JSON json_t *head = must_have(json_pack("{s:n}", "problem"));
 
-    json_put_text(head, "problem", site_load_targets(x->site));
-    int r = campaign_list_current(x->db, &board.campaigns) ?: tally_list(x->db, &board.tallies) ?: bug_count(x->db, &board.bugs);
-    LIST_FOREACH (target, &x->site->targets)
+    json_put_text(head, "problem", backend_load_targets(x->backend));
+    int r = campaign_list_current(x->db, &board.campaigns);
+    if (r == 0)
+        r = tally_list(x->db, &board.tallies);
+    if (r == 0)
+        r = bug_count(x->db, &board.bugs);
+    LIST_FOREACH (target, &x->backend->targets)
         strv_add(&board.names, target->name);
     LIST_FOREACH (campaign, &board.campaigns)
         if (!strv_contains(&board.names, campaign->target))
             strv_add(&board.names, campaign->target);
     strv_sort(&board.names);
     STRV_FOREACH (name, &board.names)
-        r = r ?: add_row(x, &board, name);
+        if (r == 0)
+            r = add_row(x, &board, name);
     if (r < 0)
-        return stored(x, r);
+        return check_db(x, r);
 
     AUTO_FREE char *problem = json_format(json_object_get(head, "problem"));
     Buffer text = { 0 };

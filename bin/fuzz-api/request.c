@@ -7,7 +7,7 @@
 void exchange_done(Exchange *x) {
     strv_done(&x->words);
     buffer_done(&x->body);
-    edition_release(x->edition);
+    loaded_config_release(x->loaded);
     if (x->response)
         MHD_destroy_response(x->response);
 }
@@ -65,7 +65,7 @@ int path_id(Exchange *x, size_t index, const char *noun, int64_t *ret_id) {
 
 int path_campaign(Exchange *x, Campaign *campaign) {
     int64_t id;
-    return path_id(x, 0, "campaign", &id) ?: stored(x, campaign_get(x->db, id, campaign));
+    return path_id(x, 0, "campaign", &id) ?: check_db(x, campaign_get(x->db, id, campaign));
 }
 
 int body_object(Exchange *x, json_t **ret_object) {

@@ -19,85 +19,87 @@ enum {
 };
 
 struct Server {
-    Site *site;
+    Backend *backend;
     const Guard *guard;
     struct MHD_Daemon *daemon;
     int signals;
-    int finished[2]; /* a pipe, to which each worker writes the address of its Visit */
+    int finished[2]; /* a pipe, to which each worker writes the address of its HttpRequest */
     unsigned workers;
     bool stopping;
 };
 
 /* An exchange, on its way through the server. */
-typedef struct Visit {
+typedef struct HttpRequest {
     Exchange exchange;
     Server *server;
     struct MHD_Connection *connection;
     const Route *route;
     size_t received;
     pthread_t worker;
-} Visit;
+} HttpRequest;
 
 static void refuse_body(Exchange *x) {
     reply_error(x, MHD_HTTP_CONTENT_TOO_LARGE, "a body may have up to %d bytes", BODY_BYTES_MAX);
 }
 
-/* On the headers alone, so that nobody without the token can make us keep a body. */
-static Visit *visit_begin(Server *server, struct MHD_Connection *connection, const char *method,
-                          const char *path) {
-    Visit *visit = xcalloc(1, sizeof *visit);
-    Exchange *x = &visit->exchange;
+/* Checks access on the headers alone, so that nobody without the token can make us keep a body. */
+static HttpRequest *request_begin(Server *server, struct MHD_Connection *connection, const char *method,
+                                  const char *path) {
+    HttpRequest *request = xcalloc(1, sizeof *request);
+    Exchange *x = &request->exchange;
 
-    *visit = (Visit){ { .site = server->site, .connection = connection }, server, .connection = connection };
-    if (guard_check_site(server->guard, x) == 0)
-        visit->route = route_find(x, method, path);
-    if (visit->route && (visit->route->flags & ROUTE_TOKEN))
+    *request = (HttpRequest){ { .backend = server->backend, .connection = connection },
+                              server,
+                              .connection = connection };
+    if (guard_check_origin(server->guard, x) == 0)
+        request->route = route_find(x, method, path);
+    if (request->route && (request->route->flags & ROUTE_TOKEN))
         (void) guard_check_token(server->guard, x);
-    return visit;
+    return request;
 }
 
-static void visit_end(void *server, struct MHD_Connection *connection, void **context,
-                      enum MHD_RequestTerminationCode why) {
-    AUTO_FREE Visit *visit = TAKE(*context);
+static void request_end(void *server, struct MHD_Connection *connection, void **context,
+                        enum MHD_RequestTerminationCode why) {
+    AUTO_FREE HttpRequest *request = TAKE(*context);
     (void) server, (void) connection, (void) why;
-    if (visit)
-        exchange_done(&visit->exchange);
+    if (request)
+        exchange_done(&request->exchange);
 }
 
-static void visit_take(Visit *visit, const char *data, size_t size) {
-    Exchange *x = &visit->exchange;
-    visit->received += size;
-    if (!x->response && visit->received > BODY_BYTES_MAX)
+static void request_add_body(HttpRequest *request, const char *data, size_t size) {
+    Exchange *x = &request->exchange;
+    request->received += size;
+    if (!x->response && request->received > BODY_BYTES_MAX)
         refuse_body(x);
-    if (!x->response && (visit->route->flags & ROUTE_TOKEN))
+    if (!x->response && (request->route->flags & ROUTE_TOKEN))
         buffer_append(&x->body, data, size);
 }
 
 static void *work(void *argument) {
-    Visit *visit = argument;
-    Exchange *x = &visit->exchange;
+    HttpRequest *request = argument;
+    Exchange *x = &request->exchange;
     Error error;
 
-    if (db_open(x->edition->config.state, DB_WRITE, &x->db, &error) < 0)
+    if (db_open(x->loaded->config.state, DB_WRITE, &x->db, &error) < 0)
         reply_error(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error.message);
     else {
-        (void) visit->route->handle(x);
+        (void) request->route->handle(x);
         db_close(TAKE(x->db));
     }
-    (void) !write(visit->server->finished[1], &argument, sizeof argument);
+    (void) !write(request->server->finished[1], &argument, sizeof argument);
     return NULL;
 }
 
 /* Returns whether a worker has taken it. Half of them are kept for those who have the token. */
-static bool hand_over(Visit *visit) {
-    Server *server = visit->server;
-    Exchange *x = &visit->exchange;
-    const unsigned most = visit->route->flags & ROUTE_TOKEN ? WORKERS_MAX : WORKERS_MAX / 2;
+static bool start_worker(HttpRequest *request) {
+    Server *server = request->server;
+    Exchange *x = &request->exchange;
+    const unsigned most = request->route->flags & ROUTE_TOKEN ? WORKERS_MAX : WORKERS_MAX / 2;
 
-    x->site = NULL;
+    x->backend = NULL;
     x->connection = NULL;
     if (server->stopping || server->workers >= most ||
-        pthread_create(&visit->worker, NULL, work, visit) != 0) {
+        pthread_create(&request->worker, NULL, work, request) != 0) {
         reply_error(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s; try again in a moment",
                     server->stopping ? "the server is stopping"
                                      : "too many requests are waiting for the host");
@@ -105,30 +107,30 @@ static bool hand_over(Visit *visit) {
         return false;
     }
     server->workers++;
-    MHD_suspend_connection(visit->connection);
+    MHD_suspend_connection(request->connection);
     return true;
 }
 
-static void take_back(Server *server) {
+static void join_workers(Server *server) {
     for (void *address; read(server->finished[0], &address, sizeof address) == sizeof address;) {
-        const Visit *visit = address;
-        (void) pthread_join(visit->worker, NULL);
+        const HttpRequest *request = address;
+        (void) pthread_join(request->worker, NULL);
         server->workers--;
-        MHD_resume_connection(visit->connection);
+        MHD_resume_connection(request->connection);
     }
 }
 
 /* Returns whether the reply is there. */
-static bool visit_handle(Visit *visit) {
-    Site *site = visit->server->site;
-    Exchange *x = &visit->exchange;
+static bool request_handle(HttpRequest *request) {
+    Backend *backend = request->server->backend;
+    Exchange *x = &request->exchange;
 
-    site_refresh(site);
-    x->edition = edition_hold(site->edition);
-    if (visit->route->flags & ROUTE_SLOW)
-        return !hand_over(visit);
-    x->db = site->db;
-    (void) visit->route->handle(x);
+    backend_refresh(backend);
+    x->loaded = loaded_config_hold(backend->loaded);
+    if (request->route->flags & ROUTE_SLOW)
+        return !start_worker(request);
+    x->db = backend->db;
+    (void) request->route->handle(x);
     return true;
 }
 
@@ -141,31 +143,31 @@ static bool is_too_long_to_drain(const Exchange *x) {
 static enum MHD_Result advance(void *server, struct MHD_Connection *connection, const char *path,
                                const char *method, const char *version, const char *data, size_t *size,
                                void **context) {
-    Visit *visit = *context;
+    HttpRequest *request = *context;
     (void) version;
 
-    if (!visit) {
-        visit = *context = visit_begin(server, connection, method, path);
-        if (!is_too_long_to_drain(&visit->exchange))
+    if (!request) {
+        request = *context = request_begin(server, connection, method, path);
+        if (!is_too_long_to_drain(&request->exchange))
             return MHD_YES;
-        refuse_body(&visit->exchange);
+        refuse_body(&request->exchange);
     } else if (*size > 0) {
-        visit_take(visit, data, *size);
+        request_add_body(request, data, *size);
         *size = 0;
-        return visit->received > DRAIN_BYTES_MAX ? MHD_NO : MHD_YES;
-    } else if (!visit->exchange.response && !visit_handle(visit))
+        return request->received > DRAIN_BYTES_MAX ? MHD_NO : MHD_YES;
+    } else if (!request->exchange.response && !request_handle(request))
         return MHD_YES;
 
-    const Exchange *x = &visit->exchange;
-    if (visit->route && (visit->route->flags & ROUTE_CHANGE) == ROUTE_CHANGE &&
+    const Exchange *x = &request->exchange;
+    if (request->route && (request->route->flags & ROUTE_CHANGE) == ROUTE_CHANGE &&
         x->status != MHD_HTTP_UNAUTHORIZED)
         log_info("%s %s: %u", method, path, x->status);
     return MHD_queue_response(connection, x->status, x->response);
 }
 
-int server_open(Site *site, const Guard *guard, int listener, Server **ret_server, Error *error) {
+int server_open(Backend *backend, const Guard *guard, int listener, Server **ret_server, Error *error) {
     CLEANUP(server_closep) Server *server = xcalloc(1, sizeof *server);
-    *server = (Server){ site, guard, .signals = signals_open(false), .finished = { -1, -1 } };
+    *server = (Server){ backend, guard, .signals = signals_open(false), .finished = { -1, -1 } };
 
     if (server->signals < 0 || pipe2(server->finished, O_CLOEXEC | O_NONBLOCK) < 0)
         return error_set(error, negative_errno(), "cannot start serving: %m");
@@ -175,7 +177,7 @@ int server_open(Site *site, const Guard *guard, int listener, Server **ret_serve
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, advance, server,
         MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_NOTIFY_COMPLETED, visit_end, server,
+        MHD_OPTION_NOTIFY_COMPLETED, request_end, server,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned) CONNECTIONS_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned) IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t) HEAD_BYTES_MAX,
@@ -202,18 +204,18 @@ static void server_sleep(Server *server, int64_t deadline) {
     (void) poll(fds, ARRAY_SIZE(fds), timeout);
     server->stopping |= fds[1].revents && signals_take_stop(server->signals);
     if (fds[2].revents)
-        take_back(server);
+        join_workers(server);
 }
 
 void server_run(Server *server) {
-    for (int64_t looked_at = 0; !server->stopping || server->workers > 0;) {
-        const int64_t due = looked_at + (streams_count() > 0 ? STREAM_INTERVAL : IDLE_INTERVAL);
+    for (int64_t polled_at = 0; !server->stopping || server->workers > 0;) {
+        const int64_t due = polled_at + (streams_count() > 0 ? STREAM_INTERVAL : IDLE_INTERVAL);
         server_sleep(server, due);
         if (time_monotonic() >= due) {
-            site_refresh(server->site);
-            server->stopping |= site_has_moved(server->site);
+            backend_refresh(server->backend);
+            server->stopping |= backend_has_moved(server->backend);
             streams_wake();
-            looked_at = time_monotonic();
+            polled_at = time_monotonic();
         }
         (void) MHD_run(server->daemon);
     }
@@ -221,9 +223,9 @@ void server_run(Server *server) {
 
 void server_close(Server *server) {
     if (server->daemon) {
-        /* Or the socket, which may be systemd's, would be shut down. */
+        /* Without this, stopping would shut down the socket, which may be systemd's. */
         (void) MHD_quiesce_daemon(server->daemon);
-        streams_break();
+        streams_abort();
         (void) MHD_run(server->daemon);
         MHD_stop_daemon(server->daemon);
     }

@@ -7,9 +7,9 @@
 typedef struct Server Server;
 
 /* Borrows all three. */
-int server_open(Site *site, const Guard *guard, int listener, Server **ret_server, Error *error);
+int server_open(Backend *backend, const Guard *guard, int listener, Server **ret_server, Error *error);
 
-/* Until a signal or site_has_moved(), and then until the changes that are under way have been answered. */
+/* Until a signal or backend_has_moved(), and then until the changes that are under way have been answered. */
 void server_run(Server *server);
 
 void server_close(Server *server);

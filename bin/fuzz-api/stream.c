@@ -4,7 +4,7 @@
 
 static Stream *streams;
 static unsigned count;
-static bool breaking;
+static bool aborting;
 
 static void stream_free(void *argument) {
     AUTO_FREE Stream *stream = argument;
@@ -20,24 +20,24 @@ static void stream_free(void *argument) {
 }
 
 /* Returns whether the connection has something to do. */
-static bool stream_stir(Stream *stream) {
-    if (stream->out.size == 0 && !stream->ended && !breaking)
+static bool stream_refill(Stream *stream) {
+    if (stream->out.size == 0 && !stream->ended && !aborting)
         stream->fill(stream);
-    if (stream->out.size == 0 && !stream->ended && time_monotonic() - stream->spoke_at >= STREAM_HEARTBEAT)
+    if (stream->out.size == 0 && !stream->ended && time_monotonic() - stream->sent_at >= STREAM_HEARTBEAT)
         buffer_puts(&stream->out, ": \n\n");
-    return stream->out.size > 0 || stream->ended || breaking;
+    return stream->out.size > 0 || stream->ended || aborting;
 }
 
 static ssize_t stream_read(void *argument, uint64_t position, char *data, size_t room) {
     Stream *stream = argument;
     (void) position;
 
-    if (!stream_stir(stream)) {
-        stream->asleep = true;
+    if (!stream_refill(stream)) {
+        stream->suspended = true;
         MHD_suspend_connection(stream->connection);
         return 0;
     }
-    if (breaking)
+    if (aborting)
         return MHD_CONTENT_READER_END_WITH_ERROR;
     if (stream->out.size == 0)
         return MHD_CONTENT_READER_END_OF_STREAM;
@@ -45,14 +45,14 @@ static ssize_t stream_read(void *argument, uint64_t position, char *data, size_t
     const size_t size = MIN(room, stream->out.size);
     memcpy(data, stream->out.data, size);
     buffer_erase(&stream->out, 0, size);
-    stream->spoke_at = time_monotonic();
+    stream->sent_at = time_monotonic();
     return (ssize_t) size;
 }
 
 int reply_stream(Exchange *x, const char *type, Stream *stream) {
-    stream->site = x->site;
+    stream->backend = x->backend;
     stream->connection = x->connection;
-    stream->spoke_at = time_monotonic();
+    stream->sent_at = time_monotonic();
     stream->next = streams;
     streams = stream;
     if (++count > STREAMS_MAX) {
@@ -81,13 +81,13 @@ unsigned streams_count(void) {
 
 void streams_wake(void) {
     for (Stream *stream = streams; stream; stream = stream->next)
-        if (stream->asleep && stream_stir(stream)) {
-            stream->asleep = false;
+        if (stream->suspended && stream_refill(stream)) {
+            stream->suspended = false;
             MHD_resume_connection(stream->connection);
         }
 }
 
-void streams_break(void) {
-    breaking = true;
+void streams_abort(void) {
+    aborting = true;
     streams_wake();
 }

@@ -15,16 +15,16 @@ typedef struct Stream Stream;
 
 /* The first member of a structure on the heap, which the stream frees. */
 struct Stream {
-    /* Appends about STREAM_PORTION bytes at most to out, or nothing if there is no news. */
+    /* Appends about STREAM_PORTION bytes at most to out, or nothing if there is nothing new. */
     void (*fill)(Stream *stream);
     void (*done)(Stream *stream); /* may be NULL */
     Buffer out;
     bool ended; /* out is the last */
 
-    Site *site;
+    Backend *backend;
     struct MHD_Connection *connection;
-    int64_t spoke_at;
-    bool asleep;
+    int64_t sent_at;
+    bool suspended;
     Stream *next;
 };
 
@@ -36,8 +36,8 @@ void stream_end(Stream *stream, State state);
 
 unsigned streams_count(void);
 
-/* Has those that had no news look again. */
+/* Resumes the suspended streams that now have something to send. */
 void streams_wake(void);
 
-/* Breaks them all off, and any later one, as libmicrohttpd requires before it stops. */
-void streams_break(void);
+/* Aborts every stream, and any later one, as libmicrohttpd requires before it stops. */
+void streams_abort(void);

@@ -10,7 +10,7 @@
 
 enum {
     RANDOM_BYTES = 32,
-    /* Nothing slows down whoever guesses. */
+    /* Guesses are not rate-limited, so a token must be long. */
     TOKEN_SIZE_MIN = 16,
     FILE_BYTES_MAX = 1024,
 };
@@ -52,7 +52,10 @@ static int write_random(int fd, mode_t mode) {
     for (size_t i = 0; i < sizeof bytes; i++)
         buffer_printf(&text, "%02x", bytes[i]);
     buffer_puts(&text, "\n");
-    return fd_write_all(fd, text.data, text.size) ?: fsync(fd) < 0 ? negative_errno() : 0;
+    const int r = fd_write_all(fd, text.data, text.size);
+    if (r < 0)
+        return r;
+    return fsync(fd) < 0 ? negative_errno() : 0;
 }
 
 int token_make(const char *path, mode_t mode, Error *error) {
@@ -64,7 +67,8 @@ int token_make(const char *path, mode_t mode, Error *error) {
         r = negative_errno();
     if (fd >= 0)
         (void) unlink(temporary);
-    r = r ?: file_sync(path);
+    if (r == 0)
+        r = file_sync(path);
     return r < 0 ? error_set(error, r, "cannot write a token to %s: %m", path) : 0;
 }
 

@@ -4,8 +4,8 @@
 
 #include "../../bin/fuzz-api/guard.h"
 #include "../../bin/fuzz-api/listener.h"
+#include "../../bin/fuzz-api/overrides.h"
 #include "../../bin/fuzz-api/routes.h"
-#include "../../bin/fuzz-api/upstream.h"
 #include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -45,7 +45,7 @@ static void read_head(Exchange *x) {
     Paging paging;
     int64_t id;
 
-    (void) passes(x, guard_check_site(&guard, x));
+    (void) passes(x, guard_check_origin(&guard, x));
     assert(!passes(x, guard_check_token(&guard, x)));
     if (passes(x, query_paging(x, 1, &paging)))
         assert(paging.limit >= 1 && paging.limit <= PAGE_ROWS_MAX);
@@ -67,7 +67,7 @@ static void read_body(Exchange *x) {
     if (!passes(x, body_object(x, &body)))
         return;
     (void) passes(x, body_text(x, body, "target_name", &name));
-    (void) passes(x, upstream_read_settings(x, body, &settings, &keys) ?: body_check_keys(x, body, &keys));
+    (void) passes(x, overrides_read(x, body, &settings, &keys) ?: body_check_keys(x, body, &keys));
     STRV_FOREACH (assignment, &settings.env)
         assert(!strpbrk(assignment, "/ \n$"));
 }

@@ -16,11 +16,11 @@ static int request_and_await(Exchange *x, Request request,
     if (request_is_met(request, campaign.state))
         return refuse(x, MHD_HTTP_CONFLICT, "campaign %" PRId64 " of %s is already %s", id, campaign.target,
                       state_names[campaign.state]);
-    if (stored(x, campaign_request(x->db, id, request, ACTOR)) < 0)
+    if (check_db(x, campaign_request(x->db, id, request, ACTOR)) < 0)
         return REFUSED;
 
     /* A campaign of fuzzctl run needs no systemd. */
-    (void) manager_open(x->edition->config.scope, &manager, &error);
+    (void) manager_open(x->loaded->config.scope, &manager, &error);
     const Control control = control_of(x, manager, ACTOR);
     if (await(&control, id, &campaign, &error) < 0)
         return refuse(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error.message);
