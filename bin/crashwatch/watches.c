@@ -25,10 +25,10 @@ static int watch_add(Watches *watches, Directory *directory, const char *path, c
     return 0;
 }
 
-/* Goes down from the root, so that whatever changes behind us raises an event. Most ancestors need
- * only tell of their own moves, which keeps a busy /tmp from waking us. One must tell of its names
- * too if the next is missing or a symbolic link. So must the last, since IN_DELETE_SELF does not
- * come while any process is using the directory. */
+/* Watches each ancestor, from the root down, so that a change in the part already watched raises an event.
+ * Most ancestors are watched only for being moved or deleted, which keeps a busy /tmp from waking us. An
+ * ancestor's entries are watched too if the next name on the path is missing or a symbolic link. So are the
+ * parent's, since IN_DELETE_SELF does not come while any process is using the directory. */
 static int watch_path(Watches *watches, Directory *directory) {
     AUTO_FREE char *names = xstrdup(directory->path), *parent = xstrdup("/");
     char *rest = NULL;
@@ -59,20 +59,21 @@ static void free_items(Watches *watches) {
     free(watches->items);
 }
 
-int watches_renew(Watches *watches, const Ledger *ledger) {
+int watches_renew(Watches *watches, const Tracker *tracker) {
     if (watches->fd < 0 && (watches->fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) < 0)
         return negative_errno();
     CLEANUP(free_items) Watches old = *watches;
     *watches = (Watches){ .fd = old.fd };
 
-    /* The ancestors start afresh, since a mask only grows. The directories stay, and miss nothing. */
+    /* The ancestors' watches are made anew, since a mask only grows. Those of the directories themselves
+     * stay, so that no event is missed. */
     for (size_t i = 0; i < old.count; i++)
         if (!watches_hold(&old, old.items[i].descriptor, true))
             (void) inotify_rm_watch(old.fd, old.items[i].descriptor);
 
     int result = 0;
-    for (size_t i = 0; i < ledger->count; i++) {
-        const int r = watch_path(watches, &ledger->directories[i]);
+    for (size_t i = 0; i < tracker->count; i++) {
+        const int r = watch_path(watches, &tracker->directories[i]);
         if (r == -ENOSPC || r == -ENOMEM)
             result = r;
     }
@@ -83,54 +84,54 @@ int watches_renew(Watches *watches, const Ledger *ledger) {
     return result;
 }
 
-static void pass_on(const struct inotify_event *event, Ledger *ledger, Directory *directory) {
+static void pass_on(const struct inotify_event *event, Tracker *tracker, Directory *directory) {
     if (event->mask & (IN_DELETE | IN_MOVED_FROM))
-        ledger_removed(directory, event->name);
+        tracker_removed(directory, event->name);
     else if (event->mask & (IN_CLOSE_WRITE | IN_MOVED_TO))
-        ledger_written(ledger, directory, event->name, WRITER_DONE);
+        tracker_written(tracker, directory, event->name, WRITER_DONE);
     else if (event->mask & IN_MODIFY)
-        ledger_written(ledger, directory, event->name, WRITER_ACTIVE);
+        tracker_written(tracker, directory, event->name, WRITER_ACTIVE);
     else if (event->mask & IN_CREATE) /* all that we hear of a hard link */
-        ledger_written(ledger, directory, event->name, WRITER_UNKNOWN);
+        tracker_written(tracker, directory, event->name, WRITER_UNKNOWN);
     else
-        ledger_touched(ledger, directory, event->name);
+        tracker_touched(tracker, directory, event->name);
 }
 
-static News dispatch(const Watches *watches, const struct inotify_event *event, Ledger *ledger) {
-    News news = event->mask & IN_Q_OVERFLOW ? NEWS_LOST : NEWS_NONE;
+static WatchChange dispatch(const Watches *watches, const struct inotify_event *event, Tracker *tracker) {
+    WatchChange change = event->mask & IN_Q_OVERFLOW ? WATCH_EVENTS_LOST : WATCH_UNCHANGED;
     for (size_t i = 0; i < watches->count; i++) {
         const Watch *watch = &watches->items[i];
         if (watch->descriptor != event->wd)
             continue;
         if (event->len == 0 || (watch->child && streq(watch->child, event->name)))
-            news = NEWS_MOVED;
+            change = WATCH_PATH_MOVED;
         else if (!watch->child)
-            pass_on(event, ledger, watch->directory);
+            pass_on(event, tracker, watch->directory);
     }
-    return news;
+    return change;
 }
 
-News watches_read(const Watches *watches, Ledger *ledger) {
-    News news = NEWS_NONE;
+WatchChange watches_read(const Watches *watches, Tracker *tracker) {
+    WatchChange change = WATCH_UNCHANGED;
     int queued = 0;
     /* No more than is there now, so that a flood cannot keep us here. */
     if (watches->fd < 0 || ioctl(watches->fd, FIONREAD, &queued) < 0)
-        return news;
+        return change;
 
     while (queued > 0) {
         _Alignas(struct inotify_event) char buffer[4096];
         const ssize_t size = read(watches->fd, buffer, sizeof buffer);
         if (size <= 0)
-            return NEWS_LOST;
+            return WATCH_EVENTS_LOST;
         queued -= (int) size;
         for (const char *at = buffer; at < buffer + size;) {
             const struct inotify_event *event = (const struct inotify_event *) at;
-            const News more = dispatch(watches, event, ledger);
-            news = MAX(news, more);
+            const WatchChange more = dispatch(watches, event, tracker);
+            change = MAX(change, more);
             at += sizeof *event + event->len;
         }
     }
-    return news;
+    return change;
 }
 
 void watches_done(Watches *watches) {

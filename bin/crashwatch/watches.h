@@ -1,7 +1,7 @@
 /* inotify, made to follow paths and not inodes: it watches each directory, and the way down to it. */
 #pragma once
 
-#include "ledger.h"
+#include "tracker.h"
 
 typedef struct Watch {
     int descriptor;
@@ -17,17 +17,17 @@ typedef struct Watches {
 } Watches;
 
 /* Ordered by how much they ask of the caller. */
-typedef enum News {
-    NEWS_NONE,
-    NEWS_MOVED, /* a path may lead elsewhere now: renew the watches, and scan */
-    NEWS_LOST,  /* the same, and events were lost */
-} News;
+typedef enum WatchChange {
+    WATCH_UNCHANGED,
+    WATCH_PATH_MOVED,  /* a path may lead elsewhere now: renew the watches, and scan */
+    WATCH_EVENTS_LOST, /* the same, and events were lost */
+} WatchChange;
 
-/* Watches what the ledger's paths lead to now. Scan afterwards, for what came in between.
+/* Watches what the tracker's paths lead to now. Scan afterwards, for what came in between.
  * Returns 0, or a negative errno if the kernel has run out of what that takes. */
-int watches_renew(Watches *watches, const Ledger *ledger);
+int watches_renew(Watches *watches, const Tracker *tracker);
 
-/* Passes the queued events on to the ledger. */
-News watches_read(const Watches *watches, Ledger *ledger);
+/* Passes the queued events on to the tracker. */
+WatchChange watches_read(const Watches *watches, Tracker *tracker);
 
 void watches_done(Watches *watches);

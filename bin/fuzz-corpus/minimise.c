@@ -109,14 +109,16 @@ static int run_minimiser(Minimise *minimise, const char *in, const char *out, co
     return r == 0 ? error_set(error, -ENODATA, "it kept no input") : r;
 }
 
-/* A minimiser that fails is no failure of ours. */
+/* If the minimiser fails, that is only a warning, and every input is kept. */
 static int choose(Minimise *minimise, Error *error) {
     Publisher *publisher = &minimise->publisher;
     AUTO_FREE char *in = NULL, *out = NULL, *chosen = NULL;
 
-    int r = publisher_lend(publisher, minimise->snapshot.path, "in", &in, error);
-    r = r ?: lineage_scratch(&publisher->lineage, "out", &out, error);
-    r = r ?: lineage_scratch(&publisher->lineage, "chosen", &chosen, error);
+    int r = publisher_copy_to_scratch(publisher, minimise->snapshot.path, "in", &in, error);
+    if (r == 0)
+        r = lineage_scratch(&publisher->lineage, "out", &out, error);
+    if (r == 0)
+        r = lineage_scratch(&publisher->lineage, "chosen", &chosen, error);
     if (r < 0)
         return r;
 
@@ -202,8 +204,13 @@ int verb_minimise(int argc, char **argv) {
     const int status = options_parse(argc, argv, &minimise);
     if (status != CLI_CONTINUE)
         return status;
-    int r = publisher_open(publisher, &error) ?: gather(&minimise, &error) ?: choose(&minimise, &error);
-    r = r ?: publisher_publish(publisher, minimise.chosen ?: minimise.snapshot.path, &error);
+    int r = publisher_open(publisher, &error);
+    if (r == 0)
+        r = gather(&minimise, &error);
+    if (r == 0)
+        r = choose(&minimise, &error);
+    if (r == 0)
+        r = publisher_publish(publisher, minimise.chosen ?: minimise.snapshot.path, &error);
     if (r < 0)
         return publisher_fail(publisher, r, &error);
 

@@ -53,7 +53,7 @@ int publisher_open(Publisher *publisher, Error *error) {
     const int r = lineage_open(&publisher->lineage, publisher->root, publisher->target, error);
     if (r < 0)
         return r;
-    /* Only now, so that a signal ends the wait for our turn. */
+    /* Only now, so that a signal ends the wait for the lock. */
     publisher->signals = signals_open(true);
     return publisher->signals < 0 ? error_set(error, publisher->signals, "cannot watch for signals: %m") : 0;
 }
@@ -104,7 +104,8 @@ static int copy_inputs(const Publisher *publisher, const char *from, const char 
     return inputs_read_flat(&copy->reader, from, FLAT_STRICT, error);
 }
 
-int publisher_lend(Publisher *publisher, const char *from, const char *name, char **ret_path, Error *error) {
+int publisher_copy_to_scratch(Publisher *publisher, const char *from, const char *name, char **ret_path,
+                              Error *error) {
     CLEANUP(copy_done) Copy copy = { .mode = 0666, .fd = -1 };
     const int r = copy_inputs(publisher, from, name, &copy, error);
     if (r == 0)
@@ -114,13 +115,13 @@ int publisher_lend(Publisher *publisher, const char *from, const char *name, cha
 
 static int replay(Publisher *publisher, const char *version, Error *error) {
     CLEANUP(strv_done) Strv argv = { 0 };
-    AUTO_FREE char *lent = NULL;
+    AUTO_FREE char *copy = NULL;
 
-    int r = publisher_lend(publisher, version, "replay", &lent, error);
+    int r = publisher_copy_to_scratch(publisher, version, "replay", &copy, error);
     if (r < 0)
         return r;
     strv_extend(&argv, &publisher->replay);
-    strv_add(&argv, lent);
+    strv_add(&argv, copy);
     r = command_run(&argv, publisher->timeout, publisher->signals, error);
     if (r == 0 || r == -ECANCELED)
         return r;
@@ -135,7 +136,8 @@ int publisher_publish(Publisher *publisher, const char *candidate, Error *error)
         return error_set(error, -ENODATA, "%s is empty, and a corpus needs at least one input", candidate);
     if (r == 0 && publisher->replay.count > 0)
         r = replay(publisher, version.path, error);
-    r = r ?: lineage_commit(&publisher->lineage, version.path, &publisher->generation, error);
+    if (r == 0)
+        r = lineage_commit(&publisher->lineage, version.path, &publisher->generation, error);
     if (r < 0)
         return r;
 

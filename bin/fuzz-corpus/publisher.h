@@ -61,12 +61,13 @@ enum {
 int publisher_take_option(Publisher *publisher, int option, const char *help);
 int publisher_check_options(const Publisher *publisher);
 
-/* Waits for the target's turn, which lasts until publisher_done(). */
+/* Waits for the lock on the target's corpus, and holds it until publisher_done(). */
 int publisher_open(Publisher *publisher, Error *error);
 void publisher_done(Publisher *publisher);
 
 /* Copies a flat directory of inputs to a new scratch directory, for a command to do with as it likes. */
-int publisher_lend(Publisher *publisher, const char *from, const char *name, char **ret_path, Error *error);
+int publisher_copy_to_scratch(Publisher *publisher, const char *from, const char *name, char **ret_path,
+                              Error *error);
 
 int publisher_publish(Publisher *publisher, const char *candidate, Error *error);
 

@@ -50,15 +50,19 @@ static Buffer *list_add(List *list) {
     return out;
 }
 
-static Buffer *list_add_target(List *list, const Round *round, const Result *result) {
+static Buffer *list_add_target(List *list, const Round *round, const TargetResult *result) {
     Buffer *out = list_add(list);
     html(out, "<a href='#%s/%s'>%s</a>", round->project, result->target, result->target);
     return out;
 }
 
-static void note_failure(List *lists, const Round *round, const Result *result, const FailureKind *kind) {
+static void note_failure(List *lists, const Round *round, const TargetResult *result,
+                         const FailureKind *kind) {
     const bool had = result->before && result_failed(result->before, kind);
-    const Topic topic = !had ? TOPIC_NEW : failure_is_retitled(result, kind) ? TOPIC_RETITLED : TOPIC_STILL;
+    Topic topic = TOPIC_NEW;
+
+    if (had)
+        topic = failure_is_retitled(result, kind) ? TOPIC_RETITLED : TOPIC_STILL;
 
     if (had ? result_failed(result, kind) : failure_is_new(round, result, kind))
         html(list_add(&lists[topic]), "<a href='#%s/%s/%s'>%s</a>: %s", round->project, result->target,
@@ -68,7 +72,7 @@ static void note_failure(List *lists, const Round *round, const Result *result, 
              result_failures(result->before, kind).text);
 }
 
-static void note_move(List *list, const Round *round, const Result *result, const Measure *measure) {
+static void note_move(List *list, const Round *round, const TargetResult *result, const Measure *measure) {
     const double now = result->figures[measure->figure], then = result->before->figures[measure->figure];
     Buffer *out = list_add_target(list, round, result);
 
@@ -78,7 +82,7 @@ static void note_move(List *list, const Round *round, const Result *result, cons
              format_number(rint(fabs(now - then) / then * 100)).text, "%");
 }
 
-static void note_differences(List *lists, const Round *round, const Result *result) {
+static void note_differences(List *lists, const Round *round, const TargetResult *result) {
     const unsigned differences = result_differences(result);
     const double *now = result->figures, *then = result->before->figures;
 
@@ -94,7 +98,7 @@ static void note_differences(List *lists, const Round *round, const Result *resu
 }
 
 static void gather(List *lists, const Round *round) {
-    for (const Result *result = round->results; result < round->results + round->count; result++) {
+    for (const TargetResult *result = round->results; result < round->results + round->count; result++) {
         for (const FailureKind *kind = failure_kinds; kind->one; kind++)
             note_failure(lists, round, result, kind);
         for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
@@ -105,7 +109,7 @@ static void gather(List *lists, const Round *round) {
         else
             (void) list_add_target(&lists[TOPIC_ADDED], round, result);
     }
-    for (const Result *result = round->before->results;
+    for (const TargetResult *result = round->before->results;
          result < round->before->results + round->before->count; result++)
         if (!round_find(round, result->target))
             html(list_add(&lists[TOPIC_REMOVED]), "%s%s", result->target,

@@ -6,7 +6,7 @@
 
 /* An engine overruns its time a little. */
 static const double duration_tolerance = 1.1;
-/* Among small numbers, any move is a large share. */
+/* Among small numbers, any move is a large percentage. */
 static const double least_move = 5;
 
 const Measure measures[4] = {
@@ -16,12 +16,12 @@ const Measure measures[4] = {
     { FIGURE_SPEED, "Execs/s", DIFFERENT_ENGINE, 0.25 },
 };
 
-static bool differs(const Result *result, Figure figure, double tolerance) {
+static bool differs(const TargetResult *result, Figure figure, double tolerance) {
     const double now = result->figures[figure], then = result->before->figures[figure];
     return now > then * tolerance || then > now * tolerance;
 }
 
-unsigned result_differences(const Result *result) {
+unsigned result_differences(const TargetResult *result) {
     if (!result->before)
         return 0;
     if (!streq(result->engine, result->before->engine))
@@ -30,13 +30,13 @@ unsigned result_differences(const Result *result) {
            (differs(result, FIGURE_MAP_SIZE, 1) ? DIFFERENT_MAP : 0U);
 }
 
-bool result_compares(const Result *result, const Measure *measure) {
+bool result_compares(const TargetResult *result, const Measure *measure) {
     return result->before && !isnan(result->figures[measure->figure]) &&
            !isnan(result->before->figures[measure->figure]) &&
            (result_differences(result) & measure->depends_on) == 0;
 }
 
-bool result_moved(const Result *result, const Measure *measure) {
+bool result_moved(const TargetResult *result, const Measure *measure) {
     if (!result_compares(result, measure))
         return false;
     const double then = result->before->figures[measure->figure];
@@ -44,12 +44,12 @@ bool result_moved(const Result *result, const Measure *measure) {
     return move >= least_move && move >= then * measure->notable;
 }
 
-bool failure_is_new(const Round *round, const Result *result, const FailureKind *kind) {
+bool failure_is_new(const Round *round, const TargetResult *result, const FailureKind *kind) {
     return round->before && result_failed(result, kind) &&
            (!result->before || result_passed(result->before, kind));
 }
 
-bool failure_is_retitled(const Result *result, const FailureKind *kind) {
+bool failure_is_retitled(const TargetResult *result, const FailureKind *kind) {
     const char *now = json_get_text(result_sample(result, kind), "title");
     const char *then = result->before ? json_get_text(result_sample(result->before, kind), "title") : NULL;
     return now && then && !streq(now, then);

@@ -4,31 +4,31 @@
 #include "history.h"
 
 /* Ways in which two runs differ, as bits. */
-typedef enum Difference {
+typedef enum RunDifference {
     DIFFERENT_ENGINE = 1 << 0,
     DIFFERENT_DURATION = 1 << 1,
     DIFFERENT_MAP = 1 << 2,
-} Difference;
+} RunDifference;
 
 /* A figure that is followed across rounds. */
 typedef struct Measure {
     Figure figure;
     const char *name;
-    unsigned depends_on; /* Differences */
-    double notable;      /* the share by which it must move to be pointed out */
+    unsigned depends_on; /* RunDifference bits */
+    double notable;      /* the fraction by which it must move to be pointed out */
 } Measure;
 
 extern const Measure measures[4];
 
-/* The Differences that are known. Another engine is the only one then. */
-unsigned result_differences(const Result *result);
+/* The RunDifference bits that are known to apply. If the engine differs, no other bit is set. */
+unsigned result_differences(const TargetResult *result);
 
 /* Whether there is a result before, both know the figure, and nothing that it depends on differs. */
-bool result_compares(const Result *result, const Measure *measure);
-bool result_moved(const Result *result, const Measure *measure);
+bool result_compares(const TargetResult *result, const Measure *measure);
+bool result_moved(const TargetResult *result, const Measure *measure);
 
 /* Whether the result, which is of that round, has a kind of failure that the round before had not. */
-bool failure_is_new(const Round *round, const Result *result, const FailureKind *kind);
+bool failure_is_new(const Round *round, const TargetResult *result, const FailureKind *kind);
 
 /* Whether both samples have a title, and not the same. */
-bool failure_is_retitled(const Result *result, const FailureKind *kind);
+bool failure_is_retitled(const TargetResult *result, const FailureKind *kind);

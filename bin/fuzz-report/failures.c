@@ -2,7 +2,7 @@
 #include "html.h"
 #include "sections.h"
 
-static void write_card(Site *site, const Round *round, const Result *result, const FailureKind *kind,
+static void write_card(Site *site, const Round *round, const TargetResult *result, const FailureKind *kind,
                        int level) {
     Buffer *out = &site->page;
 
@@ -27,7 +27,7 @@ static void write_card(Site *site, const Round *round, const Result *result, con
 
 static void write_cards(Site *site, const Round *round, bool new, int level) {
     for (const FailureKind *kind = failure_kinds; kind->one; kind++)
-        for (const Result *result = round->results; result < round->results + round->count; result++)
+        for (const TargetResult *result = round->results; result < round->results + round->count; result++)
             if (result_failed(result, kind) && failure_is_new(round, result, kind) == new)
                 write_card(site, round, result, kind, level);
 }

@@ -12,16 +12,16 @@ const FailureKind failure_kinds[] = {
     { 0 },
 };
 
-static Result result_new(const json_t *json) {
+static TargetResult result_new(const json_t *json) {
     static const char *const keys[FIGURE_COUNT] = {
         [FIGURE_NEW_INPUTS] = "new_inputs", [FIGURE_CORPUS] = "corpus_inputs",
         [FIGURE_EDGES] = "coverage_edges",  [FIGURE_SECONDS] = "run_seconds",
         [FIGURE_MAP_SIZE] = "total_edges",  [FIGURE_EXECUTIONS] = "executions",
         [FIGURE_CRASHES] = "crashes",       [FIGURE_TIMEOUTS] = "timeouts",
     };
-    Result result = { .json = json,
-                      .target = json_get_text(json, "target"),
-                      .engine = json_get_text(json, "engine") };
+    TargetResult result = { .json = json,
+                            .target = json_get_text(json, "target"),
+                            .engine = json_get_text(json, "engine") };
 
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         const int64_t count = keys[i] ? json_get_count(json, keys[i]) : ABSENT;
@@ -33,7 +33,7 @@ static Result result_new(const json_t *json) {
 }
 
 static int by_target(const void *a, const void *b) {
-    return strverscmp(((const Result *) a)->target, ((const Result *) b)->target);
+    return strverscmp(((const TargetResult *) a)->target, ((const TargetResult *) b)->target);
 }
 
 static Round round_new(const json_t *json) {
@@ -92,38 +92,39 @@ void history_done(History *history) {
     *history = (History){ 0 };
 }
 
-const Result *round_find(const Round *round, const char *target) {
-    return bsearch(&(Result){ .target = target }, round->results, round->count, sizeof(Result), by_target);
+const TargetResult *round_find(const Round *round, const char *target) {
+    return bsearch(&(TargetResult){ .target = target }, round->results, round->count, sizeof(TargetResult),
+                   by_target);
 }
 
-const json_t *result_sample(const Result *result, const FailureKind *kind) {
+const json_t *result_sample(const TargetResult *result, const FailureKind *kind) {
     const json_t *sample = json_object_get(result->json, kind->sample_key);
     return json_is_object(sample) ? sample : NULL;
 }
 
-bool result_failed(const Result *result, const FailureKind *kind) {
+bool result_failed(const TargetResult *result, const FailureKind *kind) {
     return result->figures[kind->figure] > 0 || result_sample(result, kind);
 }
 
-bool result_failed_at_all(const Result *result) {
+bool result_failed_at_all(const TargetResult *result) {
     for (const FailureKind *kind = failure_kinds; kind->one; kind++)
         if (result_failed(result, kind))
             return true;
     return false;
 }
 
-bool result_passed(const Result *result, const FailureKind *kind) {
+bool result_passed(const TargetResult *result, const FailureKind *kind) {
     return result->figures[kind->figure] == 0 && !result_sample(result, kind);
 }
 
-bool result_passed_all(const Result *result) {
+bool result_passed_all(const TargetResult *result) {
     for (const FailureKind *kind = failure_kinds; kind->one; kind++)
         if (!result_passed(result, kind))
             return false;
     return true;
 }
 
-ShortText result_failures(const Result *result, const FailureKind *kind) {
+ShortText result_failures(const TargetResult *result, const FailureKind *kind) {
     const double count = result->figures[kind->figure];
     ShortText out;
     if (count > 0)

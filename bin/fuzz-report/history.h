@@ -25,18 +25,18 @@ typedef struct FailureKind {
 /* It ends with a row that has no name. */
 extern const FailureKind failure_kinds[];
 
-typedef struct Result {
+typedef struct TargetResult {
     const json_t *json;
     const char *target, *engine;
-    double figures[FIGURE_COUNT]; /* NAN where unknown */
-    const struct Result *before;  /* this target in the round before, or NULL */
-} Result;
+    double figures[FIGURE_COUNT];      /* NAN where unknown */
+    const struct TargetResult *before; /* this target in the round before, or NULL */
+} TargetResult;
 
 typedef struct Round {
     const json_t *json;
     const char *project;
-    ShortText name;  /* "Round 7" */
-    Result *results; /* by target */
+    ShortText name;        /* "Round 7" */
+    TargetResult *results; /* by target */
     size_t count;
     const struct Round *before; /* of the same project, or NULL */
     bool newest;                /* of its project */
@@ -52,16 +52,16 @@ typedef struct History {
 History history_new(const json_t *document);
 void history_done(History *history);
 
-const Result *round_find(const Round *round, const char *target);
+const TargetResult *round_find(const Round *round, const char *target);
 
 /* NULL if there is none. */
-const json_t *result_sample(const Result *result, const FailureKind *kind);
-bool result_failed(const Result *result, const FailureKind *kind);
-bool result_failed_at_all(const Result *result);
+const json_t *result_sample(const TargetResult *result, const FailureKind *kind);
+bool result_failed(const TargetResult *result, const FailureKind *kind);
+bool result_failed_at_all(const TargetResult *result);
 
 /* Not the opposite of having failed: a count may be unknown. */
-bool result_passed(const Result *result, const FailureKind *kind);
-bool result_passed_all(const Result *result);
+bool result_passed(const TargetResult *result, const FailureKind *kind);
+bool result_passed_all(const TargetResult *result);
 
 /* "2 crashes", for a result that failed so. */
-ShortText result_failures(const Result *result, const FailureKind *kind);
+ShortText result_failures(const TargetResult *result, const FailureKind *kind);

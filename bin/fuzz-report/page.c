@@ -52,7 +52,7 @@ typedef struct Verdict {
 
 static Verdict verdict_of(const Round *round) {
     Verdict verdict = { 0 };
-    for (const Result *result = round->results; result < round->results + round->count; result++) {
+    for (const TargetResult *result = round->results; result < round->results + round->count; result++) {
         verdict.failed += result_failed_at_all(result);
         verdict.unknown += !result_failed_at_all(result) && !result_passed_all(result);
         for (const FailureKind *kind = failure_kinds; kind->one; kind++)
@@ -83,7 +83,7 @@ static void write_verdict(Buffer *out, const Round *round) {
 static void write_total(Buffer *out, const Round *round, const char *name, Figure figure) {
     double sum = 0;
     size_t known = 0;
-    for (const Result *result = round->results; result < round->results + round->count; result++)
+    for (const TargetResult *result = round->results; result < round->results + round->count; result++)
         if (!isnan(result->figures[figure])) {
             sum += result->figures[figure];
             known++;
@@ -133,7 +133,7 @@ static void write_earlier(Site *site, const Round *round, int level) {
     html(out, "</details>\n");
 }
 
-/* A colon is in no target's name, so these ids are no target's. */
+/* No target's name has a colon, so these ids cannot clash with a target's. */
 static void write_heading(Buffer *out, const Round *round, int level, const char *id, const char *text) {
     html(out, "<h%d class='part' id='%s:%s'>%s</h%d>\n", level, round->project, id, text, level);
 }

@@ -36,7 +36,7 @@ static void put_word(Buffer *command, const char *word) {
     } while (*word);
 }
 
-static void write_command(Buffer *out, const Result *result, const Buffer *input, const char *file) {
+static void write_command(Buffer *out, const TargetResult *result, const Buffer *input, const char *file) {
     const json_t *argv = json_object_get(result->json, "replay_command");
     CLEANUP(buffer_done) Buffer command = { 0 };
 
@@ -98,7 +98,7 @@ static Buffer decode(const char *encoded) {
     return input;
 }
 
-void sample_write(Site *site, const Result *result, const FailureKind *kind) {
+void sample_write(Site *site, const TargetResult *result, const FailureKind *kind) {
     const json_t *sample = result_sample(result, kind);
     const char *title = json_get_text(sample, "title");
     CLEANUP(buffer_done) Buffer input = decode(json_get_text(sample, "input_base64"));

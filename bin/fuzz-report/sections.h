@@ -11,7 +11,7 @@ void page_write(Site *site, const History *history, const char *title);
 void failures_write(Site *site, const Round *round, int level);
 
 /* The sample of a result that has one: how to replay it, and what it holds. */
-void sample_write(Site *site, const Result *result, const FailureKind *kind);
+void sample_write(Site *site, const TargetResult *result, const FailureKind *kind);
 
 /* For a round that has one before it. */
 void changes_write(Buffer *out, const Round *round, int level);

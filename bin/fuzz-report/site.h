@@ -16,8 +16,8 @@ typedef struct Site {
 /* Returns the sample's file name, which its contents decide. */
 ShortText site_add_sample(Site *site, const Buffer *input);
 
-/* Writes the samples, replaces the page, and removes the samples of earlier pages. Writers of one
- * directory take turns. */
+/* Writes the samples, replaces the page, and removes the samples of earlier pages. A lock makes other
+ * writers of the directory wait. */
 int site_write(const Site *site, const char *dir, Error *error);
 
 void site_done(Site *site);

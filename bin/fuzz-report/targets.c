@@ -14,7 +14,7 @@ enum {
 
 /* A target's results, oldest first; NULL for a round that lacked it. */
 typedef struct Trend {
-    const Result *results[TREND_ROUNDS];
+    const TargetResult *results[TREND_ROUNDS];
     size_t count;
 } Trend;
 
@@ -50,7 +50,7 @@ static void write_trend(Buffer *out, const Trend *trend, const Measure *measure)
         return;
     }
 
-    /* Noise is not to fill the height. */
+    /* The scale has a minimum, so that noise does not fill the height. */
     const double span = fmax(fmax(high - low, high / 4), 1), middle = (high + low) / 2;
     for (size_t i = 0; i < trend->count; i++) {
         const double value = trend_value(trend, i, measure);
@@ -67,7 +67,7 @@ static void write_trend(Buffer *out, const Trend *trend, const Measure *measure)
     html(out, "<path d='%s'/><path class='dots' d='%s'/></svg>", buffer_text(&line), buffer_text(&dots));
 }
 
-static void write_failures(Buffer *out, const Round *round, const Result *result) {
+static void write_failures(Buffer *out, const Round *round, const TargetResult *result) {
     html(out, "<td data-label='Failures'>");
     if (result_passed_all(result))
         html(out, "<span class='quiet'>none</span>");
@@ -83,7 +83,7 @@ static void write_failures(Buffer *out, const Round *round, const Result *result
 }
 
 /* The second line of a cell. */
-static void write_detail(Buffer *out, const Result *result, Figure figure) {
+static void write_detail(Buffer *out, const TargetResult *result, Figure figure) {
     const double map = result->figures[FIGURE_MAP_SIZE], executions = result->figures[FIGURE_EXECUTIONS];
     if (figure == FIGURE_EDGES && !isnan(map))
         html(out, " <small>of %s</small>", format_number(map).text);
@@ -93,7 +93,7 @@ static void write_detail(Buffer *out, const Result *result, Figure figure) {
         html(out, " <small>%s in all</small>", format_count(json_get_count(result->json, "executions")).text);
 }
 
-static void write_row(Buffer *out, const Round *round, const Result *result) {
+static void write_row(Buffer *out, const Round *round, const TargetResult *result) {
     const bool has_trends = round->newest && round->before;
     const Trend trend = has_trends ? trend_of(round, result->target) : (Trend){ 0 };
 
@@ -125,7 +125,7 @@ void targets_write(Buffer *out, const Round *round) {
     for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
         html(out, "<th scope='col' class='measure'>%s</th>", measures[i].name);
     html(out, "<th scope='col'>Duration</th></tr></thead>\n<tbody>\n");
-    for (const Result *result = round->results; result < round->results + round->count; result++)
+    for (const TargetResult *result = round->results; result < round->results + round->count; result++)
         write_row(out, round, result);
     html(out, "</tbody></table>\n");
 }

@@ -1,7 +1,7 @@
-/* Makes the manager's timers those of the configuration. A timer's name tells all that is in its
+/* Makes the manager's timers those of the configuration. A timer's name determines all that is in its
  * file, so comparing names is enough, and an edit that changes none costs no reload. */
 #include "systemctl.h"
-#include "unit.h"
+#include "unit-file.h"
 #include "verbs.h"
 
 /* An edit during a reload goes unseen by the path unit, so each reload is followed by another look. */
@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct Plan {
-    bool readable; /* whether the configuration is */
+    bool readable; /* the configuration could be loaded */
     Config config;
     TimerList timers;
     Strv stale;
@@ -57,9 +57,9 @@ static int plan_write_runtime(const Plan *plan, Error *error) {
     AUTO_FREE char *dir = xasprintf("%s/systemd/user", runtime);
 
     STRV_FOREACH (unit, &plan->stale)
-        unit_remove(unit, dir);
+        unit_file_remove(unit, dir);
     for (const Timer *timer = plan->timers.items; timer < plan->timers.items + plan->timers.count; timer++) {
-        const int r = timer->problem ? 0 : unit_write(timer, dir);
+        const int r = timer->problem ? 0 : unit_file_write(timer, dir);
         if (r < 0)
             return error_set(error, r, "cannot write a timer in %s: %m", dir);
     }
@@ -70,8 +70,8 @@ static int plan_reload(Scope scope, const Plan *plan, Error *error) {
     int r = systemctl_do(scope, "stop", NULL, &plan->stale, error);
     if (r < 0)
         return r;
-    /* A schedule that was removed must not catch up if it is ever added again. One that only went
-     * with a broken file keeps the time of its last run. */
+    /* A schedule that was removed must not catch up if it is ever added again. One that is gone only
+     * because the file is broken keeps the time of its last run. */
     if (plan->readable)
         (void) systemctl_do(scope, "clean", "--what=state", &plan->stale, error);
     if (scope == SCOPE_USER)

@@ -104,7 +104,9 @@ static int item_parse(const Field *field, char *item, Values *values, Error *err
     const int first = star ? field->min : value_parse(field, first_text, error);
     if (first < 0)
         return first;
-    int last = star ? field->max : value_parse(field, last_text ?: first_text, error);
+    int last = star ? field->max : first;
+    if (last_text)
+        last = value_parse(field, last_text, error);
     if (last < 0)
         return last;
     if (field == &fields[FIELD_WEEKDAY] && last == SUNDAY && first != SUNDAY)

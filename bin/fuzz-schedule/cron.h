@@ -9,5 +9,5 @@
 bool cron_is_meant(const char *text);
 
 /* Adds the events, one or two, that together come at the times that text names.
- * Returns 0 or -EINVAL. The error gives the fault and the cure, but no place. */
+ * Returns 0 or -EINVAL. The error gives the fault and the remedy, but no place. */
 int cron_to_calendar(const char *text, Strv *events, Error *error);

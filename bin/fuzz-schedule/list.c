@@ -93,7 +93,7 @@ int verb_list(const Options *options) {
     if (!options->json)
         table_print(&table);
 
-    /* A file that was named is being checked, and is none of the manager's. */
+    /* A file that the user has named is not the one that systemd's timers come from. */
     if (!options->config.path && !getenv("FUZZPIPE_CONFIG"))
         warn_if_idle(&timers, config.scope);
     return status;

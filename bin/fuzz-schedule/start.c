@@ -30,7 +30,7 @@ static void add_start_flags(Strv *argv, const Schedule *schedule) {
         strv_addf(argv, "--env=%s", assignment);
 }
 
-static int become_fuzzctl(const ConfigChoice *choice, const Schedule *schedule) {
+static int exec_fuzzctl(const ConfigChoice *choice, const Schedule *schedule) {
     CLEANUP(strv_done) Strv argv = { 0 };
     strv_take(&argv, process_sibling("fuzzctl"));
     strv_add(&argv, schedule->update ? "update" : "start");
@@ -52,7 +52,7 @@ int verb_start(const Options *options) {
     for (size_t i = 0; i < config.schedule_count; i++) {
         AUTO_FREE char *name = schedule_name(&config.schedules[i]);
         if (streq(name, options->argument))
-            return become_fuzzctl(&options->config, &config.schedules[i]);
+            return exec_fuzzctl(&options->config, &config.schedules[i]);
     }
     return cli_fail(EXIT_CONFIG, "%s has no schedule '%s'; 'fuzz-schedule list --json' shows the timers",
                     config.path, options->argument);

@@ -10,5 +10,5 @@ int systemctl_timers(Scope scope, const char *states, Strv *units, Error *error)
  * empty; for a command that takes none, pass NULL. */
 int systemctl_do(Scope scope, const char *command, const char *option, const Strv *units, Error *error);
 
-/* Takes the timers whose files went under them out of the list of failed units. */
+/* Clears the failed state that a timer gets when its file is removed while it is loaded. */
 int systemctl_forget_failed(Scope scope, Error *error);

@@ -19,11 +19,13 @@ enum {
 char *schedule_name(const Schedule *schedule) {
     char digest[SHA1_HEX_SIZE + 1];
     digest_sha1(schedule->when, strlen(schedule->when), digest);
-    return xasprintf("%s%s-%.12s", schedule->update ? "update:" : "", schedule->target ?: "", digest);
+    const char *prefix = schedule->update ? "update:" : "";
+    return xasprintf("%s%s-%.12s", prefix, schedule->target ?: "", digest);
 }
 
 char *schedule_subject(const Schedule *schedule) {
-    return xasprintf("%s%s", schedule->update ? "the update of " : "", schedule->target ?: "all targets");
+    const char *prefix = schedule->update ? "the update of " : "";
+    return xasprintf("%s%s", prefix, schedule->target ?: "all targets");
 }
 
 /* libsystemd does not read calendar events, so its tool is asked. That prints the next time in the

@@ -12,7 +12,7 @@ typedef struct Timer {
     const Schedule *schedule;
     char *unit;
     Strv events;   /* for OnCalendar=: valid, and with no character that is special in a unit file */
-    char *problem; /* why there can be no such timer, with the place and the cure; or NULL */
+    char *problem; /* why there can be no such timer, with the place and the remedy; or NULL */
 } Timer;
 
 typedef struct TimerList {
@@ -20,8 +20,8 @@ typedef struct TimerList {
     size_t count;
 } TimerList;
 
-/* The target and a digest of when. So the name, by which systemd remembers the last run, outlives
- * every other edit. */
+/* The target and a digest of the key when:. systemd remembers the last run by this name, which stays the
+ * same when any other key is edited. */
 char *schedule_name(const Schedule *schedule);
 
 /* What it starts, in words. */

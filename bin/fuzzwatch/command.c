@@ -82,7 +82,7 @@ static void pass_on(const Command *command, const siginfo_t *info) {
         tree_signal_below(command->pid, number);
 }
 
-/* Orphans too, or a command that keeps making them would fill the process table. */
+/* Reaps orphans too, or a command that keeps making them would fill the process table. */
 static void reap(Command *command) {
     int status;
     for (pid_t pid; !command->ended && (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
@@ -105,7 +105,7 @@ void command_wait(Command *command, int timeout) {
 }
 
 void command_done(Command *command) {
-    /* First, or a shell would see its child die and go on to its next line. */
+    /* The command is killed first, or a shell would see its child die and go on to its next line. */
     if (command->pid > 0 && !command->ended)
         (void) kill(command->pid, SIGKILL);
     tree_kill_children(command->inherited, command->inherited_count);

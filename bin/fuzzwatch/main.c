@@ -70,7 +70,7 @@ static int options_parse(int argc, char **argv, Options *options) {
 static int supervise(const Options *options, Outcome *ret_outcome, Error *error) {
     CLEANUP(fuzzwatch_freep) Fuzzwatch *watch = NULL;
 
-    /* Ourselves, and not the command, so that its orphans stay in view. */
+    /* We watch below ourselves and not below the command, so that its orphans count too. */
     int r = fuzzwatch_new(getpid(), options->budget, FUZZWATCH_BELOW_ROOT, &watch);
     if (r < 0)
         return error_set(error, r, "cannot read /proc: %m");

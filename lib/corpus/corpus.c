@@ -74,7 +74,7 @@ int corpus_add(const Corpus *corpus, const void *data, size_t size, Error *error
         (size_t) st.st_size == size)
         return 0;
 
-    /* The first way needs /proc and a file system with O_TMPFILE, and replaces nothing. */
+    /* write_unnamed() needs /proc and O_TMPFILE, which NFS lacks, and cannot replace a damaged input. */
     int r = write_unnamed(corpus, name, data, size);
     if (r < 0)
         r = write_hidden(corpus, name, data, size);

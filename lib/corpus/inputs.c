@@ -20,7 +20,7 @@ DEFINE_CLEANUP(struct archive *, archive_read_free)
 DEFINE_CLEANUP(FTS *, fts_close)
 
 /* Counts one more entry of that size against the limits. */
-static int admit(InputReader *reader, const char *place, int64_t size, Error *error) {
+static int check_limits(InputReader *reader, const char *place, int64_t size, Error *error) {
     const InputLimits *limits = &reader->limits;
     if (size > limits->size)
         return error_set(error, -EFBIG, "%s is larger than %s, the limit for one input; leave it out", place,
@@ -34,8 +34,8 @@ static int admit(InputReader *reader, const char *place, int64_t size, Error *er
     return 0;
 }
 
-static int hand_over(InputReader *reader, const char *place, const Buffer *input, Error *error) {
-    const int r = admit(reader, place, (int64_t) input->size, error);
+static int pass_input(InputReader *reader, const char *place, const Buffer *input, Error *error) {
+    const int r = check_limits(reader, place, (int64_t) input->size, error);
     if (r < 0)
         return r;
     reader->place = place;
@@ -48,10 +48,10 @@ static int read_file(InputReader *reader, const char *path, int fd, Error *error
     CLEANUP(buffer_done) Buffer input = { 0 };
     const int r = fd_read_all(fd, (size_t) reader->limits.size, &input);
     if (r == -EFBIG)
-        return admit(reader, path, INT64_MAX, error);
+        return check_limits(reader, path, INT64_MAX, error);
     if (r < 0)
         return error_set(error, r, "cannot read %s: %m", path);
-    return hand_over(reader, path, &input, error);
+    return pass_input(reader, path, &input, error);
 }
 
 static int unpack_failed(struct archive *archive, const char *place, Error *error) {
@@ -60,7 +60,7 @@ static int unpack_failed(struct archive *archive, const char *place, Error *erro
 }
 
 /* What would make a member dangerous to a program that unpacks it, or NULL. */
-static const char *objection_to(struct archive_entry *entry) {
+static const char *why_unsafe(struct archive_entry *entry) {
     AUTO_FREE char *name = xasprintf("/%s/", archive_entry_pathname(entry) ?: "");
     const mode_t type = archive_entry_filetype(entry);
 
@@ -77,13 +77,13 @@ static int read_member(InputReader *reader, const char *path, struct archive *ar
                        struct archive_entry *entry, Error *error) {
     AUTO_FREE char *place = xasprintf("'%.200s' in %s", archive_entry_pathname(entry) ?: "?", path);
     const int64_t stated = MAX(archive_entry_size(entry), 0);
-    const char *objection = reader->wary ? objection_to(entry) : NULL;
-    if (objection)
+    const char *unsafe = reader->wary ? why_unsafe(entry) : NULL;
+    if (unsafe)
         return error_set(error, -EBADMSG, "%s %s, so the archive is refused; pack only plain files", place,
-                         objection);
+                         unsafe);
     /* Passing over a member can mean unpacking it, so it counts too. */
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
-        return admit(reader, place, stated, error);
+        return check_limits(reader, place, stated, error);
 
     /* The limit goes by what is read, since the stated size may be missing or false. */
     CLEANUP(buffer_done) Buffer input = { 0 };
@@ -93,15 +93,15 @@ static int read_member(InputReader *reader, const char *path, struct archive *ar
         if (n < 0)
             return unpack_failed(archive, place, error);
         ended = n == 0;
-        /* libarchive fills the holes of a sparse member, but for one at its end. */
+        /* libarchive fills the holes of a sparse member, except one at its end. */
         if (ended && stated > (int64_t) input.size) {
             n = MIN(stated - (int64_t) input.size, CHUNK_SIZE);
             memset(chunk, 0, (size_t) n);
         }
         if (n == 0)
-            return hand_over(reader, place, &input, error);
+            return pass_input(reader, place, &input, error);
         if (n > reader->limits.size - (int64_t) input.size)
-            return admit(reader, place, INT64_MAX, error);
+            return check_limits(reader, place, INT64_MAX, error);
         buffer_append(&input, chunk, (size_t) n);
     }
 }
@@ -180,10 +180,16 @@ int inputs_read(InputReader *reader, const char *path, Error *error) {
 static const char *kind_of(int dir_fd, const char *name) {
     struct stat st = { 0 };
     (void) fstatat(dir_fd, name, &st, AT_SYMLINK_NOFOLLOW);
-    return S_ISLNK(st.st_mode)    ? "a symbolic link"
-           : S_ISDIR(st.st_mode)  ? "a directory"
-           : S_ISFIFO(st.st_mode) ? "a FIFO"
-                                  : "a special file";
+    switch (st.st_mode & S_IFMT) {
+    case S_IFLNK:
+        return "a symbolic link";
+    case S_IFDIR:
+        return "a directory";
+    case S_IFIFO:
+        return "a FIFO";
+    default:
+        return "a special file";
+    }
 }
 
 static int read_flat_entry(InputReader *reader, const char *path, int dir_fd, const char *name, FlatRule rule,
@@ -194,7 +200,7 @@ static int read_flat_entry(InputReader *reader, const char *path, int dir_fd, co
 
     const int r = fd < 0 ? fd : fd_read_all(fd, (size_t) reader->limits.size, &input);
     if (r == 0)
-        return hand_over(reader, place, &input, error);
+        return pass_input(reader, place, &input, error);
     if (rule == FLAT_LENIENT &&
         (r == -EFBIG || r == -EACCES || r == -EBADFD || r == -ENOENT || r == -ELOOP)) {
         reader->oversized += r == -EFBIG;

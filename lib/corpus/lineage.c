@@ -39,8 +39,8 @@ static int make_directories(const Lineage *lineage, const char *root, Error *err
     return r < 0 ? error_set(error, r, "cannot make %s: %m", lineage->versions) : 0;
 }
 
-/* A file and not the directory, which NFS would lock for this host alone. */
-static int take_turn(Lineage *lineage, Error *error) {
+/* Locks a file and not the directory, which NFS would lock for this host alone. */
+static int take_lock(Lineage *lineage, Error *error) {
     AUTO_FREE char *path = path_join(lineage->home, ".lock");
     lineage->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (lineage->lock < 0 || TEMP_FAILURE_RETRY(flock(lineage->lock, LOCK_EX)) < 0)
@@ -67,7 +67,7 @@ static int open_staging(Lineage *lineage, const char *root, const char *target, 
     AUTO_FREE char *prefix = xasprintf("corpus-%s", target);
     struct stat st;
 
-    /* It is our turn, so this target's are stale. The rest there is not ours to judge. */
+    /* We hold the lock, so this target's staging directories are stale. The others may be in use. */
     remove_stale(parent, prefix, (int64_t) strlen("-XXXXXX"));
     const int r = directory_make(parent, 0777) ?: staging_open(root, prefix, &lineage->staging);
     /* If we are killed, another user may have to remove it. */
@@ -89,7 +89,7 @@ int lineage_open(Lineage *lineage, const char *root, const char *target, Error *
     *lineage = (Lineage){ .home = home_of(absolute, target), .lock = -1 };
     lineage->versions = path_join(lineage->home, VERSIONS);
     lineage->current = path_join(lineage->home, CURRENT);
-    const int r = make_directories(lineage, absolute, error) ?: take_turn(lineage, error);
+    const int r = make_directories(lineage, absolute, error) ?: take_lock(lineage, error);
     if (r < 0)
         return r;
     remove_stale(lineage->home, NEXT, ABSENT);
@@ -156,7 +156,7 @@ int lineage_commit(Lineage *lineage, const char *scratch, int64_t *ret_generatio
     int r = find_last_generation(lineage, &last, error);
     if (r < 0)
         return r;
-    /* A link that someone has removed is not to cost the last version too. */
+    /* If someone has removed the link, the last version is still kept as the previous one. */
     if (!lineage->previous)
         lineage->previous = xasprintf("%" PRId64, last);
 
@@ -217,11 +217,11 @@ int lineage_growth(const char *root, const char *target, const char *queue, Grow
     const int64_t since = published.count > 0 && lstat(current, &st) == 0 ? nanoseconds(st.st_mtim) : 0;
     *ret_growth = (Growth){ .published = (int64_t) published.count };
     STRV_FOREACH (name, &queued) {
-        AUTO_FREE char *path = path_join(queue, name), *twin = path_join(current, name);
+        AUTO_FREE char *path = path_join(queue, name), *published_copy = path_join(current, name);
         if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode))
             continue;
         ret_growth->queued++;
-        ret_growth->added += nanoseconds(st.st_ctim) >= since && access(twin, F_OK) < 0;
+        ret_growth->added += nanoseconds(st.st_ctim) >= since && access(published_copy, F_OK) < 0;
     }
     return 0;
 }

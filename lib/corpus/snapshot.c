@@ -45,12 +45,14 @@ static int gather(Gathering *gathering, const char *current, Error *error) {
 
     gathering->in_queue = true;
     STRV_FOREACH (queue, &gathering->snapshot->queues)
-        r = r ?: inputs_read_flat(reader, queue, FLAT_LENIENT, error);
+        if (r == 0)
+            r = inputs_read_flat(reader, queue, FLAT_LENIENT, error);
     gathering->in_queue = false;
     if (r == 0 && !gathering->snapshot->without_current && (access(current, F_OK) == 0 || errno != ENOENT))
         r = inputs_read(reader, current, error);
     STRV_FOREACH (seeds, &gathering->snapshot->seeds)
-        r = r < 0 ? r : inputs_read(reader, seeds, error);
+        if (r >= 0)
+            r = inputs_read(reader, seeds, error);
     return MIN(r, 0);
 }
 
@@ -59,7 +61,8 @@ int snapshot_take(Snapshot *snapshot, const Lineage *lineage, Error *error) {
                             .snapshot = snapshot };
 
     int r = lineage_scratch(lineage, "snapshot", &snapshot->path, error);
-    r = r ?: corpus_open(snapshot->path, snapshot->except, &gathering.corpus, error);
+    if (r == 0)
+        r = corpus_open(snapshot->path, snapshot->except, &gathering.corpus, error);
     if (r < 0)
         return r;
     r = gather(&gathering, lineage->current, error);
@@ -126,11 +129,11 @@ static int compare_input(void *context, const void *data, size_t size, Error *er
     Comparison *comparison = context;
     const char *name = path_basename(comparison->reader.place);
     AUTO_FREE char *origin = origin_of(&comparison->reader, data, size);
-    AUTO_FREE char *twin = xasprintf("%s/%.*s", comparison->chosen, SHA1_HEX_SIZE, origin);
+    AUTO_FREE char *chosen_copy = xasprintf("%s/%.*s", comparison->chosen, SHA1_HEX_SIZE, origin);
     (void) error;
 
-    if (access(twin, F_OK) == 0)
-        strv_add(&comparison->present, path_basename(twin));
+    if (access(chosen_copy, F_OK) == 0)
+        strv_add(&comparison->present, path_basename(chosen_copy));
     else if (errno == ENOENT && name[0] != '.' && is_among(comparison->origins, origin))
         strv_add(&comparison->difference->surplus, name);
     return 0;

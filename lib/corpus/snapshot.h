@@ -1,4 +1,4 @@
-/* All that a minimiser may choose from, in a scratch directory that it is not shown. */
+/* A copy of all the inputs that a minimiser may choose from, in a scratch directory that it is not given. */
 #pragma once
 
 #include "base/strv.h"
@@ -29,7 +29,7 @@ int snapshot_choose(Snapshot *snapshot, const char *wanted, const char *to, Erro
 
 void snapshot_done(Snapshot *snapshot);
 
-/* How one of the queues stands to a choice. Start it as { 0 }. */
+/* How a queue differs from the chosen inputs. Start it as { 0 }. */
 typedef struct Difference {
     Strv surplus; /* its files that are as the snapshot found them and were not chosen; none is hidden */
     Strv missing; /* the chosen inputs that it lacks */

@@ -6,7 +6,7 @@
 
 /* Writes a timer that has no problem into dir, an absolute path, and enables it there.
  * Returns 0 or a negative errno. */
-int unit_write(const Timer *timer, const char *dir);
+int unit_file_write(const Timer *timer, const char *dir);
 
 /* Undoes that, if it was done. */
-void unit_remove(const char *unit, const char *dir);
+void unit_file_remove(const char *unit, const char *dir);

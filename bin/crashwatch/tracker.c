@@ -1,4 +1,4 @@
-#include "ledger.h"
+#include "tracker.h"
 
 #include <fcntl.h>
 #include <search.h>
@@ -15,22 +15,22 @@
 #define RETRY_MAX (500 * MSEC)
 
 /* What a file needs only while it is in a queue. */
-typedef struct Job {
+typedef struct Pending {
     FileQueue *queue;
     Writer writer;
     Examination examination;
     int64_t delay;
     int64_t due;
-} Job;
+} Pending;
 
 struct File {
     char *name;
     Directory *directory;
-    Job *job;
+    Pending *pending;
     TAILQ_ENTRY(File) link;
     Stamp stamp;
     char sha256[SHA256_HEX_SIZE + 1]; /* the content that needs no further report, or "" */
-    bool is_baseline;                 /* nor does the version that stamp describes */
+    bool is_baseline;                 /* the version that stamp describes needs no report either */
     bool is_unreadable;
     bool is_listed; /* by the scan that is under way */
 };
@@ -54,18 +54,18 @@ static File *file_add(Directory *directory, const char *name) {
 
 /* Puts the file at the end of a queue, out of any that it was in. */
 static void file_enqueue(File *file, FileQueue *queue) {
-    if (file->job)
-        TAILQ_REMOVE(file->job->queue, file, link);
+    if (file->pending)
+        TAILQ_REMOVE(file->pending->queue, file, link);
     else
-        file->job = xcalloc(1, sizeof *file->job);
-    file->job->queue = queue;
+        file->pending = xcalloc(1, sizeof *file->pending);
+    file->pending->queue = queue;
     TAILQ_INSERT_TAIL(queue, file, link);
 }
 
 static void file_dequeue(File *file) {
-    if (file->job)
-        TAILQ_REMOVE(file->job->queue, file, link);
-    free(TAKE(file->job));
+    if (file->pending)
+        TAILQ_REMOVE(file->pending->queue, file, link);
+    free(TAKE(file->pending));
 }
 
 static void file_free(void *p) {
@@ -80,36 +80,36 @@ static void file_forget(File *file) {
     file_free(file);
 }
 
-static void file_start_over(Ledger *ledger, File *file, Writer writer) {
-    file_enqueue(file, &ledger->ready);
-    *file->job = (Job){ .queue = &ledger->ready, .writer = writer, .delay = RETRY_FIRST };
+static void file_start_over(Tracker *tracker, File *file, Writer writer) {
+    file_enqueue(file, &tracker->ready);
+    *file->pending = (Pending){ .queue = &tracker->ready, .writer = writer, .delay = RETRY_FIRST };
 }
 
-Ledger *ledger_new(const Strv *paths) {
-    Ledger *ledger = xcalloc(1, sizeof *ledger);
-    ledger->directories = xcalloc(paths->count, sizeof *ledger->directories);
+Tracker *tracker_new(const Strv *paths) {
+    Tracker *tracker = xcalloc(1, sizeof *tracker);
+    tracker->directories = xcalloc(paths->count, sizeof *tracker->directories);
     STRV_FOREACH (path, paths)
-        ledger->directories[ledger->count++].path = path_absolute(path);
-    TAILQ_INIT(&ledger->ready);
-    TAILQ_INIT(&ledger->waiting);
-    ledger->retry_at = ledger->wait_until = ledger->read_until = NEVER;
-    return ledger;
+        tracker->directories[tracker->count++].path = path_absolute(path);
+    TAILQ_INIT(&tracker->ready);
+    TAILQ_INIT(&tracker->waiting);
+    tracker->retry_at = tracker->wait_until = tracker->read_until = NEVER;
+    return tracker;
 }
 
-Ledger *ledger_free(Ledger *ledger) {
-    if (!ledger)
+Tracker *tracker_free(Tracker *tracker) {
+    if (!tracker)
         return NULL;
-    for (size_t i = 0; i < ledger->count; i++) {
-        tdestroy(ledger->directories[i].files, file_free);
-        free(ledger->directories[i].path);
+    for (size_t i = 0; i < tracker->count; i++) {
+        tdestroy(tracker->directories[i].files, file_free);
+        free(tracker->directories[i].path);
     }
-    free(ledger->directories);
-    free(ledger);
+    free(tracker->directories);
+    free(tracker);
     return NULL;
 }
 
 /* Compares a file with what is known of it. Returns it, or NULL if it can be no artifact. */
-static File *check_file(Ledger *ledger, Directory *directory, const char *name, Scan scan) {
+static File *check_file(Tracker *tracker, Directory *directory, const char *name, ScanMode scan) {
     if (!artifact_name_is_candidate(name))
         return NULL;
     AUTO_FREE char *path = path_join(directory->path, name);
@@ -120,8 +120,8 @@ static File *check_file(Ledger *ledger, Directory *directory, const char *name, 
 
     File *file = file_find(directory, name) ?: file_add(directory, name);
     const bool is_settled = st.st_ino != 0 && stamp_equal(file->stamp, stamp_of(&st)) && !file->is_unreadable;
-    if (scan == SCAN_ALL || (!file->job && !is_settled))
-        file_start_over(ledger, file, WRITER_UNKNOWN);
+    if (scan == SCAN_ALL || (!file->pending && !is_settled))
+        file_start_over(tracker, file, WRITER_UNKNOWN);
     if (scan == SCAN_BASELINE) {
         file->stamp = stamp_of(&st);
         file->is_baseline = true;
@@ -129,7 +129,7 @@ static File *check_file(Ledger *ledger, Directory *directory, const char *name, 
     return file;
 }
 
-static int list_directory(Ledger *ledger, Directory *directory, Scan scan) {
+static int list_directory(Tracker *tracker, Directory *directory, ScanMode scan) {
     struct stat st;
     CLEANUP(closedirp) DIR *dir = opendir(directory->path);
     if (!dir || fstat(dirfd(dir), &st) < 0)
@@ -139,7 +139,7 @@ static int list_directory(Ledger *ledger, Directory *directory, Scan scan) {
     directory->device = st.st_dev;
     directory->inode = st.st_ino;
 
-    for (const Directory *other = ledger->directories; other < directory; other++)
+    for (const Directory *other = tracker->directories; other < directory; other++)
         if (other->error == 0 && other->device == st.st_dev && other->inode == st.st_ino) {
             directory->is_alias = true;
             return 0;
@@ -152,7 +152,7 @@ static int list_directory(Ledger *ledger, Directory *directory, Scan scan) {
         return negative_errno();
     strv_sort(&names);
     STRV_FOREACH (name, &names) {
-        File *file = check_file(ledger, directory, name, scan);
+        File *file = check_file(tracker, directory, name, scan);
         if (file)
             file->is_listed = true;
     }
@@ -168,57 +168,57 @@ static void collect_unlisted(const void *node, VISIT visit, void *names) {
     file->is_listed = false;
 }
 
-int ledger_scan(Ledger *ledger, Directory *directory, Scan scan) {
+int tracker_scan(Tracker *tracker, Directory *directory, ScanMode scan) {
     directory->is_alias = false;
-    directory->error = list_directory(ledger, directory, scan);
+    directory->error = list_directory(tracker, directory, scan);
 
     /* A directory that we cannot read for now may well have its files still. */
     if (directory->error == 0 || directory->error == -ENOENT || directory->error == -ENOTDIR) {
         CLEANUP(strv_done) Strv gone = { 0 };
         twalk_r(directory->files, collect_unlisted, &gone);
         STRV_FOREACH (name, &gone)
-            ledger_removed(directory, name);
+            tracker_removed(directory, name);
     }
     return directory->error;
 }
 
-void ledger_written(Ledger *ledger, Directory *directory, const char *name, Writer writer) {
+void tracker_written(Tracker *tracker, Directory *directory, const char *name, Writer writer) {
     if (!directory->is_alias && artifact_name_is_candidate(name))
-        file_start_over(ledger, file_find(directory, name) ?: file_add(directory, name), writer);
+        file_start_over(tracker, file_find(directory, name) ?: file_add(directory, name), writer);
 }
 
-void ledger_touched(Ledger *ledger, Directory *directory, const char *name) {
+void tracker_touched(Tracker *tracker, Directory *directory, const char *name) {
     if (!directory->is_alias)
-        (void) check_file(ledger, directory, name, SCAN_CHANGES);
+        (void) check_file(tracker, directory, name, SCAN_CHANGES);
 }
 
-void ledger_removed(Directory *directory, const char *name) {
+void tracker_removed(Directory *directory, const char *name) {
     File *file = file_find(directory, name);
     if (file)
         file_forget(file);
 }
 
-int64_t ledger_due(const Ledger *ledger) {
-    if (!TAILQ_EMPTY(&ledger->ready))
+int64_t tracker_due(const Tracker *tracker) {
+    if (!TAILQ_EMPTY(&tracker->ready))
         return 0;
-    return TAILQ_EMPTY(&ledger->waiting) ? NEVER : MIN(ledger->retry_at, ledger->wait_until);
+    return TAILQ_EMPTY(&tracker->waiting) ? NEVER : MIN(tracker->retry_at, tracker->wait_until);
 }
 
-static void retry_later(Ledger *ledger, File *file, int64_t now) {
-    file_enqueue(file, &ledger->waiting);
-    file->job->due = now + file->job->delay;
-    file->job->delay = MIN(2 * file->job->delay, RETRY_MAX);
-    ledger->retry_at = MIN(ledger->retry_at, file->job->due);
+static void retry_later(Tracker *tracker, File *file, int64_t now) {
+    file_enqueue(file, &tracker->waiting);
+    file->pending->due = now + file->pending->delay;
+    file->pending->delay = MIN(2 * file->pending->delay, RETRY_MAX);
+    tracker->retry_at = MIN(tracker->retry_at, file->pending->due);
 }
 
-static void wake_due_files(Ledger *ledger, int64_t now) {
-    ledger->retry_at = NEVER;
-    for (File *file = TAILQ_FIRST(&ledger->waiting), *next; file; file = next) {
+static void wake_due_files(Tracker *tracker, int64_t now) {
+    tracker->retry_at = NEVER;
+    for (File *file = TAILQ_FIRST(&tracker->waiting), *next; file; file = next) {
         next = TAILQ_NEXT(file, link);
-        if (now >= MIN(file->job->due, ledger->wait_until))
-            file_enqueue(file, &ledger->ready);
+        if (now >= MIN(file->pending->due, tracker->wait_until))
+            file_enqueue(file, &tracker->ready);
         else
-            ledger->retry_at = MIN(ledger->retry_at, file->job->due);
+            tracker->retry_at = MIN(tracker->retry_at, file->pending->due);
     }
 }
 
@@ -228,7 +228,7 @@ static int examine(File *file, Artifact *ret_artifact) {
     AUTO_CLOSE int fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || errno == ENOTDIR ? 0 : negative_errno();
-    return artifact_examine_step(&file->job->examination, fd, dir, file->name, file->job->writer,
+    return artifact_examine_step(&file->pending->examination, fd, dir, file->name, file->pending->writer,
                                  ret_artifact);
 }
 
@@ -243,8 +243,8 @@ static int write_event(const File *file, const Artifact *artifact, FILE *out) {
     return fflush(out) != 0 || ferror(out) ? negative_errno() : 0;
 }
 
-static int settle(File *file, const Artifact *artifact, FILE *out) {
-    const Stamp stamp = file->job->examination.stamp;
+static int finish_file(File *file, const Artifact *artifact, FILE *out) {
+    const Stamp stamp = file->pending->examination.stamp;
     const bool is_known =
         streq(file->sha256, artifact->sha256) || (file->is_baseline && stamp_equal(file->stamp, stamp));
     file->stamp = stamp;
@@ -254,25 +254,25 @@ static int settle(File *file, const Artifact *artifact, FILE *out) {
     return is_known ? 0 : write_event(file, artifact, out);
 }
 
-int ledger_step(Ledger *ledger, FILE *out) {
+int tracker_step(Tracker *tracker, FILE *out) {
     const int64_t now = time_monotonic();
-    if (now >= MIN(ledger->retry_at, ledger->wait_until))
-        wake_due_files(ledger, now);
-    File *file = TAILQ_FIRST(&ledger->ready);
+    if (now >= MIN(tracker->retry_at, tracker->wait_until))
+        wake_due_files(tracker, now);
+    File *file = TAILQ_FIRST(&tracker->ready);
     if (!file)
         return 0;
 
     Artifact artifact;
     const int r = examine(file, &artifact);
     if (r > 0)
-        return settle(file, &artifact, out);
+        return finish_file(file, &artifact, out);
 
     if (r == 0)
         file_forget(file);
-    else if (r == -EINPROGRESS && now < ledger->read_until)
-        file_enqueue(file, &ledger->ready);
-    else if (r == -EAGAIN && now < ledger->wait_until)
-        retry_later(ledger, file, now);
+    else if (r == -EINPROGRESS && now < tracker->read_until)
+        file_enqueue(file, &tracker->ready);
+    else if (r == -EAGAIN && now < tracker->wait_until)
+        retry_later(tracker, file, now);
     else if (r == -EINPROGRESS || r == -EAGAIN) {
         log_warning("leaving out %s/%s: %s", file->directory->path, file->name,
                     r == -EAGAIN ? "it is still being written" : "no time is left to read it all");
@@ -280,7 +280,7 @@ int ledger_step(Ledger *ledger, FILE *out) {
     } else {
         if (!file->is_unreadable)
             log_warning("cannot read %s/%s: %s", file->directory->path, file->name, strerror(-r));
-        ledger->unreadable = file->is_unreadable = true;
+        tracker->unreadable = file->is_unreadable = true;
         file_dequeue(file);
     }
     return 0;

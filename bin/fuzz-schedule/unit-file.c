@@ -1,11 +1,11 @@
-#include "unit.h"
+#include "unit-file.h"
 
 #include "base/file.h"
 #include "base/path.h"
 
 #define WANTS "timers.target.wants"
 
-int unit_write(const Timer *timer, const char *dir) {
+int unit_file_write(const Timer *timer, const char *dir) {
     CLEANUP(buffer_done) Buffer text = { 0 };
     AUTO_FREE char *name = schedule_name(timer->schedule), *subject = schedule_subject(timer->schedule);
 
@@ -34,7 +34,7 @@ int unit_write(const Timer *timer, const char *dir) {
     return symlink(content, link) < 0 && errno != EEXIST ? negative_errno() : 0;
 }
 
-void unit_remove(const char *unit, const char *dir) {
+void unit_file_remove(const char *unit, const char *dir) {
     AUTO_FREE char *path = path_join(dir, unit);
     AUTO_FREE char *link = xasprintf("%s/" WANTS "/%s", dir, unit);
     (void) unlink(link);

@@ -1,5 +1,5 @@
 /* The files that are in the directories: which have been reported, and which wait to be examined.
- * A file that goes is forgotten, so the ledger is never larger than the directories. */
+ * A file that goes is forgotten, so the tracker is never larger than the directories. */
 #pragma once
 
 #include <sys/queue.h>
@@ -21,38 +21,38 @@ typedef struct Directory {
     bool is_alias; /* an earlier path leads to the same directory, and reports its files */
 } Directory;
 
-typedef struct Ledger {
+typedef struct Tracker {
     Directory *directories;
     size_t count;
-    FileQueue ready;    /* to be examined in turn, a step each */
+    FileQueue ready;    /* to be examined round-robin, a step each */
     FileQueue waiting;  /* unfinished when last examined */
     int64_t retry_at;   /* no waiting file is due before this */
     int64_t wait_until; /* when to give up on files that are unfinished */
     int64_t read_until; /* and on large ones that are not yet read through */
     bool unreadable;    /* some file could not be read */
-} Ledger;
+} Tracker;
 
-typedef enum Scan {
+typedef enum ScanMode {
     SCAN_CHANGES,  /* queue what is new or has changed */
     SCAN_BASELINE, /* remember what is there, and report it only once it changes */
     SCAN_ALL,      /* events were lost: queue everything, and forget what they had said */
-} Scan;
+} ScanMode;
 
-Ledger *ledger_new(const Strv *paths);
-Ledger *ledger_free(Ledger *ledger);
-DEFINE_CLEANUP(Ledger *, ledger_free)
+Tracker *tracker_new(const Strv *paths);
+Tracker *tracker_free(Tracker *tracker);
+DEFINE_CLEANUP(Tracker *, tracker_free)
 
 /* Brings one directory up to date. Returns 0, or the negative errno that left it empty. */
-int ledger_scan(Ledger *ledger, Directory *directory, Scan scan);
+int tracker_scan(Tracker *tracker, Directory *directory, ScanMode scan);
 
-/* News of one file: it may have a new content, or has only new attributes, or is gone. */
-void ledger_written(Ledger *ledger, Directory *directory, const char *name, Writer writer);
-void ledger_touched(Ledger *ledger, Directory *directory, const char *name);
-void ledger_removed(Directory *directory, const char *name);
+/* An event for one file: it may have a new content, or has only new attributes, or is gone. */
+void tracker_written(Tracker *tracker, Directory *directory, const char *name, Writer writer);
+void tracker_touched(Tracker *tracker, Directory *directory, const char *name);
+void tracker_removed(Directory *directory, const char *name);
 
-/* The monotonic time at which ledger_step() next has work, or NEVER. */
-int64_t ledger_due(const Ledger *ledger);
+/* The monotonic time at which tracker_step() next has work, or NEVER. */
+int64_t tracker_due(const Tracker *tracker);
 
 /* Works for a few milliseconds at most, and writes at most one event. Returns 0, or a negative
  * errno if out cannot be written. */
-int ledger_step(Ledger *ledger, FILE *out);
+int tracker_step(Tracker *tracker, FILE *out);
