@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "differential/answers.h"
 #include "export.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 /* Outside a block, every mark that Markdown or a tracker could act on is escaped. */
 static void add_text(Buffer *page, const char *text) {
@@ -48,7 +48,7 @@ static char *plain_command(const Call *call, const Example *example) {
     strv_add(&argv, "--print");
     strv_take(&argv, example->campaign_id != ABSENT ? xasprintf("%" PRId64, example->campaign_id)
                                                     : xstrdup(example->target));
-    if (process_capture(&argv, 5 * MINUTE, &out, &said) == 0)
+    if (child_capture(&argv, 5 * MINUTE, &out, &said) == 0)
         return buffer_take(&out);
     log_warning("the bundle has no command: %.*s", (int) strcspn(buffer_text(&said), "\n"),
                 buffer_text(&said));

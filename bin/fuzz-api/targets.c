@@ -5,7 +5,7 @@
 #include "campaigns.h"
 #include "config/options.h"
 #include "handlers.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "views.h"
 
 enum {
@@ -97,7 +97,7 @@ int get_schedules(Exchange *x) {
     strv_take(&argv, process_sibling("fuzz-schedule"));
     strv_add_all(&argv, "list", "--json");
     cli_config_forward(x->loaded->choice, &argv);
-    const int status = config->schedule_count == 0 ? 0 : process_capture(&argv, MINUTE, &out, &err);
+    const int status = config->schedule_count == 0 ? 0 : child_capture(&argv, MINUTE, &out, &err);
     if (status != 0 && out.size == 0)
         return refuse(x, MHD_HTTP_SERVICE_UNAVAILABLE, "cannot list the schedules: %s",
                       status < 0 ? strerror(-status) : buffer_text(&err));

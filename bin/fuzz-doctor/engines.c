@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "doctor.h"
 #include "engine/aflpp.h"
+#include "process/child.h"
 #include "runner/sandbox.h"
 
 static bool is_native(const Target *target) {
@@ -69,7 +70,7 @@ void check_symboliser(Doctor *doctor) {
             continue;
         strv_add(&tried, program);
         strv_add_all(&argv, program, "--version");
-        if (process_capture(&argv, MINUTE, NULL, NULL) == 0)
+        if (child_capture(&argv, MINUTE, NULL, NULL) == 0)
             report(doctor, HEALTH_OK, NULL, "%s runs", program);
         else
             report(doctor, HEALTH_WARNING, "install llvm, or name one in ASAN_SYMBOLIZER_PATH under env:",

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "doctor.h"
 #include "manager/manager.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 #define CGROUPS "/sys/fs/cgroup"
 
@@ -25,7 +25,7 @@ bool uses_units(const Doctor *doctor) {
 static bool has_our_units(Scope scope) {
     CLEANUP(strv_done) Strv argv = { 0 };
     strv_add_all(&argv, "systemctl", scope == SCOPE_USER ? "--user" : "--system", "cat", "fuzz@.service");
-    return process_capture(&argv, MINUTE, NULL, NULL) == 0;
+    return child_capture(&argv, MINUTE, NULL, NULL) == 0;
 }
 
 void check_systemd(Doctor *doctor) {

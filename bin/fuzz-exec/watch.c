@@ -1,14 +1,12 @@
 #include "watch.h"
 
-#include <poll.h>
 #include <signal.h>
 
-#include "base/signals.h"
 #include "base/splitter.h"
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "fuzzwatch/fuzzwatch.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 /* Most replays are over before it is worth asking the daemon for a container's process. */
 #define FIND_ROOT_AFTER SECOND
@@ -21,8 +19,7 @@ typedef struct Replay {
     bool mid_line;
     Splitter splitter;
     Signs signs;
-    int status;   /* of our child; -EAGAIN while it runs */
-    bool stopped; /* we were told to stop */
+    Child child;
 
     bool starting; /* the engine's start-up is being timed, and not yet the input */
     Fuzzwatch *watch;
@@ -44,24 +41,17 @@ static void take_line(Replay *replay, const Line *line) {
         output_foreign("", line->text);
 }
 
-static bool copy_output(Replay *replay) {
-    char chunk[32768];
-    const char *data = chunk;
+static void copy_output(void *context, const char *data, size_t size) {
+    Replay *replay = context;
     Line line;
 
-    const ssize_t n = replay->run->output < 0 ? 0 : read(replay->run->output, chunk, sizeof chunk);
-    if (n == 0)
-        closep(&replay->run->output);
-    if (n <= 0)
-        return false;
     if (!replay->on_terminal && !replay->watching.silent) {
-        (void) fwrite(chunk, 1, (size_t) n, stdout);
-        replay->mid_line = chunk[n - 1] != '\n';
+        (void) fwrite(data, 1, size, stdout);
+        replay->mid_line = data[size - 1] != '\n';
     }
-    for (size_t size = (size_t) n; splitter_next(&replay->splitter, &data, &size, &line);)
+    while (splitter_next(&replay->splitter, &data, &size, &line))
         take_line(replay, &line);
     (void) fflush(stdout);
-    return true;
 }
 
 /* On a host that campaigns fill, a helper never gets the half of a core that a verdict needs. So it goes
@@ -124,36 +114,25 @@ static bool is_called_hung(void) {
     return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0;
 }
 
-/* Waits for up to timeout milliseconds for output, a signal or the end of our child. Returns whether that
- * is to run on. */
-static bool attend(Replay *replay, int timeout) {
-    struct pollfd fds[] = { { .fd = replay->watching.signals, .events = POLLIN },
-                            { .fd = replay->run->output, .events = POLLIN } };
-
-    (void) poll(fds, ARRAY_SIZE(fds), timeout);
-    (void) copy_output(replay);
-    replay->stopped |= signals_take_stop(replay->watching.signals);
-    replay->status = process_poll(replay->run->pid);
-    return replay->status == -EAGAIN && !replay->stopped;
-}
-
 /* fuzz-trace prints where the target hangs, and then ends. */
 static void await_stack(Replay *replay) {
-    const int64_t deadline = time_monotonic() + VERDICT_STACK_PATIENCE;
-
     replay->runner->signal(replay->run, SIGWINCH);
-    while (attend(replay, time_poll_timeout(deadline)) && time_monotonic() < deadline)
-        continue;
+    child_wait_until(&replay->child, time_monotonic() + VERDICT_STACK_PATIENCE);
 }
 
 /* Returns once our child has ended: by itself, or for a judgement or a stop. */
-static void await_child(Replay *replay) {
-    Run *run = replay->run;
+static int await_child(Replay *replay, Error *error) {
+    const ChildOptions options = { .out = { .receive = copy_output, .context = replay },
+                                   .signals = replay->watching.signals };
     const int64_t began = time_monotonic();
+    Child *child = &replay->child;
+    Run *run = replay->run;
 
-    replay->status = -EAGAIN;
+    const int r = child_adopt(child, run->pid, take_fd(&run->output), &options);
+    if (r < 0)
+        return error_set(error, r, "cannot watch %s: %m", run->target_name);
     while (replay->judgement == FUZZWATCH_CONTINUE &&
-           attend(replay, replay->watch ? MAX(fuzzwatch_timeout(replay->watch), 10) : 100)) {
+           child_wait(child, replay->watch ? MAX(fuzzwatch_timeout(replay->watch), 10) : 100)) {
         replay->called_hung = is_called_hung();
         replay->judgement = replay->called_hung ? FUZZWATCH_HUNG : judge(replay, began);
     }
@@ -161,11 +140,13 @@ static void await_child(Replay *replay) {
         fuzzwatch_report(replay->watch, &replay->account);
     if (replay->judgement == FUZZWATCH_HUNG && run->tracer.count > 0)
         await_stack(replay);
-    if (replay->status == -EAGAIN) {
+    /* A target has nothing to save, so it gets no grace. */
+    if (child->status == -EAGAIN) {
         replay->runner->signal(run, SIGKILL);
-        (void) kill(run->pid, SIGKILL);
-        replay->status = process_wait(run->pid);
+        (void) kill(child->pid, SIGKILL);
     }
+    (void) child_finish(child);
+    return 0;
 }
 
 /* Says why, on a line of its own. */
@@ -236,15 +217,14 @@ static RunVerdict follow(Replay *replay) {
     int r;
 
     do {
-        await_child(replay);
-        for (int reads = 0; reads < 64 && copy_output(replay);)
-            reads++;
-        r = replay->runner->finish(replay->run, replay->status, &ending, &error);
-    } while (r == 0 && !replay->stopped && replay->judgement == FUZZWATCH_CONTINUE);
+        r = await_child(replay, &error);
+        if (r == 0)
+            r = replay->runner->finish(replay->run, replay->child.status, &ending, &error);
+    } while (r == 0 && !replay->child.stopped && replay->judgement == FUZZWATCH_CONTINUE);
     if (splitter_finish(&replay->splitter, &line))
         take_line(replay, &line);
 
-    if (replay->stopped)
+    if (replay->child.stopped)
         return (RunVerdict){ VERDICT_INCONCLUSIVE, EXIT_SIGNAL + SIGTERM };
     if (replay->judgement != FUZZWATCH_CONTINUE && !has_failed_after_all(replay, &ending))
         return verdict_of_judgement(replay);

@@ -10,7 +10,8 @@
 #include "config/options.h"
 #include "db/crash.h"
 #include "launch.h"
-#include "process/spawn.h"
+#include "process/child.h"
+#include "process/status.h"
 #include "runner/harvest.h"
 #include "state/layout.h"
 
@@ -118,8 +119,8 @@ static bool fails_alone(const Launch *launch, const char *artifact) {
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&launch->choice, &argv);
     strv_add_all(&argv, "--budget=10s", launch->run.owner, artifact);
-    const int status = fd < 0 ? fd : process_capture(&argv, MINUTE, NULL, NULL);
-    return status == -ETIMEDOUT || (status > 0 && status != EXIT_CONFIG && status < 125);
+    const int status = fd < 0 ? fd : child_capture(&argv, MINUTE, NULL, NULL);
+    return status == -ETIMEDOUT || (status > 0 && status != EXIT_CONFIG && status < EXIT_CANNOT_RUN);
 }
 
 static char *artifact_path(const Launch *launch, const char *name) {

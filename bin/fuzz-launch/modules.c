@@ -6,6 +6,7 @@
 #include "config/options.h"
 #include "differential/dialect.h"
 #include "launch.h"
+#include "process/child.h"
 
 #define PATIENCE (5 * MINUTE)
 
@@ -26,7 +27,7 @@ static bool are_keys(const Launch *launch, const Strv *dialect, const Strv *word
     }
     add_fuzz_exec(launch, &argv);
     strv_add_all(&argv, "--env", assignment, "/dev/null");
-    return process_capture(&argv, PATIENCE, NULL, NULL) == 0;
+    return child_capture(&argv, PATIENCE, NULL, NULL) == 0;
 }
 
 /* Has an object with the key and the name for each module; none if the fuzzer does not tell. */
@@ -39,7 +40,7 @@ static json_t *list_modules(const Launch *launch, const Strv *dialect) {
     dialect_forward(dialect, &argv);
     strv_add(&argv, "--");
     add_fuzz_exec(launch, &argv);
-    return json_load_lines(process_capture(&argv, PATIENCE, &lines, NULL) == 0 ? buffer_text(&lines) : "");
+    return json_load_lines(child_capture(&argv, PATIENCE, &lines, NULL) == 0 ? buffer_text(&lines) : "");
 }
 
 static const char *find_key(const json_t *modules, const char *word) {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "manager/manager.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 static const char help[] = "Usage: fuzz-limit [--user] UNIT COMMAND...\n"
                            "Limit a fuzz@ unit to the millicores, bytes and tasks that COMMAND prints.\n"
@@ -33,7 +33,7 @@ static int run(Scope scope, const char *unit, char **command) {
     Error error;
 
     strv_add_array(&argv, (const char *const *) command);
-    const int status = process_capture(&argv, MINUTE, &printed, NULL);
+    const int status = child_capture(&argv, MINUTE, &printed, NULL);
     if (status < 0)
         return cli_fail(EXIT_FAILURE, "cannot run %s: %s", command[0], strerror(-status));
     if (status == 128 + SIGKILL || status == 128 + SIGTERM)

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "measure.h"
+#include "process/child.h"
 
 static int copy_into(const char *directory, const char *path, Error *error) {
     AUTO_FREE char *copy = path_join(directory, path_basename(path));
@@ -18,7 +19,7 @@ int bundle_program(const char *program, const char *directory, const char *seen_
     CLEANUP(strv_done) Strv argv = { 0 };
 
     strv_add_all(&argv, "ldd", program);
-    int r = process_capture(&argv, MINUTE, &listing, NULL);
+    int r = child_capture(&argv, MINUTE, &listing, NULL);
     if (r < 0)
         return error_set(error, r, "cannot run ldd: %m");
     r = run_make_directory(directory, error) ?: copy_into(directory, program, error);

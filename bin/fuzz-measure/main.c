@@ -1,6 +1,5 @@
 /* fuzz-measure(8): measure the coverage of campaigns' corpora, and record it. */
 #include <inttypes.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -10,6 +9,7 @@
 #include "config/options.h"
 #include "event/event.h"
 #include "measure.h"
+#include "process/child.h"
 #include "state/staging.h"
 
 /* So many of the longest names, with each byte escaped, fit in an event. */
@@ -79,18 +79,13 @@ static void format_events(const Campaign *campaign, int64_t time, const Findings
 }
 
 static int record(const Context *context, const Buffer *lines, Error *error) {
-    AUTO_CLOSE int fd = memfd_create("events", MFD_CLOEXEC);
     CLEANUP(strv_done) Strv argv = { 0 };
 
     strv_take(&argv, process_sibling("campaign-db"));
     strv_add(&argv, "ingest");
     cli_config_forward(&context->choice, &argv);
-    int r = fd < 0 || fd_write_all(fd, lines->data, lines->size) < 0 || lseek(fd, 0, SEEK_SET) < 0
-                ? negative_errno()
-                : process_spawn(&(Spawn){ .argv = &argv, .fds = { fd } });
-    if (r < 0)
-        return error_set(error, r, "cannot run %s: %m", argv.items[0]);
-    return process_wait(r) == 0 ? 0 : error_set(error, -EIO, "campaign-db has not recorded it");
+    const ChildEnd end = child_run(&(ChildOptions){ .spawn.argv = &argv, .input = lines });
+    return child_check(end, "campaign-db ingest", error);
 }
 
 static int measure_target(const Context *context, const Campaign *campaign, const Target *target,

@@ -2,13 +2,11 @@
  * names of functions. The target can write those files, so the second is confined too. */
 #include "measure.h"
 
-#include <poll.h>
-#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
-#include "base/signals.h"
 #include "base/text.h"
+#include "process/child.h"
 #include "runner/sandbox.h"
 #include "state/layout.h"
 
@@ -50,42 +48,40 @@ static void take_line(Findings *findings, const char *line) {
     }
 }
 
-static void read_some(Run *run, Splitter *lines, Findings *findings) {
-    char chunk[32768];
-    const char *data = chunk;
+typedef struct Reading {
+    Splitter lines;
+    Findings *findings;
+} Reading;
+
+static void take_output(void *context, const char *data, size_t size) {
+    Reading *reading = context;
     Line line;
 
-    const ssize_t n = read(run->output, chunk, sizeof chunk);
-    if (n == 0 || (n < 0 && errno != EAGAIN))
-        closep(&run->output);
-    for (size_t size = (size_t) MAX(n, 0); splitter_next(lines, &data, &size, &line);)
-        take_line(findings, line.text);
+    while (splitter_next(&reading->lines, &data, &size, &line))
+        take_line(reading->findings, line.text);
 }
 
 /* Follows our child and its output to their ends. Returns its status, or a negative errno. */
 static int follow(Run *run, int signals, Findings *findings, Error *error) {
-    CLEANUP(splitter_done) Splitter lines = { .limit = 256 * KIB };
-    const int64_t deadline = time_monotonic() + TIME_LIMIT;
+    Reading reading = { .lines.limit = 256 * KIB, .findings = findings };
+    const ChildOptions options = { .out = { .receive = take_output, .context = &reading },
+                                   .timeout = TIME_LIMIT,
+                                   .signals = signals };
+    Child child;
 
-    for (int status = -EAGAIN;;) {
-        struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
-                                { .fd = run->output, .events = POLLIN } };
-        status = status == -EAGAIN ? process_poll(run->pid) : status;
-        (void) poll(fds, ARRAY_SIZE(fds), status == -EAGAIN ? 1000 : 0);
-        const bool stopped = fds[0].revents && signals_take_stop(signals);
+    const int r = child_adopt(&child, run->pid, take_fd(&run->output), &options);
+    if (r < 0)
+        return error_set(error, r, "cannot watch fuzz-cov: %m");
+    child_wait_until(&child, INT64_MAX);
+    const ChildEnd end = child_finish(&child);
+    splitter_done(&reading.lines);
 
-        if (stopped || time_monotonic() > deadline) {
-            if (status == -EAGAIN && kill(run->pid, SIGKILL) == 0)
-                (void) process_wait(run->pid);
-            return stopped ? error_set(error, -EINTR, "interrupted")
-                           : error_set(error, -ETIMEDOUT, "it took over %s; minimise the corpus",
-                                       format_duration(TIME_LIMIT).text);
-        }
-        if (fds[1].revents)
-            read_some(run, &lines, findings);
-        else if (status != -EAGAIN)
-            return status < 0 ? error_set(error, status, "cannot wait for fuzz-cov: %m") : status;
-    }
+    if (end.cause == CHILD_STOPPED)
+        return error_set(error, -EINTR, "interrupted");
+    if (end.cause == CHILD_TIMED_OUT)
+        return error_set(error, -ETIMEDOUT, "it took over %s; minimise the corpus",
+                         format_duration(TIME_LIMIT).text);
+    return end.status < 0 ? error_set(error, end.status, "cannot wait for fuzz-cov: %m") : end.status;
 }
 
 static int complain(const Findings *findings, Error *error) {

@@ -1,36 +1,23 @@
 #include "deliver.h"
 
 #include <curl/curl.h>
+#include <limits.h>
 #include <signal.h>
-#include <sys/mman.h>
 
-#include "base/file.h"
 #include "base/text.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup)
 
 static void set_variable(Strv *env, const char *name, const json_t *value) {
-    AUTO_FREE char *number = json_is_integer(value) ? json_format(value) : NULL;
-    AUTO_FREE char *text = text_printable(number ?: json_string_value(value) ?: "");
+    AUTO_FREE char *raw =
+        json_is_integer(value) ? json_format(value) : xstrdup(json_string_value(value) ?: "");
+    AUTO_FREE char *text = text_printable(raw);
     env_set(env, name, text);
 }
 
-static int await_command(pid_t pid, int64_t timeout) {
-    const int64_t deadline = time_monotonic() + timeout;
-    int status;
-
-    while ((status = process_poll(pid)) == -EAGAIN && time_monotonic() < deadline)
-        time_sleep(5 * MSEC);
-    if (status != -EAGAIN)
-        return status;
-    (void) kill(-pid, SIGKILL);
-    (void) process_wait(pid);
-    return -ETIMEDOUT;
-}
-
 int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout, Error *error) {
-    AUTO_CLOSE int input = memfd_create("event", MFD_CLOEXEC);
+    CLEANUP(buffer_done) Buffer input = { 0 };
     AUTO_FREE char *line = json_format(event);
     CLEANUP(strv_done) Strv env = { 0 };
 
@@ -40,30 +27,30 @@ int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout
     set_variable(&env, "FUZZ_CAMPAIGN_ID", json_object_get(event, "campaign_id"));
     set_variable(&env, "FUZZ_BUG_ID", json_object_get(event, "id"));
     set_variable(&env, "FUZZ_TEXT", json_object_get(event, "text"));
-    if (input < 0 || dprintf(input, "%s\n", line) < 0 || lseek(input, 0, SEEK_SET) < 0)
-        return error_set(error, negative_errno(), "cannot hold the event: %m");
+    buffer_printf(&input, "%s\n", line);
 
-    const pid_t pid =
-        process_spawn(&(Spawn){ .argv = command, .env = &env, .fds = { input }, .orphan_signal = SIGTERM });
-    const int status = pid < 0 ? pid : await_command(pid, timeout);
-    if (status < 0)
-        return error_set(error, status, "%s %s: %m", status == -ETIMEDOUT ? "gave up on" : "cannot run",
-                         command->items[0]);
-    return status == 0 ? 0
-                       : error_set(error, -EIO, "%s has failed with status %d", command->items[0], status);
+    const ChildEnd end = child_run(&(ChildOptions){
+        .spawn = { .argv = command, .env = &env, .orphan_signal = SIGTERM },
+        .input = &input,
+        .timeout = timeout,
+    });
+    return child_check(end, command->items[0], error);
 }
 
 /* Chat services read "text" as markup, in which a target's words could call on everyone. */
+static const char *const markup_escapes[UCHAR_MAX + 1] = {
+    ['&'] = "&amp;",
+    ['<'] = "&lt;",
+    ['>'] = "&gt;",
+    ['@'] = "@\u200b",
+};
+
 static char *body_of(const json_t *event) {
     AUTO_JSON json_t *copy = must_have(json_deep_copy(event));
     CLEANUP(buffer_done) Buffer text = { 0 };
 
     for (const char *at = json_get_text(event, "text"); *at; at++) {
-        const char *safe = *at == '&'   ? "&amp;"
-                           : *at == '<' ? "&lt;"
-                           : *at == '>' ? "&gt;"
-                           : *at == '@' ? "@\u200b"
-                                        : NULL;
+        const char *safe = markup_escapes[(unsigned char) *at];
         buffer_append(&text, safe ?: at, safe ? strlen(safe) : 1);
     }
     json_put_text(copy, "text", buffer_text(&text));

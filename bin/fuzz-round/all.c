@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/signals.h"
 #include "budget/budget.h"
-#include "child.h"
 #include "directory.h"
 #include "ledger.h"
+#include "process/spawn.h"
+#include "recipe.h"
+#include "subcommand.h"
 #include "verbs.h"
 
 /* The budget admits each campaign by itself. This only keeps the builds from all starting at once. */
@@ -41,9 +44,9 @@ static pid_t job_start(const Options *options, const char *directory, const char
 static bool run_jobs(const Options *options, const char *directory, const json_t *targets, size_t at_once) {
     AUTO_FREE pid_t *pids = xcalloc(at_once, sizeof *pids);
     size_t next = 0, running = 0;
+    const int signals = round_signals();
     bool stopped = false;
 
-    child_watch();
     for (;;) {
         for (size_t i = running; i-- > 0;)
             if (process_poll(pids[i]) != -EAGAIN)
@@ -55,7 +58,7 @@ static bool run_jobs(const Options *options, const char *directory, const json_t
         }
         if (running == 0)
             return !stopped;
-        if (child_await() && !stopped) {
+        if (signals_wait_stop(signals, -1) && !stopped) {
             stopped = true;
             for (size_t i = 0; i < running; i++)
                 (void) kill(pids[i], SIGTERM);

@@ -6,10 +6,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "child.h"
 #include "db/crash.h"
 #include "db/example.h"
 #include "job.h"
+#include "process/spawn.h"
+#include "subcommand.h"
 
 enum {
     TITLE_SIZE_MAX = 1024
@@ -62,7 +63,7 @@ static int minimise(const Job *job, const Buffer *input, bool is_hang, const cha
     strv_extend(&argv, &exec);
     strv_add(&argv, job->name);
 
-    const int status = child_run(&(Child){ .argv = &argv, .out = &printed }, error);
+    const int status = subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed }, error);
     *ret_finding = status == 0 ? json_loads(buffer_text(&printed), 0, NULL) : NULL;
     return MIN(status, 0);
 }

@@ -4,11 +4,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "child.h"
 #include "engine/aflpp.h"
 #include "job.h"
 #include "round/schema.h"
 #include "state/layout.h"
+#include "subcommand.h"
 
 typedef struct Figures {
     int64_t edges, total_edges, corpus_inputs, new_inputs;
@@ -74,7 +74,7 @@ static int64_t libfuzzer_edges(const Job *job, const json_t *campaign) {
     if (!forked)
         return json_get_count(campaign, "coverage_edges");
     strv_add_all(&argv, job->name, job->queue);
-    (void) child_run(&(Child){ .argv = &argv, .out = &printed, .err = &complaint }, &ignored);
+    (void) subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed, .err = &complaint }, &ignored);
     return number_after(buffer_text(&printed), "\tINITED cov");
 }
 

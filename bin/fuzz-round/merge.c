@@ -1,10 +1,11 @@
 /* merge: from a plan and its results to a finished round. */
 #include "base/path.h"
-#include "child.h"
 #include "directory.h"
 #include "event/event.h"
 #include "ledger.h"
 #include "planned.h"
+#include "process/spawn.h"
+#include "subcommand.h"
 #include "verbs.h"
 
 static void add_event(const json_t *round, const json_t *result, Buffer *lines) {
@@ -40,7 +41,7 @@ static int announce(const Options *options, const json_t *round, Error *error) {
     strv_take(&argv, process_sibling("campaign-db"));
     strv_add(&argv, "ingest");
     cli_config_forward(&options->choice, &argv);
-    const int r = child_require(&(Child){ .argv = &argv, .in = &lines }, error);
+    const int r = subcommand_require(&(Subcommand){ .argv = &argv, .in = &lines }, error);
     return r < 0 ? error_set(error, r, "the round is merged, but not in the history: %s", error->message) : 0;
 }
 

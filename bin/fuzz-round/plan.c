@@ -1,8 +1,7 @@
 /* plan: from a ref to one commit and its targets. */
 #include "base/file.h"
 #include "base/path.h"
-#include "checkout.h"
-#include "child.h"
+#include "build.h"
 #include "cli/output.h"
 #include "directory.h"
 #include "planned.h"
@@ -19,10 +18,9 @@ static int discover(const Recipe *recipe, const char *ref, const char *directory
     AUTO_FREE char *inside = path_join(checkout, recipe->directory);
     AUTO_FREE char *matrix = path_join(inside, recipe->matrix);
 
-    child_prefer_path(recipe->engine_path);
-    int r = checkout_make(recipe->repository, ref, checkout, ret_commit, error);
-    r = r ?: child_run_commands(&recipe->metadata, inside, NULL, error);
-    r = r ?: matrix_read(matrix, ret_matrix, error);
+    int r = build_commit(recipe, ref, checkout, NULL, recipe->engine_path, ret_commit, error);
+    if (r == 0)
+        r = matrix_read(matrix, ret_matrix, error);
     /* Otherwise the error names a file or a command in it. */
     if (r == 0)
         (void) directory_remove(checkout);

@@ -112,6 +112,10 @@ static int read_engine(const char *key, const Node *value, void *field, Error *e
     return node_error(value, error, "%s cannot be '%s'; write libfuzzer or aflpp", key, value->text);
 }
 
+static int read_timeout(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_DURATION, SECOND, "a time like 30m or 6h", field, error);
+}
+
 static int read_minimise(const char *key, const Node *value, void *field, Error *error) {
     return key_read_number(key, value, SETTING_DURATION, 0, "a time like 1m, or 0 for none", field, error);
 }
@@ -123,15 +127,16 @@ static int read_nothing(const char *key, const Node *value, void *field, Error *
 }
 
 /* clang-format off */
-#define TARGET_KEYS                                                    \
-    { "build", read_commands, offsetof(Recipe, build) },               \
-    { "engine", read_engine, offsetof(Recipe, engine) },               \
-    { "fuzzer", read_command, offsetof(Recipe, fuzzer) },              \
-    { "replayer", read_command, offsetof(Recipe, replayer) },          \
-    { "engine-args", read_texts, offsetof(Recipe, engine_args) },      \
-    { "seeds", read_texts, offsetof(Recipe, seeds) },                  \
-    { "engine-path", key_read_path, offsetof(Recipe, engine_path) },   \
-    { "minimise", read_minimise, offsetof(Recipe, minimise_time) },    \
+#define TARGET_KEYS                                                      \
+    { "build", read_commands, offsetof(Recipe, build) },                 \
+    { "build-timeout", read_timeout, offsetof(Recipe, build_timeout) },  \
+    { "engine", read_engine, offsetof(Recipe, engine) },                 \
+    { "fuzzer", read_command, offsetof(Recipe, fuzzer) },                \
+    { "replayer", read_command, offsetof(Recipe, replayer) },            \
+    { "engine-args", read_texts, offsetof(Recipe, engine_args) },        \
+    { "seeds", read_texts, offsetof(Recipe, seeds) },                    \
+    { "engine-path", key_read_path, offsetof(Recipe, engine_path) },     \
+    { "minimise", read_minimise, offsetof(Recipe, minimise_time) },      \
     { 0 }
 /* clang-format on */
 

@@ -20,6 +20,7 @@ typedef struct Recipe {
 
     /* A target's entry may give these too. */
     Commands build;
+    int64_t build_timeout; /* for each command; 0 for the default */
     char *engine;
     Strv fuzzer;
     Strv replayer;

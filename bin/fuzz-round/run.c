@@ -7,14 +7,15 @@
 #include "base/path.h"
 #include "base/target-name.h"
 #include "base/text.h"
-#include "checkout.h"
-#include "child.h"
+#include "build.h"
 #include "directory.h"
 #include "job.h"
 #include "planned.h"
+#include "process/spawn.h"
 #include "round/document.h"
 #include "round/schema.h"
 #include "state/layout.h"
+#include "subcommand.h"
 
 /* The error for a campaign that the job's configuration does not let start. */
 #define REFUSED (-EDOM)
@@ -77,12 +78,11 @@ static int build(Job *job, const json_t *plan, Error *error) {
     Commit commit;
 
     job->inside = path_join(checkout, job->recipe.directory);
-    child_prefer_path(job->recipe.engine_path ?: job->host.engine_path);
     const int r = directory_remove(job->work);
     if (r < 0)
         return error_set(error, r, "cannot remove %s: %m", job->work);
-    return checkout_make(job->recipe.repository, json_get_text(plan, "commit"), checkout, &commit, error)
-               ?: child_run_commands(&job->recipe.build, job->inside, job->target, error);
+    return build_commit(&job->recipe, json_get_text(plan, "commit"), checkout, job->target,
+                        job->recipe.engine_path ?: job->host.engine_path, &commit, error);
 }
 
 static int seed(const Job *job, Error *error) {
@@ -103,7 +103,7 @@ static int seed(const Job *job, Error *error) {
     strv_take(&argv, process_sibling("fuzz-corpus"));
     strv_add_all(&argv, "seed", "--except", aside, job->queue);
     strv_extend(&argv, &seeds);
-    return seeds.count > 0 ? child_require(&(Child){ .argv = &argv }, error) : 0;
+    return seeds.count > 0 ? subcommand_require(&(Subcommand){ .argv = &argv }, error) : 0;
 }
 
 /* A target that crashes too often to be fuzzed has a result all the same: its crash. */
@@ -115,7 +115,7 @@ static int fuzz(const Job *job, json_t **ret_campaign, Error *error) {
     strv_addf(&argv, "--for=%" PRId64, json_get_count(job->entry, "duration_seconds"));
     if (job->recipe.settings.keep_going == ABSENT)
         strv_add(&argv, "--keep-going");
-    const int status = child_run(&(Child){ .argv = &argv, .out = &printed }, error);
+    const int status = subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed }, error);
     if (status < 0)
         return status;
 
@@ -142,14 +142,14 @@ static int publish(const Job *job, Error *error) {
     AUTO_FREE char *current = layout_published(job->host.state, job->name);
 
     strv_add_all(&minimise, "corpus", "minimise", job->name);
-    const int r = child_require(&(Child){ .argv = &minimise, .out = &ignored }, error);
+    const int r = subcommand_require(&(Subcommand){ .argv = &minimise, .out = &ignored }, error);
     if (r < 0 || streq(job->root, job->host.state))
         return r;
 
     AUTO_FREE char *version = realpath(current, NULL);
     strv_take(&copy, process_sibling("fuzz-corpus"));
     strv_add_all(&copy, "publish", "--root", job->root, "--target", job->target, version ?: current);
-    return child_require(&(Child){ .argv = &copy, .out = &ignored }, error);
+    return subcommand_require(&(Subcommand){ .argv = &copy, .out = &ignored }, error);
 }
 
 /* The findings are worth having even if the corpus cannot be published. */

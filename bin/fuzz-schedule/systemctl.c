@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "process/spawn.h"
+#include "process/child.h"
 #include "timers.h"
 
 /* Above the 90 seconds that the manager gives its generators. */
@@ -16,7 +16,7 @@ static int systemctl(Scope scope, const Strv *arguments, Buffer *out, Error *err
     strv_add_all(&argv, "systemctl", scope == SCOPE_USER ? "--user" : "--system");
     strv_extend(&argv, arguments);
 
-    const int r = process_capture(&argv, SYSTEMCTL_TIMEOUT, out, &err);
+    const int r = child_capture(&argv, SYSTEMCTL_TIMEOUT, out, &err);
     if (r < 0)
         return error_set(error, r, "cannot run systemctl: %m; schedules need systemd");
     if (r > 0)

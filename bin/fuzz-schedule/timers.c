@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cron.h"
 #include "digest/digest.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 #define WHEN_FORM                                                                                            \
     "write cron's five fields, like \"0 2 * * *\", or an event of systemd.time(7), like \"Sat 02:00\""
@@ -34,7 +34,7 @@ static int event_next(const char *event, int64_t *ret_time, Error *error) {
     CLEANUP(strv_done) Strv argv = { 0 };
     CLEANUP(buffer_done) Buffer out = { 0 };
     strv_add_all(&argv, "systemd-analyze", "calendar", "--", event);
-    const int r = process_capture(&argv, MINUTE, &out, NULL);
+    const int r = child_capture(&argv, MINUTE, &out, NULL);
     if (r < 0)
         return error_set(error, r, "cannot run systemd-analyze: %m; schedules need systemd");
     if (r > 0)

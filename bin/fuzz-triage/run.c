@@ -1,9 +1,6 @@
 #include "run.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 
 #include "base/signals.h"
 #include "base/splitter.h"
@@ -11,29 +8,25 @@
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "process/cgroup.h"
+#include "process/child.h"
 #include "process/sanitizers.h"
-#include "process/spawn.h"
-#include "process/tree.h"
 #include "process/verdict.h"
 #include "signature/excerpt.h"
 #include "signature/scan.h"
 
 DEFINE_CLEANUP(Fuzzwatch *, fuzzwatch_free)
 
-typedef struct Child {
-    pid_t pid;
-    int status; /* -EAGAIN while it runs */
-    int output;
+/* The command, while it runs. */
+typedef struct Execution {
+    Child child;
     int verdict; /* the pipe on which fuzz-exec gives that */
-    int signals;
     int64_t oom_kills_before;
     Splitter lines;
-    bool at_input; /* libFuzzer has said that its start-up is over */
-    bool cancelled;
+    bool at_input;      /* libFuzzer has said that its start-up is over */
     int64_t wall, lost; /* as fuzzwatch counts them */
     Buffer *report;
     Transcript *transcript;
-} Child;
+} Execution;
 
 /* How a run has ended. */
 typedef struct End {
@@ -42,14 +35,13 @@ typedef struct End {
     bool starved;
 } End;
 
-static void child_done(Child *child) {
-    closep(&child->output);
-    closep(&child->verdict);
-    splitter_done(&child->lines);
+static void execution_done(Execution *execution) {
+    closep(&execution->verdict);
+    splitter_done(&execution->lines);
 }
 
 int run_prepare(Error *error) {
-    const int r = prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? negative_errno() : signals_open(true);
+    const int r = signals_open(true);
     return r < 0 ? error_set(error, r, "cannot watch over a command: %m") : r;
 }
 
@@ -59,119 +51,86 @@ void run_done(Run *run) {
     json_decref(TAKE(run->answers));
 }
 
-static void read_lines(Child *child, const char *data, size_t size) {
+static void take_output(void *context, const char *data, size_t size) {
+    Execution *execution = context;
     Line line;
-    while ((!child->at_input || child->transcript) && splitter_next(&child->lines, &data, &size, &line)) {
-        child->at_input |= startswith(line.text, "Running: ") != NULL;
-        if (child->transcript)
-            transcript_read_line(child->transcript, &line);
-    }
-}
 
-static bool read_some(Child *child) {
-    char chunk[64 * 1024];
-    const ssize_t n = child->output < 0 ? 0 : read(child->output, chunk, sizeof chunk);
-    if (n > 0) {
-        excerpt_append(child->report, chunk, (size_t) n);
-        read_lines(child, chunk, (size_t) n);
-    } else if (n == 0 || errno != EAGAIN)
-        closep(&child->output);
-    return n > 0;
-}
-
-static void attend(Child *child, int timeout) {
-    struct pollfd fds[] = { { .fd = child->output, .events = POLLIN },
-                            { .fd = child->signals, .events = POLLIN } };
-    if (poll(fds, ARRAY_SIZE(fds), timeout) <= 0)
-        return;
-    if (fds[0].revents)
-        (void) read_some(child);
-    if (fds[1].revents) {
-        child->cancelled |= signals_take_stop(child->signals);
-        child->status = process_poll(child->pid);
+    excerpt_append(execution->report, data, size);
+    while ((!execution->at_input || execution->transcript) &&
+           splitter_next(&execution->lines, &data, &size, &line)) {
+        execution->at_input |= startswith(line.text, "Running: ") != NULL;
+        if (execution->transcript)
+            transcript_read_line(execution->transcript, &line);
     }
 }
 
 /* Returns a verdict of fuzzwatch, or a negative errno. With until_input, it returns at the input too. */
-static int watch_child(Child *child, int64_t budget, int64_t deadline, bool until_input) {
+static int watch_execution(Execution *execution, int64_t budget, int64_t deadline, bool until_input) {
     CLEANUP(fuzzwatch_freep) Fuzzwatch *watch = NULL;
     const int r = fuzzwatch_new(getpid(), budget, FUZZWATCH_BELOW_ROOT, &watch);
     if (r < 0)
         return r;
 
-    while (child->status == -EAGAIN && !child->cancelled && !(until_input && child->at_input)) {
+    while (execution->child.status == -EAGAIN && !execution->child.stopped &&
+           !(until_input && execution->at_input)) {
         const int judgement = fuzzwatch_check(watch);
         if (judgement != FUZZWATCH_CONTINUE)
             return judgement;
         if (time_monotonic() >= deadline)
             return FUZZWATCH_INCONCLUSIVE;
-        attend(child, fuzzwatch_timeout(watch));
+        (void) child_wait(&execution->child, fuzzwatch_timeout(watch));
     }
 
     FuzzwatchReport account;
     fuzzwatch_report(watch, &account);
-    child->wall += account.wall;
-    child->lost += account.lost;
+    execution->wall += account.wall;
+    execution->lost += account.lost;
     return FUZZWATCH_CONTINUE;
 }
 
 /* Our child, be it fuzz-trace or fuzz-exec, prints where the target hangs, and then ends. */
-static void await_stack(Child *child, int64_t deadline) {
-    deadline = MIN(deadline, time_monotonic() + VERDICT_STACK_PATIENCE);
-    (void) kill(child->pid, SIGWINCH);
-    while (child->status == -EAGAIN && !child->cancelled && time_monotonic() < deadline)
-        attend(child, time_poll_timeout(deadline));
+static void await_stack(Execution *execution, int64_t deadline) {
+    (void) kill(execution->child.pid, SIGWINCH);
+    child_wait_until(&execution->child, MIN(deadline, time_monotonic() + VERDICT_STACK_PATIENCE));
 }
 
-static End end_by_itself(const Child *child) {
-    End end = { .verdict = verdict_of_status(child->status) };
+static End end_by_itself(const Execution *execution) {
+    End end = { .verdict = verdict_of_status(execution->child.status) };
 
     /* What fuzzwatch would say, had the budget run out just now. */
-    end.starved = fuzzwatch_verdict(1, child->wall, child->lost) == FUZZWATCH_INCONCLUSIVE;
-    end.is_told = verdict_read(child->verdict, child->status, &end.verdict);
-    if (!end.is_told && child->status == EXIT_SIGNAL + SIGKILL &&
-        cgroup_oom_kills() > child->oom_kills_before)
+    end.starved = fuzzwatch_verdict(1, execution->wall, execution->lost) == FUZZWATCH_INCONCLUSIVE;
+    end.is_told = verdict_read(execution->verdict, execution->child.status, &end.verdict);
+    if (!end.is_told && execution->child.status == EXIT_SIGNAL + SIGKILL &&
+        cgroup_oom_kills() > execution->oom_kills_before)
         end.verdict.kind = VERDICT_OUT_OF_MEMORY;
     return end;
 }
 
-static int supervise(Child *child, Bounds bounds, int64_t start_up, End *ret_end) {
-    int judgement = watch_child(child, start_up, bounds.deadline, true);
-    if (judgement == FUZZWATCH_CONTINUE && child->status == -EAGAIN)
-        judgement = watch_child(child, bounds.budget, bounds.deadline, false);
+static int supervise(Execution *execution, Bounds bounds, int64_t start_up, End *ret_end) {
+    int judgement = watch_execution(execution, start_up, bounds.deadline, true);
+    if (judgement == FUZZWATCH_CONTINUE && execution->child.status == -EAGAIN)
+        judgement = watch_execution(execution, bounds.budget, bounds.deadline, false);
     if (judgement < 0)
         return judgement;
 
     if (judgement == FUZZWATCH_CONTINUE) {
-        *ret_end = end_by_itself(child);
+        *ret_end = end_by_itself(execution);
         return 0;
     }
     if (judgement == FUZZWATCH_HUNG && !bounds.skips_stack)
-        await_stack(child, bounds.deadline);
+        await_stack(execution, bounds.deadline);
     *ret_end =
         (End){ .verdict = verdict_of_status(judgement == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE) };
     return 0;
 }
 
-static void end_child(Child *child, int64_t grace) {
-    const int64_t deadline = time_monotonic() + grace;
+static ChildEnd finish(Execution *execution) {
+    const ChildEnd end = child_finish(&execution->child);
     Line line;
 
-    if (child->status == -EAGAIN) {
-        (void) kill(-child->pid, SIGTERM);
-        (void) kill(-child->pid, SIGCONT);
-    }
-    while (child->status == -EAGAIN && time_monotonic() < deadline)
-        attend(child, time_poll_timeout(deadline));
-    if (child->status == -EAGAIN) /* a whole group at once, which no fork outruns */
-        (void) kill(-child->pid, SIGKILL);
-    tree_kill_children(NULL, 0);
-
-    /* A pipe holds at most 1 MiB. More would be from a writer that is no descendant. */
-    for (int reads = 0; reads < 32 && read_some(child); reads++)
-        continue;
-    if (child->transcript && splitter_finish(&child->lines, &line))
-        transcript_read_line(child->transcript, &line);
+    if (execution->transcript && splitter_finish(&execution->lines, &line))
+        transcript_read_line(execution->transcript, &line);
+    return end;
 }
 
 /* The report alone gives the signature, so one that is kept can be read again under a later rule. */
@@ -256,36 +215,34 @@ static void make_command(const Options *options, const Invocation *invocation, S
         strv_addf(argv, "%s%s", input[0] == '-' ? "./" : "", input);
 }
 
-/* Returns the end for writing. We never wait at ours. */
-static int open_pipe(int *ret_ours) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return negative_errno();
-    (void) fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *ret_ours = ends[0];
-    return ends[1];
-}
-
-static int start_child(const Options *options, const Invocation *invocation, Child *child, Error *error) {
+static int start(const Options *options, const Invocation *invocation, int signals, Execution *execution,
+                 Error *error) {
     CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
-    AUTO_CLOSE int output = open_pipe(&child->output), verdict = open_pipe(&child->verdict);
-    if (output < 0 || verdict < 0)
-        return error_set(error, MIN(output, verdict), "cannot make a pipe: %m");
+    AUTO_CLOSE int verdict = process_output_pipe(&execution->verdict);
+    if (verdict < 0)
+        return error_set(error, verdict, "cannot make a pipe: %m");
 
     make_command(options, invocation, &argv, &env);
-    child->oom_kills_before = cgroup_oom_kills();
-    child->pid = process_spawn(&(Spawn){ .argv = &argv,
-                                         .env = &env,
-                                         .fds = { SPAWN_NULL, output, output, verdict },
-                                         .orphan_signal = SIGTERM,
-                                         .expendable = true });
-    return child->pid < 0 ? error_set(error, child->pid, "cannot run %s: %m", argv.items[0]) : 0;
+    execution->oom_kills_before = cgroup_oom_kills();
+    const ChildOptions child_options = {
+        .spawn = { .argv = &argv,
+                   .env = &env,
+                   .fds = { SPAWN_NULL, SPAWN_NULL, SPAWN_NULL, verdict },
+                   .orphan_signal = SIGTERM,
+                   .expendable = true },
+        .out = { .receive = take_output, .context = execution },
+        .merges_err = true,
+        .signals = signals,
+        .leaves_none = true,
+    };
+    const int r = child_start(&execution->child, &child_options);
+    return r < 0 ? error_set(error, r, "cannot run %s: %m", argv.items[0]) : 0;
 }
 
 /* Only the stack can tell that a command which has said nothing yet is libFuzzer. */
-static bool hangs_in_start_up(const Child *child, End end) {
-    const char *stack = strstr(buffer_text(child->report), SIGNATURE_HUNG_IN);
-    return end.verdict.kind == VERDICT_HUNG && !child->at_input && stack &&
+static bool hangs_in_start_up(const Execution *execution, End end) {
+    const char *stack = strstr(buffer_text(execution->report), SIGNATURE_HUNG_IN);
+    return end.verdict.kind == VERDICT_HUNG && !execution->at_input && stack &&
            strstr(stack, " in fuzzer::FuzzerDriver");
 }
 
@@ -295,27 +252,23 @@ int run_invoke(const Options *options, int signals, const Invocation *invocation
 
     for (int64_t start_up = bounds.budget;; start_up = start_up_limit) {
         CLEANUP(run_done) Run run = { 0 };
-        CLEANUP(child_done) Child child = { .status = -EAGAIN,
-                                            .output = -1,
-                                            .verdict = -1,
-                                            .signals = signals,
-                                            .lines.limit = 64 * KIB,
-                                            .report = &run.report,
-                                            .transcript = invocation->transcript };
-        const int64_t start = time_monotonic();
+        CLEANUP(execution_done) Execution execution = { .verdict = -1,
+                                                        .lines.limit = 64 * KIB,
+                                                        .report = &run.report,
+                                                        .transcript = invocation->transcript };
+        const int64_t began = time_monotonic();
         End end = { 0 };
 
-        int r = start_child(options, invocation, &child, error);
+        int r = start(options, invocation, signals, &execution, error);
         if (r < 0)
             return r;
-        r = supervise(&child, bounds, start_up, &end);
-        run.duration = time_monotonic() - start;
-        end_child(&child, verdict_stop_grace(options->command[0]));
-        if (child.cancelled)
+        r = supervise(&execution, bounds, start_up, &end);
+        run.duration = time_monotonic() - began;
+        if (finish(&execution).cause == CHILD_STOPPED)
             return error_set(error, -ECANCELED, "stopped by a signal");
         if (r < 0)
             return error_set(error, r, "cannot watch %s: %m", options->command[0]);
-        if (start_up < start_up_limit && hangs_in_start_up(&child, end))
+        if (start_up < start_up_limit && hangs_in_start_up(&execution, end))
             continue;
 
         r = judge(&run, options, end, error);

@@ -27,8 +27,7 @@ typedef struct Bounds {
     bool skips_stack; /* nobody will ask where a run hangs */
 } Bounds;
 
-/* Makes this process adopt what a run leaves behind. Returns the descriptor of its signals, or a
- * negative errno. */
+/* Returns the descriptor of our signals, or a negative errno. */
 int run_prepare(Error *error);
 
 /* Returns 0, or a negative errno if the command could not run or we were told to stop.

@@ -7,20 +7,19 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "build/workspace.h"
 #include "cli/cli.h"
 #include "db/bug.h"
 #include "digest/digest.h"
 #include "docker/docker.h"
 #include "process/spawn.h"
+#include "process/status.h"
 #include "runner/runner.h"
 #include "update.h"
 
 enum {
     /* The one before the newest is where a new bug's input is expected to pass. */
     ALWAYS_KEPT = 2,
-    /* fuzz-exec's, and a shell's, for a program that does not start. */
-    STATUS_CANNOT_RUN = 125,
-    STATUS_NOT_FOUND = 127,
 };
 
 /* A link in the project must not make root copy what its owner could not read. */
@@ -162,8 +161,9 @@ static bool starts(const Update *update, const char *target, int64_t number, Buf
     if (number > 0)
         strv_addf(&command, "--build=%" PRId64, number);
     strv_add_all(&command, target, "/dev/null");
-    const int status = step_capture(update->keeper, update->config.state, &command, said, said);
-    return status >= 0 && status != EXIT_CONFIG && (status < STATUS_CANNOT_RUN || status > STATUS_NOT_FOUND);
+    const Workspace workspace = { .directory = update->config.state, .owner = &update->keeper };
+    const int status = child_status(workspace_capture(&workspace, &command, said, said));
+    return status >= 0 && status != EXIT_CONFIG && (status < EXIT_CANNOT_RUN || status > EXIT_NOT_FOUND);
 }
 
 int keep_try(Work *work, const Target *target, const char *revision) {

@@ -3,7 +3,6 @@
 #include <grp.h>
 #include <inttypes.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -166,7 +165,6 @@ static int open_state(Update *update) {
         (void) flock(update->lock, LOCK_EX);
     }
     update->signals = signals_open(true);
-    (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
     return EXIT_SUCCESS;
 }
 

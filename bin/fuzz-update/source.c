@@ -284,7 +284,7 @@ static int follow_upstream(Work *work) {
         return error_set(&work->error, -EBUSY,
                          "%s has changes that are not committed, so it was not updated; commit or stash them",
                          work->folder);
-    return step_run(work, work->folder, &work->source->update, false) ?: checkout_examine(work);
+    return step_run(work, work->folder, &work->source->update, false) ?: folder_examine(work);
 }
 
 void source_update(Update *update, const SourceConfig *source, const Strv *names) {
@@ -293,7 +293,7 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
                                      .folder = recipe_folder(source),
                                      .build = recipe_build(&update->config, source) };
 
-    int r = checkout_examine(&work);
+    int r = folder_examine(&work);
     if (r == 0)
         adopt(&work);
     if (r == 0 && !update->missing && source->update.count > 0)

@@ -32,7 +32,7 @@ typedef struct Work {
     Update *update;
     const SourceConfig *source;
     char *folder; /* where its commands run */
-    Owner owner;  /* of that, once checkout_examine() has succeeded */
+    Owner owner;  /* of that, once folder_examine() has succeeded */
     Strv build;   /* may be empty */
     char *output; /* what $OUT stands for in it, or NULL */
     char *revision;
@@ -65,18 +65,13 @@ const char *recipe_no_cache_flag(const SourceConfig *source);
 int output_open(Work *work);
 void output_close(Work *work);
 
-/* step.c: root runs commands as another user. */
-
-/* In the source's folder, within its time limit, and with the output in work->log. A failure is in
- * work->error. */
+/* step.c: runs a command in the source's folder, within its time limit, and with the output in work->log. A
+ * failure is in work->error. */
 int step_run(Work *work, const char *label, const Strv *command, bool is_build);
 
-/* Briefly. Returns the status. */
-int step_capture(Owner owner, const char *directory, const Strv *command, Buffer *out, Buffer *err);
-
-/* checkout.c: fills in the owner, the revision, and whether tracked files have changes. Fails if we
+/* folder.c: fills in the owner, the revision, and whether tracked files have changes. Fails if we
  * may not run commands there. */
-int checkout_examine(Work *work);
+int folder_examine(Work *work);
 
 /* keep.c */
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "verbs.h"
 
 static Strv update_argv(const Call *call, const char *mode) {
@@ -18,7 +18,7 @@ static void find_unbuilt(const Call *call, Strv *names) {
     CLEANUP(strv_done) Strv argv = update_argv(call, "--unbuilt");
     CLEANUP(buffer_done) Buffer lines = { 0 };
 
-    if (process_capture(&argv, 10 * MINUTE, &lines, NULL) != 0)
+    if (child_capture(&argv, 10 * MINUTE, &lines, NULL) != 0)
         return;
     for (char *rest = lines.data, *line; (line = strsep(&rest, "\n")) && line[0] != '\0';)
         strv_add(names, line);

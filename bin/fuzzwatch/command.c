@@ -8,12 +8,8 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "process/status.h"
 #include "process/tree.h"
-
-enum {
-    EXIT_CANNOT_EXECUTE = 126,
-    EXIT_NOT_FOUND = 127,
-};
 
 static void note_inherited(Command *command) {
     CLEANUP(buffer_done) Buffer list = { 0 };
@@ -42,12 +38,12 @@ static void block_signals(sigset_t *ret_awaited, sigset_t *ret_previous) {
 
 static _Noreturn void execute(char **argv, const sigset_t *mask, pid_t parent) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
-        _exit(EXIT_CANNOT_EXECUTE);
+        _exit(EXIT_NOT_EXECUTABLE);
     (void) sigprocmask(SIG_SETMASK, mask, NULL);
     (void) execvp(argv[0], argv);
     const int error = errno;
     log_error("cannot run %s: %s", argv[0], strerror(error));
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 
 int command_start(Command *command, char **argv) {

@@ -8,12 +8,7 @@
 #include "cli/cli.h"
 #include "command.h"
 #include "fuzzwatch/fuzzwatch.h"
-
-enum {
-    EXIT_INCONCLUSIVE = EXIT_AGAIN,
-    EXIT_HUNG = 124,
-    EXIT_OUR_FAILURE = 125,
-};
+#include "process/status.h"
 
 static const char help[] =
     "Usage: fuzzwatch [--report FILE] BUDGET COMMAND...\n"
@@ -142,10 +137,10 @@ static int run(const Options *options) {
     if (options->report) {
         report = open(options->report, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
         if (report < 0)
-            return cli_fail(EXIT_OUR_FAILURE, "cannot write %s: %m", options->report);
+            return cli_fail(EXIT_CANNOT_RUN, "cannot write %s: %m", options->report);
     }
     if (supervise(options, &outcome, &error) < 0)
-        return cli_fail(EXIT_OUR_FAILURE, "%s", error.message);
+        return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
 
     if (outcome.verdict != FUZZWATCH_CONTINUE) {
         char text[FUZZWATCH_TEXT_MAX];
@@ -154,7 +149,7 @@ static int run(const Options *options) {
     }
     const int r = report >= 0 ? report_write(take_fd(&report), options->budget, &outcome) : 0;
     if (r < 0)
-        return cli_fail(EXIT_OUR_FAILURE, "cannot write %s: %s", options->report, strerror(-r));
+        return cli_fail(EXIT_CANNOT_RUN, "cannot write %s: %s", options->report, strerror(-r));
     if (outcome.interrupted)
         die_of_interrupt();
     return outcome.status;

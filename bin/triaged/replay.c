@@ -2,15 +2,16 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/mman.h>
 
 #include "artifact/artifact.h"
 #include "base/file.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "campaign/resolve.h"
+#include "event/event.h"
 #include "job.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "process/verdict.h"
 
 enum {
@@ -88,34 +89,36 @@ static Strv replay_argv(const Triage *triage, const Finding *finding, const Strv
     return argv;
 }
 
-static int await(Daemon *daemon, pid_t pid) {
-    int status;
-    while ((status = process_poll(pid)) == -EAGAIN) {
-        daemon_sleep(daemon, -1, time_monotonic() + MINUTE);
-        if (daemon->stopping) {
-            (void) kill(pid, SIGTERM);
-            (void) process_wait(pid);
-            return -ECANCELED;
-        }
-    }
-    return status;
+/* Runs one of our programs until it ends, or triaged is asked to stop. out and err may be NULL. */
+static ChildEnd run_program(JobContext *job, const Strv *argv, Buffer *out, Buffer *err) {
+    Daemon *daemon = &job->triage->daemon;
+
+    if (daemon->stopping)
+        return (ChildEnd){ .cause = CHILD_STOPPED };
+    const ChildEnd end = child_run(&(ChildOptions){
+        .spawn = { .argv = argv, .fds = { SPAWN_NULL, SPAWN_NULL, SPAWN_NULL }, .orphan_signal = SIGTERM },
+        .out = { .buffer = out, .limit = EVENT_SIZE_MAX },
+        .err = { .buffer = err, .limit = EVENT_SIZE_MAX },
+        /* fuzz-triage has to wait for its fuzz-exec. */
+        .grace = FUZZ_EXEC_GRACE + CHILD_GRACE,
+        .signals = daemon->signals,
+    });
+    daemon->stopping = end.cause == CHILD_STOPPED;
+    return end;
 }
 
 /* Gives an array of what fuzz-triage has printed, if that has come to a verdict. */
 static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_objects) {
-    AUTO_CLOSE int out = memfd_create("finding", MFD_CLOEXEC), err = memfd_create("problem", MFD_CLOEXEC);
-    const pid_t pid =
-        process_spawn(&(Spawn){ .argv = argv, .fds = { SPAWN_NULL, out, err }, .orphan_signal = SIGTERM });
-    if (pid < 0)
-        return error_set(&job->problem, -EAGAIN, "cannot run %s: %s", argv->items[0], strerror(-pid));
-    const int status = await(&job->triage->daemon, pid);
-    if (status == -ECANCELED)
-        return status;
+    CLEANUP(buffer_done) Buffer printed = { 0 }, complaint = { 0 };
 
-    AUTO_FREE char *printed = child_output(out), *complaint = child_output(err);
-    if (status != 0)
-        return error_set(&job->problem, -EAGAIN, "%s", complaint);
-    AUTO_JSON json_t *objects = json_load_lines(printed);
+    const ChildEnd end = run_program(job, argv, &printed, &complaint);
+    if (end.cause == CHILD_STOPPED)
+        return -ECANCELED;
+    if (child_check(end, "fuzz-triage", &job->problem) < 0)
+        return complaint.size > 0 ? error_set(&job->problem, -EAGAIN, "%s", input_trim(complaint.data))
+                                  : -EAGAIN;
+
+    AUTO_JSON json_t *objects = json_load_lines(buffer_text(&printed));
     if (streq(json_get_text(json_array_get(objects, 0), "verdict") ?: "", "inconclusive"))
         return error_set(&job->problem, -EAGAIN, "inconclusive: the replay was kept from running");
     *ret_objects = TAKE(objects);
@@ -267,11 +270,10 @@ int finding_inputs_pass(JobContext *job, const Finding *finding, const char *key
     add_fuzz_exec(job->triage, finding, 0, &argv);
     strv_addf(&argv, "--env=%s=%s", dialect_get(dialect, DIALECT_VARIABLE), keys);
     strv_extend(&argv, inputs);
-    const pid_t pid = process_spawn(
-        &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, SPAWN_NULL }, .orphan_signal = SIGTERM });
-    if (pid < 0)
-        return error_set(&job->problem, -EAGAIN, "cannot run %s: %s", argv.items[0], strerror(-pid));
-    const int status = await(&job->triage->daemon, pid);
+    const ChildEnd end = run_program(job, &argv, NULL, NULL);
+    if (end.cause == CHILD_NOT_STARTED)
+        return error_set(&job->problem, -EAGAIN, "cannot run %s: %s", argv.items[0], strerror(-end.status));
+    const int status = child_status(end);
     if (status == EXIT_INCONCLUSIVE)
         return error_set(&job->problem, -EAGAIN, "inconclusive: the replay was kept from running");
     return status < 0 ? status : status == EXIT_SUCCESS;

@@ -140,6 +140,3 @@ bool lane_wants_check(Lane *lane, bool is_mismatch);
 /* Takes in a replay that led to that example, or to none. */
 void lane_learn(Lane *lane, const Finding *finding, int64_t example_id);
 void lane_forget(Lane *lane);
-
-/* output.c: what a child has written to a file in memory, without the last newline. */
-char *child_output(int fd);

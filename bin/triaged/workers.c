@@ -3,7 +3,9 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "event/event.h"
 #include "process/spawn.h"
 #include "schedule.h"
 
@@ -75,6 +77,14 @@ int worker_start(Scheduler *scheduler, Task task) {
     return 0;
 }
 
+/* What it has printed to its standard error, without the last newline. */
+static char *read_complaints(const Worker *worker) {
+    CLEANUP(buffer_done) Buffer text = { 0 };
+    if (lseek(worker->complaints, 0, SEEK_SET) == 0)
+        (void) fd_read_all(worker->complaints, EVENT_SIZE_MAX, &text);
+    return xstrndup(buffer_text(&text), text.size - (text.size > 0 && text.data[text.size - 1] == '\n'));
+}
+
 static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
     if (worker->task.kind != JOB_CRASH) {
         scheduler->next_review = 0;
@@ -83,7 +93,7 @@ static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
     if (status == EXIT_SUCCESS || worker->dismissed)
         return 0;
 
-    AUTO_FREE char *said = child_output(worker->complaints);
+    AUTO_FREE char *said = read_complaints(worker);
     AUTO_FREE char *silence = xasprintf("its worker has ended with status %d", status);
     const char *problem = said[0] == '\0' ? silence : startswith(said, "triaged: ") ?: said;
     return put_off(scheduler, worker->task, problem, status == EXIT_AGAIN);

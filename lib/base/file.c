@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
@@ -44,6 +45,16 @@ int fd_read_all(int fd, size_t limit, Buffer *out) {
 int file_read(const char *path, size_t limit, Buffer *out) {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     return fd < 0 ? negative_errno() : fd_read_all(fd, limit, out);
+}
+
+int fd_of_data(const void *data, size_t size) {
+    AUTO_CLOSE int fd = memfd_create("data", MFD_CLOEXEC);
+    if (fd < 0)
+        return negative_errno();
+    const int r = fd_write_all(fd, data, size);
+    if (r < 0)
+        return r;
+    return lseek(fd, 0, SEEK_SET) < 0 ? negative_errno() : take_fd(&fd);
 }
 
 int file_open_regular(int dir_fd, const char *name) {

@@ -20,6 +20,9 @@ int fd_copy(int from, int to);
 int fd_read_all(int fd, size_t limit, Buffer *out);
 int file_read(const char *path, size_t limit, Buffer *out);
 
+/* Returns a descriptor from which a copy of data can be read, such as by a child. */
+int fd_of_data(const void *data, size_t size);
+
 /* Opens name in dir_fd for reading, where a target may have put anything: -EBADFD unless it is a
  * regular file. Follows no link and waits for no FIFO. Returns the descriptor. */
 int file_open_regular(int dir_fd, const char *name);

@@ -4,7 +4,7 @@
 #include "base/bell.h"
 #include "control/control.h"
 #include "db/change.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "state/layout.h"
 
 #define POLL_INTERVAL (20 * MSEC)
@@ -27,7 +27,7 @@ int control_end_abandoned(const Control *control, const Campaign *campaign, Erro
                  control->config->scope == SCOPE_SYSTEM ? "--system" : "--user");
     if (control->choice->path)
         strv_add_all(&argv, "--config", control->choice->path);
-    const int status = process_capture(&argv, 10 * MINUTE, NULL, &said);
+    const int status = child_capture(&argv, 10 * MINUTE, NULL, &said);
     if (status < 0)
         return error_set(error, status, "cannot run %s: %m", argv.items[0]);
     const char *text = buffer_text(&said);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "digest/digest.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 #define CALL_TIMEOUT (2 * MINUTE)
 
@@ -50,7 +50,7 @@ static int explain(const char *said, Error *error) {
 
 int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error) {
     CLEANUP(buffer_done) Buffer said = { 0 };
-    const int status = process_capture(argv, CALL_TIMEOUT, out, &said);
+    const int status = child_capture(argv, CALL_TIMEOUT, out, &said);
 
     if (status == -ETIMEDOUT || status > 128)
         return error_set(error, -EAGAIN, "%s %s", argv->items[0],

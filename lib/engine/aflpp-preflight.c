@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "engine/aflpp.h"
-#include "process/spawn.h"
+#include "process/child.h"
 
 #define CORE_PATTERN "/proc/sys/kernel/core_pattern"
 #define CORE_WAIVER "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"
@@ -21,7 +21,7 @@ static int check_version(const char *program, Error *error) {
     char *end;
 
     strv_add_all(&argv, program, "-h");
-    const int status = process_capture(&argv, MINUTE, &said, &said);
+    const int status = child_capture(&argv, MINUTE, &said, &said);
     if (status == -ENOENT)
         return error_set(error, status,
                          "%s is missing; install afl++, or name its directory in engine-path:", program);

@@ -2,16 +2,14 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
 #include "base/path.h"
-#include "base/quantity.h"
-
-#define CAPTURE_MAX ((size_t) (4 * MIB))
+#include "process/status.h"
 
 static int child_take_fds(const int *fds) {
     int moved[SPAWN_FDS];
@@ -29,6 +27,17 @@ static int child_take_fds(const int *fds) {
     return 0;
 }
 
+/* Unlike a quota, this needs no systemd, and tells make and cargo how many jobs to run. */
+static void child_limit_cores(int64_t cores) {
+    cpu_set_t set;
+
+    if (sched_getaffinity(0, sizeof set, &set) < 0)
+        return;
+    for (size_t cpu = 0; CPU_COUNT(&set) > cores; cpu++)
+        CPU_CLR(cpu, &set);
+    (void) sched_setaffinity(0, sizeof set, &set);
+}
+
 /* Returns only on failure. */
 static int child_execute(const Spawn *spawn, pid_t parent) {
     sigset_t none;
@@ -40,6 +49,8 @@ static int child_execute(const Spawn *spawn, pid_t parent) {
 
     if (spawn->orphan_signal && (prctl(PR_SET_PDEATHSIG, spawn->orphan_signal) < 0 || getppid() != parent))
         return -ESRCH;
+    if (spawn->cores > 0)
+        child_limit_cores(spawn->cores);
     if (spawn->expendable) {
         AUTO_CLOSE int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
         (void) !write(fd, "1000", 4);
@@ -66,7 +77,7 @@ pid_t process_spawn(const Spawn *spawn) {
         const int fd = fcntl(to_parent, F_DUPFD_CLOEXEC, SPAWN_FDS);
         r = child_execute(spawn, parent);
         (void) !write(fd, &r, sizeof r);
-        _exit(127);
+        _exit(EXIT_NOT_FOUND);
     }
 
     closep(&to_parent);
@@ -81,7 +92,7 @@ static int reap(pid_t pid, int flags) {
     const pid_t found = (pid_t) TEMP_FAILURE_RETRY(waitpid(pid, &status, flags));
     if (found <= 0)
         return found < 0 ? negative_errno() : -EAGAIN;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
 }
 
 int process_wait(pid_t pid) {
@@ -92,48 +103,13 @@ int process_poll(pid_t pid) {
     return reap(pid, WNOHANG);
 }
 
-static void capture_some(struct pollfd *from, Buffer *to) {
-    char chunk[4096];
-    const ssize_t n = TEMP_FAILURE_RETRY(read(from->fd, chunk, sizeof chunk));
-    if (n <= 0)
-        from->fd = -1;
-    else if (to && to->size < CAPTURE_MAX)
-        buffer_append(to, chunk, (size_t) n);
-}
-
-int process_capture(const Strv *argv, int64_t timeout, Buffer *out, Buffer *err) {
-    const int64_t deadline = time_monotonic() + timeout;
-    int out_pipe[2] = { -1, -1 }, err_pipe[2] = { -1, -1 };
-
-    const int r = pipe2(out_pipe, O_CLOEXEC) < 0 || pipe2(err_pipe, O_CLOEXEC) < 0 ? negative_errno() : 0;
-    AUTO_CLOSE int out_read = out_pipe[0], out_write = out_pipe[1];
-    AUTO_CLOSE int err_read = err_pipe[0], err_write = err_pipe[1];
-    if (r < 0)
-        return r;
-    const pid_t pid =
-        process_spawn(&(Spawn){ .argv = argv,
-                                .fds = { SPAWN_NULL, out_write, out == err ? out_write : err_write },
-                                .orphan_signal = SIGKILL });
-    if (pid < 0)
-        return pid;
-    closep(&out_write);
-    closep(&err_write);
-
-    struct pollfd from[] = { { .fd = out_read, .events = POLLIN }, { .fd = err_read, .events = POLLIN } };
-    while (from[0].fd >= 0 || from[1].fd >= 0) {
-        if (time_monotonic() >= deadline) {
-            (void) kill(-pid, SIGKILL);
-            (void) process_wait(pid);
-            return -ETIMEDOUT;
-        }
-        if (poll(from, ARRAY_SIZE(from), time_poll_timeout(deadline)) <= 0)
-            continue;
-        if (from[0].revents)
-            capture_some(&from[0], out);
-        if (from[1].revents)
-            capture_some(&from[1], err);
-    }
-    return process_wait(pid);
+int process_output_pipe(int *ret_ours) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return negative_errno();
+    (void) fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *ret_ours = ends[0];
+    return ends[1];
 }
 
 char *process_sibling(const char *name) {

@@ -1,5 +1,5 @@
-/* Running other programs, always by argument vector. A status is as a shell gives it: the exit
- * code, or 128 plus the signal. */
+/* Starting other programs, always by argument vector. A status is as a shell gives it: the exit
+ * code, or 128 plus the signal. To run one to its end, use process/child.h. */
 #pragma once
 
 #include <sys/types.h>
@@ -20,6 +20,7 @@ typedef struct Spawn {
     const char *directory; /* NULL for ours */
     int fds[SPAWN_FDS];    /* what becomes the child's 0, 1, 2 and 3 */
     int orphan_signal;     /* what the child gets when we die, if anything */
+    int64_t cores;         /* how many of our CPUs it may run on; 0 for all */
     bool expendable;       /* the kernel is to kill it, not us, when memory runs out */
 } Spawn;
 
@@ -27,14 +28,13 @@ typedef struct Spawn {
  * default. Returns its id, or a negative errno if it could not be executed. */
 pid_t process_spawn(const Spawn *spawn);
 
-/* Returns the status, or a negative errno. process_poll() gives -EAGAIN while it runs. */
+/* Returns the status, or a negative errno. process_poll() gives -EAGAIN while it runs; it is for
+ * a supervisor, whose own loop attends to more than one child. */
 int process_wait(pid_t pid);
 int process_poll(pid_t pid);
 
-/* Runs a program to its end, and appends up to 4 MiB of its output to out and of its diagnostics
- * to err, which may be the same or NULL. Returns the status, or a negative errno: -ETIMEDOUT if
- * it had to be killed. */
-int process_capture(const Strv *argv, int64_t timeout, Buffer *out, Buffer *err);
+/* Makes a pipe for a child's output. Returns the child's end, or a negative errno. Ours does not block. */
+int process_output_pipe(int *ret_ours);
 
 /* The path of another of our programs, which are installed side by side. */
 char *process_sibling(const char *name);

@@ -79,7 +79,3 @@ int64_t verdict_start_up_limit(int64_t budget) {
 bool verdict_is_fuzz_exec(const char *program) {
     return streq(path_basename(program), "fuzz-exec");
 }
-
-int64_t verdict_stop_grace(const char *program) {
-    return verdict_is_fuzz_exec(program) ? MINUTE : 5 * SECOND;
-}

@@ -3,21 +3,12 @@
 #pragma once
 
 #include "base/quantity.h"
+#include "process/status.h"
 
 #define VERDICT_FD_VARIABLE "FUZZPIPE_VERDICT_FD"
 
 /* How long fuzz-trace may take to say where a run hangs. */
 #define VERDICT_STACK_PATIENCE (45 * SECOND)
-
-/* As those of fuzzwatch(1), and of a shell. */
-enum {
-    EXIT_INCONCLUSIVE = 75,
-    EXIT_HUNG = 124,
-    EXIT_CANNOT_RUN = 125,
-    EXIT_NOT_EXECUTABLE = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_SIGNAL = 128, /* plus its number */
-};
 
 typedef enum RunVerdictKind {
     VERDICT_PASSED,
@@ -49,7 +40,3 @@ int64_t verdict_start_up_limit(int64_t budget);
 
 /* That one sets the target's variables, and watches it, by itself. */
 bool verdict_is_fuzz_exec(const char *program);
-
-/* The time from SIGTERM to SIGKILL for a program that runs a target. fuzz-exec gets longer: it ends the
- * target at once, but it alone removes the container, for which a busy Docker may keep it waiting. */
-int64_t verdict_stop_grace(const char *program);

@@ -10,7 +10,7 @@
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "runner/dictionaries.h"
 #include "runner/tracer.h"
 #include "state/layout.h"
@@ -416,7 +416,7 @@ static int container_recover(Run *run, Ending *ret_ending, Buffer *output, Error
     if (is_running(container))
         return docker_call(run->config, &stop, NULL, error);
     *ret_ending = ending_of(container);
-    (void) process_capture(&logs, MINUTE, output, output);
+    (void) child_capture(&logs, MINUTE, output, output);
     return 0;
 }
 

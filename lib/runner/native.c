@@ -12,7 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "corpus/corpus.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "runner/alias.h"
 #include "runner/dictionaries.h"
 #include "runner/harvest.h"
@@ -130,7 +130,7 @@ static int add_seeds(const Run *run, Error *error) {
     strv_extend(&argv, &run->target->seeds);
     if (has_published)
         strv_add(&argv, published);
-    const int status = process_capture(&argv, HOUR, &said, &said);
+    const int status = child_capture(&argv, HOUR, &said, &said);
     if (status < 0)
         return error_set(error, status, "cannot run %s: %m", argv.items[0]);
     if (status > 128)

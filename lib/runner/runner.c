@@ -71,10 +71,9 @@ void run_done(Run *run) {
 }
 
 int run_spawn(Run *run, Spawn spawn) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return negative_errno();
-    AUTO_CLOSE int ours = ends[0], theirs = ends[1];
+    AUTO_CLOSE int ours = -1, theirs = process_output_pipe(&ours);
+    if (theirs < 0)
+        return theirs;
 
     spawn.fds[STDIN_FILENO] = SPAWN_NULL;
     spawn.fds[STDOUT_FILENO] = spawn.fds[STDERR_FILENO] = theirs;
@@ -83,7 +82,6 @@ int run_spawn(Run *run, Spawn spawn) {
     const pid_t pid = process_spawn(&spawn);
     if (pid < 0)
         return pid;
-    (void) fcntl(ours, F_SETFL, O_NONBLOCK);
     closep(&run->output);
     run->output = take_fd(&ours);
     run->pid = pid;

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "process/spawn.h"
+#include "process/child.h"
 #include "target/kept.h"
 
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
@@ -137,7 +137,7 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
 
     strv_extend(&argv, wrapper);
     strv_add(&argv, "true");
-    const int status = process_capture(&argv, MINUTE, &said, &said);
+    const int status = child_capture(&argv, MINUTE, &said, &said);
     if (status == -ENOENT)
         return error_set(error, status, "bwrap is missing; install bubblewrap");
     if (status < 0)

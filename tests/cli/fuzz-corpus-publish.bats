@@ -72,12 +72,12 @@ refused() {
 # bats test_tags=quick
 @test "a replay that fails, is killed, is missing or does not end is refused" {
 	publish old
-	refused 'the replay failed, so nothing is published: sh ended with status 3' \
+	refused 'the replay failed, so nothing is published: sh has failed with status 3' \
 		--replay "sh -c 'yes | head -c 1M; printf \"bad \\033[2Jinput\\n\"; exit 3'"
 	contains "$stderr" '| bad \x1b[2Jinput'
 	refused 'status 137' --replay 'sh -c "kill -KILL $$"'
 	refused 'cannot run ./absent' --replay ./absent
-	refused 'took more than 1s' --timeout 1 --replay 'sh -c "exec sleep 600"'
+	refused 'was ended after 1s' --timeout 1 --replay 'sh -c "exec sleep 600"'
 }
 
 @test "the replay gets its words and the inputs, with no shell, and leaves no process" {

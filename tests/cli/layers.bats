@@ -66,6 +66,16 @@ plant() {
 	same "$output" 'bin/budgetd/planted.h:1: SQL belongs in lib/db'
 }
 
+@test "no program but a supervisor has a loop of its own around a child" {
+	echo 'static inline int planted(int pid) { return process_poll(pid); }' >bin/fuzz-notify/planted.h
+	run -1 layers
+	same "$output" 'bin/fuzz-notify/planted.h:1: run a child with process/child.h'
+}
+
+@test "the manual's map has each folder of lib" {
+	for folder in lib/*/; do grep -qx ".It Pa $(basename "$folder")" "$TOP/man/fuzzpipe.7" || fail "it lacks $folder"; done
+}
+
 @test "a tree that is not built does not pass" {
 	rm build/obj/lib/base/text.o
 	run ! layers

@@ -62,7 +62,7 @@ campaign//7/Campaign 7 of t has failed: start_failed/t'
 	lacks "$output" secret-path
 	same "$(wc -l <posted-302)" 4
 	run -1 fuzz-notify --retries 0 --timeout 100ms sleep 600 < <(events)
-	contains "$output" 'gave up on sleep'
+	contains "$output" 'sleep was ended after'
 	run -1 fuzz-notify true <<<'not json'
 	contains "$output" 'stdin:1: not an event'
 	run -1 fuzz-notify --retries 0 --webhook "file://$PWD/status" < <(events)

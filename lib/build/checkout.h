@@ -1,0 +1,23 @@
+/* The git checkout in a workspace.
+ *
+ * A git hook sets variables that would turn git, and a build that calls it, on the hook's own repository.
+ * checkout_make() and checkout_head() take those out of this process's environment. */
+#pragma once
+
+#include "build/workspace.h"
+
+typedef struct Commit {
+    char name[64 + 1]; /* SHA-1 or SHA-256, in hexadecimal */
+    int64_t time;
+} Commit;
+
+/* Replaces the workspace's directory with a checkout of ref, which must have passed ref_is_valid(), and of
+ * its submodules. */
+int checkout_make(const Workspace *workspace, const char *repository, const char *ref, Commit *ret_commit,
+                  Error *error);
+
+/* The commit that is checked out. Fails where there is none, or no git. */
+int checkout_head(const Workspace *workspace, Commit *ret_commit, Error *error);
+
+/* Whether tracked files are known to have changes. */
+bool checkout_is_dirty(const Workspace *workspace);
