@@ -79,9 +79,8 @@ typedef enum Result {
 } Result;
 
 /* The reports of release 0.1.0 had no stack for a hang, and could lack what the target printed. */
-static bool said_little(const Example *example) {
-    return example->weak || streq(example->kind, kind_name(KIND_TIMEOUT)) ||
-           startswith(example->title, "deadly signal") || startswith(example->title, "exit");
+static bool said_little(const Example *example, const Signature *of_report) {
+    return example->weak || streq(example->kind, kind_name(KIND_TIMEOUT)) || of_report->no_cause;
 }
 
 static char *without_line(const char *title, int64_t line) {
@@ -126,7 +125,7 @@ static Result result_of(const Example *example, const Signature *before, const F
 
     const bool same_build = streq(finding->stamp, example->stamp);
     const bool same_kind = streq(example->kind, kind_name(finding->signature.kind));
-    if (example->outdated && (same_build || (same_kind && said_little(example))))
+    if (example->outdated && (same_build || (same_kind && said_little(example, before))))
         return RESULT_RENAMED;
     if (finding_has_moved(finding, example))
         return RESULT_MOVED;

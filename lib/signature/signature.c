@@ -138,10 +138,13 @@ static char *add_pattern(Key *key, Span text, const char *pattern) {
     return shape;
 }
 
+static bool names_no_cause(const Failure *failure) {
+    return span_is(failure->type, "deadly signal") || span_starts(failure->type, "exit");
+}
+
 /* A memory error after the results were printed is a bug of its own. */
 static bool may_be_mismatch(const Failure *failure) {
-    return failure->rank == RANK_NONE || failure->rule == RULE_ASSERTION ||
-           span_is(failure->type, "deadly signal") || span_starts(failure->type, "exit") ||
+    return failure->rank == RANK_NONE || failure->rule == RULE_ASSERTION || names_no_cause(failure) ||
            span_starts(failure->type, "signal ");
 }
 
@@ -246,6 +249,7 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
         describe_mismatch(&signature, &mismatch);
     } else if (signature.found) {
         add_failure(&key, &parsed, given.target);
+        signature.no_cause = names_no_cause(&parsed.failure);
     } else {
         add_unknown(&key, text);
     }

@@ -49,6 +49,7 @@ typedef struct Signature {
     char *title; /* one line of UTF-8 */
     Kind kind;
     bool weak;     /* the report said too little, so its bug may have other ids too */
+    bool no_cause; /* it names only how the process ended: by a deadly signal, or an exit */
     char *shape;   /* of a differential finding or a pattern's match: a class of results; or NULL */
     char *results; /* of a differential finding: the modules and their results as printed; or NULL */
     char *file;    /* the place of the first own frame, or NULL and ABSENT */
