@@ -124,7 +124,7 @@ static int serve(Loop *loop) {
     }
     if (loop->publish)
         (void) unlink(metrics);
-    return daemon->moved ? EXIT_AGAIN : EXIT_SUCCESS;
+    return cli_daemon_exit_status(daemon);
 }
 
 static int run(Loop *loop) {

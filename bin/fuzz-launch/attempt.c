@@ -65,7 +65,10 @@ static void watch_done(Watch *watch) {
 }
 
 static void tolerate(Watch *watch, int r) {
-    if (r < 0 && !watch->failing)
+    if (r == DB_REJECTED) {
+        watch->result->rejected = true;
+        watch->result->rejection = watch->launch->error;
+    } else if (r < 0 && !watch->failing)
         log_warning("%s; the engine goes on", watch->launch->error.message);
     watch->failing = r < 0;
 }
@@ -215,6 +218,9 @@ static Reason own_intent(const Watch *watch, int64_t now) {
     const Settings *settings = &watch->launch->target.settings;
     const Signs *signs = &watch->result->signs;
 
+    /* Its time could not be counted, so it would outrun its duration and its turn. */
+    if (watch->result->rejected)
+        return REASON_ERROR;
     if (settings->stall > 0 && watch->counted_until - watch->worked_at >= settings->stall)
         return REASON_STALLED;
     /* Its last figures, and the next attempt's first lines, give the rate that silence hides. */

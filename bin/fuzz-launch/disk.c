@@ -5,9 +5,9 @@
 
 /* A file system may refuse a write while it still shows some blocks as free. */
 #define FULL_BELOW MIB
-/* A fork parent may learn of a failed write only when a job of five minutes has ended. */
-#define AFTERMATH (10 * MINUTE)
-#define EXCUSE "the disk was full"
+/* For how long a full disk excuses a failure. In fork mode, libFuzzer may learn of a failed write only
+ * when a worker's job ends, which takes up to five minutes. */
+#define EXCUSE_PERIOD (10 * MINUTE)
 
 enum {
     EXCUSES_IN_A_ROW = 5
@@ -16,7 +16,7 @@ enum {
 void disk_look(const Launch *launch, Result *result) {
     const int64_t space = disk_free(launch->config.state);
     if (space != ABSENT && space < FULL_BELOW)
-        result->excused_until = time_monotonic() + AFTERMATH;
+        result->excused_until = time_monotonic() + EXCUSE_PERIOD;
 }
 
 bool disk_excuse(const Launch *launch, const Result *result, char **detail) {
@@ -25,12 +25,12 @@ bool disk_excuse(const Launch *launch, const Result *result, char **detail) {
 
     if (time_monotonic() >= result->excused_until)
         return false;
-    /* The last of them is this one. */
+    /* One more, since the list ends with the present attempt. */
     (void) attempt_list(launch->db, launch->campaign.id, EXCUSES_IN_A_ROW + 1, &latest);
     LIST_FOREACH (attempt, &latest)
-        excused += attempt->detail && startswith(attempt->detail, EXCUSE);
+        excused += attempt->disk_was_full;
     if (excused >= EXCUSES_IN_A_ROW)
         return false;
-    str_replace(detail, xasprintf(EXCUSE "; %s", *detail));
+    str_replace(detail, xasprintf("the disk was full%s%s", *detail ? "; " : "", *detail ?: ""));
     return true;
 }

@@ -102,6 +102,8 @@ typedef struct Result {
     bool orphan;           /* another launcher began it */
     int64_t excused_until; /* for a full disk, by the monotonic clock */
     int start_error;       /* the engine never started; error says why */
+    bool rejected;         /* the database rejected a statement while the engine ran */
+    Error rejection;
 } Result;
 
 /* attempt.c: runs the engine until it has ended. */
@@ -123,7 +125,7 @@ int settle_idle(Launch *launch, Reason reason, const char *detail);
 /* disk.c: notes whether the disk is full. There may be room again by the time that the engine gives up. */
 void disk_look(const Launch *launch, Result *result);
 
-/* Whether an attempt's failure is put down to a full disk; its detail, not NULL, then says so. */
+/* Whether an attempt's failure is put down to a full disk; if so, adds that to its detail. */
 bool disk_excuse(const Launch *launch, const Result *result, char **detail);
 
 /* artifacts.c */

@@ -61,6 +61,8 @@ static char *describe(const Launch *launch, const Result *result, Reason reason,
     case REASON_START_FAILED:
         return describe_failed_start(launch, result);
     case REASON_ERROR:
+        if (result->rejected)
+            return xstrdup(result->rejection.message);
         /* Docker does not always learn of it. */
         if (status == 128 + SIGKILL && launch->runner == &docker_runner)
             return xasprintf("killed by signal 9, perhaps at its memory limit of %s",
@@ -113,16 +115,16 @@ static int take_step(Launch *launch, Reason reason, const char *detail, const St
 
 /* The attempt's end and the campaign's move are one transaction, so that no retry counts twice. */
 static int conclude(Launch *launch, const Result *result, Reason reason, const char *detail, bool recurs,
-                    Step *ret_step) {
+                    bool disk_was_full, Step *ret_step) {
     const Campaign *campaign = &launch->campaign;
 
     int r = launch_db(launch, db_begin(launch->db, TRANSACTION_DURABLE));
     if (r == 0)
         r = launch_refresh(launch);
     if (r == 0 && result)
-        r = launch_db(launch,
-                      attempt_end(launch->db, campaign->id, result->number,
-                                  &(AttemptEnd){ time_now(), result->ending.status, reason, detail }));
+        r = launch_db(launch, attempt_end(launch->db, campaign->id, result->number,
+                                          &(AttemptEnd){ time_now(), result->ending.status, reason, detail,
+                                                         disk_was_full }));
     *ret_step = outcome_decide(&(Outcome){ .reason = reason,
                                            .keep_going = campaign->keep_going,
                                            .recurs = recurs,
@@ -135,7 +137,7 @@ static int conclude(Launch *launch, const Result *result, Reason reason, const c
 
 int settle_idle(Launch *launch, Reason reason, const char *detail) {
     Step step;
-    return conclude(launch, NULL, reason, detail, false, &step);
+    return conclude(launch, NULL, reason, detail, false, false, &step);
 }
 
 /* The pause is on the campaign's own turn, and ends early for whatever else is asked of it. */
@@ -182,8 +184,10 @@ int settle_attempt(Launch *launch, const Result *result) {
         reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
     }
-    if ((reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED) &&
-        disk_excuse(launch, result, &detail))
+    bool disk_was_full =
+        (reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED) &&
+        disk_excuse(launch, result, &detail);
+    if (disk_was_full)
         reason = REASON_INTERRUPTED;
     if (is_left && reason == REASON_STOPPED)
         str_replace(&detail, xasprintf("not all is cleared up yet: %s", error.message));
@@ -198,11 +202,14 @@ int settle_attempt(Launch *launch, const Result *result) {
         log_warning("%s: %s", launch->target_name, detail);
     }
     bool recurs = reason == REASON_FINDING && has_failed_on_its_corpus(launch, result, input);
-    if (recurs && launch->campaign.keep_going)
-        recurs = !(input && artifacts_set_aside(launch, input)) && !disk_excuse(launch, result, &detail);
+    if (recurs && launch->campaign.keep_going) {
+        const bool set_aside = input && artifacts_set_aside(launch, input);
+        disk_was_full = !set_aside && disk_excuse(launch, result, &detail);
+        recurs = !set_aside && !disk_was_full;
+    }
 
     hand_over_output(launch, result, reason);
-    r = conclude(launch, result, reason, detail, recurs, &step);
+    r = conclude(launch, result, reason, detail, recurs, disk_was_full, &step);
     if (r < 0)
         return r;
     if (step.crashed && step.next != STATE_FAILED)

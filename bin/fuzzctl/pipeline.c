@@ -99,7 +99,9 @@ bool pipeline_tend(Pipeline *pipeline) {
             /* What a killed launcher's engine has left behind is now our child. */
             if (member == MEMBER_LAUNCH && status > 128)
                 tree_kill_children(pipeline->pids, MEMBER_COUNT);
-            else if (member == MEMBER_LAUNCH && status != EXIT_AGAIN) {
+            else if ((member == MEMBER_LAUNCH && status != EXIT_AGAIN) ||
+                     /* Without budgetd, the campaign would wait in the queue for ever. */
+                     (member == MEMBER_BUDGET && status == EXIT_CONFIG)) {
                 pipeline->launch_status = status;
                 return false;
             }

@@ -116,6 +116,8 @@ static int tend(const Office *office, Courier *courier) {
             return true;
         courier->pid = 0;
         const int r = status == 0 ? notice_set_delivered(db, courier->key, courier->notice_id) : 0;
+        if (r == DB_REJECTED)
+            return r;
         if (status != 0 || r < 0)
             note_failure(courier);
         else
@@ -161,11 +163,13 @@ static int serve(Office *office) {
         }
         if (!under_way)
             (void) flock(daemon->bell, LOCK_UN);
+        if (daemon->failed)
+            break;
         if (!needed)
             return undelivered ? EXIT_FAILURE : EXIT_SUCCESS;
         daemon_sleep(daemon, -1, time_monotonic() + IDLE_INTERVAL);
     }
-    return daemon->moved ? EXIT_AGAIN : EXIT_SUCCESS;
+    return cli_daemon_exit_status(daemon);
 }
 
 int main(int argc, char **argv) {

@@ -175,6 +175,8 @@ static int serve(Scheduler *scheduler) {
         const int r = once || helpers > 0 ? work_locked(scheduler, last) : 0;
         const bool locked_out = r == -EALREADY;
         cli_daemon_tolerate(daemon, locked_out ? 0 : r, &failing);
+        if (daemon->failed)
+            return cli_daemon_exit_status(daemon);
         if (failing && once)
             return EXIT_FAILURE;
         if (r == 0 && last && scheduler->workers.count == 0 && !is_worth_staying(scheduler))

@@ -21,8 +21,17 @@ bool cli_daemon_reload(Daemon *daemon) {
     return r > 0;
 }
 
-void cli_daemon_tolerate(const Daemon *daemon, int r, bool *failing) {
-    if (r < 0 && !*failing)
+void cli_daemon_tolerate(Daemon *daemon, int r, bool *failing) {
+    if (r == DB_REJECTED) {
+        log_error("%s", db_message(daemon->db));
+        daemon->failed = daemon->stopping = true;
+    } else if (r < 0 && !*failing)
         log_warning("%s", db_message(daemon->db));
     *failing = r < 0;
+}
+
+int cli_daemon_exit_status(const Daemon *daemon) {
+    if (daemon->failed)
+        return EXIT_CONFIG;
+    return daemon->moved ? EXIT_AGAIN : EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* The steps of control/daemon.h that have something to say. */
+/* The steps of control/daemon.h, with their messages and exit statuses. */
 #pragma once
 
 #include "config/options.h"
@@ -11,5 +11,9 @@ int cli_daemon_open(Daemon *daemon, DbAccess access, const char *bell);
 /* Returns whether there is a new configuration. */
 bool cli_daemon_reload(Daemon *daemon);
 
-/* Reports a failure of the database, but not again until *failing has been cleared by a success. */
-void cli_daemon_tolerate(const Daemon *daemon, int r, bool *failing);
+/* Takes the result of a round of work on the database. A failure is reported, but not again until a success
+ * has cleared *failing. DB_REJECTED also stops the daemon, since no retry can mend it. */
+void cli_daemon_tolerate(Daemon *daemon, int r, bool *failing);
+
+/* For a daemon that has left its loop. */
+int cli_daemon_exit_status(const Daemon *daemon);

@@ -12,7 +12,8 @@ typedef struct Daemon {
     int signals;
     int bell;
     int64_t config_changed_at;
-    bool stopping; /* a signal has asked for it */
+    bool stopping; /* a signal has asked for it, or it has failed */
+    bool failed;   /* the database has rejected a statement */
     bool moved;    /* the configuration now names other directories, so a new process must take over */
 } Daemon;
 

@@ -10,6 +10,7 @@ static const Column columns[] = {
     PUBLIC(Attempt, exit_status, INTEGER),
     ENUM(Attempt, reason, "reason", reason_names),
     PUBLIC(Attempt, detail, TEXT),
+    PRIVATE(Attempt, disk_was_full, BOOL),
     PRIVATE(Attempt, logged, BOOL),
     PUBLIC_AS(Attempt, workers, INTEGER, "fork_workers"),
     PRIVATE(Attempt, build_id, INTEGER),
@@ -61,11 +62,12 @@ int attempt_begin(Db *db, int64_t campaign_id, const NewAttempt *attempt, int64_
 }
 
 int attempt_end(Db *db, int64_t campaign_id, int64_t number, const AttemptEnd *end) {
-    return db_run(db,
-                  "UPDATE attempt SET ended_at = ?3, exit_status = ?4, reason = ?5, detail = ?6"
-                  " WHERE campaign_id = ?1 AND number = ?2 AND ended_at IS NULL",
-                  INT(campaign_id), INT(number), INT(end->time), INT(end->exit_status),
-                  TEXT(reason_names[end->reason]), TEXT(end->detail));
+    return db_run(
+        db,
+        "UPDATE attempt SET ended_at = ?3, exit_status = ?4, reason = ?5, detail = ?6, disk_was_full = ?7"
+        " WHERE campaign_id = ?1 AND number = ?2 AND ended_at IS NULL",
+        INT(campaign_id), INT(number), INT(end->time), INT(end->exit_status), TEXT(reason_names[end->reason]),
+        TEXT(end->detail), INT(end->disk_was_full));
 }
 
 int attempt_set_logged(Db *db, int64_t campaign_id, int64_t number) {

@@ -12,7 +12,8 @@ typedef struct Attempt {
     int64_t exit_status;
     Reason reason;
     char *detail;
-    bool logged; /* all its output has been ingested */
+    bool disk_was_full; /* its failure was put down to that, and spent no retry */
+    bool logged;        /* all its output has been ingested */
 
     int64_t workers; /* those of fork mode; 0 for one plain process, ABSENT if that is not known */
     int64_t build_id;
@@ -42,6 +43,7 @@ typedef struct AttemptEnd {
     int64_t exit_status;
     Reason reason;
     const char *detail;
+    bool disk_was_full;
 } AttemptEnd;
 
 /* Does nothing to one that has ended. */

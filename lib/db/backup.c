@@ -42,7 +42,8 @@ int backup_write(Db *db, const char *path) {
     AUTO_FREE char *journal = xasprintf("%s-journal", scratch);
     (void) unlink(scratch);
     (void) unlink(journal);
-    return r < 0 && r != -EBADMSG ? error_set(&db->error, r, "cannot write %s: %m", path) : r;
+    return r < 0 && r != -EBADMSG && r != DB_REJECTED ? error_set(&db->error, r, "cannot write %s: %m", path)
+                                                      : r;
 }
 
 static int copy(const char *from, const char *to, Error *error) {

@@ -2,7 +2,8 @@
  *
  * A function that fails returns a negative errno and leaves the sentence for it in db_message():
  * -ENOENT for a row that is not there, -ENOSPC for a full disk, -EBUSY after waiting 30 s for a
- * lock, -EACCES, -EBADMSG for a damaged or foreign file, and -EIO for the rest. */
+ * lock, -EACCES, -EBADMSG for a damaged or foreign file, -EIO for an I/O error or a lack of memory,
+ * and DB_REJECTED for the rest. */
 #pragma once
 
 #include "base/error.h"
@@ -10,6 +11,10 @@
 #include "event/json.h"
 
 typedef struct Db Db;
+
+/* SQLite has rejected the statement itself, as for a broken constraint or a missing table. A retry would
+ * meet the same, so a program gives up on this error. No other call gives this errno a meaning. */
+#define DB_REJECTED (-ENOTRECOVERABLE)
 
 typedef enum DbAccess {
     DB_READ,   /* a missing database reads as an empty one */

@@ -35,9 +35,20 @@ int db_check(Db *db, int code) {
                              "%s: %s; join the group that owns it, or set state: to a directory of your own",
                              db->path, what);
         break;
-    default:
-        if ((code & 0xff) != SQLITE_FULL && cause != ENOSPC)
+    case SQLITE_FULL:
+        break;
+    case SQLITE_IOERR:
+        if (cause != ENOSPC)
             return error_set(&db->error, -EIO, "%s: %s", db->path, what);
+        break;
+    case SQLITE_NOMEM:
+    case SQLITE_SCHEMA:
+        return error_set(&db->error, -EIO, "%s: %s", db->path, what);
+    default:
+        return error_set(
+            &db->error, DB_REJECTED,
+            "%s rejects a statement: %s; undo any change made to it by hand, or report a bug in fuzzpipe",
+            db->path, what);
     }
     return error_set(&db->error, -ENOSPC, "%s: the disk is full; free some space", db->path);
 }

@@ -160,6 +160,10 @@ static const char *const steps[] = {
     "ALTER TABLE campaign ADD COLUMN survey_stamp TEXT;"
     "ALTER TABLE campaign ADD COLUMN survey_run_time INTEGER;"
 
+    "ALTER TABLE attempt ADD COLUMN disk_was_full INTEGER NOT NULL DEFAULT 0;"
+    /* Format 1 has this fact only in the words of the detail. */
+    "UPDATE attempt SET disk_was_full = 1 WHERE detail GLOB 'the disk was full*';"
+
     "ALTER TABLE crash ADD COLUMN sorted INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN unreplayed INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN likeness TEXT;"

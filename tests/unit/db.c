@@ -137,6 +137,23 @@ static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
                         2 * steps / SAMPLES_MAX);
 }
 
+static void a_rejected_statement_is_no_passing_error(void **state) {
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+
+    assert_int_equal(db_run(db, "SELECT * FROM nowhere"), DB_REJECTED);
+    assert_int_equal(db_run(db, "UPDATE campaign SET target = NULL"), DB_REJECTED);
+    assert_int_equal(db_run(db, "UPDATE campaign SET share = 'text'"), DB_REJECTED);
+    assert_int_equal(db_run(db, "UPDATE change SET campaign_id = 99"), DB_REJECTED);
+    assert_false(db_error_is_passing(DB_REJECTED));
+
+    assert_int_equal(
+        db_run(db, "CREATE TRIGGER t BEFORE INSERT ON change BEGIN SELECT RAISE(ABORT, 'no way'); END"), 0);
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), DB_REJECTED);
+    assert_non_null(strstr(db_message(db), "rejects a statement: no way"));
+    assert_answer(db, true, "SELECT state = 'queued' AND NOT reserved FROM campaign");
+}
+
 /* Makes SQLite's nth write fail, and with lasting all later ones too. */
 static int writes_left;
 static bool lasting;
@@ -174,6 +191,27 @@ static void a_crash_is_recorded_whole_or_not_at_all(void **state) {
             assert_answer(db, recorded, "SELECT sum(count) FROM tally");
             assert_answer(db, true, "SELECT integrity_check = 'ok' FROM pragma_integrity_check");
         }
+    /* SQLite still remembers the last ENOSPC. */
+    assert_int_equal(db_run(db, "UPDATE campaign SET target = NULL"), DB_REJECTED);
+}
+
+static ssize_t broken_write(int fd, const void *data, size_t size, off_t offset) {
+    (void) fd, (void) data, (void) size, (void) offset;
+    errno = EIO;
+    return -1;
+}
+
+static void an_io_error_is_a_passing_one(void **state) {
+    sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+
+    assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr) broken_write), 0);
+    const int r = campaign_move(db, id, &(Move){ .to = STATE_STARTING });
+    assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", NULL), 0);
+    assert_int_equal(r, -EIO);
+    assert_true(db_error_is_passing(r));
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
 }
 
 int main(void) {
@@ -187,6 +225,8 @@ int main(void) {
                                         open_db, close_db),
         cmocka_unit_test_setup_teardown(a_series_stays_small_and_even_and_keeps_its_ends, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_rejected_statement_is_no_passing_error, open_db, close_db),
+        cmocka_unit_test_setup_teardown(an_io_error_is_a_passing_one, open_db, close_db),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
