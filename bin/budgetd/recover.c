@@ -6,7 +6,7 @@
 #include "docker/docker.h"
 #include "state/layout.h"
 #include "state/staging.h"
-#include "target/json.h"
+#include "target/runners.h"
 
 static void revive(Keeper *keeper, const Campaign *campaign, Manager **manager) {
     AUTO_FREE char *unit = instance_unit(campaign->instance);
@@ -46,9 +46,9 @@ int recover_campaigns(Keeper *keeper, bool at_once) {
     return r;
 }
 
-static bool uses_docker(const CampaignList *campaigns) {
+static bool may_have_containers(const CampaignList *campaigns) {
     LIST_FOREACH (campaign, campaigns)
-        if (streq(campaign->runner, runner_kind_name(RUNNER_DOCKER)))
+        if (runner_traits(runner_kind_of(campaign->runner))->leaves_containers)
             return true;
     return false;
 }
@@ -61,7 +61,7 @@ int recover_containers(Keeper *keeper) {
 
     staging_sweep(keeper->daemon.config.state);
     int r = campaign_list_current(keeper->daemon.db, &current);
-    if (r < 0 || !uses_docker(&current) || docker_list(&keeper->daemon.config, &pairs, &error) < 0)
+    if (r < 0 || !may_have_containers(&current) || docker_list(&keeper->daemon.config, &pairs, &error) < 0)
         return r;
 
     /* The list is older than the rows, so a container that starts meanwhile is not on it. One that

@@ -8,6 +8,7 @@
 #include "infra.h"
 #include "redact.h"
 #include "target/json.h"
+#include "target/runners.h"
 
 typedef struct Alias {
     const char *theirs;
@@ -97,7 +98,7 @@ int view_campaign(Db *db, const Campaign *campaign, json_t **ret_object) {
     put_count(object, "peak_rss_mb", megabytes(campaign->peak_rss_bytes));
     put_text(object, "modules", json_get_text(build, "modules") ?: env_get(&overrides.env, MODULES));
     redact_put_variables(object, &overrides.env);
-    put_copy(object, "image_tag", streq(campaign->runner, runner_kind_name(RUNNER_DOCKER)) ? build : NULL,
+    put_copy(object, "image_tag", runner_traits(runner_kind_of(campaign->runner))->image ? build : NULL,
              "program");
     /* Each attempt has a container of its own. */
     put(object, "container_id", NULL);

@@ -1,41 +1,48 @@
-/* Whether Docker will serve us, and sees our files where we do. */
-#include "docker/docker.h"
+/* Whether Docker will serve us and sees our files where we do, and whether a container will run for long. */
+#include <inttypes.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "docker/mounts.h"
 #include "doctor.h"
 #include "runner/runner.h"
 
-static bool is_container(const Target *target) {
-    return target->runner == RUNNER_DOCKER && !target->problem;
+/* Even a slow target does so many runs within minutes. */
+enum {
+    RUNS_TOO_FEW = 100000
+};
+
+static bool needs_daemon(const Target *target) {
+    return runner_of(target)->list_containers != NULL;
 }
 
-/* Reports the check as skipped if not. */
-static bool can_ask(Doctor *doctor) {
-    bool any = false;
+/* The runner whose daemon is to be asked. If none can be, reports the check as skipped and returns NULL. */
+static const Runner *runner_to_ask(Doctor *doctor) {
+    const Runner *runner = NULL;
     TARGETS_FOREACH (target, &doctor->targets)
-        any |= target->runner == RUNNER_DOCKER;
-    if (!any)
+        if (needs_daemon(target))
+            runner = runner_of(target);
+    if (!runner)
         report(doctor, HEALTH_SKIPPED, NULL, "no target is a container");
     else if (doctor->identity.kind == IDENTITY_BEYOND)
         report(doctor, HEALTH_SKIPPED, NULL, "only root can try that as the user " IDENTITY_SYSTEM);
-    return doctor->said.count == 0;
+    return doctor->said.count == 0 ? runner : NULL;
 }
 
 void check_docker(Doctor *doctor) {
     CLEANUP(strv_done) Strv containers = { 0 }, unbuilt = { 0 };
     Error error;
 
-    if (!can_ask(doctor))
+    const Runner *runner = runner_to_ask(doctor);
+    if (!runner)
         return;
-    if (docker_list(&doctor->config, &containers, &error) < 0) {
+    if (runner->list_containers(&doctor->config, &containers, &error) < 0) {
         report_error(doctor, HEALTH_FAILED, error.message);
         return;
     }
     report(doctor, HEALTH_OK, NULL, "the daemon answers the user %s", doctor->identity.name);
     TARGETS_FOREACH (target, &doctor->targets)
-        if (is_container(target) && target_is_unbuilt(&doctor->config, target))
+        if (needs_daemon(target) && target_is_unbuilt(&doctor->config, target))
             strv_add(&unbuilt, target->name);
     AUTO_FREE char *names = strv_join(&unbuilt, ", ");
     if (unbuilt.count > 0)
@@ -54,7 +61,7 @@ static void verify(Doctor *doctor, const Target *target) {
         report(doctor, HEALTH_SKIPPED, NULL, "cannot write in %s", nearest);
         return;
     }
-    if (mounts_verify(&doctor->config, target, owner, scratch, &error) < 0)
+    if (runner_of(target)->verify_paths(&doctor->config, target, owner, scratch, &error) < 0)
         report_error(doctor, HEALTH_FAILED, error.message);
     else
         report(doctor, HEALTH_OK, NULL, "the daemon finds the files of %s", target->container.compose_file);
@@ -64,14 +71,15 @@ static void verify(Doctor *doctor, const Target *target) {
 void check_host_paths(Doctor *doctor) {
     CLEANUP(strv_done) Strv verified = { 0 };
 
-    if (!can_ask(doctor))
+    if (!runner_to_ask(doctor))
         return;
     TARGETS_FOREACH (target, &doctor->targets) {
         AUTO_FREE char *image = NULL;
         Error error;
-        if (!is_container(target) || strv_contains(&verified, target->container.compose_file))
+        if (!needs_daemon(target) || target->problem ||
+            strv_contains(&verified, target->container.compose_file))
             continue;
-        const int r = docker_runner.identify(&doctor->config, target, &image, &error);
+        const int r = runner_of(target)->identify(&doctor->config, target, &image, &error);
         if (r == -ENOENT)
             continue;
         if (r < 0)
@@ -81,4 +89,19 @@ void check_host_paths(Doctor *doctor) {
     }
     if (doctor->said.count == 0)
         report(doctor, HEALTH_SKIPPED, NULL, "the proof needs the daemon, and one image that is built");
+}
+
+void check_run_limit(Doctor *doctor) {
+    TARGETS_FOREACH (target, &doctor->targets) {
+        const char *value = env_get(&target->settings.env, "LIBFUZZ_RUNS");
+        int64_t runs;
+        if (!needs_daemon(target) || !value || parse_integer(value, 0, INT64_MAX, &runs) < 0)
+            continue;
+        AUTO_FREE char *project = path_dirname(target->container.compose_file);
+        AUTO_FREE char *cure = xasprintf("remove it from %s/.env, or from wherever else it is set", project);
+        report(doctor, runs <= RUNS_TOO_FEW ? HEALTH_FAILED : HEALTH_WARNING, cure,
+               "LIBFUZZ_RUNS=%" PRId64 " ends campaigns of %s after so many runs", runs, project);
+    }
+    if (doctor->said.count == 0)
+        report(doctor, HEALTH_OK, NULL, "no container has a limit in LIBFUZZ_RUNS");
 }

@@ -41,10 +41,10 @@ bool uses_units(const Doctor *doctor);
 
 typedef void Check(Doctor *doctor);
 
-Check check_access, check_targets, check_run_limit;  /* targets.c */
-Check check_state, check_disk, check_textfile;       /* storage.c */
-Check check_systemd, check_cgroups, check_lingering; /* systemd.c */
-Check check_docker, check_host_paths;                /* docker.c */
-Check check_sandbox, check_aflpp, check_symboliser;  /* engines.c */
-Check check_ptrace, check_inotify;                   /* kernel.c */
-Check check_exporter;                                /* metrics.c */
+Check check_access, check_targets;                     /* targets.c */
+Check check_state, check_disk, check_textfile;         /* storage.c */
+Check check_systemd, check_cgroups, check_lingering;   /* systemd.c */
+Check check_docker, check_host_paths, check_run_limit; /* docker.c */
+Check check_sandbox, check_aflpp, check_symboliser;    /* engines.c */
+Check check_ptrace, check_inotify;                     /* kernel.c */
+Check check_exporter;                                  /* metrics.c */

@@ -2,13 +2,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "doctor.h"
-#include "engine/aflpp.h"
 #include "process/child.h"
 #include "runner/sandbox.h"
-
-static bool is_native(const Target *target) {
-    return target->runner == RUNNER_NATIVE && target->command.count > 0;
-}
 
 static Strv environment_of(const Target *target) {
     Strv env = { 0 };
@@ -22,7 +17,7 @@ void check_sandbox(Doctor *doctor) {
     Error error;
 
     TARGETS_FOREACH (target, &doctor->targets)
-        if (is_native(target) && target->settings.sandbox && (!strictest || !target->settings.network))
+        if (target_program(target) && target->settings.sandbox && (!strictest || !target->settings.network))
             strictest = target;
     if (!strictest)
         report(doctor, HEALTH_SKIPPED, NULL, "no native target is confined");
@@ -37,12 +32,12 @@ void check_sandbox(Doctor *doctor) {
 
 void check_aflpp(Doctor *doctor) {
     TARGETS_FOREACH (target, &doctor->targets) {
-        if (!is_native(target) || !streq(target->engine, aflpp_engine.name))
+        if (!target_program(target) || !engine_of(target)->preflight)
             continue;
         CLEANUP(strv_done) Strv env = environment_of(target);
         AUTO_FREE char *program = NULL;
         Error error;
-        if (aflpp_preflight(target, &env, &program, &error) < 0)
+        if (engine_of(target)->preflight(target, &env, &program, &error) < 0)
             report_error(doctor, HEALTH_FAILED, error.message);
         else
             report(doctor, HEALTH_OK, NULL, "%s is recent, and core_pattern is not in its way", program);
@@ -64,7 +59,7 @@ void check_symboliser(Doctor *doctor) {
     CLEANUP(strv_done) Strv tried = { 0 };
 
     TARGETS_FOREACH (target, &doctor->targets) {
-        AUTO_FREE char *program = is_native(target) ? symboliser_of(target) : NULL;
+        AUTO_FREE char *program = target_program(target) ? symboliser_of(target) : NULL;
         CLEANUP(strv_done) Strv argv = { 0 };
         if (!program || strv_contains(&tried, program))
             continue;

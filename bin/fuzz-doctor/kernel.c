@@ -7,8 +7,10 @@
 #include "base/input.h"
 #include "base/text.h"
 #include "doctor.h"
+#include "engine/engine.h"
 #include "process/spawn.h"
 #include "target/probe.h"
+#include "target/runners.h"
 
 enum {
     YAMA_ADMIN_ONLY = 2,
@@ -39,7 +41,7 @@ static bool can_trace(void) {
 /* LeakSanitizer stops the threads of its own process by tracing them. */
 static const Target *find_leak_checker(const TargetList *targets) {
     TARGETS_FOREACH (target, targets)
-        if (target->runner == RUNNER_NATIVE && !target->problem && streq(target->engine, "libfuzzer") &&
+        if (target_program(target) && !target->problem && engine_of(target)->checks_leaks &&
             !strstr(env_get(&target->settings.env, "ASAN_OPTIONS") ?: "", "detect_leaks=0") &&
             probe_has_leak_sanitizer(target->command.items[0]))
             return target;

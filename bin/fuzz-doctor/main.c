@@ -83,7 +83,7 @@ static void find_targets(Doctor *doctor) {
     readable.source_count = 0;
     for (size_t i = 0; i < doctor->config.source_count; i++) {
         CLEANUP(target_list_done) TargetList list = { 0 };
-        if (target_list_source(&doctor->config, &doctor->config.sources[i], VIEW_KEPT, &list, &ignored) == 0)
+        if (target_list_source(&doctor->config, &doctor->config.sources[i], &list, &ignored) == 0)
             sources[readable.source_count++] = doctor->config.sources[i];
     }
     (void) target_list(&readable, &doctor->targets, &ignored);

@@ -1,19 +1,10 @@
-/* Whether the targets can be reached, and will run for long. */
-#include <inttypes.h>
-
+/* Whether the targets can be reached, and can start. */
 #include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "budget/budget.h"
 #include "config/entries.h"
 #include "doctor.h"
 #include "host/grants.h"
-#include "runner/runner.h"
-
-/* Even a slow target does so many runs within minutes. */
-enum {
-    RUNS_TOO_FEW = 100000
-};
 
 void check_access(Doctor *doctor) {
     Identity *identity = &doctor->identity;
@@ -72,19 +63,4 @@ void check_targets(Doctor *doctor) {
         report(doctor, HEALTH_OK, NULL, "%zu found", list.count);
     STRV_FOREACH (warning, &list.warnings)
         report_error(doctor, HEALTH_WARNING, warning);
-}
-
-void check_run_limit(Doctor *doctor) {
-    TARGETS_FOREACH (target, &doctor->targets) {
-        const char *value = env_get(&target->settings.env, "LIBFUZZ_RUNS");
-        int64_t runs;
-        if (target->runner != RUNNER_DOCKER || !value || parse_integer(value, 0, INT64_MAX, &runs) < 0)
-            continue;
-        AUTO_FREE char *project = path_dirname(target->container.compose_file);
-        AUTO_FREE char *cure = xasprintf("remove it from %s/.env, or from wherever else it is set", project);
-        report(doctor, runs <= RUNS_TOO_FEW ? HEALTH_FAILED : HEALTH_WARNING, cure,
-               "LIBFUZZ_RUNS=%" PRId64 " ends campaigns of %s after so many runs", runs, project);
-    }
-    if (doctor->said.count == 0)
-        report(doctor, HEALTH_OK, NULL, "no container has a limit in LIBFUZZ_RUNS");
 }

@@ -1,4 +1,6 @@
 /* fuzz-exec(1): run a target once on given inputs, as its campaign would. */
+#include <inttypes.h>
+
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -9,7 +11,6 @@
 #include "fuzzwatch/fuzzwatch.h"
 #include "merge.h"
 #include "owner.h"
-#include "plain.h"
 #include "replay.h"
 #include "state/staging.h"
 #include "target/kept.h"
@@ -114,14 +115,26 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     return CLI_CONTINUE;
 }
 
+static int use_kept_build(Target *target, const char *state, int64_t number, Error *error) {
+    CLEANUP(kept_list_done) KeptList found = kept_find(state, target->name, number);
+
+    if (found.count > 0 && runner_of(target)->use_build(target, found.items))
+        return 0;
+    return error_set(error, -ENOENT, "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them",
+                     number, target->name);
+}
+
 static int find_target(Exec *exec) {
     AUTO_DB Db *db = NULL;
     Error error;
 
-    exec->config.kept_build = exec->build;
-    if (db_open(exec->config.state, DB_READ, &db, &error) < 0 ||
-        campaign_resolve(&exec->config, db, exec->arguments[0], &exec->campaign, &exec->target, &error) < 0 ||
-        (exec->build > 0 && kept_choose(&exec->config, &exec->target, &error) < 0))
+    int r = db_open(exec->config.state, DB_READ, &db, &error);
+    if (r == 0)
+        r = campaign_resolve_build(&exec->config, db, exec->arguments[0], exec->build, &exec->campaign,
+                                   &exec->target, &error);
+    if (r == 0 && exec->build > 0)
+        r = use_kept_build(&exec->target, exec->config.state, exec->build, &error);
+    if (r < 0)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
     env_merge(&exec->target.settings.env, &exec->overrides.env);
     return EXIT_SUCCESS;
@@ -145,7 +158,7 @@ static int prepare(Exec *exec) {
     *run = run_new(&exec->config, exec->target.name, xstrdup(path_basename(exec->staging.path)),
                    xstrdup(exec->staging.path));
     run->target = &exec->target;
-    run->engine = engine_find(exec->target.engine);
+    run->engine = engine_of(&exec->target);
     run->lenient = !exec->campaign.supervised || exec->print;
     run->untraced = exec->print;
     run->replay_millicores = exec->helper
@@ -156,7 +169,7 @@ static int prepare(Exec *exec) {
     run->purpose = exec->merge.into ? PURPOSE_MERGE : PURPOSE_REPLAY;
     if (exec->merge.into && !run->engine->can_merge)
         return cli_fail(EXIT_CONFIG, "%s runs on the engine %s, which has no minimiser", exec->target.name,
-                        run->engine->name);
+                        engine_name(exec->target.engine));
 
     if (exec->print)
         strv_add(&run->inputs, "input");
@@ -181,7 +194,7 @@ static RunVerdict replay(Exec *exec, int signals) {
 }
 
 static RunVerdict print_command(const Run *run) {
-    AUTO_FREE char *command = plain_command(run);
+    AUTO_FREE char *command = runner_of(run->target)->plain_command(run);
     (void) puts(command);
     return verdict_of_status(EXIT_SUCCESS);
 }

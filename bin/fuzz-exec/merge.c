@@ -234,7 +234,7 @@ static int run_and_blame(Merging *merging, Purpose purpose) {
     int r = read_each(merging, merging->artifacts, take_artifact);
     LIST_FOREACH (candidate, merging)
         if (r == 0 && status != 0 && purpose == PURPOSE_SCREEN && streq(candidate->name, signs.tried))
-            r = blame(merging, candidate, status == ENGINE_TIMED_OUT ? KIND_TIMEOUT : KIND_CRASH);
+            r = blame(merging, candidate, status == SCREEN_TIMED_OUT ? KIND_TIMEOUT : KIND_CRASH);
     return r < 0 ? give_up(merging) : status;
 }
 

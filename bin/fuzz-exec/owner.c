@@ -5,7 +5,7 @@
 int owner_of_replay(const Config *config, const Target *target, Owner *owner, Error *error) {
     Owner found;
 
-    if (geteuid() != 0 || target->runner != RUNNER_NATIVE || getenv(RUN_AS_CALLER_VARIABLE))
+    if (geteuid() != 0 || !runner_of(target)->runs_as_caller || getenv(RUN_AS_CALLER_VARIABLE))
         return 0;
     const int r = owner_find(config->state, &found);
     if (r == -EXDEV)

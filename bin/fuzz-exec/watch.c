@@ -72,7 +72,6 @@ static int bear_with(Replay *replay, int64_t budget) {
 /* A container that we cannot see is judged by its client, and so by the clock alone. */
 static int judge(Replay *replay, int64_t began) {
     Run *run = replay->run;
-    Usage usage;
 
     if (replay->starting && replay->signs.alive) {
         replay->starting = false;
@@ -82,10 +81,10 @@ static int judge(Replay *replay, int64_t began) {
     const int64_t budget =
         replay->starting ? verdict_start_up_limit(replay->watching.budget) : replay->watching.budget;
 
-    if (!replay->watch && replay->runner == &docker_runner && run->root == 0) {
+    if (!replay->watch && replay->runner->find_root && run->root == 0) {
         if (time_monotonic() - began < FIND_ROOT_AFTER)
             return FUZZWATCH_CONTINUE;
-        (void) replay->runner->measure(run, &usage);
+        run->root = replay->runner->find_root(run);
         if (run->root == 0 && time_monotonic() - began < MINUTE)
             return FUZZWATCH_CONTINUE;
     }

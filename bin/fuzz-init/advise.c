@@ -11,7 +11,7 @@
 
 /* Nobody has asked Docker, so a container counts as unbuilt: a build passes over an image that is there. */
 static bool may_need_build(const Config *config, const Target *target) {
-    return target->runner == RUNNER_DOCKER || target_is_unbuilt(config, target);
+    return runner_of(target)->identify_is_slow || target_is_unbuilt(config, target);
 }
 
 static char *fuzzctl_command(const ConfigChoice *choice, const char *sudo) {

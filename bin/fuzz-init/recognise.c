@@ -89,7 +89,7 @@ static int try_kind(const Destination *destination, const Kind *kind, const char
     const bool marked = kind->is_marked(source);
 
     draft->what = kind->what;
-    r = target_list_source(&draft->config, source, VIEW_PROJECT, &draft->targets, &said);
+    r = target_list_built(&draft->config, source, NULL, &draft->targets, &said);
     if (draft->targets.count > 0 || (marked && kind->listed_by_build && r == -ENOENT))
         return true;
     if (marked && r < 0)
@@ -132,7 +132,8 @@ static int recognise_program(const Destination *destination, const char *path, D
             "with afl-cc, or see fuzzpipe-engines(7) for other engines",
             path);
     draft->what = probe == PROBE_AFLPP ? "an AFL++ program" : "a libFuzzer program";
-    return draft_make(destination, NULL, path, probe == PROBE_AFLPP ? "aflpp" : "libfuzzer", draft, error)
+    return draft_make(destination, NULL, path,
+                      engine_name(probe == PROBE_AFLPP ? ENGINE_AFLPP : ENGINE_LIBFUZZER), draft, error)
                ?: target_list(&draft->config, &draft->targets, error);
 }
 

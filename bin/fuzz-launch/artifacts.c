@@ -129,7 +129,7 @@ static char *artifact_path(const Launch *launch, const char *name) {
 
 static bool is_in_corpus(const Launch *launch, const char *input) {
     CLEANUP(strv_done) Strv copies = { 0 };
-    if (launch->run.target && launch->runner == &native_runner)
+    if (launch->run.target && launch->runner->provides_corpus)
         corpus_find_copies(launch->run.setup.corpus, input, &copies);
     return copies.count > 0;
 }

@@ -242,7 +242,7 @@ static bool finishes_its_job(Watch *watch, int64_t now) {
     const Run *run = &watch->launch->run;
     const Signs *signs = &watch->result->signs;
     /* A short turn may be over before the engine has said so itself. */
-    const bool forks = signs->forked || (run->engine == &libfuzzer_engine && run->setup.workers > 0);
+    const bool forks = signs->forked || (run->engine->forks_workers && run->setup.workers > 0);
 
     if (!forks || campaign->slice == ABSENT || campaign->turn_time < campaign->slice)
         return false;

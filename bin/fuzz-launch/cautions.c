@@ -12,7 +12,7 @@ void caution_at_start(const Launch *launch, const Result *result) {
         log_warning("%s", warning);
     if (launch->supervised && !launch->run.enforced)
         log_warning("the limits on cpus and memory are not enforced: %s has no cgroup controllers for them",
-                    launch->runner == &docker_runner ? "Docker" : "this systemd");
+                    launch->runner->limited_by);
     if (options)
         log_warning("%s: %s", launch->target_name, options);
 }
@@ -24,7 +24,7 @@ void caution_about_dictionary(const Launch *launch, const Result *result) {
     if (dictionary && signs->dictionary_fault[0])
         log_warning("%s does not use all of its dictionary %s: %s", launch->target_name, dictionary,
                     signs->dictionary_fault);
-    else if (dictionary && launch->run.engine == &libfuzzer_engine && !signs->has_dictionary)
+    else if (dictionary && launch->run.engine->tells_dictionary && !signs->has_dictionary)
         log_warning("%s has found no entry in its dictionary %s; give each a line, in quotes and ended by LF",
                     launch->target_name, dictionary);
 }

@@ -14,7 +14,7 @@
 #include "host/textfile.h"
 #include "launch.h"
 #include "state/layout.h"
-#include "target/json.h"
+#include "target/runners.h"
 
 typedef enum Mode {
     MODE_ATTEMPT,
@@ -116,7 +116,7 @@ static int create_campaign(Launch *launch) {
         return r;
     const NewCampaign wanted = { .target = launch->target_name,
                                  .instance = launch->instance,
-                                 .runner = runner_kind_name(launch->target.runner),
+                                 .runner = runner_name(launch->target.runner),
                                  .supervised = launch->supervised,
                                  .overrides = &nothing,
                                  .settings = &launch->target.settings,
@@ -232,7 +232,7 @@ static int run_limits(Launch *launch) {
 
     if (load_config(launch) == 0 &&
         db_open(launch->config.state, DB_READ, &launch->db, &launch->error) == 0 && find_live(launch) >= 0 &&
-        launch_find_target(launch) == 0 && launch->target.runner == RUNNER_NATIVE)
+        launch_find_target(launch) == 0 && runner_of(&launch->target)->needs_unit_limits)
         (void) printf("%" PRId64 " %" PRId64 " %" PRId64 "\n", settings->millicores, settings->memory,
                       settings->tasks);
     return EXIT_SUCCESS;

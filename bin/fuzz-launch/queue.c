@@ -36,10 +36,7 @@ static int prepare(Launch *launch, bool first) {
 
     run->target = &launch->target;
     run->carry_on = launch->target.settings.keep_going && crashes_often(launch);
-    run->engine = engine_find(launch->target.engine);
-    if (!run->engine)
-        return error_set(&launch->error, -EINVAL, "%s: this version cannot run the engine %s",
-                         launch->target.origin, launch->target.engine);
+    run->engine = engine_of(&launch->target);
     launch->runner = runner_of(&launch->target);
     return launch->runner->check(run, first, &launch->error);
 }
@@ -56,7 +53,8 @@ static int claim(Launch *launch) {
         (campaign->millicores != settings->millicores || campaign->memory != settings->memory))
         r = campaign->state == STATE_PAUSED ? 1 : launch_move(launch, &(Move){ .to = STATE_QUEUED });
     if (r == 0)
-        r = launch_db(launch, campaign_claim(launch->db, campaign->id, launch->runner->name, settings));
+        r = launch_db(launch,
+                      campaign_claim(launch->db, campaign->id, runner_name(launch->target.runner), settings));
     return launch_db(launch, db_end(launch->db, r));
 }
 

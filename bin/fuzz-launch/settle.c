@@ -63,8 +63,7 @@ static char *describe(const Launch *launch, const Result *result, Reason reason,
     case REASON_ERROR:
         if (result->rejected)
             return xstrdup(result->rejection.message);
-        /* Docker does not always learn of it. */
-        if (status == 128 + SIGKILL && launch->runner == &docker_runner)
+        if (status == 128 + SIGKILL && launch->runner->may_miss_oom_kill)
             return xasprintf("killed by signal 9, perhaps at its memory limit of %s",
                              format_size(launch->campaign.memory).text);
         if (status > 128 && status < 128 + NSIG)
@@ -233,7 +232,7 @@ static void read_last_words(Launch *launch, const Buffer *output, Signs *signs) 
 
     logfile_write(&log, data, size);
     for (Line line; splitter_next(&lines, &data, &size, &line);)
-        libfuzzer_engine.read_line(signs, line.text);
+        launch->run.engine->read_line(signs, line.text);
 }
 
 int settle_orphan(Launch *launch) {

@@ -101,7 +101,7 @@ static int measure_target(const Context *context, const Campaign *campaign, cons
     CLEANUP(run_done) Run run =
         run_new(&context->config, target->name, xstrdup(path_basename(staging.path)), xstrdup(staging.path));
     run.target = target;
-    run.engine = &libfuzzer_engine;
+    run.engine = engine_of(target);
     run.lenient = !campaign->supervised;
     run.replay_millicores = MIN(helpers, target->settings.millicores);
 
@@ -129,10 +129,10 @@ static int measure_campaign(const Context *context, Db *db, const char *word, Er
         return 0;
     AUTO_FREE char *id = xasprintf("%" PRId64, campaign.id);
     r = campaign_resolve(&context->config, db, id, &campaign, &target, error);
-    if (r == 0 && engine_find(target.engine) == &libfuzzer_engine)
+    if (r == 0 && engine_of(&target)->has_sancov)
         r = measure_target(context, &campaign, &target, error);
     else if (r == 0 && context->named)
-        r = error_set(error, -ENOTSUP, "the engine %s has no sancov tables", target.engine);
+        r = error_set(error, -ENOTSUP, "the engine %s has no sancov tables", engine_name(target.engine));
     return r < 0 ? error_set(error, r, "cannot measure campaign %s, of %s: %s", id, campaign.target,
                              error->message)
                  : 0;

@@ -94,19 +94,17 @@ static void pass_on_complaint(Run *run, Findings *findings) {
 }
 
 static int set_tool(Run *run, const char *program, const char *output, Error *error) {
-    AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
-    const bool contained = run->target->runner == RUNNER_DOCKER;
+    AUTO_FREE char *seen_output = NULL;
 
-    int r = run_make_directory(output, error);
-    if (contained)
-        r = r ?: bundle_program(program, tools, CONTAINER_TOOLS, &run->tool, error);
-    else
-        strv_add(&run->tool, program);
+    const int r = run_make_directory(output, error)
+                      ?: runner_of(run->target)->set_tool(run, program, &seen_output, error);
+    if (r < 0)
+        return r;
     /* A container may run as anyone. The staging directory keeps the host's users out. */
     (void) chmod(output, 0777);
     strv_add_all(&run->tool, "--json", "--totals-only", "--shared", "--jobs=1", "--budget=1m", "-o",
-                 contained ? CONTAINER_OUTPUT : output, "--");
-    return r;
+                 seen_output, "--");
+    return 0;
 }
 
 static int count_edges(Run *run, int signals, Findings *findings, Error *error) {
@@ -131,9 +129,8 @@ static int name_functions(Run *run, const char *program, const char *output, int
     strv_add_all(&command, program, "--json", "functions", output);
     strv_add(&writable, output);
     /* A native binary may have its debugging information beside it. */
-    const Target *seen = run->target->runner == RUNNER_NATIVE
-                             ? run->target
-                             : &(Target){ .command = command, .directory = tmp };
+    const Target *seen =
+        target_program(run->target) ? run->target : &(Target){ .command = command, .directory = tmp };
     const Run confined = { .config = run->config, .target = seen, .tool = command };
 
     int r = run_make_directory(tmp, error);

@@ -96,8 +96,8 @@ static Figures libfuzzer_figures(const Job *job, const json_t *campaign, const j
 }
 
 void figures_put(const Job *job, const json_t *campaign, const json_t *first, json_t *result) {
-    const Figures figures = streq(job->recipe.engine, "aflpp") ? aflpp_figures(job, campaign)
-                                                               : libfuzzer_figures(job, campaign, first);
+    const Figures figures = job->recipe.engine->has_own_queue ? aflpp_figures(job, campaign)
+                                                              : libfuzzer_figures(job, campaign, first);
     const json_t *seconds = json_object_get(campaign, "run_seconds");
 
     /* A run that a crash ends at once has taken time all the same, and Lodestar's schema has no 0. */

@@ -103,13 +103,18 @@ static int read_directory(const char *key, const Node *value, void *field, Error
 }
 
 static int read_engine(const char *key, const Node *value, void *field, Error *error) {
-    static const char *const names[] = { "libfuzzer", "aflpp" };
-    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-        if (strcasecmp(value->text, names[i]) == 0) {
-            str_replace(field, xstrdup(names[i]));
+    CLEANUP(strv_done) Strv known = { 0 };
+    for (EngineKind kind = 0; kind < ENGINE_KIND_COUNT; kind++) {
+        if (!engine_traits(kind)->runs_in_rounds)
+            continue;
+        if (strcasecmp(value->text, engine_name(kind)) == 0) {
+            *(const EngineTraits **) field = engine_traits(kind);
             return 0;
         }
-    return node_error(value, error, "%s cannot be '%s'; write libfuzzer or aflpp", key, value->text);
+        strv_add(&known, engine_name(kind));
+    }
+    AUTO_FREE char *choices = strv_join(&known, " or ");
+    return node_error(value, error, "%s cannot be '%s'; write %s", key, value->text, choices);
 }
 
 static int read_timeout(const char *key, const Node *value, void *field, Error *error) {
@@ -231,7 +236,7 @@ int recipe_parse(const char *text, const char *path, const char *target, Recipe 
     if (target && recipe.fuzzer.count == 0)
         return node_error(root, error, "it names no fuzzer for %s; add one like fuzzer: out/fuzz-$TARGET",
                           target);
-    if (target && streq(recipe.engine, "aflpp") && recipe.replayer.count == 0)
+    if (target && recipe.engine->takes_replayer && recipe.replayer.count == 0)
         return node_error(root, error,
                           "%s runs on AFL++; add a replayer: for it, a program that takes an input's file",
                           target);
@@ -263,7 +268,6 @@ void recipe_done(Recipe *recipe) {
     free(recipe->matrix);
     strv_done(&recipe->named_targets);
     commands_done(&recipe->build);
-    free(recipe->engine);
     strv_done(&recipe->fuzzer);
     strv_done(&recipe->replayer);
     strv_done(&recipe->engine_args);

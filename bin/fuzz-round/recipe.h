@@ -1,6 +1,7 @@
 /* The round file of fuzz-round(1): how a project is fetched, built and fuzzed. */
 #pragma once
 
+#include "config/engines.h"
 #include "config/settings.h"
 
 typedef struct Commands {
@@ -21,7 +22,7 @@ typedef struct Recipe {
     /* A target's entry may give these too. */
     Commands build;
     int64_t build_timeout; /* for each command; 0 for the default */
-    char *engine;
+    const EngineTraits *engine;
     Strv fuzzer;
     Strv replayer;
     Strv engine_args;

@@ -159,7 +159,7 @@ static int conclude(const Job *job, const json_t *campaign, const json_t *first,
     const int64_t started_at = json_get_time(campaign, "started_at");
 
     json_put_text(result, "target", job->target);
-    json_put_text(result, "engine", job->recipe.engine);
+    json_put_text(result, "engine", job->recipe.engine->name);
     json_put_time(result, "started_at",
                   started_at != ABSENT ? started_at : json_get_time(campaign, "created_at"));
     figures_put(job, campaign, first, result);

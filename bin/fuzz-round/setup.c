@@ -71,14 +71,14 @@ static json_t *target_to_map(const Job *job) {
     const Recipe *recipe = &job->recipe;
     json_t *map = settings_to_map(&recipe->settings);
 
-    json_put_text(map, "engine", recipe->engine);
+    json_put_text(map, "engine", recipe->engine->name);
     json_put_text(map, "engine-path", recipe->engine_path);
     json_put_text(map, "directory", job->inside);
     json_put_text(map, "corpus", job->queue);
     /* No corpus takes a larger input, and libFuzzer aborts on a limit from 2 GiB. */
     json_put_count(map, "max-len", MIN(json_get_count(job->entry, "max_len"), INPUT_LIMITS.size));
     put_command(map, "command", job, &recipe->fuzzer, job->inside);
-    if (streq(recipe->engine, "aflpp")) {
+    if (recipe->engine->takes_replayer) {
         put_command(map, "replayer", job, &recipe->replayer, job->inside);
         put_command(map, "engine-args", job, &recipe->engine_args, NULL);
     }
@@ -104,7 +104,7 @@ Strv setup_sibling(const Job *job, const char *program) {
 
 Strv setup_replay_command(const Job *job) {
     const Recipe *recipe = &job->recipe;
-    const bool has_replayer = streq(recipe->engine, "aflpp");
+    const bool has_replayer = recipe->engine->takes_replayer;
     return expand_command(job, has_replayer ? &recipe->replayer : &recipe->fuzzer,
                           recipe->directory[0] ? recipe->directory : ".");
 }

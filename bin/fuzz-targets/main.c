@@ -3,6 +3,7 @@
 #include "config/options.h"
 #include "target/json.h"
 #include "target/problem.h"
+#include "target/runners.h"
 
 typedef struct Options {
     ConfigChoice config;
@@ -53,7 +54,7 @@ static void print_table(const TargetList *list) {
     for (const Target *target = list->items; target < list->items + list->count; target++) {
         table_add(&table, target->name);
         table_add(&table, target->source);
-        table_add(&table, runner_kind_name(target->runner));
+        table_add(&table, runner_name(target->runner));
         table_addf(&table, "%g", (double) target->settings.millicores / 1000);
         table_add(&table, format_size(target->settings.memory).text);
         if (problem_is_shared(list, target))
@@ -61,8 +62,7 @@ static void print_table(const TargetList *list) {
         else if (target->problem)
             table_addf(&table, "problem: %s", target->problem);
         else
-            table_add(&table,
-                      target->runner == RUNNER_DOCKER ? target->container.image : target->command.items[0]);
+            table_add(&table, target_build_name(target));
     }
     table_print(&table);
 }

@@ -10,8 +10,6 @@
 #include "build/workspace.h"
 #include "cli/cli.h"
 #include "db/bug.h"
-#include "digest/digest.h"
-#include "docker/docker.h"
 #include "process/spawn.h"
 #include "process/status.h"
 #include "runner/runner.h"
@@ -101,33 +99,6 @@ static int copy_program(Work *work, const Target *target, const char *directory)
     return r;
 }
 
-/* A tag of ours keeps an image from being pruned. Like a container's name, it tells state directories apart.
- */
-static char *image_tag(const Config *config, const char *target, int64_t number) {
-    AUTO_FREE char *name = docker_container_name(config, target, "build");
-    char sha1[SHA1_HEX_SIZE + 1];
-
-    digest_sha1(name, strlen(name), sha1);
-    return xasprintf("fuzzpipe-%.12s:%.100s.%" PRId64, sha1, target, number);
-}
-
-static int tag_image(const Config *config, const char *digest, const char *tag, Error *error) {
-    CLEANUP(strv_done) Strv argv = docker_argv(config, "tag", "--", digest, tag);
-    return docker_call(config, &argv, NULL, error);
-}
-
-int keep_identify(const Config *config, const Target *target, char **ret_digest, Error *error) {
-    char sha256[SHA256_HEX_SIZE + 1];
-
-    if (target->runner == RUNNER_DOCKER)
-        return docker_runner.identify(config, target, ret_digest, error);
-    const int r = digest_file(target->command.items[0], sha256);
-    if (r < 0)
-        return error_set(error, r, "cannot read %s: %m", target->command.items[0]);
-    *ret_digest = xasprintf("sha256:%s", sha256);
-    return 0;
-}
-
 /* One that a killed update has left has this number too, and so is replaced. */
 static int64_t trial_number(const Config *config, const char *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(config->state, target);
@@ -137,15 +108,15 @@ static int64_t trial_number(const Config *config, const char *target) {
 static int write_trial(Work *work, const Target *target, const KeptBuild *build) {
     const Config *config = &work->update->config;
     AUTO_FREE char *directory = kept_directory(config->state, target->name, build->number);
-    AUTO_FREE char *tag = image_tag(config, target->name, build->number);
+    const BuildStore *store = runner_of(target)->store;
     AUTO_FREE char *path = path_join(directory, KEPT_TRIAL), *record = kept_record(build);
     ACT_AS(work->update->keeper);
 
     int r = directory_remove(directory) ?: directory_make(directory, 0775);
     if (r < 0)
         return error_set(&work->error, r, "cannot make %s: %m", directory);
-    r = build->program ? copy_program(work, target, directory)
-                       : tag_image(config, build->digest, tag, &work->error);
+    r = store ? store->pin(config, target->name, build->number, build->digest, &work->error)
+              : copy_program(work, target, directory);
     if (r < 0)
         return r;
     r = file_replace(path, record, strlen(record), 0664) ?: file_sync(path);
@@ -174,14 +145,14 @@ int keep_try(Work *work, const Target *target, const char *revision) {
     const KeptBuild *last =
         kept.count > 0 && streq(kept.items[0].source, work->source->path) ? kept.items : NULL;
     const int64_t number = trial_number(&update->config, target->name);
-    const bool is_image = target->runner == RUNNER_DOCKER;
+    const bool is_copied = !runner_of(target)->store;
 
-    int r = keep_identify(&update->config, target, &digest, &work->error);
+    int r = runner_of(target)->digest(&update->config, target, &digest, &work->error);
     if (r < 0)
         return r;
     const bool is_same = last && streq(last->digest, digest);
     /* A program that is the same may load modules that are not. */
-    const bool is_forced = update->force || (work->no_cache && !is_image);
+    const bool is_forced = update->force || (work->no_cache && is_copied);
     if (is_same && !is_forced && streq(last->revision ?: "", revision ?: ""))
         return false;
     r = write_trial(work, target,
@@ -189,12 +160,12 @@ int keep_try(Work *work, const Target *target, const char *revision) {
                                   .source = work->source->path,
                                   .revision = own_revision,
                                   .digest = digest,
-                                  .program = is_image ? NULL : target->command.items[0] });
+                                  .program = is_copied ? target->command.items[0] : NULL });
     if (r < 0)
         return r;
 
     /* With nothing better to fall back on, the campaign's own start says more. */
-    if ((is_image && (!last || is_same)) || starts(update, target->name, number, &said) ||
+    if ((!is_copied && (!last || is_same)) || starts(update, target->name, number, &said) ||
         !starts(update, target->name, last ? last->number : 0, NULL))
         return true;
     buffer_append(&work->log, buffer_text(&said), said.size);
@@ -213,16 +184,13 @@ int keep_accept(Work *work, const Target *target) {
     return r < 0 ? error_set(&work->error, r, "cannot write %s: %m", record) : 0;
 }
 
-static void remove_build(const Update *update, const char *target, int64_t number, bool is_image) {
+static void remove_build(const Update *update, const char *target, int64_t number, const BuildStore *store) {
     AUTO_FREE char *directory = kept_directory(update->config.state, target, number);
     AUTO_FREE char *record = path_join(directory, KEPT_RECORD);
-    AUTO_FREE char *tag = image_tag(&update->config, target, number);
-    CLEANUP(strv_done) Strv argv = docker_argv(&update->config, "rmi", tag);
     Error error;
 
     /* A container may still be using it; the next update tries again. */
-    const int r = is_image ? docker_call(&update->config, &argv, NULL, &error) : 0;
-    if (r < 0 && r != -ENOENT)
+    if (store && store->unpin(&update->config, target, number, &error) < 0)
         return;
     ACT_AS(update->keeper);
     (void) unlink(record);
@@ -233,16 +201,16 @@ void keep_reject(Work *work, const Target *target) {
     /* The next trial puts other files under the same names. */
     strv_done(&work->copies);
     remove_build(work->update, target->name, trial_number(&work->update->config, target->name),
-                 target->runner == RUNNER_DOCKER);
+                 runner_of(target)->store);
 }
 
 void keep_restore(const Work *work, const Target *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target->name);
+    const BuildStore *store = runner_of(target)->store;
     Error error;
 
-    if (target->runner == RUNNER_DOCKER && kept.count > 0 &&
-        streq(kept.items[0].source, work->source->path) &&
-        tag_image(&work->update->config, kept.items[0].digest, target->container.image, &error) < 0)
+    if (store && kept.count > 0 && streq(kept.items[0].source, work->source->path) &&
+        store->restore(&work->update->config, target, kept.items[0].digest, &error) < 0)
         log_warning("cannot go back to the last good image of %s: %s", target->name, error.message);
 }
 
@@ -285,5 +253,5 @@ void keep_prune(Update *update, const char *target, bool retired) {
         return;
     for (size_t i = retired ? 0 : ALWAYS_KEPT; i < kept.count; i++)
         if (retired || !is_needed(&kept, &kept.items[i], &revisions, &digests))
-            remove_build(update, target, kept.items[i].number, !kept.items[i].program);
+            remove_build(update, target, kept.items[i].number, runner_of_build(&kept.items[i])->store);
 }

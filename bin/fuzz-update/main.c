@@ -100,11 +100,12 @@ static int list_builds(Update *update) {
     return EXIT_SUCCESS;
 }
 
+/* An entry of targets: without a command only gives settings to a target that a source is to have. */
 static bool is_known(const Update *update, const char *name) {
     CLEANUP(target_done) Target target = { 0 };
     Error ignored;
     return target_find(&update->config, name, &target, &ignored) == 0 &&
-           (target.command.count > 0 || target.runner == RUNNER_DOCKER);
+           (target.command.count > 0 || !streq(target.source, "targets"));
 }
 
 /* Adds the wanted targets of a source, and those of them that are missing. One that lists none yet may
@@ -113,7 +114,7 @@ static void choose(const Update *update, const SourceConfig *source, Strv *wante
     CLEANUP(target_list_done) TargetList list = { 0 };
     Error ignored;
 
-    (void) target_list_source(&update->config, source, VIEW_KEPT, &list, &ignored);
+    (void) target_list_source(&update->config, source, &list, &ignored);
     LIST_FOREACH (target, &list)
         if (update->all || strv_contains(&update->names, target->name)) {
             strv_add(wanted, target->name);
@@ -133,10 +134,10 @@ static void warn_of_passed_over(const Update *update, const SourceConfig *source
     CLEANUP(strv_done) Strv said = { 0 };
     Error ignored;
 
-    (void) target_list_source(&update->config, source, VIEW_KEPT, &list, &ignored);
+    (void) target_list_source(&update->config, source, &list, &ignored);
     LIST_FOREACH (target, &list)
-        if (target->runner == RUNNER_DOCKER && target->problem && strv_contains(wanted, target->name) &&
-            !strv_contains(&said, target->problem)) {
+        if (runner_of(target)->problem_prevents_build && target->problem &&
+            strv_contains(wanted, target->name) && !strv_contains(&said, target->problem)) {
             log_warning("not building what cannot run: %s", target->problem);
             strv_add(&said, target->problem);
         }

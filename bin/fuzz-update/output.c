@@ -18,7 +18,6 @@ int output_open(Work *work) {
 
     /* A kept build links to all that lies beside its folder, unless that is hidden. */
     work->output = path_join(home, ".out");
-    work->update->config.build_output = work->output;
     if (mkdir(work->output, 0700) < 0 || chmod(home, 0711) < 0 ||
         (geteuid() == 0 && chown(work->output, work->owner.uid, work->owner.gid) < 0))
         return error_set(&work->error, negative_errno(), "cannot make %s: %m", work->output);
@@ -30,6 +29,5 @@ void output_close(Work *work) {
 
     if (home)
         (void) directory_remove(home);
-    work->update->config.build_output = NULL;
     str_replace(&work->output, NULL);
 }

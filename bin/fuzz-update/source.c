@@ -16,10 +16,10 @@ static void work_done(Work *work) {
     buffer_done(&work->log);
 }
 
-static TargetList list_targets(Work *work, TargetView view) {
+static TargetList list_targets(Work *work) {
     TargetList list = { 0 };
     Error ignored;
-    (void) target_list_source(&work->update->config, work->source, view, &list, &ignored);
+    (void) target_list_source(&work->update->config, work->source, &list, &ignored);
     return list;
 }
 
@@ -55,22 +55,21 @@ static void hand_over(const Update *update, const char *target) {
 
 /* What was built without us is the last good build, and must be out of the project before that changes. */
 static void adopt(Work *work) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
+    CLEANUP(target_list_done) TargetList list = list_targets(work);
 
     LIST_FOREACH (target, &list)
         if (!target->problem && !has_kept(work, target->name) &&
             !target_is_unbuilt(&work->update->config, target)) {
             if (keep_try(work, target, NULL) <= 0 || keep_accept(work, target) < 0)
                 keep_reject(work, target);
-            else if (target->runner == RUNNER_NATIVE)
+            else if (!runner_of(target)->store) /* its campaigns are to run our copy */
                 hand_over(work->update, target->name);
         }
 }
 
 static bool run_the_same(const Target *a, const Target *b) {
-    if (a->runner == RUNNER_NATIVE && b->runner == RUNNER_NATIVE)
-        return streq(a->command.items[0], b->command.items[0]);
-    return a->container.image && b->container.image && streq(a->container.image, b->container.image);
+    const char *one = target_build_name(a), *other = target_build_name(b);
+    return one && other && streq(one, other);
 }
 
 /* Targets that run one image or program are built together, and stand or fall together. So do those of the
@@ -136,7 +135,7 @@ static void take_up_built(Work *work, const Strv *expected, bool whole) {
     CLEANUP(target_list_done) TargetList list = { 0 };
     CLEANUP(strv_done) Strv found = { 0 };
 
-    if (target_list_source(&work->update->config, work->source, VIEW_PROJECT, &list, &work->error) < 0) {
+    if (target_list_built(&work->update->config, work->source, work->output, &list, &work->error) < 0) {
         report_failure(work, expected);
         return;
     }
@@ -186,22 +185,23 @@ static int run_for(Work *work, const Target *target) {
     return step_run(work, target ? target->name : work->folder, &command, true);
 }
 
-/* Empty for a native target, or an image that is not there. */
+/* The digest of a build that keep_restore() could bring back. Empty for any other, or if there is none. */
 static char *image_of(const Work *work, const Target *target) {
     char *digest = NULL;
     Error ignored;
 
-    if (target->runner == RUNNER_DOCKER && !target->problem)
-        (void) keep_identify(&work->update->config, target, &digest, &ignored);
+    if (runner_of(target)->store && !target->problem)
+        (void) runner_of(target)->digest(&work->update->config, target, &digest, &ignored);
     return digest ?: xstrdup("");
 }
 
 /* Fails with the problem of the first of these services that has one now. */
 static int check_services(Work *work, const Strv *names) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
+    CLEANUP(target_list_done) TargetList list = list_targets(work);
 
     LIST_FOREACH (target, &list)
-        if (target->runner == RUNNER_DOCKER && target->problem && strv_contains(names, target->name))
+        if (runner_of(target)->problem_prevents_build && target->problem &&
+            strv_contains(names, target->name))
             return error_set(&work->error, -EINVAL, "%s", target->problem);
     return 0;
 }
@@ -248,7 +248,7 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
 }
 
 static void build(Work *work, const Strv *names) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work, VIEW_KEPT);
+    CLEANUP(target_list_done) TargetList list = list_targets(work);
     CLEANUP(strv_done) Strv stale = { 0 }, current = { 0 }, all = { 0 }, done = { 0 };
 
     LIST_FOREACH (target, &list) {
@@ -303,7 +303,7 @@ void source_update(Update *update, const SourceConfig *source, const Strv *names
         return;
     }
 
-    CLEANUP(target_list_done) TargetList list = list_targets(&work, VIEW_KEPT);
+    CLEANUP(target_list_done) TargetList list = list_targets(&work);
     CLEANUP(strv_done) Strv affected = { 0 };
     LIST_FOREACH (target, &list)
         if (!names || strv_contains(names, target->name))

@@ -82,9 +82,6 @@ int keep_try(Work *work, const Target *target, const char *revision);
 int keep_accept(Work *work, const Target *target);
 void keep_reject(Work *work, const Target *target);
 
-/* The digest of the program or the image that the project has now. */
-int keep_identify(const Config *config, const Target *target, char **ret_digest, Error *error);
-
 /* Gives a container's image name back to its newest build. */
 void keep_restore(const Work *work, const Target *target);
 

@@ -7,6 +7,7 @@
 #include "budget/budget.h"
 #include "corpus.h"
 #include "corpus/corpus.h"
+#include "runner/runner.h"
 #include "state/layout.h"
 
 /* A corpus is due once it has gained one input for so many that were published. */
@@ -150,7 +151,7 @@ static int minimise_target(Call *call, const Target *target, Strv *folders) {
     Growth growth;
     Error error;
 
-    if (only_ours && target->runner != RUNNER_NATIVE)
+    if (only_ours && !runner_of(target)->provides_corpus)
         return EXIT_SUCCESS;
     if (folder_locate(&turn.folder, &call->config, target, &error) < 0)
         return pass_over(call, target, error.message);

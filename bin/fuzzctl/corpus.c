@@ -59,8 +59,7 @@ static int gather(Turn *turn, Error *error) {
         strv_add(&snapshot->queues, turn->folder.handle);
     strv_extend(&snapshot->seeds, &target->seeds);
     snapshot->except = aside;
-    /* A native engine is given the published version at each start, and a container is not. */
-    snapshot->without_current = target->runner != RUNNER_NATIVE;
+    snapshot->without_current = !runner_of(target)->provides_corpus;
     snapshot->size_limit = target->max_len > 0 ? MIN(target->max_len, INPUT_LIMITS.size) : INPUT_LIMITS.size;
     snapshot->signals = turn->signals;
     const int r = gather_running(turn, error) ?: snapshot_take(snapshot, &turn->lineage, error);
@@ -177,7 +176,7 @@ int turn_merge(Turn *turn, const char *inputs, const char *base, Error *error) {
 static bool misses_inputs(const Turn *turn, const Campaign *campaign, const Difference *difference) {
     CLEANUP(attempt_done) Attempt attempt = { 0 };
 
-    return difference->surplus.count > 0 && engine_find(turn->target->engine)->merges_onto &&
+    return difference->surplus.count > 0 && engine_of(turn->target)->merges_onto &&
            attempt_get_last(turn->call->control.db, campaign->id, &attempt) == 0 && attempt.workers != 0;
 }
 
@@ -199,9 +198,9 @@ int turn_amend(Turn *turn, const char *from, const Difference *difference, bool 
 
     if (difference->missing.count + difference->surplus.count == 0)
         return 0;
-    /* A native engine runs as the owner of the state. A container makes its folder itself. */
+    /* A native engine runs as the owner of the state.  */
     (void) stat(turn->call->config.state, &state);
-    int r = folder->volume ? 0 : folder_make(folder, state.st_uid, state.st_gid, error);
+    int r = folder_make(folder, state.st_uid, state.st_gid, error);
     const mode_t mask = umask(022);
     r = r ?: folder_amend(folder, &turn->lineage, from, difference, error);
     (void) umask(mask);

@@ -13,6 +13,7 @@
 #include "db/bug.h"
 #include "pipeline.h"
 #include "state/layout.h"
+#include "target/runners.h"
 
 /* How often a line goes to a log, which cannot be redrawn. */
 #define LOG_INTERVAL MINUTE
@@ -172,8 +173,8 @@ static void print_findings(const Foreground *run, const Summary *summary) {
         output_line("All of them: fuzzctl crashes %" PRId64, summary->campaign.id);
     if (crashes->count > 0 && crashes->items[0].kept) {
         /* bitcoinfuzz's program needs its variable and its folder too. */
-        const bool takes_file = run->target.runner == RUNNER_NATIVE &&
-                                streq(run->target.engine, "libfuzzer") &&
+        const bool takes_file = target_program(&run->target) &&
+                                engine_traits(run->target.engine)->is_in_program &&
                                 !streq(run->target.source, "bitcoinfuzz");
         AUTO_FREE char *program = takes_file ? text_shell_quote(run->target.command.items[0])
                                              : xasprintf("fuzz-exec %" PRId64, summary->campaign.id);

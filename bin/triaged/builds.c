@@ -8,8 +8,8 @@
 #include "triaged.h"
 
 /* Asking Docker costs far more than a stat(). An attempt on a new build is noticed at once anyway. */
-#define NATIVE_INTERVAL (5 * SECOND)
-#define DOCKER_INTERVAL (2 * MINUTE)
+#define QUICK_INTERVAL (5 * SECOND)
+#define SLOW_INTERVAL (2 * MINUTE)
 
 #define OWN_TRIAGE (3 * MINUTE) /* for which fuzzctl run goes on triaging */
 
@@ -34,7 +34,7 @@ static void look(const Daemon *daemon, Sighting *sighting) {
     if (r == 0)
         (void) runner_of(&target)->identify(&daemon->config, &target, &sighting->stamp, &ignored);
     sighting->stale_at =
-        time_monotonic() + (target.runner == RUNNER_DOCKER ? DOCKER_INTERVAL : NATIVE_INTERVAL);
+        time_monotonic() + (runner_of(&target)->identify_is_slow ? SLOW_INTERVAL : QUICK_INTERVAL);
 }
 
 static const Sighting *sighting_of(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {

@@ -17,11 +17,16 @@ static int target_of_command(const Config *config, const Strv *words, Target *re
 
 int campaign_resolve(const Config *config, Db *db, const char *word, Campaign *campaign, Target *ret_target,
                      Error *error) {
+    return campaign_resolve_build(config, db, word, 0, campaign, ret_target, error);
+}
+
+int campaign_resolve_build(const Config *config, Db *db, const char *word, int64_t build, Campaign *campaign,
+                           Target *ret_target, Error *error) {
     CLEANUP(target_done) Target target = { 0 };
     CLEANUP(strv_done) Strv words = { 0 };
     const bool is_name = target_name_is_valid(word);
 
-    int r = is_name ? target_find(config, word, &target, error) : -ENOENT;
+    int r = is_name ? target_find_build(config, word, build, &target, error) : -ENOENT;
     if (r < 0) {
         const int found = campaign_get_by_word(db, word, campaign);
         if (is_name && (found < 0 || !campaign->command))
@@ -30,7 +35,7 @@ int campaign_resolve(const Config *config, Db *db, const char *word, Campaign *c
             return error_set(error, found, "%s", db_message(db));
         campaign_command(campaign, &words);
         r = words.count > 0 ? target_of_command(config, &words, &target, error)
-                            : target_find(config, campaign->target, &target, error);
+                            : target_find_build(config, campaign->target, build, &target, error);
     }
     if (r < 0 || target.problem)
         return r < 0 ? r : error_set(error, -EINVAL, "%s", target.problem);

@@ -8,3 +8,7 @@
  * *campaign is { 0 } or was read before, and stays so for a configured name. */
 int campaign_resolve(const Config *config, Db *db, const char *word, Campaign *campaign, Target *ret_target,
                      Error *error);
+
+/* The same for a kept build, as for target_find_build(). */
+int campaign_resolve_build(const Config *config, Db *db, const char *word, int64_t build, Campaign *campaign,
+                           Target *ret_target, Error *error);

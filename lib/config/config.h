@@ -66,9 +66,6 @@ typedef struct Config {
     Receiver *receivers;
     size_t receiver_count;
 
-    /* Not from the file. */
-    int64_t kept_build;       /* the build that targets are to run, or 0 for the newest */
-    const char *build_output; /* while a Go module is built: the folder for its programs */
 } Config;
 
 /* The file that a choice leads to, for the caller to free, and whether someone has named it. */

@@ -7,8 +7,6 @@
 #include "base/target-name.h"
 #include "base/text.h"
 
-static const char *const engines[] = { "libfuzzer", "aflpp", "command" };
-
 /* A path on the daemon's host or in a container, which our own directories say nothing about. */
 static int read_foreign_path(const char *key, const Node *value, void *field, Error *error) {
     const int r = node_expect(value, NODE_TEXT, key, error);
@@ -48,16 +46,20 @@ static int read_host_path(const char *key, const Node *value, void *field, Error
 
 static int read_engine(const char *key, const Node *value, void *field, Error *error) {
     CLEANUP(strv_done) Strv known = { 0 };
+    TargetConfig *target = field;
     const int r = node_expect(value, NODE_TEXT, key, error);
     if (r < 0)
         return r;
 
-    for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
-        if (strcasecmp(value->text, engines[i]) == 0) {
-            str_replace(field, xstrdup(engines[i]));
+    for (EngineKind kind = 0; kind < ENGINE_KIND_COUNT; kind++) {
+        if (engine_traits(kind)->chosen_by_source)
+            continue;
+        if (strcasecmp(value->text, engine_name(kind)) == 0) {
+            target->has_engine = true;
+            target->engine = kind;
             return 0;
         }
-        strv_add(&known, engines[i]);
+        strv_add(&known, engine_name(kind));
     }
     AUTO_FREE char *choices = strv_join(&known, ", ");
     return node_error(value, error, "there is no engine '%s'; write one of %s", value->text, choices);
@@ -112,7 +114,7 @@ static int read_max_len(const char *key, const Node *value, void *field, Error *
 
 static const Key target_keys[] = {
     { "command", key_read_command, offsetof(TargetConfig, command) },
-    { "engine", read_engine, offsetof(TargetConfig, engine) },
+    { "engine", read_engine, 0 },
     { "seeds", key_read_paths, offsetof(TargetConfig, seeds) },
     { "corpus", key_read_path, offsetof(TargetConfig, corpus) },
     { "artifacts", key_read_text, offsetof(TargetConfig, artifacts) },
@@ -289,7 +291,6 @@ static void target_config_done(TargetConfig *target) {
     free(target->origin);
     free(target->name);
     strv_done(&target->command);
-    free(target->engine);
     strv_done(&target->seeds);
     free(target->corpus);
     free(target->artifacts);

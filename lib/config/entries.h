@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "config/engines.h"
 #include "config/keys.h"
 
 struct SourceConfig {
@@ -26,7 +27,8 @@ struct TargetConfig {
     char *origin; /* FILE:LINE */
     char *name;
     Strv command; /* empty for a target that comes from a source */
-    char *engine;
+    bool has_engine;
+    EngineKind engine;
     Strv seeds;
     char *corpus;
     char *artifacts; /* as it was written, since it may be a container's path */

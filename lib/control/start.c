@@ -3,7 +3,7 @@
 #include "control/control.h"
 #include "db/change.h"
 #include "state/layout.h"
-#include "target/json.h"
+#include "target/runners.h"
 
 #define POLL_INTERVAL (20 * MSEC)
 #define UNIT_PATIENCE (30 * SECOND)
@@ -20,7 +20,7 @@ int control_queue(const Control *control, Target *target, const Order *order, in
             number == 1 ? xstrdup(target->name) : xasprintf("%s:%d", target->name, number);
         const NewCampaign wanted = { .target = target->name,
                                      .instance = order->instance ?: instance,
-                                     .runner = runner_kind_name(target->runner),
+                                     .runner = runner_name(target->runner),
                                      .supervised = !order->instance,
                                      .overrides = order->overrides,
                                      .settings = &target->settings,

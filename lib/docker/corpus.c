@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "docker/docker.h"
 #include "docker/mounts.h"
-#include "engine/libfuzzer.h"
 
 typedef struct Lookout {
     const Config *config;
@@ -76,7 +75,7 @@ int corpus_mark_words(const CommandPlace *place, const Strv *words, bool *is_cor
     CLEANUP(lookout_done) Lookout lookout = { place->config, place->target, place->owner, .error = error };
 
     for (size_t i = 0; i < words->count; i++) {
-        const WordRole role = libfuzzer_word_role(words, i);
+        const WordRole role = place->engine->word_role(words, i);
         const int r = role == WORD_UNKNOWN ? is_directory(&lookout, words->items[i], place->working_dir)
                                            : role == WORD_PATH;
         if (r < 0)

@@ -2,12 +2,14 @@
  * either directories or files, and must keep all others. */
 #pragma once
 
+#include "engine/engine.h"
 #include "target/target.h"
 
 /* Where a command runs. */
 typedef struct CommandPlace {
     const Config *config;
     const Target *target;
+    const Engine *engine;
     const char *owner; /* of the run */
     const char *working_dir;
 } CommandPlace;

@@ -211,7 +211,7 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
 
     AUTO_FREE char *script = strv_join(&setup->command, " ");
     AUTO_FREE char *working_dir = working_dir_of(target, settings);
-    const CommandPlace place = { config, target, owner, working_dir };
+    const CommandPlace place = { config, target, engine, owner, working_dir };
     const int r =
         setup->purpose == PURPOSE_FUZZ ? 0 : drop_corpus(setup, engine->artifact_flag, &place, error);
     if (r < 0)

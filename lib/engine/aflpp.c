@@ -242,9 +242,10 @@ static void read_line(Signs *signs, const char *coloured) {
 }
 
 const Engine aflpp_engine = {
-    .name = "aflpp",
     .can_merge = true,
+    .has_dictionary_levels = true,
     .read_line = read_line,
     .set_up = set_up,
+    .preflight = aflpp_preflight,
     .read_progress = aflpp_read_progress,
 };

@@ -61,7 +61,6 @@ static void read_line(Signs *signs, const char *line) {
 }
 
 const Engine command_engine = {
-    .name = "command",
     .opaque = true,
     .read_line = read_line,
     .set_up = set_up,

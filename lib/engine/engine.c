@@ -4,13 +4,15 @@
 
 #include "base/text.h"
 
-static const Engine *const engines[] = { &libfuzzer_engine, &aflpp_engine, &go_engine, &command_engine };
+static const Engine *const engines[ENGINE_KIND_COUNT] = {
+    [ENGINE_LIBFUZZER] = &libfuzzer_engine,
+    [ENGINE_AFLPP] = &aflpp_engine,
+    [ENGINE_GO] = &go_engine,
+    [ENGINE_COMMAND] = &command_engine,
+};
 
-const Engine *engine_find(const char *name) {
-    for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
-        if (streq(engines[i]->name, name))
-            return engines[i];
-    return NULL;
+const Engine *engine_of(const Target *target) {
+    return engines[target->engine];
 }
 
 void engine_setup_done(EngineSetup *setup) {
@@ -63,7 +65,7 @@ void engine_replay_each(EngineSetup *setup, const Strv *command, const char *pla
     AUTO_FREE char *verdict =
         setup->purpose == PURPOSE_SCREEN
             ? xasprintf(">/dev/null 2>&1; s=$?; [ $s != %d ] && [ $((s / 32)) != 4 ] || exit $s",
-                        ENGINE_TIMED_OUT)
+                        SCREEN_TIMED_OUT)
             : xstrdup("|| exit");
 
     setup->by_hand = shell_line(command, placeholder, on_stdin, "input");

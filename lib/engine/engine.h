@@ -78,20 +78,33 @@ typedef struct Progress {
     size_t count;
 } Progress;
 
+typedef enum WordRole {
+    WORD_OTHER,   /* no corpus: a flag, a program, or an option's value */
+    WORD_PATH,    /* the engine takes it for a corpus, or for an input */
+    WORD_UNKNOWN, /* a corpus if it is a directory; else, say, a script or the name of a target */
+} WordRole;
+
+/* Its name, and the keys that it takes, are in config/engines.h. */
 typedef struct Engine {
-    const char *name;
     bool can_merge;
-    bool merges_onto; /* its merge builds on what is in ENGINE_MERGED, and saves the inputs that fail */
-    bool
-        tells_start; /* in a replay too, Signs.alive means that the target has started, and not just a loop */
-    bool opaque;     /* its lines may be of a kind that we do not know */
-    /* It saves an input in its own spelling, which may not be that of the corpus. */
-    bool rewrites_inputs;
+    bool merges_onto;      /* its merge builds on what is in ENGINE_MERGED, and saves the inputs that fail */
+    bool tells_start;      /* in a replay, Signs.alive means that the target has started, not just a loop */
+    bool tells_dictionary; /* Signs.has_dictionary is false only if it has read no entry */
+    bool opaque;           /* its lines may be of a kind that we do not know */
+    bool rewrites_inputs;  /* a saved input may be spelt otherwise than its original in the corpus */
+    bool forks_workers;    /* its workers run in jobs, and report only at the end of each */
+    bool checks_leaks;     /* it leaves LeakSanitizer on */
+    bool has_sancov;       /* its programs have the tables of edges that fuzz-cov reads */
+    bool has_dictionary_levels; /* a dictionary may be named as FILE@LEVEL */
+
     void (*read_line)(Signs *signs, const char *line);
 
     /* Makes setup->command for a native target, and adds to setup->env. A corpus that the target's
      * command names replaces setup->corpus. Fails for what would keep the engine from starting. */
     int (*set_up)(EngineSetup *setup, const Target *target, const Places *places, Error *error);
+
+    /* Checks what it needs of this host, and gives the path of its own program. May be NULL. */
+    int (*preflight)(const Target *target, const Strv *env, char **ret_program, Error *error);
 
     /* Fills Places.work before each start of a native engine. May be NULL. */
     int (*lay_out)(const EngineSetup *setup, const Target *target, const char *work, Error *error);
@@ -100,13 +113,16 @@ typedef struct Engine {
      * first call comes before its start, and only notes what earlier attempts have left. */
     void (*read_progress)(Progress *progress, const EngineSetup *setup, const char *work, Buffer *lines);
 
-    /* The next three are NULL unless it runs in containers. This adds flags to setup->command. */
+    /* The next four are NULL unless it runs in containers. This adds flags to setup->command. */
     void (*set_flags)(EngineSetup *setup, const Settings *settings, const char *artifacts);
 
     /* For a command that takes no flags from us: sets variables that script, its text, may read,
      * and adds to the flags within it. Empties the command if it cannot be made to replay. */
     void (*set_variables)(EngineSetup *setup, const Settings *settings, const char *script,
                           const char *artifacts);
+
+    /* Whether the word of a command at that index names a corpus. */
+    WordRole (*word_role)(const Strv *command, size_t index);
 
     /* What the flag that says where artifacts go starts with. */
     const char *artifact_flag;
@@ -121,8 +137,7 @@ extern const Engine aflpp_engine;
 extern const Engine go_engine;
 extern const Engine command_engine;
 
-/* NULL if there is none of that name. */
-const Engine *engine_find(const char *name);
+const Engine *engine_of(const Target *target);
 
 void engine_setup_done(EngineSetup *setup);
 
@@ -137,7 +152,7 @@ void signs_complain(Signs *signs, const char *line, bool is_error);
 
 /* Makes setup run command once for each input, in a shell's loop that starts with a line of
  * ENGINE_RUNNING. placeholder in a word stands for the input's path; with none, that comes last or,
- * if on_stdin, the input is standard input. A screening ends only at a signal or ENGINE_TIMED_OUT. */
+ * if on_stdin, the input is standard input. A screening ends only at a signal or SCREEN_TIMED_OUT. */
 #define ENGINE_RUNNING "Running: "
-#define ENGINE_TIMED_OUT 124 /* the status of timeout(1) */
+#define SCREEN_TIMED_OUT 124 /* the status of timeout(1) */
 void engine_replay_each(EngineSetup *setup, const Strv *command, const char *placeholder, bool on_stdin);

@@ -139,7 +139,6 @@ static void read_line(Signs *signs, const char *line) {
 }
 
 const Engine go_engine = {
-    .name = "go",
     .rewrites_inputs = true,
     .read_line = read_line,
     .set_up = set_up,

@@ -260,14 +260,18 @@ static void set_variables(EngineSetup *setup, const Settings *settings, const ch
 }
 
 const Engine libfuzzer_engine = {
-    .name = "libfuzzer",
     .read_line = libfuzzer_read_line,
     .can_merge = true,
     .merges_onto = true,
     .tells_start = true,
+    .tells_dictionary = true,
+    .forks_workers = true,
+    .checks_leaks = true,
+    .has_sancov = true,
     .set_up = set_up,
     .set_flags = set_flags,
     .set_variables = set_variables,
+    .word_role = libfuzzer_word_role,
     .artifact_flag = "-artifact_prefix=",
     .gentle_signal = SIGUSR1,
 };

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/entries.h"
+#include "runner/runner.h"
 
 /* A grant replaces an earlier one on the same file, so the order of the passes matters. */
 typedef struct Survey {
@@ -106,23 +107,11 @@ static void need_output(const Survey *survey, const Target *target, const char *
 }
 
 static void need_files(Survey *survey, const Target *target) {
-    if (target->runner == RUNNER_DOCKER) {
-        AUTO_FREE char *dir = path_dirname(target->container.compose_file ?: "/");
-        AUTO_FREE char *variables = path_join(dir, ".env");
-        need_read(survey, target->container.compose_file);
-        need_read(survey, variables);
-        return;
-    }
-    AUTO_FREE char *options =
-        target->command.count ? xasprintf("%s.options", target->command.items[0]) : NULL;
-    need_read(survey, target->origin);
-    need_read(survey, options);
-    STRV_FOREACH (word, &target->command)
-        if (word == target->command.items[0] || startswith(word, "-dict="))
-            need_read(survey, startswith(word, "-dict=") ?: word);
-    need_read(survey, target->replayer.count > 0 ? target->replayer.items[0] : NULL);
-    STRV_FOREACH (seeds, &target->seeds)
-        need_read(survey, seeds);
+    CLEANUP(strv_done) Strv paths = { 0 };
+
+    runner_of(target)->list_files(target, &paths);
+    STRV_FOREACH (path, &paths)
+        need_read(survey, path);
 }
 
 void grants_find(Identity *identity, const Config *config, const TargetList *targets, Strv *commands) {
@@ -138,7 +127,7 @@ void grants_find(Identity *identity, const Config *config, const TargetList *tar
     }
     /* bwrap opens, for reading, each directory above one that a target may write. */
     for (size_t i = 0; i < targets->count; i++)
-        if (targets->items[i].runner == RUNNER_NATIVE) {
+        if (runner_of(&targets->items[i])->runs_as_caller) {
             const int mode = targets->items[i].settings.sandbox ? R_OK | X_OK : X_OK;
             need_way(&survey, config->state, mode);
             need_way(&survey, targets->items[i].corpus, mode);

@@ -11,7 +11,10 @@
 #include "docker/image.h"
 #include "docker/mounts.h"
 #include "process/child.h"
+#include "runner/bundle.h"
 #include "runner/dictionaries.h"
+#include "runner/images.h"
+#include "runner/plain.h"
 #include "runner/tracer.h"
 #include "state/layout.h"
 
@@ -21,6 +24,12 @@
 
 #define INPUTS "/.fuzzpipe/inputs"
 #define REPORTS "/.fuzzpipe/reports"
+
+/* The folder of the run that holds a copy of the tool, and the container's names for it and for RUN_OUTPUT.
+ */
+#define RUN_TOOLS "tools"
+#define CONTAINER_TOOLS "/.fuzzpipe/tools"
+#define CONTAINER_OUTPUT "/.fuzzpipe/output"
 
 /* The daemon is known to find the run's directory, and not ours of programs. So it is given copies. */
 #define TRACER "/.fuzzpipe/fuzz-trace"
@@ -91,23 +100,20 @@ static void add_options(Run *run) {
         strv_addf(argv, "--workdir=%s", container->working_dir);
 }
 
-static int inspect_image(const Config *config, const Target *target, json_t **ret_image, Error *error) {
-    const Container *container = &target->container;
-    const int r = docker_inspect(config, "image", container->image, ret_image, error);
-    if (r != -ENOENT)
-        return r;
-    AUTO_FREE char *file = text_shell_quote(container->compose_file);
-    return error_set(
-        error, r,
-        "%s: the image %s does not exist; run 'fuzzctl update %s', or: docker compose -f %s build %s",
-        target->origin, container->image, target->name, file, container->service);
+static void container_list_files(const Target *target, Strv *paths) {
+    const char *compose_file = target->container.compose_file;
+    if (!compose_file)
+        return;
+    AUTO_FREE char *project = path_dirname(compose_file);
+    strv_add(paths, compose_file);
+    strv_take(paths, path_join(project, ".env"));
 }
 
-static int container_identify(const Config *config, const Target *target, char **ret_stamp, Error *error) {
-    AUTO_JSON json_t *image = NULL;
-    const int r = inspect_image(config, target, &image, error);
+static int container_set_tool(Run *run, const char *program, char **ret_output, Error *error) {
+    AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
+    const int r = bundle_program(program, tools, CONTAINER_TOOLS, &run->tool, error);
     if (r == 0)
-        *ret_stamp = xstrdup(json_get_text(image, "Id") ?: "");
+        *ret_output = xstrdup(CONTAINER_OUTPUT);
     return r;
 }
 
@@ -179,7 +185,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
     AUTO_JSON json_t *image = NULL;
 
     run_reset(run, INPUTS);
-    int r = inspect_image(run->config, run->target, &image, error);
+    int r = images_inspect(run->config, run->target, &image, error);
     if (r == 0)
         r = image_set_up(run->config, run->target, run->engine, image, run->owner, &run->setup, &places,
                          error);
@@ -416,6 +422,8 @@ static int container_recover(Run *run, Ending *ret_ending, Buffer *output, Error
     if (is_running(container))
         return docker_call(run->config, &stop, NULL, error);
     *ret_ending = ending_of(container);
+    /* No other runs in a container, and the target may be gone from the configuration. */
+    run->engine = &libfuzzer_engine;
     (void) child_capture(&logs, MINUTE, output, output);
     return 0;
 }
@@ -458,15 +466,28 @@ static int container_discard(Run *run, const char *artifact, Error *error) {
 }
 
 const Runner docker_runner = {
-    .name = "docker",
+    .limited_by = "Docker",
+    .may_miss_oom_kill = true,
+    .identify_is_slow = true,
+    .problem_prevents_build = true,
+    .store = &images_store,
     .check = container_check,
-    .identify = container_identify,
+    .identify = images_identify,
+    .digest = images_identify,
+    .is_unbuilt = images_is_unbuilt,
+    .use_build = images_use_build,
+    .list_files = container_list_files,
+    .set_tool = container_set_tool,
+    .plain_command = plain_container_command,
     .start = container_start,
     .signal = container_signal,
     .measure = container_measure,
+    .find_root = find_root,
     .finish = container_finish,
     .recover = container_recover,
     .mirror = container_mirror,
     .discard = container_discard,
     .clean = container_clean,
+    .list_containers = docker_list,
+    .verify_paths = mounts_verify,
 };

@@ -29,8 +29,7 @@ static char *plain_text(const char *path) {
 
 static int replace_dictionary(Run *run, size_t index, const char *named, Error *error) {
     char **word = &run->setup.command.items[index];
-    /* AFL++ takes FILE@LEVEL. */
-    const char *level = run->engine == &aflpp_engine ? strchrnul(named, '@') : strchr(named, '\0');
+    const char *level = run->engine->has_dictionary_levels ? strchrnul(named, '@') : strchr(named, '\0');
     AUTO_FREE char *name = xstrndup(named, (size_t) (level - named));
     AUTO_FREE char *path = path_join(run->target->directory, name), *text = plain_text(path);
     if (!text)
@@ -51,7 +50,7 @@ int dictionaries_make_plain(Run *run, Error *error) {
     int r = 0;
 
     for (size_t i = 0; r == 0 && run->purpose == PURPOSE_FUZZ && i < command->count; i++) {
-        const char *named = dictionary_at(command, i, run->engine->name);
+        const char *named = dictionary_at(command, i, run->target->engine);
         r = named ? replace_dictionary(run, i, named, error) : 0;
     }
     return r;

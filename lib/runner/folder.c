@@ -12,6 +12,7 @@
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
+#include "runner/runner.h"
 #include "state/layout.h"
 
 #define LISTED "/.fuzzpipe/listed"
@@ -63,17 +64,17 @@ static int locate_in_container(Folder *folder, const Engine *engine, Error *erro
 }
 
 int folder_locate(Folder *folder, const Config *config, const Target *target, Error *error) {
-    const Engine *engine = target->problem ? NULL : engine_find(target->engine);
+    const Engine *engine = engine_of(target);
     AUTO_FREE char *live = layout_corpus(config->state, target->name);
 
     if (target->problem)
         return error_set(error, -EINVAL, "%s", target->problem);
-    if (!engine || !engine->can_merge)
+    if (!engine->can_merge)
         return error_set(error, -EOPNOTSUPP,
                          "its engine has no minimiser; give one to 'fuzz-corpus minimise --with'");
     folder->config = config;
     folder->target = target;
-    if (target->runner == RUNNER_DOCKER)
+    if (!runner_of(target)->provides_corpus)
         return locate_in_container(folder, engine, error);
     folder->path = locate_native(target, engine, live);
     folder->is_ours = streq(folder->path, live);
@@ -122,7 +123,7 @@ static int make_owned(const char *path, uid_t user, gid_t group) {
 }
 
 int folder_make(Folder *folder, uid_t user, gid_t group, Error *error) {
-    if (folder->fd >= 0)
+    if (folder->fd >= 0 || folder->volume)
         return 0;
     const int r = make_owned(folder->path, user, group);
     return r < 0 ? error_set(error, r, "cannot make %s: %m", folder->path)

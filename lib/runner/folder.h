@@ -35,7 +35,8 @@ int folder_open(Folder *folder, Error *error);
 /* The same for a caller that only reads, and so needs no lineage. */
 int folder_open_to_read(Folder *folder, Error *error);
 
-/* Makes the directory and its parents if they are missing; for root, as that user's and that group's. */
+/* Makes the directory and its parents if they are missing; root makes them for that user and group.
+ * Does nothing for a container, which makes its own. */
 int folder_make(Folder *folder, uid_t user, gid_t group, Error *error);
 
 /* Adds the missing inputs from the directory from, syncs them, and only then removes the surplus. So

@@ -12,10 +12,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "corpus/corpus.h"
+#include "digest/digest.h"
 #include "process/child.h"
 #include "runner/alias.h"
 #include "runner/dictionaries.h"
 #include "runner/harvest.h"
+#include "runner/plain.h"
 #include "runner/sandbox.h"
 #include "runner/tracer.h"
 #include "state/layout.h"
@@ -46,6 +48,48 @@ static char *file_stamp(const char *path) {
 static int native_identify(const Config *config, const Target *target, char **ret_stamp, Error *error) {
     (void) config, (void) error;
     *ret_stamp = file_stamp(target->command.items[0]);
+    return 0;
+}
+
+static int native_digest(const Config *config, const Target *target, char **ret_digest, Error *error) {
+    char sha256[SHA256_HEX_SIZE + 1];
+    (void) config;
+
+    const int r = digest_file(target->command.items[0], sha256);
+    if (r < 0)
+        return error_set(error, r, "cannot read %s: %m", target->command.items[0]);
+    *ret_digest = xasprintf("sha256:%s", sha256);
+    return 0;
+}
+
+static bool native_is_unbuilt(const Config *config, const Target *target) {
+    (void) config;
+    return target->command.count > 0 && access(target->command.items[0], F_OK) < 0 && errno == ENOENT;
+}
+
+/* Its source has chosen the program already. */
+static bool native_use_build(Target *target, const KeptBuild *build) {
+    return build->program && streq(target->command.items[0], build->program);
+}
+
+static void native_list_files(const Target *target, Strv *paths) {
+    strv_add(paths, target->origin);
+    if (target->command.count > 0) {
+        strv_addf(paths, "%s.options", target->command.items[0]);
+        strv_add(paths, target->command.items[0]);
+    }
+    STRV_FOREACH (word, &target->command)
+        if (startswith(word, "-dict="))
+            strv_add(paths, word + strlen("-dict="));
+    if (target->replayer.count > 0)
+        strv_add(paths, target->replayer.items[0]);
+    strv_extend(paths, &target->seeds);
+}
+
+static int native_set_tool(Run *run, const char *program, char **ret_output, Error *error) {
+    (void) error;
+    strv_add(&run->tool, program);
+    *ret_output = path_join(run->directory, RUN_OUTPUT);
     return 0;
 }
 
@@ -288,9 +332,18 @@ static int native_clean(Run *run, Error *error) {
 }
 
 const Runner native_runner = {
-    .name = "native",
+    .limited_by = "this systemd",
+    .needs_unit_limits = true,
+    .runs_as_caller = true,
+    .provides_corpus = true,
     .check = native_check,
     .identify = native_identify,
+    .digest = native_digest,
+    .is_unbuilt = native_is_unbuilt,
+    .use_build = native_use_build,
+    .list_files = native_list_files,
+    .set_tool = native_set_tool,
+    .plain_command = plain_native_command,
     .start = native_start,
     .signal = native_signal,
     .measure = native_measure,

@@ -12,26 +12,25 @@
 #include "event/json.h"
 #include "process/spawn.h"
 
-static const Runner *const runners[] = { [RUNNER_NATIVE] = &native_runner, [RUNNER_DOCKER] = &docker_runner };
+static const Runner *const runners[RUNNER_KIND_COUNT] = {
+    [RUNNER_NATIVE] = &native_runner,
+    [RUNNER_DOCKER] = &docker_runner,
+};
 
 const Runner *runner_of(const Target *target) {
     return runners[target->runner];
 }
 
 const Runner *runner_find(const char *name) {
-    for (size_t i = 0; i < ARRAY_SIZE(runners); i++)
-        if (streq(runners[i]->name, name))
-            return runners[i];
-    return &native_runner;
+    return runners[runner_kind_of(name)];
+}
+
+const Runner *runner_of_build(const KeptBuild *build) {
+    return build->program ? &native_runner : &docker_runner;
 }
 
 bool target_is_unbuilt(const Config *config, const Target *target) {
-    AUTO_FREE char *stamp = NULL;
-    Error ignored;
-
-    if (target->runner == RUNNER_NATIVE)
-        return target->command.count > 0 && access(target->command.items[0], F_OK) < 0 && errno == ENOENT;
-    return !target->problem && docker_runner.identify(config, target, &stamp, &ignored) == -ENOENT;
+    return runner_of(target)->is_unbuilt(config, target);
 }
 
 Run run_new(const Config *config, const char *target_name, char *owner, char *directory) {

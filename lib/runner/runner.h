@@ -10,6 +10,8 @@
 #include "process/spawn.h"
 #include "process/tree.h"
 #include "target/build.h"
+#include "target/kept.h"
+#include "target/runners.h"
 #include "target/target.h"
 
 /* One attempt, or one replay. */
@@ -42,7 +44,7 @@ typedef struct Run {
     bool enforced; /* the kernel holds the engine to its cpus and memory */
     pid_t pid;     /* our child, which ends when the engine does */
     int output;    /* both its streams */
-    pid_t root;    /* the runner's own: the first process of a container */
+    pid_t root;    /* what find_root() has last said */
     char *mirror;  /* the runner's own: where mirror() copies to, as the engine would name it */
     int64_t oom_kills_before;
     int64_t cpu_before;
@@ -56,23 +58,65 @@ typedef struct Ending {
     bool cut_off; /* its host or its daemon went down */
 } Ending;
 
+/* How kept builds are held where they are not files, which fuzz-update would copy. */
+typedef struct BuildStore {
+    /* Keeps the build with that digest from being pruned, and lets go of it again. */
+    int (*pin)(const Config *config, const char *target, int64_t number, const char *digest, Error *error);
+    int (*unpin)(const Config *config, const char *target, int64_t number, Error *error);
+    /* Makes the target run that build again, after a failed one has taken its name. */
+    int (*restore)(const Config *config, const Target *target, const char *digest, Error *error);
+} BuildStore;
+
+/* Its name, and the keys that it takes, are in target/runners.h. */
 typedef struct Runner {
-    const char *name;
+    const char *limited_by;      /* what enforces cpus and memory, for a message */
+    bool needs_unit_limits;      /* the engine has no limits but those of its launcher's unit */
+    bool runs_as_caller;         /* the engine has the user, and so the rights, of whoever starts it */
+    bool may_miss_oom_kill;      /* Ending.oom_killed may be false after a kill for memory */
+    bool identify_is_slow;       /* identify() and is_unbuilt() have to ask a daemon */
+    bool problem_prevents_build; /* a target with a problem cannot be built */
+
+    /* We give the engine its corpus, EngineSetup.corpus, and add the seeds and the published version
+     * at each start. Otherwise the target's own command names one, which we only find. */
+    bool provides_corpus;
+
+    const BuildStore *store; /* NULL if a build is a file */
 
     /* Finds what would keep the engine from starting. thorough adds the checks that take a while. */
     int (*check)(Run *run, bool thorough, Error *error);
     /* A text that changes whenever the build does. Far cheaper than check(). */
     int (*identify)(const Config *config, const Target *target, char **ret_stamp, Error *error);
 
+    /* sha256:HEX, of the program or the image. */
+    int (*digest)(const Config *config, const Target *target, char **ret_digest, Error *error);
+    bool (*is_unbuilt)(const Config *config, const Target *target);
+    /* Makes a target from target_find_build() run that build. Returns false if it cannot. */
+    bool (*use_build)(Target *target, const KeptBuild *build);
+
+    /* Adds the paths of this host that a launcher of the target must be able to read. */
+    void (*list_files)(const Target *target, Strv *paths);
+
+    /* Before check(): has a program of ours run the engine's command, as the first words of run->tool.
+     * Returns the path under which it will see RUN_OUTPUT. */
+    int (*set_tool)(Run *run, const char *program, char **ret_output, Error *error);
+
+    /* After check() of a replay of one input: see runner/plain.h. */
+    char *(*plain_command)(const Run *run);
+
     int (*start)(Run *run, Error *error);
     void (*signal)(Run *run, int number);
     int (*measure)(Run *run, Usage *ret_usage);
+
+    /* The engine's first process: 0 if it has not started yet, and -1 if we cannot see it. NULL where
+     * that is our child. */
+    pid_t (*find_root)(const Run *run);
 
     /* Our child has ended with status. Returns 1 once the engine has too, or 0 if a new child
      * has taken over. */
     int (*finish)(Run *run, int status, Ending *ret_ending, Error *error);
 
-    /* Ends what a launcher that died has left running, and tells how it ended and what it last printed. */
+    /* Ends what a launcher that died has left running, and tells how it ended and what it last printed.
+     * With any output, it sets run->engine to the engine that can read that. */
     int (*recover)(Run *run, Ending *ret_ending, Buffer *output, Error *error);
 
     /* Copies an artifact to where the target's own project expects it, between start() or recover()
@@ -84,26 +128,32 @@ typedef struct Runner {
 
     /* Leaves no process, container or temporary directory. */
     int (*clean)(Run *run, Error *error);
+
+    /* The last two are NULL unless a daemon runs the engine.
+     * This adds the ids of the state directory's containers, each followed by its owner. */
+    int (*list_containers)(const Config *config, Strv *pairs, Error *error);
+    /* Proves that the daemon finds the target's files, and directory, where we do. */
+    int (*verify_paths)(const Config *config, const Target *target, const char *owner, const char *directory,
+                        Error *error);
 } Runner;
 
 extern const Runner native_runner;
 extern const Runner docker_runner;
 
 const Runner *runner_of(const Target *target);
-bool target_is_unbuilt(const Config *config, const Target *target); /* its program or image is not there */
-const Runner *runner_find(const char *name);                        /* native for an unknown one */
+const Runner *runner_find(const char *name);           /* native for an unknown one */
+const Runner *runner_of_build(const KeptBuild *build); /* even if its target is gone */
+
+/* Whether its program or image is not there. */
+bool target_is_unbuilt(const Config *config, const Target *target);
 
 #define RUN_INPUTS "inputs"
 
 /* Set where the engine itself runs as the caller, even as root. Replays then do too. */
 #define RUN_AS_CALLER_VARIABLE "FUZZPIPE_RUN_AS_CALLER"
 
-/* With a tool, the caller makes these in the run's directory. The tool can write the first. A
- * container also needs the second, which holds the tool, and has its own names for both. */
+/* With a tool, the caller makes this in the run's directory, for the tool to write in. */
 #define RUN_OUTPUT "output"
-#define RUN_TOOLS "tools"
-#define CONTAINER_OUTPUT "/.fuzzpipe/output"
-#define CONTAINER_TOOLS "/.fuzzpipe/tools"
 
 /* Takes over owner and directory. */
 Run run_new(const Config *config, const char *target_name, char *owner, char *directory);

@@ -7,7 +7,7 @@
 
 /* A script may fork without showing it, and another engine may have libFuzzer inside. */
 static bool may_fork(const Run *run) {
-    if (run->engine == &libfuzzer_engine)
+    if (run->engine->forks_workers)
         return run->setup.workers != 0;
     STRV_FOREACH (word, &run->setup.command)
         if (strstr(word, "-fork="))

@@ -5,6 +5,3 @@
 #include "target/target.h"
 
 json_t *target_to_json(const Target *target);
-
-/* "native" or "docker". */
-const char *runner_kind_name(RunnerKind runner);

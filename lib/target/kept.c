@@ -100,18 +100,3 @@ char *kept_revision(const char *state, const char *target, const char *program, 
             return TAKE(list.items[i].revision);
     return NULL;
 }
-
-int kept_choose(const Config *config, Target *target, Error *error) {
-    CLEANUP(kept_list_done) KeptList found = kept_find(config->state, target->name, config->kept_build);
-    const KeptBuild *build = found.count > 0 ? found.items : NULL;
-
-    if (build && !build->program && target->runner == RUNNER_DOCKER) {
-        str_replace(&target->container.image, xstrdup(build->digest));
-        return 0;
-    }
-    if (build && build->program && target->runner == RUNNER_NATIVE &&
-        streq(target->command.items[0], build->program))
-        return 0;
-    return error_set(error, -ENOENT, "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them",
-                     config->kept_build, target->name);
-}

@@ -42,6 +42,3 @@ char *kept_record(const KeptBuild *build);
 
 /* The revision of the newest build with that program or, for an image, that digest; or NULL. */
 char *kept_revision(const char *state, const char *target, const char *program, const char *digest);
-
-/* Makes a target that was found with config->kept_build run that build. A native one already does. */
-int kept_choose(const Config *config, Target *target, Error *error);

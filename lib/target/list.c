@@ -100,13 +100,22 @@ int target_list(const Config *config, TargetList *ret_list, Error *error) {
     return 0;
 }
 
-int target_list_source(const Config *config, const SourceConfig *source, TargetView view,
-                       TargetList *ret_list, Error *error) {
-    CLEANUP(scan_done) Scan scan = { .config = config, .view = view };
-    const int r = scan_source(&scan, source, error);
+static int list_source(Scan *scan, const SourceConfig *source, TargetList *ret_list, Error *error) {
+    const int r = scan_source(scan, source, error);
     if (r == 0)
-        *ret_list = scan_take_list(&scan);
+        *ret_list = scan_take_list(scan);
     return r;
+}
+
+int target_list_source(const Config *config, const SourceConfig *source, TargetList *ret_list, Error *error) {
+    CLEANUP(scan_done) Scan scan = { .config = config };
+    return list_source(&scan, source, ret_list, error);
+}
+
+int target_list_built(const Config *config, const SourceConfig *source, const char *output,
+                      TargetList *ret_list, Error *error) {
+    CLEANUP(scan_done) Scan scan = { .config = config, .ignores_kept = true, .build_output = output };
+    return list_source(&scan, source, ret_list, error);
 }
 
 int target_list_compose(const char *path, TargetList *ret_list, Error *error) {
@@ -123,7 +132,13 @@ int target_list_compose(const char *path, TargetList *ret_list, Error *error) {
 }
 
 int target_find(const Config *config, const char *name, Target *ret_target, Error *error) {
-    CLEANUP(scan_done) Scan one = { .config = config, .only = name }, all = { .config = config };
+    return target_find_build(config, name, 0, ret_target, error);
+}
+
+int target_find_build(const Config *config, const char *name, int64_t build, Target *ret_target,
+                      Error *error) {
+    CLEANUP(scan_done) Scan one = { .config = config, .only = name, .kept_build = build },
+                            all = { .config = config };
     int r = scan_all(&one, error);
     if (r == 0 && one.list.count == 0) {
         one.any_profile = true;

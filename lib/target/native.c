@@ -86,7 +86,7 @@ static bool has_dictionary(const Strv *arguments) {
 
 static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const Strv *command, Strv *warnings) {
     const char *program = target->command.items[0];
-    const bool is_libfuzzer = streq(target->engine, "libfuzzer");
+    const EngineTraits *engine = engine_traits(target->engine);
     AUTO_FREE char *options_path = xasprintf("%s.options", program);
     AUTO_FREE char *dictionary = xasprintf("%s.dict", program);
     AUTO_FREE char *seeds = xasprintf("%s_seed_corpus.zip", program);
@@ -98,7 +98,7 @@ static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const St
                                        fuzzer_options_parse(text, options_path, &options, &error) < 0))
         target_set_problem(target, "%s", error.message);
     strv_extend(warnings, &options.warnings);
-    if (is_libfuzzer)
+    if (engine->is_in_program)
         strv_extend(&target->command, &options.flags);
     STRV_FOREACH (assignment, &options.env)
         target_put_variable(target, own, assignment);
@@ -108,46 +108,43 @@ static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const St
     if (!has_dictionary(command) && (options.dictionary || input_exists(dictionary))) {
         const char *path = options.dictionary ?: dictionary;
         require_readable(target, options.dictionary_place ?: target->origin, "dict", path);
-        if (is_libfuzzer)
+        if (engine->is_in_program)
             strv_addf(&target->command, "-dict=%s", path);
-        else if (streq(target->engine, "aflpp"))
-            strv_add_all(&target->engine_args, "-x", path);
+        else if (engine->dictionary_option)
+            strv_add_all(&target->engine_args, engine->dictionary_option, path);
     }
     if (input_exists(seeds) && !strv_contains(&target->seeds, seeds))
         strv_add(&target->seeds, seeds);
 }
 
 /* A key of own that the engine would silently ignore, or NULL. */
-static const char *ignored_key(const char *engine, const TargetConfig *own) {
-    const bool is_libfuzzer = streq(engine, "libfuzzer"), is_command = streq(engine, "command"),
-               is_go = streq(engine, "go");
-
-    if (own->artifacts && !is_command)
+static const char *ignored_key(const EngineTraits *engine, const TargetConfig *own) {
+    if (own->artifacts && !engine->takes_artifacts)
         return "artifacts";
-    if (own->replayer.count > 0 && (is_libfuzzer || is_go))
+    if (own->replayer.count > 0 && !engine->takes_replayer)
         return "replayer";
-    if (own->max_len != ABSENT && (is_command || is_go))
+    if (own->max_len != ABSENT && !engine->takes_max_len)
         return "max-len";
-    if (own->engine_args.count > 0 && (is_libfuzzer || is_command))
+    if (own->engine_args.count > 0 && !engine->takes_engine_args)
         return "engine-args";
-    if (own->directory && is_go)
+    if (own->directory && !engine->takes_directory)
         return "directory";
-    return own->engine && is_go ? "engine" : NULL;
+    return own->has_engine && engine->chosen_by_source ? "engine" : NULL;
 }
 
 static void check_engine_keys(Target *target, const TargetConfig *own) {
-    const char *key = ignored_key(target->engine, own);
+    const char *key = ignored_key(engine_traits(target->engine), own);
     if (key)
         target_set_problem(target, "%s: '%s' runs on the engine %s, which takes no %s:; remove it",
-                           own->origin, own->name, target->engine, key);
+                           own->origin, own->name, engine_name(target->engine), key);
 }
 
 static void find_replayer(Target *target, const Strv *command, const char *dir) {
     Error error;
 
     /* AFL++'s driver for libFuzzer's entry point runs the files that it is given. */
-    if (target->replayer.count == 0 && command->count == 1 && streq(target->engine, "aflpp") &&
-        probe_is_aflpp_driver(target->command.items[0]))
+    if (target->replayer.count == 0 && command->count == 1 &&
+        engine_traits(target->engine)->may_have_driver && probe_is_aflpp_driver(target->command.items[0]))
         strv_add(&target->replayer, target->command.items[0]);
     if (target->replayer.count == 0)
         return;
@@ -172,7 +169,7 @@ void native_set_command(Target *target, const TargetConfig *own, const Strv *com
     else
         target_set_problem(target, "%s: %s", target->origin, error.message);
 
-    if (target->max_len != ABSENT && streq(target->engine, "libfuzzer"))
+    if (target->max_len != ABSENT && engine_traits(target->engine)->is_in_program)
         strv_addf(&target->command, "-max_len=%" PRId64, target->max_len);
     strv_add_array(&target->command, (const char *const *) command->items + 1);
     find_replayer(target, command, dir);
@@ -192,7 +189,7 @@ int target_from_command(const Config *config, const Strv *command, Target *ret_t
     AUTO_FREE char *name = target_name_from(path_basename(program));
     *ret_target = target_new(config, NULL, name, "targets", program, RUNNER_NATIVE);
     if (probe_file(program) == PROBE_AFLPP)
-        str_replace(&ret_target->engine, xstrdup("aflpp"));
+        ret_target->engine = ENGINE_AFLPP;
     native_set_command(ret_target, NULL, command, dir, &warnings);
     return 0;
 }

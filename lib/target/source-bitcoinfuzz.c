@@ -59,8 +59,8 @@ static void add_target(Scan *scan, Checkout *checkout, const char *name) {
     /* The program is large, and the same for all. */
     if (checkout->probe == ABSENT && input_exists(program))
         checkout->probe = probe_file(program);
-    if (checkout->probe == PROBE_AFLPP && (!own || !own->engine))
-        str_replace(&target.engine, xstrdup("aflpp"));
+    if (checkout->probe == PROBE_AFLPP && (!own || !own->has_engine))
+        target.engine = ENGINE_AFLPP;
     target_put_variable(&target, own, choice);
     add_leak_options(checkout, &target);
     /* The Python modules are imported from the working directory. */

@@ -49,8 +49,8 @@ static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
     const TargetConfig *own = config_target(scan->config, name);
     Target target = target_new(scan->config, own, name, "directory", path, RUNNER_NATIVE);
     const Strv command = { (char *[]){ path, NULL }, 1 };
-    if (probe == PROBE_AFLPP && (!own || !own->engine))
-        str_replace(&target.engine, xstrdup("aflpp"));
+    if (probe == PROBE_AFLPP && (!own || !own->has_engine))
+        target.engine = ENGINE_AFLPP;
     if (probe < 0) {
         Error error;
         input_error_format(&error, probe, path);

@@ -27,13 +27,13 @@ static void add_target(Scan *scan, const SourceConfig *source, const char *file,
     const TargetConfig *own = config_target(config, name);
     /* The module never holds a program: it is in the folder of the build at hand, or among the kept. */
     AUTO_FREE char *built =
-        config->build_output ? xstrdup(config->build_output) : kept_path(config->state, name, "unbuilt");
+        scan->build_output ? xstrdup(scan->build_output) : kept_path(config->state, name, "unbuilt");
     AUTO_FREE char *home = scan_program_directory(scan, source, name, built);
     AUTO_FREE char *program = path_join(home, name), *folder = path_dirname(file);
     AUTO_FREE char *seeds = xasprintf("%s/" GO_SEEDS "/%s", folder, function);
     Target target = target_new(config, own, name, "go", file, RUNNER_NATIVE);
 
-    str_replace(&target.engine, xstrdup("go"));
+    target.engine = ENGINE_GO;
     target.go.package = xstrdup(package);
     target.go.function = xstrdup(function);
     target.go.tags = source->tags.count > 0 ? strv_join(&source->tags, ",") : NULL;

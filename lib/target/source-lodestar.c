@@ -17,8 +17,8 @@ static void add_target(Scan *scan, const SourceConfig *source, const char *dir, 
     AUTO_FREE char *seeds = xasprintf("%s/corpus/%s-cmin", dir, entry->target);
     Target target = target_new(scan->config, own, entry->target, "lodestar", origin, RUNNER_NATIVE);
 
-    if (!own || !own->engine)
-        str_replace(&target.engine, xstrdup("aflpp"));
+    if (!own || !own->has_engine)
+        target.engine = ENGINE_AFLPP;
     if (target.max_len == ABSENT)
         target.max_len = entry->max_input_len;
     if (target.replayer.count == 0 && input_exists(replayer))

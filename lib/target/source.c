@@ -21,10 +21,10 @@ char *scan_program_directory(const Scan *scan, const SourceConfig *source, const
                              const char *built) {
     CLEANUP(kept_list_done) KeptList kept = { 0 };
 
-    if (scan->view != VIEW_KEPT || (!source_can_build(source) && source->update.count == 0))
+    if (scan->ignores_kept || (!source_can_build(source) && source->update.count == 0))
         return xstrdup(built);
-    if (scan->config->kept_build > 0)
-        kept = kept_find(scan->config->state, name, scan->config->kept_build);
+    if (scan->kept_build > 0)
+        kept = kept_find(scan->config->state, name, scan->kept_build);
     if (kept.count == 0)
         kept = kept_list(scan->config->state, name);
     return kept.count > 0 && kept.items[0].program && streq(kept.items[0].source, source->path)

@@ -7,9 +7,11 @@
 /* One pass over the sources. */
 typedef struct Scan {
     const Config *config;
-    const char *only; /* the one name that is wanted, or NULL for all */
-    bool any_profile; /* as for Compose, a service that is asked for needs no active profile */
-    TargetView view;
+    const char *only;         /* the one name that is wanted, or NULL for all */
+    bool any_profile;         /* as for Compose, a service that is asked for needs no active profile */
+    bool ignores_kept;        /* take the programs from the project, and not from our copies */
+    int64_t kept_build;       /* the number of the kept build to take them from; 0 for the newest */
+    const char *build_output; /* the folder into which a Go module has just been built, or NULL */
     TargetList list;
     Strv passed_over; /* NAME=REASON, for what looks like a target and is none */
 } Scan;

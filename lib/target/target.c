@@ -1,48 +1,9 @@
 #include "target/target.h"
 
-#include "base/input.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "differential/dialect.h"
+#include "target/runners.h"
 #include "target/source.h"
-
-static void apply_native(Target *target, const Config *config, const TargetConfig *own) {
-    AUTO_FREE char *dir = path_dirname(config->path);
-
-    target->corpus = xstrdup(own->corpus);
-    target->directory = xstrdup(own->directory);
-    target->artifacts = own->artifacts ? input_path(dir, own->artifacts) : NULL;
-    target->max_len = own->max_len;
-    strv_extend(&target->seeds, &own->seeds);
-    strv_extend(&target->replayer, &own->replayer);
-    strv_extend(&target->engine_args, &own->engine_args);
-    if (own->engine_path)
-        str_replace(&target->engine_path, xstrdup(own->engine_path));
-}
-
-static void apply_container(Target *target, const TargetConfig *own) {
-    const char *native_key = own->directory           ? "directory"
-                             : own->max_len != ABSENT ? "max-len"
-                             : own->replayer.count    ? "replayer"
-                             : own->engine_args.count ? "engine-args"
-                             : own->engine_path       ? "engine-path"
-                                                      : NULL;
-
-    target->container.artifacts = own->artifacts ? path_join("/", own->artifacts) : NULL;
-    if (own->artifacts && own->artifacts[0] != '/')
-        target_set_problem(target, "%s: artifacts cannot be '%s' in a container; write an absolute path",
-                           own->origin, own->artifacts);
-    if (own->corpus || own->seeds.count > 0)
-        target_set_problem(target, "%s: the container '%s' keeps its corpus in its own volumes; remove %s",
-                           own->origin, own->name, own->corpus ? "corpus:" : "seeds:");
-    if (!streq(target->engine, "libfuzzer"))
-        target_set_problem(target,
-                           "%s: only libFuzzer runs in a container; give '%s' a command, or remove engine:",
-                           own->origin, own->name);
-    if (native_key)
-        target_set_problem(target, "%s: '%s' is a container, which takes no %s:; remove it", own->origin,
-                           own->name, native_key);
-}
 
 Target target_new(const Config *config, const TargetConfig *own, const char *name, const char *source,
                   const char *origin, RunnerKind runner) {
@@ -50,7 +11,7 @@ Target target_new(const Config *config, const TargetConfig *own, const char *nam
         .name = xstrdup(name),
         .source = source,
         .origin = xstrdup(origin),
-        .engine = xstrdup("libfuzzer"),
+        .engine = ENGINE_LIBFUZZER,
         .runner = runner,
         .settings = settings_defaults(),
         .max_len = ABSENT,
@@ -61,12 +22,9 @@ Target target_new(const Config *config, const TargetConfig *own, const char *nam
         return target;
 
     settings_overlay(&target.settings, &own->settings);
-    if (own->engine)
-        str_replace(&target.engine, xstrdup(own->engine));
-    if (runner == RUNNER_NATIVE)
-        apply_native(&target, config, own);
-    else
-        apply_container(&target, own);
+    if (own->has_engine)
+        target.engine = own->engine;
+    runner_traits(runner)->apply_keys(&target, config, own);
     return target;
 }
 
@@ -95,7 +53,6 @@ void target_done(Target *target) {
     free(target->name);
     free(target->origin);
     free(target->problem);
-    free(target->engine);
     strv_done(&target->command);
     settings_done(&target->settings);
     free(target->directory);

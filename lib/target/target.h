@@ -4,10 +4,12 @@
 #include "base/target-name.h"
 #include "compose/container.h"
 #include "config/config.h"
+#include "config/engines.h"
 
 typedef enum RunnerKind {
     RUNNER_NATIVE,
     RUNNER_DOCKER,
+    RUNNER_KIND_COUNT,
 } RunnerKind;
 
 /* Within a Go package: a folder of inputs for each fuzz function. */
@@ -25,7 +27,7 @@ typedef struct Target {
     const char *source; /* the kind of its source, or "targets" */
     char *origin;       /* the file, or FILE:LINE, that defines it: the place for messages */
     char *problem;      /* why it cannot run, with the place and the cure; NULL if nothing is known */
-    char *engine;
+    EngineKind engine;
     RunnerKind runner;
 
     /* Native: the program's absolute path, for libFuzzer the flags from its .options and .dict,
@@ -61,14 +63,14 @@ typedef struct TargetList {
 /* Reads every source afresh, and fails if one of them is broken. */
 int target_list(const Config *config, TargetList *ret_list, Error *error);
 
-typedef enum TargetView {
-    VIEW_KEPT,    /* as campaigns run them: from our copy of the newest good build, if there is one */
-    VIEW_PROJECT, /* as the last build has left them in the project */
-} TargetView;
+/* The targets of one source, as campaigns run them: from our copy of the newest good build, if there is one.
+ */
+int target_list_source(const Config *config, const SourceConfig *source, TargetList *ret_list, Error *error);
 
-/* The targets of one source. */
-int target_list_source(const Config *config, const SourceConfig *source, TargetView view,
-                       TargetList *ret_list, Error *error);
+/* The same as the last build has left them: in the project or, for a Go module, in output, which may be NULL.
+ */
+int target_list_built(const Config *config, const SourceConfig *source, const char *output,
+                      TargetList *ret_list, Error *error);
 
 /* The targets of one Compose file, or of its folder, with the built-in settings. */
 int target_list_compose(const char *path, TargetList *ret_list, Error *error);
@@ -78,6 +80,10 @@ void target_list_done(TargetList *list);
 /* Finds one target, even if a source that does not hold it is broken. -ENOENT, naming the nearest,
  * if there is none; -EINVAL if a broken source may hold it. The target may still have a problem. */
 int target_find(const Config *config, const char *name, Target *ret_target, Error *error);
+
+/* The same, with its program from the kept build of that number if there is one; 0 is the newest. */
+int target_find_build(const Config *config, const char *name, int64_t build, Target *ret_target,
+                      Error *error);
 
 /* The target for a fuzzer that no source lists. command is its path and arguments; it is named
  * after the file, runs in the current directory, and gets the OSS-Fuzz files that lie beside it. */

@@ -76,6 +76,23 @@ plant() {
 	for folder in lib/*/; do grep -qx ".It Pa $(basename "$folder")" "$TOP/man/fuzzpipe.7" || fail "it lacks $folder"; done
 }
 
+@test "only lib/runner and lib/engine ask which runner or engine they have" {
+	cat >bin/budgetd/planted.h <<-'END'
+		if (target->runner == RUNNER_DOCKER)
+		if (kind != ENGINE_AFLPP)
+		case RUNNER_NATIVE:
+		libfuzzer_engine.read_line(signs, line);
+		if (streq(campaign->runner, name))
+		if (streq(engine_name(kind), "aflpp"))
+		if (target->container.image)
+		target.engine = ENGINE_GO;
+		if (runner_of(target)->provides_corpus)
+	END
+	cp bin/budgetd/planted.h lib/runner/
+	run -1 layers
+	same "$(cut -d: -f1,2 <<<"$output")" "$(printf 'bin/budgetd/planted.h:%d\n' {1..7})"
+}
+
 @test "a tree that is not built does not pass" {
 	rm build/obj/lib/base/text.o
 	run ! layers

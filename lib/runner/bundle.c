@@ -1,10 +1,12 @@
+#include "runner/bundle.h"
+
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "measure.h"
 #include "process/child.h"
+#include "runner/runner.h"
 
 static int copy_into(const char *directory, const char *path, Error *error) {
     AUTO_FREE char *copy = path_join(directory, path_basename(path));

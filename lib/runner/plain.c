@@ -1,4 +1,4 @@
-#include "plain.h"
+#include "runner/plain.h"
 
 #include <inttypes.h>
 
@@ -50,23 +50,26 @@ static void add_arguments(Buffer *line, const EngineSetup *setup, const Strv *co
             add_word(line, streq(command->items[i], setup->inputs.items[0]) ? input : command->items[i]);
 }
 
-char *plain_command(const Run *run) {
+char *plain_native_command(const Run *run) {
+    const EngineSetup *setup = &run->setup;
+    Buffer line = { 0 };
+
+    buffer_puts(&line, "env");
+    add_variables(&line, run, false);
+    if (setup->by_hand)
+        buffer_printf(&line, " %s", setup->by_hand);
+    else {
+        add_word(&line, setup->command.items[0]);
+        add_arguments(&line, setup, &setup->command, "input");
+    }
+    return buffer_take(&line);
+}
+
+char *plain_container_command(const Run *run) {
     const EngineSetup *setup = &run->setup;
     const Container *container = &run->target->container;
     const Strv *command = setup->direct.count > 0 ? &setup->direct : &setup->command;
     Buffer line = { 0 };
-
-    if (run->target->runner == RUNNER_NATIVE) {
-        buffer_puts(&line, "env");
-        add_variables(&line, run, false);
-        if (setup->by_hand)
-            buffer_printf(&line, " %s", setup->by_hand);
-        else {
-            add_word(&line, command->items[0]);
-            add_arguments(&line, setup, command, "input");
-        }
-        return buffer_take(&line);
-    }
 
     buffer_printf(&line, "docker run --rm --network none -v \"$PWD/input:%s:ro\"", setup->inputs.items[0]);
     for (const Mount *mount = container->mounts; mount < container->mounts + container->mount_count; mount++)
