@@ -116,9 +116,9 @@ static int choose(Minimise *minimise, Error *error) {
 
     int r = publisher_copy_to_scratch(publisher, minimise->snapshot.path, "in", &in, error);
     if (r == 0)
-        r = lineage_scratch(&publisher->lineage, "out", &out, error);
+        r = corpus_store_scratch(&publisher->store, "out", &out, error);
     if (r == 0)
-        r = lineage_scratch(&publisher->lineage, "chosen", &chosen, error);
+        r = corpus_store_scratch(&publisher->store, "chosen", &chosen, error);
     if (r < 0)
         return r;
 
@@ -140,12 +140,12 @@ static int gather(Minimise *minimise, Error *error) {
     Snapshot *snapshot = &minimise->snapshot;
 
     STRV_FOREACH (queue, &snapshot->queues)
-        if (minimise->prune && lineage_holds(&publisher->lineage, queue))
+        if (minimise->prune && corpus_store_holds(&publisher->store, queue))
             return error_set(error, -EROFS,
                              "%s is a published version, which never changes; leave out --prune", queue);
     snapshot->size_limit = publisher->limits.size;
     snapshot->signals = publisher->signals;
-    const int r = snapshot_take(snapshot, &publisher->lineage, error);
+    const int r = snapshot_take(snapshot, &publisher->store, error);
     if (r < 0)
         return r;
     if (snapshot->oversized > 0)
@@ -162,7 +162,7 @@ static int gather(Minimise *minimise, Error *error) {
 static int prune(Minimise *minimise, Error *error) {
     STRV_FOREACH (queue, &minimise->snapshot.queues) {
         CLEANUP(difference_done) Difference difference = { 0 };
-        const int r = snapshot_compare(&minimise->snapshot, queue, minimise->publisher.lineage.current,
+        const int r = snapshot_compare(&minimise->snapshot, queue, minimise->publisher.store.current,
                                        &difference, error);
         if (r < 0)
             return r;

@@ -50,7 +50,7 @@ int publisher_check_options(const Publisher *publisher) {
 }
 
 int publisher_open(Publisher *publisher, Error *error) {
-    const int r = lineage_open(&publisher->lineage, publisher->root, publisher->target, error);
+    const int r = corpus_store_open(&publisher->store, publisher->root, publisher->target, error);
     if (r < 0)
         return r;
     /* Only now, so that a signal ends the wait for the lock. */
@@ -59,7 +59,7 @@ int publisher_open(Publisher *publisher, Error *error) {
 }
 
 void publisher_done(Publisher *publisher) {
-    lineage_done(&publisher->lineage);
+    corpus_store_done(&publisher->store);
     strv_done(&publisher->replay);
     closep(&publisher->signals);
 }
@@ -93,7 +93,7 @@ static int copy_input(void *context, const void *data, size_t size, Error *error
 /* The bytes that are checked are the bytes that are written, and the copy shares no file with anyone. */
 static int copy_inputs(const Publisher *publisher, const char *from, const char *name, Copy *copy,
                        Error *error) {
-    const int r = lineage_scratch(&publisher->lineage, name, &copy->path, error);
+    const int r = corpus_store_scratch(&publisher->store, name, &copy->path, error);
     if (r < 0)
         return r;
     copy->fd = open(copy->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -137,13 +137,13 @@ int publisher_publish(Publisher *publisher, const char *candidate, Error *error)
     if (r == 0 && publisher->replay.count > 0)
         r = replay(publisher, version.path, error);
     if (r == 0)
-        r = lineage_commit(&publisher->lineage, version.path, &publisher->generation, error);
+        r = corpus_store_commit(&publisher->store, version.path, &publisher->generation, error);
     if (r < 0)
         return r;
 
     publisher->inputs = version.reader.count;
     publisher->bytes = version.reader.total;
-    if (lineage_retire(&publisher->lineage, publisher->generation, error) < 0)
+    if (corpus_store_retire(&publisher->store, publisher->generation, error) < 0)
         log_warning("%s", error->message);
     return 0;
 }

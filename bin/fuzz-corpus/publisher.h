@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "corpus/inputs.h"
-#include "corpus/lineage.h"
+#include "corpus/store.h"
 #include "event/json.h"
 
 typedef struct Publisher {
@@ -15,7 +15,7 @@ typedef struct Publisher {
     int64_t timeout;
     bool json;
 
-    Lineage lineage;
+    CorpusStore store;
     int signals;
 
     /* What it has published. */

@@ -52,21 +52,21 @@ static void list_folders(const Config *config, Strv *pairs) {
 }
 
 /* Another target that keeps its corpus in the same folder, or NULL. folders is a cache. */
-static const char *find_sharer(const Turn *turn, Strv *folders) {
-    AUTO_FREE char *real = turn->folder.is_ours ? NULL : realpath(turn->folder.path, NULL);
+static const char *find_sharer(const CorpusJob *job, Strv *folders) {
+    AUTO_FREE char *real = job->folder.is_ours ? NULL : realpath(job->folder.path, NULL);
 
     if (real && folders->count == 0)
-        list_folders(&turn->call->config, folders);
+        list_folders(&job->call->config, folders);
     for (size_t i = 0; real && i + 1 < folders->count; i += 2)
-        if (!streq(folders->items[i], turn->target->name) && streq(folders->items[i + 1], real))
+        if (!streq(folders->items[i], job->target->name) && streq(folders->items[i + 1], real))
             return folders->items[i];
     return NULL;
 }
 
 /* Triage keeps only a few artifacts of a bug, but each may be worth having again once that is fixed. */
-static int set_failures_aside(const Turn *turn, Error *error) {
-    AUTO_FREE char *aside = layout_aside(turn->call->config.state, turn->target->name);
-    return turn->failed.count > 0 ? corpus_fill(aside, NULL, turn->failures, error) : 0;
+static int set_failures_aside(const CorpusJob *job, Error *error) {
+    AUTO_FREE char *aside = layout_aside(job->call->config.state, job->target->name);
+    return job->failed.count > 0 ? corpus_fill(aside, NULL, job->failures, error) : 0;
 }
 
 static int seal(const char *directory, Version *version, Error *error) {
@@ -84,68 +84,68 @@ static int seal(const char *directory, Version *version, Error *error) {
     return r;
 }
 
-static int publish(Turn *turn, Version *version, Error *error) {
+static int publish(CorpusJob *job, Version *version, Error *error) {
     AUTO_FREE char *chosen = NULL;
 
-    int r = lineage_scratch(&turn->lineage, "chosen", &chosen, error)
-                ?: snapshot_choose(&turn->snapshot, turn->kept, chosen, error);
+    int r = corpus_store_scratch(&job->store, "chosen", &chosen, error)
+                ?: snapshot_choose(&job->snapshot, job->kept, chosen, error);
     if (r == 0)
         return error_set(error, -ENODATA, "%s, so nothing is changed",
-                         turn->failed.count > 0 ? "no input passes" : "the merge kept no input");
+                         job->failed.count > 0 ? "no input passes" : "the merge kept no input");
     if (r < 0)
         return r;
     /* The commit syncs what is set aside too. */
-    r = seal(chosen, version, error) ?: set_failures_aside(turn, error);
-    r = r ?: lineage_commit(&turn->lineage, chosen, &version->generation, error);
-    if (r == 0 && lineage_retire(&turn->lineage, version->generation, error) < 0)
+    r = seal(chosen, version, error) ?: set_failures_aside(job, error);
+    r = r ?: corpus_store_commit(&job->store, chosen, &version->generation, error);
+    if (r == 0 && corpus_store_retire(&job->store, version->generation, error) < 0)
         log_warning("%s", error->message);
     return r;
 }
 
-static int prune(Turn *turn, Strv *folders, Difference *difference, Error *error) {
-    const char *current = turn->lineage.current, *sharer = find_sharer(turn, folders);
+static int prune(CorpusJob *job, Strv *folders, Difference *difference, Error *error) {
+    const char *current = job->store.current, *sharer = find_sharer(job, folders);
 
     if (sharer) {
-        log_warning("%s: %s is left as it is, since it is also the corpus of %s", turn->target->name,
-                    turn->folder.path, sharer);
+        log_warning("%s: %s is left as it is, since it is also the corpus of %s", job->target->name,
+                    job->folder.path, sharer);
         return 0;
     }
-    return snapshot_compare(&turn->snapshot, turn->folder.handle, current, difference, error)
-               ?: turn_amend(turn, current, difference, false, error);
+    return snapshot_compare(&job->snapshot, job->folder.handle, current, difference, error)
+               ?: corpus_job_amend(job, current, difference, false, error);
 }
 
-static void report(const Turn *turn, const Version *version, const Difference *difference) {
+static void report(const CorpusJob *job, const Version *version, const Difference *difference) {
     AUTO_FREE char *text =
         xasprintf("Published generation %" PRId64 " of %s: %" PRId64 " input%s, %s, minimised from %" PRId64,
-                  version->generation, turn->target->name, version->inputs, version->inputs == 1 ? "" : "s",
-                  format_size(version->bytes).text, turn->snapshot.inputs);
+                  version->generation, job->target->name, version->inputs, version->inputs == 1 ? "" : "s",
+                  format_size(version->bytes).text, job->snapshot.inputs);
     json_t *object = must_have(json_object());
 
     json_put_count(object, "generation", version->generation);
     json_put_count(object, "inputs", version->inputs);
     json_put_count(object, "bytes", version->bytes);
-    json_put_count(object, "inputs_before", turn->snapshot.inputs);
-    json_put_count(object, "oversized", turn->snapshot.oversized);
+    json_put_count(object, "inputs_before", job->snapshot.inputs);
+    json_put_count(object, "oversized", job->snapshot.oversized);
     json_put_count(object, "pruned", (int64_t) difference->surplus.count);
-    turn_report(turn, object, text);
+    corpus_job_report(job, object, text);
 }
 
-static int minimise(Turn *turn, Strv *folders, Error *error) {
+static int minimise(CorpusJob *job, Strv *folders, Error *error) {
     CLEANUP(difference_done) Difference difference = { 0 };
     Version version = { 0 };
 
-    int r = turn_begin(turn, error);
-    if (r == 0 && (turn->snapshot.inputs == 0 || turn->folder.fd < 0))
+    int r = corpus_job_begin(job, error);
+    if (r == 0 && (job->snapshot.inputs == 0 || job->folder.fd < 0))
         return error_set(error, -ENODATA, "there is no input to minimise; fuzz first, or import some");
-    r = r ?: turn_merge(turn, turn->snapshot.path, NULL, error);
-    r = r ?: publish(turn, &version, error) ?: prune(turn, folders, &difference, error);
+    r = r ?: corpus_job_merge(job, job->snapshot.path, NULL, error);
+    r = r ?: publish(job, &version, error) ?: prune(job, folders, &difference, error);
     if (r == 0)
-        report(turn, &version, &difference);
+        report(job, &version, &difference);
     return r;
 }
 
 static int minimise_target(Call *call, const Target *target, Strv *folders) {
-    CLEANUP(turn_done) Turn turn = TURN_INIT(call, target);
+    CLEANUP(corpus_job_done) CorpusJob job = CORPUS_JOB_INIT(call, target);
     /* Nothing leaves a project's folder unless somebody asks. */
     const bool only_ours = call->all && call->if_due;
     Growth growth;
@@ -153,20 +153,20 @@ static int minimise_target(Call *call, const Target *target, Strv *folders) {
 
     if (only_ours && !runner_of(target)->provides_corpus)
         return EXIT_SUCCESS;
-    if (folder_locate(&turn.folder, &call->config, target, &error) < 0)
+    if (folder_locate(&job.folder, &call->config, target, &error) < 0)
         return pass_over(call, target, error.message);
-    if (only_ours && !turn.folder.is_ours)
+    if (only_ours && !job.folder.is_ours)
         return EXIT_SUCCESS;
-    if (lineage_growth(call->config.state, target->name, turn.folder.path, &growth, &error) < 0)
+    if (corpus_store_growth(call->config.state, target->name, job.folder.path, &growth, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     if (call->if_due && !is_due(call, &growth))
         return EXIT_SUCCESS;
-    if (call->all ? growth.queued == 0 : access(turn.folder.path, F_OK) < 0)
+    if (call->all ? growth.queued == 0 : access(job.folder.path, F_OK) < 0)
         return pass_over(call, target, "it has no inputs yet; fuzz it first");
-    return turn_status(&turn, minimise(&turn, folders, &error), &error);
+    return corpus_job_status(&job, minimise(&job, folders, &error), &error);
 }
 
-/* One target that fails does not keep the others from their turn. */
+/* One target that fails does not keep the others from being minimised. */
 int corpus_minimise(Call *call) {
     CLEANUP(target_list_done) TargetList targets = { 0 };
     CLEANUP(strv_done) Strv folders = { 0 };

@@ -25,44 +25,44 @@
 /* fuzz-exec holds each run of the engine to a budget of its own. */
 #define MERGE_TIMEOUT (7 * DAY)
 
-static int db_failed(const Turn *turn, int r, Error *error) {
-    return r < 0 ? error_set(error, r, "%s", db_message(turn->call->control.db)) : r;
+static int db_failed(const CorpusJob *job, int r, Error *error) {
+    return r < 0 ? error_set(error, r, "%s", db_message(job->call->control.db)) : r;
 }
 
-static int list_campaigns(Turn *turn, Error *error) {
-    campaign_list_done(&turn->campaigns);
-    turn->campaigns = (CampaignList){ 0 };
-    return db_failed(turn, campaign_list_live(turn->call->control.db, &turn->campaigns), error);
+static int list_campaigns(CorpusJob *job, Error *error) {
+    campaign_list_done(&job->campaigns);
+    job->campaigns = (CampaignList){ 0 };
+    return db_failed(job, campaign_list_live(job->call->control.db, &job->campaigns), error);
 }
 
 /* Before the folder is read, so that what an ending attempt moves there is in one of the two. */
-static int gather_running(Turn *turn, Error *error) {
+static int gather_running(CorpusJob *job, Error *error) {
     AUTO_FREE char *running = NULL;
 
-    int r = list_campaigns(turn, error) ?: lineage_scratch(&turn->lineage, "running", &running, error);
-    LIST_FOREACH (campaign, &turn->campaigns) {
-        AUTO_FREE char *directory = layout_campaign(turn->call->config.state, campaign->id, "");
-        if (r == 0 && streq(campaign->target, turn->target->name))
+    int r = list_campaigns(job, error) ?: corpus_store_scratch(&job->store, "running", &running, error);
+    LIST_FOREACH (campaign, &job->campaigns) {
+        AUTO_FREE char *directory = layout_campaign(job->call->config.state, campaign->id, "");
+        if (r == 0 && streq(campaign->target, job->target->name))
             r = harvest_queues(directory, running, error);
     }
     if (r == 0)
-        strv_take(&turn->snapshot.seeds, TAKE(running));
+        strv_take(&job->snapshot.seeds, TAKE(running));
     return r;
 }
 
-static int gather(Turn *turn, Error *error) {
-    const Target *target = turn->target;
-    AUTO_FREE char *aside = layout_aside(turn->call->config.state, target->name);
-    Snapshot *snapshot = &turn->snapshot;
+static int gather(CorpusJob *job, Error *error) {
+    const Target *target = job->target;
+    AUTO_FREE char *aside = layout_aside(job->call->config.state, target->name);
+    Snapshot *snapshot = &job->snapshot;
 
-    if (turn->folder.fd >= 0)
-        strv_add(&snapshot->queues, turn->folder.handle);
+    if (job->folder.fd >= 0)
+        strv_add(&snapshot->queues, job->folder.handle);
     strv_extend(&snapshot->seeds, &target->seeds);
     snapshot->except = aside;
     snapshot->without_current = !runner_of(target)->provides_corpus;
     snapshot->size_limit = target->max_len > 0 ? MIN(target->max_len, INPUT_LIMITS.size) : INPUT_LIMITS.size;
-    snapshot->signals = turn->signals;
-    const int r = gather_running(turn, error) ?: snapshot_take(snapshot, &turn->lineage, error);
+    snapshot->signals = job->signals;
+    const int r = gather_running(job, error) ?: snapshot_take(snapshot, &job->store, error);
     snapshot->except = NULL;
     if (snapshot->oversized > 0)
         log_warning("%s: left out files of more than %" PRId64 " bytes: %" PRId64, target->name,
@@ -73,42 +73,42 @@ static int gather(Turn *turn, Error *error) {
     return r;
 }
 
-int turn_begin(Turn *turn, Error *error) {
-    Call *call = turn->call;
+int corpus_job_begin(CorpusJob *job, Error *error) {
+    Call *call = job->call;
 
-    turn->umask = umask(077);
-    (void) umask(turn->umask);
+    job->umask = umask(077);
+    (void) umask(job->umask);
     int r = call->control.db ? 0 : db_open(call->config.state, DB_CREATE, &call->control.db, error);
-    r = r ?: lineage_open(&turn->lineage, call->config.state, turn->target->name, error);
+    r = r ?: corpus_store_open(&job->store, call->config.state, job->target->name, error);
     if (r < 0)
         return r;
-    /* Only now, so that a signal ends the wait for our turn. */
-    turn->signals = signals_open(true);
-    if (turn->signals < 0)
-        return error_set(error, turn->signals, "cannot watch for signals: %m");
-    return folder_open(&turn->folder, error) ?: gather(turn, error);
+    /* Only now, so that a signal ends the wait for the lock. */
+    job->signals = signals_open(true);
+    if (job->signals < 0)
+        return error_set(error, job->signals, "cannot watch for signals: %m");
+    return folder_open(&job->folder, error) ?: gather(job, error);
 }
 
-void turn_done(Turn *turn) {
+void corpus_job_done(CorpusJob *job) {
     sigset_t none;
 
-    folder_done(&turn->folder);
-    lineage_done(&turn->lineage);
-    campaign_list_done(&turn->campaigns);
-    snapshot_done(&turn->snapshot);
-    free(turn->kept);
-    free(turn->failures);
-    strv_done(&turn->failed);
+    folder_done(&job->folder);
+    corpus_store_done(&job->store);
+    campaign_list_done(&job->campaigns);
+    snapshot_done(&job->snapshot);
+    free(job->kept);
+    free(job->failures);
+    strv_done(&job->failed);
     /* A signal that came too late to matter to this target ends us before the next. */
     (void) fflush(stdout);
-    if (turn->signals >= 0 && sigemptyset(&none) == 0)
+    if (job->signals >= 0 && sigemptyset(&none) == 0)
         (void) sigprocmask(SIG_SETMASK, &none, NULL);
-    closep(&turn->signals);
+    closep(&job->signals);
 }
 
-static int record_failure(Turn *turn, const char *name, Error *error) {
-    AUTO_FREE char *directory = layout_findings(turn->call->config.state, turn->target->name);
-    AUTO_FREE char *from = path_join(turn->failures, name), *path = path_join(directory, name);
+static int record_failure(CorpusJob *job, const char *name, Error *error) {
+    AUTO_FREE char *directory = layout_findings(job->call->config.state, job->target->name);
+    AUTO_FREE char *from = path_join(job->failures, name), *path = path_join(directory, name);
     Artifact artifact;
 
     int r = directory_make(directory, 0770);
@@ -121,51 +121,51 @@ static int record_failure(Turn *turn, const char *name, Error *error) {
         return error_set(error, r ?: -EINVAL, "cannot read %s: %m", path);
 
     const NewCrash crash = { .campaign_id = ABSENT,
-                             .target = turn->target->name,
+                             .target = job->target->name,
                              .path = path,
                              .kind = artifact.kind,
                              .sha256 = artifact.sha256,
                              .size = artifact.size,
                              .time = time_now() };
-    r = db_failed(turn, crash_record(turn->call->control.db, &crash), error);
+    r = db_failed(job, crash_record(job->call->control.db, &crash), error);
     /* Triage has removed it as one duplicate too many. */
     if (r == 0 && is_new_file)
         (void) unlink(path);
-    turn->recorded += r > 0;
-    strv_add(&turn->failed, artifact_name_sha1(name));
+    job->recorded += r > 0;
+    strv_add(&job->failed, artifact_name_sha1(name));
     return MIN(r, 0);
 }
 
-static int record_failures(Turn *turn, Error *error) {
+static int record_failures(CorpusJob *job, Error *error) {
     CLEANUP(strv_done) Strv names = { 0 };
 
-    int r = corpus_list(turn->failures, &names, error);
+    int r = corpus_list(job->failures, &names, error);
     STRV_FOREACH (name, &names)
         if (r == 0 && artifact_name_is_candidate(name) && artifact_name_sha1(name))
-            r = record_failure(turn, name, error);
-    if (turn->recorded > 0)
+            r = record_failure(job, name, error);
+    if (job->recorded > 0)
         log_warning("%s: inputs that fail are now findings: %" PRId64
                     "; see 'fuzzctl triage' and 'fuzzctl bugs'",
-                    turn->target->name, turn->recorded);
+                    job->target->name, job->recorded);
     return r;
 }
 
-int turn_merge(Turn *turn, const char *inputs, const char *base, Error *error) {
-    CLEANUP(strv_done) Strv argv = call_sibling(turn->call, "fuzz-exec");
+int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error *error) {
+    CLEANUP(strv_done) Strv argv = call_sibling(job->call, "fuzz-exec");
     Error merge_error;
 
-    int r = lineage_scratch(&turn->lineage, "kept", &turn->kept, error)
-                ?: lineage_scratch(&turn->lineage, "failures", &turn->failures, error);
+    int r = corpus_store_scratch(&job->store, "kept", &job->kept, error)
+                ?: corpus_store_scratch(&job->store, "failures", &job->failures, error);
     if (r < 0)
         return r;
-    strv_add_all(&argv, "--merge", turn->kept, "--failures", turn->failures);
+    strv_add_all(&argv, "--merge", job->kept, "--failures", job->failures);
     if (base)
         strv_add_all(&argv, "--base", base);
-    strv_add_all(&argv, turn->target->name, inputs);
+    strv_add_all(&argv, job->target->name, inputs);
 
     /* What it has found counts even if it did not get to the end. */
-    const int merged = command_run(&argv, MERGE_TIMEOUT, turn->signals, &merge_error);
-    r = record_failures(turn, error);
+    const int merged = command_run(&argv, MERGE_TIMEOUT, job->signals, &merge_error);
+    r = record_failures(job, error);
     if (r < 0 || merged == 0 || merged == -ECANCELED)
         return r ?: merged;
     return error_set(error, merged, "the merge failed, so nothing is changed: %s", merge_error.message);
@@ -173,16 +173,16 @@ int turn_merge(Turn *turn, const char *inputs, const char *base, Error *error) {
 
 /* AFL++ has copies of its inputs, and a single libFuzzer has them in memory. In fork mode it would look for
  * those that are gone. */
-static bool misses_inputs(const Turn *turn, const Campaign *campaign, const Difference *difference) {
+static bool misses_inputs(const CorpusJob *job, const Campaign *campaign, const Difference *difference) {
     CLEANUP(attempt_done) Attempt attempt = { 0 };
 
-    return difference->surplus.count > 0 && engine_of(turn->target)->merges_onto &&
-           attempt_get_last(turn->call->control.db, campaign->id, &attempt) == 0 && attempt.workers != 0;
+    return difference->surplus.count > 0 && engine_of(job->target)->merges_onto &&
+           attempt_get_last(job->call->control.db, campaign->id, &attempt) == 0 && attempt.workers != 0;
 }
 
-static int ask_to_reload(const Turn *turn, const Campaign *campaign, Error *error) {
-    AUTO_FREE char *path = layout_campaign(turn->call->config.state, campaign->id, CAMPAIGN_RELOAD);
-    AUTO_FREE char *bell = layout_campaign(turn->call->config.state, campaign->id, CAMPAIGN_BELL);
+static int ask_to_reload(const CorpusJob *job, const Campaign *campaign, Error *error) {
+    AUTO_FREE char *path = layout_campaign(job->call->config.state, campaign->id, CAMPAIGN_RELOAD);
+    AUTO_FREE char *bell = layout_campaign(job->call->config.state, campaign->id, CAMPAIGN_BELL);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0660);
 
     /* Without a directory it has not begun. */
@@ -192,45 +192,46 @@ static int ask_to_reload(const Turn *turn, const Campaign *campaign, Error *erro
     return 0;
 }
 
-int turn_amend(Turn *turn, const char *from, const Difference *difference, bool is_news, Error *error) {
-    Folder *folder = &turn->folder;
+int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool is_news,
+                     Error *error) {
+    Folder *folder = &job->folder;
     struct stat state = { 0 };
 
     if (difference->missing.count + difference->surplus.count == 0)
         return 0;
     /* A native engine runs as the owner of the state.  */
-    (void) stat(turn->call->config.state, &state);
+    (void) stat(job->call->config.state, &state);
     int r = folder_make(folder, state.st_uid, state.st_gid, error);
     const mode_t mask = umask(022);
-    r = r ?: folder_amend(folder, &turn->lineage, from, difference, error);
+    r = r ?: folder_amend(folder, &job->store, from, difference, error);
     (void) umask(mask);
 
-    r = r ?: list_campaigns(turn, error);
-    LIST_FOREACH (campaign, &turn->campaigns)
-        if (r == 0 && streq(campaign->target, turn->target->name) &&
-            (is_news || misses_inputs(turn, campaign, difference)))
-            r = ask_to_reload(turn, campaign, error);
+    r = r ?: list_campaigns(job, error);
+    LIST_FOREACH (campaign, &job->campaigns)
+        if (r == 0 && streq(campaign->target, job->target->name) &&
+            (is_news || misses_inputs(job, campaign, difference)))
+            r = ask_to_reload(job, campaign, error);
     return r;
 }
 
-void turn_report(const Turn *turn, json_t *object, const char *text) {
-    json_put_text(object, "target", turn->target->name);
-    json_put_count(object, "failed", (int64_t) turn->failed.count);
-    if (turn->call->json) {
+void corpus_job_report(const CorpusJob *job, json_t *object, const char *text) {
+    json_put_text(object, "target", job->target->name);
+    json_put_count(object, "failed", (int64_t) job->failed.count);
+    if (job->call->json) {
         output_json(object);
         return;
     }
     json_decref(object);
-    if (turn->failed.count > 0)
-        output_line("%s; %zu failed", text, turn->failed.count);
+    if (job->failed.count > 0)
+        output_line("%s; %zu failed", text, job->failed.count);
     else
         output_line("%s", text);
 }
 
-int turn_status(const Turn *turn, int r, const Error *error) {
+int corpus_job_status(const CorpusJob *job, int r, const Error *error) {
     if (r == -ECANCELED)
-        return cli_fail(EXIT_AGAIN, "%s: stopped, so nothing is changed", turn->target->name);
-    return r < 0 ? cli_fail(EXIT_FAILURE, "%s: %s", turn->target->name, error->message) : EXIT_SUCCESS;
+        return cli_fail(EXIT_AGAIN, "%s: stopped, so nothing is changed", job->target->name);
+    return r < 0 ? cli_fail(EXIT_FAILURE, "%s: %s", job->target->name, error->message) : EXIT_SUCCESS;
 }
 
 int verb_corpus(Call *call) {

@@ -56,16 +56,16 @@ static int gather(Gathering *gathering, const char *current, Error *error) {
     return MIN(r, 0);
 }
 
-int snapshot_take(Snapshot *snapshot, const Lineage *lineage, Error *error) {
+int snapshot_take(Snapshot *snapshot, const CorpusStore *store, Error *error) {
     Gathering gathering = { { .limits = INPUT_LIMITS, .take = gather_input, .context = &gathering },
                             .snapshot = snapshot };
 
-    int r = lineage_scratch(lineage, "snapshot", &snapshot->path, error);
+    int r = corpus_store_scratch(store, "snapshot", &snapshot->path, error);
     if (r == 0)
         r = corpus_open(snapshot->path, snapshot->except, &gathering.corpus, error);
     if (r < 0)
         return r;
-    r = gather(&gathering, lineage->current, error);
+    r = gather(&gathering, store->current, error);
     corpus_close(&gathering.corpus);
     snapshot->oversized += gathering.reader.oversized;
     snapshot->unreadable = gathering.reader.unreadable;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/strv.h"
-#include "corpus/lineage.h"
+#include "corpus/store.h"
 
 /* Set the first six, and leave the rest 0. */
 typedef struct Snapshot {
@@ -22,7 +22,7 @@ typedef struct Snapshot {
 } Snapshot;
 
 /* Gathers the queues, the current version and the seeds, each input once and named by its SHA-1. */
-int snapshot_take(Snapshot *snapshot, const Lineage *lineage, Error *error);
+int snapshot_take(Snapshot *snapshot, const CorpusStore *store, Error *error);
 
 /* Links each input whose contents are in the directory wanted into the directory to. Returns how many. */
 int snapshot_choose(Snapshot *snapshot, const char *wanted, const char *to, Error *error);

@@ -175,7 +175,7 @@ static int make_listing(const char *directory, const char *from, const Strv *nam
     return 0;
 }
 
-static int amend_inside(const Folder *folder, const Lineage *lineage, const char *from, const Strv *names,
+static int amend_inside(const Folder *folder, const CorpusStore *store, const char *from, const Strv *names,
                         Error *error) {
     const Container *container = &folder->target->container;
     const char *action = from ? "add" : "remove";
@@ -184,7 +184,7 @@ static int amend_inside(const Folder *folder, const Lineage *lineage, const char
     AUTO_FREE char *name = docker_container_name(folder->config, folder->target->name, AMENDER);
     AUTO_FREE char *listed = NULL;
 
-    int r = lineage_scratch(lineage, action, &listed, error) ?: make_listing(listed, from, names, error);
+    int r = corpus_store_scratch(store, action, &listed, error) ?: make_listing(listed, from, names, error);
     if (r < 0)
         return r;
     strv_addf(&argv, "--name=%s", name);
@@ -203,8 +203,8 @@ static bool needs_container(const Folder *folder) {
     return folder->volume && (folder->fd < 0 || faccessat(folder->fd, ".", W_OK | X_OK, AT_EACCESS) < 0);
 }
 
-static int add(Folder *folder, const Lineage *lineage, const char *from, const Strv *names, Error *error) {
-    int r = needs_container(folder) ? amend_inside(folder, lineage, from, names, error)
+static int add(Folder *folder, const CorpusStore *store, const char *from, const Strv *names, Error *error) {
+    int r = needs_container(folder) ? amend_inside(folder, store, from, names, error)
                                     : add_here(folder, from, names, error);
     if (r == 0 && folder->fd < 0)
         r = folder_open_to_read(folder, error);
@@ -217,9 +217,9 @@ static int add(Folder *folder, const Lineage *lineage, const char *from, const S
     return r;
 }
 
-int folder_amend(Folder *folder, const Lineage *lineage, const char *from, const Difference *difference,
+int folder_amend(Folder *folder, const CorpusStore *store, const char *from, const Difference *difference,
                  Error *error) {
-    const int r = difference->missing.count > 0 ? add(folder, lineage, from, &difference->missing, error) : 0;
+    const int r = difference->missing.count > 0 ? add(folder, store, from, &difference->missing, error) : 0;
     if (r < 0 || folder->fd < 0)
         return r;
     /* The engine does not sync its inputs either. */
@@ -227,7 +227,7 @@ int folder_amend(Folder *folder, const Lineage *lineage, const char *from, const
         return error_set(error, negative_errno(), "cannot sync %s: %m", folder->path);
     if (difference->surplus.count == 0)
         return 0;
-    return needs_container(folder) ? amend_inside(folder, lineage, NULL, &difference->surplus, error)
+    return needs_container(folder) ? amend_inside(folder, store, NULL, &difference->surplus, error)
                                    : remove_here(folder, &difference->surplus, error);
 }
 

@@ -29,10 +29,10 @@ typedef struct Folder {
 /* Only finds the path. Borrows config and target. */
 int folder_locate(Folder *folder, const Config *config, const Target *target, Error *error);
 
-/* A missing directory is no error. The caller holds the target's lineage open from now on. */
+/* A missing directory is no error. The caller holds the target's CorpusStore open from now on. */
 int folder_open(Folder *folder, Error *error);
 
-/* The same for a caller that only reads, and so needs no lineage. */
+/* The same for a caller that only reads, and so needs no CorpusStore. */
 int folder_open_to_read(Folder *folder, Error *error);
 
 /* Makes the directory and its parents if they are missing; root makes them for that user and group.
@@ -42,7 +42,7 @@ int folder_make(Folder *folder, uid_t user, gid_t group, Error *error);
 /* Adds the missing inputs from the directory from, syncs them, and only then removes the surplus. So
  * whenever it is killed, the folder covers what it did. What root adds is the directory's owner's.
  * A container's directory that we may not write is changed by a container of the target's image. */
-int folder_amend(Folder *folder, const Lineage *lineage, const char *from, const Difference *difference,
+int folder_amend(Folder *folder, const CorpusStore *store, const char *from, const Difference *difference,
                  Error *error);
 
 void folder_done(Folder *folder);
