@@ -149,7 +149,7 @@ static int prepare(Exec *exec) {
         owner_of_replay(&exec->config, &exec->target, &owner, &error) < 0)
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     const bool is_other = owner.uid != geteuid();
-    int r = staging_open(exec->config.state, "replay", &exec->staging);
+    int r = staging_open_as_reader(exec->config.state, "replay", &exec->staging);
     if (r == 0 && is_other && fchown(exec->staging.lock, owner.uid, owner.gid) < 0)
         r = negative_errno();
     if (r < 0)

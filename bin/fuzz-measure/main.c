@@ -95,7 +95,7 @@ static int measure_target(const Context *context, const Campaign *campaign, cons
     CLEANUP(buffer_done) Buffer lines = { 0 };
     const int64_t time = time_now(), helpers = budget_helpers(&context->config);
 
-    int r = staging_open(context->config.state, "replay", &staging);
+    int r = staging_open_as_reader(context->config.state, "replay", &staging);
     if (r < 0)
         return error_set(error, r, "cannot make a directory in %s: %m", context->config.state);
     CLEANUP(run_done) Run run =

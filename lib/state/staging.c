@@ -10,12 +10,12 @@
 #include "base/path.h"
 #include "state/layout.h"
 
-/* A new directory is not locked in its first moment. */
+/* A directory is created before it is locked, so a very new one counts as in use. */
 enum {
     GRACE_SECONDS = 10
 };
 
-/* One that root has made must not keep the owner of the state directory out. */
+/* If root has created staging/, the owner of the state directory must still be able to use it. */
 static void give_to_owner(const char *parent, const char *state) {
     AUTO_CLOSE int fd = open(parent, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     struct stat st;
@@ -24,21 +24,34 @@ static void give_to_owner(const char *parent, const char *state) {
         (void) !fchown(fd, st.st_uid, st.st_gid);
 }
 
-int staging_open(const char *state, const char *prefix, Staging *ret_staging) {
-    AUTO_FREE char *parent = path_join(state, STAGING);
-    const mode_t mask = umask(007);
-    if (access(state, W_OK) < 0 || directory_make(parent, 0770) < 0)
-        str_replace(&parent, path_absolute(getenv("TMPDIR") ?: "/tmp"));
-    else if (geteuid() == 0)
-        give_to_owner(parent, state);
-    (void) umask(mask);
-
+static int open_in(const char *parent, const char *prefix, Staging *ret_staging) {
     AUTO_FREE char *path = xasprintf("%s/%s-XXXXXX", parent, prefix);
     AUTO_CLOSE int lock = mkdtemp(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (lock < 0 || flock(lock, LOCK_EX) < 0)
         return negative_errno();
     *ret_staging = (Staging){ TAKE(path), take_fd(&lock) };
     return 0;
+}
+
+int staging_open(const char *state, const char *prefix, Staging *ret_staging) {
+    AUTO_FREE char *parent = path_join(state, STAGING);
+    const mode_t mask = umask(007);
+    const int r = directory_make(parent, 0770);
+    (void) umask(mask);
+
+    if (r < 0)
+        return r;
+    if (geteuid() == 0)
+        give_to_owner(parent, state);
+    return open_in(parent, prefix, ret_staging);
+}
+
+int staging_open_as_reader(const char *state, const char *prefix, Staging *ret_staging) {
+    if (access(state, W_OK) == 0)
+        return staging_open(state, prefix, ret_staging);
+
+    AUTO_FREE char *temporary = path_absolute(getenv("TMPDIR") ?: "/tmp");
+    return open_in(temporary, prefix, ret_staging);
 }
 
 void staging_done(Staging *staging) {

@@ -1,5 +1,5 @@
-/* Scratch directories in the state directory, where a Docker daemon is known to find them. Each
- * is locked by its user, so that one whose user was killed can be told and removed. */
+/* Scratch directories in the state directory, where a Docker daemon can reach them. The process that uses
+ * one holds a lock on it, so staging_sweep() can remove those of processes that were killed. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,8 +9,12 @@ typedef struct Staging {
     int lock;
 } Staging;
 
-/* Its name is prefix and some letters. Who may not write the state directory gets one in $TMPDIR. */
+/* Creates STATE/staging/PREFIX-XXXXXX. */
 int staging_open(const char *state, const char *prefix, Staging *ret_staging);
+
+/* The same, for a command that also works when the state directory is missing or cannot be written. The
+ * directory is then in $TMPDIR, where no sweep looks. */
+int staging_open_as_reader(const char *state, const char *prefix, Staging *ret_staging);
 void staging_done(Staging *staging);
 
 bool staging_is_in_use(const char *state, const char *name);
