@@ -170,9 +170,16 @@ static int merge(const Call *call, const Bug *bug) {
     int r = db_begin(call->db, TRANSACTION_DURABLE), status = EXIT_SUCCESS;
     int64_t id;
 
-    for (char **word = call->arguments + 2; r == 0 && *word; word++)
-        r = (status = parse_id(*word, &id)) != EXIT_SUCCESS ? -EINVAL : bug_get(call->db, id, &other) ?: bug_merge(call->db, bug->id, other.id);
-    return db_end(call->db, r) < 0 ? status ?: call_fail(call) : EXIT_SUCCESS;
+    for (char **word = call->arguments + 2; r == 0 && *word; word++) {
+        status = parse_id(*word, &id);
+        r = status == EXIT_SUCCESS ? bug_get(call->db, id, &other) : -EINVAL;
+        if (r == 0)
+            r = bug_merge(call->db, bug->id, other.id);
+    }
+    r = db_end(call->db, r);
+    if (status != EXIT_SUCCESS)
+        return status;
+    return r < 0 ? call_fail(call) : EXIT_SUCCESS;
 }
 
 static int split(const Call *call, const Bug *bug) {

@@ -16,7 +16,7 @@ static void add_text(Buffer *page, const char *text) {
                       *at == '@' ? "&#8203;" : "");
 }
 
-/* Nothing within an indented block can end it. */
+/* An indented block, since no text inside it can end it, as it could a fenced one. */
 static void add_block(Buffer *page, const char *heading, const char *text) {
     AUTO_FREE char *copy = xstrdup(text);
     if (!text || text[0] == '\0')
@@ -98,7 +98,7 @@ int export_bundle(const Call *call, const Bug *bug) {
 
     if (example_list(call->db, bug->id, &examples) < 0)
         return call_fail(call);
-    /* An empty one will do, and nothing is overwritten. */
+    /* An existing directory must be empty, so that nothing is overwritten. */
     if ((rmdir(directory) < 0 && errno != ENOENT) || mkdir(directory, 0777) < 0)
         return cli_fail(EXIT_FAILURE, "cannot make %s: %m; name a new directory", directory);
 
@@ -108,10 +108,11 @@ int export_bundle(const Call *call, const Bug *bug) {
         AUTO_FREE char *heading = xasprintf("## Another example: `%s`", name);
         AUTO_FREE char *answers = answers_format(example->answers);
         status = status ?: put_input(directory, name, example);
+        const char *results = answers ?: example->results;
         if (is_main)
             add_main(&page, call, bug, example);
         else
-            add_block(&others, heading, answers ?: example->results ?: example->title);
+            add_block(&others, heading, results ?: example->title);
     }
     buffer_puts(&page, buffer_text(&others));
     return status ?: put_file(directory, "README.md", &page);

@@ -6,17 +6,17 @@
 #include "event/event.h"
 #include "export.h"
 
-/* In a message, brackets make a link and braces an argument. */
+/* In SARIF, brackets make a link and are escaped; braces make a placeholder and are doubled. */
 static char *message_of(const char *title) {
     AUTO_FREE char *safe = text_printable(title);
     Buffer text = { 0 };
-    for (const char *at = safe; *at; at++)
-        buffer_printf(&text, "%s%c",
-                      strchr("[]\\", *at) ? "\\"
-                      : *at == '{'        ? "{"
-                      : *at == '}'        ? "}"
-                                          : "",
-                      *at);
+    for (const char *at = safe; *at; at++) {
+        if (strchr("[]\\", *at))
+            buffer_puts(&text, "\\");
+        else if (strchr("{}", *at))
+            buffer_append(&text, at, 1);
+        buffer_append(&text, at, 1);
+    }
     return buffer_take(&text);
 }
 
@@ -33,7 +33,8 @@ static char *uri_of(const char *path) {
 }
 
 static json_t *location_of(const Example *example) {
-    AUTO_FREE char *uri = uri_of(example->file ?: example->program ?: example->target);
+    const char *program = example->program ?: example->target;
+    AUTO_FREE char *uri = uri_of(example->file ?: program);
     json_t *place = must_have(json_pack("{s:{s:s}}", "artifactLocation", "uri", uri));
     if (example->file && example->line > 0)
         (void) json_object_set_new(place, "region",

@@ -46,7 +46,7 @@ static double get_real(const json_t *object, const char *key) {
     return json_is_number(value) && json_number_value(value) >= 0 ? json_number_value(value) : ABSENT;
 }
 
-/* As a metric, a number may have come with a fraction or an exponent. */
+/* These numbers are also metrics, so they may be written with a fraction or an exponent. */
 static int64_t get_scaled(const json_t *object, const char *key, int64_t scale) {
     const double value = get_real(object, key) * (double) scale;
     if (scale == 1 && json_is_integer(json_object_get(object, key)))
@@ -57,7 +57,7 @@ static int64_t get_scaled(const json_t *object, const char *key, int64_t scale) 
 static int take_status(Db *db, const Event *event) {
     const json_t *object = event->object;
     const int64_t reported_at = get_scaled(object, "last_status_timestamp_seconds", SECOND);
-    const Status status = {
+    const CampaignStatus status = {
         .time = reported_at != ABSENT ? reported_at : event->time,
         .executions = get_scaled(object, "executions", 1),
         .exec_per_second = get_real(object, "exec_per_second"),
@@ -116,14 +116,18 @@ static int take_coverage(Db *db, const Event *event) {
     return r < 0 || json_is_true(json_object_get(object, "more")) ? MIN(r, 0) : reach_complete(db, id);
 }
 
-/* These belong to a campaign, and without one there is no place for them. */
+/* For the events that are stored with a campaign, and so must name one. */
 static int take_for_campaign(Ingest *ingest, const Event *event, int (*take)(Db *db, const Event *event)) {
     Db *db = ingest->call->db;
     if (event->origin.campaign_id == ABSENT)
         return error_set(&ingest->error, -EINVAL, "the event names no campaign; give --campaign");
 
     int r = db_begin(db, take == take_failure ? TRANSACTION_DURABLE : TRANSACTION_LIGHT);
-    r = db_end(db, r ?: campaign_exists(db, event->origin.campaign_id) ?: take(db, event));
+    if (r == 0)
+        r = campaign_exists(db, event->origin.campaign_id);
+    if (r == 0)
+        r = take(db, event);
+    r = db_end(db, r);
     return r < 0 ? error_set(&ingest->error, r, "%s", db_message(db)) : 0;
 }
 
@@ -221,7 +225,7 @@ static int take_line(Ingest *ingest, const Line *line) {
     return ingest->failing ? 0 : r;
 }
 
-/* Returns false if the database has failed. A bad line costs only itself. */
+/* Returns false if the database has failed. A bad line is reported and skipped. */
 static bool handle_line(Ingest *ingest, Input *input, const Line *line) {
     const bool is_rest = input->skipping;
     input->skipping = line->cut;

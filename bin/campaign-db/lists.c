@@ -52,7 +52,7 @@ int verb_list(Call *call) {
     return EXIT_SUCCESS;
 }
 
-static void add_share(Table *table, int64_t part, int64_t whole) {
+static void add_fraction(Table *table, int64_t part, int64_t whole) {
     if (part == ABSENT || whole == ABSENT)
         table_add(table, output_number(part).text);
     else
@@ -64,11 +64,12 @@ static void add_measured_edges(Table *table, const Campaign *campaign) {
         table_addf(table, "%s/%s+%s", output_number(campaign->measured_edges).text,
                    output_number(campaign->total_edges).text, output_number(campaign->unseen_counters).text);
     else
-        add_share(table, campaign->measured_edges, campaign->total_edges);
+        add_fraction(table, campaign->measured_edges, campaign->total_edges);
 }
 
 static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *variants) {
     const Attempt *last = variants->count > 0 ? &variants->items[variants->count - 1] : NULL;
+    const char *digest = last ? last->digest : "";
     CLEANUP(strv_done) Strv loaded = { 0 };
 
     json_parse_strv(campaign->loaded_modules, &loaded);
@@ -80,9 +81,8 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     table_add(table, format_rate(campaign_mean_rate(campaign)).text);
     table_add(table, output_number(campaign->corpus_inputs).text);
     add_measured_edges(table, campaign);
-    add_share(table, campaign->measured_functions, campaign->total_functions);
-    table_addf(table, "%.12s%s", last ? startswith(last->digest, "sha256:") ?: last->digest : "",
-               variants->count > 1 ? "+" : "");
+    add_fraction(table, campaign->measured_functions, campaign->total_functions);
+    table_addf(table, "%.12s%s", startswith(digest, "sha256:") ?: digest, variants->count > 1 ? "+" : "");
     table_add(table, format_revision(last ? last->revision : NULL).text);
     table_add(table, loaded.count == 0 && last ? last->modules : names);
 }
@@ -102,7 +102,7 @@ static void print_rounds(const RoundRunList *rounds) {
         table_add(&table, output_time(run->started_at).text);
         table_add(&table, format_duration(run->run_time).text);
         table_add(&table, format_count(run->executions).text);
-        add_share(&table, run->coverage_edges, run->total_edges);
+        add_fraction(&table, run->coverage_edges, run->total_edges);
         table_add(&table, output_number(run->crashes).text);
         table_add(&table, output_number(run->timeouts).text);
         table_add(&table, output_number(run->corpus_inputs).text);
@@ -116,8 +116,9 @@ static void print_rounds(const RoundRunList *rounds) {
 int verb_history(Call *call) {
     const CampaignFilter filter = { call->arguments[0], NULL,
                                     call->limit != ABSENT ? call->limit : HISTORY_ROWS };
-    CLEANUP(table_done) Table table = table_new(
-        "ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS MEASURED FUNCTIONS BUILD REVISION MODULES");
+    CLEANUP(table_done) Table table =
+        table_new("ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS "
+                  "MEASURED FUNCTIONS BUILD REVISION MODULES");
     CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
     CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
 

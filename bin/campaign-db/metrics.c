@@ -49,7 +49,7 @@ static int follow(const Call *call) {
         const int64_t generation = db_generation(call->db);
         if (generation != published || failing || time_monotonic() >= heartbeat) {
             const int r = publish(call, &error);
-            /* A directory that is out of reach is for fuzz-launch to report, to whoever starts a campaign. */
+            /* fuzz-launch reports an inaccessible directory, to the user who starts a campaign. */
             if (r < 0 && !failing && (r != -EACCES || published != ABSENT))
                 log_warning("%s", error.message);
             failing = r < 0;

@@ -59,16 +59,17 @@ static void print_builds(const AttemptList *variants) {
 }
 
 static void print_modules(const Campaign *campaign) {
-    AUTO_JSON json_t *shares = campaign->module_shares ? json_loads(campaign->module_shares, 0, NULL) : NULL;
+    AUTO_JSON json_t *answer_counts =
+        campaign->module_shares ? json_loads(campaign->module_shares, 0, NULL) : NULL;
     CLEANUP(strv_done) Strv loaded = { 0 };
 
     json_parse_strv(campaign->loaded_modules, &loaded);
     AUTO_FREE char *names = strv_join(&loaded, ", ");
     if (campaign->loaded_modules)
         output_line("  loaded      %s", loaded.count > 0 ? names : "no module");
-    if (shares) {
+    if (answer_counts) {
         (void) printf("\nOn a sample of the corpus, %s:\n", format_age(campaign->surveyed_at).text);
-        answer_table_print(shares);
+        answer_table_print(answer_counts);
     }
 }
 

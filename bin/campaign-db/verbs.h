@@ -38,7 +38,8 @@ int verb_bug(Call *call);
 int verb_backup(Call *call);
 int verb_restore(Call *call);
 
-/* A mistyped name must not pass for a target that has found nothing. target may be NULL. */
+/* -ENOENT for a target with no campaign and no crash, so that a mistyped name does not give an empty list.
+ * target may be NULL. */
 int call_check_target(const Call *call, const char *target);
 
 /* Reports the database's last failure. */

@@ -4,13 +4,15 @@
 #include "host/textfile.h"
 #include "launch.h"
 
-/* How long a start waits for budgetd's word before it returns anyway. */
-#define ANSWER_PATIENCE (5 * SECOND)
+/* How long we wait for budgetd to admit the campaign or say why not, before we tell systemd that we are
+ * ready. */
+#define VERDICT_TIMEOUT (5 * SECOND)
 #define IDLE_TICK (5 * SECOND)
 #define OFTEN_FINDINGS 5
 #define OFTEN_INTERVAL (5 * MINUTE)
 
-/* A restart costs the engine its corpus's loading and a second's pause, but keeps each report. */
+/* Whether the engine should carry on after a finding. A restart keeps each report, but costs a second's
+ * pause and the loading of the corpus, which is too much when findings are frequent. */
 static bool crashes_often(const Launch *launch) {
     int64_t findings = 0;
     (void) attempt_count_findings(launch->db, launch->campaign.id, &findings);
@@ -81,8 +83,8 @@ static int prepare_and_claim(Launch *launch) {
     int r = prepare(launch, first);
     if (r == 0 && first && (r = modules_settle(launch)) > 0)
         r = prepare(launch, first);
-    /* Whoever starts a campaign is there to hear what is wrong. Later nobody is, and what worked
-     * before is most likely being edited or rebuilt. */
+    /* At the start, a user is there to read the error, so the campaign fails. Later, a target that worked
+     * before is probably being edited or rebuilt, so the campaign waits. */
     if (r < 0 && launch->campaign.claimed)
         return queue_hold(launch);
     if (r < 0) {
@@ -92,11 +94,11 @@ static int prepare_and_claim(Launch *launch) {
     return claim(launch);
 }
 
-static void doze(Launch *launch, bool impatient) {
+static void wait_for_change(Launch *launch, bool report_ready) {
     const Campaign *campaign = &launch->campaign;
     const int64_t left = campaign->until == ABSENT ? IDLE_TICK : campaign->until - time_now();
 
-    launch_notify(launch, impatient || campaign->waiting || campaign->state == STATE_PAUSED, NULL);
+    launch_notify(launch, report_ready || campaign->waiting || campaign->state == STATE_PAUSED, NULL);
     (void) launch_sleep(launch, -1, time_monotonic() + MIN(left, IDLE_TICK));
     launch->turn_counted_until = time_monotonic();
 }
@@ -104,7 +106,8 @@ static void doze(Launch *launch, bool impatient) {
 int queue_wait(Launch *launch) {
     const Campaign *campaign = &launch->campaign;
     const int64_t began = time_monotonic();
-    bool due = true, fresh = false; /* whether the checks must be made, and whether we have slept since */
+    bool never_checked = true;
+    bool just_checked = false; /* the target has been checked, and we have not slept since */
     bool was_held = false, was_paused = false;
 
     for (;;) {
@@ -114,7 +117,7 @@ int queue_wait(Launch *launch) {
 
         was_held |= campaign->held;
         /* Whoever paused it may have changed the target while we were checking. */
-        fresh &= !was_paused || campaign->state == STATE_PAUSED;
+        just_checked &= !was_paused || campaign->state == STATE_PAUSED;
         was_paused = campaign->state == STATE_PAUSED;
         const Reason intent = launch_intent(launch);
         if (intent != REASON_NONE) {
@@ -125,16 +128,17 @@ int queue_wait(Launch *launch) {
             r = launch_move(launch, &(Move){ .to = STATE_STARTING });
         else if (launch->ready && file_changed_at(launch->config.path) != launch->config_changed_at)
             return 0; /* A new launcher reads it, and its unit gets the new limits. */
-        else if (!fresh && (due || campaign->held || campaign->state == STATE_STARTING)) {
+        else if (!just_checked && (never_checked || campaign->held || campaign->state == STATE_STARTING)) {
             r = prepare_and_claim(launch);
-            due = false;
-            fresh = true;
+            never_checked = false;
+            just_checked = true;
         } else if (campaign->state == STATE_STARTING)
-            /* fuzz-limit cannot have sized a target that could not be read. It runs before each launcher. */
+            /* fuzz-limit could not read the target while it was held, or may have been killed. The unit
+             * then has no limits, so we exit: fuzz-limit runs again before the next launcher. */
             return !(was_held && launch->supervised) && !launch_limits_were_cut_off(launch);
         else {
-            doze(launch, time_monotonic() - began >= ANSWER_PATIENCE);
-            fresh = false;
+            wait_for_change(launch, time_monotonic() - began >= VERDICT_TIMEOUT);
+            just_checked = false;
         }
         if (r < 0)
             return r;

@@ -97,7 +97,7 @@ static Strv part_argv(const Recorder *recorder, Part part) {
     } else if (part == PART_WATCH)
         strv_take(&argv, layout_campaign(state, id, CAMPAIGN_ARTIFACTS));
     else {
-        /* A pipe each: a long event is not written in one piece. */
+        /* Each writer has its own pipe, since long events from two writers could interleave in one. */
         strv_add_all(&argv, "ingest", "-", "/dev/fd/3");
         strv_addf(&argv, "--campaign=%" PRId64, id);
         cli_config_forward(&recorder->choice, &argv);
@@ -112,7 +112,7 @@ static int start_parts(Recorder *recorder) {
     if (!piped)
         return cli_fail(EXIT_FAILURE, "cannot make a pipe: %m");
 
-    /* If we are killed, the writers drain and the reader follows them to the end. */
+    /* If we are killed, the writers get SIGTERM and finish their output, and ingest reads it to the end. */
     const Spawn spawns[PART_COUNT] = {
         [PART_LOG] = { .fds = { SPAWN_INHERIT, log_in }, .orphan_signal = SIGTERM },
         [PART_WATCH] = { .fds = { SPAWN_NULL, watch_in }, .orphan_signal = SIGTERM },
@@ -145,7 +145,7 @@ static int check_parts(Recorder *recorder) {
         if (status == -EAGAIN)
             continue;
         recorder->pids[part] = 0;
-        /* The end of the input, or a signal that it has taken calmly. */
+        /* It has reached the end of its input, or has exited on a signal as it should. */
         if (status == 0)
             return EXIT_AGAIN;
         log_warning("%s has ended with status %d", part_names[part], status);

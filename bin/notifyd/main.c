@@ -16,21 +16,21 @@
 #define RETRY_FIRST SECOND
 #define RETRY_MAX (5 * MINUTE)
 
-/* Each receiver has its own, so that one that is down holds up no other. */
-typedef struct Courier {
+/* The state of delivery to one receiver. Each has its own, so a receiver that is down delays no other. */
+typedef struct Delivery {
     const Receiver *receiver;
-    char key[SHA1_HEX_SIZE + 1]; /* stands for it in the database, without its secrets */
-    pid_t pid;
+    char key[SHA1_HEX_SIZE + 1]; /* names the receiver in the database, without its secrets */
+    pid_t pid;                   /* of the fuzz-notify that is sending notice_id, if one is */
     int64_t notice_id;
     unsigned failures;
     int64_t not_before;
-} Courier;
+} Delivery;
 
-typedef struct Office {
+typedef struct Notifyd {
     Daemon daemon;
     bool once;
-    LIST_OF(Courier) couriers;
-} Office;
+    LIST_OF(Delivery) deliveries;
+} Notifyd;
 
 static const char help[] =
     "Usage: notifyd [OPTION]...\n"
@@ -38,16 +38,16 @@ static const char help[] =
     "\n"
     "      --once           try what is due once, and exit\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
 
-static void office_done(Office *office) {
-    /* A delivery that was cut short would have to be made again. fuzz-notify bounds the wait. */
-    LIST_FOREACH (courier, &office->couriers)
-        if (courier->pid > 0 && process_wait(courier->pid) == 0)
-            (void) notice_set_delivered(office->daemon.db, courier->key, courier->notice_id);
-    free(office->couriers.items);
-    daemon_done(&office->daemon);
+static void notifyd_done(Notifyd *notifyd) {
+    /* Wait for those under way, or they would be sent twice. fuzz-notify has its own time limit. */
+    LIST_FOREACH (delivery, &notifyd->deliveries)
+        if (delivery->pid > 0 && process_wait(delivery->pid) == 0)
+            (void) notice_set_delivered(notifyd->daemon.db, delivery->key, delivery->notice_id);
+    free(notifyd->deliveries.items);
+    daemon_done(&notifyd->daemon);
 }
 
-static int options_parse(int argc, char **argv, Office *office) {
+static int options_parse(int argc, char **argv, Notifyd *notifyd) {
     static const struct option table[] = {
         { "once", no_argument, NULL, OPTION_FIRST },
         CLI_CONFIG_OPTIONS,
@@ -56,28 +56,28 @@ static int options_parse(int argc, char **argv, Office *office) {
 
     for (int option; (option = cli_next_option(argc, argv, ":h", table)) != -1;)
         if (option == OPTION_FIRST)
-            office->once = true;
-        else if (!cli_config_option(option, &office->daemon.choice))
+            notifyd->once = true;
+        else if (!cli_config_option(option, &notifyd->daemon.choice))
             return cli_standard_option(option, help);
     return optind < argc ? cli_usage("unexpected argument '%s'", argv[optind]) : CLI_CONTINUE;
 }
 
-static void hire_couriers(Office *office) {
-    const Config *config = &office->daemon.config;
+static void reset_deliveries(Notifyd *notifyd) {
+    const Config *config = &notifyd->daemon.config;
 
-    free(office->couriers.items);
-    office->couriers.items = xcalloc(config->receiver_count + 1, sizeof(Courier));
-    office->couriers.count = config->receiver_count;
+    free(notifyd->deliveries.items);
+    notifyd->deliveries.items = xcalloc(config->receiver_count + 1, sizeof(Delivery));
+    notifyd->deliveries.count = config->receiver_count;
     for (size_t i = 0; i < config->receiver_count; i++) {
         const Receiver *receiver = &config->receivers[i];
         AUTO_FREE char *name =
             receiver->webhook ? xstrdup(receiver->webhook) : strv_join(&receiver->command, "\n");
-        office->couriers.items[i].receiver = receiver;
-        digest_sha1(name, strlen(name), office->couriers.items[i].key);
+        notifyd->deliveries.items[i].receiver = receiver;
+        digest_sha1(name, strlen(name), notifyd->deliveries.items[i].key);
     }
 }
 
-static pid_t dispatch(const Daemon *daemon, const Receiver *receiver, const char *event) {
+static pid_t start_fuzz_notify(const Daemon *daemon, const Receiver *receiver, const char *event) {
     AUTO_FREE char *directory = path_dirname(daemon->config.path);
     AUTO_CLOSE int input = memfd_create("event", MFD_CLOEXEC);
     CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
@@ -88,7 +88,7 @@ static pid_t dispatch(const Daemon *daemon, const Receiver *receiver, const char
     strv_take(&argv, process_sibling("fuzz-notify"));
     strv_add_all(&argv, "--retries=0", "--");
     strv_extend(&argv, &receiver->command);
-    /* Not as an argument, which everyone could read. */
+    /* The URL may hold a secret, and every user can read a process's arguments. */
     strv_add_array(&env, (const char *const *) environ);
     env_unset(&env, "FUZZPIPE_WEBHOOK");
     if (receiver->webhook)
@@ -97,55 +97,55 @@ static pid_t dispatch(const Daemon *daemon, const Receiver *receiver, const char
         .argv = &argv, .env = &env, .directory = directory, .fds = { input }, .orphan_signal = SIGTERM });
 }
 
-static void note_failure(Courier *courier) {
-    if (courier->failures == 0)
+static void note_failure(Delivery *delivery) {
+    if (delivery->failures == 0)
         log_warning("%s: the receiver did not take a notice; it will be tried again",
-                    courier->receiver->origin);
-    courier->not_before = time_monotonic() + MIN(RETRY_FIRST << MIN(courier->failures, 16), RETRY_MAX);
-    courier->failures++;
+                    delivery->receiver->origin);
+    delivery->not_before = time_monotonic() + MIN(RETRY_FIRST << MIN(delivery->failures, 16), RETRY_MAX);
+    delivery->failures++;
 }
 
-/* Returns whether the courier has anything left to do. */
-static int tend(const Office *office, Courier *courier) {
+/* Collects the result of the last notice, and sends the next. Returns whether there is more to do. */
+static int advance(const Notifyd *notifyd, Delivery *delivery) {
     CLEANUP(notice_done) Notice notice = { 0 };
-    Db *db = office->daemon.db;
+    Db *db = notifyd->daemon.db;
 
-    if (courier->pid > 0) {
-        const int status = process_poll(courier->pid);
+    if (delivery->pid > 0) {
+        const int status = process_poll(delivery->pid);
         if (status == -EAGAIN)
             return true;
-        courier->pid = 0;
-        const int r = status == 0 ? notice_set_delivered(db, courier->key, courier->notice_id) : 0;
+        delivery->pid = 0;
+        const int r = status == 0 ? notice_set_delivered(db, delivery->key, delivery->notice_id) : 0;
         if (r == DB_REJECTED)
             return r;
         if (status != 0 || r < 0)
-            note_failure(courier);
+            note_failure(delivery);
         else
-            courier->failures = 0;
+            delivery->failures = 0;
     }
-    if (courier->failures > 0 && (office->once || time_monotonic() < courier->not_before))
-        return !office->once;
+    if (delivery->failures > 0 && (notifyd->once || time_monotonic() < delivery->not_before))
+        return !notifyd->once;
 
-    const int r = notice_next(db, courier->key, &notice);
+    const int r = notice_next(db, delivery->key, &notice);
     if (r < 0)
         return r == -ENOENT ? false : r;
-    courier->notice_id = notice.id;
-    courier->pid = dispatch(&office->daemon, courier->receiver, notice.event);
-    if (courier->pid < 0)
-        note_failure(courier);
+    delivery->notice_id = notice.id;
+    delivery->pid = start_fuzz_notify(&notifyd->daemon, delivery->receiver, notice.event);
+    if (delivery->pid < 0)
+        note_failure(delivery);
     return true;
 }
 
-static int serve(Office *office) {
-    Daemon *daemon = &office->daemon;
+static int serve(Notifyd *notifyd) {
+    Daemon *daemon = &notifyd->daemon;
     bool failing = false, under_way = false;
 
-    hire_couriers(office);
+    reset_deliveries(notifyd);
     while (!daemon->stopping && !daemon->moved) {
         if (!under_way && cli_daemon_reload(daemon))
-            hire_couriers(office);
-        /* Asked first, so that what they leave as they go is still seen. */
-        bool needed = !office->once && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
+            reset_deliveries(notifyd);
+        /* Ask before reading the notices, so that one written just before its writer exits is not missed. */
+        bool needed = !notifyd->once && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
         bool undelivered = false;
 
         /* Several of us may run, as under fuzzctl run beside the unit. One delivers at a time. */
@@ -154,12 +154,12 @@ static int serve(Office *office) {
             continue;
         }
         under_way = false;
-        LIST_FOREACH (courier, &office->couriers) {
-            const int r = tend(office, courier);
+        LIST_FOREACH (delivery, &notifyd->deliveries) {
+            const int r = advance(notifyd, delivery);
             cli_daemon_tolerate(daemon, r, &failing);
-            needed |= r > 0 || (r < 0 && !office->once);
-            under_way |= courier->pid > 0;
-            undelivered |= courier->failures > 0 || r < 0;
+            needed |= r > 0 || (r < 0 && !notifyd->once);
+            under_way |= delivery->pid > 0;
+            undelivered |= delivery->failures > 0 || r < 0;
         }
         if (!under_way)
             (void) flock(daemon->bell, LOCK_UN);
@@ -173,9 +173,9 @@ static int serve(Office *office) {
 }
 
 int main(int argc, char **argv) {
-    CLEANUP(office_done) Office office = { .daemon = DAEMON_INIT };
-    int status = options_parse(argc, argv, &office);
+    CLEANUP(notifyd_done) Notifyd notifyd = { .daemon = DAEMON_INIT };
+    int status = options_parse(argc, argv, &notifyd);
     if (status == CLI_CONTINUE)
-        status = cli_daemon_open(&office.daemon, DB_WRITE, NOTIFY_BELL);
-    return cli_exit(status == CLI_CONTINUE ? serve(&office) : status);
+        status = cli_daemon_open(&notifyd.daemon, DB_WRITE, NOTIFY_BELL);
+    return cli_exit(status == CLI_CONTINUE ? serve(&notifyd) : status);
 }

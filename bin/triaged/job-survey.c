@@ -96,7 +96,7 @@ static int take_survey(JobContext *job, Surveying *surveying, size_t sample_size
 
 static int file_survey(Db *db, const Surveying *surveying) {
     const Campaign *campaign = &surveying->campaign;
-    const Survey survey = { .shares = json_array_size(surveying->shares) > 0 ? surveying->shares : NULL,
+    const Survey survey = { .modules = json_array_size(surveying->shares) > 0 ? surveying->shares : NULL,
                             .problem = surveying->problem,
                             .stamp = surveying->subject.stamp,
                             .run_time = campaign->run_time };

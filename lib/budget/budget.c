@@ -14,7 +14,7 @@ static int64_t within(int64_t value, int64_t limit) {
 }
 
 static Resources host_resources(void) {
-    /* A unit's own limits are those of one campaign, so they are left out. */
+    /* We may be running in one campaign's unit, whose limits say nothing of the host. */
     const Limits limits = cgroup_limits(CGROUP_ABOVE_UNIT);
     cpu_set_t allowed;
     const int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)

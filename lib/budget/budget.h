@@ -1,11 +1,11 @@
-/* How much there is to share out. */
+/* The CPUs and memory that campaigns may use, and how much of them is taken. */
 #pragma once
 
 #include "config/config.h"
 #include "db/campaign.h"
 #include "policy/plan.h"
 
-/* budget: of the configuration; by default the cores and 80% of the memory of this host, or of
+/* The configuration's budget. By default, that is all cores and 80% of the memory of this host, or of
  * the cgroup in which the campaigns run. */
 Resources budget_of(const Config *config);
 
@@ -19,7 +19,7 @@ int64_t budget_helper_count(const Config *config);
  * to what a small host has, so that nobody is refused a size that they never asked for. */
 void budget_settle(const Config *config, const Settings *overrides, Settings *settings);
 
-/* -E2BIG, with the cure, for a campaign that could never be admitted. */
+/* -E2BIG, and a message that says what to change, for a campaign that could never be admitted. */
 int budget_check(const Config *config, const char *target, const Settings *settings, Error *error);
 
 typedef struct Load {
@@ -28,7 +28,7 @@ typedef struct Load {
     int64_t queued;
 } Load;
 
-/* What the live ones among these campaigns make of the budget. */
+/* Adds up what the live ones among these campaigns hold and ask for. */
 Load budget_load(const CampaignList *campaigns);
 
 /* The bytes that we may still write in a directory, or ABSENT. */

@@ -1,4 +1,4 @@
-/* A build's claim on the budget. It is a locked file, and so ends with its holder. */
+/* A build's claim on the budget's CPUs. It is a locked file, so it ends when its process does. */
 #pragma once
 
 #include <stdint.h>

@@ -25,12 +25,15 @@ ShortText format_age(int64_t time) {
 static char *state_note(const Campaign *campaign) {
     if (state_is_final(campaign->state)) {
         const char *reason = reason_names[campaign->exit_reason];
-        return xasprintf("%s%s%s%s%s", reason, campaign->stopped_by ? " by " : "", campaign->stopped_by ?: "",
-                         campaign->detail ? ": " : "", campaign->detail ?: "");
+        AUTO_FREE char *ending =
+            campaign->stopped_by ? xasprintf("%s by %s", reason, campaign->stopped_by) : xstrdup(reason);
+        return campaign->detail ? xasprintf("%s: %s", ending, campaign->detail) : TAKE(ending);
     }
     if (campaign->state == STATE_RUNNING)
         return xstrdup(campaign->enforced || !campaign->supervised ? "" : "limits are not enforced");
-    return xstrdup(campaign->waiting ?: campaign->detail ?: "");
+    if (campaign->waiting)
+        return xstrdup(campaign->waiting);
+    return xstrdup(campaign->detail ?: "");
 }
 
 char *campaign_note(const Campaign *campaign) {

@@ -6,7 +6,7 @@
 /* One line, such as "running: 1.2M executions, 45.0k/s, 312 edges, 1 finding". */
 char *campaign_describe(const Campaign *campaign);
 
-/* Why it waits or ended, or what else its state leaves unsaid; may be empty. */
+/* Why it waits or has ended, and any warnings about it; may be empty. */
 char *campaign_note(const Campaign *campaign);
 
 /* "-" if it is not known. */

@@ -54,13 +54,13 @@ static const LiveMetric live_metrics[] = {
       SECOND },
 };
 
-typedef struct LastingMetric {
+typedef struct TallyMetric {
     MetricFamily family;
     const char *tally; /* NULL for those of the kinds of crash */
     bool is_time;
-} LastingMetric;
+} TallyMetric;
 
-static const LastingMetric lasting_metrics[] = {
+static const TallyMetric tally_metrics[] = {
     { { "crash_total", METRIC_COUNTER, "Artifacts recorded, once for each campaign and content." },
       NULL,
       false },
@@ -119,7 +119,7 @@ static void add_live(Buffer *out, const LiveMetric *metric, const CampaignList *
     }
 }
 
-static void add_lasting(Buffer *out, const LastingMetric *metric, const TallyList *tallies) {
+static void add_tally(Buffer *out, const TallyMetric *metric, const TallyList *tallies) {
     bool begun = false;
     LIST_FOREACH (tally, tallies) {
         CLEANUP(buffer_done) Buffer labels = { 0 };
@@ -148,8 +148,9 @@ static void add_bugs(Buffer *out, const TallyList *tallies, const BugCountList *
         }
 }
 
-/* The campaign that speaks for a target's modules: one that has a problem with them, or else the newest. */
-static bool speaks_for_modules(const Campaign *campaign, const CampaignList *current) {
+/* A target's module metrics come from one campaign: the newest that has a problem with its modules, or
+ * else the newest. */
+static bool gives_module_metrics(const Campaign *campaign, const CampaignList *current) {
     const Campaign *best = NULL;
     LIST_FOREACH (other, current)
         if (other->module_shares && streq(other->target, campaign->target) &&
@@ -158,23 +159,23 @@ static bool speaks_for_modules(const Campaign *campaign, const CampaignList *cur
     return best == campaign;
 }
 
-static void add_module_shares(Buffer *out, const CampaignList *current) {
+static void add_answer_ratios(Buffer *out, const CampaignList *current) {
     static const MetricFamily family = { "module_answer_ratio", METRIC_GAUGE,
                                          "The share of a sample of the corpus that a module answers." };
     bool begun = false;
 
     LIST_FOREACH (campaign, current) {
-        AUTO_JSON json_t *shares =
-            speaks_for_modules(campaign, current) ? json_loads(campaign->module_shares, 0, NULL) : NULL;
-        for (size_t i = 0; i < json_array_size(shares); i++) {
-            const json_t *share = json_array_get(shares, i);
+        AUTO_JSON json_t *modules =
+            gives_module_metrics(campaign, current) ? json_loads(campaign->module_shares, 0, NULL) : NULL;
+        for (size_t i = 0; i < json_array_size(modules); i++) {
+            const json_t *module = json_array_get(modules, i);
             CLEANUP(buffer_done) Buffer labels = { 0 };
             metric_label(&labels, "target", campaign->target);
-            metric_label(&labels, "module", json_get_text(share, "module") ?: "");
-            metric_label(&labels, "key", json_get_text(share, "key") ?: "");
+            metric_label(&labels, "module", json_get_text(module, "module") ?: "");
+            metric_label(&labels, "key", json_get_text(module, "key") ?: "");
             add_sample(out, &family, &begun, &labels,
-                       (double) json_get_count(share, "answers") /
-                           (double) MAX(json_get_count(share, "inputs"), 1));
+                       (double) json_get_count(module, "answers") /
+                           (double) MAX(json_get_count(module, "inputs"), 1));
         }
     }
 }
@@ -196,16 +197,22 @@ int campaign_metrics_render(Db *db, Buffer *out) {
     CLEANUP(tally_list_done) TallyList tallies = { 0 };
     CLEANUP(bug_count_list_done) BugCountList bugs = { 0 };
 
-    const int r = campaign_list_live(db, &live) ?: campaign_list_current(db, &current) ?: tally_list(db, &tallies) ?: bug_count(db, &bugs);
+    int r = campaign_list_live(db, &live);
+    if (r == 0)
+        r = campaign_list_current(db, &current);
+    if (r == 0)
+        r = tally_list(db, &tallies);
+    if (r == 0)
+        r = bug_count(db, &bugs);
     if (r < 0)
         return r;
     add_states(out, &live);
     for (size_t i = 0; i < ARRAY_SIZE(live_metrics); i++)
         add_live(out, &live_metrics[i], &live);
-    for (size_t i = 0; i < ARRAY_SIZE(lasting_metrics); i++)
-        add_lasting(out, &lasting_metrics[i], &tallies);
+    for (size_t i = 0; i < ARRAY_SIZE(tally_metrics); i++)
+        add_tally(out, &tally_metrics[i], &tallies);
     add_bugs(out, &tallies, &bugs);
-    add_module_shares(out, &current);
+    add_answer_ratios(out, &current);
     add_module_problems(out, &live);
     add_sample(out, &export_family, &(bool){ false }, &(Buffer){ 0 }, (double) time_now() / SECOND);
     return 0;

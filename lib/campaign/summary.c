@@ -6,15 +6,20 @@
 #include "base/text.h"
 
 int summary_load(Db *db, const char *word, Summary *summary) {
-    const int r = campaign_get_by_word(db, word, &summary->campaign);
+    int r = campaign_get_by_word(db, word, &summary->campaign);
     const int64_t id = summary->campaign.id;
 
-    return r                                                                                   ?:
-           attempt_list(db, id, SUMMARY_ROWS_MAX, &summary->attempts)                          ?:
-           attempt_list_variants(db, id, &summary->variants)                                   ?:
-           crash_list(db, &(CrashFilter){ id, NULL, SUMMARY_ROWS_MAX }, &summary->crashes)     ?:
-           failure_list(db, id, &summary->failures)                                            ?:
-           sample_list(db, id, &summary->samples);
+    if (r == 0)
+        r = attempt_list(db, id, SUMMARY_ROWS_MAX, &summary->attempts);
+    if (r == 0)
+        r = attempt_list_variants(db, id, &summary->variants);
+    if (r == 0)
+        r = crash_list(db, &(CrashFilter){ id, NULL, SUMMARY_ROWS_MAX }, &summary->crashes);
+    if (r == 0)
+        r = failure_list(db, id, &summary->failures);
+    if (r == 0)
+        r = sample_list(db, id, &summary->samples);
+    return r;
 }
 
 void summary_done(Summary *summary) {
@@ -75,7 +80,7 @@ static bool differ(const char *a, const char *b) {
     return !streq(a ?: "", b ?: "");
 }
 
-/* Only the names, since a value may be a secret. */
+/* Gives only the names, since a value may be a secret. */
 static char *differing_arguments(const Attempt *a, const Attempt *b) {
     AUTO_JSON json_t *first = json_loads(a->build_args, 0, NULL);
     AUTO_JSON json_t *second = json_loads(b->build_args, 0, NULL);

@@ -32,5 +32,5 @@ json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList
 /* What the engine printed when it saved that crash, or NULL. */
 const Failure *summary_report_of(const Summary *summary, const Crash *crash);
 
-/* Adds a sentence for each thing that makes the figures of the two mean something different. */
+/* Adds a sentence to objections for each reason why the two campaigns' figures cannot be compared. */
 void summary_compare(const Summary *a, const Summary *b, Strv *objections);

@@ -44,7 +44,8 @@ static int queue_one(const Control *control, Batch *batch, Target *target, bool 
     return entry->refusal ? 0 : r;
 }
 
-/* Campaigns without turns keep their reservations for good, and may leave a newcomer no room. */
+/* A campaign without a slice keeps its reservation until it ends. Returns whether such campaigns leave
+ * too little room for one of the batch ever to run. */
 static bool would_starve(const Config *config, const Batch *batch, const CampaignList *live) {
     Resources kept = { 0 };
     bool starves = false;
@@ -61,8 +62,8 @@ static bool would_starve(const Config *config, const Batch *batch, const Campaig
     return starves;
 }
 
-/* As after a boot at which the configuration was broken. */
-static void revive(const Control *control, const CampaignList *live) {
+/* Starts the units of live campaigns that have none, as after a boot with a broken configuration. */
+static void start_missing_units(const Control *control, const CampaignList *live) {
     Error ignored;
     LIST_FOREACH (campaign, live) {
         AUTO_FREE char *unit = instance_unit(campaign->instance);
@@ -88,7 +89,7 @@ int batch_queue(const Control *control, Batch *batch) {
         if (r == 0 && needs_turns && campaign->slice == ABSENT)
             r = campaign_give_slice(control->db, campaign->id, slice != ABSENT ? slice : DEFAULT_SLICE);
     r = db_end(control->db, r);
-    revive(control, &live);
+    start_missing_units(control, &live);
     return r;
 }
 

@@ -13,14 +13,14 @@ typedef struct Batch {
     TargetList *targets;
     const Settings *overrides;
     int64_t until;
-    bool all; /* they keep going after a finding, take turns if they do not fit, and are unless_live */
-    bool unless_live;
+    bool all;         /* for --all: implies unless_live and keep_going, and slices if they do not all fit */
+    bool unless_live; /* leave alone a target that has a live campaign */
 
     BatchEntry *entries; /* for each target */
     bool sliced;         /* some were given DEFAULT_SLICE */
 } Batch;
 
-/* One target that cannot run does not keep the others from it. A failure is the database's, and
- * queues nothing. control_start() is then due for each id. */
+/* Queues the campaigns; the caller then calls control_start() for each id. A target that cannot run gets
+ * a refusal, and the others are still queued. Fails only if the database does, and then queues nothing. */
 int batch_queue(const Control *control, Batch *batch);
 void batch_done(Batch *batch);

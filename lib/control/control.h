@@ -1,11 +1,11 @@
-/* What an operator does to campaigns, for every front door alike. */
+/* What an operator does to campaigns. fuzzctl and fuzz-api both go through these functions. */
 #pragma once
 
 #include "db/campaign.h"
 #include "manager/manager.h"
 #include "target/target.h"
 
-/* The turn that campaigns get when they are started together and do not all fit. */
+/* The slice that campaigns get when they are started together and do not all fit. */
 #define DEFAULT_SLICE (10 * MINUTE)
 
 typedef struct Control {
@@ -19,15 +19,16 @@ typedef struct Control {
 typedef struct Order {
     const Settings *overrides;
     int64_t until;
-    const char *instance; /* for a campaign that no unit runs; else NULL, for the first that is free */
+    const char *instance; /* for a campaign that no unit runs; NULL takes the target's first free one */
     const Strv *command;  /* of a target that no source lists; may be NULL */
 } Order;
 
 /* Queues a campaign, and lays the overrides over target->settings. -E2BIG if it could never fit. */
 int control_queue(const Control *control, Target *target, const Order *order, int64_t *ret_id, Error *error);
 
-/* Starts a queued campaign's unit, and waits until that is queued or running; apart, so that many
- * can start side by side. A campaign whose unit cannot be started has failed. */
+/* control_start() starts a queued campaign's unit, and fails the campaign if it cannot.
+ * control_await_start() waits until the launcher has the campaign queued or running. They are two calls so
+ * that many campaigns can start at the same time. */
 int control_start(const Control *control, int64_t id, Error *error);
 int control_await_start(const Control *control, int64_t id, Campaign *campaign, Error *error);
 
@@ -41,5 +42,5 @@ int control_resume(const Control *control, int64_t id, Error *error);
 /* Whether a launcher, or the fuzzctl run that will start one, is alive for it. */
 bool control_is_attended(const Control *control, const Campaign *campaign);
 
-/* Ends a campaign that nobody attends, and clears up after it. */
+/* Ends a campaign that has no launcher, and clears up after it. */
 int control_end_abandoned(const Control *control, const Campaign *campaign, Error *error);

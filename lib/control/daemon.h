@@ -1,4 +1,4 @@
-/* What the daemons that work through the database share: a bell, signals, and a configuration that
+/* What the daemons that work through the database have in common: a bell, signals, and a configuration that
  * follows its file. */
 #pragma once
 
@@ -27,8 +27,8 @@ void daemon_done(Daemon *daemon);
 /* Until a signal, the bell, a readable fd (which may be -1), or the monotonic deadline. */
 void daemon_sleep(Daemon *daemon, int fd, int64_t deadline);
 
-/* Returns whether it has read a changed file. A broken one is an error, once, and leaves the last good one.
- */
+/* Reads the configuration again if its file has changed, and returns whether there is a new one. A broken
+ * file is reported as an error once, and the last good configuration stays. */
 int daemon_reload(Daemon *daemon, Error *error);
 
 /* Whether some daemon listens at that bell. */

@@ -6,7 +6,7 @@
 #include "target/runners.h"
 
 #define POLL_INTERVAL (20 * MSEC)
-#define UNIT_PATIENCE (30 * SECOND)
+#define UNIT_TIMEOUT (30 * SECOND)
 
 int control_queue(const Control *control, Target *target, const Order *order, int64_t *ret_id, Error *error) {
     budget_settle(control->config, order->overrides, &target->settings);
@@ -32,7 +32,7 @@ int control_queue(const Control *control, Target *target, const Order *order, in
     return r < 0 ? error_set(error, r, "%s", db_message(control->db)) : 0;
 }
 
-static int give_up(const Control *control, int64_t id, int r, const Error *error) {
+static int fail_start(const Control *control, int64_t id, int r, const Error *error) {
     (void) campaign_move(
         control->db, id,
         &(Move){ .to = STATE_FAILED, .reason = REASON_START_FAILED, .detail = error->message });
@@ -41,9 +41,9 @@ static int give_up(const Control *control, int64_t id, int r, const Error *error
 
 int control_start(const Control *control, int64_t id, Error *error) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
-    const int64_t deadline = time_monotonic() + UNIT_PATIENCE;
+    const int64_t deadline = time_monotonic() + UNIT_TIMEOUT;
 
-    /* The unit may still be on its way out from the last campaign, and a start would be lost on it. */
+    /* The unit may still be stopping after the last campaign, and would then ignore the start. */
     for (;; time_sleep(POLL_INTERVAL)) {
         int r = campaign_get(control->db, id, &campaign);
         if (r < 0)
@@ -56,7 +56,7 @@ int control_start(const Control *control, int64_t id, Error *error) {
                 ? error_set(error, -EBUSY, "%s is busy with something else", unit)
                 : manager_start(control->manager, unit, error);
         if (r != -EBUSY || time_monotonic() >= deadline)
-            return r < 0 ? give_up(control, id, r, error) : 0;
+            return r < 0 ? fail_start(control, id, r, error) : 0;
     }
 }
 
@@ -89,5 +89,5 @@ int control_await_start(const Control *control, int64_t id, Campaign *campaign, 
         error, -EINVAL,
         "%s did not take the campaign on; can it read %s, and does it use that file? See: journalctl %s-u %s",
         unit, control->config->path, control->config->scope == SCOPE_USER ? "--user " : "", unit);
-    return give_up(control, id, r, error);
+    return fail_start(control, id, r, error);
 }

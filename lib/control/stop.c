@@ -9,9 +9,9 @@
 
 #define POLL_INTERVAL (20 * MSEC)
 /* A launcher needs a small part of this, even for an engine that must be killed. */
-#define LAUNCHER_PATIENCE (2 * MINUTE)
+#define LAUNCHER_TIMEOUT (2 * MINUTE)
 /* Longer than systemd takes between two launchers. */
-#define ABSENCE_PATIENCE (3 * SECOND)
+#define ABSENCE_TIMEOUT (3 * SECOND)
 
 bool control_is_attended(const Control *control, const Campaign *campaign) {
     AUTO_FREE char *bell = layout_campaign(control->config->state, campaign->id, CAMPAIGN_BELL);
@@ -34,7 +34,7 @@ int control_end_abandoned(const Control *control, const Campaign *campaign, Erro
     return status == 0 ? 0 : error_set(error, -EIO, "%.*s", (int) strcspn(text, "\n"), text);
 }
 
-/* Returns 1 once the request is met or withdrawn, and 0 if nobody is there to meet it. */
+/* Returns 1 once the request is met or withdrawn, and 0 if the campaign has no launcher. */
 static int await_launcher(const Control *control, int64_t id, Request request, Campaign *campaign,
                           Error *error) {
     const int64_t began = time_monotonic();
@@ -48,9 +48,9 @@ static int await_launcher(const Control *control, int64_t id, Request request, C
             return 1;
         if (control_is_attended(control, campaign))
             seen = now;
-        if (now - seen >= ABSENCE_PATIENCE)
+        if (now - seen >= ABSENCE_TIMEOUT)
             return 0;
-        if (now - began >= LAUNCHER_PATIENCE)
+        if (now - began >= LAUNCHER_TIMEOUT)
             return error_set(error, -ETIMEDOUT,
                              "the launcher of campaign %" PRId64 " does not answer; the request stands", id);
     }
@@ -63,8 +63,8 @@ int control_await_stop(const Control *control, int64_t id, Campaign *campaign, E
 
     if (unit && (r == 0 || r == -ETIMEDOUT))
         (void) manager_stop(control->manager, unit, error);
-    /* Unless it has gone on to another campaign, the unit follows at once. */
-    for (const int64_t deadline = time_monotonic() + (r > 0 ? ABSENCE_PATIENCE : LAUNCHER_PATIENCE);
+    /* The unit stops right after its launcher, unless it has already taken on another campaign. */
+    for (const int64_t deadline = time_monotonic() + (r > 0 ? ABSENCE_TIMEOUT : LAUNCHER_TIMEOUT);
          unit && manager_is_active(control->manager, unit) && time_monotonic() < deadline;)
         time_sleep(POLL_INTERVAL);
     if (r > 0 || (r < 0 && r != -ETIMEDOUT))

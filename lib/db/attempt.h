@@ -1,4 +1,4 @@
-/* The table attempt: one life of a campaign's engine. */
+/* The table attempt: one run of a campaign's engine, from its start to its exit. */
 #pragma once
 
 #include "db/build.h"
@@ -62,5 +62,5 @@ int attempt_list(Db *db, int64_t campaign_id, int64_t limit, AttemptList *list);
 /* The first attempt with each build and number of workers. */
 int attempt_list_variants(Db *db, int64_t campaign_id, AttemptList *list);
 
-/* Keeps only those, and the last few. */
+/* Keeps only the attempts that attempt_list_variants() gives, and the last ten. */
 int attempt_prune(Db *db, int64_t campaign_id);

@@ -59,7 +59,8 @@ static int copy(const char *from, const char *to, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write %s: %m", to) : 0;
 }
 
-/* Those that began after the backup have left their directories, whose artifacts no other may inherit. */
+/* Campaigns that began after the backup have left their directories. Their ids must not be used again,
+ * or a new campaign would inherit their artifacts. */
 static int64_t last_campaign_on_disk(const char *state) {
     AUTO_FREE char *path = path_join(state, "campaigns");
     CLEANUP(closedirp) DIR *dir = opendir(path);
@@ -81,12 +82,14 @@ static int make_ready(const char *state, const char *directory, Error *error) {
     r = db_integer(db, &faults, "SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'");
     if (r == 0 && faults > 0)
         return error_set(error, -EBADMSG, "%s is damaged", db->path);
-    r = r                                                                                          ?:
-        db_run(db, "INSERT INTO sqlite_sequence SELECT 'campaign', 0"
-                   " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'campaign')")    ?:
-        db_run(db, "UPDATE sqlite_sequence SET seq = max(seq, ?1) WHERE name = 'campaign'",
-               INT(last_campaign_on_disk(state)))                                                  ?:
-        db_integer(db, &faults, "PRAGMA wal_checkpoint(TRUNCATE)");
+    if (r == 0)
+        r = db_run(db, "INSERT INTO sqlite_sequence SELECT 'campaign', 0"
+                       " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'campaign')");
+    if (r == 0)
+        r = db_run(db, "UPDATE sqlite_sequence SET seq = max(seq, ?1) WHERE name = 'campaign'",
+                   INT(last_campaign_on_disk(state)));
+    if (r == 0)
+        r = db_integer(db, &faults, "PRAGMA wal_checkpoint(TRUNCATE)");
     return r < 0 ? error_set(error, r, "%s", db_message(db)) : 0;
 }
 
@@ -94,11 +97,11 @@ static int swap(const char *staged, const char *present, char **ret_replaced, Er
     AUTO_FREE char *replaced = xasprintf("%s.replaced-%" PRId64, present, time_now());
     AUTO_CLOSE int fd = open(present, O_RDWR | O_CLOEXEC);
 
+    if (fd < 0 && errno != ENOENT)
+        return error_set(error, negative_errno(), "cannot write %s: %m", present);
     /* In WAL mode, each connection holds a lock for as long as it is open. */
-    if (fd >= 0 ? fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0 : errno != ENOENT)
-        return fd < 0
-                   ? error_set(error, negative_errno(), "cannot write %s: %m", present)
-                   : error_set(error, -EBUSY, "%s is in use; stop the campaigns and fuzz-api first", present);
+    if (fd >= 0 && fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
+        return error_set(error, -EBUSY, "%s is in use; stop the campaigns and fuzz-api first", present);
     for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
         AUTO_FREE char *from = xasprintf("%s%s", present, suffixes[i]);
         AUTO_FREE char *to = xasprintf("%s%s", replaced, suffixes[i]);
@@ -122,6 +125,7 @@ int backup_restore(const char *state, const char *path, char **ret_replaced, Err
                    *present = path_join(state, DATABASE_FILE);
     r = copy(path, staged, error) ?: make_ready(state, staging.path, error);
     if (r < 0) {
+        /* Name the user's file in the message, not our copy of it. */
         const Error why = *error;
         const char *rest = startswith(why.message, staged);
         return rest ? error_set(error, r, "%s%s", path, rest) : r;

@@ -132,16 +132,17 @@ int bug_create(Db *db, int64_t split_from, int64_t *ret_id) {
 
 int bug_announce(Db *db, int64_t id, const char *change) {
     CLEANUP(bug_done) Bug bug = { 0 };
-    const int r = bug_get(db, id, &bug);
+    int r = bug_get(db, id, &bug);
     if (r < 0)
         return r;
 
     AUTO_JSON json_t *event = event_new("bug", time_now(), NULL);
     json_put_text(event, "change", change);
     (void) json_object_update_new(event, bug_to_json(&bug));
-    return notice_add(db, event)
-               ?: bug.status == BUG_FIXED ? 0
-                                          : tally_add(db, bug.target, TALLY_BUGS, time_now());
+    r = notice_add(db, event);
+    if (r < 0 || bug.status == BUG_FIXED)
+        return r;
+    return tally_add(db, bug.target, TALLY_BUGS, time_now());
 }
 
 static int reopen(Db *db, int64_t id, const Revisions *revisions) {
@@ -156,10 +157,10 @@ static int reopen(Db *db, int64_t id, const Revisions *revisions) {
 
 int bug_review(Db *db, int64_t id, const Revisions *revisions) {
     CLEANUP(bug_done) Bug bug = { 0 };
-    int64_t mended = 0;
+    int64_t none_is_open = 0;
 
-    const int r = bug_get(db, id, &bug) ?: db_integer(db, &mended, "SELECT " NONE_IS_OPEN, INT(bug.id));
-    if (r < 0 || bug.status == BUG_IGNORED || (bug.status == BUG_FIXED) == (mended == 1))
+    const int r = bug_get(db, id, &bug) ?: db_integer(db, &none_is_open, "SELECT " NONE_IS_OPEN, INT(bug.id));
+    if (r < 0 || bug.status == BUG_IGNORED || (bug.status == BUG_FIXED) == (none_is_open == 1))
         return r;
     if (bug.status == BUG_FIXED)
         return reopen(db, bug.id, revisions);
@@ -197,8 +198,8 @@ int bug_report(Db *db, const Bug *bug, const char *url) {
     return bug_set_status(db, bug->id, bug->status == BUG_FIXED ? BUG_FIXED : BUG_REPORTED, url);
 }
 
-/* Regrouping is a person's doing, and so is not announced to them. */
-static int settle_status(Db *db, int64_t id) {
+/* After a merge or a split. A person has asked for that, so no notice is sent. */
+static int update_status(Db *db, int64_t id) {
     return db_run(db,
                   "UPDATE bug SET status = CASE WHEN " NONE_IS_OPEN " THEN 'fixed'"
                   " WHEN status = 'fixed' THEN 'new' ELSE status END WHERE id = ?1 AND status != 'ignored'",
@@ -214,7 +215,7 @@ int bug_merge(Db *db, int64_t id, int64_t other_id) {
     if (r == 0)
         r = db_run(db, "UPDATE bug SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", INT(id),
                    INT(other_id));
-    return db_end(db, r ?: settle_status(db, id));
+    return db_end(db, r ?: update_status(db, id));
 }
 
 static int split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id) {
@@ -234,7 +235,9 @@ static int split(Db *db, int64_t id, const int64_t *example_ids, size_t count, i
                          "that would leave nothing of bug %" PRId64 "; to tell apart what one example "
                          "stands for, give its target a pattern:",
                          id);
-    return r ?: settle_status(db, id) ?: settle_status(db, *ret_id);
+    if (r == 0)
+        r = update_status(db, id);
+    return r ?: update_status(db, *ret_id);
 }
 
 int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id) {

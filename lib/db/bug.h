@@ -30,7 +30,7 @@ typedef struct Bug {
     char *regression_first_bad_revision;
     char *regression_last_good_revision;
 
-    int64_t split_from; /* the bug in which its first input had been hidden, or ABSENT */
+    int64_t split_from; /* the bug that its first input was filed under before, or ABSENT */
 
     /* Over all its examples. */
     int64_t hits;
@@ -64,7 +64,7 @@ void bug_list_done(BugList *list);
 json_t *bug_to_json(const Bug *bug);
 json_t *bug_with_examples_to_json(const Bug *bug, const ExampleList *examples); /* and its report */
 
-/* The id of one that was merged leads to the one that took it in. */
+/* For a bug that was merged, gives the bug into which it was merged. */
 int bug_get(Db *db, int64_t id, Bug *bug);
 
 /* By id. target and status may be NULL. */
@@ -75,7 +75,7 @@ int bug_list_before(Db *db, const char *target, const char *status, int64_t befo
                     BugList *list);
 int bug_count_new(Db *db, int64_t *ret_count);
 
-/* It is no bug until it has an example. split_from may be ABSENT. */
+/* The bug is not listed until it has an example. split_from may be ABSENT. */
 int bug_create(Db *db, int64_t split_from, int64_t *ret_id);
 
 /* Leaves a notice that it is "new", "reopened" or "fixed". Within a transaction. */
@@ -94,17 +94,18 @@ int bug_set_revisions(Db *db, int64_t id, const Revisions *revisions);
  * regression at those revisions. */
 int bug_review(Db *db, int64_t id, const Revisions *revisions);
 
-/* On a person's word. It is reopened when it is next seen to fail. */
+/* Marks it fixed because a person says so. It is reopened when it is next seen to fail. */
 int bug_fix(Db *db, int64_t id);
 
-/* url may be NULL, to leave it. No example of a bug that becomes new stays waived. */
+/* A NULL url keeps the stored one. With BUG_NEW, the bug's examples are no longer waived. */
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);
 
-/* Notes where it was reported. A fixed one stays fixed. */
 bool bug_url_is_valid(const char *url);
+
+/* Notes where it was reported. A fixed one stays fixed. */
 int bug_report(Db *db, const Bug *bug, const char *url);
 
-/* Both hold for later hits too. A split takes examples of the bug, and must leave it one. */
+/* Later hits follow their examples into the new grouping. A split must leave the bug an example. */
 int bug_merge(Db *db, int64_t id, int64_t other_id);
 int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id);
 

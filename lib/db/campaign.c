@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/path.h"
 #include "base/text.h"
+#include "db/campaign-json.h"
 #include "db/change.h"
 #include "db/query.h"
 #include "db/tally.h"
@@ -79,65 +79,12 @@ static const Column columns[] = {
     { 0 },
 };
 
-static const RowType type = { sizeof(Campaign), columns };
+const RowType campaign_row_type = { sizeof(Campaign), columns };
 
-DEFINE_LIST_DONE(campaign, CampaignList, &type)
+DEFINE_LIST_DONE(campaign, CampaignList, &campaign_row_type)
 
 void campaign_done(Campaign *campaign) {
-    row_done(&type, campaign);
-}
-
-double campaign_mean_rate(const Campaign *campaign) {
-    if (campaign->executions == ABSENT || campaign->run_time <= 0)
-        return ABSENT;
-    /* What a running engine has done since it last spoke is not in the count. */
-    const int64_t silence = campaign->state == STATE_RUNNING ? time_now() - campaign->last_status_at : 0;
-    const int64_t span = silence > 0 && campaign->run_time - silence > 5 * SECOND
-                             ? campaign->run_time - silence
-                             : campaign->run_time;
-    return (double) campaign->executions * SECOND / (double) span;
-}
-
-json_t *campaign_to_json(const Campaign *campaign) {
-    json_t *object = row_to_json(&type, campaign);
-    const double mean = campaign_mean_rate(campaign);
-    (void) json_object_set_new(object, "mean_exec_per_second", mean < 0 ? json_null() : json_real(mean));
-    return object;
-}
-
-static char *overrides_format(const Settings *overrides) {
-    AUTO_JSON json_t *object = must_have(json_object());
-    for (const Setting *setting = setting_table; setting->key; setting++)
-        json_put_count(object, setting->key, settings_get(overrides, setting));
-    json_put_env(object, "env", &overrides->env);
-    return json_format(object);
-}
-
-Settings campaign_overrides(const Campaign *campaign) {
-    AUTO_JSON json_t *object = json_loads(campaign->overrides, 0, NULL);
-    Settings overrides = settings_empty();
-    const char *name;
-    json_t *value;
-
-    for (const Setting *setting = setting_table; setting->key; setting++)
-        *(int64_t *) ((char *) &overrides + setting->offset) = json_get_count(object, setting->key);
-    json_object_foreach (json_object_get(object, "env"), name, value) {
-        env_set(&overrides.env, name, json_string_value(value) ?: "");
-    }
-    return overrides;
-}
-
-static char *command_format(const Strv *command) {
-    CLEANUP(strv_done) Strv words = { 0 };
-    if (!command || command->count == 0)
-        return NULL;
-    strv_take(&words, path_absolute("."));
-    strv_extend(&words, command);
-    return json_format_strv(&words);
-}
-
-void campaign_command(const Campaign *campaign, Strv *words) {
-    json_parse_strv(campaign->command, words);
+    row_done(&campaign_row_type, campaign);
 }
 
 static int set_settings(Db *db, int64_t id, const char *runner, const Settings *settings) {
@@ -150,8 +97,8 @@ static int set_settings(Db *db, int64_t id, const char *runner, const Settings *
 }
 
 static int insert(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
-    AUTO_FREE char *overrides = overrides_format(wanted->overrides);
-    AUTO_FREE char *command = command_format(wanted->command);
+    AUTO_FREE char *overrides = campaign_format_overrides(wanted->overrides);
+    AUTO_FREE char *command = campaign_format_command(wanted->command);
     int r =
         db_run(db,
                "INSERT INTO campaign (target, instance, supervised, overrides, until, started_by, created_at,"
@@ -178,7 +125,7 @@ int campaign_create(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
 }
 
 int campaign_get(Db *db, int64_t id, Campaign *campaign) {
-    const int r = db_row(db, &type, campaign, "SELECT * FROM campaign WHERE id = ?1", INT(id));
+    const int r = db_row(db, &campaign_row_type, campaign, "SELECT * FROM campaign WHERE id = ?1", INT(id));
     return r == -ENOENT ? error_set(&db->error, r, "there is no campaign %" PRId64, id) : r;
 }
 
@@ -189,8 +136,8 @@ int campaign_exists(Db *db, int64_t id) {
 
 int campaign_get_by_instance(Db *db, const char *instance, Campaign *campaign) {
     const int r =
-        db_row(db, &type, campaign, "SELECT * FROM campaign WHERE instance = ?1 ORDER BY id DESC LIMIT 1",
-               TEXT(instance));
+        db_row(db, &campaign_row_type, campaign,
+               "SELECT * FROM campaign WHERE instance = ?1 ORDER BY id DESC LIMIT 1", TEXT(instance));
     return r == -ENOENT ? error_set(&db->error, r, "%s has had no campaign", instance) : r;
 }
 
@@ -208,7 +155,7 @@ static int no_campaign_of(Db *db, const char *target) {
 }
 
 int campaign_get_by_target(Db *db, const char *target, Campaign *campaign) {
-    const int r = db_row(db, &type, campaign,
+    const int r = db_row(db, &campaign_row_type, campaign,
                          "SELECT * FROM campaign WHERE id = ifnull("
                          " (SELECT max(id) FROM campaign INDEXED BY campaign_live"
                          "  WHERE ended_at IS NULL AND target = ?1),"
@@ -234,8 +181,8 @@ int campaign_list_before(Db *db, const CampaignFilter *filter, int64_t before, C
         sql = "SELECT * FROM campaign WHERE target = ?1 AND +state = ifnull(?2, state) AND" PAGE;
     else if (filter->state)
         sql = "SELECT * FROM campaign WHERE state = ?2 AND +target = ifnull(?1, target) AND" PAGE;
-    return db_rows(db, &type, list, sql, TEXT(filter->target), TEXT(filter->state), INT(filter->limit),
-                   BEFORE(before));
+    return db_rows(db, &campaign_row_type, list, sql, TEXT(filter->target), TEXT(filter->state),
+                   INT(filter->limit), BEFORE(before));
 }
 
 int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list) {
@@ -243,22 +190,22 @@ int campaign_list(Db *db, const CampaignFilter *filter, CampaignList *list) {
 }
 
 int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed) {
-    /* SQLite counts a whole table by its pages, and a part of one row by row. */
-    return db_integer(
-               db, ret_completed,
-               "SELECT (SELECT count(*) FROM campaign) - (SELECT count(*) FROM campaign WHERE state < 'completed')"
-               " - (SELECT count(*) FROM campaign WHERE state > 'completed')")
-               ?: db_integer(db, ret_failed, "SELECT count(*) FROM campaign WHERE state = 'failed'");
+    /* Most are completed, and SQLite counts a whole table much faster than a large part of it. */
+    const int r = db_integer(db, ret_completed,
+                             "SELECT (SELECT count(*) FROM campaign)"
+                             " - (SELECT count(*) FROM campaign WHERE state < 'completed')"
+                             " - (SELECT count(*) FROM campaign WHERE state > 'completed')");
+    return r ?: db_integer(db, ret_failed, "SELECT count(*) FROM campaign WHERE state = 'failed'");
 }
 
 int campaign_list_live(Db *db, CampaignList *list) {
-    return db_rows(db, &type, list,
+    return db_rows(db, &campaign_row_type, list,
                    "SELECT * FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL ORDER BY id");
 }
 
 int campaign_list_current(Db *db, CampaignList *list) {
     return db_rows(
-        db, &type, list,
+        db, &campaign_row_type, list,
         "WITH live AS (SELECT id, target FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL),"
         " idle AS (SELECT target FROM tally EXCEPT SELECT target FROM live)"
         " SELECT * FROM campaign WHERE id IN (SELECT id FROM live UNION ALL"
@@ -267,15 +214,16 @@ int campaign_list_current(Db *db, CampaignList *list) {
 }
 
 int campaign_list_surveyed(Db *db, const char *target, int64_t limit, CampaignList *list) {
-    return db_rows(db, &type, list,
+    return db_rows(db, &campaign_row_type, list,
                    "SELECT * FROM campaign WHERE target = ?1 AND module_shares IS NOT NULL"
                    " ORDER BY surveyed_at DESC LIMIT ?2",
                    TEXT(target), INT(limit));
 }
 
 int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list) {
-    return db_rows(db, &type, list, "SELECT * FROM campaign WHERE NOT pruned AND ended_at < ?1 LIMIT ?2",
-                   INT(MAX(before, 0)), INT(limit));
+    return db_rows(db, &campaign_row_type, list,
+                   "SELECT * FROM campaign WHERE NOT pruned AND ended_at < ?1 LIMIT ?2", INT(MAX(before, 0)),
+                   INT(limit));
 }
 
 int campaign_set_pruned(Db *db, int64_t id) {
@@ -295,7 +243,7 @@ int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *setti
 }
 
 int campaign_set_overrides(Db *db, int64_t id, const Settings *overrides) {
-    AUTO_FREE char *text = overrides_format(overrides);
+    AUTO_FREE char *text = campaign_format_overrides(overrides);
     return db_run(db, "UPDATE campaign SET overrides = ?2 WHERE id = ?1", INT(id), TEXT(text));
 }
 
@@ -333,7 +281,7 @@ int campaign_request(Db *db, int64_t id, Request request, const char *actor) {
     return db_end(db, r);
 }
 
-int campaign_set_status(Db *db, int64_t id, const Status *status) {
+int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status) {
     const int r =
         db_run(db,
                "UPDATE campaign SET executions = ifnull(?3, executions),"
@@ -343,7 +291,7 @@ int campaign_set_status(Db *db, int64_t id, const Status *status) {
                " corpus_inputs = ifnull(?7, corpus_inputs), corpus_bytes = ifnull(?8, corpus_bytes),"
                " peak_rss_bytes = coalesce(max(peak_rss_bytes, ?9), ?9, peak_rss_bytes),"
                " last_find_at = ifnull(?10, last_find_at), last_status_at = ?2"
-               /* The count orders them, and the clock, which may jump, only breaks a tie. */
+               /* Statuses are ordered by their executions. The clock may jump, so it only breaks a tie. */
                " WHERE id = ?1 AND (ifnull(?3, -1) > ifnull(executions, -1) OR"
                "  (ifnull(?3, executions) IS executions AND ?2 > ifnull(last_status_at, -1)))",
                INT(id), INT(status->time), INT(status->executions), REAL(status->exec_per_second),

@@ -1,5 +1,6 @@
 /* The table campaign: one target's fuzzing from a start to an end, over any number of attempts.
- * A number that nobody has given is ABSENT. */
+ * A number that is not known or not set is ABSENT. db/change.h changes a campaign's state, and
+ * db/standing.h its scheduler's columns. */
 #pragma once
 
 #include "config/settings.h"
@@ -52,7 +53,7 @@ typedef struct Campaign {
     int64_t attempt_count;
     int64_t retry_count;
     int64_t crash_count;
-    int64_t unsaved_reports; /* of sanitizers that went on, so that no input was saved */
+    int64_t unsaved_reports; /* sanitizer reports after which the engine went on, and saved no input */
 
     /* As the launcher measures them. */
     int64_t run_time;
@@ -102,7 +103,7 @@ json_t *campaign_to_json(const Campaign *campaign);
 double campaign_mean_rate(const Campaign *campaign);
 Settings campaign_overrides(const Campaign *campaign);
 
-/* Adds the directory and then the words; nothing for a target that is in the configuration. */
+/* Appends the working directory and then the command's words; nothing for a configured target. */
 void campaign_command(const Campaign *campaign, Strv *words);
 
 typedef struct NewCampaign {
@@ -131,7 +132,7 @@ int campaign_get_by_target(Db *db, const char *target, Campaign *campaign); /* a
 /* By what a user has typed: an id, an instance with its suffix, or a target. */
 int campaign_get_by_word(Db *db, const char *word, Campaign *campaign);
 
-/* NULL and ABSENT let all through. */
+/* A field that is NULL or ABSENT does not filter. */
 typedef struct CampaignFilter {
     const char *target;
     const char *state;
@@ -148,14 +149,15 @@ int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed);
 /* The live campaigns, and the newest of each target that has none; by target. */
 int campaign_list_current(Db *db, CampaignList *list);
 
-/* Up to limit of the target's that have shares of answers, the latest survey first. */
+/* Up to limit of the target's campaigns that have module_shares, the latest survey first. */
 int campaign_list_surveyed(Db *db, const char *target, int64_t limit, CampaignList *list);
 
 /* Up to limit campaigns that ended before a time and are not yet marked as pruned. */
 int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list);
 int campaign_set_pruned(Db *db, int64_t id);
 
-/* For the launcher. campaign_claim() also stores the settings and lifts a hold. */
+/* For the launcher. campaign_claim() also stores the settings and lifts a hold. campaign_hold() keeps a
+ * queued campaign from being admitted. */
 int campaign_claim(Db *db, int64_t id, const char *runner, const Settings *settings);
 int campaign_set_overrides(Db *db, int64_t id, const Settings *overrides);
 int campaign_hold(Db *db, int64_t id, const char *why);
@@ -169,7 +171,7 @@ int campaign_set_waiting(Db *db, int64_t id, const char *why);
 int campaign_request(Db *db, int64_t id, Request request, const char *actor);
 
 /* What a status event says. */
-typedef struct Status {
+typedef struct CampaignStatus {
     int64_t time;
     int64_t executions;
     double exec_per_second;
@@ -179,9 +181,8 @@ typedef struct Status {
     int64_t corpus_bytes;
     int64_t peak_rss_bytes;
     int64_t last_find_at;
-} Status;
+} CampaignStatus;
 
-/* Totals never fall, and a status with fewer executions than are stored changes nothing. Nor does
- * the coverage of 0 with which fork mode starts.
- * Returns whether it told anything new. */
-int campaign_set_status(Db *db, int64_t id, const Status *status);
+/* Stores a status, and returns whether it was newer than the stored one. One with fewer executions is
+ * ignored. A coverage of 0, which fork mode reports as it starts, does not replace a known one. */
+int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status);

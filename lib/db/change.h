@@ -11,8 +11,8 @@ typedef struct Move {
     bool spends_retry;
 } Move;
 
-/* Makes every change of state, with all that follows from it: the reservation, the place in the
- * queue, the target's tallies, and waking those who wait. -EPERM for a move that state.c forbids. */
+/* Makes every change of state, with all that follows from it: the campaign's standing, the target's
+ * tallies, and the bells of budgetd and the launcher. -EPERM for a move that policy/state.h forbids. */
 int campaign_move(Db *db, int64_t id, const Move *move);
 
 /* For campaign_create(). */
@@ -37,5 +37,5 @@ json_t *change_to_event(const Change *change);
 int change_list(Db *db, int64_t campaign_id, ChangeList *list);
 int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list);
 
-/* Keeps only the first and the last few. */
+/* Keeps only the campaign's first ten and last ten changes. */
 int change_prune(Db *db, int64_t campaign_id);

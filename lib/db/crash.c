@@ -50,8 +50,8 @@ static const char *stored_path(const Db *db, const char *path) {
     return path_below(path, db->state) ?: path;
 }
 
-/* Returns whether the crash would change anything, and gives the id of its row, or ABSENT. */
-static int is_news(Db *db, const NewCrash *crash, int64_t *ret_id) {
+/* Returns whether recording the crash would change anything. Gives the id of its row, or ABSENT. */
+static int is_new(Db *db, const NewCrash *crash, int64_t *ret_id) {
     CLEANUP(crash_done) Crash known = { 0 };
     const int r = db_row(
         db, &type, &known,
@@ -82,7 +82,7 @@ static int store(Db *db, const NewCrash *crash) {
 
     int r = crash->campaign_id == ABSENT ? 0 : campaign_get(db, crash->campaign_id, &campaign);
     if (r == 0)
-        r = is_news(db, crash, &id);
+        r = is_new(db, crash, &id);
     if (r <= 0)
         return r;
 
@@ -93,14 +93,14 @@ static int store(Db *db, const NewCrash *crash) {
     if (r == 0)
         r = tally_add(db, target, kind_name(crash->kind), crash->time);
     if (r == 0 && crash->kind != KIND_SLOW)
-        r = is_news(db, crash, &id) ?: queue_add(db, id, target, crash->kind, crash->path);
+        r = is_new(db, crash, &id) ?: queue_add(db, id, target, crash->kind, crash->path);
     return r < 0 ? r : 1;
 }
 
 int crash_record(Db *db, const NewCrash *crash) {
     int64_t id;
-    /* A rescan repeats thousands, which must cost neither a sync nor the lock. */
-    int r = is_news(db, crash, &id);
+    /* A rescan repeats thousands of known crashes, so those are told apart without a sync or the lock. */
+    int r = is_new(db, crash, &id);
     if (r <= 0)
         return r;
 
@@ -210,7 +210,8 @@ int crash_set_verified(Db *db, int64_t id) {
 }
 
 int crash_list_surplus(Db *db, int64_t limit, CrashList *list) {
-    /* A launcher may still want to mirror it, or to find it in the corpus. */
+    /* A live campaign's launcher may still need the file: for ten seconds to look for it in the corpus,
+     * and until it has mirrored it. */
     const int r = db_rows(
         db, &type, list,
         SELECT_CRASHES

@@ -11,7 +11,7 @@ typedef struct Crash {
     char *kind;
     char *sha256;
     int64_t size;
-    char *path; /* absolute; stored from the state directory if it lies there, so that this can move */
+    char *path; /* absolute; stored relative to the state directory if it is there, so that can be moved */
     int64_t discovered_at;
 
     /* From triage; db/queue.h. */
@@ -21,10 +21,11 @@ typedef struct Crash {
     int64_t example_id;
     int64_t bug_id;
     int64_t lane_id; /* ABSENT once it no longer waits */
-    bool kept;       /* its file; else it is only counted */
+    bool kept;       /* its file still exists; otherwise it is only counted */
     bool unreplayed; /* its verdict rests on the engine's own report */
     char *report;    /* the replay's, or else the engine's */
-    char *likeness;  /* the longer the start that two of a bug share, the more alike they are */
+    char *likeness;  /* two crashes of a bug are the more alike, the longer a prefix of this they have in
+                        common */
 } Crash;
 
 typedef LIST_OF(Crash) CrashList;
@@ -44,7 +45,7 @@ typedef struct NewCrash {
 } NewCrash;
 
 /* Syncs the file and its directory, and then commits the row. Returns 1, or 0 if it was known.
- * An input that was known as slow takes the kind and the path of a graver failure. */
+ * If the input was known only as slow and has now failed, its row takes the new kind and path. */
 int crash_record(Db *db, const NewCrash *crash);
 
 int crash_get(Db *db, int64_t id, Crash *crash);
@@ -55,27 +56,30 @@ int crash_list_kept(Db *db, int64_t example_id, CrashList *list);
 /* Those of an example's whole bug, oldest first, with only their ids and likenesses. */
 int crash_list_likenesses(Db *db, int64_t example_id, CrashList *list);
 
-/* Drops its report, and lets its file go if that is in the state directory. */
+/* Drops its report. If its file is in the state directory, marks that for removal. */
 int crash_set_surplus(Db *db, int64_t id);
 
-/* The oldest limit that wait and have not been sorted, but for those of the targets in except. */
+/* The oldest limit crashes that wait for triage and are not yet sorted into a lane by their reports.
+ * Leaves out the targets in except. */
 int crash_list_unsorted(Db *db, const Strv *except, int64_t limit, CrashList *list);
 
-/* A mismatch that was counted by its printed pair is unverified until a run has borne its suspects out, and
- * its file stays until then. The first gives an example's oldest limit of them. The second gives the ids of
- * the examples that have so many, or one from before that time. */
+/* A mismatch may be filed under an example by the pair of modules that the engine printed. It is then
+ * unverified, and keeps its file, until a replay has confirmed the example's suspects.
+ *
+ * crash_list_unverified() gives an example's oldest ones. crash_list_unverified_examples() fills in only
+ * example_id: one row for each example that has at least count of them, or one found before that time. */
 int crash_list_unverified(Db *db, int64_t example_id, int64_t limit, CrashList *list);
 int crash_list_unverified_examples(Db *db, int64_t count, int64_t before, CrashList *list);
 int crash_set_verified(Db *db, int64_t id);
 
-/* Up to limit whose files may go now, and the note that one has. */
+/* Up to limit crashes whose files may be removed now; and the record that one has been. */
 int crash_list_surplus(Db *db, int64_t limit, CrashList *list);
 int crash_set_removed(Db *db, int64_t id);
 
 /* Whether a row has this absolute path and this size. */
 int crash_path_is_known(Db *db, const char *path, int64_t size);
 
-/* NULL and ABSENT let all through. */
+/* A field that is NULL or ABSENT does not filter. */
 typedef struct CrashFilter {
     int64_t campaign_id;
     const char *target;

@@ -19,7 +19,7 @@ static int file_create(Db *db) {
     /* So that what root or an operator makes there belongs to the directory's group. */
     if (r == 0 && stat(db->state, &st) == 0 && st.st_gid != getegid())
         (void) chmod(db->state, st.st_mode | S_ISGID);
-    /* Never opened while it exists: closing it would drop the locks of a connection in this process. */
+    /* mknod() and not open(): closing the file would drop the locks of a connection in this process. */
     if (r == 0 && mknod(db->path, S_IFREG | 0660, 0) < 0 && errno != EEXIST)
         r = negative_errno();
     if (r < 0)
@@ -34,7 +34,7 @@ static void disconnect(Db *db) {
     (void) sqlite3_close(TAKE(db->handle));
 }
 
-/* Goes on in memory, in today's format, with a copy of what is open, if anything is. */
+/* Replaces the connection with one to a migrated copy in memory, which is empty if nothing was open. */
 static int connect_to_copy(Db *db) {
     sqlite3 *memory = NULL;
     int code = sqlite3_open(":memory:", &memory);
@@ -67,7 +67,7 @@ static int connect_to(Db *db, DbAccess access) {
     if (access != DB_READ && sqlite3_db_readonly(db->handle, "main"))
         return error_set(&db->error, -EACCES,
                          "cannot write %s; join the group that owns it, or set state:", db->path);
-    /* Those who may only read cannot make the WAL's files, so they stay. */
+    /* A user who may only read cannot create the -wal and -shm files, so they are never removed. */
     (void) sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){ 1 });
     (void) sqlite3_db_config(db->handle, SQLITE_DBCONFIG_LOOKASIDE, NULL, 0, 0);
     (void) sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MSEC);

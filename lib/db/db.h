@@ -23,7 +23,7 @@ typedef enum DbAccess {
 } DbAccess;
 
 /* Opens the database in the state directory. An older one is migrated. A writer sets the umask
- * that lets the directory's group share all that is made there. -EPROTO for a newer one. */
+ * that lets the directory's group use all that is made there. -EPROTO for a newer one. */
 int db_open(const char *state, DbAccess access, Db **ret_db, Error *error);
 void db_close(Db *db);
 DEFINE_CLEANUP(Db *, db_close)
@@ -32,7 +32,7 @@ DEFINE_CLEANUP(Db *, db_close)
 const char *db_state(const Db *db);
 const char *db_message(const Db *db);
 
-/* Whether the same call may work later with no help from the user. */
+/* Whether the error is temporary: the same call may work later, with no help from the user. */
 bool db_error_is_passing(int r);
 
 typedef enum Transaction {

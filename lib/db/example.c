@@ -50,14 +50,16 @@ static const Column columns[] = {
 
 static const RowType type = { sizeof(Example), columns };
 
-#define SELECT_EXAMPLES                                                                                       \
-    "SELECT example.*, ?2 || '/' || input AS input, name AS program, digest, nullif(modules, '') AS modules," \
-    " build_args, (SELECT ifnull(sum(count), 0) FROM hit WHERE example_id = example.id) AS hits"              \
+#define SELECT_EXAMPLES                                                                                      \
+    "SELECT example.*, ?2 || '/' || input AS input, name AS program, digest,"                                \
+    " nullif(modules, '') AS modules, build_args,"                                                           \
+    " (SELECT ifnull(sum(count), 0) FROM hit WHERE example_id = example.id) AS hits"                         \
     " FROM example LEFT JOIN build ON build.id = build_id"
 
-#define SELECT_BRIEF                                                                                          \
-    "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs, reproduced," \
-    " title, line, stamp, passes, waived, unconfirmed, outdated, unsifted, suspects, silent_modules FROM example"
+#define SELECT_BRIEF                                                                                         \
+    "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs,"            \
+    " reproduced, title, line, stamp, passes, waived, unconfirmed, outdated, unsifted,"                      \
+    " suspects, silent_modules FROM example"
 
 DEFINE_LIST_DONE(example, ExampleList, &type)
 

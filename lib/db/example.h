@@ -28,7 +28,7 @@ typedef struct Example {
     char *target;
     int64_t campaign_id;
     int64_t build_id;
-    char *input; /* absolute; stored from the state directory */
+    char *input; /* absolute; stored relative to the state directory */
     int64_t size;
     bool minimised;
     int64_t runs;
@@ -37,12 +37,13 @@ typedef struct Example {
     char *stamp; /* of the build on which it was last replayed */
     bool passes; /* it did not fail there */
     bool waived; /* it does not hold its bug open: a person has called that fixed, or its target is gone */
-    char *silent_modules; /* a JSON array of those whose silence there leaves it open, or NULL */
+    char *silent_modules; /* a JSON array of the modules that gave no answer there and so keep it open; or
+                             NULL */
 
     /* What is still to be done. */
     bool unconfirmed; /* it was filed after one run */
     bool outdated;    /* its report is from a release whose replays showed less */
-    bool unsifted;    /* its kept artifacts were filed by such reports */
+    bool unsifted;    /* its kept artifacts were filed by such reports, and are to be filed again */
 
     /* From other tables. */
     int64_t hits;
@@ -67,13 +68,14 @@ int example_list_brief(Db *db, ExampleList *list);
 /* By id: the target's open mismatches whose modules have been asked, with their reports. */
 int example_list_with_suspects(Db *db, const char *target, ExampleList *list);
 
-/* Has those of the target that wait for a silent module replayed again. */
+/* Marks for another replay those of the target's examples that wait for a silent module. */
 int example_recheck_silent(Db *db, const char *target);
 
-/* The target's one for a finding, among those that do not pass: that of its shape, or, if the signature has
- * enough shapes, its first. Without one, *ret_id is ABSENT, and *ret_bug_id is the signature's bug or ABSENT.
- * That is never one whose input for this target and signature passes, since what still fails is another
- * fault. */
+/* Finds the example for a finding, among the target's that have its signature and still fail. That is the
+ * one with its shape or, once the signature has the most shapes allowed, the first.
+ *
+ * If there is none, *ret_id is ABSENT, and *ret_bug_id is the bug that a new example should join, or ABSENT.
+ * It is never a bug whose example for this target and signature passes: what still fails is another fault. */
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
                   int64_t *ret_bug_id);
 
@@ -85,19 +87,19 @@ static inline bool example_is_open(const Example *example) {
 /* Reads all but the report, the input and the figures from other tables. */
 int example_get_brief(Db *db, int64_t id, Example *example);
 
-/* The bug of an example that has this one's signature, and did not share its bug for a former one; or ABSENT.
- */
+/* After an example was signed again: the bug of the first failing example with the same signature, or
+ * ABSENT. Examples of its own bug that also had the same former signature do not count. */
 int example_find_bug(Db *db, const Example *example, int64_t *ret_bug_id);
 int example_move(Db *db, int64_t id, int64_t bug_id);
 
-/* Whether any has that absolute path as its input. */
+/* Returns whether any example has that absolute path as its input. */
 int example_has_input(Db *db, const char *path);
 
 /* For one whose target is gone: waives it if another of its bug passes, and returns whether it did. It is
  * replayed if the target comes back. */
 int example_waive_removed(Db *db, int64_t id);
 
-/* Inserts it if its id is 0, and gives it one. Leaves the bug of an old one as it is. */
+/* Inserts the example if its id is 0, and sets the id. Otherwise updates it, except for its bug_id. */
 int example_save(Db *db, Example *example);
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time);

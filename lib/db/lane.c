@@ -56,11 +56,13 @@ int lane_save(Db *db, const Lane *lane) {
                   INT(lane->hits));
 }
 
-/* Two hours is far longer than any delay, so a clock that was set back holds nothing up. */
+/* No crash is deferred for two hours. A later not_before means that the clock was set back, and is ignored.
+ */
 #define DUE_CRASHES                                                                                          \
     "SELECT id FROM crash INDEXED BY crash_pending WHERE lane_id = w.id AND (sorted OR NOT kind_replayed)"   \
     " AND (not_before IS NULL OR not_before <= ?1 OR not_before > ?1 + 7200000000)"                          \
     " AND NOT " IS_LISTED("id", "?3")
+#define NOT_EXCEPTED "NOT " IS_LISTED("target", "?2")
 #define REPLAYED_LANES " FROM lane WHERE target = w.target AND kind = w.kind AND replays > 0"
 
 int lane_list_waiting(Db *db, const Strv *except, const Strv *busy, LaneList *list) {
@@ -69,16 +71,13 @@ int lane_list_waiting(Db *db, const Strv *except, const Strv *busy, LaneList *li
         db, &type, list,
         "WITH waiting AS MATERIALIZED (SELECT *, EXISTS (SELECT 1" REPLAYED_LANES ") AS kind_replayed"
         "  FROM lane AS w WHERE EXISTS (SELECT 1 FROM crash WHERE lane_id = w.id)"
-        "  AND NOT " IS_LISTED(
-            "target",
-            "?2") "),"
-                  " due AS MATERIALIZED (SELECT *, (" DUE_CRASHES " ORDER BY id) AS oldest_id,"
-                  "  (" DUE_CRASHES " ORDER BY id DESC) AS newest_id FROM waiting AS w)"
-                  " SELECT *, EXISTS (SELECT 1" REPLAYED_LANES
-                  " AND signature = w.signature) AS signature_replayed,"
-                  "  (SELECT count(*)" REPLAYED_LANES " AND build_id = w.build_id) AS siblings,"
-                  "  (target, kind) IN (SELECT target, kind FROM example WHERE NOT passes) AS kind_has_bug"
-                  " FROM due AS w WHERE oldest_id IS NOT NULL",
+        "  AND " NOT_EXCEPTED "),"
+        " due AS MATERIALIZED (SELECT *, (" DUE_CRASHES " ORDER BY id) AS oldest_id,"
+        "  (" DUE_CRASHES " ORDER BY id DESC) AS newest_id FROM waiting AS w)"
+        " SELECT *, EXISTS (SELECT 1" REPLAYED_LANES " AND signature = w.signature) AS signature_replayed,"
+        "  (SELECT count(*)" REPLAYED_LANES " AND build_id = w.build_id) AS siblings,"
+        "  (target, kind) IN (SELECT target, kind FROM example WHERE NOT passes) AS kind_has_bug"
+        " FROM due AS w WHERE oldest_id IS NOT NULL",
         INT(time_now()), TEXT(targets), TEXT(ids));
 }
 

@@ -1,8 +1,9 @@
-/* The table lane. Crashes that wait for triage and are likely to be of one bug share a lane, and lanes take
- * turns, so a flood crowds only its own.
+/* The table lane. Crashes that wait for triage and probably are the same bug wait in one lane. Triage
+ * serves the lanes in rotation, so a flood of one bug delays no other.
  *
  * A crash starts in the lane for its target, its kind and its first bytes. If the engine has printed a report
- * of it, it moves to the lane for that report, which remembers what replays have made of such reports. */
+ * of it, it is then sorted into the lane for that report, which remembers what replays of such crashes found.
+ */
 #pragma once
 
 #include "db/db.h"
@@ -15,7 +16,7 @@ typedef struct Lane {
     int64_t id;
     char *target;
     char *kind;
-    int64_t hint; /* what its crashes share, as a number */
+    int64_t hint; /* a hash of what its crashes have in common */
     int64_t replays;
     int64_t next_at; /* the lane with the earliest goes next */
 
@@ -48,15 +49,17 @@ void lane_list_done(LaneList *list);
 
 int lane_get(Db *db, int64_t id, Lane *lane);
 
-/* Gives the lane with the target, kind and hint of wanted. A new one also gets its reports' fields. */
+/* Gives the lane with the target, kind and hint of wanted. If there is none, creates it, with the
+ * signature, shape and build of wanted. */
 int lane_find(Db *db, const Lane *wanted, Lane *lane);
 
-/* Stores what changes: its turn, and what replays have shown. */
+/* Stores the fields that change: next_at, the counts, and what replays have shown. */
 int lane_save(Db *db, const Lane *lane);
 
-/* Those in which a crash is due: it is not put off, and it has been sorted or is the first of its kind.
- * Passes over the targets in except, and the crashes whose ids are in busy. */
+/* The lanes in which a crash is due. A crash is due if it is not deferred, and either has been sorted or
+ * is of a kind that was never replayed for its target. Leaves out the targets in except, and the crashes
+ * whose ids are in busy. */
 int lane_list_waiting(Db *db, const Strv *except, const Strv *busy, LaneList *list);
 
-/* Removes the empty lanes for reports that have had no turn since that time. */
+/* Removes the lanes for reports that are empty and have not been served since that time. */
 int lane_prune(Db *db, int64_t before);

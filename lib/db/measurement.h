@@ -14,7 +14,7 @@ typedef struct Measurement {
     int64_t time;
     int64_t measured_edges;
     int64_t total_edges;
-    int64_t unseen_counters; /* the engine's, that total_edges leaves out */
+    int64_t unseen_counters; /* counters of the engine that total_edges leaves out */
     int64_t measured_functions;
     int64_t total_functions;
     int64_t measured_inputs;
@@ -40,7 +40,8 @@ int measurement_record(Db *db, int64_t campaign_id, const Measurement *measureme
 /* Oldest first. */
 int measurement_list(Db *db, int64_t campaign_id, MeasurementList *list);
 
-/* Notes a function of the latest measurement, and then that those were all. */
+/* reach_add() notes a function that the latest measurement reached, and reach_complete() that the list is
+ * whole. */
 int reach_add(Db *db, int64_t campaign_id, const char *name, const char *file);
 int reach_complete(Db *db, int64_t campaign_id);
 

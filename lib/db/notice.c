@@ -15,21 +15,30 @@ int notice_add(Db *db, const json_t *event) {
     return db_run(db, "INSERT INTO notice (time, event) VALUES (?1, ?2)", INT(time_now()), TEXT(text));
 }
 
+/* Gives the id of the notice after which a new receiver starts. */
+static int add_receiver(Db *db, const char *receiver, int64_t *ret_last) {
+    const int r =
+        db_integer(db, ret_last,
+                   "SELECT coalesce((SELECT max(notice_id) FROM delivery WHERE delivered),"
+                   " (SELECT min(notice_id) FROM delivery), (SELECT max(id) FROM notice WHERE time < ?1), 0)",
+                   INT(time_now() - DAY));
+    if (r < 0)
+        return r;
+    return db_run(db, "INSERT OR IGNORE INTO delivery VALUES (?1, ?2, 0)", TEXT(receiver), INT(*ret_last));
+}
+
 int notice_next(Db *db, const char *receiver, Notice *notice) {
     int64_t last;
+
     int r = db_integer(db, &last, "SELECT notice_id FROM delivery WHERE receiver = ?1", TEXT(receiver));
     if (r == 0 && last == ABSENT)
-        r = db_integer(
-                db, &last,
-                "SELECT ifnull((SELECT max(notice_id) FROM delivery WHERE delivered),"
-                " (SELECT ifnull(min(notice_id), (SELECT ifnull(max(id), 0) FROM notice WHERE time < ?1)) FROM delivery))",
-                INT(time_now() - DAY))
-                ?: db_run(db, "INSERT OR IGNORE INTO delivery VALUES (?1, ?2, 0)", TEXT(receiver), INT(last));
-    return r
-               ?: db_row(
-                      db, &type, notice,
-                      "SELECT id, json_set(event, '$.notice_id', id) AS event FROM notice WHERE id > ?1 ORDER BY id LIMIT 1",
-                      INT(last));
+        r = add_receiver(db, receiver, &last);
+    if (r < 0)
+        return r;
+    return db_row(db, &type, notice,
+                  "SELECT id, json_set(event, '$.notice_id', id) AS event FROM notice"
+                  " WHERE id > ?1 ORDER BY id LIMIT 1",
+                  INT(last));
 }
 
 int notice_set_delivered(Db *db, const char *receiver, int64_t id) {

@@ -119,7 +119,7 @@ static int statement_start(Db *db, const char *sql, const RowType *type, const V
     return r < 0 ? r : statement_step(db, *ret_statement);
 }
 
-/* Of two columns with one name, the later counts. */
+/* If two columns have the same name, the later one wins. */
 static void statement_read(const Statement *statement, void *row) {
     for (int i = 0; i < statement->width; i++)
         if (statement->fields[i])

@@ -32,9 +32,9 @@ typedef struct Value {
 #define SIGNED(value) ((Value){ .type = SQLITE_INTEGER, .integer = (value), .is_signed = true })
 #define REAL(value) ((Value){ .type = SQLITE_FLOAT, .real = (value) })
 #define TEXT(value) ((Value){ .type = SQLITE_TEXT, .text = (value) })
-/* For "id < ?", where ABSENT lets all through. */
+/* For "id < ?", where ABSENT means no limit. */
 #define BEFORE(id) INT((id) == ABSENT ? INT64_MAX : (id))
-/* Whether a column's value is among the words of a parameter, which blanks part. */
+/* SQL that tells whether a column's value is among the words of a parameter, separated by spaces. */
 #define IS_LISTED(column, words) "instr(' ' || " words " || ' ', ' ' || " column " || ' ')"
 #define VALUES(...) ((const Value[]){ { 0 }, ##__VA_ARGS__, { 0 } } + 1)
 
@@ -48,7 +48,7 @@ typedef enum ColumnType {
     COLUMN_BOOL,    /* bool */
     COLUMN_ENUM,    /* an enum, stored and shown by name */
     COLUMN_TEXT,    /* char *, owned */
-    COLUMN_JSON,    /* the same, shown as the value that it spells */
+    COLUMN_JSON,    /* char *, owned, that holds JSON; shown as that value */
 } ColumnType;
 
 typedef struct Column {
@@ -71,7 +71,7 @@ typedef struct RowType {
     const Column *columns; /* ends with one that has no name */
 } RowType;
 
-/* In these, sql must be a literal. */
+/* In these, sql must be a literal, since a prepared statement is found again by its address. */
 
 int db_run_values(Db *db, const char *sql, const Value *values);
 #define db_run(db, sql, ...) db_run_values(db, sql, VALUES(__VA_ARGS__))

@@ -57,10 +57,10 @@ int queue_hurry(Db *db) {
 }
 
 int queue_defer(Db *db, int64_t crash_id, int64_t delay, const char *problem) {
-    return db_run(
-        db,
-        "UPDATE crash SET tries = tries + 1, not_before = ?2, problem = ?3 WHERE id = ?1 AND lane_id IS NOT NULL",
-        INT(crash_id), INT(time_now() + delay), TEXT(problem));
+    return db_run(db,
+                  "UPDATE crash SET tries = tries + 1, not_before = ?2, problem = ?3"
+                  " WHERE id = ?1 AND lane_id IS NOT NULL",
+                  INT(crash_id), INT(time_now() + delay), TEXT(problem));
 }
 
 int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged) {

@@ -4,26 +4,27 @@
 #include "db/db.h"
 #include "event/event.h"
 
-/* For crash_record(). It waits with those of its target and kind that start with the same bytes. */
+/* For crash_record(). Puts the crash in the lane for its target, its kind and its first bytes. */
 int queue_add(Db *db, int64_t crash_id, const char *target, Kind kind, const char *path);
 
-/* Notes that the engine's report of a waiting crash, which may be NULL, has been read, and its lane. */
+/* Moves a waiting crash to a lane, and stores the engine's report of it, which may be NULL. */
 int queue_set_sorted(Db *db, int64_t crash_id, int64_t lane_id, const char *report);
 
-/* Has those that wait in a lane sorted again. */
+/* Marks the crashes in a lane to be sorted again. */
 int queue_unsort(Db *db, int64_t lane_id);
 
 int queue_count_in_lane(Db *db, int64_t lane_id, int64_t *ret_count);
 
-/* How many wait, of those that have been put off no more than max_tries times. except may be NULL. */
+/* Counts the waiting crashes that were deferred at most max_tries times. Leaves out the targets in
+ * except, which may be NULL. */
 int queue_length(Db *db, int64_t max_tries, const Strv *except, int64_t *ret_count);
 
 int queue_count_unreproduced(Db *db, int64_t *ret_count);
 
-/* Makes all that were put off due now. */
+/* Makes every deferred crash due now. */
 int queue_hurry(Db *db);
 
-/* A replay that told nothing: the crash waits for delay, and then is tried again. */
+/* After a replay without a verdict: the crash is tried again once delay has passed. */
 int queue_defer(Db *db, int64_t crash_id, int64_t delay, const char *problem);
 
 typedef struct Triaged {
@@ -38,5 +39,6 @@ typedef struct Triaged {
 /* Gives a crash its verdict, or a new one. */
 int queue_finish(Db *db, int64_t crash_id, const Triaged *triaged);
 
-/* Of the crashes with this one's target and kind that did not reproduce, lets all but the newest go. */
+/* Of the crashes with this one's target and kind that did not reproduce, keeps the files of the newest
+ * keep, and marks the others for removal. */
 int queue_retire_unreproduced(Db *db, int64_t crash_id, int64_t keep);

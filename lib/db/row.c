@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "db/query.h"
 
-/* A name that a later version has stored reads as the first. */
+/* An unknown name, such as one that a later version has stored, reads as the enum's first value. */
 static int enum_from_name(const char *const *names, const char *name) {
     for (int i = 0; name && names[i]; i++)
         if (streq(names[i], name))

@@ -1,5 +1,5 @@
-/* The tables. Times and spans are microseconds, and NULL is what nobody has said. The header of
- * each table's file explains its columns. */
+/* The tables. Times and spans are microseconds, and NULL means not known. The header of each table's
+ * file explains its columns. */
 #include <inttypes.h>
 
 #include "db/query.h"
@@ -230,7 +230,8 @@ static int version_read(Db *db) {
     return (int) version;
 }
 
-/* SQLite does not wait for the lock that this needs, since it holds a lesser one already. */
+/* The busy timeout does not apply here, since SQLite already holds a read lock when it asks for the write
+ * lock. So we retry ourselves. */
 static int enter_wal_mode(Db *db) {
     int r = -EBUSY;
     for (int tries = 0; tries < 1000 && (r = execute(db, "PRAGMA journal_mode = WAL")) == -EBUSY; tries++)

@@ -14,12 +14,12 @@ int survey_set_loaded(Db *db, int64_t campaign_id, const Strv *names) {
 }
 
 int survey_save(Db *db, int64_t campaign_id, const Survey *survey) {
-    AUTO_FREE char *shares = survey->shares ? json_format(survey->shares) : NULL;
+    AUTO_FREE char *modules = survey->modules ? json_format(survey->modules) : NULL;
     return db_run(
         db,
         "UPDATE campaign SET (module_shares, module_problem, survey_stamp, survey_run_time, surveyed_at)"
         " = (?2, ?3, ?4, ?5, ?6) WHERE id = ?1",
-        INT(campaign_id), TEXT(shares), TEXT(survey->problem), TEXT(survey->stamp), INT(survey->run_time),
+        INT(campaign_id), TEXT(modules), TEXT(survey->problem), TEXT(survey->stamp), INT(survey->run_time),
         INT(time_now()));
 }
 

@@ -9,14 +9,14 @@
 int survey_set_loaded(Db *db, int64_t campaign_id, const Strv *names);
 
 typedef struct Survey {
-    const json_t *shares; /* for each module, an object as in fuzzpipe-differential(7); NULL for no sample */
-    const char *problem;  /* NULL if the campaign compares as it should */
-    const char *stamp;    /* of the build */
-    int64_t run_time;     /* the campaign's, when the sample was taken */
+    const json_t *modules; /* for each module, an object as in fuzzpipe-differential(7); NULL for no sample */
+    const char *problem;   /* NULL if the campaign compares as it should */
+    const char *stamp;     /* of the build */
+    int64_t run_time;      /* the campaign's, when the sample was taken */
 } Survey;
 
 int survey_save(Db *db, int64_t campaign_id, const Survey *survey);
 
-/* The target's campaigns that have shares, the latest survey first. The list ends with the first whose last
- * attempt had all modules, since that says all that older ones do. */
+/* The target's campaigns that have module_shares, the latest survey first. The list ends with the first
+ * whose last attempt ran all modules, since older surveys add nothing to that one. */
 int survey_list_recent(Db *db, const char *target, CampaignList *list);

@@ -23,7 +23,9 @@ static int start_one(Db *db, const char *target, const char *name) {
 int tally_start(Db *db, const char *target) {
     int r = start_one(db, target, TALLY_RESTARTS);
     if (r == 0)
-        r = start_one(db, target, TALLY_FAILED) ?: start_one(db, target, TALLY_BUGS);
+        r = start_one(db, target, TALLY_FAILED);
+    if (r == 0)
+        r = start_one(db, target, TALLY_BUGS);
     for (Kind kind = 0; r == 0 && kind < KIND_COUNT; kind++)
         r = start_one(db, target, kind_name(kind));
     return r;

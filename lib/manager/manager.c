@@ -114,7 +114,7 @@ static char *job_path(Manager *manager, const char *unit) {
 }
 
 bool manager_has_job(Manager *manager, const char *unit) {
-    /* A private socket is sent every signal, and they would pile up while a caller polls. */
+    /* systemd sends every D-Bus signal to its private socket. They would pile up while a caller polls. */
     while (sd_bus_process(manager->bus, NULL) > 0)
         continue;
     AUTO_FREE char *job = job_path(manager, unit);

@@ -15,7 +15,7 @@ DEFINE_CLEANUP(Manager *, manager_close)
 int manager_start(Manager *manager, const char *unit, Error *error);
 int manager_stop(Manager *manager, const char *unit, Error *error);
 
-/* Until the next boot. In the system's scope it takes root. */
+/* Sets a unit's limits until the next boot. In the system's scope, only root may. */
 int manager_set_limits(Manager *manager, const char *unit, const Limits *limits, Error *error);
 
 /* These answer false, or 0, if they cannot tell. */
@@ -25,6 +25,8 @@ bool manager_is_active(Manager *manager, const char *unit);     /* or on its way
 bool manager_is_activating(Manager *manager, const char *unit); /* as between two launchers */
 bool manager_has_failed(Manager *manager, const char *unit);    /* by an exit status, and not by a signal */
 bool manager_is_shutting_down(Manager *manager);
-/* Whether the unit's ExecStartPre= was killed, or exited with that status. */
+/* Whether the unit's ExecStartPre= was killed, or exited with that status. fuzz@.service ignores a failure of
+ * fuzz-limit, so that campaigns still run where limits cannot be set. A launcher asks this so as not to run
+ * without limits merely because fuzz-limit was interrupted. */
 bool manager_pre_start_was_cut_off(Manager *manager, const char *unit, int status);
 unsigned manager_count_restarts(Manager *manager, const char *unit); /* automatic ones, since its start */

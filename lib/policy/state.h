@@ -40,7 +40,7 @@ typedef enum Reason {
     REASON_COUNT,
 } Reason;
 
-/* What a campaign's launcher is asked to do. A later one here overrules an earlier one. */
+/* What a campaign's launcher is asked to do. A request overrules those that stand before it in this list. */
 typedef enum Request {
     REQUEST_NONE,
     REQUEST_YIELD,

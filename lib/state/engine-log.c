@@ -7,7 +7,7 @@
 #include "base/quantity.h"
 #include "state/layout.h"
 
-/* The next file but one often gets the same inode, so the time of birth counts too. */
+/* Inodes are soon used again as the log rotates, so the time of creation is part of the identity. */
 static int64_t file_identity(int dir_fd, const char *path) {
     struct statx st = { 0 };
     if (statx(dir_fd, path, AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &st) < 0)
@@ -43,26 +43,27 @@ void campaign_log_done(CampaignLog *log) {
     closep(&log->fd);
 }
 
-static size_t read_on(CampaignLog *log, char *data, size_t size) {
+static size_t read_more(CampaignLog *log, char *data, size_t size) {
     const ssize_t n = log->fd < 0 ? 0 : pread(log->fd, data, size, log->offset);
     log->offset += MAX(n, 0);
     return (size_t) MAX(n, 0);
 }
 
 size_t campaign_log_read(CampaignLog *log, char *data, size_t size) {
-    /* First, since a file that has been rotated away is complete only from then on. */
+    /* Look before reading: only a file that was already rotated away is sure to have been read to its end. */
     const int64_t current = file_identity(AT_FDCWD, log->path);
-    const size_t n = read_on(log, data, size);
+    const size_t n = read_more(log, data, size);
     if (n > 0 || current == ABSENT || current == log->file)
         return n;
 
     const int64_t old = file_identity(AT_FDCWD, log->old_path);
     return switch_to(log, old == ABSENT || old == log->file ? log->path : log->old_path) < 0
                ? 0
-               : read_on(log, data, size);
+               : read_more(log, data, size);
 }
 
-/* Moves back from the end of the file until it has passed *lines starts of lines, and counts them off. */
+/* Moves back from the end of the file by up to *lines lines, and subtracts those that it passed from *lines.
+ * is_last says that the file ends the log, so that its final newline starts no line. */
 static void step_back(CampaignLog *log, int64_t *lines, bool is_last) {
     char chunk[16384];
     int64_t end = lseek(log->fd, 0, SEEK_END) - is_last;

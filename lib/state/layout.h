@@ -14,7 +14,7 @@
 
 /* In a campaign's directory. */
 #define CAMPAIGN_ARTIFACTS "artifacts"
-#define CAMPAIGN_REPORTS "reports" /* the last words of fork workers, each named as its artifact */
+#define CAMPAIGN_REPORTS "reports" /* the output of fork workers that failed, each named as its artifact */
 #define CAMPAIGN_LOG "engine.log"
 #define CAMPAIGN_OLD_LOG "engine.log.1"
 #define CAMPAIGN_BELL "bell"

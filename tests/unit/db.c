@@ -125,7 +125,7 @@ static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
     assert_int_equal(db_begin(db, TRANSACTION_LIGHT), 0);
     for (int64_t i = 1; i <= steps; i++) {
         assert_int_equal(campaign_account(db, id, &(CampaignUsage){ .run_time = 7 * SECOND }), 0);
-        assert_int_equal(campaign_set_status(db, id, &(Status){ .time = i, .executions = i }), 1);
+        assert_int_equal(campaign_set_status(db, id, &(CampaignStatus){ .time = i, .executions = i }), 1);
         assert_int_equal(sample_take(db, id), 0);
     }
     assert_int_equal(db_end(db, sample_list(db, id, &samples)), 0);
