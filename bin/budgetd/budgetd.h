@@ -1,30 +1,34 @@
-/* budgetd's three duties. It keeps nothing that a restart loses: its ledger is the database, and
- * each decision is one transaction, so that two of it do no harm. */
+/* The parts of budgetd. All that must last is in the database, and each decision is one transaction. So
+ * budgetd may be killed at any time, and two of it may run at once.
+ *
+ * A part that returns a negative errno has left the reason in db_message(). */
 #pragma once
 
 #include "base/buffer.h"
 #include "control/daemon-cli.h"
 #include "db/campaign.h"
 
-typedef struct Keeper {
+typedef struct Budgetd {
     Daemon daemon;
     int64_t building; /* the millicores that fuzz-update has claimed */
     bool disk_is_low;
-    Strv unattended; /* the instances that had no launcher at the last look */
-} Keeper;
+    Strv without_launcher; /* the instances that had none at the last call of recover_campaigns() */
+} Budgetd;
 
-/* admit.c: admits what fits, asks for what must yield, and says why the rest waits. */
-int admit(Keeper *keeper);
-int admit_metrics(Keeper *keeper, Buffer *out);
+/* admit.c: carries out the plan of lib/policy. Admits what fits, asks campaigns to yield, and stores why the
+ * others wait. */
+int admit(Budgetd *budgetd);
 
-/* recover.c */
+/* metrics.c: the budget's part of fuzzpipe-metrics(7). */
+int metrics_render(const Daemon *daemon, Buffer *out);
 
-/* Starts the units of live campaigns that have no launcher, and ends those of a fuzzctl run that
- * is gone. Unless at_once, a unit gets until the next call to come back by itself. */
-int recover_campaigns(Keeper *keeper, bool at_once);
+/* recover.c: starts the units of live campaigns that have no launcher, and ends the campaigns of a fuzzctl
+ * run that is gone. Unless at_once, a unit has until the next call to come back by itself. */
+int recover_campaigns(Budgetd *budgetd, bool at_once);
 
-/* Removes the containers for which no campaign has a reservation, and what killed replays have left. */
-int recover_containers(Keeper *keeper);
+/* sweep.c: removes the containers and staging directories that no campaign or replay is using. */
+int sweep_leftovers(const Daemon *daemon);
 
-/* prune.c: removes the bulk of some campaigns that ended longer ago than disk.keep. */
-int prune(Keeper *keeper);
+/* prune.c: removes old notices, and the logs and most rows of campaigns that ended more than disk.keep ago.
+ * Each call takes only a few campaigns. */
+int prune(const Daemon *daemon);

@@ -10,19 +10,20 @@
 #include "process/spawn.h"
 #include "state/layout.h"
 
-/* The bell brings admissions at once; this is for a lost ring, the disk and the configuration. */
+/* The bell wakes us for each admission. The tick is in case a ring is lost, and to notice changes of free
+ * space and of the configuration. */
 #define TICK (2 * SECOND)
-#define CHORES_INTERVAL (4 * SECOND)
+#define UPKEEP_INTERVAL (4 * SECOND)
 #define SWEEP_INTERVAL MINUTE
 
 typedef struct Loop {
-    Keeper keeper;
+    Budgetd budgetd;
     bool publish;
     bool recover;
-    bool containers;
+    bool sweep; /* --sweep or --recover: do that once, and exit */
 
     int64_t next_tick;
-    int64_t next_chores;
+    int64_t next_upkeep;
     int64_t next_sweep;
     pid_t sweeper;
     bool db_failing;
@@ -39,8 +40,8 @@ static const char help[] =
         CLI_STANDARD_HELP;
 
 static void loop_done(Loop *loop) {
-    daemon_done(&loop->keeper.daemon);
-    strv_done(&loop->keeper.unattended);
+    daemon_done(&loop->budgetd.daemon);
+    strv_done(&loop->budgetd.without_launcher);
 }
 
 static int options_parse(int argc, char **argv, Loop *loop) {
@@ -62,29 +63,29 @@ static int options_parse(int argc, char **argv, Loop *loop) {
             loop->publish = true;
         else if (option == OPTION_RECOVER || option == OPTION_SWEEP) {
             loop->recover |= option == OPTION_RECOVER;
-            loop->containers = true;
-        } else if (!cli_config_option(option, &loop->keeper.daemon.choice))
+            loop->sweep = true;
+        } else if (!cli_config_option(option, &loop->budgetd.daemon.choice))
             return cli_standard_option(option, help);
     return optind < argc ? cli_usage("unexpected argument '%s'", argv[optind]) : CLI_CONTINUE;
 }
 
 static void publish(Loop *loop) {
-    AUTO_FREE char *path = path_join(loop->keeper.daemon.config.textfile, TEXTFILE_BUDGET);
+    AUTO_FREE char *path = path_join(loop->budgetd.daemon.config.textfile, TEXTFILE_BUDGET);
     CLEANUP(buffer_done) Buffer text = { 0 };
 
-    const int r = admit_metrics(&loop->keeper, &text) < 0 ? 0 : metric_file_replace(path, &text);
-    /* A directory that is out of reach is for fuzz-launch to report, to whoever starts a campaign. */
+    const int r = metrics_render(&loop->budgetd.daemon, &text) < 0 ? 0 : metric_file_replace(path, &text);
+    /* fuzz-launch reports an inaccessible directory, to the user who starts a campaign. */
     if (r < 0 && !loop->file_failing && r != -EACCES && r != -ENOENT)
         log_warning("cannot write %s: %s", path, strerror(-r));
     loop->file_failing = r < 0;
 }
 
 /* In a process of its own, since Docker may keep it waiting. */
-static void sweep(Loop *loop) {
+static void start_sweep(Loop *loop) {
     CLEANUP(strv_done) Strv argv = { 0 };
     strv_take(&argv, process_sibling("budgetd"));
     strv_add(&argv, "--sweep");
-    cli_config_forward(&loop->keeper.daemon.choice, &argv);
+    cli_config_forward(&loop->budgetd.daemon.choice, &argv);
     loop->sweeper = process_spawn(&(Spawn){ .argv = &argv, .orphan_signal = SIGKILL });
 }
 
@@ -96,22 +97,25 @@ static bool is_due(int64_t *next, int64_t interval) {
     return due;
 }
 
-static void turn(Loop *loop) {
-    int r = admit(&loop->keeper);
-    if (is_due(&loop->next_chores, CHORES_INTERVAL))
-        r = recover_campaigns(&loop->keeper, false) ?: prune(&loop->keeper) ?: r;
-    cli_daemon_tolerate(&loop->keeper.daemon, r, &loop->db_failing);
+static void run_once(Loop *loop) {
+    int r = admit(&loop->budgetd);
+    if (r != DB_REJECTED && is_due(&loop->next_upkeep, UPKEEP_INTERVAL)) {
+        const int upkeep = recover_campaigns(&loop->budgetd, false) ?: prune(&loop->budgetd.daemon);
+        if (upkeep < 0)
+            r = upkeep;
+    }
+    cli_daemon_tolerate(&loop->budgetd.daemon, r, &loop->db_failing);
 
     if (loop->sweeper > 0 && process_poll(loop->sweeper) != -EAGAIN)
         loop->sweeper = 0;
     if (loop->sweeper <= 0 && is_due(&loop->next_sweep, SWEEP_INTERVAL))
-        sweep(loop);
+        start_sweep(loop);
     if (is_due(&loop->next_tick, TICK) && loop->publish)
         publish(loop);
 }
 
 static int serve(Loop *loop) {
-    Daemon *daemon = &loop->keeper.daemon;
+    Daemon *daemon = &loop->budgetd.daemon;
     AUTO_FREE char *metrics = path_join(daemon->config.textfile, TEXTFILE_BUDGET);
     Error ignored;
 
@@ -120,7 +124,7 @@ static int serve(Loop *loop) {
     (void) sd_notify(true, "READY=1");
     for (; !daemon->stopping && !daemon->moved; daemon_sleep(daemon, -1, loop->next_tick)) {
         (void) cli_daemon_reload(daemon);
-        turn(loop);
+        run_once(loop);
     }
     if (loop->publish)
         (void) unlink(metrics);
@@ -128,18 +132,22 @@ static int serve(Loop *loop) {
 }
 
 static int run(Loop *loop) {
-    Keeper *keeper = &loop->keeper;
-    const int status = cli_daemon_open(&keeper->daemon, loop->containers ? DB_WRITE : DB_CREATE,
-                                       loop->containers ? NULL : BUDGET_BELL);
-    if (status != CLI_CONTINUE || !loop->containers)
-        return status != CLI_CONTINUE ? status : serve(loop);
+    Budgetd *budgetd = &loop->budgetd;
+    const int status = cli_daemon_open(&budgetd->daemon, loop->sweep ? DB_WRITE : DB_CREATE,
+                                       loop->sweep ? NULL : BUDGET_BELL);
+    if (status != CLI_CONTINUE)
+        return status;
+    if (!loop->sweep)
+        return serve(loop);
 
-    const int r = (loop->recover ? recover_campaigns(keeper, true) : 0) ?: recover_containers(keeper);
-    return r < 0 ? cli_fail(EXIT_FAILURE, "%s", db_message(keeper->daemon.db)) : EXIT_SUCCESS;
+    int r = loop->recover ? recover_campaigns(budgetd, true) : 0;
+    if (r == 0)
+        r = sweep_leftovers(&budgetd->daemon);
+    return r < 0 ? cli_fail(EXIT_FAILURE, "%s", db_message(budgetd->daemon.db)) : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
-    CLEANUP(loop_done) Loop loop = { .keeper.daemon = DAEMON_INIT };
+    CLEANUP(loop_done) Loop loop = { .budgetd.daemon = DAEMON_INIT };
     const int status = options_parse(argc, argv, &loop);
     return cli_exit(status == CLI_CONTINUE ? run(&loop) : status);
 }

@@ -25,19 +25,27 @@ static void remove_files(const char *state, int64_t id) {
     }
 }
 
-int prune(Keeper *keeper) {
-    CLEANUP(campaign_list_done) CampaignList old = { 0 };
-    Db *db = keeper->daemon.db;
+static int prune_rows(Db *db, int64_t id) {
+    int r = attempt_prune(db, id);
+    if (r == 0)
+        r = change_prune(db, id);
+    return r < 0 ? r : campaign_set_pruned(db, id);
+}
 
-    const int64_t before = time_now() - keeper->daemon.config.disk_keep;
+int prune(const Daemon *daemon) {
+    CLEANUP(campaign_list_done) CampaignList old = { 0 };
+    Db *db = daemon->db;
+
+    const int64_t before = time_now() - daemon->config.disk_keep;
     int r = notice_prune(db, before) ?: campaign_list_prunable(db, before, CAMPAIGNS_AT_ONCE, &old);
     if (r < 0 || old.count == 0)
         return r;
     LIST_FOREACH (campaign, &old)
-        remove_files(keeper->daemon.config.state, campaign->id);
+        remove_files(daemon->config.state, campaign->id);
 
     r = db_begin(db, TRANSACTION_LIGHT);
     LIST_FOREACH (campaign, &old)
-        r = r ?: attempt_prune(db, campaign->id) ?: change_prune(db, campaign->id) ?: campaign_set_pruned(db, campaign->id);
+        if (r == 0)
+            r = prune_rows(db, campaign->id);
     return db_end(db, r);
 }
