@@ -32,7 +32,7 @@ int recover_campaigns(Budgetd *budgetd, bool at_once) {
     budgetd->without_launcher = (Strv){ 0 };
     const int r = campaign_list_live(budgetd->daemon.db, &live);
     LIST_FOREACH (campaign, &live) {
-        if (control_is_attended(&control, campaign))
+        if (control_has_launcher(&control, campaign))
             continue;
         strv_add(&budgetd->without_launcher, campaign->instance);
         if (!campaign->supervised && control_end_abandoned(&control, campaign, &error) < 0)

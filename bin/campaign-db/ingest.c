@@ -75,7 +75,7 @@ static int take_status(Db *db, const Event *event) {
 static int take_failure(Db *db, const Event *event) {
     const char *artifact = json_get_text(event->object, "artifact");
     const int kind = kind_from_name(json_get_text(event->object, "kind"));
-    CLEANUP(failure_done) Failure failure = {
+    CLEANUP(failure_done) FailureReport failure = {
         .campaign_id = event->origin.campaign_id,
         .attempt = event->origin.attempt,
         .time = event->time,

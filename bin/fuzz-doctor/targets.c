@@ -33,7 +33,7 @@ static void check_target(Doctor *doctor, const Config *config, const Target *tar
     Error error;
 
     settings_overlay(&settings, &target->settings);
-    budget_settle(config, &nothing, &settings);
+    budget_apply_overrides(config, &nothing, &settings);
     if (target->problem)
         report_error(doctor, HEALTH_FAILED, target->problem);
     else if (budget_check(config, target->name, &settings, &error) < 0)

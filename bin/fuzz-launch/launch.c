@@ -51,7 +51,7 @@ int launch_find_target(Launch *launch) {
         return r;
     target_done(&launch->target);
     launch->target = target;
-    budget_settle(&launch->config, &overrides, &launch->target.settings);
+    budget_apply_overrides(&launch->config, &overrides, &launch->target.settings);
     return 0;
 }
 

@@ -97,7 +97,7 @@ static int create(Foreground *run) {
         overrides->retries = 0;
 
     int r = db_begin(call->control.db, TRANSACTION_DURABLE);
-    r = r ?: control_queue(&call->control, &run->target, &(Order){ overrides, call->until, instance, &run->command }, &id, &error) ?: attend(run, id, &error);
+    r = r ?: control_queue(&call->control, &run->target, &(QueueOptions){ overrides, call->until, instance, &run->command }, &id, &error) ?: attend(run, id, &error);
     r = db_end(call->control.db, r) ?: campaign_get(call->control.db, id, &run->campaign);
     if (r < 0)
         return cli_fail(db_error_is_passing(r) ? EXIT_FAILURE : EXIT_CONFIG, "%s",
@@ -162,7 +162,7 @@ static void print_findings(const Foreground *run, const Summary *summary) {
     const CrashList *crashes = &summary->crashes;
 
     for (size_t i = MIN(crashes->count, FINDINGS_SHOWN); i-- > 0;) {
-        const Failure *failure = summary_report_of(summary, &crashes->items[i]);
+        const FailureReport *failure = summary_report_of(summary, &crashes->items[i]);
         if (!crashes->items[i].kept)
             continue;
         output_line("%s%s%s", crashes->items[i].kind, failure && failure->summary ? ": " : "",

@@ -36,7 +36,7 @@ static char *find_report(Db *db, const Crash *crash) {
     const char *name = path_basename(crash->path);
     AUTO_CLOSE int reports = open_reports(db_state(db), crash), fd = file_open_regular(reports, name);
     CLEANUP(buffer_done) Buffer text = { 0 };
-    CLEANUP(failure_done) Failure failure = { 0 };
+    CLEANUP(failure_done) FailureReport failure = { 0 };
 
     if (fd >= 0 && fd_read_all(fd, 2 * (size_t) EXCERPT_SIZE_MAX, &text) == 0)
         return utf8_repair(buffer_text(&text), text.size);

@@ -46,7 +46,7 @@ int64_t budget_helper_count(const Config *config) {
     return MAX((budget_helpers(config) + 999) / 1000, 1);
 }
 
-void budget_settle(const Config *config, const Settings *overrides, Settings *settings) {
+void budget_apply_overrides(const Config *config, const Settings *overrides, Settings *settings) {
     const Resources budget = budget_of(config);
     const Settings preset = settings_defaults();
 

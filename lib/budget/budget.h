@@ -17,7 +17,7 @@ int64_t budget_helper_count(const Config *config);
 
 /* Lays a campaign's overrides over its target's settings. The built-in cpus and memory are lowered
  * to what a small host has, so that nobody is refused a size that they never asked for. */
-void budget_settle(const Config *config, const Settings *overrides, Settings *settings);
+void budget_apply_overrides(const Config *config, const Settings *overrides, Settings *settings);
 
 /* -E2BIG, and a message that says what to change, for a campaign that could never be admitted. */
 int budget_check(const Config *config, const char *target, const Settings *settings, Error *error);

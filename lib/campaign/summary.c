@@ -69,7 +69,7 @@ json_t *summary_to_json(const Summary *summary) {
     return object;
 }
 
-const Failure *summary_report_of(const Summary *summary, const Crash *crash) {
+const FailureReport *summary_report_of(const Summary *summary, const Crash *crash) {
     LIST_FOREACH (failure, &summary->failures)
         if (failure->artifact && streq(failure->artifact, path_basename(crash->path)))
             return failure;

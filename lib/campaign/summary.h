@@ -17,7 +17,7 @@ typedef struct Summary {
     AttemptList attempts;
     AttemptList variants; /* the first attempt with each build and mode */
     CrashList crashes;
-    FailureList failures;
+    FailureReportList failures;
     SampleList samples;
 } Summary;
 
@@ -30,7 +30,7 @@ json_t *summary_to_json(const Summary *summary);
 json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants);
 
 /* What the engine printed when it saved that crash, or NULL. */
-const Failure *summary_report_of(const Summary *summary, const Crash *crash);
+const FailureReport *summary_report_of(const Summary *summary, const Crash *crash);
 
 /* Adds a sentence to objections for each reason why the two campaigns' figures cannot be compared. */
 void summary_compare(const Summary *a, const Summary *b, Strv *objections);

@@ -16,7 +16,7 @@ static bool all_fit(const Config *config, const Batch *batch, const CampaignList
     Resources wanted = budget_load(live).wanted;
 
     LIST_FOREACH (target, batch->targets) {
-        budget_settle(config, batch->overrides, &target->settings);
+        budget_apply_overrides(config, batch->overrides, &target->settings);
         if (is_wanted(batch, live, target) && !target->problem)
             wanted =
                 resources_plus(wanted, (Resources){ target->settings.millicores, target->settings.memory });
@@ -35,10 +35,10 @@ static int queue_one(const Control *control, Batch *batch, Target *target, bool 
         overrides.slice = DEFAULT_SLICE;
         batch->sliced = true;
     }
-    const int r = target->problem
-                      ? error_set(&error, -EINVAL, "%s", target->problem)
-                      : control_queue(control, target, &(Order){ &overrides, batch->until, NULL, NULL },
-                                      &entry->id, &error);
+    const int r = target->problem ? error_set(&error, -EINVAL, "%s", target->problem)
+                                  : control_queue(control, target,
+                                                  &(QueueOptions){ &overrides, batch->until, NULL, NULL },
+                                                  &entry->id, &error);
     if (r == -EINVAL || r == -E2BIG)
         entry->refusal = xstrdup(error.message);
     return entry->refusal ? 0 : r;
@@ -67,7 +67,7 @@ static void start_missing_units(const Control *control, const CampaignList *live
     Error ignored;
     LIST_FOREACH (campaign, live) {
         AUTO_FREE char *unit = instance_unit(campaign->instance);
-        if (campaign->supervised && !control_is_attended(control, campaign) &&
+        if (campaign->supervised && !control_has_launcher(control, campaign) &&
             !manager_is_active(control->manager, unit))
             (void) manager_start(control->manager, unit, &ignored);
     }

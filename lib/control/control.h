@@ -16,15 +16,16 @@ typedef struct Control {
     const char *actor;
 } Control;
 
-typedef struct Order {
+typedef struct QueueOptions {
     const Settings *overrides;
     int64_t until;
     const char *instance; /* for a campaign that no unit runs; NULL takes the target's first free one */
     const Strv *command;  /* of a target that no source lists; may be NULL */
-} Order;
+} QueueOptions;
 
 /* Queues a campaign, and lays the overrides over target->settings. -E2BIG if it could never fit. */
-int control_queue(const Control *control, Target *target, const Order *order, int64_t *ret_id, Error *error);
+int control_queue(const Control *control, Target *target, const QueueOptions *options, int64_t *ret_id,
+                  Error *error);
 
 /* control_start() starts a queued campaign's unit, and fails the campaign if it cannot.
  * control_await_start() waits until the launcher has the campaign queued or running. They are two calls so
@@ -40,7 +41,7 @@ int control_await_pause(const Control *control, int64_t id, Campaign *campaign, 
 int control_resume(const Control *control, int64_t id, Error *error);
 
 /* Whether a launcher, or the fuzzctl run that will start one, is alive for it. */
-bool control_is_attended(const Control *control, const Campaign *campaign);
+bool control_has_launcher(const Control *control, const Campaign *campaign);
 
 /* Ends a campaign that has no launcher, and clears up after it. */
 int control_end_abandoned(const Control *control, const Campaign *campaign, Error *error);

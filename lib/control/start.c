@@ -8,24 +8,25 @@
 #define POLL_INTERVAL (20 * MSEC)
 #define UNIT_TIMEOUT (30 * SECOND)
 
-int control_queue(const Control *control, Target *target, const Order *order, int64_t *ret_id, Error *error) {
-    budget_settle(control->config, order->overrides, &target->settings);
+int control_queue(const Control *control, Target *target, const QueueOptions *options, int64_t *ret_id,
+                  Error *error) {
+    budget_apply_overrides(control->config, options->overrides, &target->settings);
     int r = budget_check(control->config, target->name, &target->settings, error);
     if (r < 0)
         return r;
 
     r = -EEXIST;
-    for (int number = 1; r == -EEXIST && (number == 1 || !order->instance); number++) {
+    for (int number = 1; r == -EEXIST && (number == 1 || !options->instance); number++) {
         AUTO_FREE char *instance =
             number == 1 ? xstrdup(target->name) : xasprintf("%s:%d", target->name, number);
         const NewCampaign wanted = { .target = target->name,
-                                     .instance = order->instance ?: instance,
+                                     .instance = options->instance ?: instance,
                                      .runner = runner_name(target->runner),
-                                     .supervised = !order->instance,
-                                     .overrides = order->overrides,
+                                     .supervised = !options->instance,
+                                     .overrides = options->overrides,
                                      .settings = &target->settings,
-                                     .until = order->until,
-                                     .command = order->command,
+                                     .until = options->until,
+                                     .command = options->command,
                                      .actor = control->actor };
         r = campaign_create(control->db, &wanted, ret_id);
     }

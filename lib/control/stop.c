@@ -13,7 +13,7 @@
 /* Longer than systemd takes between two launchers. */
 #define ABSENCE_TIMEOUT (3 * SECOND)
 
-bool control_is_attended(const Control *control, const Campaign *campaign) {
+bool control_has_launcher(const Control *control, const Campaign *campaign) {
     AUTO_FREE char *bell = layout_campaign(control->config->state, campaign->id, CAMPAIGN_BELL);
     return bell_has_listener(bell);
 }
@@ -46,7 +46,7 @@ static int await_launcher(const Control *control, int64_t id, Request request, C
             return error_set(error, r, "%s", db_message(control->db));
         if (campaign->request != request)
             return 1;
-        if (control_is_attended(control, campaign))
+        if (control_has_launcher(control, campaign))
             seen = now;
         if (now - seen >= ABSENCE_TIMEOUT)
             return 0;

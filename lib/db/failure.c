@@ -3,29 +3,29 @@
 #include "db/query.h"
 
 static const Column columns[] = {
-    PRIVATE(Failure, campaign_id, INTEGER),
-    PUBLIC(Failure, attempt, INTEGER),
-    PUBLIC(Failure, time, TIME),
-    PUBLIC(Failure, kind, TEXT),
-    PUBLIC(Failure, summary, TEXT),
-    PUBLIC(Failure, artifact, TEXT),
-    PUBLIC(Failure, report, TEXT),
+    PRIVATE(FailureReport, campaign_id, INTEGER),
+    PUBLIC(FailureReport, attempt, INTEGER),
+    PUBLIC(FailureReport, time, TIME),
+    PUBLIC(FailureReport, kind, TEXT),
+    PUBLIC(FailureReport, summary, TEXT),
+    PUBLIC(FailureReport, artifact, TEXT),
+    PUBLIC(FailureReport, report, TEXT),
     { 0 },
 };
 
-static const RowType type = { sizeof(Failure), columns };
+static const RowType type = { sizeof(FailureReport), columns };
 
-DEFINE_LIST_DONE(failure, FailureList, &type)
+DEFINE_LIST_DONE(failure, FailureReportList, &type)
 
-void failure_done(Failure *failure) {
+void failure_done(FailureReport *failure) {
     row_done(&type, failure);
 }
 
-json_t *failure_to_json(const Failure *failure) {
+json_t *failure_to_json(const FailureReport *failure) {
     return row_to_json(&type, failure);
 }
 
-int failure_record(Db *db, const Failure *failure) {
+int failure_record(Db *db, const FailureReport *failure) {
     const int r =
         db_run(db,
                "INSERT INTO failure (campaign_id, attempt, time, kind, summary, artifact, report)"
@@ -44,13 +44,13 @@ int failure_record(Db *db, const Failure *failure) {
         INT(failure->campaign_id));
 }
 
-int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, Failure *failure) {
+int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, FailureReport *failure) {
     return db_row(db, &type, failure,
                   "SELECT * FROM failure WHERE campaign_id = ?1 AND artifact = ?2 ORDER BY id DESC",
                   INT(campaign_id), TEXT(name));
 }
 
-int failure_list(Db *db, int64_t campaign_id, FailureList *list) {
+int failure_list(Db *db, int64_t campaign_id, FailureReportList *list) {
     return db_rows(db, &type, list, "SELECT * FROM failure WHERE campaign_id = ?1 ORDER BY id",
                    INT(campaign_id));
 }

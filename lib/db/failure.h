@@ -4,7 +4,7 @@
 
 #include "db/db.h"
 
-typedef struct Failure {
+typedef struct FailureReport {
     int64_t campaign_id;
     int64_t attempt;
     int64_t time;
@@ -12,19 +12,19 @@ typedef struct Failure {
     char *summary;
     char *artifact; /* the file's name, without its directory */
     char *report;
-} Failure;
+} FailureReport;
 
-typedef LIST_OF(Failure) FailureList;
+typedef LIST_OF(FailureReport) FailureReportList;
 
-void failure_done(Failure *failure);
-void failure_list_done(FailureList *list);
-json_t *failure_to_json(const Failure *failure);
+void failure_done(FailureReport *failure);
+void failure_list_done(FailureReportList *list);
+json_t *failure_to_json(const FailureReport *failure);
 
 /* Does nothing if the same one is there. */
-int failure_record(Db *db, const Failure *failure);
+int failure_record(Db *db, const FailureReport *failure);
 
 /* The campaign's latest for the artifact of that name. */
-int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, Failure *failure);
+int failure_get_by_artifact(Db *db, int64_t campaign_id, const char *name, FailureReport *failure);
 
 /* Oldest first. */
-int failure_list(Db *db, int64_t campaign_id, FailureList *list);
+int failure_list(Db *db, int64_t campaign_id, FailureReportList *list);
