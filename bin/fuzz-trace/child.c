@@ -22,7 +22,8 @@
 #define KILL_PATIENCE (10 * SECOND)
 
 enum {
-    /* More than a terminal holds. It ends the copying if a writer is beyond our reach. */
+    /* Enough reads to empty the terminal. The limit ends the copying if a writer that we could not kill goes
+     * on. */
     LAST_READS_MAX = 1024,
     KILL_INTERVAL_MS = 100,
 };

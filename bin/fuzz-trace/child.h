@@ -1,4 +1,4 @@
-/* The command as our child: its start, its output, its end, and the signals that we get meanwhile. */
+/* The command that fuzz-trace runs: its start, its output, its end, and the signals that we get meanwhile. */
 #pragma once
 
 #include <signal.h>
@@ -41,12 +41,12 @@ void child_wait_for_end(Child *child, int timeout);
 /* Repeats that until the command has ended or the monotonic deadline has come. */
 void child_wait_until(Child *child, int64_t deadline);
 
-/* Takes the next change of a child or a traced thread, and notes the command's end. Returns false if there
- * is none now. */
+/* Takes the next wait status of a child or a traced thread, and notes the command's end. Returns false if
+ * there is none now. */
 bool child_next_change(Child *child, pid_t *ret_tid, int *ret_status);
 
-/* Sends SIGTERM to all that descends from us, and gives the command a while to end. What it prints from
- * now on is dropped, since that is our doing. */
+/* Sends SIGTERM to all our descendants, and gives the command a while to end. What it prints from now on is
+ * dropped, since it would be about our signal and not about the hang. */
 void child_ask_to_end(Child *child);
 
 /* Kills all that descends from us, and copies the rest of the output. */

@@ -54,7 +54,8 @@ static bool printed_a_stack(const Child *child) {
     return report->count > 0;
 }
 
-/* Whatever the first run wrote to a descriptor has been said, and must not be said twice. */
+/* Points every writable descriptor at /dev/null, so that the second run does not repeat the output of the
+ * first. */
 static void silence_descriptors(const FirstRun *first) {
     CLEANUP(strv_done) Strv names = { 0 };
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -99,7 +100,8 @@ static Stack read_stack_of_caller(Unwinder *unwinder, pid_t tid) {
     return stack;
 }
 
-/* A program may handle such a signal and go on, so each replaces the one before. */
+/* Records the stack at a fatal signal. A program may handle the signal and go on, so each stack replaces the
+ * one before. */
 static void note_signal(Crash *crash, pid_t tid, int number) {
     CLEANUP(unwinder_freep) Unwinder *unwinder = unwinder_new(tid);
     unsigned printed = 0;
@@ -118,8 +120,8 @@ static void note_signal(Crash *crash, pid_t tid, int number) {
         site_print(stack.frames[i].site, stack.frames[i].site->depth, &printed, &crash->frames);
 }
 
-/* Returns whether the process that got the signal has ended badly. We look no further, since a wrapper
- * may pass the news on by raising the same signal. */
+/* Returns whether the process that got the signal has then died or failed. We stop there, since a wrapper may
+ * report its child's death by raising the same signal. */
 static bool follow(Child *child, Crash *crash, int64_t deadline) {
     while (!child->ended && !child->called_hung && !child->told_to_end && time_monotonic() < deadline) {
         pid_t tid;

@@ -7,8 +7,8 @@ typedef struct Fold {
     /* In every sample, each of these frames but the last was in the same call, and the last was in the
      * same function. */
     Stack stack;
-    /* The same holds for the first depth scopes of the last frame. place is where it was seen at its
-     * lowest line, which is the head of the loop. */
+    /* The same holds for the first depth scopes of the last frame. place is the lowest line at which that
+     * frame was seen, which is taken for the head of the loop. */
     const Site *place;
     size_t depth;
 } Fold;

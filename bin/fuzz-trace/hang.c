@@ -48,7 +48,8 @@ static Likelihood likelihood_of(pid_t tid, int seen_running) {
     return is_system_program(tid) ? LIKELIHOOD_SYSTEM_PROGRAM : LIKELIHOOD_TARGET;
 }
 
-/* Of equally likely processes, the others are taken to wait for the youngest. Returns 0 if none is left. */
+/* Among equally likely processes we take the youngest, since the others probably wait for it. Returns 0 if
+ * none is left. */
 static pid_t choose_process(Child *child, const Tasks *tasks) {
     AUTO_FREE int *seen_running = xcalloc(tasks->count + 1, sizeof *seen_running);
     Likelihood best = LIKELIHOOD_SYSTEM_PROGRAM;
@@ -70,7 +71,8 @@ static pid_t choose_process(Child *child, const Tasks *tasks) {
     return chosen;
 }
 
-/* Only one of us can trace the target, and one within a sandbox is the nearer. It prints the block. */
+/* If another fuzz-trace runs below us, as within a sandbox, asks it to print the stack. A process can have
+ * only one tracer, and that one is nearer to the target. */
 static bool leave_to_inner(Child *child, int64_t deadline) {
     CLEANUP(tasks_done) Tasks tasks = tasks_below_us();
     for (size_t i = tasks.count; i-- > 0;)

@@ -43,8 +43,9 @@ static char *artifact_name(const Buffer *log) {
     return plain && !strstr(name, "slow-unit-") ? xstrdup(name) : NULL;
 }
 
-/* Workers find the same input again and again, long after the reader has taken its report away. A name is
- * forgotten when another has the same slot, which costs one needless report. */
+/* Workers find the same input again and again, long after the reader has removed its report. So we remember
+ * the names in a table of hashes. A collision makes us forget a name, which only costs one needless
+ * report. */
 static bool is_new(const char *name) {
     static uint64_t hashes[NAMES_REMEMBERED];
     uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */

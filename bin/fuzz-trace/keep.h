@@ -1,4 +1,4 @@
-/* The report in the log of one of libFuzzer's workers. */
+/* Saves the report from the log of one of libFuzzer's workers. */
 #pragma once
 
 /* If the worker saved an artifact that we have not met before, writes what matters of the log to the file of

@@ -5,7 +5,7 @@ void *xmalloc(size_t size);
 void *xrealloc(void *p, size_t size);
 void *__wrap_dlopen(const char *file, int flags);
 
-/* libiberty's own two come in one object with an xcalloc(), and we have a function of that name. */
+/* libiberty needs these two. Its own come in one object with an xcalloc(), which would clash with ours. */
 void *xmalloc(size_t size) {
     return xrealloc(NULL, size);
 }

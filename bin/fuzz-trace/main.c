@@ -1,4 +1,4 @@
-/* fuzz-trace(1): the target's parent, which gets from it the reports that would otherwise be lost. */
+/* fuzz-trace(1): runs a target, and collects the stacks and reports that would otherwise be lost. */
 #include "base/text.h"
 #include "cli/cli.h"
 #include "verbs.h"

@@ -7,7 +7,8 @@
 #include "hang.h"
 #include "verbs.h"
 
-/* The terminal is there for its buffering. A program that sees one must not colour its report. */
+/* The command gets a terminal only so that its output is line-buffered. It must not take that as a reason to
+ * colour its report. */
 static void turn_colour_off(void) {
     static const char *const variables[] = { "ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS",
                                              "MSAN_OPTIONS", "TSAN_OPTIONS",   "UBSAN_OPTIONS" };

@@ -1,6 +1,7 @@
-/* Samples at intervals would nearly always find a loop within its slowest callee. So we also take one at
- * each moment that could show a return: at breakpoints on the return addresses of the frames, and on the
- * lines of their functions, where an exception lands and an inlined call ends. */
+/* Samples at intervals would nearly always find a loop inside its slowest callee, and would blame the callee.
+ * So we also take a sample at each moment that could show a return. For that we set breakpoints on the return
+ * addresses of the frames, and on the lines of their functions, which is where an exception lands and where
+ * an inlined call ends. */
 #include "sampler.h"
 
 #include <sys/ptrace.h>
@@ -19,7 +20,7 @@ enum {
     FRAMES_MAX = 256 * 1024,
     /* Of the innermost frames that have not returned, this many get breakpoints. */
     WATCHED_FRAMES_MAX = 256,
-    /* For each interval. After that, a thread runs at full speed. */
+    /* The most single steps in one interval. After that, a thread runs at full speed. */
     STEPS_MAX = 100,
 };
 
@@ -301,7 +302,8 @@ int sampler_run(Child *child, pid_t pid, int64_t deadline, Buffer *out, Error *e
         serve(&sampler, child, start + INTERVAL);
         if (is_over(&sampler, child))
             return error_set(error, -ESRCH, "process %d has ended", pid);
-        /* While we are starved, a thread waits for us, and shows nothing by not returning. */
+        /* If we ourselves got no CPU, a stopped thread was waiting for us. That time is no evidence of a
+         * hang, so it is capped. */
         begin_interval(&sampler, MIN(time_monotonic() - start, 2 * INTERVAL));
         chosen = sampler.letting_go ? NULL : suspects_choose(&sampler.suspects);
     }

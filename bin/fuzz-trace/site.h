@@ -22,11 +22,11 @@ typedef struct Scope {
 } Scope;
 
 typedef struct Site {
-    uint64_t address; /* of a caller, one byte before that to which its callee returns */
+    uint64_t address; /* in a caller's frame, one byte before the return address */
     const char *module;
     uint64_t offset;
     bool unwindable; /* the module says how to find the caller from here; otherwise that is a guess */
-    bool misplaced;  /* the code may do the work of another inlined function than its scopes say */
+    bool misplaced;  /* the code may really belong to another inlined function than scopes says */
     Scope *scopes;   /* the function itself, then each that is inlined in the one before; at least one */
     size_t depth;
 } Site;

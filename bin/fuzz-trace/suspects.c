@@ -4,7 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* More than rounding to clock ticks, or a wake-up now and then, gives a thread that sleeps. */
+/* A thread with this much CPU time is busy. A sleeping one gets less from rounding to clock ticks and from
+ * occasional wake-ups. */
 #define BUSY_CPU (50 * MSEC)
 #define SETTLED_CPU (500 * MSEC)
 /* Enough for a loop that sleeps for a second or two to come round. */
@@ -15,7 +16,7 @@ void suspects_done(Suspects *suspects) {
         fold_done(&suspects->items[i].fold);
 }
 
-/* These wake for ever, in every run. */
+/* These threads wake periodically in every run, hung or not. */
 static bool is_engine_thread(const Stack *stack) {
     static const char *const marks[] = { "fuzzer::RssThread", "fuzzer::StartRssThread",
                                          "__sanitizer::BackgroundThread", "__tsan::BackgroundThread" };
@@ -28,7 +29,8 @@ static bool is_engine_thread(const Stack *stack) {
     return false;
 }
 
-/* Go's scheduler and collector: the runtime, which has called nothing else. */
+/* Whether the stack is that of Go's scheduler or collector: it enters Go's runtime, which calls nothing
+ * else. */
 static bool is_go_runtime(const Stack *stack) {
     bool entered = false;
     for (size_t i = 0; i < stack->count; i++) {
@@ -41,16 +43,17 @@ static bool is_go_runtime(const Stack *stack) {
     return entered;
 }
 
-/* A thread that waits for ever still runs some of the C library at each signal. Code with no name may be
- * that of a background thread. */
+/* Whether the code is the program's own. The C library does not count, since even a blocked thread runs some
+ * of it at each signal. Nor does code with no name, which may be a background thread's. */
 static bool is_own_code(const Site *site) {
     const char *module = path_basename(site->module);
     return site_function(site) && !startswith(module, "libc.so") && !startswith(module, "libc-2.") &&
            !startswith(module, "libpthread") && !startswith(module, "ld-");
 }
 
-/* Where a module's tables leave a gap, as for a stub in the PLT, the guess at the caller skips a frame, which
- * would seem to have returned. Code with no tables at all is at least always guessed alike. */
+/* Whether the stack passes through a gap in a module's unwind tables, such as a stub in the PLT. There the
+ * unwinder guesses the caller and skips a frame, which would then seem to have returned. Code with no tables
+ * at all is accepted, since the guess is the same each time. */
 static bool has_gap(const Stack *stack) {
     for (size_t i = 1; i < stack->count; i++) {
         const Site *site = stack->frames[i].site, *caller = stack->frames[i - 1].site;

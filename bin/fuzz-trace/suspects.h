@@ -3,7 +3,7 @@
 
 #include "fold.h"
 
-/* One stack: a thread's, or a goroutine's. Spans are microseconds. */
+/* A stack that may hold the hang: a thread's, or a goroutine's. Durations are in microseconds. */
 typedef struct Suspect {
     Fold fold;
     bool main;                       /* the main thread was on it */
@@ -25,12 +25,13 @@ typedef struct Suspects {
 
 void suspects_done(Suspects *suspects);
 
-/* Folds the sample into the suspect from whose stack it is, and returns that. NULL if the sample is of no
- * use. at_breakpoint says that the thread ran into one. */
+/* Adds the sample to the candidate from whose stack it was taken, and returns that. NULL if the sample is of
+ * no use. at_breakpoint says that the thread ran into a breakpoint. */
 Suspect *suspects_add_sample(Suspects *suspects, const Stack *sample, bool at_breakpoint);
 
-/* The busiest; else the first that moves, the main thread before others; else the main thread. One in
- * the background only if there is no other. NULL if there is none. */
+/* The likeliest to hold the hang, or NULL if there is none. That is the one that used most CPU. If none is
+ * busy, one that runs the program's own code comes first, and then the main thread. A background stack is
+ * chosen only if there is no other. */
 const Suspect *suspects_choose(const Suspects *suspects);
 
 void suspect_add_time(Suspect *suspect, int64_t cpu, int64_t asleep);

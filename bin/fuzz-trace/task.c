@@ -17,7 +17,7 @@ static int read_file(pid_t tid, const char *name, Buffer *text) {
     return file_read(path, MIB, text);
 }
 
-/* What follows the key of a line, but not of the first. */
+/* The value of a key in /proc/PID/status, or "". It does not find the key of the first line. */
 static const char *field(const Buffer *status, const char *key) {
     AUTO_FREE char *start = xasprintf("\n%s:\t", key);
     const char *found = strstr(buffer_text(status), start);

@@ -60,7 +60,8 @@ static int add_module(Dwfl_Module *module, void **data, const char *name, Dwarf_
 }
 
 Unwinder *unwinder_new(pid_t tid) {
-    /* Beside the module only. The system's debug files are slow to read, and hold nothing of the target. */
+    /* Look for debug files only beside the module. The system's are slow to read, and hold nothing of the
+     * target. */
     static char debug_folders[] = ":.debug", *debug_path = debug_folders;
     static const Dwfl_Callbacks callbacks = {
         .find_elf = open_module,
@@ -216,7 +217,7 @@ static int add_frame(Dwfl_Frame *state, void *context) {
 Stack unwinder_read_stack(Unwinder *unwinder, pid_t tid, size_t limit) {
     Walk walk = { .unwinder = unwinder, .limit = limit };
 
-    /* Many a whole stack ends with an error. */
+    /* The result is ignored, since libdw often reports an error at the end of a complete stack. */
     (void) dwfl_getthread_frames(unwinder->dwfl, tid, add_frame, &walk);
     for (size_t i = 0; i < walk.stack.count / 2; i++) {
         StackFrame *inner = &walk.stack.frames[i], *outer = &walk.stack.frames[walk.stack.count - 1 - i];

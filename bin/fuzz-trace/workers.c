@@ -197,7 +197,7 @@ int verb_workers(const char *directory, char **argv) {
     /* The command is run even if there can be no watcher. */
     if (fork() != 0)
         return child_execute(argv);
-    /* Whoever reads the command's output waits for its last writer. */
+    /* The watcher must not hold the command's output open, or its reader would never see the end. */
     closefrom(STDIN_FILENO);
     watch(&watcher);
     _exit(EXIT_SUCCESS);

@@ -11,7 +11,8 @@
 #include "base/text.h"
 
 #define STEP_SIZE (256 * KIB)
-/* An active writer is not awaited for ever, since truncate(2) looks like one and never closes. */
+/* How long we wait for an active writer that has stopped writing. truncate(2) looks like a writer, and no
+ * close ever follows it. */
 #define STALL_LIMIT MINUTE
 
 int artifact_read(int dir_fd, const char *name, Buffer *contents) {
@@ -49,7 +50,8 @@ static int has_writer(int fd) {
     return errno == EAGAIN && !is_remote(fd) ? 1 : -ENOLCK;
 }
 
-/* A time far in the future is no sign of a writer either. */
+/* Whether the file has been unchanged for period. A modification time far in the future counts as unchanged
+ * too. */
 static bool is_quiet(const struct stat *st, int64_t period) {
     const int64_t now = time_now();
     if (st->st_mtim.tv_sec < 0 || st->st_mtim.tv_sec > (now + period) / SECOND)
@@ -117,7 +119,8 @@ int artifact_examine_step(Examination *examination, int dir_fd, const char *dir,
     if (promised && streq(promised, digest.sha1))
         finished = true;
     else if (promised && writer != WRITER_GONE)
-        /* More may come. If none does, the file was cut short or edited, and is still worth having. */
+        /* The contents do not match the name, so more may come. If nothing does, the file was cut short or
+         * edited, and is still worth having. */
         finished = finished && is_quiet(&st, ARTIFACT_QUIET);
     if (!finished)
         return -EAGAIN;

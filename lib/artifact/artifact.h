@@ -1,8 +1,8 @@
 /* An artifact: an input that an engine saved because it made the target fail.
  *
- * No engine writes its artifacts atomically, so the work here is to tell when one is whole. In order:
- * a name that holds the SHA-1 of the content proves it; the kernel tells the file's owner whether
- * anyone has it open for writing; the caller may have seen it closed; or it has long been unchanged. */
+ * No engine writes its artifacts atomically, so the work here is to tell when one is complete. The evidence,
+ * best first: its name holds the SHA-1 of its contents; the kernel says that nobody has it open for writing,
+ * which only the file's owner may ask; the caller has seen it closed; or it has long been unchanged. */
 #pragma once
 
 #include <stdbool.h>

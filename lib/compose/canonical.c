@@ -100,10 +100,10 @@ static int add_variable(const Context *context, const char *key, const Entry *en
                         Error *error) {
     const Node *item = entry->value;
     if (item->type != NODE_TEXT && (!entry->key || item->type != NODE_NULL))
-        return node_error(
-            item, error,
-            "an entry of %s is not one value; write 'NAME: VALUE' or '- NAME=VALUE', in quotes if it holds ': ' or brackets",
-            key);
+        return node_error(item, error,
+                          "an entry of %s is not one value; write 'NAME: VALUE' or '- NAME=VALUE', "
+                          "in quotes if it holds ': ' or brackets",
+                          key);
 
     const char *written = entry->key ? entry->key->text : item->text;
     AUTO_FREE char *name = xstrndup(written, strcspn(written, "="));

@@ -4,12 +4,12 @@
 
 #include "yaml/node.h"
 
-/* Of what one project's files, their expanded values and their merged services may take up. */
+/* The most memory that a project's files, expanded values and merged services may take. */
 enum {
     COMPOSE_SIZE_MAX = 32 * 1024 * 1024
 };
 
-/* What a file is read against. */
+/* What is needed to interpret the values of one file. */
 typedef struct Context {
     NodePool *pool;
     const char *dir; /* where its relative paths start */

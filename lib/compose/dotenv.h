@@ -3,7 +3,7 @@
 
 #include "compose/interpolate.h"
 
-/* Of all the files that are read into one environment. */
+/* Limits on all the files that are read into one environment, taken together. */
 enum {
     DOTENV_COUNT_MAX = 2048,
     DOTENV_SIZE_MAX = 1024 * 1024,

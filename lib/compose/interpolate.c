@@ -19,7 +19,8 @@ typedef struct Expansion {
 } Expansion;
 
 static const char *variables_get(const Variables *variables, const char *name) {
-    return env_get(variables->first, name) ?: (variables->second ? env_get(variables->second, name) : NULL);
+    const char *value = env_get(variables->first, name);
+    return !value && variables->second ? env_get(variables->second, name) : value;
 }
 
 static size_t name_size(const char *text) {
@@ -40,7 +41,8 @@ static const char *closing_brace(const char *open) {
     return strrchr(open, '}');
 }
 
-/* A bare $word may be the tail of a password, so only one in braces or in capitals is named. */
+/* A bare $word may be the tail of a password, so the warning names a variable only if it is in braces or in
+ * capitals. */
 static void put_variable(const Expansion *x, const char *name, bool braced) {
     const char *value = variables_get(x->variables, name);
     if (value) {

@@ -108,9 +108,9 @@ static int read_devices(const char *key, const Node *list, Strv *values, Error *
     for (size_t i = 0; r == 0 && i < list->count; i++) {
         const Node *item = list->entries[i].value;
         const char *source = node_get_text(item, "source");
+        const char *target = node_get_text(item, "target") ?: source;
         if (source)
-            strv_addf(values, "%s:%s:%s", source, node_get_text(item, "target") ?: source,
-                      node_get_text(item, "permissions") ?: "rwm");
+            strv_addf(values, "%s:%s:%s", source, target, node_get_text(item, "permissions") ?: "rwm");
         else
             r = node_texts(item, "a device", values, error);
     }

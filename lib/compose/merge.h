@@ -3,6 +3,6 @@
 
 #include "yaml/node.h"
 
-/* Both are in canonical form, and either may be NULL. Maps merge by key, lists are joined, and
- * anything else is replaced, as is whatever over tags with !reset or !override. */
+/* Both are in canonical form, and either may be NULL. Maps merge by key, and lists are joined. Any other
+ * value is replaced by that of over, and so is one that over tags with !reset or !override. */
 const Node *compose_merge(NodePool *pool, const Node *base, const Node *over);

@@ -61,14 +61,15 @@ static void drop_newest(Project *project) {
     free(set);
 }
 
-/* Adds to variables what the files set, and it lacks. With no files, that is dir's .env, if any. */
+/* Adds to variables those that the files set and that it does not have yet. With no files, dir's .env is
+ * read, if there is one. */
 static int load_variables(Project *project, const Strv *files, const char *dir, Strv *variables,
                           Error *error) {
     CLEANUP(strv_done) Strv paths = { 0 }, env = { 0 };
     AUTO_FREE char *usual = path_join(dir, ".env");
 
     strv_extend(&paths, files);
-    /* A directory of that name is commonly Python's. */
+    /* A directory named .env is commonly a Python virtual environment. */
     if (paths.count == 0 && input_exists(usual) && !is_directory(usual))
         strv_add(&paths, usual);
 
@@ -281,7 +282,7 @@ int project_load_extended(Project *project, const FileSet *from, const char *pat
     set->extender = extender;
     const int r = load_file(project, set, path, error);
     if (r < 0) {
-        /* The next service that extends it is to hear the same error. */
+        /* Forget the set, so that the next service that extends this file gets the same error. */
         drop_newest(project);
         return r;
     }

@@ -1,5 +1,5 @@
-/* The files of a Compose project. Loading one looks at no service, so that a launch pays only for
- * its own, and a broken one troubles no other. */
+/* The files of a Compose project. Loading resolves no service. So a launch spends time only on the service
+ * that it runs, and a broken service does not affect the others. */
 #pragma once
 
 #include "compose/canonical.h"
@@ -27,7 +27,7 @@ struct FileSet {
     size_t layer_count;
     const FileSet *includer;
     const FileSet *extender; /* for a file of extends:, the set whose variables it has */
-    FileSet *older;          /* the project's own */
+    FileSet *older;          /* private: links the sets of a project */
 };
 
 /* Start it as { 0 }. */
@@ -36,7 +36,7 @@ typedef struct Project {
     const FileSet *root;
     Strv services; /* the names, in the order of the files */
     Strv warnings;
-    Strv missing_files; /* what has been said of each env_file that does not exist */
+    Strv missing_files; /* the error message for each env_file that does not exist */
     NodePool pool;
     FileSet *newest;
     size_t document_count;

@@ -9,7 +9,7 @@ typedef struct Resolver {
     Service service;
     Strv *warnings;
     int result;
-    Error *error; /* the caller's until that is taken, and then later */
+    Error *error; /* the caller's until the first error; then &later, whose messages are dropped */
     Error later;
 } Resolver;
 
@@ -143,9 +143,13 @@ int resolve_volume(Project *project, const Node *reference, char **ret_name, Str
     /* An older form is "external: {name: NAME}". */
     const char *old_name = node_get_text(node_get(volume, "external"), "name");
     const char *name = node_get_text(volume, "name") ?: old_name;
+    if (name) {
+        *ret_name = xstrdup(name);
+        return 0;
+    }
     bool external = false;
-    r = name ? 0 : compose_switch(volume, "external", &external, error);
+    r = compose_switch(volume, "external", &external, error);
     if (r == 0)
-        *ret_name = name || external ? xstrdup(name ?: key) : xasprintf("%s_%s", project->name, key);
+        *ret_name = external ? xstrdup(key) : xasprintf("%s_%s", project->name, key);
     return r;
 }

@@ -1,4 +1,4 @@
-/* One service or volume, put together from every file that has a say in it. */
+/* One service or volume, merged from every file that defines a part of it. */
 #pragma once
 
 #include "compose/project.h"

@@ -6,14 +6,15 @@
 #include "base/text.h"
 
 /* clang-format off */
-/* As the name of a service or of its image, and even if it is built, as one is to add dashboards. */
+/* Matched against the name of a service and of its image. They count even if the image is built, as is often
+ * done to add dashboards. */
 static const char *const monitoring[] = {
     "alertmanager", "alloy", "cadvisor", "grafana", "grafana-*", "jaeger", "loki", "mimir", "netdata",
     "node[-_]exporter", "opentelemetry-collector*", "otel-collector", "prometheus", "prometheus-*", "promtail",
     "pushgateway", "telegraf", "tempo", "thanos", "victoria-metrics", "vmagent", NULL,
 };
 
-/* Only as an image that is pulled: one that is built may well be a fuzzer for that software. */
+/* Matched only against an image that is pulled: one that is built may well be a fuzzer for that software. */
 static const char *const stock[] = {
     "*[-_]exporter", "adminer", "caddy", "cassandra", "clickhouse-server", "cockroach", "consul", "couchdb",
     "cp-kafka", "cp-zookeeper", "docker-socket-proxy", "elasticsearch", "envoy", "etcd", "fluent-bit", "fluentd",

@@ -1,4 +1,4 @@
-/* Tells the fuzzers of a Compose project from what stands around them. */
+/* Tells the fuzzers of a Compose project from its other services. */
 #pragma once
 
 #include "compose/resolve.h"

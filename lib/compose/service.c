@@ -36,7 +36,7 @@ static char *env_file_cure(const char *path) {
     return xasprintf("copy the example: %s", copy);
 }
 
-/* Every service that lacks a file gets the words of the first, so that they can be shown once. */
+/* All services that lack the same file get the first one's message, so that the caller can show it once. */
 static int refuse_missing(Project *project, const Node *file, const char *path, Error *error) {
     AUTO_FREE char *fact = xasprintf("env_file: %s does not exist; ", path);
 

@@ -3,5 +3,5 @@
 
 #include "event/json.h"
 
-/* shares is an array of what "fuzz-triage modules --json" prints. */
+/* rows is an array of what "fuzz-triage modules --json" prints. */
 void answer_table_print(const json_t *shares);

@@ -1,9 +1,9 @@
 /* The table of what each module, asked alone, says to one input. It is a JSON array with an object for each:
  *
  *     module   its name
- *     key      what the variable takes for it
+ *     key      the word that selects it in the variable, such as MODULES
  *     result   its answer, or null if it gave none
- *     group    a number that the modules which agree share, or null
+ *     group    a number that is the same for modules that agree, or null
  *     suspect  whether it is outside the majority
  *     failure  only if the run failed: why */
 #pragma once
@@ -24,7 +24,7 @@ void vote_done(Vote *vote);
 
 /* A module's row, or NULL. Letter case does not count. */
 const json_t *answers_find(const json_t *answers, const char *module);
-bool answers_have(const json_t *answers, const char *module); /* an answer of that module's */
+bool answers_have(const json_t *answers, const char *module); /* whether that module gave an answer */
 
 /* Returns the table with which a report ends, and shortens *size to what comes before it; or NULL. */
 json_t *answers_take(const char *report, size_t *size);
@@ -36,7 +36,8 @@ char *answers_strip(const char *report);
  * NULL. The caller frees it. */
 char *answers_format(const char *text);
 
-/* Why a mismatch stays open, from a JSON array of the modules that are silent. The caller frees it. */
+/* A sentence that says why a mismatch stays open, made from a JSON array of the modules that no longer
+ * answer. The caller frees it. */
 char *silence_describe(const char *silent_modules);
 
 /* "A", "A and B", "A, B and C". The caller frees it. */

@@ -1,6 +1,6 @@
 /* How to talk to a differential fuzzer: the variable that chooses its modules, and the forms of what it
- * prints. A dialect is a list of KEY=VALUE, and a key that it lacks is as bitcoinfuzz has it. So { 0 } is
- * bitcoinfuzz's. fuzzpipe-differential(7) explains the keys. */
+ * prints. A dialect is a list of KEY=VALUE. A key that it lacks has the value that suits bitcoinfuzz, so { 0
+ * } is bitcoinfuzz's dialect. fuzzpipe-differential(7) explains the keys. */
 #pragma once
 
 #include "base/error.h"

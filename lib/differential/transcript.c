@@ -116,7 +116,7 @@ void transcript_read_line(Transcript *transcript, const Line *line) {
         transcript->inputs++;
         transcript->input_is_answered = false;
     }
-    /* This one of bitcoinfuzz's passes over LOG_OUTPUTS. */
+    /* This target of bitcoinfuzz ignores LOG_OUTPUTS. */
     transcript->hides_answers |= streq(line->text, "Target: musig2_key_agg");
     read_compiled(transcript, line->text);
     read_loaded(transcript, line->text);

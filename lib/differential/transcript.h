@@ -7,15 +7,15 @@
 #include "differential/dialect.h"
 
 typedef struct Transcript {
-    Strv compiled;      /* the keys that it lists when it refuses one */
-    Strv loaded;        /* the names that it lists as it starts */
+    Strv compiled;      /* the module keys that the fuzzer lists when it refuses one */
+    Strv loaded;        /* the module names that it lists as it starts */
     bool tells_loaded;  /* it has given that list, which may be empty */
-    int64_t inputs;     /* those that it has said that it runs */
+    int64_t inputs;     /* how many "Running:" lines it has printed */
     int64_t answers;    /* at most one for each such input */
     Buffer answer;      /* the first */
-    bool hides_answers; /* its target is known to print none, whoever gives one */
+    bool hides_answers; /* this target is known never to print its answers */
 
-    /* The reader's own. */
+    /* Private to transcript.c. */
     regex_t patterns[DIALECT_KEY_COUNT];
     bool has_pattern[DIALECT_KEY_COUNT];
     bool in_list;

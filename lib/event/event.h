@@ -27,7 +27,7 @@ typedef enum Kind {
 const char *kind_name(Kind kind);
 int kind_from_name(const char *name); /* a Kind, or -ENOENT; takes NULL */
 
-/* Whose event it is. Each part may be NULL or ABSENT. */
+/* The target, campaign and attempt that an event is about. Each may be NULL or ABSENT. */
 typedef struct EventOrigin {
     const char *target;
     int64_t campaign_id;

@@ -1,6 +1,6 @@
-/* Time is lost while some thread is held back, but only as far as the tree had less than one whole
- * CPU: eight threads that spin on two cores wait for each other, and have still hung. Where the
- * evidence leaves a doubt, the time is lost, since a late verdict costs less than a false one. */
+/* Time counts as lost while some thread wants to run and cannot, but only as far as the tree had less than
+ * one whole CPU. So eight threads that spin on two cores have hung, even though they wait for each other. In
+ * doubt the time is lost, since a late verdict costs less than a false one. */
 #include "fuzzwatch/account.h"
 
 #include <sys/param.h>
@@ -25,8 +25,8 @@ static const ThreadSample *earlier_self(const Snapshot *before, const ThreadSamp
     return then && then->ran <= now->ran && then->waited <= now->waited ? then : NULL;
 }
 
-/* Whether the thread had no use for a pause in all the span. This finds the wait that is not over
- * yet, and the time that a hypervisor took, neither of which is in schedstat. */
+/* Whether the thread wanted to run for the whole interval. This catches a wait that is not over yet, and time
+ * that a hypervisor took. Neither is in schedstat. */
 static bool wanted_whole_span(const ThreadSample *then, const ThreadSample *now) {
     if (then->state == THREAD_STOPPED || now->state == THREAD_STOPPED)
         return true;
@@ -39,8 +39,8 @@ static void add_thread(Demand *demand, const ThreadSample *then, ThreadSample *n
     const int64_t owed = then->owed + now->waited - then->waited;
     const int64_t held = wanted_whole_span(then, now) ? off_cpu : MIN(MAX(owed, 0), off_cpu);
 
-    /* A wait that is charged in advance must not count again when schedstat has it. Once the thread
-     * has run, only this span's charge can still be ahead. */
+    /* A wait that was charged before schedstat showed it leaves owed negative, so that it is not charged
+     * again. Once the thread has run, schedstat has caught up with all but this interval's charge. */
     now->owed = owed - held;
     if (ran > 0 || now->state != THREAD_RUNNABLE)
         now->owed = MAX(now->owed, now->state == THREAD_RUNNABLE ? -held : 0);
@@ -57,7 +57,8 @@ static Demand measure_demand(const Snapshot *before, Snapshot *after, int64_t sp
         add_thread(&demand, then ? then : &newborn, now, span);
         demand.turnover |= !then;
     }
-    /* A thread takes its figures with it, so its last state has to speak for it. */
+    /* A thread that has ended leaves no figures. If it was not asleep when last seen, the whole interval
+     * counts as held. */
     for (size_t i = 0; i < before->count; i++) {
         if (fuzzwatch_snapshot_find(after, before->threads[i].id))
             continue;

@@ -1,4 +1,5 @@
-/* Private: splits the time between two snapshots into scheduled and lost. Looks at no system. */
+/* Private: splits the time between two snapshots into scheduled and lost. It only computes, and reads nothing
+ * from the system. */
 #pragma once
 
 #include "fuzzwatch/fuzzwatch.h"
@@ -9,8 +10,8 @@ typedef struct Account {
     int64_t tick; /* how far apart snapshots are meant to be */
     FuzzwatchReport report;
     int64_t stall;     /* the stretch of lost time that is still open */
-    int64_t spare_cpu; /* CPU time that was reported late, and so belongs to a neighbouring span */
+    int64_t spare_cpu; /* CPU time that was reported late, and so belongs to a neighbouring interval */
 } Account;
 
-/* Charges the span that lies between the snapshots. Writes only the owed fields of after. */
+/* Adds the interval between the snapshots to the account. Writes only the owed fields of after. */
 void fuzzwatch_account_charge(Account *account, const Snapshot *before, Snapshot *after, int64_t span);

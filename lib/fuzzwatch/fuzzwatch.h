@@ -5,8 +5,8 @@
  *         finished = poll(fds, count, fuzzwatch_timeout(watch)) > 0;
  *     fuzzwatch_free(watch);
  *
- * Spans are in microseconds, and failures are negative errnos. The library only reads /proc and
- * /sys: it prints nothing, starts no thread, and neither sends nor handles a signal. A watch is
+ * Durations are in microseconds, and failures are negative errnos. The library only reads /proc
+ * and /sys: it prints nothing, starts no thread, and neither sends nor handles a signal. A watch is
  * for one thread at a time. */
 #ifndef FUZZWATCH_H
 #define FUZZWATCH_H

@@ -1,4 +1,4 @@
-/* Private: every thread of a process tree, at one moment. Spans are in microseconds. */
+/* Private: every thread of a process tree, at one moment. Durations are in microseconds. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,7 +18,7 @@ typedef struct ThreadSample {
     int64_t ran;    /* on a CPU */
     int64_t waited; /* for a CPU; the kernel adds a wait only once it is over */
     int64_t sleeps; /* how often it has left the CPU by choice */
-    int64_t owed;   /* for the account: waited but not yet charged, or if negative the reverse */
+    int64_t owed;   /* waiting time that is not yet charged; negative if it was charged in advance */
 } ThreadSample;
 
 /* Start it as { 0 }, and free threads. */

@@ -30,7 +30,8 @@ static int64_t monotonic_now(void) {
     return (int64_t) now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Brings the account up to now. The clock is read last, so that a stall in mid-walk is charged. */
+/* Brings the account up to now. The clock is read last, so that a stall while we read /proc is charged
+ * too. */
 static int look(Fuzzwatch *watch) {
     Snapshot *fresh = &watch->spare;
     int r = fuzzwatch_snapshot_take(fresh, watch->root, watch->with_root);
@@ -90,7 +91,8 @@ Fuzzwatch *fuzzwatch_free(Fuzzwatch *watch) {
 int fuzzwatch_timeout(const Fuzzwatch *watch) {
     if (watch->answer != FUZZWATCH_CONTINUE)
         return 0;
-    /* A starved tree could stay just short of its budget for many looks: hence the lower bound. */
+    /* The wait has a lower bound, since a starved tree could stay just short of its budget and be polled very
+     * often. */
     const int64_t tick = watch->account.tick, left = watch->budget - watch->account.report.scheduled;
     const int64_t wait = watch->looked_at + MIN(MAX(left, tick / 4), tick) - monotonic_now();
     return wait > 0 ? (int) ((wait + 999) / 1000) : 0;
@@ -111,7 +113,8 @@ int fuzzwatch_check(Fuzzwatch *watch) {
 }
 
 void fuzzwatch_report(Fuzzwatch *watch, FuzzwatchReport *ret_report) {
-    /* This look puts off the next, so it must judge too, or frequent reports would hide a hang. */
+    /* Taking a snapshot here postpones the next check. So the verdict is updated too, or frequent reports
+     * would hide a hang. */
     if (watch->answer == FUZZWATCH_CONTINUE)
         (void) judge(watch);
     *ret_report = watch->account.report;

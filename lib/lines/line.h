@@ -3,7 +3,7 @@
 
 #include "base/span.h"
 
-/* Where a line's time comes from, and so how far a rate may lean on it. */
+/* Where a line's time comes from, which decides whether a rate may be computed from it. */
 typedef enum Timing {
     TIMING_NONE,    /* when we read it from a file, which says nothing of when it was written */
     TIMING_ARRIVAL, /* when it came through a pipe: right unless it was part of a backlog */

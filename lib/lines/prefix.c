@@ -33,7 +33,7 @@ static Moment take_seconds(Span *text, int64_t minute) {
     return moment;
 }
 
-/* Whether cache holds the time of date. If not, it now waits for that time. */
+/* Whether cache holds the time of date. If not, date is stored, and the caller must set cache->time. */
 static bool date_is_cached(DateCache *cache, Span date) {
     if (memcmp(cache->text, date.at, span_size(date)) == 0)
         return true;
@@ -46,10 +46,13 @@ static bool take_zone(Span *text, int64_t *ret_offset) {
     *ret_offset = 0;
     if (span_take(text, "Z"))
         return true;
-    const int sign = span_take(text, "+") ? 1 : span_take(text, "-") ? -1 : 0;
-    const size_t size = has_shape(*text, "99:99") ? 5 : has_shape(*text, "9999") ? 4 : 0;
-    if (sign == 0 || size == 0)
+    const int sign = span_starts(*text, "-") ? -1 : 1;
+    if (!span_take(text, "+") && !span_take(text, "-"))
         return false;
+    const char *shape = has_shape(*text, "99:99") ? "99:99" : "9999";
+    if (!has_shape(*text, shape))
+        return false;
+    const size_t size = strlen(shape);
     *ret_offset = sign * (two_digits(text->at) * HOUR + two_digits(text->at + size - 2) * MINUTE);
     text->at += size;
     return true;
@@ -90,7 +93,8 @@ static bool take_time(Line *line, DateCache *cache) {
     return true;
 }
 
-/* The journal's dates are local and have no year. They mean the latest one that is not to come. */
+/* The journal's dates are local and have no year. We take the latest year that does not put the date in the
+ * future. */
 static int64_t journal_date(const char *date, int64_t now) {
     const time_t seconds = now / SECOND;
     struct tm today = { 0 }, tm = { 0 };
@@ -121,7 +125,7 @@ static bool take_journal_time(Line *line, DateCache *cache) {
     if (!take_gap(&rest))
         return false;
     line->text = rest;
-    /* A month in another language costs the line its stamp, and nothing more. */
+    /* If the month is in another language, the prefix is still removed, but gives no time. */
     if (cache->time >= 0)
         line->moment = moment;
     return true;
@@ -135,7 +139,8 @@ static bool is_program(char c) {
     return is_name(c) || c == '@' || c == '/' || c == '+';
 }
 
-/* Names the line's writer, unless the key is unfit, and leaves rest as its text. */
+/* Records the line's writer and leaves rest as its text. Returns false, and does neither, if the name is
+ * empty, the key is too long or no space follows. */
 static bool take_writer(Line *line, Prefixes *prefixes, Span key, Span name, Span rest) {
     if (span_is_empty(name) || span_size(key) > PREFIX_KEY_MAX || !take_gap(&rest))
         return false;

@@ -4,7 +4,7 @@
 
 #include "lines/line.h"
 
-/* A set of these describes a pipe. */
+/* The kinds of prefix. A set of these bits says which ones a stream has. */
 typedef enum Prefix {
     PREFIX_JSON_FILE = 1 << 0,    /* {"log":"...","time":"..."}, which the reader unwraps */
     PREFIX_JOURNAL_TIME = 1 << 1, /* Jan 31 08:15:00 */
@@ -33,8 +33,9 @@ typedef struct DateCache {
     int64_t time;
 } DateCache;
 
-/* Takes those of the allowed prefixes that line has off its text, and gives it their time, if any.
- * On entry line's time is the present, from which a date without a year gets one. */
+/* Removes from line's text whichever of the allowed prefixes it has. If one holds a time, that becomes the
+ * line's time. On entry the line's time must be the present, which gives the year for a date that has
+ * none. */
 Prefixes prefixes_take(Line *line, unsigned allowed, DateCache *cache);
 
 /* Consumes an RFC 3339 time. */

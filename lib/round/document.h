@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "event/json.h"
 
-/* Takes any encoding that config/input.h does, and no key twice. The error names no file. */
+/* Takes any encoding that base/input.h does, and refuses a duplicate key. The error names no file. */
 int document_parse(const char *data, size_t size, json_t **ret_document, Error *error);
 
 /* Returns 0, or a negative errno with an error that names no file. */

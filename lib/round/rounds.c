@@ -9,9 +9,10 @@ int round_check(const json_t *round, Error *error) {
     static const Field fields[] = { { "started_at", &field_time, true },
                                     { "url", &field_url, false },
                                     { 0 } };
-    return fields_check(round, round_identity, error)
-               ?: fields_check(round, fields, error)
-               ?: targets_check(round, "results", result_check, error);
+    int r = fields_check(round, round_identity, error);
+    if (r == 0)
+        r = fields_check(round, fields, error);
+    return r < 0 ? r : targets_check(round, "results", result_check, error);
 }
 
 int rounds_check(const json_t *document, Error *error) {

@@ -22,13 +22,13 @@ enum {
  * -ENOENT if there is no such file. Every error names the file, and the place in it. */
 int rounds_read(const char *path, json_t **ret_document, Error *error);
 
-/* The check alone, and that of one round. Their errors name no file. */
+/* Check a parsed document, or one round of it. Their errors name no file. */
 int rounds_check(const json_t *document, Error *error);
 int round_check(const json_t *round, Error *error);
 
 /* A document that has only its schema_version: the start of each of the files. */
 json_t *round_document_new(void);
 
-/* Puts round in its place in the list, instead of any with its project and id. Of that project, only
- * the first keep stay. Returns whether round is among them. */
+/* Inserts round into the list, which is sorted newest first, and removes any other with its project and id.
+ * Only the newest keep rounds of that project stay. Returns whether round is among them. */
 bool rounds_add(json_t *rounds, json_t *round, int64_t keep);

@@ -19,7 +19,7 @@ typedef struct Field {
 extern const FieldType field_count, field_positive, field_duration, field_name, field_text, field_time,
     field_url, field_list;
 
-/* What says which round something belongs to. */
+/* The keys that identify a round, in its plan, its results and the file of rounds. */
 extern const Field round_identity[];
 
 int fields_check(const json_t *object, const Field *fields, Error *error);

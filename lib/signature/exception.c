@@ -15,7 +15,8 @@ static Failure exception_of(Span text) {
     return failure;
 }
 
-/* The virtual machine words these by the input, or not at all once the code is hot. */
+/* The JVM writes the messages of these exceptions itself. They quote the input, and vanish once the code has
+ * been compiled, so they stay out of the key. */
 static bool java_words_it(Span type) {
     static const Span parts[] = { WORD("NullPointer"), WORD("IndexOutOfBounds"),  WORD("ClassCast"),
                                   WORD("Arithmetic"),  WORD("NegativeArraySize"), WORD("ArrayStore") };
@@ -25,7 +26,8 @@ static bool java_words_it(Span type) {
 /* "at [LOADER/MODULE/]METHOD(FILE:LINE)" */
 static bool java_stack(Report *report, Span line) {
     if (span_take(&line, "Caused by: ")) {
-        /* The root cause is the bug. Its stack leaves out what it shares with the one before. */
+        /* The root cause is the bug. Its stack omits the frames that it has in common with the stack before
+         * it, so that stack's first frame outside the runtime is kept as the origin. */
         size_t own = 0;
         while (own < report->count && frame_is_runtime(&report->frames[own]))
             own++;

@@ -1,4 +1,4 @@
-/* Keeps what matters of output that may have no end. */
+/* Cuts a target's output, which may be endless, down to the part around its failure. */
 #pragma once
 
 #include "base/buffer.h"

@@ -8,7 +8,7 @@ typedef struct Member {
     const char *family;
 } Member;
 
-/* An overflow on the heap is in none: UBSan does not see it, and ASan tells its reads from its writes. */
+/* A heap overflow is in no family: UBSan does not see it, and its key keeps ASan's READ or WRITE. */
 static const Member members[] = {
     { "SEGV", NULL, "SEGV" },
     { UNDEFINED, "null pointer", "SEGV" },
@@ -21,7 +21,7 @@ static const Member members[] = {
     { "global-buffer-overflow", NULL, "array bounds" },
     { UNDEFINED, " out of bounds for type", "array bounds" },
     { UNDEFINED, " with insufficient space ", "array bounds" },
-    /* In these, the input chooses the words. */
+    /* UBSan words each of these in several ways, depending on the input. */
     { UNDEFINED, "shift ", "shift" },
     { UNDEFINED, " overflowed to ", "pointer overflow" },
     { UNDEFINED, "call to function ", "function type" },

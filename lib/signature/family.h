@@ -1,7 +1,9 @@
-/* One fault has several names: a null pointer is undefined behaviour to UBSan, and a SEGV to other builds. */
+/* Different builds report one fault under different names: a null pointer is undefined behaviour to UBSan,
+ * and a SEGV to other builds. A family is the set of names for one fault. */
 #pragma once
 
 #include "signature/report.h"
 
-/* What stands in the key for the failure's type, access and message. NULL if it has no other names. */
+/* The name of the failure's family, which replaces its type, access and message in the key. NULL if it is in
+ * no family. */
 const char *family_of(const Failure *failure);

@@ -1,4 +1,4 @@
-/* One frame of a stack, and what it says of itself. */
+/* One frame of a stack. An "own" frame is one that certainly runs the target's code. */
 #pragma once
 
 #include "signature/scan.h"
@@ -46,13 +46,14 @@ static inline Span place_file_name(Place place) {
 /* Reads what follows "#N " in a sanitizer's stack. */
 Frame frame_parse(Span text);
 
-/* Was built with debugging information. Without it, a symboliser may still give the bare name of a source
- * or object file. */
+/* Whether the code was built with debugging information. A file name alone does not show that: a symboliser
+ * may give the bare name of a source or object file without it. */
 static inline bool frame_has_source(const Frame *frame) {
     return frame->place.line > 0 || span_has(frame->place.file, "/");
 }
 
-/* Code of the target's that has no symbols, unlike a stripped C library. */
+/* Whether the frame has only a module and an offset, and may be the target's. A frame in a stripped C library
+ * does not count. */
 static inline bool frame_is_nameless(const Frame *frame) {
     return span_is_empty(frame->function) && !span_is_empty(frame->module) && frame->owner != OWNER_RUNTIME;
 }

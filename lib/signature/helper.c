@@ -82,7 +82,7 @@ static bool name_suggests(Span name, Service service) {
 
 bool frame_may_offer(const Frame *frame, Service service) {
     const FunctionName name = frame_name(frame);
-    /* A message that is written with << is sent by its destructor. */
+    /* A logger that is used with << prints and aborts in the destructor of its message. */
     if (service == SERVICE_FAILING && span_has(name_span(&name), "::~"))
         return true;
     return name_suggests(name_span(&name), service) || name_suggests(place_file_name(frame->place), service);

@@ -1,5 +1,5 @@
-/* Guesses from its name whether a function only acts for its caller. A wrong guess may split a bug, and
- * never merges two. */
+/* Guesses from its name whether a function is a helper, such as die() or xmalloc(): one that fails or
+ * allocates on behalf of its caller. A wrong guess may split a bug, and never merges two. */
 #pragma once
 
 #include "signature/frame.h"
@@ -9,11 +9,11 @@ typedef enum Service {
     SERVICE_ALLOCATING, /* xmalloc(), Arena::grow() */
 } Service;
 
-/* The last word of its name says so. */
+/* Whether the last word of the function's name shows that role. */
 bool frame_offers(const Frame *frame, Service service);
 
-/* Some word of its name or of its file's name says so. */
+/* A weaker guess: whether any word of the function's name, or of its file's name, suggests that role. */
 bool frame_may_offer(const Frame *frame, Service service);
 
-/* It offers either service, or its last word is one such as "check" or "free". */
+/* Whether the function has either role, or its name ends in a word such as "check" or "free". */
 bool frame_is_helper(const Frame *frame);

@@ -70,9 +70,9 @@ void key_add_offsets(Key *key, Stack stack) {
         buffer_printf(&key->title, " in %.*s", SPAN_ARGS(shown->module));
 }
 
-/* Adds the frames that lead from own to the failure and may be a library's. A bug that lies in them is then
- * split by its callers, which does less harm than to merge all the bugs that pass through them. Returns the
- * deepest, or NULL. */
+/* Adds the unknown frames between the failure and own, which may be a library's. A bug in such a library then
+ * gets one id for each caller. That does less harm than merging all the bugs that pass through the library.
+ * Returns the deepest frame that was added, or NULL. */
 static const Frame *add_unknown(Key *key, const Frame *deepest, const Frame *own) {
     const Frame *added[UNKNOWN_FUNCTIONS_MAX] = { NULL };
     size_t count = 0;
@@ -113,7 +113,8 @@ const Frame *key_add_first_own(Key *key, Stack *stack) {
 }
 
 void key_add_place(Key *key, Place place) {
-    /* Every crate has a lib.rs, but the folder in which it was built is no part of its name. */
+    /* Every Rust crate has a lib.rs, so the path below src/ is used. The folders above it differ between
+     * builds, and only the crate's name is taken from them. */
     Span file = span_after_last(place.file, '/');
     for (Span rest = place.file; span_ends(file, ".rs") && span_take_through(&rest, "src/");)
         file = rest;

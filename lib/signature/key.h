@@ -1,4 +1,4 @@
-/* What tells one bug from others, and how frames and places become part of it. */
+/* A bug's key is the text that tells it from other bugs. These functions add frames and places to it. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,27 +7,30 @@
 typedef struct Key {
     Buffer text;      /* the id is its digest */
     Buffer title;     /* says the same to a person */
-    Buffer positions; /* exactly where, in this build; empty if the report does not say */
-    Place place;
-    bool weak;
-    bool per_target; /* the text does not tell one target's bug from another's */
+    Buffer positions; /* the exact lines and offsets in this build; empty if the report has none */
+    Place place;      /* the file and line to show for the bug */
+    bool weak;        /* the report said too little, so the bug may get other ids too */
+    bool per_target;  /* the text could be any target's, so the target's name is added to it */
 } Key;
 
 void key_add(Key *key, Span field);
 
 void key_add_number(Key *key, int64_t number);
 
+/* Adds to the positions only, and so not to the id. frame may be NULL. */
 void key_add_position(Key *key, const Frame *frame);
 
+/* The title gets the function's name after preposition, unless that is NULL. */
 void key_add_function(Key *key, const Frame *frame, const char *preposition);
 
 void key_add_place(Key *key, Place place);
 
-/* Nothing says which of these frames are the runtime's, so all of them count. */
+/* For a stack with no own frame. Adds each frame that is not known to be the runtime's, by its name or its
+ * offset, and marks the key as weak. */
 void key_add_offsets(Key *key, Stack stack);
 
-/* Adds the first own frame with the unknown ones below it, and consumes them. Returns NULL, having added
- * offsets, if there is none. */
+/* Adds the first own frame and the unknown frames between it and the failure, and consumes them. Returns the
+ * own frame. If there is none, calls key_add_offsets() and returns NULL. */
 const Frame *key_add_first_own(Key *key, Stack *stack);
 
 void key_done(Key *key);

@@ -1,5 +1,5 @@
-/* There is no end to the forms of prefix, so we learn the form from the text: it is what stands before words
- * with which a report starts a line. */
+/* Prefixes come in too many forms to list, so the form is learnt from the text. We look for words with which
+ * a report is known to start a line, and take what stands before them as an example of the prefix. */
 #include "signature/margin.h"
 
 #include "lines/prefix.h"

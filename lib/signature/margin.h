@@ -5,8 +5,8 @@
 #include "signature/scan.h"
 
 typedef enum Strangers {
-    STRANGERS_DROP, /* the lines of a log's other services go */
-    STRANGERS_KEEP, /* each line keeps its number */
+    STRANGERS_DROP, /* remove the lines that other services wrote to the same log */
+    STRANGERS_KEEP, /* keep them, so that each line keeps its number */
 } Strangers;
 
 /* Returns text itself, or a copy in scratch without prefixes and carriage returns. */

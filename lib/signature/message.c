@@ -9,7 +9,8 @@ static bool is_prose(char c) {
     return is_letter(c) || c == '_' || c == '-';
 }
 
-/* After "unknown opcode" comes the opcode, quoted or not. */
+/* The phrase "unknown opcode" is followed by the opcode, quoted or not. So the stem ends one word after
+ * "unknown" and its like. */
 static bool announces_input(Span word) {
     static const Span words[] = { WORD("nknown"), WORD("nexpected"), WORD("nsupported"), WORD("nrecogni") };
     return (span_take(&word, "u") || span_take(&word, "U")) && SPAN_MATCHES(word, MATCH_START, words);

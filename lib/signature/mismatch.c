@@ -54,9 +54,12 @@ static bool ends_report(Span line) {
            (span_starts(line, "libFuzzer: ") || span_has(line, "Sanitizer: "));
 }
 
-/* The message is the last line of before, unless it holds an input that has newlines. Such an input can look
- * like anything, another message included, so the first line of this report to start as one of bitcoinfuzz's
- * counts. For another driver it is the nearest line of that form. */
+/* Finds the mismatch's message in before, the text above the results.
+ *
+ * It is normally the last line. But a message may quote an input that has newlines, and those lines can look
+ * like anything, even like another message. So we take the earliest line since the previous report that
+ * starts like one of bitcoinfuzz's messages. For other drivers, we take the nearest line of the form "...
+ * failed for INPUT". */
 static Span find_message(Span before) {
     static const Span known[] = { WORD("Descriptor parse failed"), WORD("Miniscript parse failed"),
                                   WORD("Invoice deserialization failed"),
@@ -94,7 +97,8 @@ static bool find_listed(Span text, Mismatch *mismatch) {
     mismatch->printed = (Span){ before.end, second.at };
     mismatch->message = find_message(before);
 
-    /* A target may also log the results on which all agree. A result may have further lines. */
+    /* A target may also log results that agree, and that is no mismatch. But equal first lines do not prove
+     * agreement if the results were clipped, or go on for more lines. */
     const Span result = mismatch->answers[0].result;
     return !span_equals(result, mismatch->answers[1].result) || span_size(result) >= RESULT_SIZE_LONG ||
            !span_is_empty(first);
@@ -151,7 +155,8 @@ static Span group_in(Span line, regmatch_t group) {
     return group.rm_so < 0 ? (Span){ 0 } : (Span){ line.at + group.rm_so, line.at + group.rm_eo };
 }
 
-/* An odd number of groups starts with the message. Two more are the modules. */
+/* A pattern with one group captures the message, one with two the modules, and one with three the message and
+ * then the modules. */
 bool mismatch_match(Span text, const char *pattern, Mismatch *ret_mismatch) {
     regmatch_t groups[4];
     regex_t regex;

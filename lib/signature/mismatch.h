@@ -15,10 +15,11 @@ typedef struct Mismatch {
     bool has_results;
 } Mismatch;
 
-/* Finds the last one in text, in either of the forms that bitcoinfuzz prints. */
+/* Finds the last mismatch in text, in either of the forms that bitcoinfuzz prints. */
 bool mismatch_find(Span text, Mismatch *ret_mismatch);
 
-/* The same by a dialect's pattern. That may name no modules, and gives no results. */
+/* Finds the last line that matches a dialect's pattern. The pattern need not capture the modules' names, and
+ * never captures their results. */
 bool mismatch_match(Span text, const char *pattern, Mismatch *ret_mismatch);
 
 /* "empty", "rejected", "zero" or "value". */

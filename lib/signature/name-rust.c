@@ -44,8 +44,8 @@ static void append(Demangled *out, Span part) {
     out->size += span_size(part);
 }
 
-/* A short symbol can stand for a name of any length, and libiberty has no way to stop. It holds no memory
- * while it prints punctuation. */
+/* A short symbol can expand to a name of any length, and libiberty cannot be told to stop. So we jump out
+ * once the buffer is full. We wait for punctuation, since libiberty holds no memory while it prints that. */
 static void on_demangled(const char *data, size_t size, void *userdata) {
     Demangled *out = userdata;
     if (size == 0)
@@ -55,7 +55,7 @@ static void on_demangled(const char *data, size_t size, void *userdata) {
         longjmp(out->full, 1);
 }
 
-/* libiberty counts through the lifetimes that a symbol declares, however many. */
+/* libiberty loops over every lifetime that a symbol declares, so a huge number of them would hang it. */
 static bool declares_many_lifetimes(Span symbol) {
     for (Span rest = symbol; span_take_through(&rest, "G");) {
         Span count = span_before(rest, "_");
@@ -76,7 +76,7 @@ static bool demangle(Span symbol, Demangled *out) {
     return rust_demangle_callback(mangled, 0, on_demangled, out);
 }
 
-/* What a demangler for C++ leaves of a legacy symbol: "_$LT$a..B$u20$as$u20$a..C$GT$::f". */
+/* Decodes the escapes that a C++ demangler leaves in a legacy symbol: "_$LT$a..B$u20$as$u20$a..C$GT$::f". */
 static void unescape(Span text, Demangled *out) {
     static const char *const escapes[][2] = {
         { "..", "::" },    { "_$LT$", "<" }, { "$LT$", "<" },  { "$GT$", ">" },   { "$LP$", "(" },
@@ -117,7 +117,8 @@ static Span take_through_word(Span *text, const char *word) {
     return (Span){ start, text->end };
 }
 
-/* "a::B" of "&mut a::B<u8>". The elements of a slice, an array or a tuple are generic arguments too. */
+/* Reduces a type such as "&mut a::B<u8>" to "a::B". A slice, an array or a tuple loses its element types, as
+ * other types lose their generic arguments. */
 static Span bare_type(Span type) {
     while (span_take(&type, "&") || span_take(&type, "*const ") || span_take(&type, "*") ||
            span_take(&type, "mut ") || span_take(&type, "dyn "))
@@ -164,7 +165,8 @@ FunctionName name_of_rust(Span symbol) {
             start_with_type(&name, name_take_group(&segment));
             continue;
         }
-        /* A closure goes by its function, if the name has one. */
+        /* Skip hashes and generic arguments. A closure is named after its enclosing function, if the symbol
+         * has one. */
         if (is_hash(segment) || span_starts(segment, "<") || (span_starts(segment, "{") && name.size > 0))
             continue;
         if (name.size > 0)

@@ -20,10 +20,10 @@ static inline Span name_span(const FunctionName *name) {
 /* Whether the functions are in one outermost namespace, or have one prefix such as "png_". */
 bool frames_share_scope(const Frame *a, const Frame *b);
 
-/* Has only a name that all closures have. */
+/* Whether the function is a closure with a generic name, such as "<anonymous>" or "operator()". */
 bool frame_is_anonymous(const Frame *frame);
 
-/* For the readers of each language's names. What does not fit is left out. */
+/* Appends to a name, for the parser of each language. What does not fit is left out. */
 void name_add(FunctionName *name, Span part);
 
 /* Consumes a bracketed group, with those inside it, and returns what it held. */

@@ -9,7 +9,7 @@ typedef struct Type {
     Rule rule;
 } Type;
 
-/* Any other type is its own name, and goes by its site. */
+/* A type that is not listed keeps the sanitizer's name for it, and has RULE_SITE. */
 static const Type types[] = {
     { WORD("deadly signal"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
     { WORD("ABRT"), WORD("deadly signal"), KIND_CRASH, RULE_CALLER },
@@ -108,13 +108,15 @@ Failure failure_of_sanitizer(Span text) {
     return failure;
 }
 
-/* Whether an abort or an exit is only the way in which the failure so far ends the program. */
+/* Whether an abort or an exit is just the result of the failure that was already reported, and not a new
+ * one. */
 static bool is_aftermath(const Report *report) {
     if (report->failure.rank != RANK_NOTICE)
         return report->failure.rank == RANK_CAUSE;
     if (report_ahead_has(report, "__ubsan_handle_"))
         return true;
-    /* A stack without names cannot say whether UBSan aborted, but then nothing comes between the two. */
+    /* Without symbols, the stack cannot show whether UBSan aborted. If it did, the abort directly follows its
+     * summary. */
     return span_starts(report->previous, "SUMMARY: UndefinedBehaviorSanitizer") &&
            !report_ahead_has(report, " in fuzzer::") && !report_ahead_has(report, " in LLVMFuzzer") &&
            !report_ahead_has(report, " in main");
@@ -151,7 +153,7 @@ bool report_undefined(Report *report, Span line) {
     const Place place = place_parse(where);
     if (place.line == 0 && !span_has(where, "<unknown>") && !span_has(where, "+0x"))
         return false; /* Go's */
-    /* Compilers spell the type at the end in different ways. */
+    /* The message is cut before the quoted type, which compilers spell in different ways. */
     report_begin(report,
                  &(Failure){ .rank = RANK_NOTICE,
                              .type = SPAN("undefined behaviour"),
@@ -215,7 +217,7 @@ bool report_begin_synonym(Report *report, Span line, const Synonym *synonyms, Re
     return true;
 }
 
-/* What glibc says before it aborts, under the name that ASan has for it. */
+/* Reads glibc's complaints before an abort, and gives each the name that ASan has for the same fault. */
 bool report_glibc(Report *report, Span line) {
     static const Synonym complaints[] = {
         { "free(): double free detected", "attempting double-free" },

@@ -20,7 +20,7 @@ static bool parse_frame(Span line, Frame *ret_frame) {
         function = span_before(span_before(line, " ("), " [as ");
         where.end--;
     }
-    /* What a function was called on is no part of it. */
+    /* V8 puts the type of the receiver before a function's name. These two are no part of the name. */
     (void) (span_take(&function, "Object.") || span_take(&function, "Module."));
     (void) span_take(&where, "file://");
     *ret_frame =
@@ -28,7 +28,7 @@ static bool parse_frame(Span line, Frame *ret_frame) {
     return ret_frame->place.column > 0 || span_is(where, "<anonymous>") || span_is(where, "native");
 }
 
-/* V8 words these by the input. */
+/* V8 writes the messages of these errors itself and quotes the input in them, so they stay out of the key. */
 static bool engine_words_it(Span type) {
     return span_is(type, "TypeError") || span_is(type, "RangeError");
 }
@@ -65,7 +65,7 @@ static bool take_pid(Span *line) {
     return span_take(line, "==") && span_take_count(line) != ABSENT && span_take(line, "== ");
 }
 
-/* Consumes "==PID== ", if the line has that. */
+/* Whether the line can be the first of a failure's message. Consumes any "==PID== ". */
 static bool is_heading(Span *line) {
     return take_pid(line) || span_ends(message_stem(*line), "Error");
 }
@@ -74,8 +74,8 @@ static bool is_script(Span file) {
     return span_starts(file, "node:") || span_ends(file, "js") || span_ends(file, ".ts");
 }
 
-/* Finds the first line of the message above a stack. Other languages print such frames too, so only a
- * script's may follow a message of several lines. */
+/* Finds the first line of the message above a stack. Other languages print frames of the same form, so we
+ * search beyond the previous line only if the first frame is in a script. */
 static bool find_heading(const Report *report, const Frame *first, Span *ret_heading) {
     Span above = { report->text.at, report->line.at };
     Frame other;

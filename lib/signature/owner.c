@@ -103,7 +103,7 @@ static bool is_candidate(const Frame *frame) {
     return frame->owner != OWNER_RUNTIME && !span_is_empty(frame->function);
 }
 
-/* The nearest frame below this one that has a name and is not the runtime's, or NULL. */
+/* The nearest frame on the way to the failure that has a name and is not the runtime's, or NULL. */
 static Frame *callee_of(Frame *frame, const Frame *deepest) {
     while (frame > deepest)
         if (is_candidate(--frame))
@@ -155,7 +155,8 @@ static bool last_words_name(const Report *report, Place place) {
     return false;
 }
 
-/* The frame whose check failed, if the message says where that is. All below it only report the failure. */
+/* The frame whose check failed, if the message names its file and line; or NULL. Deeper frames only report
+ * the failure. */
 static Frame *frame_in_message(const Report *report, Frame *deepest, Frame *harness) {
     const Place named = report->failure.origin.place;
     Frame *in_file = NULL;
@@ -180,12 +181,14 @@ static bool leaves_file(const Frame *caller, const Frame *callee) {
     return !frame_has_source(callee) || !span_equals(caller->place.file, callee->place.file);
 }
 
-/* Without sources, only names show where the calls enter the library in which they end. */
+/* Whether this call enters the library in which the stack ends. Without debugging information, only the
+ * namespaces or prefixes of the functions show that. */
 static bool enters_library(const Frame *caller, const Frame *callee, const Frame *last) {
     return !frame_has_source(callee) && frames_share_scope(callee, last) && !frames_share_scope(caller, last);
 }
 
-/* A library for logging or allocation may lie among the target's own sources. Its names give it away. */
+/* A logging or allocation library may lie among the target's own sources. If names suggest one, its frames
+ * are changed from the target's to unknown. */
 static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *entry) {
     const Service service = failure->deliberate ? SERVICE_FAILING : SERVICE_ALLOCATING;
     const bool aborted = failure->rule == RULE_CALLER;
@@ -208,7 +211,8 @@ static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *e
             frame->owner = OWNER_UNKNOWN;
 }
 
-/* A library that fails for its callers may be stripped of all names but those that it exports. */
+/* A shared library such as glog aborts on behalf of its callers, and may be stripped of all but its exported
+ * names. Marks the nameless frames within it as the runtime's. */
 static void mark_library_internals(Frame *deepest, const Frame *harness) {
     for (const Frame *frame = deepest; frame < harness; frame++) {
         if (!span_has(frame->module, ".so") || library_of(frame) == ARRAY_SIZE(library_namespaces))
@@ -219,8 +223,8 @@ static void mark_library_internals(Frame *deepest, const Frame *harness) {
     }
 }
 
-/* What the harness itself calls is under test, wherever it lies. NULL if that may be a function of the C
- * library, which a sanitizer has replaced. */
+/* The function that the harness called, which is under test wherever its source lies. NULL if it may be a
+ * sanitizer's replacement for a function of the C library. */
 static Frame *entry_of(Frame *harness, Frame *deepest) {
     Frame *entry = callee_of(harness, deepest);
     if (entry && frame_has_source(harness) && !frame_has_source(entry) && !span_has(entry->module, ".so") &&
@@ -234,7 +238,8 @@ static void find_owners(const Report *report, Frame *deepest, Frame *end) {
     Frame *harness = mark_runtime(deepest, end);
     if (!harness)
         return;
-    /* The unwinder got no further, as in a static C library that has no tables for it. */
+    /* A lone frame without a source says nothing: the unwinder stopped there, as it does in a static C
+     * library that has no unwind tables. */
     if (end - deepest == 1 && !frame_has_source(harness) && !frame_is_harness(harness))
         return;
     if (failure->deliberate)

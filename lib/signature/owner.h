@@ -1,4 +1,5 @@
-/* Tells which frames are surely the target's, by what else the report shows. */
+/* Decides whose code each frame runs: the runtime's, the target's, or unknown. See "Frames" in
+ * fuzz-triage(1). */
 #pragma once
 
 #include "signature/report.h"

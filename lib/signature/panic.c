@@ -69,7 +69,7 @@ static bool zig_stack(Report *report, Span line) {
         return false;
     report_add_frame(
         report, (Frame){ .language = LANGUAGE_ZIG, .function = span_before(line, " ("), .place = place });
-    /* Zig has no other word for a stack that has run out. */
+    /* Zig reports a stack overflow as a plain SEGV, so we go by the depth of the stack. */
     if (report->depth == STACK_FRAMES_MAX && span_is(report->failure.type, "SEGV")) {
         report->failure.type = SPAN("stack-overflow");
         report->failure.rule = RULE_CYCLE;
@@ -128,7 +128,8 @@ static bool go_await_stack(Report *report, Span line) {
     return true;
 }
 
-/* Where all goroutines are printed, the first only waits for the one that runs the fuzz function. */
+/* A deadlock prints all goroutines, and the first of them only waits. Skip to the one that runs the fuzz
+ * function. */
 static bool go_await_fuzzed_stack(Report *report, Span line) {
     if (span_starts(line, "goroutine ") && span_has(span_before(report->rest, "\n\n"), GO_FUZZ_CALL))
         return go_await_stack(report, line);

@@ -34,7 +34,7 @@ bool report_ahead_has(const Report *report, const char *text) {
     return span_has(span_head(report->rest, AHEAD_SIZE), text);
 }
 
-/* The line with which fuzz-triage ends the report of a run that did not explain itself. */
+/* Reads the line that fuzz-triage adds to say how a run ended, when the output does not show it. */
 static bool report_ending(Report *report, Span line) {
     if (!span_take(&line, SIGNATURE_ENDING))
         return false;
@@ -100,7 +100,8 @@ void report_read(Span text, Report *ret_report) {
     while (!span_is_empty(report->rest) && (report->body || may_take_signal(report))) {
         report->line = span_take_line(&report->rest);
         const Span line = span_trim(report->line);
-        /* Half a frame would pass for another function. */
+        /* A frame on a last, unfinished line may have lost part of its name, and would pass for another
+         * function. */
         if (report->line.end == text.end && span_starts(line, "#"))
             break;
         if (!report->body || !report->body(report, line))

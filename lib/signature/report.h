@@ -1,4 +1,5 @@
-/* The one failure that a text is about, as the readers find it. All spans borrow from the text. */
+/* Finds the one failure that a target's output is about, and its stacks. There is a reader for each form of
+ * report. All spans borrow from the text. */
 #pragma once
 
 #include "event/event.h"
@@ -9,7 +10,8 @@ enum {
     STACK_FRAMES_MAX = 96,
 };
 
-/* A later failure replaces an earlier one, which the program evidently survived, until one is final. */
+/* How surely a failure ended the program. A later failure replaces an earlier one, which the program
+ * evidently survived. Only a final one is never replaced. */
 typedef enum Rank {
     RANK_NONE,
     RANK_NOTICE, /* undefined behaviour, after which a program may go on */
@@ -17,17 +19,17 @@ typedef enum Rank {
     RANK_FINAL,
 } Rank;
 
-/* What, beside the type and the message, tells two failures apart. */
+/* Which part of the report goes into the key, beside the failure's type and message. */
 typedef enum Rule {
     RULE_SITE,      /* the first own frame */
-    RULE_CALLER,    /* the first two, since the first often only acts for the second */
+    RULE_CALLER,    /* the first two own frames, since the first is often only a helper */
     RULE_ASSERTION, /* the function that the message names */
     RULE_PLACE,     /* the line that the message names */
     RULE_CYCLE,     /* the functions that recur */
     RULE_RACE,      /* the sites of two stacks, in either order */
     RULE_LEAK,      /* one of several stacks, whatever their order */
     RULE_HANG,      /* the first own frame alone: the stack holds only calls that never returned */
-    RULE_TARGET,    /* nothing: the stack is wherever the engine happened to look */
+    RULE_TARGET,    /* the target's name: the stack is just where the engine interrupted it */
 } Rule;
 
 typedef struct Failure {
@@ -36,25 +38,25 @@ typedef struct Failure {
     Rule rule;
     Span type;
     Span access;     /* READ or WRITE */
-    Span message;    /* the part that holds for every input */
+    Span message;    /* without the parts that depend on the input */
     bool masked;     /* the message's numbers come from the input */
-    bool deliberate; /* the program chose to end, perhaps through a library that does so for others too */
+    bool deliberate; /* the program ended itself, perhaps through a library that others call too */
     Span remark;     /* for the title only */
     Frame origin;    /* the function and place that the message names */
-    bool unnamed;    /* its type is still to come */
-    bool by_ending;  /* only the way in which the run ended shows it */
-    Span clue;       /* a last resort where there is no stack */
+    bool unnamed;    /* the line with its type has not been read yet, as in a Python traceback */
+    bool by_ending;  /* the target printed nothing of it; only fuzz-triage's last line shows it */
+    Span clue;       /* goes into the key as a last resort, if there is no stack */
 } Failure;
 
 typedef struct Report Report;
 
-/* Returns whether the line, which is trimmed, was its own. */
+/* Is given a trimmed line. Returns whether it has recognised and used that line. */
 typedef bool Reader(Report *report, Span line);
 
 struct Report {
-    Span text; /* what counts of the text: all since the last restart */
+    Span text; /* all that follows the last SIGNATURE_RESTART */
     Failure failure;
-    const char *start; /* of the line that announced it */
+    const char *start; /* of the line that announced the failure */
     Reader *body;      /* takes the lines that follow; NULL once the stack has ended */
     bool cut;          /* the stack ran to the end of the text */
     unsigned stacks;
@@ -79,10 +81,11 @@ Reader report_sanitizer, report_undefined, report_assertion, report_terminate;
 Reader report_rust, report_zig, report_go, report_java, report_python;
 Reader report_node, report_glibc, report_hang, report_signal;
 
-/* From the words after "Sanitizer: ". */
+/* Makes a failure from the words that follow "Sanitizer: ". */
 Failure failure_of_sanitizer(Span text);
 
-/* How a line starts that announces a failure, and a sanitizer's words for the same. */
+/* Another program's name for a sanitizer's failure: how its line starts, and the sanitizer's words for the
+ * same. */
 typedef struct Synonym {
     const char *start;
     const char *words;
@@ -92,5 +95,5 @@ typedef struct Synonym {
  * follows will belong to it. */
 bool report_begin_synonym(Report *report, Span line, const Synonym *synonyms, Reader *body);
 
-/* The body of whatever has its stack printed by a sanitizer. */
+/* Reads a stack in the sanitizers' format, whichever reader began the failure. */
 Reader report_native_stack;

@@ -9,12 +9,12 @@ enum {
     HELPERS_MAX = 3,
     LIBRARY_DEPTH_MAX = 5,
     CYCLE_NAMES_SHOWN = 3,
-    CYCLE_TURNS_MIN = 3, /* in fewer, some function of the cycle may not have recurred yet */
+    CYCLE_TURNS_MIN = 3, /* with fewer, a function of the cycle may not have recurred yet */
 };
 
-/* Consumes the rest of the calls within the file and the scope of an abort, and returns their caller. They
- * may be those of a logger that nothing gives away. NULL if the caller is in the same file or scope, or is
- * the harness. */
+/* Consumes the own frames that are in the same file and scope as inside, since they may be a logger's whose
+ * names do not show it. Returns their caller. NULL if the caller is the harness, or is in that file or that
+ * scope. */
 static const Frame *take_outside_caller(Stack *stack, const Frame *inside) {
     const Frame *frame = stack_take_own(stack);
     while (frame && span_equals(frame->place.file, inside->place.file) && frames_share_scope(frame, inside))
@@ -29,9 +29,10 @@ static Span folder_of(const Frame *frame) {
     return (Span){ frame->place.file.at, place_file_name(frame->place).at };
 }
 
-/* A few calls that end in an abort or an allocation, and have a folder to themselves, may be a library's
- * whatever their names. For an abort a file is enough. Returns their caller, unless that is the harness.
- * stack is what follows deepest. */
+/* Finds the caller of what may be a small library within the target, whatever its names. That is a few calls
+ * that end in an abort or an allocation and lie in one folder, while their caller lies in another. For an
+ * abort, another file is enough. stack holds the frames that follow deepest. NULL if there is no such caller,
+ * or it is the harness. */
 static const Frame *caller_of_library(Stack stack, const Frame *deepest, bool aborts) {
     const Frame *outside_file = NULL, *frame;
     for (int left = LIBRARY_DEPTH_MAX; left > 0 && (frame = stack_take_own(&stack)); left--) {
@@ -45,7 +46,8 @@ static const Frame *caller_of_library(Stack stack, const Frame *deepest, bool ab
     return outside_file;
 }
 
-/* Adds the first own frame, those of callers more, and the callers of any helpers among them. */
+/* Adds the first own frame, and then as many of its callers as the argument says. Each helper among them,
+ * such as die(), adds one more caller. */
 static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     const Frame *origin = &report->failure.origin;
     if (!stack_first_own(stack) && frame_is_own(origin))
@@ -67,7 +69,8 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
             key->weak |= report->cut;
             break;
         }
-        /* Many harnesses may reach one bug, and a leak's stack may end before the harness. */
+        /* The harness stays out of the id: many harnesses may reach one bug, and a leak's stack may end
+         * before the harness. */
         if (frame_is_harness(frame))
             key_add_position(key, frame);
         else
@@ -84,7 +87,8 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
         key_add_function(key, frame, "from");
 }
 
-/* Only the title gets the function, since the same panic may come without a stack. */
+/* Adds the file and line that the message names. The function goes only into the title, since the same panic
+ * may come without a stack. */
 static void add_named_place(Key *key, const Report *report) {
     const Place place = report->failure.origin.place;
     const Stack stack = stack_of(report, 1);
@@ -97,7 +101,7 @@ static void add_named_place(Key *key, const Report *report) {
         buffer_printf(&key->title, " in %s", frame_name(frame).text);
 }
 
-/* Such as "false" or "!ok", which a function may well assert twice. */
+/* Whether the expression is one like "false" or "!ok", which a function may well assert in two places. */
 static bool is_one_word(Span expression) {
     (void) span_take(&expression, "!");
     (void) span_take_while(&expression, is_word);
@@ -112,7 +116,8 @@ static bool asserts_its_argument(const Frame *origin, Span expression) {
            SPAN_MATCHES(expression, MATCH_WHOLE, names);
 }
 
-/* Whether the assertion is a library's, which holds its callers to their promises. */
+/* Whether the assertion is in a library, where it checks what the caller passed. The bug is then the
+ * caller's. */
 static bool asserts_for_caller(const Frame *origin, Stack stack) {
     if (place_is_runtime(origin->place))
         return true;
@@ -143,7 +148,8 @@ static void add_assertion(Key *key, const Report *report) {
     add_site(key, report, stack, 0);
 }
 
-/* The stack runs out at any point of the cycle, or in whatever the cycle calls. */
+/* For a stack overflow. The stack may run out at any point of the recursion, or in anything that it calls, so
+ * the key is the sorted set of the functions that recur. */
 static void add_cycle(Key *key, const Report *report) {
     const Stack stack = stack_of(report, 1);
     size_t counts[REPORT_FRAMES_MAX] = { 0 }, most = 0;
@@ -188,7 +194,8 @@ static int compare_keys(const void *a, const void *b) {
     return strcmp(buffer_text(&((const Key *) a)->text), buffer_text(&((const Key *) b)->text));
 }
 
-/* Adds the sites of the first wanted stacks, in an order that the run does not choose. */
+/* Makes a key for each of the report's stacks, sorts them, and adds the first wanted. Sorting makes the id
+ * independent of the order in which a run printed its stacks. */
 static void add_stacks(Key *key, const Report *report, size_t wanted, int callers) {
     const size_t count = MAX(MIN(report->stacks, report->count), 1);
     AUTO_FREE Key *sites = xcalloc(count, sizeof *sites);
@@ -210,8 +217,8 @@ static void add_stacks(Key *key, const Report *report, size_t wanted, int caller
     }
 }
 
-/* For want of a target's name: the function that the harness called, which changes least while a
- * loop runs. */
+/* Used in place of the target's name when none was given. Adds the function that the harness called, which is
+ * the frame least likely to change while a loop runs. */
 static void add_entry(Key *key, const Report *report) {
     Stack stack = stack_of(report, 1);
     const Frame *entry = stack_take_own(&stack);
@@ -223,8 +230,9 @@ static void add_entry(Key *key, const Report *report) {
         key_add_offsets(key, stack_of(report, 1));
 }
 
-/* An interpreter's functions are the same for every program that it runs, and the code that it has compiled
- * has no names. Only a native function that such a program has called can be named. */
+/* Adds where a run hangs. An interpreter's functions are the same for every program that it runs, and code
+ * that it has compiled has no names. So under an interpreter only a native function that the program called
+ * is added. Otherwise the key is the target's name. */
 static void add_hang(Key *key, Stack stack) {
     for (const Frame *frame = stack.at; frame < stack.end; frame++)
         key->per_target |= frame_is_interpreter(frame);
@@ -239,7 +247,8 @@ static void add_hang(Key *key, Stack stack) {
         (void) key_add_first_own(key, &stack);
 }
 
-/* Where an engine's timeout found the target. The deepest frame moves while a loop runs. */
+/* Adds to the positions the stack at which the engine's timeout interrupted the target. The offset of the
+ * deepest frame is left out, since it moves while a loop runs. */
 static void add_sample(Key *key, Stack stack) {
     const Frame *handler = stack.at;
     while (handler < stack.end && handler - stack.at <= HANDLER_FRAMES && !frame_in_system_library(handler))

@@ -1,4 +1,4 @@
-/* No list here needs to be whole: a frame that they miss is unknown, not the target's. */
+/* These lists need not be complete: a frame that they miss counts as unknown, not as the target's. */
 #include "signature/runtime.h"
 
 #include "signature/name.h"
@@ -15,7 +15,8 @@ static const Span runtime_prefixes[] = {
     WORD("google::logging_fail"), WORD("ExecuteFilesOnyByOne"), WORD("LLVMFuzzerRunDriver"),
 };
 
-/* These count only in a frame that names no source file: a target may have its own. */
+/* These count only in a frame that names no source file, since a target may define functions of the same
+ * names. */
 static const Span bare_prefixes[] = {
     WORD("__"), WORD("core::"), WORD("alloc::"), WORD("pthread_"), WORD("_IO_"),
 };
@@ -62,7 +63,7 @@ static const Span bare_names[] = {
     WORD("wcsnrtombs"), WORD("wcsrtombs"), WORD("wcsxfrm"), WORD("wctomb"), WORD("wmemmove"),
     WORD("wmemset"), WORD("wordexp"), WORD("writev"),
 };
-/* The same, for those that call the target. */
+/* The same, for functions of the C library that call the target's code. */
 static const Span bare_callers[] = {
     WORD("exit"), WORD("_start"), WORD("start_thread"), WORD("clone"), WORD("clone3"), WORD("qsort"),
     WORD("qsort_r"), WORD("bsearch"), WORD("msort_with_tmp"), WORD("libc_start_main_stage2"),
@@ -176,7 +177,8 @@ static bool native_is_runtime(const Frame *frame) {
     if (SPAN_MATCHES(name, MATCH_START, runtime_prefixes) ||
         (span_starts(name, "absl::") && span_has(name, "log_internal::")))
         return true;
-    /* A C library has a file for each function. */
+    /* A frame with a source file is the C library's only if the path looks like glibc's, or the file is named
+     * after the function. */
     if (frame_has_source(frame) && !place_is_like_glibc(frame->place) &&
         !span_equals(name, span_before(place_file_name(frame->place), ".")))
         return false;

@@ -14,16 +14,16 @@ bool frame_in_system_library(const Frame *frame);
 /* Whether the frame, taken by itself, is surely the runtime's. */
 bool frame_is_runtime(const Frame *frame);
 
-/* What a frame of the runtime says of those that are deeper in the stack. */
+/* What a runtime frame tells us about the frames that it has called. */
 typedef enum Callees {
     CALLEES_ANY,     /* nothing: it may call the target, as qsort() does */
-    CALLEES_RUNTIME, /* they do its work, unless the target has replaced one of them */
-    CALLEES_ENDING,  /* it ends the program, so even a handler of the target's is not the cause */
+    CALLEES_RUNTIME, /* they are the runtime's too, unless they have a source file */
+    CALLEES_ENDING,  /* it ends the program, so none of them is the cause, even the target's */
 } Callees;
 
 Callees runtime_callees(const Frame *frame);
 
-/* The function that the engine calls, which has one name in every target. */
+/* Whether it is the function that the engine calls, which has the same name in every target. */
 bool frame_is_harness(const Frame *frame);
 
 /* Whether it runs programs in Python, Java, JavaScript, Ruby, Lua or Perl. */

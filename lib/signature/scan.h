@@ -1,4 +1,4 @@
-/* What reading a report needs beyond log/span.h. */
+/* What reading a report needs beyond base/span.h. */
 #pragma once
 
 #include "base/alloc.h"

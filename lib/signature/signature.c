@@ -74,7 +74,8 @@ static void add_failure(Key *key, const Report *report, bool has_target) {
     const size_t description_size = key->text.size;
     rule_add_location(key, report, has_target);
 
-    /* A harness holds too much for its faults to be taken for one. */
+    /* Families are not merged in the harness or in a weak key, where two different faults could easily have
+     * the same location. */
     const char *family = key->weak || key->per_target ? NULL : family_of(failure);
     if (family) {
         Buffer text = { 0 };
@@ -85,8 +86,9 @@ static void add_failure(Key *key, const Report *report, bool has_target) {
     }
 }
 
-/* A fork worker's log covers many inputs, so an earlier, harmless one may have printed the mismatch. A crash
- * elsewhere must not be counted as a hit of that. */
+/* Adds the position of the failure to the site of a mismatch. A fork worker's log covers many inputs, so the
+ * mismatch may have been printed by an earlier one that did not crash. A later crash elsewhere must not get
+ * the site of that mismatch. */
 static void add_mismatch_site(Key *key, const Report *report, bool has_target) {
     CLEANUP(key_done) Key failure = { 0 };
     if (report->failure.rank > RANK_NONE)
@@ -202,7 +204,8 @@ static void finish(Signature *signature, Key *key, const char *target) {
     signature->line = signature->file && key->place.line > 0 ? key->place.line : ABSENT;
 }
 
-/* The printed pair depends on who answered, so the suspects take its place. */
+/* The pair that the target prints depends on which modules answered, so the id is made from the suspects
+ * instead. */
 static void sign_by_suspects(Signature *signature, Span text, const SignatureOptions *given) {
     CLEANUP(key_done) Key key = { 0 };
 

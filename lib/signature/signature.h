@@ -1,4 +1,5 @@
-/* From a failure's report to the name of its bug. fuzz-triage(1) gives the rules. */
+/* Makes a signature from a failure's report: the id and the title of its bug. fuzz-triage(1) gives the
+ * rules. */
 #pragma once
 
 #include "base/error.h"
@@ -13,7 +14,7 @@
 #define SIGNATURE_ENDING "fuzz-triage: the run ended: "
 #define SIGNATURE_OUT_OF_MEMORY "out of memory"
 
-/* Starts a line before which nothing counts. */
+/* Starts a line that marks a restart. All output before it is ignored. */
 #define SIGNATURE_RESTART "fuzz-exec: starting again"
 
 /* The lines above the stacks that fuzz-trace(1) prints. A name such as "SEGV" stands between
@@ -27,8 +28,8 @@ enum {
 };
 
 typedef struct SignatureOptions {
-    /* Part of the key only where no stack tells bugs apart, so one bug that two targets reach is
-     * one bug. May be NULL. */
+    /* The target's name, or NULL. It goes into the key only if the stack cannot tell bugs apart, so a bug
+     * that two targets reach has one id. */
     const char *target;
     /* A POSIX extended regular expression, tried on each line. The first group of its last match,
      * or that whole match, is an extra key. May be NULL; one that does not compile is ignored. */
@@ -55,15 +56,15 @@ typedef struct Signature {
     char *file;    /* the place of the first own frame, or NULL and ABSENT */
     int64_t line;
 
-    /* The id and the shape by what the target has printed, as in an engine's own report. They differ from
-     * those above only where there are suspects. The site always goes by these. */
+    /* The id and the shape that follow from the target's output alone, as they would from an engine's report.
+     * They differ from id and shape only if there are suspects. The site is always made from these. */
     char printed_id[SIGNATURE_ID_SIZE + 1];
     char *printed_shape;
 
     /* Of a differential finding. */
     bool is_mismatch;
     char *message;                       /* its fixed words; may be empty */
-    char subject[SIGNATURE_ID_SIZE + 1]; /* with suspects: a digest of all else that the id goes by */
+    char subject[SIGNATURE_ID_SIZE + 1]; /* with suspects: a digest of the id's key without them */
     Strv pair;                           /* the modules that it names */
     Strv pair_results;                   /* and their results as printed, each only to its first newline */
     json_t *answers;                     /* the table with which the report ends, or NULL */

@@ -3,7 +3,7 @@
 #include "signature/runtime.h"
 
 enum {
-    /* libFuzzer is linked as one piece that ends with main(), and this is more than its size. */
+    /* libFuzzer's code is one contiguous piece that ends with main(). This is an upper bound on its size. */
     ENGINE_SIZE = 0x40000,
     ENGINE_FRAMES_MIN = 4,
 };

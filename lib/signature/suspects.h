@@ -1,11 +1,12 @@
-/* A mismatch whose modules have been asked goes by those that are outside the majority. */
+/* Once each module of a mismatch has been asked alone, the bug is named after the suspects: the modules
+ * outside the majority. */
 #pragma once
 
 #include "base/buffer.h"
 #include "signature/signature.h"
 
-/* The vote on a signature's answers. It is empty if they do not bear the mismatch out: a module that the
- * driver has named gives no answer alone. */
+/* The vote on a signature's answers. It is empty if the answers do not confirm the mismatch, because a module
+ * of the printed pair gave no answer when it was asked alone. */
 Vote suspects_find(const Signature *signature);
 
 /* These two are for a signature that has suspects. */

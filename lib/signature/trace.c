@@ -17,7 +17,7 @@ bool report_hang(Report *report, Span line) {
     return true;
 }
 
-/* Whether the signal is only the way in which the failure so far ended the program. */
+/* Whether the signal is just the result of the failure that was already reported, and not a new one. */
 static bool follows_failure(const Report *report, Span block) {
     const Failure *failure = &report->failure;
     if (failure->rank == RANK_NOTICE)

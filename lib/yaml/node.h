@@ -36,13 +36,13 @@ struct Node {
     bool plain; /* written without quotes, so that YAML may take it for a number */
     Entry *entries;
     size_t count;
-    Node *older; /* the pool's own */
+    Node *older; /* private: links the nodes of a pool */
 };
 
 /* Start it as { 0 }. */
 typedef struct NodePool {
     Node *newest;
-    size_t size; /* of all that it holds, at NODE_SIZE for a node or an entry */
+    size_t size; /* a rough count of its bytes: the texts, and NODE_SIZE for each node or entry */
 } NodePool;
 
 enum {
@@ -77,7 +77,7 @@ void node_set(NodePool *pool, Node *map, const Node *key, const Node *value);
 const Entry *node_find(const Node *map, const char *key);
 const Node *node_get(const Node *map, const char *key);
 
-/* The same for a text, which it yields. */
+/* The text under key, or NULL if there is none or the value is no text. */
 const char *node_get_text(const Node *map, const char *key);
 
 /* "FILE:LINE", for the caller to free. */

@@ -78,7 +78,8 @@ static int event_next(Parser *parser, yaml_event_t *ret_event) {
     return 0;
 }
 
-/* Accounts for a node, or an alias, whose lowest part lies at depth. */
+/* Adds a node, or an expanded alias, to the size so far, and checks the limits. depth is that of its most
+ * deeply nested part. */
 static int charge(Parser *parser, size_t size, unsigned depth) {
     parser->size += size;
     if (depth > YAML_DEPTH_MAX)

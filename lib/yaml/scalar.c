@@ -3,14 +3,21 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/text.h"
+
+/* The base that a prefix of 0b or 0o gives, or else 0. strtoull() knows the other prefixes itself. */
+static int prefixed_base(const char *digits) {
+    if (strncasecmp(digits, "0b", 2) == 0)
+        return 2;
+    return strncasecmp(digits, "0o", 2) == 0 ? 8 : 0;
+}
 
 static char *integer_canonical(const char *text) {
     const bool negative = text[0] == '-';
     const char *digits = text + (negative || text[0] == '+');
-    const int prefix = digits[0] == '0' ? tolower((unsigned char) digits[1]) : 0;
-    const int base = prefix == 'b' ? 2 : prefix == 'o' ? 8 : 0;
+    const int base = prefixed_base(digits);
     char *end;
 
     digits += base != 0 ? 2 : 0;
@@ -54,5 +61,6 @@ char *scalar_canonical(const Node *node) {
     for (char *to = number; *text; text++)
         if (*text != '_')
             *to++ = *text;
-    return integer_canonical(number) ?: float_canonical(number) ?: xstrdup(node->text);
+    char *canonical = integer_canonical(number) ?: float_canonical(number);
+    return canonical ?: xstrdup(node->text);
 }
