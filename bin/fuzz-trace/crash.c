@@ -40,17 +40,18 @@ static bool is_fatal(int number) {
 }
 
 /* 0 if the first run did not crash. */
-static int signal_of_first_run(const Child *child) {
+static int signal_of_first_run(const TracedCommand *command) {
     static const char deadly[] = "libFuzzer: deadly signal";
-    if (is_fatal(child->status - EXIT_SIGNAL))
-        return child->status - EXIT_SIGNAL;
-    const bool handled = memmem(buffer_text(&child->excerpt), child->excerpt.size, deadly, strlen(deadly));
-    return child->status != 0 && handled ? ANY_SIGNAL : 0;
+    if (is_fatal(command->status - EXIT_SIGNAL))
+        return command->status - EXIT_SIGNAL;
+    const bool handled =
+        memmem(buffer_text(&command->excerpt), command->excerpt.size, deadly, strlen(deadly));
+    return command->status != 0 && handled ? ANY_SIGNAL : 0;
 }
 
-static bool printed_a_stack(const Child *child) {
+static bool printed_a_stack(const TracedCommand *command) {
     AUTO_FREE Report *report = xcalloc(1, sizeof *report);
-    report_read(span_of(buffer_text(&child->excerpt), child->excerpt.size), report);
+    report_read(span_of(buffer_text(&command->excerpt), command->excerpt.size), report);
     return report->count > 0;
 }
 
@@ -70,7 +71,7 @@ static void silence_descriptors(const FirstRun *first) {
     }
 }
 
-static bool start_traced(Child *child, const FirstRun *first) {
+static bool start_traced(TracedCommand *command, const FirstRun *first) {
     const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_EXITKILL;
     int gate[2];
     char byte;
@@ -78,24 +79,24 @@ static bool start_traced(Child *child, const FirstRun *first) {
     if (pipe2(gate, O_CLOEXEC) < 0)
         return false;
     AUTO_CLOSE int wait_end = gate[0], open_end = gate[1];
-    const pid_t pid = child_fork(child);
+    const pid_t pid = traced_fork(command);
     if (pid == 0) {
         closep(&open_end);
         silence_descriptors(first);
         (void) setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-        _exit(read(wait_end, &byte, 1) == 1 ? child_execute(first->argv) : EXIT_CANNOT_RUN);
+        _exit(read(wait_end, &byte, 1) == 1 ? traced_execute(first->argv) : EXIT_CANNOT_RUN);
     }
     return pid > 0 && ptrace(PTRACE_SEIZE, pid, NULL, options) == 0 && write(open_end, "", 1) == 1;
 }
 
 /* After a call through a bad pointer the thread is in no function, and the place is its caller. */
-static Stack read_stack_of_caller(Unwinder *unwinder, pid_t tid) {
+static Backtrace read_stack_of_caller(Unwinder *unwinder, pid_t tid) {
     Registers actual, caller;
     if (!machine_get_registers(tid, &actual) || !machine_get_caller(tid, &caller))
-        return (Stack){ 0 };
+        return (Backtrace){ 0 };
     caller.pc--; /* within the call */
     (void) machine_set_registers(tid, caller);
-    const Stack stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
+    const Backtrace stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
     (void) machine_set_registers(tid, actual);
     return stack;
 }
@@ -105,11 +106,11 @@ static Stack read_stack_of_caller(Unwinder *unwinder, pid_t tid) {
 static void note_signal(Crash *crash, pid_t tid, int number) {
     CLEANUP(unwinder_freep) Unwinder *unwinder = unwinder_new(tid);
     unsigned printed = 0;
-    Task task;
+    ProcTask task;
 
     if (!unwinder || task_read(tid, &task) < 0)
         return;
-    CLEANUP(stack_done) Stack stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
+    CLEANUP(backtrace_done) Backtrace stack = unwinder_read_stack(unwinder, tid, PRINTED_FRAMES_MAX);
     if (stack.count == 0)
         stack = read_stack_of_caller(unwinder, tid);
 
@@ -117,17 +118,18 @@ static void note_signal(Crash *crash, pid_t tid, int number) {
     crash->pid = task.pid;
     buffer_clear(&crash->frames);
     for (size_t i = stack.count; i-- > 0;)
-        site_print(stack.frames[i].site, stack.frames[i].site->depth, &printed, &crash->frames);
+        location_print(stack.frames[i].location, stack.frames[i].location->depth, &printed, &crash->frames);
 }
 
 /* Returns whether the process that got the signal has then died or failed. We stop there, since a wrapper may
  * report its child's death by raising the same signal. */
-static bool follow(Child *child, Crash *crash, int64_t deadline) {
-    while (!child->ended && !child->called_hung && !child->told_to_end && time_monotonic() < deadline) {
+static bool follow(TracedCommand *command, Crash *crash, int64_t deadline) {
+    while (!command->ended && !command->declared_hung && !command->told_to_end &&
+           time_monotonic() < deadline) {
         pid_t tid;
         int status;
-        if (!child_next_change(child, &tid, &status)) {
-            child_wait(child, time_poll_timeout(deadline));
+        if (!traced_next_change(command, &tid, &status)) {
+            traced_wait(command, time_poll_timeout(deadline));
         } else if (WIFSTOPPED(status)) {
             const int number = status >> 16 == 0 ? WSTOPSIG(status) : 0;
             if (crash->wanted == ANY_SIGNAL ? is_fatal(number) : number == crash->wanted)
@@ -140,15 +142,15 @@ static bool follow(Child *child, Crash *crash, int64_t deadline) {
     return false;
 }
 
-void crash_describe(Child *child, const FirstRun *first, Buffer *out) {
-    CLEANUP(crash_done) Crash crash = { .wanted = signal_of_first_run(child) };
+void crash_describe(TracedCommand *command, const FirstRun *first, Buffer *out) {
+    CLEANUP(crash_done) Crash crash = { .wanted = signal_of_first_run(command) };
     const int64_t now = time_monotonic(), deadline = now + RUN_GRACE + SLOWDOWN_MAX * (now - first->started);
 
-    if (crash.wanted == 0 || child->told_to_end || printed_a_stack(child))
+    if (crash.wanted == 0 || command->told_to_end || printed_a_stack(command))
         return;
-    child->called_hung = false;
-    if (start_traced(child, first) && follow(child, &crash, deadline) && crash.frames.size > 0)
+    command->declared_hung = false;
+    if (start_traced(command, first) && follow(command, &crash, deadline) && crash.frames.size > 0)
         buffer_printf(out, SIGNATURE_SIGNAL "%s" SIGNATURE_SIGNAL_IN "\n%s\n",
                       sigabbrev_np(crash.signal_number), buffer_text(&crash.frames));
-    child_finish(child);
+    traced_finish(command);
 }

@@ -1,7 +1,7 @@
 /* Gets the stack of a crash that printed none, by running the command again under ptrace. */
 #pragma once
 
-#include "child.h"
+#include "traced.h"
 
 /* What the second run needs to know of the first. */
 typedef struct FirstRun {
@@ -11,5 +11,5 @@ typedef struct FirstRun {
 } FirstRun;
 
 /* For a command that has ended. Sets out to the block of frames if it crashed, printed no stack, and crashes
- * again. Leaves no process behind, and child->status changed. */
-void crash_describe(Child *child, const FirstRun *first, Buffer *out);
+ * again. Leaves no process behind, and command->status changed. */
+void crash_describe(TracedCommand *command, const FirstRun *first, Buffer *out);

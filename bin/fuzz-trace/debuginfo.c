@@ -119,7 +119,7 @@ static char *file_path(Unit *unit, const char *file) {
     return xstrdup(file);
 }
 
-static void place_at_call(Scope *scope, Unit *unit, Dwarf_Die *inlined) {
+static void place_at_call(FunctionScope *scope, Unit *unit, Dwarf_Die *inlined) {
     Dwarf_Files *files;
     if (dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
         scope->file =
@@ -128,7 +128,7 @@ static void place_at_call(Scope *scope, Unit *unit, Dwarf_Die *inlined) {
     scope->column = number_of(inlined, DW_AT_call_column);
 }
 
-static void place_at_address(Scope *scope, Unit *unit, Dwarf_Addr address) {
+static void place_at_address(FunctionScope *scope, Unit *unit, Dwarf_Addr address) {
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     if (!row)
         return;
@@ -145,13 +145,13 @@ static bool descend(Dwarf_Die *die, Dwarf_Addr address) {
     return false;
 }
 
-void debuginfo_describe(DebugInfo *info, Site *site) {
-    const Dwarf_Addr address = site->address - info->bias;
+void debuginfo_describe(DebugInfo *info, Location *location) {
+    const Dwarf_Addr address = location->address - info->bias;
     Unit *unit = find_unit(info, address);
     if (!unit)
         return;
 
-    Scope *scope = &site->scopes[0];
+    FunctionScope *scope = &location->scopes[0];
     const Dwarf_Die *function = ranges_find(&unit->functions, address);
     if (function) {
         Dwarf_Die die = *function;
@@ -161,7 +161,7 @@ void debuginfo_describe(DebugInfo *info, Site *site) {
             if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
                 continue;
             place_at_call(scope, unit, &die);
-            scope = site_add_scope(site);
+            scope = location_add_scope(location);
             scope->function = function_name(&die);
         }
     }

@@ -3,7 +3,7 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "site.h"
+#include "location.h"
 
 typedef struct DebugInfo DebugInfo;
 
@@ -11,8 +11,8 @@ typedef struct DebugInfo DebugInfo;
 DebugInfo *debuginfo_new(Dwfl_Module *module);
 void debuginfo_free(DebugInfo *info);
 
-/* Fills in the one scope that the site has, and adds those that are inlined at its address. */
-void debuginfo_describe(DebugInfo *info, Site *site);
+/* Fills in the one scope that the location has, and adds those that are inlined at its address. */
+void debuginfo_describe(DebugInfo *info, Location *location);
 
 /* Where the code of the next line starts, or 0. */
 uint64_t debuginfo_next_line(DebugInfo *info, uint64_t address);

@@ -10,10 +10,10 @@
 
 /* The host may give the command a tenth of a core. */
 #define WATCH_MAX (30 * SECOND)
-#define LOOK_INTERVAL (20 * MSEC)
+#define POLL_INTERVAL (20 * MSEC)
 
 enum {
-    LOOKS = 8,
+    POLLS = 8,
     ATTEMPTS = 3,
 };
 
@@ -39,25 +39,25 @@ static bool is_system_program(pid_t tid) {
 }
 
 static Likelihood likelihood_of(pid_t tid, int seen_running) {
-    Task task;
+    ProcTask task;
     if (task_read(tid, &task) < 0 || task.state == 'Z' || startswith(task.name, "llvm-symbolizer") ||
         streq(task.name, "addr2line"))
         return LIKELIHOOD_NONE;
-    if (seen_running > LOOKS / 2)
+    if (seen_running > POLLS / 2)
         return LIKELIHOOD_BUSY;
     return is_system_program(tid) ? LIKELIHOOD_SYSTEM_PROGRAM : LIKELIHOOD_TARGET;
 }
 
 /* Among equally likely processes we take the youngest, since the others probably wait for it. Returns 0 if
  * none is left. */
-static pid_t choose_process(Child *child, const Tasks *tasks) {
+static pid_t choose_process(TracedCommand *command, const ProcTasks *tasks) {
     AUTO_FREE int *seen_running = xcalloc(tasks->count + 1, sizeof *seen_running);
     Likelihood best = LIKELIHOOD_SYSTEM_PROGRAM;
     pid_t chosen = 0;
-    Task task;
+    ProcTask task;
 
-    for (int look = 0; look < LOOKS; look++) {
-        child_wait_until(child, time_monotonic() + LOOK_INTERVAL);
+    for (int polls = 0; polls < POLLS; polls++) {
+        traced_wait_until(command, time_monotonic() + POLL_INTERVAL);
         for (size_t i = 0; i < tasks->count; i++)
             seen_running[i] += task_read(tasks->items[i].tid, &task) == 0 && task.state == 'R';
     }
@@ -73,37 +73,37 @@ static pid_t choose_process(Child *child, const Tasks *tasks) {
 
 /* If another fuzz-trace runs below us, as within a sandbox, asks it to print the stack. A process can have
  * only one tracer, and that one is nearer to the target. */
-static bool leave_to_inner(Child *child, int64_t deadline) {
-    CLEANUP(tasks_done) Tasks tasks = tasks_below_us();
+static bool leave_to_inner(TracedCommand *command, int64_t deadline) {
+    CLEANUP(tasks_done) ProcTasks tasks = tasks_below_us();
     for (size_t i = tasks.count; i-- > 0;)
         if (streq(tasks.items[i].name, "fuzz-trace") && kill(tasks.items[i].pid, SIGWINCH) == 0) {
-            child_wait_until(child, deadline + 5 * SECOND);
+            traced_wait_until(command, deadline + 5 * SECOND);
             return true;
         }
     return false;
 }
 
-static int find_frames(Child *child, int64_t deadline, Buffer *frames, Error *error) {
-    CLEANUP(tasks_done) Tasks tasks = tasks_below_us();
-    const pid_t pid = choose_process(child, &tasks);
-    if (pid == 0 || child->ended)
+static int find_frames(TracedCommand *command, int64_t deadline, Buffer *frames, Error *error) {
+    CLEANUP(tasks_done) ProcTasks tasks = tasks_below_us();
+    const pid_t pid = choose_process(command, &tasks);
+    if (pid == 0 || command->ended)
         return error_set(error, -ESRCH, "/proc shows no process of the command");
-    return sampler_run(child, pid, deadline, frames, error);
+    return sampler_run(command, pid, deadline, frames, error);
 }
 
-void hang_describe(Child *child, Buffer *out) {
+void hang_describe(TracedCommand *command, Buffer *out) {
     const int64_t deadline = time_monotonic() + WATCH_MAX;
     CLEANUP(buffer_done) Buffer frames = { 0 };
     Error error;
     int r = -ESRCH;
 
-    if (leave_to_inner(child, deadline))
+    if (leave_to_inner(command, deadline))
         return;
     /* A process that was only slow ends, and a script may go on to another. */
-    for (int attempt = 0; attempt < ATTEMPTS && r == -ESRCH && !child->ended; attempt++)
-        r = find_frames(child, deadline, &frames, &error);
+    for (int attempt = 0; attempt < ATTEMPTS && r == -ESRCH && !command->ended; attempt++)
+        r = find_frames(command, deadline, &frames, &error);
 
-    if (child->ended)
+    if (command->ended)
         return;
     if (r < 0)
         buffer_printf(out, "fuzz-trace: no stack of the hang: %s\n", error.message);

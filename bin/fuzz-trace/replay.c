@@ -1,10 +1,10 @@
 /* fuzz-trace replay: one run of the command, and the stack that it did not print. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "child.h"
 #include "cli/cli.h"
 #include "crash.h"
 #include "hang.h"
+#include "traced.h"
 #include "verbs.h"
 
 /* The command gets a terminal only so that its output is line-buffered. It must not take that as a reason to
@@ -22,23 +22,23 @@ static void turn_colour_off(void) {
 }
 
 /* Returns the exit status. */
-static int watch(Child *child, const FirstRun *first) {
+static int watch(TracedCommand *command, const FirstRun *first) {
     CLEANUP(buffer_done) Buffer block = { 0 };
 
-    while (!child->ended && !child->called_hung && child->write_error == 0)
-        child_wait_for_end(child, -1);
-    if (!child->ended && child->called_hung)
-        hang_describe(child, &block);
+    while (!command->ended && !command->declared_hung && command->write_error == 0)
+        traced_wait_for_end(command, -1);
+    if (!command->ended && command->declared_hung)
+        hang_describe(command, &block);
 
-    const bool ended = child->ended;
-    const int status = ended ? child->status : EXIT_HUNG;
+    const bool ended = command->ended;
+    const int status = ended ? command->status : EXIT_HUNG;
     if (!ended)
-        child_ask_to_end(child);
-    child_finish(child);
+        traced_ask_to_end(command);
+    traced_finish(command);
     if (ended)
-        crash_describe(child, first, &block);
+        crash_describe(command, first, &block);
     if (block.size > 0)
-        child_print(child, block.data);
+        traced_print(command, block.data);
     return status;
 }
 
@@ -46,23 +46,23 @@ int verb_replay(char **argv) {
     const FirstRun first = { .argv = argv,
                              .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR),
                              .started = time_monotonic() };
-    CLEANUP(child_done) Child child;
+    CLEANUP(traced_done) TracedCommand command;
     Error error;
 
-    if (child_prepare(&child, &error) < 0)
+    if (traced_prepare(&command, &error) < 0)
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     turn_colour_off();
-    const pid_t pid = child_fork(&child);
+    const pid_t pid = traced_fork(&command);
     if (pid < 0)
         return cli_fail(EXIT_CANNOT_RUN, "cannot start a process: %m");
     if (pid == 0) {
-        (void) dup2(child.slave, STDOUT_FILENO);
-        (void) dup2(child.slave, STDERR_FILENO);
-        _exit(child_execute(argv));
+        (void) dup2(command.slave, STDOUT_FILENO);
+        (void) dup2(command.slave, STDERR_FILENO);
+        _exit(traced_execute(argv));
     }
 
-    const int status = watch(&child, &first);
-    if (child.write_error < 0)
-        return cli_fail(EXIT_CANNOT_RUN, "cannot write the output: %s", strerror(-child.write_error));
+    const int status = watch(&command, &first);
+    if (command.write_error < 0)
+        return cli_fail(EXIT_CANNOT_RUN, "cannot write the output: %s", strerror(-command.write_error));
     return status;
 }

@@ -24,7 +24,7 @@ static const char *field(const Buffer *status, const char *key) {
     return found ? found + strlen(start) : "";
 }
 
-int task_read(pid_t tid, Task *ret_task) {
+int task_read(pid_t tid, ProcTask *ret_task) {
     CLEANUP(buffer_done) Buffer status = { 0 }, stat = { 0 };
     if (read_file(tid, "status", &status) < 0 || read_file(tid, "stat", &stat) < 0)
         return -ESRCH;
@@ -33,7 +33,7 @@ int task_read(pid_t tid, Task *ret_task) {
     if (!name || !rest)
         return -ESRCH;
 
-    *ret_task = (Task){
+    *ret_task = (ProcTask){
         .tid = tid,
         .pid = (pid_t) strtol(field(&status, "Tgid"), NULL, 10),
         .parent = (pid_t) strtol(field(&status, "PPid"), NULL, 10),
@@ -54,16 +54,16 @@ int task_read(pid_t tid, Task *ret_task) {
 }
 
 bool task_descends_from(pid_t pid, pid_t ancestor) {
-    Task task;
+    ProcTask task;
     while (pid != ancestor && task_read(pid, &task) == 0)
         pid = task.parent;
     return pid == ancestor;
 }
 
-static void add_threads(Tasks *tasks, pid_t pid) {
+static void add_threads(ProcTasks *tasks, pid_t pid) {
     CLEANUP(strv_done) Strv names = { 0 };
     AUTO_FREE char *path = xasprintf("/proc/%d/task", pid);
-    Task task;
+    ProcTask task;
 
     (void) directory_list(path, &names);
     STRV_FOREACH (name, &names) {
@@ -74,7 +74,7 @@ static void add_threads(Tasks *tasks, pid_t pid) {
     }
 }
 
-static void add_children(Tasks *tasks, pid_t tid) {
+static void add_children(ProcTasks *tasks, pid_t tid) {
     CLEANUP(buffer_done) Buffer list = { 0 };
     (void) read_file(tid, "children", &list);
     char *at = list.data;
@@ -82,21 +82,21 @@ static void add_children(Tasks *tasks, pid_t tid) {
         add_threads(tasks, (pid_t) pid);
 }
 
-Tasks tasks_of(pid_t pid) {
-    Tasks tasks = { 0 };
+ProcTasks tasks_of(pid_t pid) {
+    ProcTasks tasks = { 0 };
     add_threads(&tasks, pid);
     return tasks;
 }
 
-Tasks tasks_below_us(void) {
-    Tasks tasks = { 0 };
+ProcTasks tasks_below_us(void) {
+    ProcTasks tasks = { 0 };
     add_children(&tasks, getpid());
     for (size_t i = 0; i < tasks.count; i++)
         add_children(&tasks, tasks.items[i].tid);
     return tasks;
 }
 
-void tasks_done(Tasks *tasks) {
+void tasks_done(ProcTasks *tasks) {
     free(tasks->items);
-    *tasks = (Tasks){ 0 };
+    *tasks = (ProcTasks){ 0 };
 }

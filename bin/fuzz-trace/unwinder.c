@@ -12,7 +12,7 @@ struct Unwinder {
     Dwfl *dwfl;
     Dwfl_Module **modules;
     size_t module_count;
-    void *sites; /* a tree of tsearch(3) */
+    void *locations; /* a tree of tsearch(3) */
 };
 
 /* What libdw keeps for us with each module. */
@@ -21,7 +21,7 @@ typedef struct ModuleData {
     DebugInfo *debuginfo; /* NULL until it is needed */
 } ModuleData;
 
-void stack_done(Stack *stack) {
+void backtrace_done(Backtrace *stack) {
     free(stack->frames);
 }
 
@@ -79,9 +79,9 @@ Unwinder *unwinder_new(pid_t tid) {
     return dwfl_linux_proc_attach(unwinder->dwfl, tid, true) == 0 ? TAKE(unwinder) : NULL;
 }
 
-static void site_free(void *site) {
-    site_done(site);
-    free(site);
+static void location_free(void *location) {
+    location_done(location);
+    free(location);
 }
 
 void unwinder_free(Unwinder *unwinder) {
@@ -93,7 +93,7 @@ void unwinder_free(Unwinder *unwinder) {
         free(data);
     }
     free(unwinder->modules);
-    tdestroy(unwinder->sites, site_free);
+    tdestroy(unwinder->locations, location_free);
     dwfl_end(unwinder->dwfl);
     free(unwinder);
 }
@@ -132,41 +132,43 @@ static const unsigned char *code_at(Dwfl_Module *module, uint64_t address, size_
 
 /* clang moves two kinds of instruction into the loop of an inlined function, and leaves them a line of the
  * caller: a comparison that a jump needs, as in UBSan's checks, and the arguments that two calls share. */
-static bool was_moved_into_inlined(Dwfl_Module *module, const Site *site) {
-    CLEANUP(site_done) Site next = { .address = debuginfo_next_line(debuginfo_of(module), site->address) };
-    const size_t line_size = next.address - site->address;
+static bool was_moved_into_inlined(Dwfl_Module *module, const Location *location) {
+    CLEANUP(location_done) Location next = { .address = debuginfo_next_line(debuginfo_of(module),
+                                                                            location->address) };
+    const size_t line_size = next.address - location->address;
     size_t size;
 
-    const unsigned char *code = next.address != 0 ? code_at(module, site->address, &size) : NULL;
+    const unsigned char *code = next.address != 0 ? code_at(module, location->address, &size) : NULL;
     if (!code || line_size >= size)
         return false;
     if (!machine_only_copies(code, line_size) &&
         !machine_is_conditional_jump(code + line_size, size - line_size))
         return false;
-    (void) site_add_scope(&next);
+    (void) location_add_scope(&next);
     debuginfo_describe(debuginfo_of(module), &next);
-    return next.depth > site->depth;
+    return next.depth > location->depth;
 }
 
-static Site *site_new(Dwfl_Module *module, uint64_t address) {
-    Site *site = xcalloc(1, sizeof *site);
+static Location *location_new(Dwfl_Module *module, uint64_t address) {
+    Location *location = xcalloc(1, sizeof *location);
     Dwarf_Addr bias = 0;
 
     (void) dwfl_module_getelf(module, &bias);
-    site->address = address;
-    site->module = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    site->offset = address - bias;
-    site->unwindable =
+    location->address = address;
+    location->module = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    location->offset = address - bias;
+    location->unwindable =
         is_covered(module, dwfl_module_eh_cfi, address) || is_covered(module, dwfl_module_dwarf_cfi, address);
-    site_add_scope(site)->function = function_at(module, address);
-    debuginfo_describe(debuginfo_of(module), site);
+    location_add_scope(location)->function = function_at(module, address);
+    debuginfo_describe(debuginfo_of(module), location);
     /* Code that the optimiser made up, or merged from several places, has no line. */
-    site->misplaced = site->scopes[site->depth - 1].line == 0 || was_moved_into_inlined(module, site);
-    return site;
+    location->misplaced =
+        location->scopes[location->depth - 1].line == 0 || was_moved_into_inlined(module, location);
+    return location;
 }
 
-static int compare_sites(const void *a, const void *b) {
-    const uint64_t left = ((const Site *) a)->address, right = ((const Site *) b)->address;
+static int compare_locations(const void *a, const void *b) {
+    const uint64_t left = ((const Location *) a)->address, right = ((const Location *) b)->address;
     return (left > right) - (left < right);
 }
 
@@ -179,42 +181,43 @@ static Dwfl_Module *module_at(const Unwinder *unwinder, uint64_t address) {
     return start <= address && address < end ? module : NULL;
 }
 
-static const Site *site_at(Unwinder *unwinder, uint64_t address) {
-    Site *const *known = tfind(&(Site){ .address = address }, &unwinder->sites, compare_sites);
+static const Location *location_at(Unwinder *unwinder, uint64_t address) {
+    Location *const *known =
+        tfind(&(Location){ .address = address }, &unwinder->locations, compare_locations);
     if (known)
         return *known;
     Dwfl_Module *module = module_at(unwinder, address);
     if (!module)
         return NULL;
-    Site *site = site_new(module, address);
-    (void) must_have(tsearch(site, &unwinder->sites, compare_sites));
-    return site;
+    Location *location = location_new(module, address);
+    (void) must_have(tsearch(location, &unwinder->locations, compare_locations));
+    return location;
 }
 
 typedef struct Walk {
     Unwinder *unwinder;
     size_t limit;
-    Stack stack;
+    Backtrace stack;
 } Walk;
 
 static int add_frame(Dwfl_Frame *state, void *context) {
     Walk *walk = context;
-    Stack *stack = &walk->stack;
+    Backtrace *stack = &walk->stack;
     Dwarf_Addr pc;
     bool interrupted;
 
     if (!dwfl_frame_pc(state, &pc, &interrupted))
         return DWARF_CB_ABORT;
-    const Site *site = site_at(walk->unwinder, interrupted ? pc : pc - 1);
-    if (!site)
+    const Location *location = location_at(walk->unwinder, interrupted ? pc : pc - 1);
+    if (!location)
         return DWARF_CB_ABORT;
     (void) dwfl_frame_reg(state, MACHINE_DWARF_STACK_POINTER, &stack->base);
     stack->frames = xreallocarray(stack->frames, stack->count + 1, sizeof *stack->frames);
-    stack->frames[stack->count++] = (StackFrame){ .site = site, .calling = !interrupted };
+    stack->frames[stack->count++] = (StackFrame){ .location = location, .calling = !interrupted };
     return stack->count < walk->limit ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-Stack unwinder_read_stack(Unwinder *unwinder, pid_t tid, size_t limit) {
+Backtrace unwinder_read_stack(Unwinder *unwinder, pid_t tid, size_t limit) {
     Walk walk = { .unwinder = unwinder, .limit = limit };
 
     /* The result is ignored, since libdw often reports an error at the end of a complete stack. */
@@ -228,8 +231,8 @@ Stack unwinder_read_stack(Unwinder *unwinder, pid_t tid, size_t limit) {
     return walk.stack;
 }
 
-void unwinder_list_lines(Unwinder *unwinder, const Site *site, Addresses *lines) {
-    debuginfo_list_lines(debuginfo_of(module_at(unwinder, site->address)), site->address, lines);
+void unwinder_list_lines(Unwinder *unwinder, const Location *location, Addresses *lines) {
+    debuginfo_list_lines(debuginfo_of(module_at(unwinder, location->address)), location->address, lines);
 }
 
 void unwinder_list_functions(Unwinder *unwinder, const char *symbol, Addresses *functions) {

@@ -15,11 +15,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "child.h"
 #include "cli/cli.h"
-#include "keep.h"
 #include "task.h"
+#include "traced.h"
 #include "verbs.h"
+#include "worker-report.h"
 
 /* A target may make a temporary file for each input, so we look at $TMPDIR no more often than this. */
 #define SCAN_INTERVAL (50 * MSEC)
@@ -84,7 +84,7 @@ static void open_log(Watcher *watcher, const Folder *folder, const char *name) {
 }
 
 static void close_log(Watcher *watcher, Log *log) {
-    keep_report(log->fd, watcher->reports);
+    worker_report_save(log->fd, watcher->reports);
     (void) close(log->fd);
     *log = watcher->logs[--watcher->log_count];
 }
@@ -196,7 +196,7 @@ int verb_workers(const char *directory, char **argv) {
 
     /* The command is run even if there can be no watcher. */
     if (fork() != 0)
-        return child_execute(argv);
+        return traced_execute(argv);
     /* The watcher must not hold the command's output open, or its reader would never see the end. */
     closefrom(STDIN_FILENO);
     watch(&watcher);

@@ -8,8 +8,8 @@
 #include "yaml/scalar.h"
 
 /* Yields the canonical form of node, which is expanded and not null. */
-typedef int Form(const Context *context, const char *key, const Node *node, const Node **ret_node,
-                 Error *error);
+typedef int Canonicaliser(const FileContext *context, const char *key, const Node *node,
+                          const Node **ret_node, Error *error);
 
 int compose_check_size(const NodePool *pool, const Node *place, Error *error) {
     if (pool->size > COMPOSE_SIZE_MAX)
@@ -25,7 +25,7 @@ int compose_switch(const Node *map, const char *key, bool *value, Error *error) 
     return 0;
 }
 
-static int expand_text(const Context *context, const Node *node, const Node **ret_node, Error *error) {
+static int expand_text(const FileContext *context, const Node *node, const Node **ret_node, Error *error) {
     AUTO_FREE char *text = NULL;
     const Variables variables = { context->variables, NULL };
     const int r =
@@ -36,7 +36,7 @@ static int expand_text(const Context *context, const Node *node, const Node **re
     return compose_check_size(context->pool, node, error);
 }
 
-int canonical_expand(const Context *context, const Node *node, const Node **ret_node, Error *error) {
+int canonical_expand(const FileContext *context, const Node *node, const Node **ret_node, Error *error) {
     if (node && node->tag == TAG_RESET)
         node = node_new(context->pool, NODE_NULL, node);
     if (node && strchr(node->text, '$'))
@@ -59,13 +59,13 @@ int canonical_expand(const Context *context, const Node *node, const Node **ret_
     return compose_check_size(context->pool, node, error);
 }
 
-static void put_text(const Context *context, Node *map, const char *key, const char *text) {
+static void put_text(const FileContext *context, Node *map, const char *key, const char *text) {
     node_set(context->pool, map, node_new_text(context->pool, key, map),
              node_new_text(context->pool, text, map));
 }
 
 /* A map that can still be changed: a copy of node, or for the short form, node under short_key. */
-static Node *long_form(const Context *context, const Node *node, const char *short_key) {
+static Node *long_form(const FileContext *context, const Node *node, const char *short_key) {
     Node *map = node_new(context->pool, NODE_MAP, node);
     if (node->type == NODE_TEXT)
         put_text(context, map, short_key, node->text);
@@ -75,7 +75,7 @@ static Node *long_form(const Context *context, const Node *node, const char *sho
     return map;
 }
 
-static void make_absolute(const Context *context, Node *map, const char *key) {
+static void make_absolute(const FileContext *context, Node *map, const char *key) {
     AUTO_FREE char *path = input_path(context->dir, node_get_text(map, key));
     put_text(context, map, key, path);
 }
@@ -84,7 +84,7 @@ static bool has_text(const Node *map, const char *key) {
     return (node_get_text(map, key) ?: "")[0] != '\0';
 }
 
-static int form_list(const Context *context, const char *key, const Node *node, const Node **ret_node,
+static int form_list(const FileContext *context, const char *key, const Node *node, const Node **ret_node,
                      Error *error) {
     if (node->type != NODE_TEXT) {
         *ret_node = node;
@@ -96,7 +96,7 @@ static int form_list(const Context *context, const char *key, const Node *node, 
     return 0;
 }
 
-static int add_variable(const Context *context, const char *key, const Entry *entry, Node *map,
+static int add_variable(const FileContext *context, const char *key, const Entry *entry, Node *map,
                         Error *error) {
     const Node *item = entry->value;
     if (item->type != NODE_TEXT && (!entry->key || item->type != NODE_NULL))
@@ -119,8 +119,8 @@ static int add_variable(const Context *context, const char *key, const Entry *en
     return 0;
 }
 
-static int form_variables(const Context *context, const char *key, const Node *node, const Node **ret_node,
-                          Error *error) {
+static int form_variables(const FileContext *context, const char *key, const Node *node,
+                          const Node **ret_node, Error *error) {
     Node *map = node_new(context->pool, NODE_MAP, node);
     int r = node->type == NODE_LIST ? 0 : node_expect(node, NODE_MAP, key, error);
     for (size_t i = 0; r == 0 && i < node->count; i++)
@@ -129,7 +129,7 @@ static int form_variables(const Context *context, const char *key, const Node *n
     return r;
 }
 
-static int form_build(const Context *context, const char *key, const Node *node, const Node **ret_node,
+static int form_build(const FileContext *context, const char *key, const Node *node, const Node **ret_node,
                       Error *error) {
     Node *build = long_form(context, node, "context");
     const Node *args = node_get(build, "args");
@@ -142,7 +142,7 @@ static int form_build(const Context *context, const char *key, const Node *node,
     return r;
 }
 
-static int form_extends(const Context *context, const char *key, const Node *node, const Node **ret_node,
+static int form_extends(const FileContext *context, const char *key, const Node *node, const Node **ret_node,
                         Error *error) {
     Node *extends = long_form(context, node, "service");
     if (!has_text(extends, "service"))
@@ -153,8 +153,8 @@ static int form_extends(const Context *context, const char *key, const Node *nod
     return 0;
 }
 
-static int form_env_files(const Context *context, const char *key, const Node *node, const Node **ret_node,
-                          Error *error) {
+static int form_env_files(const FileContext *context, const char *key, const Node *node,
+                          const Node **ret_node, Error *error) {
     Node *list = node_new(context->pool, NODE_LIST, node);
     const int r = form_list(context, key, node, &node, error);
     if (r < 0)
@@ -173,7 +173,7 @@ static int form_env_files(const Context *context, const char *key, const Node *n
 }
 
 /* [SOURCE:]TARGET[:OPTION,...] */
-static int read_short_volume(const Context *context, const char *text, Node *volume, Error *error) {
+static int read_short_volume(const FileContext *context, const char *text, Node *volume, Error *error) {
     AUTO_FREE char *copy = xstrdup(text);
     char *rest = copy;
     const char *source = strchr(rest, ':') ? strsep(&rest, ":") : NULL;
@@ -191,7 +191,7 @@ static int read_short_volume(const Context *context, const char *text, Node *vol
     return 0;
 }
 
-static int add_volume(const Context *context, const Node *item, Node *volumes, Error *error) {
+static int add_volume(const FileContext *context, const Node *item, Node *volumes, Error *error) {
     Node *volume = long_form(context, item, "target");
     const int r = item->type == NODE_TEXT ? read_short_volume(context, item->text, volume, error) : 0;
     if (r < 0)
@@ -214,7 +214,7 @@ static int add_volume(const Context *context, const Node *item, Node *volumes, E
     return 0;
 }
 
-static int form_volumes(const Context *context, const char *key, const Node *node, const Node **ret_node,
+static int form_volumes(const FileContext *context, const char *key, const Node *node, const Node **ret_node,
                         Error *error) {
     Node *volumes = node_new(context->pool, NODE_MAP, node);
     int r = node_expect(node, NODE_LIST, key, error);
@@ -224,7 +224,7 @@ static int form_volumes(const Context *context, const char *key, const Node *nod
     return r;
 }
 
-static int form_hosts(const Context *context, const char *key, const Node *node, const Node **ret_node,
+static int form_hosts(const FileContext *context, const char *key, const Node *node, const Node **ret_node,
                       Error *error) {
     Node *list = node_new(context->pool, NODE_LIST, node);
     if (node->type == NODE_TEXT)
@@ -248,10 +248,10 @@ static int form_hosts(const Context *context, const char *key, const Node *node,
     return 0;
 }
 
-int canonical_value(const Context *context, const Entry *entry, const Node **ret_value, Error *error) {
+int canonical_value(const FileContext *context, const Entry *entry, const Node **ret_value, Error *error) {
     static const struct {
         const char *key;
-        Form *form;
+        Canonicaliser *form;
     } forms[] = {
         { "build", form_build },
         { "dns", form_list },

@@ -10,18 +10,18 @@ enum {
 };
 
 /* What is needed to interpret the values of one file. */
-typedef struct Context {
+typedef struct FileContext {
     NodePool *pool;
     const char *dir; /* where its relative paths start */
     const Strv *variables;
     Strv *warnings;
-} Context;
+} FileContext;
 
 /* Fails, at place, once the pool holds more than COMPOSE_SIZE_MAX. */
 int compose_check_size(const NodePool *pool, const Node *place, Error *error);
 
 /* node with every value expanded, and null for whatever is tagged !reset. NULL gives NULL. */
-int canonical_expand(const Context *context, const Node *node, const Node **ret_node, Error *error);
+int canonical_expand(const FileContext *context, const Node *node, const Node **ret_node, Error *error);
 
 /* Expands the value of one of a service's keys, and makes of
  *
@@ -33,7 +33,7 @@ int canonical_expand(const Context *context, const Node *node, const Node **ret_
  *   extends                a map, with a service and perhaps an absolute file
  *   extra_hosts            a list of HOST:ADDRESS
  *   dns, dns_search, tmpfs a list */
-int canonical_value(const Context *context, const Entry *entry, const Node **ret_value, Error *error);
+int canonical_value(const FileContext *context, const Entry *entry, const Node **ret_value, Error *error);
 
 /* Reads the switch under key, if map gives it. */
 int compose_switch(const Node *map, const char *key, bool *value, Error *error);

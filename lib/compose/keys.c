@@ -4,55 +4,55 @@
 #include "base/text.h"
 #include "compose/canonical.h"
 
-typedef enum Shape {
-    SHAPE_TEXTS,  /* one value or a list: the flag for each */
-    SHAPE_SWITCH, /* the flag alone, if true */
-    SHAPE_PAIRS,  /* a map: the flag for each NAME=VALUE, or NAME=SOFT:HARD */
-    SHAPE_DEVICES,
-    SHAPE_SECURITY,
-} Shape;
+typedef enum OptionForm {
+    FORM_TEXTS,  /* one value or a list: the flag for each */
+    FORM_SWITCH, /* the flag alone, if true */
+    FORM_PAIRS,  /* a map: the flag for each NAME=VALUE, or NAME=SOFT:HARD */
+    FORM_DEVICES,
+    FORM_SECURITY,
+} OptionForm;
 
 typedef struct Option {
     const char *key, *flag;
-    Shape shape;
+    OptionForm form;
 } Option;
 
-static const Option passed[] = {
-    { "cap_add", "--cap-add", SHAPE_TEXTS },
-    { "cap_drop", "--cap-drop", SHAPE_TEXTS },
-    { "device_cgroup_rules", "--device-cgroup-rule", SHAPE_TEXTS },
-    { "devices", "--device", SHAPE_DEVICES },
-    { "dns", "--dns", SHAPE_TEXTS },
-    { "dns_opt", "--dns-option", SHAPE_TEXTS },
-    { "dns_search", "--dns-search", SHAPE_TEXTS },
-    { "domainname", "--domainname", SHAPE_TEXTS },
-    { "extra_hosts", "--add-host", SHAPE_TEXTS },
-    { "group_add", "--group-add", SHAPE_TEXTS },
-    { "hostname", "--hostname", SHAPE_TEXTS },
-    { "init", "--init", SHAPE_SWITCH },
-    { "ipc", "--ipc", SHAPE_TEXTS },
-    { "pid", "--pid", SHAPE_TEXTS },
-    { "platform", "--platform", SHAPE_TEXTS },
-    { "privileged", "--privileged", SHAPE_SWITCH },
-    { "read_only", "--read-only", SHAPE_SWITCH },
-    { "runtime", "--runtime", SHAPE_TEXTS },
-    { "security_opt", "--security-opt", SHAPE_SECURITY },
-    { "shm_size", "--shm-size", SHAPE_TEXTS },
-    { "sysctls", "--sysctl", SHAPE_PAIRS },
-    { "tmpfs", "--tmpfs", SHAPE_TEXTS },
-    { "ulimits", "--ulimit", SHAPE_PAIRS },
-    { "userns_mode", "--userns", SHAPE_TEXTS },
-    { "uts", "--uts", SHAPE_TEXTS },
+static const Option docker_options[] = {
+    { "cap_add", "--cap-add", FORM_TEXTS },
+    { "cap_drop", "--cap-drop", FORM_TEXTS },
+    { "device_cgroup_rules", "--device-cgroup-rule", FORM_TEXTS },
+    { "devices", "--device", FORM_DEVICES },
+    { "dns", "--dns", FORM_TEXTS },
+    { "dns_opt", "--dns-option", FORM_TEXTS },
+    { "dns_search", "--dns-search", FORM_TEXTS },
+    { "domainname", "--domainname", FORM_TEXTS },
+    { "extra_hosts", "--add-host", FORM_TEXTS },
+    { "group_add", "--group-add", FORM_TEXTS },
+    { "hostname", "--hostname", FORM_TEXTS },
+    { "init", "--init", FORM_SWITCH },
+    { "ipc", "--ipc", FORM_TEXTS },
+    { "pid", "--pid", FORM_TEXTS },
+    { "platform", "--platform", FORM_TEXTS },
+    { "privileged", "--privileged", FORM_SWITCH },
+    { "read_only", "--read-only", FORM_SWITCH },
+    { "runtime", "--runtime", FORM_TEXTS },
+    { "security_opt", "--security-opt", FORM_SECURITY },
+    { "shm_size", "--shm-size", FORM_TEXTS },
+    { "sysctls", "--sysctl", FORM_PAIRS },
+    { "tmpfs", "--tmpfs", FORM_TEXTS },
+    { "ulimits", "--ulimit", FORM_PAIRS },
+    { "userns_mode", "--userns", FORM_TEXTS },
+    { "uts", "--uts", FORM_TEXTS },
 };
 
 /* clang-format off */
 /* Not honoured, though the fuzzer may count on them. */
-static const char *const missed[] = {
+static const char *const unsupported_keys[] = {
     "configs", "depends_on", "gpus", "links", "models", "post_start", "pre_start", "secrets", "use_api_socket",
     "volumes_from", NULL,
 };
 
-static const char *const others[] = {
+static const char *const other_keys[] = {
     /* Read elsewhere. */
     "build", "command", "entrypoint", "env_file", "environment", "extends", "image", "ports", "profiles",
     "provider", "user", "volumes", "working_dir",
@@ -140,20 +140,20 @@ static int add_option(const Option *option, const Node *service, const char *dir
 
     if (!node_is_given(node))
         return 0;
-    switch (option->shape) {
-    case SHAPE_TEXTS:
+    switch (option->form) {
+    case FORM_TEXTS:
         r = node_texts(node, option->key, &values, error);
         break;
-    case SHAPE_SWITCH:
+    case FORM_SWITCH:
         r = compose_switch(service, option->key, &on, error);
         break;
-    case SHAPE_PAIRS:
+    case FORM_PAIRS:
         r = read_pairs(option->key, node, &values, error);
         break;
-    case SHAPE_DEVICES:
+    case FORM_DEVICES:
         r = read_devices(option->key, node, &values, error);
         break;
-    case SHAPE_SECURITY:
+    case FORM_SECURITY:
         r = read_security(option->key, node, dir, &values, error);
         break;
     }
@@ -168,18 +168,18 @@ static int add_option(const Option *option, const Node *service, const char *dir
 
 int compose_read_options(const Node *service, const char *dir, Strv *options, Strv *warnings, Error *error) {
     CLEANUP(strv_done) Strv known = { 0 };
-    strv_add_array(&known, others);
-    strv_add_array(&known, missed);
+    strv_add_array(&known, other_keys);
+    strv_add_array(&known, unsupported_keys);
 
-    for (const char *const *key = missed; *key; key++) {
+    for (const char *const *key = unsupported_keys; *key; key++) {
         const Entry *entry = node_find(service, *key);
         if (entry && node_is_given(entry->value))
             strv_addf(warnings, "%s:%u: a campaign runs without %s:; check that the fuzzer can",
                       entry->key->file, entry->key->line, *key);
     }
-    for (size_t i = 0; i < ARRAY_SIZE(passed); i++) {
-        strv_add(&known, passed[i].key);
-        const int r = add_option(&passed[i], service, dir, options, error);
+    for (size_t i = 0; i < ARRAY_SIZE(docker_options); i++) {
+        strv_add(&known, docker_options[i].key);
+        const int r = add_option(&docker_options[i], service, dir, options, error);
         if (r < 0)
             return r;
     }

@@ -37,8 +37,8 @@ bool project_lies_in(const char *dir) {
     return file != NULL;
 }
 
-Context project_context(Project *project, const FileSet *set, Strv *warnings) {
-    return (Context){ &project->pool, set->dir, &set->variables, warnings };
+FileContext project_context(Project *project, const FileSet *set, Strv *warnings) {
+    return (FileContext){ &project->pool, set->dir, &set->variables, warnings };
 }
 
 static FileSet *set_new(Project *project, const char *path, const Strv *variables) {
@@ -179,7 +179,7 @@ static int load_include(Project *project, const FileSet *parent, Layer *layer, c
 }
 
 static int load_includes(Project *project, FileSet *set, Error *error) {
-    const Context context = project_context(project, set, &project->warnings);
+    const FileContext context = project_context(project, set, &project->warnings);
     int r = 0;
     for (size_t i = 0; r == 0 && i < set->layer_count; i++) {
         const Node *items;
@@ -202,7 +202,7 @@ static char *name_normalise(const char *text) {
 }
 
 static int choose_name(Project *project, FileSet *root, Error *error) {
-    const Context context = project_context(project, root, &project->warnings);
+    const FileContext context = project_context(project, root, &project->warnings);
     const char *name = env_get(&root->variables, "COMPOSE_PROJECT_NAME") ?: "";
 
     for (size_t i = root->layer_count; name[0] == '\0' && i-- > 0;) {

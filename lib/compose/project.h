@@ -53,6 +53,6 @@ bool project_lies_in(const char *dir);
 int project_load_extended(Project *project, const FileSet *from, const char *path, const FileSet **ret_set,
                           Error *error);
 
-Context project_context(Project *project, const FileSet *set, Strv *warnings);
+FileContext project_context(Project *project, const FileSet *set, Strv *warnings);
 
 void project_done(Project *project);

@@ -23,7 +23,7 @@ static bool succeeded(Resolver *resolver, int r) {
 }
 
 static const Node *read_definition(Resolver *resolver, const FileSet *set, const Node *raw) {
-    const Context context = project_context(resolver->project, set, resolver->warnings);
+    const FileContext context = project_context(resolver->project, set, resolver->warnings);
     if (raw->tag == TAG_RESET || raw->type == NODE_NULL)
         return node_new(context.pool, NODE_NULL, raw);
 
@@ -115,7 +115,7 @@ int resolve_service(Project *project, const char *name, Service *ret_service, St
 /* Lays what set says of the volume over *volume. */
 static int find_volume(Project *project, const FileSet *set, const char *name, const Node **volume,
                        Strv *warnings, Error *error) {
-    const Context context = project_context(project, set, warnings);
+    const FileContext context = project_context(project, set, warnings);
     for (const Layer *layer = set->layers; layer < set->layers + set->layer_count; layer++) {
         const Node *own;
         int r = canonical_expand(&context, node_get(node_get(layer->document, "volumes"), name), &own, error);

@@ -22,7 +22,7 @@ static void put_variables(const Node *map, const Strv *variables, Strv *env) {
 }
 
 /* bitcoinfuzz's example sets LIBFUZZ_RUNS, which would end each campaign at once. */
-static char *env_file_cure(const char *path) {
+static char *env_file_remedy(const char *path) {
     AUTO_FREE char *example = xasprintf("%s.example", path), *dir = path_dirname(path), *text = NULL;
     AUTO_FREE char *place = text_shell_quote(dir), *name = text_shell_quote(path_basename(path));
     Error ignored;
@@ -43,8 +43,8 @@ static int refuse_missing(Project *project, const Node *file, const char *path, 
     STRV_FOREACH (said, &project->missing_files)
         if (strstr(said, fact))
             return error_set(error, -EINVAL, "%s", said);
-    AUTO_FREE char *cure = env_file_cure(path);
-    const int r = node_error(file, error, "%s%s", fact, cure);
+    AUTO_FREE char *remedy = env_file_remedy(path);
+    const int r = node_error(file, error, "%s%s", fact, remedy);
     strv_add(&project->missing_files, error->message);
     return r;
 }

@@ -4,4 +4,4 @@
 #include "event/json.h"
 
 /* rows is an array of what "fuzz-triage modules --json" prints. */
-void answer_table_print(const json_t *shares);
+void answer_table_print(const json_t *rows);

@@ -12,7 +12,7 @@ enum {
     SPARE_CPU_MAX = 20000,
 };
 
-/* Sums over the threads, for one span. */
+/* Sums over the threads, for one interval. */
 typedef struct Demand {
     int64_t ran;
     int64_t held;
@@ -20,24 +20,24 @@ typedef struct Demand {
 } Demand;
 
 /* The same thread in the other snapshot, unless its id has been reused. */
-static const ThreadSample *earlier_self(const Snapshot *before, const ThreadSample *now) {
+static const ThreadSample *earlier_sample(const TreeSnapshot *before, const ThreadSample *now) {
     const ThreadSample *then = fuzzwatch_snapshot_find(before, now->id);
     return then && then->ran <= now->ran && then->waited <= now->waited ? then : NULL;
 }
 
 /* Whether the thread wanted to run for the whole interval. This catches a wait that is not over yet, and time
  * that a hypervisor took. Neither is in schedstat. */
-static bool wanted_whole_span(const ThreadSample *then, const ThreadSample *now) {
+static bool wanted_whole_interval(const ThreadSample *then, const ThreadSample *now) {
     if (then->state == THREAD_STOPPED || now->state == THREAD_STOPPED)
         return true;
     return then->state == THREAD_RUNNABLE && now->state == THREAD_RUNNABLE && then->sleeps == now->sleeps;
 }
 
-static void add_thread(Demand *demand, const ThreadSample *then, ThreadSample *now, int64_t span) {
+static void add_thread(Demand *demand, const ThreadSample *then, ThreadSample *now, int64_t interval) {
     const int64_t ran = now->ran - then->ran;
-    const int64_t off_cpu = MAX(span - ran, 0);
+    const int64_t off_cpu = MAX(interval - ran, 0);
     const int64_t owed = then->owed + now->waited - then->waited;
-    const int64_t held = wanted_whole_span(then, now) ? off_cpu : MIN(MAX(owed, 0), off_cpu);
+    const int64_t held = wanted_whole_interval(then, now) ? off_cpu : MIN(MAX(owed, 0), off_cpu);
 
     /* A wait that was charged before schedstat showed it leaves owed negative, so that it is not charged
      * again. Once the thread has run, schedstat has caught up with all but this interval's charge. */
@@ -48,13 +48,13 @@ static void add_thread(Demand *demand, const ThreadSample *then, ThreadSample *n
     demand->held += held;
 }
 
-static Demand measure_demand(const Snapshot *before, Snapshot *after, int64_t span) {
+static Demand measure_demand(const TreeSnapshot *before, TreeSnapshot *after, int64_t interval) {
     Demand demand = { 0 };
     for (size_t i = 0; i < after->count; i++) {
         ThreadSample *now = &after->threads[i];
-        const ThreadSample *then = earlier_self(before, now);
-        const ThreadSample newborn = { .state = now->state, .sleeps = now->sleeps };
-        add_thread(&demand, then ? then : &newborn, now, span);
+        const ThreadSample *then = earlier_sample(before, now);
+        const ThreadSample new_thread = { .state = now->state, .sleeps = now->sleeps };
+        add_thread(&demand, then ? then : &new_thread, now, interval);
         demand.turnover |= !then;
     }
     /* A thread that has ended leaves no figures. If it was not asleep when last seen, the whole interval
@@ -62,7 +62,7 @@ static Demand measure_demand(const Snapshot *before, Snapshot *after, int64_t sp
     for (size_t i = 0; i < before->count; i++) {
         if (fuzzwatch_snapshot_find(after, before->threads[i].id))
             continue;
-        demand.held += before->threads[i].state == THREAD_ASLEEP ? 0 : span;
+        demand.held += before->threads[i].state == THREAD_ASLEEP ? 0 : interval;
         demand.turnover = true;
     }
     if (demand.turnover || after->coarse_only)
@@ -70,19 +70,20 @@ static Demand measure_demand(const Snapshot *before, Snapshot *after, int64_t sp
     return demand;
 }
 
-void fuzzwatch_account_charge(Account *account, const Snapshot *before, Snapshot *after, int64_t span) {
+void fuzzwatch_account_charge(TimeAccount *account, const TreeSnapshot *before, TreeSnapshot *after,
+                              int64_t interval) {
     FuzzwatchReport *report = &account->report;
-    const Demand demand = measure_demand(before, after, span);
+    const Demand demand = measure_demand(before, after, interval);
     /* Whatever froze the watcher may have frozen the tree, and left no trace in it. */
-    const int64_t unseen = span > TOLERANCE_TICKS * account->tick ? span - account->tick : 0;
+    const int64_t unseen = interval > TOLERANCE_TICKS * account->tick ? interval - account->tick : 0;
     const int64_t served = demand.ran + account->spare_cpu;
-    const int64_t lost = MIN(MAX(demand.held, unseen), MAX(span - served, 0));
+    const int64_t lost = MIN(MAX(demand.held, unseen), MAX(interval - served, 0));
 
-    account->spare_cpu = MIN(MAX(served - span, 0), SPARE_CPU_MAX);
-    report->wall += span;
+    account->spare_cpu = MIN(MAX(served - interval, 0), SPARE_CPU_MAX);
+    report->wall += interval;
     report->lost += lost;
-    report->scheduled += span - lost;
+    report->scheduled += interval - lost;
     report->cpu += demand.ran;
     report->longest_stall = MAX(report->longest_stall, account->stall + lost);
-    account->stall = lost == span ? account->stall + lost : 0;
+    account->stall = lost == interval ? account->stall + lost : 0;
 }

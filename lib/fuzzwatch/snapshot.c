@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct Walk {
-    Snapshot *snapshot;
+    TreeSnapshot *snapshot;
     ProcText text;
     pid_t *queue;
     size_t count;
@@ -26,7 +26,7 @@ typedef struct Process {
     bool exited;
     int64_t cpu;
     int64_t children_cpu;
-    int64_t birth;
+    int64_t start_time;
 } Process;
 
 /* Returns the array with room for one more item, or NULL with the array intact. */
@@ -90,7 +90,7 @@ static int read_process(ProcText *text, pid_t pid, Process *ret_process) {
         .exited = dead && fields[THREADS] <= 1,
         .cpu = (fields[UTIME] + fields[STIME]) * tick,
         .children_cpu = (fields[CUTIME] + fields[CSTIME]) * tick,
-        .birth = fields[STARTTIME],
+        .start_time = fields[STARTTIME],
     };
     return 1;
 }
@@ -107,7 +107,7 @@ static ThreadState state_from_letter(char letter) {
 }
 
 static int add_thread(Walk *walk, pid_t pid, pid_t id, bool frozen) {
-    Snapshot *snapshot = walk->snapshot;
+    TreeSnapshot *snapshot = walk->snapshot;
     int r = fuzzwatch_proc_read(&walk->text, "/proc/%d/task/%d/status", pid, id);
     if (r <= 0)
         return r;
@@ -171,7 +171,7 @@ static int walk_tree(Walk *walk, pid_t root, bool with_root) {
         if (is_root && process.exited)
             return -ESRCH;
         if (is_root)
-            walk->snapshot->root_birth = process.birth;
+            walk->snapshot->root_start_time = process.start_time;
         walk->snapshot->cpu += process.children_cpu + (counts ? process.cpu : 0);
         if (!process.exited)
             r = visit_threads(walk, walk->queue[i], counts);
@@ -183,8 +183,8 @@ static int compare_ids(const void *a, const void *b) {
     return ((const ThreadSample *) a)->id - ((const ThreadSample *) b)->id;
 }
 
-int fuzzwatch_snapshot_take(Snapshot *snapshot, pid_t root, bool with_root) {
-    *snapshot = (Snapshot){ .threads = snapshot->threads, .capacity = snapshot->capacity };
+int fuzzwatch_snapshot_take(TreeSnapshot *snapshot, pid_t root, bool with_root) {
+    *snapshot = (TreeSnapshot){ .threads = snapshot->threads, .capacity = snapshot->capacity };
     Walk walk = { .snapshot = snapshot };
     const int r = walk_tree(&walk, root, with_root);
     free(walk.queue);
@@ -194,7 +194,7 @@ int fuzzwatch_snapshot_take(Snapshot *snapshot, pid_t root, bool with_root) {
     return r;
 }
 
-const ThreadSample *fuzzwatch_snapshot_find(const Snapshot *snapshot, pid_t id) {
+const ThreadSample *fuzzwatch_snapshot_find(const TreeSnapshot *snapshot, pid_t id) {
     const ThreadSample key = { .id = id };
     return snapshot->count > 0 ? bsearch(&key, snapshot->threads, snapshot->count, sizeof key, compare_ids)
                                : NULL;

@@ -22,16 +22,16 @@ typedef struct ThreadSample {
 } ThreadSample;
 
 /* Start it as { 0 }, and free threads. */
-typedef struct Snapshot {
+typedef struct TreeSnapshot {
     ThreadSample *threads; /* sorted by id */
     size_t count;
     size_t capacity;
-    int64_t cpu;        /* coarse, but with the threads and children that have ended */
-    bool coarse_only;   /* some thread had no schedstat */
-    int64_t root_birth; /* tells root from a later process with its id */
-} Snapshot;
+    int64_t cpu;             /* coarse, but with the threads and children that have ended */
+    bool coarse_only;        /* some thread had no schedstat */
+    int64_t root_start_time; /* tells root from a later process with its id */
+} TreeSnapshot;
 
 /* Overwrites the snapshot. Returns 0, -ESRCH if root has exited, or another negative errno. */
-int fuzzwatch_snapshot_take(Snapshot *snapshot, pid_t root, bool with_root);
+int fuzzwatch_snapshot_take(TreeSnapshot *snapshot, pid_t root, bool with_root);
 
-const ThreadSample *fuzzwatch_snapshot_find(const Snapshot *snapshot, pid_t id);
+const ThreadSample *fuzzwatch_snapshot_find(const TreeSnapshot *snapshot, pid_t id);

@@ -33,8 +33,8 @@ typedef struct Seconds {
 } Seconds;
 
 /* Without %f, whose decimal point is the locale's. */
-static Seconds seconds(int64_t span) {
-    const unsigned long long milliseconds = ((unsigned long long) MAX(span, 0) + 500) / 1000;
+static Seconds seconds(int64_t duration) {
+    const unsigned long long milliseconds = ((unsigned long long) MAX(duration, 0) + 500) / 1000;
     Seconds result;
     (void) snprintf(result.text, sizeof result.text, "%llu.%03llus", milliseconds / 1000,
                     milliseconds % 1000);

@@ -8,7 +8,7 @@
 #include "fuzzwatch/account.h"
 
 enum {
-    /* So that one span, charged wrongly, moves the verdict by 5% at most. */
+    /* So that one interval, charged wrongly, moves the verdict by 5% at most. */
     TICKS_PER_BUDGET = 20,
     TICK_MAX = 100000,
 };
@@ -18,10 +18,10 @@ struct Fuzzwatch {
     bool with_root;
     int64_t budget;
     int answer; /* of fuzzwatch_check() */
-    Account account;
-    int64_t looked_at;
-    Snapshot latest;
-    Snapshot spare;
+    TimeAccount account;
+    int64_t updated_at;
+    TreeSnapshot latest;
+    TreeSnapshot spare;
 };
 
 static int64_t monotonic_now(void) {
@@ -32,10 +32,10 @@ static int64_t monotonic_now(void) {
 
 /* Brings the account up to now. The clock is read last, so that a stall while we read /proc is charged
  * too. */
-static int look(Fuzzwatch *watch) {
-    Snapshot *fresh = &watch->spare;
+static int update_account(Fuzzwatch *watch) {
+    TreeSnapshot *fresh = &watch->spare;
     int r = fuzzwatch_snapshot_take(fresh, watch->root, watch->with_root);
-    if (r == 0 && fresh->root_birth != watch->latest.root_birth)
+    if (r == 0 && fresh->root_start_time != watch->latest.root_start_time)
         r = -ESRCH;
     if (r == -ESRCH) {
         fresh->count = 0;
@@ -45,10 +45,10 @@ static int look(Fuzzwatch *watch) {
         return r;
 
     const int64_t now = monotonic_now();
-    fuzzwatch_account_charge(&watch->account, &watch->latest, fresh, now - watch->looked_at);
-    watch->looked_at = now;
+    fuzzwatch_account_charge(&watch->account, &watch->latest, fresh, now - watch->updated_at);
+    watch->updated_at = now;
 
-    const Snapshot stale = watch->latest;
+    const TreeSnapshot stale = watch->latest;
     watch->latest = *fresh;
     watch->spare = stale;
     return r;
@@ -74,7 +74,7 @@ int fuzzwatch_new(pid_t root, int64_t budget, unsigned flags, Fuzzwatch **ret_wa
         (void) fuzzwatch_free(watch);
         return r;
     }
-    watch->looked_at = monotonic_now();
+    watch->updated_at = monotonic_now();
     *ret_watch = watch;
     return 0;
 }
@@ -94,12 +94,12 @@ int fuzzwatch_timeout(const Fuzzwatch *watch) {
     /* The wait has a lower bound, since a starved tree could stay just short of its budget and be polled very
      * often. */
     const int64_t tick = watch->account.tick, left = watch->budget - watch->account.report.scheduled;
-    const int64_t wait = watch->looked_at + MIN(MAX(left, tick / 4), tick) - monotonic_now();
+    const int64_t wait = watch->updated_at + MIN(MAX(left, tick / 4), tick) - monotonic_now();
     return wait > 0 ? (int) ((wait + 999) / 1000) : 0;
 }
 
 static int judge(Fuzzwatch *watch) {
-    const int r = look(watch);
+    const int r = update_account(watch);
     if (r < 0)
         return r;
     watch->answer = fuzzwatch_verdict(watch->budget, watch->account.report.wall, watch->account.report.lost);

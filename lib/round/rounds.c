@@ -48,7 +48,7 @@ json_t *round_document_new(void) {
     return must_have(json_pack("{si}", "schema_version", ROUND_SCHEMA_VERSION));
 }
 
-static bool agree(const json_t *a, const json_t *b, const char *key) {
+static bool same_value(const json_t *a, const json_t *b, const char *key) {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
@@ -68,8 +68,8 @@ bool rounds_add(json_t *rounds, json_t *round, int64_t keep) {
 
     for (size_t i = 0; i < json_array_size(rounds);) {
         const json_t *other = json_array_get(rounds, i);
-        const bool replaced = other != round && agree(other, round, "id");
-        if (agree(other, round, "project") && (replaced || ++kept > keep)) {
+        const bool replaced = other != round && same_value(other, round, "id");
+        if (same_value(other, round, "project") && (replaced || ++kept > keep)) {
             stays &= other != round;
             (void) json_array_remove(rounds, i);
         } else

@@ -4,8 +4,8 @@
 #include "signature/runtime.h"
 
 /* "TYPE[: MESSAGE]" */
-static Failure exception_of(Span text) {
-    Failure failure = { .rank = RANK_CAUSE, .type = span_before(text, ":") };
+static ReportedFailure exception_of(Span text) {
+    ReportedFailure failure = { .rank = RANK_CAUSE, .type = span_before(text, ":") };
     if (span_take_through(&text, ": "))
         failure.remark = message_stem(text);
     if (span_is(failure.type, "java.lang.StackOverflowError") || span_is(failure.type, "RecursionError"))
@@ -17,7 +17,7 @@ static Failure exception_of(Span text) {
 
 /* The JVM writes the messages of these exceptions itself. They quote the input, and vanish once the code has
  * been compiled, so they stay out of the key. */
-static bool java_words_it(Span type) {
+static bool has_jvm_message(Span type) {
     static const Span parts[] = { WORD("NullPointer"), WORD("IndexOutOfBounds"),  WORD("ClassCast"),
                                   WORD("Arithmetic"),  WORD("NegativeArraySize"), WORD("ArrayStore") };
     return SPAN_MATCHES(type, MATCH_PART, parts);
@@ -43,8 +43,8 @@ static bool java_stack(Report *report, Span line) {
     const Frame frame = { .language = LANGUAGE_JAVA,
                           .function = span_after_last(span_before(line, "("), '/'),
                           .place = place_parse(span_before(span_after_last(line, '('), ")")) };
-    Failure *failure = &report->failure;
-    if (report->count == 0 && !frame_is_runtime(&frame) && !java_words_it(failure->type))
+    ReportedFailure *failure = &report->failure;
+    if (report->count == 0 && !frame_is_runtime(&frame) && !has_jvm_message(failure->type))
         failure->message = failure->remark;
     report_add_frame(report, frame);
     return true;
@@ -54,7 +54,7 @@ bool report_java(Report *report, Span line) {
     if (!span_take(&line, "== Java Exception: ") &&
         !(span_take(&line, "Exception in thread \"") && span_take_through(&line, "\" ")))
         return false;
-    const Failure failure = exception_of(line);
+    const ReportedFailure failure = exception_of(line);
     report_begin(report, &failure, java_stack);
     return true;
 }
@@ -91,7 +91,7 @@ bool report_python(Report *report, Span line) {
     if (report->failure.rank == RANK_CAUSE &&
         span_starts(report->previous, "The above exception was the direct"))
         return true; /* the root cause is the bug */
-    report_begin(report, &(Failure){ .rank = RANK_CAUSE, .type = SPAN("exception"), .unnamed = true },
+    report_begin(report, &(ReportedFailure){ .rank = RANK_CAUSE, .type = SPAN("exception"), .unnamed = true },
                  python_stack);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "lines/terminal.h"
-#include "signature/margin.h"
+#include "signature/log-prefix.h"
 #include "signature/report.h"
 
 #define GAP "[...]"
@@ -65,7 +65,7 @@ static const char *lines_before(Span text, const char *at, size_t size) {
 /* The start of the line that announces the failure, or NULL. */
 static const char *find_failure(Span text) {
     CLEANUP(buffer_done) Buffer scratch = { 0 };
-    Span bare = margin_strip(text, STRANGERS_KEEP, &scratch);
+    Span bare = log_prefix_strip(text, OTHER_SERVICES_KEEP, &scratch);
     Report report;
     report_read(bare, &report);
     if (!report.start)

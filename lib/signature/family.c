@@ -27,7 +27,7 @@ static const Member members[] = {
     { UNDEFINED, "call to function ", "function type" },
 };
 
-const char *family_of(const Failure *failure) {
+const char *family_of(const ReportedFailure *failure) {
     for (size_t i = 0; i < ARRAY_SIZE(members); i++)
         if (span_is(failure->type, members[i].type) &&
             (!members[i].words || span_has(failure->message, members[i].words)))

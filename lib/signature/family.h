@@ -6,4 +6,4 @@
 
 /* The name of the failure's family, which replaces its type, access and message in the key. NULL if it is in
  * no family. */
-const char *family_of(const Failure *failure);
+const char *family_of(const ReportedFailure *failure);

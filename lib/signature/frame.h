@@ -19,17 +19,17 @@ typedef enum Language {
 } Language;
 
 /* Whose code a frame runs. */
-typedef enum Owner {
+typedef enum FrameOwner {
     OWNER_UNKNOWN, /* perhaps a library's, which many of the target's bugs pass through */
     OWNER_RUNTIME, /* surely an engine's, a sanitizer's or a standard library's */
     OWNER_TARGET,
-} Owner;
+} FrameOwner;
 
 /* Each span borrows from the report, and may be empty. */
 typedef struct Frame {
     Language language;
-    Owner owner;    /* see owner.h */
-    unsigned stack; /* which of the report's stacks, from 1 */
+    FrameOwner owner; /* see owner.h */
+    unsigned stack;   /* which of the report's stacks, from 1 */
     Span function;
     Place place;
     Span module; /* NAME+0xOFFSET */

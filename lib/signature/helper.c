@@ -58,37 +58,37 @@ static bool last_word_is_among(const Frame *frame, const char *const *words) {
     return is_among(take_last_word(&text), words);
 }
 
-bool frame_offers(const Frame *frame, Service service) {
-    return last_word_is_among(frame, service == SERVICE_FAILING ? failing_words : allocating_words);
+bool frame_has_role(const Frame *frame, HelperRole role) {
+    return last_word_is_among(frame, role == HELPER_FAILING ? failing_words : allocating_words);
 }
 
-static bool word_suggests(Span word, Service service) {
-    if (service == SERVICE_ALLOCATING)
+static bool word_suggests(Span word, HelperRole role) {
+    if (role == HELPER_ALLOCATING)
         return is_among(word, allocating_words) || is_among(word, allocator_words);
     return is_among(word, failing_words) || is_among(word, reporting_words) ||
            (span_ends(word, "log") && span_size(word) <= LOGGER_NAME_SIZE_MAX);
 }
 
-static bool name_suggests(Span name, Service service) {
+static bool name_suggests(Span name, HelperRole role) {
     while (!span_is_empty(name)) {
         const Span word = take_last_word(&name);
         if (span_is_empty(word))
             name.end--;
-        else if (word_suggests(word, service))
+        else if (word_suggests(word, role))
             return true;
     }
     return false;
 }
 
-bool frame_may_offer(const Frame *frame, Service service) {
+bool frame_may_have_role(const Frame *frame, HelperRole role) {
     const FunctionName name = frame_name(frame);
     /* A logger that is used with << prints and aborts in the destructor of its message. */
-    if (service == SERVICE_FAILING && span_has(name_span(&name), "::~"))
+    if (role == HELPER_FAILING && span_has(name_span(&name), "::~"))
         return true;
-    return name_suggests(name_span(&name), service) || name_suggests(place_file_name(frame->place), service);
+    return name_suggests(name_span(&name), role) || name_suggests(place_file_name(frame->place), role);
 }
 
 bool frame_is_helper(const Frame *frame) {
-    return frame_offers(frame, SERVICE_FAILING) || frame_offers(frame, SERVICE_ALLOCATING) ||
+    return frame_has_role(frame, HELPER_FAILING) || frame_has_role(frame, HELPER_ALLOCATING) ||
            last_word_is_among(frame, other_helper_words);
 }

@@ -8,30 +8,30 @@ enum {
     OFFSETS_MAX = 16,
 };
 
-void key_add(Key *key, Span field) {
+void key_add(BugKey *key, Span field) {
     if (!span_is_empty(field))
         buffer_append(&key->text, field.at, span_size(field));
     buffer_puts(&key->text, "\n");
 }
 
-void key_done(Key *key) {
+void key_done(BugKey *key) {
     buffer_done(&key->text);
     buffer_done(&key->title);
     buffer_done(&key->positions);
 }
 
-void key_add_number(Key *key, int64_t number) {
+void key_add_number(BugKey *key, int64_t number) {
     buffer_printf(&key->text, "%lld\n", (long long) number);
 }
 
-void key_add_position(Key *key, const Frame *frame) {
+void key_add_position(BugKey *key, const Frame *frame) {
     if (frame && (frame->place.line > 0 || !span_is_empty(frame->module)))
         buffer_printf(&key->positions, "%.*s:%lld:%lld %.*s\n", SPAN_ARGS(frame->place.file),
                       (long long) frame->place.line, (long long) frame->place.column,
                       SPAN_ARGS(frame->module));
 }
 
-void key_add_function(Key *key, const Frame *frame, const char *preposition) {
+void key_add_function(BugKey *key, const Frame *frame, const char *preposition) {
     const FunctionName name = frame_name(frame);
     key_add(key, name_span(&name));
     key_add(key, span_of(name.trait, strlen(name.trait)));
@@ -44,7 +44,7 @@ void key_add_function(Key *key, const Frame *frame, const char *preposition) {
         buffer_printf(&key->title, " %s %s", preposition, name.text);
 }
 
-void key_add_offsets(Key *key, Stack stack) {
+void key_add_offsets(BugKey *key, Stack stack) {
     key->weak = true;
     if (stack.at == stack.end)
         return;
@@ -73,7 +73,7 @@ void key_add_offsets(Key *key, Stack stack) {
 /* Adds the unknown frames between the failure and own, which may be a library's. A bug in such a library then
  * gets one id for each caller. That does less harm than merging all the bugs that pass through the library.
  * Returns the deepest frame that was added, or NULL. */
-static const Frame *add_unknown(Key *key, const Frame *deepest, const Frame *own) {
+static const Frame *add_unknown(BugKey *key, const Frame *deepest, const Frame *own) {
     const Frame *added[UNKNOWN_FUNCTIONS_MAX] = { NULL };
     size_t count = 0;
     for (const Frame *frame = deepest; frame < own && count < ARRAY_SIZE(added); frame++) {
@@ -93,7 +93,7 @@ static const Frame *add_unknown(Key *key, const Frame *deepest, const Frame *own
     return added[0];
 }
 
-const Frame *key_add_first_own(Key *key, Stack *stack) {
+const Frame *key_add_first_own(BugKey *key, Stack *stack) {
     const Stack whole = *stack;
     const Frame *own = stack_take_own(stack);
     if (!own) {
@@ -112,7 +112,7 @@ const Frame *key_add_first_own(Key *key, Stack *stack) {
     return own;
 }
 
-void key_add_place(Key *key, Place place) {
+void key_add_place(BugKey *key, Place place) {
     /* Every Rust crate has a lib.rs, so the path below src/ is used. The folders above it differ between
      * builds, and only the crate's name is taken from them. */
     Span file = span_after_last(place.file, '/');

@@ -187,7 +187,7 @@ bool mismatch_match(Span text, const char *pattern, Mismatch *ret_mismatch) {
 const char *result_class(Span result) {
     static const Span refusals[] = { WORD("invalid"), WORD("error"), WORD("fail"), WORD("reject"),
                                      WORD("unsupported") };
-    static const Span noes[] = { WORD("0"), WORD("false"), WORD("null"), WORD("nil"), WORD("none") };
+    static const Span zeros[] = { WORD("0"), WORD("false"), WORD("null"), WORD("nil"), WORD("none") };
     char lower[64];
     const Span text = span_of(lower, MIN(span_size(result), sizeof lower));
     for (size_t i = 0; i < span_size(text); i++)
@@ -197,7 +197,7 @@ const char *result_class(Span result) {
         return "empty";
     if (SPAN_MATCHES(text, MATCH_PART, refusals))
         return "rejected";
-    return SPAN_MATCHES(text, MATCH_WHOLE, noes) ? "zero" : "value";
+    return SPAN_MATCHES(text, MATCH_WHOLE, zeros) ? "zero" : "value";
 }
 
 char *mismatch_shape(const Mismatch *mismatch) {

@@ -91,7 +91,7 @@ static Span scope_of(const FunctionName *name) {
     return scope.end < text.end ? scope : (Span){ 0 };
 }
 
-bool frames_share_scope(const Frame *a, const Frame *b) {
+bool frames_in_same_scope(const Frame *a, const Frame *b) {
     const FunctionName first = frame_name(a), second = frame_name(b);
     return !span_is_empty(scope_of(&first)) && span_equals(scope_of(&first), scope_of(&second));
 }

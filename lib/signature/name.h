@@ -18,7 +18,7 @@ static inline Span name_span(const FunctionName *name) {
 }
 
 /* Whether the functions are in one outermost namespace, or have one prefix such as "png_". */
-bool frames_share_scope(const Frame *a, const Frame *b);
+bool frames_in_same_scope(const Frame *a, const Frame *b);
 
 /* Whether the function is a closure with a generic name, such as "<anonymous>" or "operator()". */
 bool frame_is_anonymous(const Frame *frame);

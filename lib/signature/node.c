@@ -29,12 +29,12 @@ static bool parse_frame(Span line, Frame *ret_frame) {
 }
 
 /* V8 writes the messages of these errors itself and quotes the input in them, so they stay out of the key. */
-static bool engine_words_it(Span type) {
+static bool has_v8_message(Span type) {
     return span_is(type, "TypeError") || span_is(type, "RangeError");
 }
 
 static bool node_stack(Report *report, Span line) {
-    Failure *failure = &report->failure;
+    ReportedFailure *failure = &report->failure;
     Frame frame;
     if (!parse_frame(line, &frame)) {
         if (report->count > 0 && !span_starts(line, "at "))
@@ -42,7 +42,7 @@ static bool node_stack(Report *report, Span line) {
         return false;
     }
     if (report->count == 0 && failure->rule == RULE_SITE && !frame_is_runtime(&frame) &&
-        !engine_words_it(failure->type))
+        !has_v8_message(failure->type))
         failure->message = failure->remark;
     report_add_frame(report, frame);
     return true;
@@ -50,7 +50,7 @@ static bool node_stack(Report *report, Span line) {
 
 /* "TYPE[ [CODE]]: MESSAGE", or the words of a finding, such as "Command Injection in exec(): ..." */
 static void begin(Report *report, Span text) {
-    Failure failure = { .rank = RANK_CAUSE, .type = message_stem(span_before(text, " in ")) };
+    ReportedFailure failure = { .rank = RANK_CAUSE, .type = message_stem(span_before(text, " in ")) };
     if (span_is_empty(failure.type))
         failure.type = SPAN("exception");
     if (span_take_through(&text, ": "))

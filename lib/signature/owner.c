@@ -135,7 +135,7 @@ static Frame *mark_runtime(Frame *deepest, Frame *end) {
 }
 
 /* Whether place is named in the last lines before the failure, other than those of a stack. */
-static bool last_words_name(const Report *report, Place place) {
+static bool last_lines_name(const Report *report, Place place) {
     const Span name = place_file_name(place);
     Span text = { report->text.at, report->start };
     if (span_size(text) > MESSAGE_SIZE_MAX)
@@ -165,7 +165,7 @@ static Frame *frame_in_message(const Report *report, Frame *deepest, Frame *harn
         if (!is_candidate(frame) || frame->place.line == 0 || span_is_empty(place_file_name(frame->place)))
             continue;
         left--;
-        if (named.line == 0 && last_words_name(report, frame->place))
+        if (named.line == 0 && last_lines_name(report, frame->place))
             return frame;
         if (named.line == 0 || !span_equals(place_file_name(named), place_file_name(frame->place)))
             continue;
@@ -184,13 +184,14 @@ static bool leaves_file(const Frame *caller, const Frame *callee) {
 /* Whether this call enters the library in which the stack ends. Without debugging information, only the
  * namespaces or prefixes of the functions show that. */
 static bool enters_library(const Frame *caller, const Frame *callee, const Frame *last) {
-    return !frame_has_source(callee) && frames_share_scope(callee, last) && !frames_share_scope(caller, last);
+    return !frame_has_source(callee) && frames_in_same_scope(callee, last) &&
+           !frames_in_same_scope(caller, last);
 }
 
 /* A logging or allocation library may lie among the target's own sources. If names suggest one, its frames
  * are changed from the target's to unknown. */
-static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *entry) {
-    const Service service = failure->deliberate ? SERVICE_FAILING : SERVICE_ALLOCATING;
+static void mark_helpers_unknown(const ReportedFailure *failure, Frame *deepest, const Frame *entry) {
+    const HelperRole role = failure->deliberate ? HELPER_FAILING : HELPER_ALLOCATING;
     const bool aborted = failure->rule == RULE_CALLER;
     const Frame *outermost = NULL, *last = NULL, *callee = NULL;
     int depth = 0;
@@ -198,7 +199,7 @@ static void doubt_helpers(const Failure *failure, Frame *deepest, const Frame *e
         if (!is_candidate(frame))
             continue;
         if (callee && leaves_file(frame, callee) &&
-            (frame_offers(callee, service) || (depth > 1 && frame_may_offer(callee, service))))
+            (frame_has_role(callee, role) || (depth > 1 && frame_may_have_role(callee, role))))
             outermost = callee;
         if (depth > 1 && aborted && !outermost && enters_library(frame, callee, last))
             outermost = callee;
@@ -234,7 +235,7 @@ static Frame *entry_of(Frame *harness, Frame *deepest) {
 }
 
 static void find_owners(const Report *report, Frame *deepest, Frame *end) {
-    const Failure *failure = &report->failure;
+    const ReportedFailure *failure = &report->failure;
     Frame *harness = mark_runtime(deepest, end);
     if (!harness)
         return;
@@ -258,7 +259,7 @@ static void find_owners(const Report *report, Frame *deepest, Frame *end) {
     if (!entry || entry->language != LANGUAGE_NATIVE || checker)
         return;
     if (failure->deliberate || failure->kind == KIND_LEAK || failure->kind == KIND_OOM)
-        doubt_helpers(failure, deepest, entry);
+        mark_helpers_unknown(failure, deepest, entry);
 }
 
 void report_find_owners(Report *report) {

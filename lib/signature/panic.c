@@ -24,17 +24,18 @@ static bool rust_stack(Report *report, Span line) {
 }
 
 bool report_rust(Report *report, Span line) {
-    Failure failure = { .rank = RANK_CAUSE, .rule = RULE_PLACE, .type = SPAN("panic") };
+    ReportedFailure failure = { .rank = RANK_CAUSE, .rule = RULE_PLACE, .type = SPAN("panic") };
     if (span_starts(line, "memory allocation of ") && span_ends(line, " bytes failed")) {
-        report_begin(report,
-                     &(Failure){ .rank = RANK_CAUSE, .kind = KIND_OOM, .type = SPAN("out-of-memory") },
-                     rust_stack);
+        report_begin(
+            report, &(ReportedFailure){ .rank = RANK_CAUSE, .kind = KIND_OOM, .type = SPAN("out-of-memory") },
+            rust_stack);
         return true;
     }
     if (span_starts(line, "thread '") && span_ends(line, " has overflowed its stack")) {
-        report_begin(report,
-                     &(Failure){ .rank = RANK_CAUSE, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") },
-                     NULL);
+        report_begin(
+            report,
+            &(ReportedFailure){ .rank = RANK_CAUSE, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") },
+            NULL);
         return true;
     }
     if (!span_take_through(&line, "thread '") || !span_take_through(&line, " panicked at "))
@@ -93,9 +94,10 @@ bool report_zig(Report *report, Span line) {
         span_take(&line, "thread ") && span_take_count(&line) != ABSENT && span_take(&line, " ");
     if (!span_take(&line, "panic: ") || !(threaded || report_ahead_has(report, ".zig:")))
         return false;
-    report_begin(report,
-                 &(Failure){ .rank = RANK_CAUSE, .type = SPAN("panic"), .message = message_stem(line) },
-                 zig_stack);
+    report_begin(
+        report,
+        &(ReportedFailure){ .rank = RANK_CAUSE, .type = SPAN("panic"), .message = message_stem(line) },
+        zig_stack);
     return true;
 }
 
@@ -148,18 +150,19 @@ static bool go_test_log(Report *report, Span line) {
 }
 
 bool report_go(Report *report, Span line) {
-    Failure failure = { .rank = RANK_FINAL, .type = SPAN("panic") };
+    ReportedFailure failure = { .rank = RANK_FINAL, .type = SPAN("panic") };
     if (span_take(&line, "--- FAIL: ")) {
         const Span test = span_before(span_before(line, " "), "/");
         report_begin(
             report,
-            &(Failure){
+            &(ReportedFailure){
                 .rank = RANK_CAUSE, .rule = RULE_PLACE, .type = SPAN("failed test"), .message = test },
             go_test_log);
         return true;
     }
     if (span_is(line, "WARNING: DATA RACE")) {
-        report_begin(report, &(Failure){ .rank = RANK_FINAL, .rule = RULE_RACE, .type = SPAN("data race") },
+        report_begin(report,
+                     &(ReportedFailure){ .rank = RANK_FINAL, .rule = RULE_RACE, .type = SPAN("data race") },
                      go_stack);
         return true;
     }
@@ -175,11 +178,11 @@ bool report_go(Report *report, Span line) {
     (void) (span_take(&line, "runtime error: ") || span_take(&line, "runtime: "));
     failure.message = message_stem(span_before(line, " [recovered"));
     if (span_is(line, "stack overflow"))
-        failure = (Failure){ .rank = RANK_FINAL, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") };
+        failure = (ReportedFailure){ .rank = RANK_FINAL, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") };
     else if (span_starts(line, "out of memory"))
-        failure = (Failure){ .rank = RANK_FINAL, .kind = KIND_OOM, .type = SPAN("out-of-memory") };
+        failure = (ReportedFailure){ .rank = RANK_FINAL, .kind = KIND_OOM, .type = SPAN("out-of-memory") };
     else if (span_starts(line, "test timed out"))
-        failure = (Failure){
+        failure = (ReportedFailure){
             .rank = RANK_FINAL, .kind = KIND_TIMEOUT, .rule = RULE_TARGET, .type = SPAN("timeout")
         };
     const bool deadlocked =

@@ -9,7 +9,7 @@ enum {
     ANNOUNCEMENT_SIZE_MIN = 8,
 };
 
-void report_begin(Report *report, const Failure *failure, Reader *body) {
+void report_begin(Report *report, const ReportedFailure *failure, Reader *body) {
     report->failure = *failure;
     report->start = report->line.at;
     report->body = body;
@@ -42,19 +42,19 @@ static bool report_ending(Report *report, Span line) {
     if (span_is(line, "hung") && rank <= RANK_NOTICE)
         report_begin(
             report,
-            &(Failure){
+            &(ReportedFailure){
                 .rank = RANK_FINAL, .kind = KIND_TIMEOUT, .rule = RULE_TARGET, .type = SPAN("timeout") },
             NULL);
     else if (span_is(line, SIGNATURE_OUT_OF_MEMORY) && rank <= RANK_NOTICE)
         report_begin(
             report,
-            &(Failure){
+            &(ReportedFailure){
                 .rank = RANK_FINAL, .kind = KIND_OOM, .rule = RULE_TARGET, .type = SPAN("out-of-memory") },
             NULL);
     else if (rank == RANK_NONE)
         report_begin(
             report,
-            &(Failure){
+            &(ReportedFailure){
                 .rank = RANK_FINAL, .type = line, .by_ending = true, .clue = message_stem(report->previous) },
             NULL);
     return true;
@@ -65,7 +65,7 @@ static bool may_take_signal(const Report *report) {
     return report->failure.rank < RANK_FINAL || report->count == 0;
 }
 
-static void announce(Report *report, Span line) {
+static void offer_to_readers(Report *report, Span line) {
     static Reader *const readers[] = {
         report_sanitizer, report_undefined, report_assertion, report_terminate, report_rust,
         report_zig,       report_go,        report_java,      report_python,    report_ending,
@@ -105,7 +105,7 @@ void report_read(Span text, Report *ret_report) {
         if (report->line.end == text.end && span_starts(line, "#"))
             break;
         if (!report->body || !report->body(report, line))
-            announce(report, line);
+            offer_to_readers(report, line);
         if (!span_is_empty(line))
             report->previous = line;
     }

@@ -32,7 +32,7 @@ typedef enum Rule {
     RULE_TARGET,    /* the target's name: the stack is just where the engine interrupted it */
 } Rule;
 
-typedef struct Failure {
+typedef struct ReportedFailure {
     Rank rank;
     Kind kind;
     Rule rule;
@@ -46,7 +46,7 @@ typedef struct Failure {
     bool unnamed;    /* the line with its type has not been read yet, as in a Python traceback */
     bool by_ending;  /* the target printed nothing of it; only fuzz-triage's last line shows it */
     Span clue;       /* goes into the key as a last resort, if there is no stack */
-} Failure;
+} ReportedFailure;
 
 typedef struct Report Report;
 
@@ -55,7 +55,7 @@ typedef bool Reader(Report *report, Span line);
 
 struct Report {
     Span text; /* all that follows the last SIGNATURE_RESTART */
-    Failure failure;
+    ReportedFailure failure;
     const char *start; /* of the line that announced the failure */
     Reader *body;      /* takes the lines that follow; NULL once the stack has ended */
     bool cut;          /* the stack ran to the end of the text */
@@ -71,7 +71,7 @@ struct Report {
 void report_read(Span text, Report *ret_report);
 
 /* For the readers. */
-void report_begin(Report *report, const Failure *failure, Reader *body);
+void report_begin(Report *report, const ReportedFailure *failure, Reader *body);
 void report_begin_stack(Report *report);
 void report_add_frame(Report *report, Frame frame);
 bool report_ahead_has(const Report *report, const char *text);
@@ -82,7 +82,7 @@ Reader report_rust, report_zig, report_go, report_java, report_python;
 Reader report_node, report_glibc, report_hang, report_signal;
 
 /* Makes a failure from the words that follow "Sanitizer: ". */
-Failure failure_of_sanitizer(Span text);
+ReportedFailure failure_of_sanitizer(Span text);
 
 /* Another program's name for a sanitizer's failure: how its line starts, and the sanitizer's words for the
  * same. */

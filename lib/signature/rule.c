@@ -9,7 +9,7 @@ enum {
     HELPERS_MAX = 3,
     LIBRARY_DEPTH_MAX = 5,
     CYCLE_NAMES_SHOWN = 3,
-    CYCLE_TURNS_MIN = 3, /* with fewer, a function of the cycle may not have recurred yet */
+    CYCLE_REPEATS_MIN = 3, /* with fewer, a function of the cycle may not have recurred yet */
 };
 
 /* Consumes the own frames that are in the same file and scope as inside, since they may be a logger's whose
@@ -17,10 +17,10 @@ enum {
  * scope. */
 static const Frame *take_outside_caller(Stack *stack, const Frame *inside) {
     const Frame *frame = stack_take_own(stack);
-    while (frame && span_equals(frame->place.file, inside->place.file) && frames_share_scope(frame, inside))
+    while (frame && span_equals(frame->place.file, inside->place.file) && frames_in_same_scope(frame, inside))
         frame = stack_take_own(stack);
     if (!frame || frame_is_harness(frame) || span_equals(frame->place.file, inside->place.file) ||
-        frames_share_scope(frame, inside))
+        frames_in_same_scope(frame, inside))
         return NULL;
     return frame;
 }
@@ -48,7 +48,7 @@ static const Frame *caller_of_library(Stack stack, const Frame *deepest, bool ab
 
 /* Adds the first own frame, and then as many of its callers as the argument says. Each helper among them,
  * such as die(), adds one more caller. */
-static void add_site(Key *key, const Report *report, Stack stack, int callers) {
+static void add_site(BugKey *key, const Report *report, Stack stack, int callers) {
     const Frame *origin = &report->failure.origin;
     if (!stack_first_own(stack) && frame_is_own(origin))
         stack = (Stack){ origin, origin + 1 };
@@ -82,14 +82,14 @@ static void add_site(Key *key, const Report *report, Stack stack, int callers) {
     if (user && user > frame)
         key_add_function(key, user, "from");
     else if (report->failure.deliberate && frame != first &&
-             span_equals(frame->place.file, first->place.file) && frames_share_scope(frame, first) &&
+             span_equals(frame->place.file, first->place.file) && frames_in_same_scope(frame, first) &&
              (frame = take_outside_caller(&stack, first)))
         key_add_function(key, frame, "from");
 }
 
 /* Adds the file and line that the message names. The function goes only into the title, since the same panic
  * may come without a stack. */
-static void add_named_place(Key *key, const Report *report) {
+static void add_named_place(BugKey *key, const Report *report) {
     const Place place = report->failure.origin.place;
     const Stack stack = stack_of(report, 1);
     key_add_place(key, place);
@@ -128,7 +128,7 @@ static bool asserts_for_caller(const Frame *origin, Stack stack) {
     return stack.at->owner == OWNER_UNKNOWN && !frame_is_harness(stack_first_own(stack) ?: stack.at);
 }
 
-static void add_assertion(Key *key, const Report *report) {
+static void add_assertion(BugKey *key, const Report *report) {
     const Frame *origin = &report->failure.origin;
     Stack stack = stack_of(report, 1);
     if (span_is_empty(origin->function) || asserts_for_caller(origin, stack)) {
@@ -150,7 +150,7 @@ static void add_assertion(Key *key, const Report *report) {
 
 /* For a stack overflow. The stack may run out at any point of the recursion, or in anything that it calls, so
  * the key is the sorted set of the functions that recur. */
-static void add_cycle(Key *key, const Report *report) {
+static void add_cycle(BugKey *key, const Report *report) {
     const Stack stack = stack_of(report, 1);
     size_t counts[REPORT_FRAMES_MAX] = { 0 }, most = 0;
     for (const Frame *frame = stack.at; frame < stack.end; frame++) {
@@ -162,11 +162,11 @@ static void add_cycle(Key *key, const Report *report) {
     }
 
     /* A sanitizer may fail to walk a stack that ran out in a function's first instructions. */
-    const size_t turns_min = stack.end - stack.at == 1 && !report->cut ? 1 : 2;
+    const size_t repeats_min = stack.end - stack.at == 1 && !report->cut ? 1 : 2;
     CLEANUP(strv_done) Strv names = { 0 };
     for (const Frame *frame = stack.at; frame < stack.end; frame++) {
         const size_t count = counts[frame - stack.at];
-        if (count < turns_min || count * 8 < most || !(frame_is_nameless(frame) || frame_may_be_own(frame)))
+        if (count < repeats_min || count * 8 < most || !(frame_is_nameless(frame) || frame_may_be_own(frame)))
             continue;
         key->weak |= frame_is_nameless(frame);
         AUTO_FREE char *name = frame_is_nameless(frame) ? xstrndup(frame->module.at, span_size(frame->module))
@@ -176,7 +176,7 @@ static void add_cycle(Key *key, const Report *report) {
         if (span_is_empty(key->place.file))
             key->place = frame->place;
     }
-    key->weak |= report->cut && most < CYCLE_TURNS_MIN;
+    key->weak |= report->cut && most < CYCLE_REPEATS_MIN;
     if (names.count == 0) {
         add_site(key, report, stack, 0);
         return;
@@ -191,14 +191,14 @@ static void add_cycle(Key *key, const Report *report) {
 }
 
 static int compare_keys(const void *a, const void *b) {
-    return strcmp(buffer_text(&((const Key *) a)->text), buffer_text(&((const Key *) b)->text));
+    return strcmp(buffer_text(&((const BugKey *) a)->text), buffer_text(&((const BugKey *) b)->text));
 }
 
 /* Makes a key for each of the report's stacks, sorts them, and adds the first wanted. Sorting makes the id
  * independent of the order in which a run printed its stacks. */
-static void add_stacks(Key *key, const Report *report, size_t wanted, int callers) {
+static void add_stacks(BugKey *key, const Report *report, size_t wanted, int callers) {
     const size_t count = MAX(MIN(report->stacks, report->count), 1);
-    AUTO_FREE Key *sites = xcalloc(count, sizeof *sites);
+    AUTO_FREE BugKey *sites = xcalloc(count, sizeof *sites);
     for (unsigned i = 0; i < count; i++)
         add_site(&sites[i], report, stack_of(report, i + 1), callers);
     qsort(sites, count, sizeof *sites, compare_keys);
@@ -219,7 +219,7 @@ static void add_stacks(Key *key, const Report *report, size_t wanted, int caller
 
 /* Used in place of the target's name when none was given. Adds the function that the harness called, which is
  * the frame least likely to change while a loop runs. */
-static void add_entry(Key *key, const Report *report) {
+static void add_entry(BugKey *key, const Report *report) {
     Stack stack = stack_of(report, 1);
     const Frame *entry = stack_take_own(&stack);
     for (const Frame *frame = entry; frame && !frame_is_harness(frame); frame = stack_take_own(&stack))
@@ -233,7 +233,7 @@ static void add_entry(Key *key, const Report *report) {
 /* Adds where a run hangs. An interpreter's functions are the same for every program that it runs, and code
  * that it has compiled has no names. So under an interpreter only a native function that the program called
  * is added. Otherwise the key is the target's name. */
-static void add_hang(Key *key, Stack stack) {
+static void add_hang(BugKey *key, Stack stack) {
     for (const Frame *frame = stack.at; frame < stack.end; frame++)
         key->per_target |= frame_is_interpreter(frame);
 
@@ -249,7 +249,7 @@ static void add_hang(Key *key, Stack stack) {
 
 /* Adds to the positions the stack at which the engine's timeout interrupted the target. The offset of the
  * deepest frame is left out, since it moves while a loop runs. */
-static void add_sample(Key *key, Stack stack) {
+static void add_timeout_positions(BugKey *key, Stack stack) {
     const Frame *handler = stack.at;
     while (handler < stack.end && handler - stack.at <= HANDLER_FRAMES && !frame_in_system_library(handler))
         handler++;
@@ -272,8 +272,8 @@ static void add_sample(Key *key, Stack stack) {
     }
 }
 
-void rule_add_location(Key *key, const Report *report, bool has_target) {
-    const Failure *failure = &report->failure;
+void rule_add_location(BugKey *key, const Report *report, bool has_target) {
+    const ReportedFailure *failure = &report->failure;
     const Place named = failure->origin.place;
     switch (failure->rule) {
     case RULE_SITE:
@@ -307,7 +307,7 @@ void rule_add_location(Key *key, const Report *report, bool has_target) {
             add_entry(key, report);
         buffer_clear(&key->positions);
         if (failure->kind == KIND_TIMEOUT)
-            add_sample(key, stack_of(report, 1));
+            add_timeout_positions(key, stack_of(report, 1));
         return;
     }
 

@@ -4,4 +4,4 @@
 #include "signature/key.h"
 
 /* Adds where the report's failure happened, by the failure's rule. */
-void rule_add_location(Key *key, const Report *report, bool has_target);
+void rule_add_location(BugKey *key, const Report *report, bool has_target);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "lines/terminal.h"
 #include "signature/family.h"
-#include "signature/margin.h"
+#include "signature/log-prefix.h"
 #include "signature/message.h"
 #include "signature/mismatch.h"
 #include "signature/name.h"
@@ -33,7 +33,7 @@ static Span span_of_buffer(const Buffer *buffer) {
 }
 
 /* Adds words to both the key and the title. */
-static void add_phrase(Key *key, const char *separator, Span words, bool masked) {
+static void add_phrase(BugKey *key, const char *separator, Span words, bool masked) {
     CLEANUP(buffer_done) Buffer mask = { 0 };
     if (masked) {
         message_mask(words, &mask);
@@ -53,7 +53,7 @@ static bool library_threw(const Report *report) {
 }
 
 /* A type without the namespaces and tags in which C++ libraries keep their versions. */
-static void add_type(Key *key, Span type) {
+static void add_type(BugKey *key, Span type) {
     CLEANUP(buffer_done) Buffer plain = { 0 };
     for (type = span_before(type, "[abi:"); !span_is_empty(type);)
         if (!span_take(&type, "__1::") && !span_take(&type, "__cxx11::") && !span_take(&type, "__fs::"))
@@ -61,8 +61,8 @@ static void add_type(Key *key, Span type) {
     add_phrase(key, "", span_of_buffer(&plain), false);
 }
 
-static void add_failure(Key *key, const Report *report, bool has_target) {
-    const Failure *failure = &report->failure;
+static void add_failure(BugKey *key, const Report *report, bool has_target) {
+    const ReportedFailure *failure = &report->failure;
     add_type(key, failure->type);
     add_phrase(key, " ", failure->access, false);
     if (!span_starts(failure->type, "std::") || !library_threw(report))
@@ -89,14 +89,14 @@ static void add_failure(Key *key, const Report *report, bool has_target) {
 /* Adds the position of the failure to the site of a mismatch. A fork worker's log covers many inputs, so the
  * mismatch may have been printed by an earlier one that did not crash. A later crash elsewhere must not get
  * the site of that mismatch. */
-static void add_mismatch_site(Key *key, const Report *report, bool has_target) {
-    CLEANUP(key_done) Key failure = { 0 };
+static void add_mismatch_site(BugKey *key, const Report *report, bool has_target) {
+    CLEANUP(key_done) BugKey failure = { 0 };
     if (report->failure.rank > RANK_NONE)
         add_failure(&failure, report, has_target);
     buffer_printf(&key->positions, "mismatch\n%s", buffer_text(&failure.positions));
 }
 
-static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *report, bool has_target) {
+static void add_mismatch(BugKey *key, const Mismatch *mismatch, const Report *report, bool has_target) {
     add_phrase(key, "", SPAN("mismatch"), false);
     add_phrase(key, " between ", mismatch->answers[0].module, false);
     add_phrase(key, " and ", mismatch->answers[1].module, false);
@@ -110,7 +110,7 @@ static void add_mismatch(Key *key, const Mismatch *mismatch, const Report *repor
     }
 }
 
-static void add_unknown(Key *key, Span text) {
+static void add_unknown(BugKey *key, Span text) {
     if (span_size(text) > UNKNOWN_SIZE_MAX)
         text.at = text.end - UNKNOWN_SIZE_MAX;
     add_phrase(key, "", SPAN("no failure recognised"), false);
@@ -119,7 +119,7 @@ static void add_unknown(Key *key, Span text) {
 }
 
 /* Returns the shape of the last line that matches, or NULL. */
-static char *add_pattern(Key *key, Span text, const char *pattern) {
+static char *add_pattern(BugKey *key, Span text, const char *pattern) {
     regex_t regex;
     char *shape = NULL;
     if (regcomp(&regex, pattern, REG_EXTENDED) != 0)
@@ -140,12 +140,12 @@ static char *add_pattern(Key *key, Span text, const char *pattern) {
     return shape;
 }
 
-static bool names_no_cause(const Failure *failure) {
+static bool names_no_cause(const ReportedFailure *failure) {
     return span_is(failure->type, "deadly signal") || span_starts(failure->type, "exit");
 }
 
 /* A memory error after the results were printed is a bug of its own. */
-static bool may_be_mismatch(const Failure *failure) {
+static bool may_be_mismatch(const ReportedFailure *failure) {
     return failure->rank == RANK_NONE || failure->rule == RULE_ASSERTION || names_no_cause(failure) ||
            span_starts(failure->type, "signal ");
 }
@@ -185,7 +185,7 @@ static void set_title(Signature *signature, const Buffer *title) {
             *c = ' ';
 }
 
-static void finish(Signature *signature, Key *key, const char *target) {
+static void finish(Signature *signature, BugKey *key, const char *target) {
     if (target && (key->weak || key->per_target)) {
         buffer_printf(&key->text, "\n%s", target);
         buffer_printf(&key->title, " (%s)", target);
@@ -207,7 +207,7 @@ static void finish(Signature *signature, Key *key, const char *target) {
 /* The pair that the target prints depends on which modules answered, so the id is made from the suspects
  * instead. */
 static void sign_by_suspects(Signature *signature, Span text, const SignatureOptions *given) {
-    CLEANUP(key_done) Key key = { 0 };
+    CLEANUP(key_done) BugKey key = { 0 };
 
     suspects_title(signature, &key.title);
     buffer_printf(&key.text, "%s\n", signature->message);
@@ -229,7 +229,7 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     json_t *answers = answers_take(report, &size);
     CLEANUP(buffer_done) Buffer plain = { 0 };
     CLEANUP(buffer_done) Buffer bare = { 0 };
-    CLEANUP(key_done) Key key = { 0 };
+    CLEANUP(key_done) BugKey key = { 0 };
     Span text = span_of(size > 0 ? report : "", size);
     if (terminal_has_escapes(text)) {
         (void) terminal_strip_escapes(text, &plain);
@@ -237,7 +237,7 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     }
 
     Report parsed;
-    report_read(margin_strip(text, STRANGERS_DROP, &bare), &parsed);
+    report_read(log_prefix_strip(text, OTHER_SERVICES_DROP, &bare), &parsed);
     text = parsed.text;
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);

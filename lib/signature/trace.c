@@ -11,7 +11,7 @@ bool report_hang(Report *report, Span line) {
     if (report->failure.rank <= RANK_NOTICE)
         report_begin(
             report,
-            &(Failure){
+            &(ReportedFailure){
                 .rank = RANK_FINAL, .kind = KIND_TIMEOUT, .rule = RULE_HANG, .type = SPAN("timeout") },
             report_native_stack);
     return true;
@@ -19,7 +19,7 @@ bool report_hang(Report *report, Span line) {
 
 /* Whether the signal is just the result of the failure that was already reported, and not a new one. */
 static bool follows_failure(const Report *report, Span block) {
-    const Failure *failure = &report->failure;
+    const ReportedFailure *failure = &report->failure;
     if (failure->rank == RANK_NOTICE)
         return span_has(block, "__ubsan_handle_");
     return failure->rank != RANK_NONE && !failure->by_ending && !span_is(failure->type, "deadly signal");
@@ -38,7 +38,7 @@ bool report_signal(Report *report, Span line) {
     Span name = span_before(line, " ");
     if ((span_is(name, "SEGV") || span_is(name, "BUS")) && span_has(block, DEEP_FRAME))
         name = SPAN("stack-overflow");
-    const Failure failure = failure_of_sanitizer(name);
+    const ReportedFailure failure = failure_of_sanitizer(name);
     report_begin(report, &failure, report_native_stack);
     return true;
 }

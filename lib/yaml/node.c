@@ -76,7 +76,7 @@ int node_expect(const Node *node, NodeType type, const char *what, Error *error)
     static const char *const names[] = {
         [NODE_NULL] = "empty", [NODE_TEXT] = "one value", [NODE_LIST] = "a list", [NODE_MAP] = "a map"
     };
-    static const char *const cures[] = {
+    static const char *const remedies[] = {
         [NODE_NULL] = "remove it",
         [NODE_TEXT] = "put it in quotes if it holds ': ' or brackets",
         [NODE_LIST] = "write it like [a, b], or start each item with '- '",
@@ -88,7 +88,7 @@ int node_expect(const Node *node, NodeType type, const char *what, Error *error)
     if (node->type == NODE_NULL)
         return node_error(node, error, "%s is empty; give it %s, or remove it", what, names[type]);
     return node_error(node, error, "%s must be %s, not %s; %s", what, names[type], names[node->type],
-                      cures[type]);
+                      remedies[type]);
 }
 
 static int add_text(const Node *node, const char *what, Strv *texts, Error *error) {

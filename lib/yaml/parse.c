@@ -24,7 +24,7 @@ typedef struct Parser {
 } Parser;
 
 #define QUOTE_STAR "put a value that starts with '*' in quotes"
-#define NO_BREAK_CURE "replace the no-break space, as copied from a web page, with a plain one"
+#define NO_BREAK_REMEDY "replace the no-break space, as copied from a web page, with a plain one"
 
 static void parser_done(Parser *parser) {
     for (size_t i = 0; i < parser->anchor_count; i++)
@@ -54,21 +54,21 @@ static int syntax_error(Parser *parser) {
         return node_error(&parser->place, parser->error, "%s; save the file as plain UTF-8 text", problem);
     }
 
-    const char *cure = "check the indentation, quotes and brackets";
+    const char *remedy = "check the indentation, quotes and brackets";
     if (is_near(parser->text, &yaml->problem_mark, NO_BREAK_SPACE))
-        cure = NO_BREAK_CURE;
+        remedy = NO_BREAK_REMEDY;
     else if (is_near(parser->text, &yaml->problem_mark, "```"))
-        cure = "remove the ``` lines, which belong to Markdown";
+        remedy = "remove the ``` lines, which belong to Markdown";
     else if (strstr(context, "alias"))
-        cure = QUOTE_STAR;
+        remedy = QUOTE_STAR;
     else if (strstr(problem, "tab") || strstr(problem, "cannot start any token"))
-        cure = "indent with spaces, not tabs, and put a value that starts with @, % or ` in quotes";
+        remedy = "indent with spaces, not tabs, and put a value that starts with @, % or ` in quotes";
 
     parser->place.line = (unsigned) yaml->problem_mark.line + 1;
     if (yaml->context && yaml->context_mark.line != yaml->problem_mark.line)
         return node_error(&parser->place, parser->error, "broken YAML: %s %s from line %zu; %s", problem,
-                          context, yaml->context_mark.line + 1, cure);
-    return node_error(&parser->place, parser->error, "broken YAML: %s; %s", problem, cure);
+                          context, yaml->context_mark.line + 1, remedy);
+    return node_error(&parser->place, parser->error, "broken YAML: %s; %s", problem, remedy);
 }
 
 static int event_next(Parser *parser, yaml_event_t *ret_event) {
@@ -80,7 +80,7 @@ static int event_next(Parser *parser, yaml_event_t *ret_event) {
 
 /* Adds a node, or an expanded alias, to the size so far, and checks the limits. depth is that of its most
  * deeply nested part. */
-static int charge(Parser *parser, size_t size, unsigned depth) {
+static int add_size(Parser *parser, size_t size, unsigned depth) {
     parser->size += size;
     if (depth > YAML_DEPTH_MAX)
         return node_error(&parser->place, parser->error, "nested more than %d deep; flatten it",
@@ -103,7 +103,7 @@ static int read_alias(Parser *parser, const char *name, unsigned depth, Anchor *
     for (size_t i = parser->anchor_count; i-- > 0;)
         if (streq(parser->anchors[i].name, name)) {
             *ret_value = parser->anchors[i];
-            return charge(parser, ret_value->size, depth + ret_value->height);
+            return add_size(parser, ret_value->size, depth + ret_value->height);
         }
     return node_error(&parser->place, parser->error,
                       "the alias '*%s' follows no finished anchor; define '&%s' before it, or " QUOTE_STAR,
@@ -168,7 +168,7 @@ static int read_entries(Parser *parser, Node *node, unsigned depth, unsigned *he
             if (key->type != NODE_TEXT)
                 return node_error(key, parser->error, "a key must be a word; put it in quotes");
             if (key->plain && strstr(key->text, NO_BREAK_SPACE))
-                return node_error(key, parser->error, NO_BREAK_CURE);
+                return node_error(key, parser->error, NO_BREAK_REMEDY);
             if (node_get(node, key->text) || (merged && streq(key->text, "<<")))
                 return node_error(key, parser->error, "the key '%s' is given twice; keep one", key->text);
             continue;
@@ -219,7 +219,7 @@ static int read_value(Parser *parser, unsigned depth, Anchor *ret_value) {
         return 0;
     }
 
-    r = charge(parser, NODE_SIZE + strlen(node->text), depth);
+    r = add_size(parser, NODE_SIZE + strlen(node->text), depth);
     if (r == 0)
         r = read_tag(parser, (const char *) tag, node);
     if (r == 0 && event.type != YAML_SCALAR_EVENT)

@@ -28,7 +28,7 @@ static bool check(int r, const Error *error) {
 static void read_services(const char *text, const Strv *variables, Strv *warnings) {
     CLEANUP(node_pool_done) NodePool pool = { 0 };
     CLEANUP(strv_done) Strv options = { 0 };
-    const Context context = { &pool, "/project", variables, warnings };
+    const FileContext context = { &pool, "/project", variables, warnings };
     const Node *documents, *merged = NULL, *value;
     Error error;
 

@@ -24,11 +24,11 @@ typedef struct Look {
 #define REPLAY(...) replay((Look[]){ __VA_ARGS__ }, ARRAY_SIZE(((Look[]){ __VA_ARGS__ })))
 
 static FuzzwatchReport replay(Look *looks, size_t count) {
-    Account account = { .tick = 100 * MSEC };
-    Snapshot before = { 0 };
+    TimeAccount account = { .tick = 100 * MSEC };
+    TreeSnapshot before = { 0 };
 
     for (size_t i = 0; i < count; i++) {
-        Snapshot after = { .threads = looks[i].threads, .cpu = looks[i].cpu * MSEC };
+        TreeSnapshot after = { .threads = looks[i].threads, .cpu = looks[i].cpu * MSEC };
         for (; after.count < THREADS_MAX && after.threads[after.count].id; after.count++) {
             after.threads[after.count].ran *= MSEC;
             after.threads[after.count].waited *= MSEC;

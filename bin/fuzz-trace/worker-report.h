@@ -3,4 +3,4 @@
 
 /* If the worker saved an artifact that we have not met before, writes what matters of the log to the file of
  * that name in directory. A failure only loses the report, and the artifact is then replayed. */
-void keep_report(int log, const char *directory);
+void worker_report_save(int log, const char *directory);

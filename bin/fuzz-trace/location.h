@@ -15,28 +15,29 @@ void addresses_add(Addresses *addresses, uint64_t address);
 void addresses_done(Addresses *addresses);
 
 /* A function, and the place in it. What is unknown is NULL or 0. */
-typedef struct Scope {
+typedef struct FunctionScope {
     char *function;
     char *file;
     int line, column;
-} Scope;
+} FunctionScope;
 
-typedef struct Site {
+typedef struct Location {
     uint64_t address; /* in a caller's frame, one byte before the return address */
     const char *module;
     uint64_t offset;
     bool unwindable; /* the module says how to find the caller from here; otherwise that is a guess */
     bool misplaced;  /* the code may really belong to another inlined function than scopes says */
-    Scope *scopes;   /* the function itself, then each that is inlined in the one before; at least one */
+    FunctionScope
+        *scopes; /* the function itself, then each that is inlined in the one before; at least one */
     size_t depth;
-} Site;
+} Location;
 
 /* Adds an empty innermost scope. */
-Scope *site_add_scope(Site *site);
-void site_done(Site *site);
+FunctionScope *location_add_scope(Location *location);
+void location_done(Location *location);
 
 /* The name of the function itself, or NULL. */
-const char *site_function(const Site *site);
+const char *location_function(const Location *location);
 
 /* A symbol of C++ or Rust as its source would write it, and any other as it is. */
 char *symbol_demangle(const char *symbol);
@@ -47,4 +48,4 @@ enum {
 };
 
 /* Appends a frame for each of the outermost depth scopes, and counts them in *number. */
-void site_print(const Site *site, size_t depth, unsigned *number, Buffer *out);
+void location_print(const Location *location, size_t depth, unsigned *number, Buffer *out);

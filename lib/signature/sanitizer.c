@@ -1,4 +1,4 @@
-/* Reads what sanitizers, libFuzzer and the C and C++ libraries print. */
+/* Reads what sanitizers and libFuzzer print. */
 #include "signature/message.h"
 #include "signature/report.h"
 
@@ -63,7 +63,7 @@ static bool read_frame(Report *report, Span line) {
 }
 
 bool report_native_stack(Report *report, Span line) {
-    Failure *failure = &report->failure;
+    ReportedFailure *failure = &report->failure;
     if (read_frame(report, line))
         return true;
     if (span_starts(line, "SUMMARY: ")) {
@@ -92,8 +92,8 @@ static Span page_offset(Span line) {
     return span_size(address) > 3 ? (Span){ address.end - 3, address.end } : address;
 }
 
-Failure failure_of_sanitizer(Span text) {
-    Failure failure = { .rank = RANK_FINAL, .clue = page_offset(text) };
+ReportedFailure failure_of_sanitizer(Span text) {
+    ReportedFailure failure = { .rank = RANK_FINAL, .clue = page_offset(text) };
     failure.type = message_stem(span_before(span_before(text, " on "), " at "));
     if (span_is_empty(failure.type))
         failure.type = SPAN("sanitizer error");
@@ -110,7 +110,7 @@ Failure failure_of_sanitizer(Span text) {
 
 /* Whether an abort or an exit is just the result of the failure that was already reported, and not a new
  * one. */
-static bool is_aftermath(const Report *report) {
+static bool follows_failure(const Report *report) {
     if (report->failure.rank != RANK_NOTICE)
         return report->failure.rank == RANK_CAUSE;
     if (report_ahead_has(report, "__ubsan_handle_"))
@@ -133,8 +133,8 @@ bool report_sanitizer(Report *report, Span line) {
             return false;
     }
 
-    Failure failure = failure_of_sanitizer(line);
-    if (failure.deliberate && is_aftermath(report)) {
+    ReportedFailure failure = failure_of_sanitizer(line);
+    if (failure.deliberate && follows_failure(report)) {
         report->failure.rank = RANK_FINAL;
         report->body = report->count == 0 ? report_native_stack : NULL;
         return true;
@@ -155,54 +155,12 @@ bool report_undefined(Report *report, Span line) {
         return false; /* Go's */
     /* The message is cut before the quoted type, which compilers spell in different ways. */
     report_begin(report,
-                 &(Failure){ .rank = RANK_NOTICE,
-                             .type = SPAN("undefined behaviour"),
-                             .message = span_trim(span_before(message, "'")),
-                             .masked = true,
-                             .origin.place = place },
+                 &(ReportedFailure){ .rank = RANK_NOTICE,
+                                     .type = SPAN("undefined behaviour"),
+                                     .message = span_trim(span_before(message, "'")),
+                                     .masked = true,
+                                     .origin.place = place },
                  report_native_stack);
-    return true;
-}
-
-/* "[PROGRAM: ]FILE:LINE[:] FUNCTION" */
-static Frame assertion_origin(Span text) {
-    for (Span rest = text; span_take_through(&rest, ":");) {
-        const Span file = span_after_last((Span){ text.at, rest.at - 1 }, ' ');
-        const int64_t line = span_take_count(&rest);
-        if (line != ABSENT && (span_take(&rest, ": ") || span_take(&rest, " ") || span_take(&rest, "]")))
-            return (Frame){ .function = span_trim(rest), .place = { .file = file, .line = line } };
-        if (rest.at - text.at > 1024)
-            break;
-    }
-    return (Frame){ 0 };
-}
-
-bool report_assertion(Report *report, Span line) {
-    Failure failure = { .rank = RANK_CAUSE, .rule = RULE_ASSERTION, .type = SPAN("assertion") };
-    Span rest = line;
-    if (!span_has(line, " failed"))
-        return false;
-
-    if (span_ends(line, "' failed.") && span_take_through(&rest, ": Assertion ") && span_size(rest) > 10) {
-        failure.message = (Span){ rest.at + 1, rest.end - strlen("' failed.") };
-        failure.origin = assertion_origin(span_before(line, ": Assertion "));
-    } else if (span_take(&rest, "Assertion failed: ")) { /* musl: "EXPRESSION (FILE: FUNCTION: LINE)" */
-        Span where = span_after_last(rest, '(');
-        failure.message = where.at > rest.at ? span_trim((Span){ rest.at, where.at - 1 }) : rest;
-        failure.origin.place.file = span_before(where, ": ");
-        if (span_take_through(&where, ": "))
-            failure.origin.function = span_before(where, ": ");
-        failure.origin.place.line = MAX(span_count_after(where, ":"), 0);
-    } else if (rest = line, span_take_through(&rest, "] Check failed: ")) { /* glog and Abseil */
-        failure.message = span_before(rest, " (");
-        failure.masked = true;
-        failure.rule = RULE_SITE;
-        failure.deliberate = true;
-        failure.origin.place = place_parse(span_after_last(span_before(line, "] Check failed: "), ' '));
-    } else {
-        return false;
-    }
-    report_begin(report, &failure, NULL);
     return true;
 }
 
@@ -211,46 +169,8 @@ bool report_begin_synonym(Report *report, Span line, const Synonym *synonyms, Re
         synonyms++;
     if (!synonyms->start)
         return false;
-    Failure failure = failure_of_sanitizer(span_of(synonyms->words, strlen(synonyms->words)));
+    ReportedFailure failure = failure_of_sanitizer(span_of(synonyms->words, strlen(synonyms->words)));
     failure.rank = RANK_CAUSE;
     report_begin(report, &failure, body);
-    return true;
-}
-
-/* Reads glibc's complaints before an abort, and gives each the name that ASan has for the same fault. */
-bool report_glibc(Report *report, Span line) {
-    static const Synonym complaints[] = {
-        { "free(): double free detected", "attempting double-free" },
-        { "double free or corruption (fasttop)", "attempting double-free" },
-        { "double free or corruption (top)", "attempting double-free" },
-        { "double free or corruption (!prev)", "attempting double-free" },
-        { "free(): invalid pointer", "attempting free" },
-        { "munmap_chunk(): invalid pointer", "attempting free" },
-        { "*** stack smashing detected ***", "stack-buffer-overflow" },
-        { "*** buffer overflow detected ***", "buffer-overflow" },
-        { 0 },
-    };
-    return report_begin_synonym(report, line, complaints, NULL);
-}
-
-bool report_terminate(Report *report, Span line) {
-    Failure failure = { .rank = RANK_CAUSE, .deliberate = true };
-    if (span_take(&line, "what():") && span_has(report->previous, "terminate called")) {
-        report->failure.message = message_stem(line);
-        return true;
-    }
-    if (!span_take_through(&line, "terminat"))
-        return false;
-
-    if (span_take(&line, "e called after throwing an instance of '")) {
-        failure.type = span_before(line, "'");
-    } else if (span_starts(line, "ing ") && span_take_through(&line, " uncaught exception of type ")) {
-        failure.type = span_before(line, ": ");
-        if (span_take_through(&line, ": "))
-            failure.message = message_stem(line);
-    } else {
-        return false;
-    }
-    report_begin(report, &failure, NULL);
     return true;
 }

@@ -1,6 +1,6 @@
 /* Prefixes come in too many forms to list, so the form is learnt from the text. We look for words with which
  * a report is known to start a line, and take what stands before them as an example of the prefix. */
-#include "signature/margin.h"
+#include "signature/log-prefix.h"
 
 #include "lines/prefix.h"
 #include "lines/terminal.h"
@@ -108,7 +108,7 @@ static Span writer_of(Span text, DateCache *dates) {
     return prefixes_take(&line, PREFIXES_ALL, dates).key;
 }
 
-Span margin_strip(Span text, Strangers strangers, Buffer *scratch) {
+Span log_prefix_strip(Span text, OtherServices others, Buffer *scratch) {
     const Span example = find_example(text);
     if (span_is_empty(example) && !span_has(text, "\r"))
         return text;
@@ -118,7 +118,7 @@ Span margin_strip(Span text, Strangers strangers, Buffer *scratch) {
     while (!span_is_empty(text)) {
         const Span whole = span_take_line(&text);
         Span line = terminal_trim(whole);
-        if (strangers == STRANGERS_DROP && !span_is_empty(writer)) {
+        if (others == OTHER_SERVICES_DROP && !span_is_empty(writer)) {
             const Span other = writer_of(line, &dates);
             if (!span_is_empty(other) && !span_equals(other, writer))
                 continue;

@@ -1,4 +1,4 @@
-#include "keep.h"
+#include "worker-report.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -58,7 +58,7 @@ static bool is_new(const char *name) {
     return new;
 }
 
-void keep_report(int log, const char *directory) {
+void worker_report_save(int log, const char *directory) {
     CLEANUP(buffer_done) Buffer text = { 0 };
     AUTO_FREE char *name = read_tail(log, &text) < 0 ? NULL : artifact_name(&text);
     if (!name || !is_new(name))

@@ -1,4 +1,4 @@
-#include "site.h"
+#include "location.h"
 
 #include <inttypes.h>
 
@@ -18,22 +18,22 @@ void addresses_done(Addresses *addresses) {
     free(addresses->items);
 }
 
-Scope *site_add_scope(Site *site) {
-    site->scopes = xreallocarray(site->scopes, site->depth + 1, sizeof *site->scopes);
-    site->scopes[site->depth] = (Scope){ 0 };
-    return &site->scopes[site->depth++];
+FunctionScope *location_add_scope(Location *location) {
+    location->scopes = xreallocarray(location->scopes, location->depth + 1, sizeof *location->scopes);
+    location->scopes[location->depth] = (FunctionScope){ 0 };
+    return &location->scopes[location->depth++];
 }
 
-void site_done(Site *site) {
-    for (size_t i = 0; i < site->depth; i++) {
-        free(site->scopes[i].function);
-        free(site->scopes[i].file);
+void location_done(Location *location) {
+    for (size_t i = 0; i < location->depth; i++) {
+        free(location->scopes[i].function);
+        free(location->scopes[i].file);
     }
-    free(site->scopes);
+    free(location->scopes);
 }
 
-const char *site_function(const Site *site) {
-    return site->scopes[0].function;
+const char *location_function(const Location *location) {
+    return location->scopes[0].function;
 }
 
 char *symbol_demangle(const char *symbol) {
@@ -47,15 +47,15 @@ static void print_name(const char *before, const char *name, Buffer *out) {
     buffer_printf(out, "%s%s", before, safe);
 }
 
-static void print_scope(const Site *site, const Scope *scope, Buffer *out) {
+static void print_scope(const Location *location, const FunctionScope *scope, Buffer *out) {
     if (scope->function)
         print_name(" in ", scope->function, out);
     else
         buffer_puts(out, " ");
 
     if (!scope->function || !scope->file) {
-        print_name(" (", site->module, out);
-        buffer_printf(out, "+0x%" PRIx64 ")", site->offset);
+        print_name(" (", location->module, out);
+        buffer_printf(out, "+0x%" PRIx64 ")", location->offset);
         return;
     }
     print_name(" ", scope->file, out);
@@ -65,10 +65,10 @@ static void print_scope(const Site *site, const Scope *scope, Buffer *out) {
         buffer_printf(out, ":%d", scope->column);
 }
 
-void site_print(const Site *site, size_t depth, unsigned *number, Buffer *out) {
+void location_print(const Location *location, size_t depth, unsigned *number, Buffer *out) {
     while (depth-- > 0 && *number < PRINTED_FRAMES_MAX) {
-        buffer_printf(out, "    #%u 0x%" PRIx64, (*number)++, site->address);
-        print_scope(site, &site->scopes[depth], out);
+        buffer_printf(out, "    #%u 0x%" PRIx64, (*number)++, location->address);
+        print_scope(location, &location->scopes[depth], out);
         buffer_puts(out, "\n");
     }
 }
