@@ -28,7 +28,7 @@ struct File {
     Directory *directory;
     Pending *pending;
     TAILQ_ENTRY(File) link;
-    Stamp stamp;
+    FileStamp stamp;
     char sha256[SHA256_HEX_SIZE + 1]; /* the content that needs no further report, or "" */
     bool is_baseline;                 /* the version that stamp describes needs no report either */
     bool is_unreadable;
@@ -119,11 +119,12 @@ static File *check_file(Tracker *tracker, Directory *directory, const char *name
         return NULL;
 
     File *file = file_find(directory, name) ?: file_add(directory, name);
-    const bool is_settled = st.st_ino != 0 && stamp_equal(file->stamp, stamp_of(&st)) && !file->is_unreadable;
+    const bool is_settled =
+        st.st_ino != 0 && file_stamp_equal(file->stamp, file_stamp_of(&st)) && !file->is_unreadable;
     if (scan == SCAN_ALL || (!file->pending && !is_settled))
         file_start_over(tracker, file, WRITER_UNKNOWN);
     if (scan == SCAN_BASELINE) {
-        file->stamp = stamp_of(&st);
+        file->stamp = file_stamp_of(&st);
         file->is_baseline = true;
     }
     return file;
@@ -244,9 +245,9 @@ static int write_event(const File *file, const Artifact *artifact, FILE *out) {
 }
 
 static int finish_file(File *file, const Artifact *artifact, FILE *out) {
-    const Stamp stamp = file->pending->examination.stamp;
+    const FileStamp stamp = file->pending->examination.stamp;
     const bool is_known =
-        streq(file->sha256, artifact->sha256) || (file->is_baseline && stamp_equal(file->stamp, stamp));
+        streq(file->sha256, artifact->sha256) || (file->is_baseline && file_stamp_equal(file->stamp, stamp));
     file->stamp = stamp;
     memcpy(file->sha256, artifact->sha256, sizeof file->sha256);
     file->is_baseline = file->is_unreadable = false;

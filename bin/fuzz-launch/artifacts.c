@@ -68,8 +68,8 @@ int64_t artifacts_newest(const Launch *launch, char **ret_name) {
         if (artifact_name_is_candidate(entry->d_name) &&
             artifact_name_kind(directory, entry->d_name) != KIND_SLOW &&
             fstatat(dirfd(dir), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode) &&
-            stamp_of(&st).changed > newest) {
-            newest = stamp_of(&st).changed;
+            file_stamp_of(&st).changed > newest) {
+            newest = file_stamp_of(&st).changed;
             str_replace(&name, xstrdup(entry->d_name));
         }
     if (ret_name)

@@ -21,7 +21,7 @@ typedef enum Flush {
 
 typedef struct LogEngine {
     const char *name;
-    LineRole (*read)(Fuzzer *fuzzer, const Line *line);
+    LineRole (*read)(Fuzzer *fuzzer, const LogLine *line);
     void (*flush)(Fuzzer *fuzzer, Flush why); /* may be NULL */
     const char *advice;                       /* printed if no status line comes; may be NULL */
 } LogEngine;
@@ -31,9 +31,9 @@ extern const LogEngine log_engines[];
 
 const LogEngine *log_engine_find(const char *name); /* takes NULL */
 
-LineRole libfuzzer_log_read(Fuzzer *fuzzer, const Line *line);
+LineRole libfuzzer_log_read(Fuzzer *fuzzer, const LogLine *line);
 void libfuzzer_log_flush(Fuzzer *fuzzer, Flush why);
-LineRole aflpp_log_read(Fuzzer *fuzzer, const Line *line);
-LineRole go_log_read(Fuzzer *fuzzer, const Line *line);
-LineRole honggfuzz_log_read(Fuzzer *fuzzer, const Line *line);
-LineRole libafl_log_read(Fuzzer *fuzzer, const Line *line);
+LineRole aflpp_log_read(Fuzzer *fuzzer, const LogLine *line);
+LineRole go_log_read(Fuzzer *fuzzer, const LogLine *line);
+LineRole honggfuzz_log_read(Fuzzer *fuzzer, const LogLine *line);
+LineRole libafl_log_read(Fuzzer *fuzzer, const LogLine *line);

@@ -34,12 +34,12 @@ static void close_failure(Fuzzer *fuzzer) {
     failure_clear(&fuzzer->failure);
 }
 
-static void add_to_report(Fuzzer *fuzzer, const Line *line) {
+static void add_to_report(Fuzzer *fuzzer, const LogLine *line) {
     if (fuzzer->events)
         failure_add_line(&fuzzer->failure, line->text);
 }
 
-void fuzzer_open_failure(Fuzzer *fuzzer, const Line *line, Kind kind, size_t context_size) {
+void fuzzer_open_failure(Fuzzer *fuzzer, const LogLine *line, Kind kind, size_t context_size) {
     Totals *totals = &fuzzer->totals;
     if (fuzzer->failure.state != FAILURE_NONE)
         close_failure(fuzzer);
@@ -57,7 +57,7 @@ void fuzzer_open_failure(Fuzzer *fuzzer, const Line *line, Kind kind, size_t con
     }
 }
 
-void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t count) {
+void fuzzer_count_failures(Fuzzer *fuzzer, const LogLine *line, Kind kind, int64_t count) {
     const int64_t rise = totals_reach(&fuzzer->totals, kind, count);
     if (rise == 0)
         return;
@@ -69,7 +69,7 @@ void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t 
     close_failure(fuzzer);
 }
 
-static LineRole try_engines(Fuzzer *fuzzer, const Line *line) {
+static LineRole try_engines(Fuzzer *fuzzer, const LogLine *line) {
     /* The last engine to match goes first, since only it knows whether the line is a dump of an input. */
     LineRole role = fuzzer->engine ? fuzzer->engine->read(fuzzer, line) : LINE_FOREIGN;
     for (const LogEngine *engine = log_engines; engine->name && role == LINE_FOREIGN; engine++)
@@ -82,7 +82,7 @@ static LineRole try_engines(Fuzzer *fuzzer, const Line *line) {
     return role;
 }
 
-bool fuzzer_read(Fuzzer *fuzzer, const Line *line) {
+bool fuzzer_read(Fuzzer *fuzzer, const LogLine *line) {
     LogFailure *failure = &fuzzer->failure;
     if (failure->state == FAILURE_COMPLETE) {
         /* libFuzzer may add this line to a report that already looks complete. */

@@ -38,7 +38,7 @@ Fuzzer *fuzzer_new(Span key, Buffer *events);
 void fuzzer_free(Fuzzer *fuzzer);
 
 /* Returns whether the line was an engine's. */
-bool fuzzer_read(Fuzzer *fuzzer, const Line *line);
+bool fuzzer_read(Fuzzer *fuzzer, const LogLine *line);
 void fuzzer_flush(Fuzzer *fuzzer, Flush why);
 
 /* Ends the run. The next one may be of another engine. */
@@ -48,8 +48,8 @@ void fuzzer_restart(Fuzzer *fuzzer);
 void fuzzer_send(Fuzzer *fuzzer, json_t *event);
 
 /* For parsers: counts a failure, whose report starts with line and context_size bytes before it. */
-void fuzzer_open_failure(Fuzzer *fuzzer, const Line *line, Kind kind, size_t context_size);
+void fuzzer_open_failure(Fuzzer *fuzzer, const LogLine *line, Kind kind, size_t context_size);
 
 /* For parsers: the engine's own count of such failures in this run, which may be ABSENT. Those that
  * no report has shown are counted, with line as their report. */
-void fuzzer_count_failures(Fuzzer *fuzzer, const Line *line, Kind kind, int64_t count);
+void fuzzer_count_failures(Fuzzer *fuzzer, const LogLine *line, Kind kind, int64_t count);

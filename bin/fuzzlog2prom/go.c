@@ -7,7 +7,7 @@
 #include "fuzzer.h"
 
 /* text is what follows the elapsed time. */
-static void read_status(Fuzzer *fuzzer, const Line *line, Span text) {
+static void read_status(Fuzzer *fuzzer, const LogLine *line, Span text) {
     Totals *totals = &fuzzer->totals;
     StatusLine status = status_line_new(line->moment);
 
@@ -39,7 +39,7 @@ static LineRole read_report(LogFailure *failure, Span text) {
     return LINE_REPORT;
 }
 
-LineRole go_log_read(Fuzzer *fuzzer, const Line *line) {
+LineRole go_log_read(Fuzzer *fuzzer, const LogLine *line) {
     Span text = line->text;
 
     if (span_take(&text, "fuzz: elapsed: ") && span_take_through(&text, ", ")) {

@@ -15,7 +15,7 @@ static int64_t take_grouped_count(Span *text) {
 }
 
 /* Reads a row such as "  Iterations : 1,234 [1.23k]". */
-static bool read_screen(Fuzzer *fuzzer, const Line *line, StatusLine *status) {
+static bool read_screen(Fuzzer *fuzzer, const LogLine *line, StatusLine *status) {
     Totals *totals = &fuzzer->totals;
     Span text = line->text;
     (void) span_take_blanks(&text);
@@ -68,7 +68,7 @@ static bool read_find(Fuzzer *fuzzer, Span text, StatusLine *status) {
     return true;
 }
 
-static void read_crash(Fuzzer *fuzzer, const Line *line, Span path) {
+static void read_crash(Fuzzer *fuzzer, const LogLine *line, Span path) {
     LogFailure *failure = &fuzzer->failure;
     path.end -= span_ends(path, "'");
     const char *slash = memrchr(path.at, '/', span_size(path));
@@ -79,7 +79,7 @@ static void read_crash(Fuzzer *fuzzer, const Line *line, Span path) {
     failure->state = FAILURE_COMPLETE;
 }
 
-LineRole honggfuzz_log_read(Fuzzer *fuzzer, const Line *line) {
+LineRole honggfuzz_log_read(Fuzzer *fuzzer, const LogLine *line) {
     StatusLine status = status_line_new(line->moment);
     Span text = line->text;
 

@@ -47,7 +47,7 @@ static LineRole read_client(Fuzzer *fuzzer, Span text) {
     return LINE_PROGRESS;
 }
 
-LineRole libafl_log_read(Fuzzer *fuzzer, const Line *line) {
+LineRole libafl_log_read(Fuzzer *fuzzer, const LogLine *line) {
     Totals *totals = &fuzzer->totals;
     Span text = line->text;
     if (!span_take_through(&text, "#") || span_take_count(&text) < 0 || !span_take(&text, "]"))

@@ -63,7 +63,7 @@ static Kind kind_of_artifact(Span path) {
 
 /* Opens a failure in the middle of its report. A report such as UBSan's may let the run go on, so its first
  * line does not show that it is a failure. */
-static void open_late(Fuzzer *fuzzer, const Line *line, Kind kind) {
+static void open_late(Fuzzer *fuzzer, const LogLine *line, Kind kind) {
     if (fuzzer->failure.state == FAILURE_NONE)
         fuzzer_open_failure(fuzzer, line, kind, FAILURE_RECENT_SIZE);
 }
@@ -74,7 +74,7 @@ static void complete_if_whole(LogFailure *failure) {
         failure->state = FAILURE_COMPLETE;
 }
 
-static LineRole read_header(Fuzzer *fuzzer, const Line *line) {
+static LineRole read_header(Fuzzer *fuzzer, const LogLine *line) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     LogFailure *failure = &fuzzer->failure;
     /* With -ignore_crashes the parent passes on one line of each report. */
@@ -95,7 +95,7 @@ static LineRole read_header(Fuzzer *fuzzer, const Line *line) {
     return LINE_REPORT;
 }
 
-LineRole libfuzzer_read_report(Fuzzer *fuzzer, const Line *line) {
+LineRole libfuzzer_read_report(Fuzzer *fuzzer, const LogLine *line) {
     LogFailure *failure = &fuzzer->failure;
     Span text = line->text;
 

@@ -124,7 +124,7 @@ void libfuzzer_log_flush(Fuzzer *fuzzer, Flush why) {
 
 /* Starts a new run at line. The run can be recognised if the log is read again, provided that no other run
  * would print that line (unique), or that its seed is a random one. */
-static void restart(Fuzzer *fuzzer, const Line *line, bool unique) {
+static void restart(Fuzzer *fuzzer, const LogLine *line, bool unique) {
     const int64_t seed = fuzzer->parser.libfuzzer.seed;
     libfuzzer_log_flush(fuzzer, FLUSH_END);
     totals_restart(&fuzzer->totals);
@@ -173,7 +173,7 @@ static void accept_or_hold(Fuzzer *fuzzer, const StatusLine *status, int64_t mea
                                         .status = *status };
 }
 
-NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const LogLine *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     const bool saw_banner = fuzzer->totals.identity >= 0;
     if (saw_banner && !log->forked)
@@ -201,7 +201,7 @@ NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const Line *line, cons
 }
 
 /* A status line that does not simply follow on from the last. */
-NOINLINE static void read_unusual_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+NOINLINE static void read_unusual_status(Fuzzer *fuzzer, const LogLine *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     const bool inited = head->word == WORD_INITED, fell = head->count < log->last;
 
@@ -224,7 +224,7 @@ NOINLINE static void read_unusual_status(Fuzzer *fuzzer, const Line *line, const
     accept_or_hold(fuzzer, &status, extras.mean_speed);
 }
 
-static inline LineRole read_status(Fuzzer *fuzzer, const Line *line, const Head *head) {
+static inline LineRole read_status(Fuzzer *fuzzer, const LogLine *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     if (head->word == WORD_FORK)
         return read_fork_status(fuzzer, line, head);
@@ -250,7 +250,7 @@ static inline LineRole read_status(Fuzzer *fuzzer, const Line *line, const Head 
 }
 
 /* text is what follows "INFO: ". */
-static LineRole read_info(Fuzzer *fuzzer, const Line *line, Span text) {
+static LineRole read_info(Fuzzer *fuzzer, const LogLine *line, Span text) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
 
     if (span_take(&text, "Seed: ")) {
@@ -277,7 +277,7 @@ static LineRole read_info(Fuzzer *fuzzer, const Line *line, Span text) {
 }
 
 /* The true count, at the end of a run. A fork's parent gives zeros, and its child its own. */
-static void read_final_count(Fuzzer *fuzzer, const Line *line, int64_t count) {
+static void read_final_count(Fuzzer *fuzzer, const LogLine *line, int64_t count) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     if (count <= 0 || count < log->last || log->nesting != NESTING_NONE)
         return;
@@ -288,7 +288,7 @@ static void read_final_count(Fuzzer *fuzzer, const Line *line, int64_t count) {
 }
 
 /* text is what follows "stat::". */
-static void read_final_statistic(Fuzzer *fuzzer, const Line *line, Span text) {
+static void read_final_statistic(Fuzzer *fuzzer, const LogLine *line, Span text) {
     const LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     read_final_count(fuzzer, line, span_count_after(text, "number_of_executed_units:"));
 
@@ -299,7 +299,7 @@ static void read_final_statistic(Fuzzer *fuzzer, const Line *line, Span text) {
     }
 }
 
-NOINLINE static LineRole read_other(Fuzzer *fuzzer, const Line *line) {
+NOINLINE static LineRole read_other(Fuzzer *fuzzer, const LogLine *line) {
     Span text = line->text;
     Head head;
 
@@ -325,7 +325,7 @@ NOINLINE static LineRole read_other(Fuzzer *fuzzer, const Line *line) {
     return libfuzzer_read_report(fuzzer, line);
 }
 
-LineRole libfuzzer_log_read(Fuzzer *fuzzer, const Line *line) {
+LineRole libfuzzer_log_read(Fuzzer *fuzzer, const LogLine *line) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     Span text = line->text;
     Head head;

@@ -53,4 +53,4 @@ bool libfuzzer_is_field(Span text);
 /* Reads "cov: 5 ft: 7 ..." by key, up to where the mutations and their dictionary words begin. */
 LibFuzzerExtras libfuzzer_read_fields(Span fields, StatusLine *status);
 
-LineRole libfuzzer_read_report(Fuzzer *fuzzer, const Line *line);
+LineRole libfuzzer_read_report(Fuzzer *fuzzer, const LogLine *line);

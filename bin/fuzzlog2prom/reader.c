@@ -33,7 +33,7 @@ static void fix_prefixes(LogReader *reader, unsigned found) {
 }
 
 /* Hands a line to its fuzzer. wrapper is PREFIX_JSON_FILE, if it came out of that, or else 0. */
-static void route_line(LogReader *reader, Line *line, unsigned wrapper) {
+static void route_line(LogReader *reader, LogLine *line, unsigned wrapper) {
     const bool fixed = reader->prefixes != PREFIXES_ALL;
     const Prefixes prefixes = prefixes_take(line, reader->prefixes, &reader->dates);
     if (fixed && (reader->prefixes & PREFIXES_NAMING) && span_is_empty(prefixes.key))
@@ -54,14 +54,14 @@ static void route_line(LogReader *reader, Line *line, unsigned wrapper) {
 
 static void read_docker_text(LogReader *reader, LineBuffer *stream, Span input, Moment moment) {
     for (Span text; (text = line_buffer_next(stream, &input)).at;) {
-        Line line = { terminal_trim(terminal_strip_escapes(text, &reader->scratch)), moment,
-                      .transient = true };
+        LogLine line = { terminal_trim(terminal_strip_escapes(text, &reader->scratch)), moment,
+                         .transient = true };
         route_line(reader, &line, PREFIX_JSON_FILE);
     }
 }
 
 /* Reads {"log":"text\n","stream":"stderr","time":"..."}, or returns false. */
-static bool read_docker_record(LogReader *reader, const Line *line) {
+static bool read_docker_record(LogReader *reader, const LogLine *line) {
     AUTO_JSON json_t *record = json_loadb(line->text.at, span_size(line->text), JSON_ALLOW_NUL, NULL);
     const json_t *log = json_object_get(record, "log");
     if (!json_is_string(log))
@@ -69,7 +69,7 @@ static bool read_docker_record(LogReader *reader, const Line *line) {
 
     Moment moment = line->moment;
     const char *time = json_get_text(record, "time"), *stream = json_get_text(record, "stream");
-    if (time && stamp_take(&(Span){ time, strchr(time, '\0') }, &reader->dates, &moment))
+    if (time && timestamp_take(&(Span){ time, strchr(time, '\0') }, &reader->dates, &moment))
         moment.timing = TIMING_EXACT; /* Docker leaves out a fraction that is zero */
     read_docker_text(reader, &reader->docker_streams[stream && strcmp(stream, "stderr") == 0],
                      span_of(json_string_value(log), json_string_length(log)), moment);
@@ -94,7 +94,7 @@ void log_reader_feed(LogReader *reader, const char *data, size_t size, int64_t n
             transient = true;
         }
 
-        Line line = { terminal_trim(text), reader->now, transient };
+        LogLine line = { terminal_trim(text), reader->now, transient };
         if (reader->only)
             (void) fuzzer_read(reader->only, &line);
         else if (!(reader->prefixes & PREFIX_JSON_FILE) || !span_starts(line.text, "{\"") ||

@@ -58,7 +58,7 @@ static int64_t unless_zero(int64_t value) {
     return value > 0 ? value : ABSENT;
 }
 
-static void read_value(Fuzzer *fuzzer, const Line *line, Meaning meaning, Span text, StatusLine *status) {
+static void read_value(Fuzzer *fuzzer, const LogLine *line, Meaning meaning, Span text, StatusLine *status) {
     Span digits = text;
     const int64_t value = span_take_count(&digits);
 
@@ -109,7 +109,7 @@ static void restart_unless_resumed(Fuzzer *fuzzer, StatusLine *status) {
     log->other_process = false;
 }
 
-LineRole stats_read_pair(Fuzzer *fuzzer, const Line *line) {
+LineRole stats_read_pair(Fuzzer *fuzzer, const LogLine *line) {
     StatsLog *log = &fuzzer->parser.stats;
     Span text = line->text;
     const Meaning meaning = meaning_of(span_take_while(&text, is_key));
@@ -176,7 +176,7 @@ static bool split_row(Span text, size_t count, Span cells[STATS_COLUMNS_MAX]) {
     return count > 0;
 }
 
-LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *key_column) {
+LineRole stats_read_table(Fuzzer *fuzzer, const LogLine *line, const char *key_column) {
     const StatsLog *log = &fuzzer->parser.stats;
     Span text = line->text, cells[STATS_COLUMNS_MAX];
     if (span_take(&text, "# "))

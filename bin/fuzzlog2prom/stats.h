@@ -17,7 +17,7 @@ typedef struct StatsLog {
 } StatsLog;
 
 /* Reads "key : value". */
-LineRole stats_read_pair(Fuzzer *fuzzer, const Line *line);
+LineRole stats_read_pair(Fuzzer *fuzzer, const LogLine *line);
 
 /* Reads a row, or a header that has key_column, by which this engine's tables are recognised. */
-LineRole stats_read_table(Fuzzer *fuzzer, const Line *line, const char *key_column);
+LineRole stats_read_table(Fuzzer *fuzzer, const LogLine *line, const char *key_column);

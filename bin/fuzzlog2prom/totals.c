@@ -89,7 +89,7 @@ static uint64_t hash_add(uint64_t hash, uint64_t value) {
     return (hash ^ value) * UINT64_C(0x100000001b3);
 }
 
-void totals_identify(Totals *totals, const Line *line, int64_t salt) {
+void totals_identify(Totals *totals, const LogLine *line, int64_t salt) {
     if (totals->identity >= 0)
         return;
     uint64_t hash = hash_add(UINT64_C(0xcbf29ce484222325), (uint64_t) salt);

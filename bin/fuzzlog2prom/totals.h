@@ -86,4 +86,4 @@ void totals_restart_if_young(Totals *totals, int64_t uptime);
 
 /* Gives this run an identity, unless it has one: a hash of salt and of an early line that no other run
  * would print. */
-void totals_identify(Totals *totals, const Line *line, int64_t salt);
+void totals_identify(Totals *totals, const LogLine *line, int64_t salt);

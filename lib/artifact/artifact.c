@@ -20,11 +20,11 @@ int artifact_read(int dir_fd, const char *name, Buffer *contents) {
     return fd < 0 ? fd : fd_read_all(fd, ARTIFACT_SIZE_MAX, contents);
 }
 
-Stamp stamp_of(const struct stat *st) {
-    return (Stamp){ st->st_ino, st->st_size, st->st_ctim.tv_sec * SECOND * 1000 + st->st_ctim.tv_nsec };
+FileStamp file_stamp_of(const struct stat *st) {
+    return (FileStamp){ st->st_ino, st->st_size, st->st_ctim.tv_sec * SECOND * 1000 + st->st_ctim.tv_nsec };
 }
 
-bool stamp_equal(Stamp a, Stamp b) {
+bool file_stamp_equal(FileStamp a, FileStamp b) {
     return a.inode == b.inode && a.size == b.size && a.changed == b.changed;
 }
 
@@ -86,7 +86,7 @@ static int read_step(Examination *examination, int fd) {
     struct stat st;
     if (fstat(fd, &st) < 0)
         return negative_errno();
-    return stamp_equal(stamp_of(&st), examination->stamp) ? 0 : -EAGAIN;
+    return file_stamp_equal(file_stamp_of(&st), examination->stamp) ? 0 : -EAGAIN;
 }
 
 int artifact_examine_step(Examination *examination, int dir_fd, const char *dir, const char *name,
@@ -100,9 +100,9 @@ int artifact_examine_step(Examination *examination, int dir_fd, const char *dir,
     if (fstat(fd, &st) < 0)
         return negative_errno();
 
-    if (!stamp_equal(stamp_of(&st), examination->stamp)) {
+    if (!file_stamp_equal(file_stamp_of(&st), examination->stamp)) {
         const bool was_reading = examination->digester.size > 0;
-        *examination = (Examination){ stamp_of(&st), digester_new() };
+        *examination = (Examination){ file_stamp_of(&st), digester_new() };
         if (was_reading) /* so that a file that keeps changing does not keep the caller busy */
             return -EAGAIN;
     }

@@ -42,18 +42,18 @@ typedef enum Writer {
 } Writer;
 
 /* One version of one file: writing to the file or replacing it gives another stamp. */
-typedef struct Stamp {
+typedef struct FileStamp {
     ino_t inode;
     int64_t size;
     int64_t changed; /* ctime, in nanoseconds */
-} Stamp;
+} FileStamp;
 
-Stamp stamp_of(const struct stat *st);
-bool stamp_equal(Stamp a, Stamp b);
+FileStamp file_stamp_of(const struct stat *st);
+bool file_stamp_equal(FileStamp a, FileStamp b);
 
 /* How far the examination of a file has come. Start it as { 0 }; it holds no resource. */
 typedef struct Examination {
-    Stamp stamp;
+    FileStamp stamp;
     Digester digester;
 } Examination;
 

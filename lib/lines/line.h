@@ -20,8 +20,8 @@ static inline bool moment_is_stamped(Moment moment) {
     return moment.timing >= TIMING_SECONDS;
 }
 
-typedef struct Line {
+typedef struct LogLine {
     Span text; /* without prefixes, escape sequences or line end */
     Moment moment;
     bool transient; /* text is gone after this line; otherwise it lasts to the end of the read */
-} Line;
+} LogLine;

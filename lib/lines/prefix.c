@@ -58,7 +58,7 @@ static bool take_zone(Span *text, int64_t *ret_offset) {
     return true;
 }
 
-bool stamp_take(Span *text, DateCache *cache, Moment *ret_moment) {
+bool timestamp_take(Span *text, DateCache *cache, Moment *ret_moment) {
     if (!has_shape(*text, "9999-99-99T99:99:99"))
         return false;
     const Span date = span_of(text->at, strlen("9999-99-99T99:99:"));
@@ -83,10 +83,10 @@ static bool take_gap(Span *text) {
     return span_take(text, " ") || span_is_empty(*text);
 }
 
-static bool take_time(Line *line, DateCache *cache) {
+static bool take_time(LogLine *line, DateCache *cache) {
     Span rest = line->text;
     Moment moment;
-    if (!stamp_take(&rest, cache, &moment) || !take_gap(&rest))
+    if (!timestamp_take(&rest, cache, &moment) || !take_gap(&rest))
         return false;
     line->text = rest;
     line->moment = moment;
@@ -111,7 +111,7 @@ static int64_t journal_date(const char *date, int64_t now) {
     return ABSENT;
 }
 
-static bool take_journal_time(Line *line, DateCache *cache) {
+static bool take_journal_time(LogLine *line, DateCache *cache) {
     Span rest = line->text;
     const Span month = span_take_while(&rest, is_not_blank);
     if (span_size(month) < 3 || span_size(month) > 12 ||
@@ -141,7 +141,7 @@ static bool is_program(char c) {
 
 /* Records the line's writer and leaves rest as its text. Returns false, and does neither, if the name is
  * empty, the key is too long or no space follows. */
-static bool take_writer(Line *line, Prefixes *prefixes, Span key, Span name, Span rest) {
+static bool take_writer(LogLine *line, Prefixes *prefixes, Span key, Span name, Span rest) {
     if (span_is_empty(name) || span_size(key) > PREFIX_KEY_MAX || !take_gap(&rest))
         return false;
     prefixes->key = key;
@@ -150,7 +150,7 @@ static bool take_writer(Line *line, Prefixes *prefixes, Span key, Span name, Spa
     return true;
 }
 
-static bool take_journal_name(Line *line, Prefixes *prefixes) {
+static bool take_journal_name(LogLine *line, Prefixes *prefixes) {
     Span rest = line->text;
     if (span_is_empty(span_take_while(&rest, is_name)) || !span_take(&rest, " "))
         return false;
@@ -161,7 +161,7 @@ static bool take_journal_name(Line *line, Prefixes *prefixes) {
            take_writer(line, prefixes, program, program, rest);
 }
 
-static bool take_kubectl(Line *line, Prefixes *prefixes) {
+static bool take_kubectl(LogLine *line, Prefixes *prefixes) {
     Span rest = line->text;
     if (!span_take(&rest, "[pod/"))
         return false;
@@ -172,7 +172,7 @@ static bool take_kubectl(Line *line, Prefixes *prefixes) {
     return span_take(&rest, "]") && take_writer(line, prefixes, (Span){ pod.at, container.end }, pod, rest);
 }
 
-static bool take_compose(Line *line, Prefixes *prefixes) {
+static bool take_compose(LogLine *line, Prefixes *prefixes) {
     Span rest = line->text;
     const Span container = span_take_while(&rest, is_name);
     if (!span_take_blanks(&rest) || !span_take(&rest, "|"))
@@ -184,7 +184,7 @@ static bool take_compose(Line *line, Prefixes *prefixes) {
     return take_writer(line, prefixes, container, service, rest);
 }
 
-Prefixes prefixes_take(Line *line, unsigned allowed, DateCache *cache) {
+Prefixes prefixes_take(LogLine *line, unsigned allowed, DateCache *cache) {
     const Span nobody = { line->text.at, line->text.at };
     Prefixes prefixes = { .key = nobody, .name = nobody };
 

@@ -36,7 +36,7 @@ typedef struct DateCache {
 /* Removes from line's text whichever of the allowed prefixes it has. If one holds a time, that becomes the
  * line's time. On entry the line's time must be the present, which gives the year for a date that has
  * none. */
-Prefixes prefixes_take(Line *line, unsigned allowed, DateCache *cache);
+Prefixes prefixes_take(LogLine *line, unsigned allowed, DateCache *cache);
 
 /* Consumes an RFC 3339 time. */
-bool stamp_take(Span *text, DateCache *cache, Moment *ret_moment);
+bool timestamp_take(Span *text, DateCache *cache, Moment *ret_moment);

@@ -104,7 +104,7 @@ static Span find_example(Span text) {
 
 /* The service or container that the line's prefix names, if any. */
 static Span writer_of(Span text, DateCache *dates) {
-    Line line = { .text = text };
+    LogLine line = { .text = text };
     return prefixes_take(&line, PREFIXES_ALL, dates).key;
 }
 
