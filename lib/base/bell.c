@@ -16,7 +16,8 @@ static int fifo_open(const char *path, int access) {
 int bell_open(const char *path) {
     if (mkfifo(path, 0660) < 0 && errno != EEXIST)
         return negative_errno();
-    /* As a writer too, or each ringer's close would be an end of file. */
+    /* We open it for writing too. Otherwise we would read an end of file each time that a writer closes
+     * it. */
     return fifo_open(path, O_RDWR);
 }
 
@@ -27,7 +28,7 @@ void bell_clear(int fd) {
 }
 
 void bell_ring(const char *path) {
-    /* As a reader too, or a listener that leaves just now would cost us a SIGPIPE. */
+    /* We open it for reading too. Otherwise a listener that exits just now would cause a SIGPIPE. */
     AUTO_CLOSE int fd = fifo_open(path, O_RDWR);
     if (fd >= 0)
         (void) !write(fd, "", 1);

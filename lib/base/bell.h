@@ -1,5 +1,5 @@
-/* A doorbell: a FIFO through which any process tells its listener to look at the database again.
- * A ring carries nothing and may be lost, so a listener also looks from time to time. */
+/* A bell is a FIFO through which any process wakes a daemon, which then reads the database again. A ring
+ * carries no data and may be lost, so the daemon also reads it from time to time. */
 #pragma once
 
 #include <stdbool.h>

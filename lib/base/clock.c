@@ -23,8 +23,9 @@ int64_t time_monotonic(void) {
     return clock_read(CLOCK_MONOTONIC);
 }
 
-void time_sleep(int64_t span) {
-    (void) nanosleep(&(struct timespec){ .tv_sec = span / SECOND, .tv_nsec = span % SECOND * 1000 }, NULL);
+void time_sleep(int64_t duration) {
+    (void) nanosleep(&(struct timespec){ .tv_sec = duration / SECOND, .tv_nsec = duration % SECOND * 1000 },
+                     NULL);
 }
 
 int time_poll_timeout(int64_t deadline) {
@@ -44,7 +45,8 @@ ShortText time_format(int64_t time) {
     return out;
 }
 
-/* Reads exactly that many digits, worth at most max, and then the character after, unless NUL. */
+/* Reads a number of exactly that many digits, which must not exceed max. Unless after is NUL, that character
+ * must follow, and is consumed too. */
 static bool read_field(const char **at, int digits, int max, char after, int *ret_value) {
     int value = 0;
     for (; digits > 0; digits--, (*at)++) {

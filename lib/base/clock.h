@@ -1,4 +1,4 @@
-/* Times and spans are microseconds in an int64_t; times count from the Unix epoch. */
+/* Times and durations are microseconds in an int64_t; times count from the Unix epoch. */
 #pragma once
 
 #include <stdint.h>
@@ -17,7 +17,7 @@ typedef struct ShortText {
 int64_t time_now(void);
 int64_t time_monotonic(void);
 
-void time_sleep(int64_t span);
+void time_sleep(int64_t duration);
 
 /* The milliseconds for which poll() should wait to reach a monotonic deadline. */
 int time_poll_timeout(int64_t deadline);

@@ -1,6 +1,6 @@
 /* Code in lib/ returns a negative errno and prints nothing. Where the number cannot say enough,
  * the function also takes an Error and leaves one sentence in it: the place, the offending value
- * and the cure. The program prints that once. */
+ * and the remedy. The program prints that once. */
 #pragma once
 
 #include <errno.h>

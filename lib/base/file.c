@@ -59,7 +59,7 @@ int fd_of_data(const void *data, size_t size) {
 
 int file_open_regular(int dir_fd, const char *name) {
     struct stat st;
-    /* Looked at first as well, since opening a device can have effects. */
+    /* The type is checked before opening as well as after, since merely opening a device can have effects. */
     if (fstatat(dir_fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return negative_errno();
     if (!S_ISREG(st.st_mode))
@@ -139,7 +139,7 @@ int directory_make(const char *path, mode_t mode) {
     return sync_parent(path);
 }
 
-/* A failure shows in the call that needed the permission. */
+/* A failure is ignored here: the call that needs the permission will report it. */
 static void allow_removal(int dir_fd, const char *name) {
     (void) !fchmodat(dir_fd, name, 0700, AT_SYMLINK_NOFOLLOW);
 }

@@ -27,10 +27,9 @@ int fd_of_data(const void *data, size_t size);
  * regular file. Follows no link and waits for no FIFO. Returns the descriptor. */
 int file_open_regular(int dir_fd, const char *name);
 
-/* Replaces path with data, at exactly that mode. A reader sees the old contents or the new, never
- * a mixture, and writers of one path take turns. On failure the old file is intact. The temporary
- * is PATH.tmp, which node_exporter passes by, and which the next call reuses after a kill.
- * Nothing is synced. */
+/* Replaces path with data, at exactly that mode. A reader sees the old contents or the new, never a mixture,
+ * and writers of one path wait for each other. On failure the old file is intact. The temporary is PATH.tmp,
+ * which node_exporter ignores, and which the next call reuses after a kill. Nothing is synced. */
 int file_replace(const char *path, const void *data, size_t size, mode_t mode);
 
 /* A number that differs once path has been written or replaced; 0 if there is no such file. */
@@ -45,8 +44,8 @@ int directory_list(const char *path, Strv *names);
 /* Makes a directory and its missing parents, each synced into its own parent. */
 int directory_make(const char *path, mode_t mode);
 
-/* The absolute path itself or, if that is known to be missing, the nearest directory above it that is
- * not. The caller frees it. */
+/* path, which is absolute, if it exists; otherwise the nearest directory above it that does. A path that we
+ * may not look at counts as existing. The caller frees it. */
 char *directory_nearest(const char *path);
 
 /* Whether we could write in the directory once directory_make() had run. Makes nothing. */

@@ -17,7 +17,7 @@ int input_read(const char *path, char **ret_text, Error *error);
 int input_decode(const char *data, size_t size, char **ret_text);
 
 /* Says why path could not be read, and yields r. For -EACCES it names the user, the file or the
- * directory that is in the way, and the cure. */
+ * directory that is in the way, and the remedy. */
 void input_error_format(Error *error, int r, const char *path);
 #define input_error(error, r, path)                                                                          \
     ({                                                                                                       \
@@ -26,7 +26,8 @@ void input_error_format(Error *error, int r, const char *path);
         cause_;                                                                                              \
     })
 
-/* False only if path is known to be missing, so that one out of reach is reported when it is read. */
+/* False only if path is known to be missing. So a file that we may not reach is still read, and its error
+ * reported. */
 bool input_exists(const char *path);
 
 /* The absolute form of a path that was written in a file in dir. "~" and "~/" are the home directory. */

@@ -35,7 +35,9 @@ char *path_absolute(const char *path) {
 
 char *path_dirname(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? xstrndup(path, slash == path ? 1 : (size_t) (slash - path)) : xstrdup(".");
+    if (!slash)
+        return xstrdup(".");
+    return xstrndup(path, slash == path ? 1 : (size_t) (slash - path));
 }
 
 const char *path_basename(const char *path) {

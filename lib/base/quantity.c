@@ -64,7 +64,8 @@ static int parse_term(const char **at, const Unit *units, int64_t *ret_value) {
     if (size == 0 && *s != '\0')
         return -EINVAL;
 
-    /* A quarter of the range, so that callers can add a few values to a time. */
+    /* The limit is a quarter of int64_t's range, so that callers can add a few such values to a time without
+     * overflow. */
     const long double value = digits * (long double) units->scale / divisor;
     if (!(value < (long double) (INT64_C(1) << 61)))
         return -ERANGE;
@@ -93,7 +94,7 @@ int parse_duration(const char *text, int64_t *ret_usec) {
         const int r = parse_term(&text, units, &term);
         if (r < 0)
             return r;
-        /* Is 1h30 thirty minutes more, or thirty seconds? */
+        /* Refuse 1h30, where 30 could be minutes or seconds. */
         if (!first && !isalpha((unsigned char) text[-1]))
             return -EINVAL;
         total += term;

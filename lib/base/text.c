@@ -53,6 +53,15 @@ const char *text_nearest(const char *word, const Strv *candidates) {
     return nearest;
 }
 
+/* The length of the sequence that a byte above ASCII starts, or 0 if it can start none. */
+static size_t utf8_sequence_length(unsigned char first) {
+    if (first < 0xc0 || first >= 0xf8)
+        return 0;
+    if (first < 0xe0)
+        return 2;
+    return first < 0xf0 ? 3 : 4;
+}
+
 /* Reads one character and returns its length, or 0 if the bytes are not UTF-8. */
 static size_t utf8_decode(const char *data, size_t size, uint32_t *ret_code) {
     static const uint32_t lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -62,7 +71,7 @@ static size_t utf8_decode(const char *data, size_t size, uint32_t *ret_code) {
         *ret_code = s[0];
         return 1;
     }
-    const size_t length = s[0] >= 0xf8 ? 0 : s[0] >= 0xf0 ? 4 : s[0] >= 0xe0 ? 3 : s[0] >= 0xc0 ? 2 : 0;
+    const size_t length = utf8_sequence_length(s[0]);
     if (length == 0 || length > size)
         return 0;
     uint32_t code = s[0] & (0x7fU >> length);

@@ -1,3 +1,4 @@
+/* Users: who we are, in user.c, and acting as the owner of a directory, in owner.c. */
 #pragma once
 
 #include <sys/types.h>
@@ -16,8 +17,8 @@ typedef struct Owner {
     gid_t gid;
 } Owner;
 
-/* The owner of a directory. For root, -EXDEV if the absolute path leads through a link that a third user
- * has made. */
+/* The owner of a directory, whose path is absolute. For root, -EXDEV if the path leads through a link that
+ * belongs to neither root nor that owner. */
 int owner_find(const char *directory, Owner *ret_owner);
 
 /* Makes root that user for good, with their groups and home. */
