@@ -1,7 +1,5 @@
 #include "signature/family.h"
 
-#define UNDEFINED "undefined behaviour"
-
 typedef struct Member {
     const char *type;
     const char *words; /* in the message; NULL for any */
@@ -11,20 +9,20 @@ typedef struct Member {
 /* A heap overflow is in no family: UBSan does not see it, and its key keeps ASan's READ or WRITE. */
 static const Member members[] = {
     { "SEGV", NULL, "SEGV" },
-    { UNDEFINED, "null pointer", "SEGV" },
+    { UNDEFINED_BEHAVIOUR, "null pointer", "SEGV" },
     { "BUS", NULL, "BUS" },
     { "FPE", NULL, "FPE" },
-    { UNDEFINED, "division ", "FPE" },
+    { UNDEFINED_BEHAVIOUR, "division ", "FPE" },
     { "stack-buffer-overflow", NULL, "array bounds" },
     { "stack-buffer-underflow", NULL, "array bounds" },
     { "dynamic-stack-buffer-overflow", NULL, "array bounds" },
     { "global-buffer-overflow", NULL, "array bounds" },
-    { UNDEFINED, " out of bounds for type", "array bounds" },
-    { UNDEFINED, " with insufficient space ", "array bounds" },
+    { UNDEFINED_BEHAVIOUR, " out of bounds for type", "array bounds" },
+    { UNDEFINED_BEHAVIOUR, " with insufficient space ", "array bounds" },
     /* UBSan words each of these in several ways, depending on the input. */
-    { UNDEFINED, "shift ", "shift" },
-    { UNDEFINED, " overflowed to ", "pointer overflow" },
-    { UNDEFINED, "call to function ", "function type" },
+    { UNDEFINED_BEHAVIOUR, "shift ", "shift" },
+    { UNDEFINED_BEHAVIOUR, " overflowed to ", "pointer overflow" },
+    { UNDEFINED_BEHAVIOUR, "call to function ", "function type" },
 };
 
 const char *family_of(const ReportedFailure *failure) {

@@ -5,6 +5,9 @@
 #include "event/event.h"
 #include "signature/frame.h"
 
+/* The type of every failure that UBSan reports. */
+#define UNDEFINED_BEHAVIOUR "undefined behaviour"
+
 enum {
     REPORT_FRAMES_MAX = 320,
     STACK_FRAMES_MAX = 96,

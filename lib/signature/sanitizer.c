@@ -156,7 +156,7 @@ bool report_undefined(Report *report, Span line) {
     /* The message is cut before the quoted type, which compilers spell in different ways. */
     report_begin(report,
                  &(ReportedFailure){ .rank = RANK_NOTICE,
-                                     .type = SPAN("undefined behaviour"),
+                                     .type = SPAN(UNDEFINED_BEHAVIOUR),
                                      .message = span_trim(span_before(message, "'")),
                                      .masked = true,
                                      .origin.place = place },

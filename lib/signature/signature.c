@@ -61,12 +61,23 @@ static void add_type(BugKey *key, Span type) {
     add_phrase(key, "", span_of_buffer(&plain), false);
 }
 
+/* UBSan's message is cut before its quoted type. The words that led to the type stay in the key, but would
+ * make no sense in the title. */
+static void drop_words_before_type(Buffer *title) {
+    static const char *const endings[] = { " of type", " for type", " in type", " from type" };
+    for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+        if (span_ends(span_of_buffer(title), endings[i]))
+            buffer_erase(title, title->size - strlen(endings[i]), strlen(endings[i]));
+}
+
 static void add_failure(BugKey *key, const Report *report, bool has_target) {
     const ReportedFailure *failure = &report->failure;
     add_type(key, failure->type);
     add_phrase(key, " ", failure->access, false);
     if (!span_starts(failure->type, "std::") || !library_threw(report))
         add_phrase(key, ": ", failure->message, failure->masked);
+    if (span_is(failure->type, UNDEFINED_BEHAVIOUR))
+        drop_words_before_type(&key->title);
     if (!span_is_empty(failure->remark) && failure->remark.at != failure->message.at) {
         buffer_puts(&key->title, ": ");
         message_mask(span_head(failure->remark, PHRASE_SIZE_MAX), &key->title);

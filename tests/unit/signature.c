@@ -216,6 +216,31 @@ static void a_message_loses_its_input(void **state) {
     }
 }
 
+/* The ids are stored in databases, so a title's wording must not change them. */
+static void a_title_drops_the_words_before_a_quoted_type(void **state) {
+    static const struct {
+        const char *message, *title, *id;
+    } cases[] = {
+        { "member access within null pointer of type 'struct node'", "member access within null pointer",
+          "2464108d670b896f" },
+        { "index 9 out of bounds for type 'int[4]'", "index N out of bounds", "27a371cd104ff1c9" },
+        { "signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'",
+          "signed integer overflow: N + N cannot be represented", "a8c809f3629fccc0" },
+        { "implicit conversion from type 'int' of value -1", "implicit conversion", "744f8ad5614aa2c9" },
+        { "shift exponent 40 is too large for 32-bit type 'int'", "shift exponent N is too large for N type",
+          "89f18c8582f60cf2" },
+    };
+    (void) state;
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        AUTO_FREE char *text =
+            xasprintf("a.c:3:4: runtime error: %s\n" FRAME(0, "f", "a.c:3:4") HARNESS(1), cases[i].message);
+        AUTO_FREE char *title = xasprintf("undefined behaviour: %s in f", cases[i].title);
+        CLEANUP(signature_done) Signature signature = sign(text, (SignatureOptions){ 0 });
+        assert_string_equal(signature.title, title);
+        assert_string_equal(signature.id, cases[i].id);
+    }
+}
+
 static void names_lose_what_compilers_disagree_on(void **state) {
     static const char *const names[][2] = {
         { "std::vector<int, A<int> > const& n::f<B<int> >(int) const", "n::f" },
@@ -280,6 +305,7 @@ int main(void) {
         cmocka_unit_test(names_of_zig_lose_their_instances),
         cmocka_unit_test(a_mismatch_has_a_shape_and_results),
         cmocka_unit_test(a_message_loses_its_input),
+        cmocka_unit_test(a_title_drops_the_words_before_a_quoted_type),
         cmocka_unit_test(names_lose_what_compilers_disagree_on),
         cmocka_unit_test(an_excerpt_keeps_a_failure_amid_a_flood),
         cmocka_unit_test(a_thousand_leaks_from_one_site_are_one_bug),
