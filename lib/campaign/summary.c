@@ -76,8 +76,12 @@ const FailureReport *summary_report_of(const Summary *summary, const Crash *cras
     return NULL;
 }
 
+static const char *modules_of(const Attempt *attempt) {
+    return attempt->modules ?: "all";
+}
+
 static bool differ(const char *a, const char *b) {
-    return !streq(a ?: "", b ?: "");
+    return a && b ? !streq(a, b) : a != b;
 }
 
 /* Gives only the names, since a value may be a secret. */
@@ -107,7 +111,7 @@ static void compare_builds(const Attempt *a, const Attempt *b, Strv *objections)
     if (arguments[0] != '\0')
         strv_addf(objections, "the build arguments differ: %s", arguments);
     if (differ(a->modules, b->modules))
-        strv_addf(objections, "the modules differ: %s and %s", a->modules ?: "all", b->modules ?: "all");
+        strv_addf(objections, "the modules differ: %s and %s", modules_of(a), modules_of(b));
     if ((a->workers > 0) != (b->workers > 0))
         strv_add(objections, "only one ran in fork mode, which counts edges differently");
 }

@@ -79,8 +79,8 @@ static uint64_t or_infinity(int64_t limit, uint64_t scale) {
 int manager_set_limits(Manager *manager, const char *unit, const Limits *limits, Error *error) {
     CLEANUP(sd_bus_error_free) sd_bus_error failure = SD_BUS_ERROR_NULL;
     /* clang-format off */
-    const int r = sd_bus_call_method(manager->bus, SERVICE, ROOT_PATH, SERVICE ".Manager", "SetUnitProperties",
-                                     &failure, NULL, "sba(sv)", unit, true, 3,
+    const int r = sd_bus_call_method(manager->bus, SERVICE, ROOT_PATH, SERVICE ".Manager",
+                                     "SetUnitProperties", &failure, NULL, "sba(sv)", unit, true, 3,
                                      "CPUQuotaPerSecUSec", "t", or_infinity(limits->millicores, MSEC),
                                      "MemoryMax", "t", or_infinity(limits->memory, 1),
                                      "TasksMax", "t", or_infinity(limits->tasks, 1));

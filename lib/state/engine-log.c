@@ -57,9 +57,8 @@ size_t campaign_log_read(CampaignLog *log, char *data, size_t size) {
         return n;
 
     const int64_t old = file_identity(AT_FDCWD, log->old_path);
-    return switch_to(log, old == ABSENT || old == log->file ? log->path : log->old_path) < 0
-               ? 0
-               : read_more(log, data, size);
+    const char *next = old == ABSENT || old == log->file ? log->path : log->old_path;
+    return switch_to(log, next) < 0 ? 0 : read_more(log, data, size);
 }
 
 /* Moves back from the end of the file by up to *lines lines, and subtracts those that it passed from *lines.
