@@ -10,9 +10,8 @@
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup)
 
 static void set_variable(Strv *env, const char *name, const json_t *value) {
-    AUTO_FREE char *raw =
-        json_is_integer(value) ? json_format(value) : xstrdup(json_string_value(value) ?: "");
-    AUTO_FREE char *text = text_printable(raw);
+    AUTO_FREE char *raw = json_is_integer(value) ? json_format(value) : xstrdup(json_string_value(value));
+    AUTO_FREE char *text = text_printable(raw ?: "");
     env_set(env, name, text);
 }
 
@@ -37,7 +36,7 @@ int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout
     return child_check(end, command->items[0], error);
 }
 
-/* Chat services read "text" as markup, in which a target's words could call on everyone. */
+/* Chat services read "text" as markup, so a target's output could otherwise mention everyone in a channel. */
 static const char *const markup_escapes[UCHAR_MAX + 1] = {
     ['&'] = "&amp;",
     ['<'] = "&lt;",
@@ -51,7 +50,10 @@ static char *body_of(const json_t *event) {
 
     for (const char *at = json_get_text(event, "text"); *at; at++) {
         const char *safe = markup_escapes[(unsigned char) *at];
-        buffer_append(&text, safe ?: at, safe ? strlen(safe) : 1);
+        if (safe)
+            buffer_puts(&text, safe);
+        else
+            buffer_append(&text, at, 1);
     }
     json_put_text(copy, "text", buffer_text(&text));
     return json_format(copy);

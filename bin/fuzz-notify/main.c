@@ -63,8 +63,12 @@ static int options_parse(int argc, char **argv, Notifier *notifier) {
                : CLI_CONTINUE;
 }
 
-static bool says(const json_t *event, const char *key, const char *value) {
-    return streq(json_get_text(event, key) ?: "", value);
+static const char *text_or(const json_t *object, const char *key, const char *fallback) {
+    return json_get_text(object, key) ?: fallback;
+}
+
+static bool has_value(const json_t *event, const char *key, const char *value) {
+    return streq(text_or(event, key, ""), value);
 }
 
 static char *range_in_brief(const char *good, const char *bad) {
@@ -75,44 +79,50 @@ static char *range_in_brief(const char *good, const char *bad) {
     return xasprintf(" (came with %s..%s)", format_revision(good).text, format_revision(bad).text);
 }
 
-/* A chat service shows only the text, so that has the start of each module's answer. */
+/* A chat service shows only the text, so it includes the start of each module's answer. */
 static char *answers_in_brief(const json_t *answers) {
     CLEANUP(strv_done) Strv parts = { 0 };
 
     for (size_t i = 0; i < json_array_size(answers); i++) {
         const json_t *row = json_array_get(answers, i);
-        const char *result = json_get_text(row, "result") ?: "no answer";
-        strv_addf(&parts, "%s: %.*s%s", json_get_text(row, "module") ?: "?", BRIEF_RESULT_SIZE, result,
+        const char *result = text_or(row, "result", "no answer");
+        strv_addf(&parts, "%s: %.*s%s", text_or(row, "module", "?"), BRIEF_RESULT_SIZE, result,
                   strlen(result) > BRIEF_RESULT_SIZE ? "..." : "");
     }
     AUTO_FREE char *list = strv_join(&parts, "; ");
     return parts.count > 0 ? xasprintf(" [%s]", list) : xstrdup("");
 }
 
-/* NULL for an event that nobody need be told of. */
-static char *headline(const json_t *event) {
-    const char *target = json_get_text(event, "target") ?: "a target",
-               *detail = json_get_text(event, "detail");
-    const bool is_back = json_is_true(json_object_get(event, "regression"));
-    const char *good = json_get_text(event, is_back ? "regression_last_good_revision" : "last_good_revision");
-    const char *bad = json_get_text(event, is_back ? "regression_first_bad_revision" : "first_bad_revision");
+static char *bug_headline(const json_t *event, const char *target) {
+    const bool is_regression = json_is_true(json_object_get(event, "regression"));
+    const char *good =
+        json_get_text(event, is_regression ? "regression_last_good_revision" : "last_good_revision");
+    const char *bad =
+        json_get_text(event, is_regression ? "regression_first_bad_revision" : "first_bad_revision");
     AUTO_FREE char *range = range_in_brief(good, bad);
     AUTO_FREE char *answers = answers_in_brief(json_object_get(event, "answers"));
 
-    if (says(event, "event", "bug") && !says(event, "status", "ignored") && !says(event, "status", "fixed"))
-        return xasprintf("%s %" PRId64 " in %s: %s%s%s",
-                         says(event, "change", "reopened") ? "Regression of bug" : "New bug",
-                         json_get_count(event, "id"), target, json_get_text(event, "title") ?: "", range,
-                         answers);
-    if (says(event, "event", "modules"))
-        return xasprintf("Check the modules of %s: %s", target,
-                         json_get_text(event, "problem") ?: "no reason given");
-    if (says(event, "event", "build") && says(event, "outcome", "failed"))
-        return xasprintf("The update of %s has failed: %s", target, detail ?: "no reason given");
-    if (says(event, "event", "campaign") && says(event, "state", "failed"))
-        return xasprintf(
-            "Campaign %" PRId64 " of %s has failed: %s%s%s", json_get_count(event, "campaign_id"), target,
-            json_get_text(event, "reason") ?: "no reason given", detail ? ": " : "", detail ?: "");
+    return xasprintf("%s %" PRId64 " in %s: %s%s%s",
+                     has_value(event, "change", "reopened") ? "Regression of bug" : "New bug",
+                     json_get_count(event, "id"), target, text_or(event, "title", ""), range, answers);
+}
+
+/* NULL for an event that is not worth a notice. */
+static char *headline(const json_t *event) {
+    static const char no_reason[] = "no reason given";
+    const char *target = text_or(event, "target", "a target");
+
+    if (has_value(event, "event", "bug") && !has_value(event, "status", "ignored") &&
+        !has_value(event, "status", "fixed"))
+        return bug_headline(event, target);
+    if (has_value(event, "event", "modules"))
+        return xasprintf("Check the modules of %s: %s", target, text_or(event, "problem", no_reason));
+    if (has_value(event, "event", "build") && has_value(event, "outcome", "failed"))
+        return xasprintf("The update of %s has failed: %s", target, text_or(event, "detail", no_reason));
+    if (has_value(event, "event", "campaign") && has_value(event, "state", "failed"))
+        return xasprintf("Campaign %" PRId64 " of %s has failed: %s%s%s",
+                         json_get_count(event, "campaign_id"), target, text_or(event, "reason", no_reason),
+                         json_get_text(event, "detail") ? ": " : "", text_or(event, "detail", ""));
     return NULL;
 }
 
@@ -149,7 +159,7 @@ static bool handle_line(const Notifier *notifier, const Line *line, unsigned lon
 static int run(const Notifier *notifier) {
     CLEANUP(splitter_done) Splitter splitter = { .limit = EVENT_SIZE_MAX };
     unsigned long number = 0;
-    bool all_went = true;
+    bool all_delivered = true;
     char chunk[16384];
     ssize_t n;
     Line line;
@@ -158,13 +168,13 @@ static int run(const Notifier *notifier) {
     while ((n = read(STDIN_FILENO, chunk, sizeof chunk)) > 0) {
         const char *data = chunk;
         for (size_t size = (size_t) n; splitter_next(&splitter, &data, &size, &line); number += !line.cut)
-            all_went &= handle_line(notifier, &line, number + 1);
+            all_delivered &= handle_line(notifier, &line, number + 1);
     }
     if (n < 0)
         return cli_fail(EXIT_FAILURE, "cannot read the events: %m");
     if (splitter_finish(&splitter, &line))
-        all_went &= handle_line(notifier, &line, number + 1);
-    return all_went ? EXIT_SUCCESS : EXIT_FAILURE;
+        all_delivered &= handle_line(notifier, &line, number + 1);
+    return all_delivered ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {

@@ -40,7 +40,8 @@ static pid_t job_start(const Options *options, const char *directory, const char
     return pid;
 }
 
-/* A job that fails has said why, and the merge misses its result. Returns false if told to stop. */
+/* A job that fails logs its own error, and the merge then finds its result missing. Returns false if we were
+ * told to stop. */
 static bool run_jobs(const Options *options, const char *directory, const json_t *targets, size_t at_once) {
     AUTO_FREE pid_t *pids = xcalloc(at_once, sizeof *pids);
     size_t next = 0, running = 0;

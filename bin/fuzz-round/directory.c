@@ -11,7 +11,7 @@
 #include "planned.h"
 #include "round/document.h"
 
-/* It also marks the directory as ours to clear. */
+/* This file also marks the directory as a round's, and so as safe to clear. */
 #define LOCK "round.lock"
 
 int round_fail(int r, const Error *error) {

@@ -8,13 +8,13 @@
 #define DIRECTORY_RESULTS "results"
 #define DIRECTORY_WORK "work"
 
-/* Takes a new or empty directory, or one of an earlier round, for the caller alone. */
+/* Locks the directory exclusively. It must be new, empty, or that of an earlier round. */
 int directory_begin(const char *directory, Error *error);
 
-/* Makes plan the directory's, and forgets the earlier round. */
+/* Removes what the earlier round has left, and writes the plan. */
 int directory_set_plan(const char *directory, const json_t *plan, Error *error);
 
-/* Reads the plan, and keeps it from being replaced. */
+/* Reads the plan, under a shared lock that keeps it from being replaced. */
 int directory_join(const char *directory, json_t **ret_plan, Error *error);
 
 /* Opens path, which it makes if need be, and locks it by flock(2). */

@@ -33,19 +33,23 @@ static int read_failure(Db *db, const Crash *crash, Buffer *input) {
     return example_get(db, crash->example_id, &example) ?: read_input(example.input, input);
 }
 
-static bool is_doubtful(const Crash *crash) {
+static bool is_unreproduced(const Crash *crash) {
     return crash->verdict && streq(crash->verdict, "not_reproduced");
 }
 
 static bool is_better(const Crash *crash, const Crash *best) {
-    /* It has no bug whose reproducer could stand in. */
-    if (is_doubtful(crash) && !crash->kept)
+    /* Its file is gone, and it has no bug whose reproducer could stand in. */
+    if (is_unreproduced(crash) && !crash->kept)
         return false;
-    return !best || (is_doubtful(crash) != is_doubtful(best) ? is_doubtful(best) : crash->size <= best->size);
+    if (!best)
+        return true;
+    if (is_unreproduced(crash) != is_unreproduced(best))
+        return is_unreproduced(best);
+    return crash->size <= best->size;
 }
 
 /* Yields fuzz-triage's finding, or NULL if it had none to give. */
-static int minimise(const Job *job, const Buffer *input, bool is_hang, const char *output,
+static int minimise(const RoundJob *job, const Buffer *input, bool is_hang, const char *output,
                     json_t **ret_finding, Error *error) {
     AUTO_FREE char *copy = path_join(job->work, "failure");
     CLEANUP(strv_done) Strv argv = { 0 }, exec = setup_sibling(job, "fuzz-exec");
@@ -80,7 +84,7 @@ static json_t *sample_new(const Buffer *input, bool minimised, const char *title
     return sample;
 }
 
-static int put_sample(const Job *job, Db *db, const Crash *crash, const char *key, json_t *result,
+static int put_sample(const RoundJob *job, Db *db, const Crash *crash, const char *key, json_t *result,
                       Error *error) {
     AUTO_FREE char *output = path_join(job->work, key);
     CLEANUP(buffer_done) Buffer input = { 0 }, smaller = { 0 };
@@ -97,7 +101,7 @@ static int put_sample(const Job *job, Db *db, const Crash *crash, const char *ke
     return r;
 }
 
-int failures_put(const Job *job, int64_t campaign_id, json_t *result, Error *error) {
+int failures_put(const RoundJob *job, int64_t campaign_id, json_t *result, Error *error) {
     static const struct {
         const char *count_key, *sample_key;
         unsigned kinds;

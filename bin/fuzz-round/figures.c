@@ -10,15 +10,15 @@
 #include "state/layout.h"
 #include "subcommand.h"
 
-typedef struct Figures {
+typedef struct EngineFigures {
     int64_t edges, total_edges, corpus_inputs, new_inputs;
-} Figures;
+} EngineFigures;
 
 enum {
     HEAD_SIZE = 64 * 1024
 };
 
-json_t *figures_list_queue(const Job *job) {
+json_t *figures_list_queue(const RoundJob *job) {
     CLEANUP(closedirp) DIR *listing = opendir(job->queue);
     json_t *names = json_object();
 
@@ -28,8 +28,8 @@ json_t *figures_list_queue(const Job *job) {
     return names;
 }
 
-/* The start of a file of the campaign's, where the target may have put anything. */
-static char *read_head(const Job *job, const json_t *campaign, const char *name) {
+/* The start of one of the campaign's files. The target can write there, so only a regular file is read. */
+static char *read_head(const RoundJob *job, const json_t *campaign, const char *name) {
     AUTO_FREE char *path = layout_campaign(job->host.state, json_get_count(campaign, "id"), name);
     AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path);
     char *text = xcalloc(HEAD_SIZE + 1, 1);
@@ -51,9 +51,9 @@ static int64_t number_after(const char *text, const char *label) {
     return parse_integer(digits, 0, INT64_MAX, &number) < 0 ? ABSENT : number;
 }
 
-static Figures aflpp_figures(const Job *job, const json_t *campaign) {
+static EngineFigures aflpp_figures(const RoundJob *job, const json_t *campaign) {
     AUTO_FREE char *stats = read_head(job, campaign, CAMPAIGN_WORK "/" AFLPP_MAIN "/fuzzer_stats");
-    return (Figures){
+    return (EngineFigures){
         .edges = json_get_count(campaign, "coverage_edges"),
         .total_edges = number_after(stats, "\ntotal_edges"),
         .corpus_inputs = json_get_count(campaign, "corpus_inputs"),
@@ -62,10 +62,10 @@ static Figures aflpp_figures(const Job *job, const json_t *campaign) {
 }
 
 /* In fork mode, libFuzzer counts some features as edges. One pass over the queue gives the true number. */
-static int64_t libfuzzer_edges(const Job *job, const json_t *campaign) {
+static int64_t libfuzzer_edges(const RoundJob *job, const json_t *campaign) {
     const json_t *builds = json_object_get(campaign, "builds");
     CLEANUP(strv_done) Strv argv = setup_sibling(job, "fuzz-exec");
-    CLEANUP(buffer_done) Buffer printed = { 0 }, complaint = { 0 };
+    CLEANUP(buffer_done) Buffer printed = { 0 }, diagnostics = { 0 };
     bool forked = false;
     Error ignored;
 
@@ -74,17 +74,17 @@ static int64_t libfuzzer_edges(const Job *job, const json_t *campaign) {
     if (!forked)
         return json_get_count(campaign, "coverage_edges");
     strv_add_all(&argv, job->name, job->queue);
-    (void) subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed, .err = &complaint }, &ignored);
+    (void) subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed, .err = &diagnostics }, &ignored);
     return number_after(buffer_text(&printed), "\tINITED cov");
 }
 
-/* Its own counts start again after each crash, so the queue is counted on the disk. */
-static Figures libfuzzer_figures(const Job *job, const json_t *campaign, const json_t *first) {
+/* libFuzzer's own counts start again after each crash, so the queue is counted on the disk. */
+static EngineFigures libfuzzer_figures(const RoundJob *job, const json_t *campaign, const json_t *first) {
     static const char label[] = " PC tables (";
     AUTO_FREE char *old_log = read_head(job, campaign, CAMPAIGN_OLD_LOG);
     AUTO_FREE char *log = read_head(job, campaign, CAMPAIGN_LOG);
     AUTO_JSON json_t *last = figures_list_queue(job);
-    Figures figures = {
+    EngineFigures figures = {
         .edges = libfuzzer_edges(job, campaign),
         .total_edges = number_after(strstr(old_log, label) ? old_log : log, label),
         .corpus_inputs = (int64_t) json_object_size(last),
@@ -95,12 +95,12 @@ static Figures libfuzzer_figures(const Job *job, const json_t *campaign, const j
     return figures;
 }
 
-void figures_put(const Job *job, const json_t *campaign, const json_t *first, json_t *result) {
-    const Figures figures = job->recipe.engine->has_own_queue ? aflpp_figures(job, campaign)
-                                                              : libfuzzer_figures(job, campaign, first);
+void figures_put(const RoundJob *job, const json_t *campaign, const json_t *first, json_t *result) {
+    const EngineFigures figures = job->recipe.engine->has_own_queue ? aflpp_figures(job, campaign)
+                                                                    : libfuzzer_figures(job, campaign, first);
     const json_t *seconds = json_object_get(campaign, "run_seconds");
 
-    /* A run that a crash ends at once has taken time all the same, and Lodestar's schema has no 0. */
+    /* At least 1, even if a crash ended the run at once: Lodestar's schema does not allow 0. */
     json_put_count_or_null(result, "run_seconds",
                            json_is_number(seconds) ? MAX(llround(json_number_value(seconds)), 1) : ABSENT);
     json_put_count_or_null(result, "executions", json_get_count(campaign, "executions"));

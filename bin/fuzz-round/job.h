@@ -4,36 +4,36 @@
 #include "recipe.h"
 #include "verbs.h"
 
-typedef struct Job {
+typedef struct RoundJob {
     const char *target;
     const char *file;    /* the round file */
-    const json_t *entry; /* the plan's */
+    const json_t *entry; /* this target's entry in the plan */
     Recipe recipe;
     Config host;
-    bool canonical;
-    char *name; /* of its campaign's target */
+    bool canonical; /* the round is of the round file's own ref, and so publishes its corpus */
+    char *name;     /* of its campaign's target */
 
     /* Absolute paths. */
     char *root;   /* of the lasting corpora */
     char *work;   /* holds the rest */
     char *inside; /* the recipe's directory in the checkout */
     char *queue;  /* the engine's corpus */
-    char *config; /* the host's, with this target in place of its own */
-} Job;
+    char *config; /* a copy of the host's configuration, with only this target */
+} RoundJob;
 
 /* setup.c */
-int setup_write(const Job *job, Error *error);
+int setup_write(const RoundJob *job, Error *error);
 
-/* The start of a command for one of our programs that reads that file. */
-Strv setup_sibling(const Job *job, const char *program);
+/* The start of a command line for one of our programs, with the job's configuration. */
+Strv setup_sibling(const RoundJob *job, const char *program);
 
 /* What replays an input, from the top of a checkout. */
-Strv setup_replay_command(const Job *job);
+Strv setup_replay_command(const RoundJob *job);
 
-/* figures.c: sets those of a result that come from the engine. first holds the names in the queue
- * before the campaign, as figures_list_queue() gives them. */
-json_t *figures_list_queue(const Job *job);
-void figures_put(const Job *job, const json_t *campaign, const json_t *first, json_t *result);
+/* figures.c: sets the figures of a result that come from the engine. first holds the names that were in the
+ * queue before the campaign, as figures_list_queue() gives them. */
+json_t *figures_list_queue(const RoundJob *job);
+void figures_put(const RoundJob *job, const json_t *campaign, const json_t *first, json_t *result);
 
 /* failures.c: sets the counts and the samples. */
-int failures_put(const Job *job, int64_t campaign_id, json_t *result, Error *error);
+int failures_put(const RoundJob *job, int64_t campaign_id, json_t *result, Error *error);

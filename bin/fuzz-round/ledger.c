@@ -10,7 +10,8 @@
 #include "lodestar.h"
 #include "round/document.h"
 
-/* The rows of the legacy array belong to no round, so they are only kept beside the file. */
+/* A file that is missing, or is Lodestar's legacy array, reads as one with no rounds. The rows of that array
+ * belong to no round, so ledger_add() only saves a copy of them. */
 static int load(const char *path, json_t **ret_document, bool *ret_legacy, Error *error) {
     AUTO_JSON json_t *document = NULL;
 
@@ -38,15 +39,19 @@ static int keep_legacy(const char *path, Error *error) {
     AUTO_FREE char *copy = xasprintf("%s.legacy", path);
     CLEANUP(buffer_done) Buffer data = { 0 };
 
-    const int r = file_read(path, ROUNDS_SIZE_MAX, &data) ?: file_replace(copy, data.data, data.size, 0644) ?: file_sync(copy);
+    int r = file_read(path, ROUNDS_SIZE_MAX, &data);
+    if (r == 0)
+        r = file_replace(copy, data.data, data.size, 0644);
+    if (r == 0)
+        r = file_sync(copy);
     if (r < 0)
         return error_set(error, r, "cannot write %s: %m", copy);
     log_info("%s is Lodestar's legacy array, whose rows belong to no round; it is kept as %s", path, copy);
     return 0;
 }
 
-/* The directory is locked, since the file is replaced, and a file beside it would be left in a checkout.
- * NFS takes such a lock only within one host. */
+/* Locks the file's directory. The file itself gets replaced, and a lock file beside it would litter a
+ * checkout. On NFS, this lock works only within one host. */
 static int lock_parent(const char *path, Error *error) {
     AUTO_FREE char *parent = path_dirname(path);
 
@@ -60,7 +65,7 @@ static int lock_parent(const char *path, Error *error) {
 }
 
 int ledger_add(const char *path, const json_t *rounds, int64_t keep, Error *error) {
-    /* A link stays one. */
+    /* If path is a link, replace the file that it points to, and not the link. */
     AUTO_FREE char *real = realpath(path, NULL) ?: path_absolute(path);
     AUTO_JSON json_t *document = NULL;
     bool legacy = false;

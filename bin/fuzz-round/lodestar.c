@@ -66,7 +66,7 @@ bool lodestar_is_legacy(const json_t *document) {
     return json_is_array(document);
 }
 
-/* What is malformed stays so, for rounds_check() to refuse. */
+/* Malformed values are copied as they are, for rounds_check() to refuse. */
 static void import_pairs(const json_t *from, const Pair *pairs, json_t *to) {
     for (const Pair *pair = pairs; pair->ours; pair++) {
         json_t *value = json_object_get(from, pair->theirs);
@@ -156,7 +156,7 @@ static bool is_made_of(const char *text, const char *characters) {
     return text[strspn(text, characters)] == '\0';
 }
 
-/* Their reader takes no null for a figure, and we invent none. */
+/* Lodestar's reader accepts no null for a figure, and we do not invent one. */
 static int check_exportable(const json_t *result, Error *error) {
     static const Field fields[] = {
         { "run_seconds", &field_positive, true },

@@ -141,12 +141,23 @@ static int run_verb(const Verb *verb, const Options *options, int argument_count
     return verb->run(options);
 }
 
+static int long_form(int option) {
+    switch (option) {
+    case 'f':
+        return OPTION_FILE;
+    case 'j':
+        return OPTION_JOBS;
+    default:
+        return option;
+    }
+}
+
 static int dispatch(int argc, char **argv) {
     Options options = { .file = "round.yaml", .id = ABSENT, .duration = ABSENT, .keep = 3, .jobs = ABSENT };
     unsigned given = 0;
 
     for (int option; (option = cli_next_option(argc, argv, ":hf:j:", table)) != -1;) {
-        const int long_option = option == 'f' ? OPTION_FILE : option == 'j' ? OPTION_JOBS : option;
+        const int long_option = long_form(option);
         const int status = take_option(long_option, &options);
         if (status != CLI_CONTINUE)
             return status;

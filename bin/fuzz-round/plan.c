@@ -21,7 +21,7 @@ static int discover(const Recipe *recipe, const char *ref, const char *directory
     int r = build_commit(recipe, ref, checkout, NULL, recipe->engine_path, ret_commit, error);
     if (r == 0)
         r = matrix_read(matrix, ret_matrix, error);
-    /* Otherwise the error names a file or a command in it. */
+    /* After a failure the checkout stays, since the error names a file or a command in it. */
     if (r == 0)
         (void) directory_remove(checkout);
     return r;

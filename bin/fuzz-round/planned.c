@@ -19,8 +19,15 @@ static int check_entry(const json_t *entry, Error *error) {
 
 int round_plan_check(const json_t *plan, Error *error) {
     static const Field fields[] = { { "url", &field_url, false }, { 0 } };
-    const int r = schema_check_version(plan, error) ?: fields_check(plan, round_identity, error);
-    return r ?: fields_check(plan, fields, error) ?: targets_check(plan, "targets", check_entry, error);
+
+    int r = schema_check_version(plan, error);
+    if (r == 0)
+        r = fields_check(plan, round_identity, error);
+    if (r == 0)
+        r = fields_check(plan, fields, error);
+    if (r == 0)
+        r = targets_check(plan, "targets", check_entry, error);
+    return r;
 }
 
 int round_result_check(const json_t *document, Error *error) {

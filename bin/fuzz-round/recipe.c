@@ -11,11 +11,12 @@
 #include "round/ref.h"
 #include "yaml/parse.h"
 
-/* Every round file lies over these, and then over its preset. */
-static const char defaults[] =
+/* Settings are read in this order, and the later ones win: these, the preset, the round file, and the
+ * target's entry in it. */
+static const char builtin_yaml[] =
     "{ref: HEAD, directory: ., matrix: targets.json, engine: libfuzzer, minimise: 1m}";
 
-static const char lodestar[] =
+static const char lodestar_preset_yaml[] =
     "repository: https://github.com/ChainSafe/lodestar-z\n"
     "ref: main\n"
     "directory: test/fuzz\n"
@@ -77,7 +78,7 @@ static int read_project(const char *key, const Node *value, void *field, Error *
     return r;
 }
 
-/* To git, a colon before the first slash makes an address. */
+/* As in git, a colon before the first slash marks an address. Anything else is a local path. */
 static int read_repository(const char *key, const Node *value, void *field, Error *error) {
     const bool is_address = value->text[strcspn(value->text, ":/")] == ':';
     return (is_address ? key_read_text : key_read_path)(key, value, field, error);
@@ -125,7 +126,7 @@ static int read_minimise(const char *key, const Node *value, void *field, Error 
     return key_read_number(key, value, SETTING_DURATION, 0, "a time like 1m, or 0 for none", field, error);
 }
 
-/* For the keys that recipe_parse() attends to. */
+/* For the keys that recipe_parse() reads by itself. */
 static int read_nothing(const char *key, const Node *value, void *field, Error *error) {
     (void) key, (void) value, (void) field, (void) error;
     return 0;
@@ -223,9 +224,9 @@ int recipe_parse(const char *text, const char *path, const char *target, Recipe 
         return node_error(preset, error, "there is no preset '%s'; write lodestar, or remove it",
                           preset->text);
 
-    r = read_builtin(&pool, defaults, path, &recipe, error);
+    r = read_builtin(&pool, builtin_yaml, path, &recipe, error);
     if (r == 0 && preset)
-        r = read_builtin(&pool, lodestar, path, &recipe, error);
+        r = read_builtin(&pool, lodestar_preset_yaml, path, &recipe, error);
     r = r ?: read_layer(root, &recipe, error);
     if (r == 0 && targets)
         r = read_targets(targets, target, &recipe, error);
@@ -254,9 +255,12 @@ int recipe_read(const char *path, const char *target, Recipe *ret_recipe, Error 
     return input_read(absolute, &text, error) ?: recipe_parse(text, absolute, target, ret_recipe, error);
 }
 
+static const char *short_ref(const char *ref) {
+    return startswith(ref, "refs/heads/") ?: ref;
+}
+
 bool recipe_is_canonical(const Recipe *recipe, const char *ref) {
-    static const char branches[] = "refs/heads/";
-    return streq(startswith(ref, branches) ?: ref, startswith(recipe->ref, branches) ?: recipe->ref);
+    return streq(short_ref(ref), short_ref(recipe->ref));
 }
 
 void recipe_done(Recipe *recipe) {

@@ -9,7 +9,7 @@ typedef struct Commands {
     size_t count;
 } Commands;
 
-/* Commands and paths are as they were written, and start at directory in a checkout. */
+/* Commands and paths are stored as they were written. They are relative to directory, within a checkout. */
 typedef struct Recipe {
     char *project;
     char *repository; /* an address, or an absolute path */
@@ -39,7 +39,7 @@ int recipe_read(const char *path, const char *target, Recipe *ret_recipe, Error 
 /* The same for text, as if it were the file at the absolute path. */
 int recipe_parse(const char *text, const char *path, const char *target, Recipe *ret_recipe, Error *error);
 
-/* Whether ref names the recipe's own. */
+/* Whether ref is the one that the round file names. */
 bool recipe_is_canonical(const Recipe *recipe, const char *ref);
 
 void recipe_done(Recipe *recipe);

@@ -20,7 +20,7 @@
 /* The error for a campaign that the job's configuration does not let start. */
 #define REFUSED (-EDOM)
 
-static void job_done(Job *job) {
+static void job_done(RoundJob *job) {
     recipe_done(&job->recipe);
     config_done(&job->host);
     free(job->name);
@@ -31,7 +31,7 @@ static void job_done(Job *job) {
     free(job->config);
 }
 
-static int job_prepare(Job *job, const Options *options, const char *directory, const json_t *plan) {
+static int job_prepare(RoundJob *job, const Options *options, const char *directory, const json_t *plan) {
     const char *project = json_get_text(plan, "project");
     Error error;
 
@@ -51,7 +51,8 @@ static int job_prepare(Job *job, const Options *options, const char *directory, 
                         "%s lies in the state directory, which targets cannot see; plan the round elsewhere",
                         directory);
 
-    /* Under the target's own name, a branch would mark its bugs as fixed and set its inputs aside. */
+    /* A round of another ref runs under another name. Otherwise a branch could mark the real target's bugs as
+     * fixed, and set inputs of its corpus aside. */
     job->canonical = recipe_is_canonical(&job->recipe, json_get_text(plan, "ref"));
     job->name = job->canonical ? xstrdup(job->target) : xasprintf("%.122s.trial", job->target);
     job->root = path_absolute(options->corpus_root ?: job->host.state);
@@ -61,8 +62,8 @@ static int job_prepare(Job *job, const Options *options, const char *directory, 
     return EXIT_SUCCESS;
 }
 
-/* No target's name starts with a dot. */
-static int lock_job(const Job *job, Error *error) {
+/* The lock's name starts with a dot, so it cannot be the name of a target's directory. */
+static int lock_job(const RoundJob *job, Error *error) {
     AUTO_FREE char *parent = path_dirname(job->work);
     AUTO_FREE char *path = xasprintf("%s/.%s.lock", parent, job->target);
 
@@ -73,7 +74,7 @@ static int lock_job(const Job *job, Error *error) {
     return fd == -EAGAIN ? error_set(error, fd, "its job is already running; wait for that") : fd;
 }
 
-static int build(Job *job, const json_t *plan, Error *error) {
+static int build(RoundJob *job, const json_t *plan, Error *error) {
     AUTO_FREE char *checkout = path_join(job->work, "checkout");
     Commit commit;
 
@@ -85,7 +86,7 @@ static int build(Job *job, const json_t *plan, Error *error) {
                         job->recipe.engine_path ?: job->host.engine_path, &commit, error);
 }
 
-static int seed(const Job *job, Error *error) {
+static int seed(const RoundJob *job, Error *error) {
     AUTO_FREE char *aside = layout_aside(job->host.state, job->name);
     AUTO_FREE char *current = layout_published(job->root, job->target);
     CLEANUP(strv_done) Strv argv = { 0 }, seeds = { 0 };
@@ -107,7 +108,7 @@ static int seed(const Job *job, Error *error) {
 }
 
 /* A target that crashes too often to be fuzzed has a result all the same: its crash. */
-static int fuzz(const Job *job, json_t **ret_campaign, Error *error) {
+static int fuzz(const RoundJob *job, json_t **ret_campaign, Error *error) {
     CLEANUP(strv_done) Strv argv = setup_sibling(job, "fuzzctl");
     CLEANUP(buffer_done) Buffer printed = { 0 };
 
@@ -132,11 +133,12 @@ static int fuzz(const Job *job, json_t **ret_campaign, Error *error) {
         *ret_campaign = TAKE(campaign);
         return 0;
     }
-    return error_set(error, -EIO, "campaign %" PRId64 " has ended with %s%s%s",
-                     json_get_count(campaign, "id"), reason, detail ? ": " : "", detail ?: "");
+    const int r = error_set(error, -EIO, "campaign %" PRId64 " has ended with %s",
+                            json_get_count(campaign, "id"), reason);
+    return detail ? error_set(error, r, "%s: %s", error->message, detail) : r;
 }
 
-static int publish(const Job *job, Error *error) {
+static int publish(const RoundJob *job, Error *error) {
     CLEANUP(strv_done) Strv minimise = setup_sibling(job, "fuzzctl"), copy = { 0 };
     CLEANUP(buffer_done) Buffer ignored = { 0 };
     AUTO_FREE char *current = layout_published(job->host.state, job->name);
@@ -153,7 +155,7 @@ static int publish(const Job *job, Error *error) {
 }
 
 /* The findings are worth having even if the corpus cannot be published. */
-static int conclude(const Job *job, const json_t *campaign, const json_t *first, json_t *result,
+static int conclude(const RoundJob *job, const json_t *campaign, const json_t *first, json_t *result,
                     Error *error) {
     CLEANUP(strv_done) Strv replay = setup_replay_command(job);
     const int64_t started_at = json_get_time(campaign, "started_at");
@@ -189,12 +191,15 @@ static int write_result(const char *directory, const json_t *plan, json_t *resul
     return round_result_check(document, error) ?: document_write(path, ROUND_FILE_SIZE_MAX, document, error);
 }
 
-static int job_run(Job *job, const char *directory, const json_t *plan, Error *error) {
+static int job_run(RoundJob *job, const char *directory, const json_t *plan, Error *error) {
     AUTO_JSON json_t *first = NULL, *campaign = NULL, *result = json_object();
 
     AUTO_CLOSE int lock = lock_job(job, error);
     int r = lock < 0 ? lock : build(job, plan, error);
-    r = r ?: seed(job, error) ?: setup_write(job, error);
+    if (r == 0)
+        r = seed(job, error);
+    if (r == 0)
+        r = setup_write(job, error);
     if (r < 0)
         return r;
     first = figures_list_queue(job);
@@ -213,7 +218,7 @@ static int job_run(Job *job, const char *directory, const json_t *plan, Error *e
 
 int verb_run(const Options *options) {
     AUTO_FREE char *directory = path_absolute(options->arguments[0]);
-    CLEANUP(job_done) Job job = { .target = options->arguments[1], .file = options->file };
+    CLEANUP(job_done) RoundJob job = { .target = options->arguments[1], .file = options->file };
     AUTO_JSON json_t *plan = NULL;
     Error error;
 

@@ -9,12 +9,18 @@
 #include "job.h"
 #include "process/spawn.h"
 
+static char *format_setting(SettingKind kind, int64_t value) {
+    if (kind == SETTING_DURATION)
+        return xasprintf("%" PRId64 "ms", value / MSEC);
+    if (kind == SETTING_CPUS)
+        return xasprintf("%.10g", (double) value / 1000);
+    return xasprintf("%" PRId64, value);
+}
+
 static void put_setting(json_t *map, const char *key, SettingKind kind, int64_t value) {
     if (value == ABSENT)
         return;
-    AUTO_FREE char *text = kind == SETTING_DURATION ? xasprintf("%" PRId64 "ms", value / MSEC)
-                           : kind == SETTING_CPUS   ? xasprintf("%.10g", (double) value / 1000)
-                                                    : xasprintf("%" PRId64, value);
+    AUTO_FREE char *text = format_setting(kind, value);
     json_put_text(map, key, text);
 }
 
@@ -29,7 +35,7 @@ static json_t *settings_to_map(const Settings *settings) {
 static json_t *host_to_map(const Config *host) {
     json_t *budget = json_object(), *disk = json_object(), *defaults = settings_to_map(&host->defaults);
     json_t *map = must_have(json_pack("{sososo}", "budget", budget, "disk", disk, "defaults", defaults));
-    AUTO_FREE char *share = xasprintf("%" PRId64 "%%", host->budget_memory_percent);
+    AUTO_FREE char *percent = xasprintf("%" PRId64 "%%", host->budget_memory_percent);
 
     json_put_text(map, "state", host->state);
     json_put_text(map, "textfile", host->textfile_given ? host->textfile : NULL);
@@ -38,7 +44,7 @@ static json_t *host_to_map(const Config *host) {
     put_setting(budget, "cpus", SETTING_CPUS, host->budget_millicores);
     put_setting(budget, "helpers", SETTING_CPUS, host->budget_helper_millicores);
     put_setting(budget, "memory", SETTING_SIZE, host->budget_memory);
-    json_put_text(budget, "memory", host->budget_memory_percent != ABSENT ? share : NULL);
+    json_put_text(budget, "memory", host->budget_memory_percent != ABSENT ? percent : NULL);
     put_setting(disk, "reserve", SETTING_SIZE, host->disk_reserve);
     put_setting(disk, "log", SETTING_SIZE, host->disk_log);
     put_setting(disk, "keep", SETTING_DURATION, host->disk_keep);
@@ -46,8 +52,8 @@ static json_t *host_to_map(const Config *host) {
     return map;
 }
 
-/* The words for the job's target. A program that lies in the checkout is named from base. */
-static Strv expand_command(const Job *job, const Strv *words, const char *base) {
+/* Expands $TARGET in the words. If the program is in the checkout, base is put before its path. */
+static Strv expand_command(const RoundJob *job, const Strv *words, const char *base) {
     Strv command = { 0 };
 
     STRV_FOREACH (word, words)
@@ -61,13 +67,14 @@ static Strv expand_command(const Job *job, const Strv *words, const char *base) 
     return command;
 }
 
-static void put_command(json_t *map, const char *key, const Job *job, const Strv *words, const char *base) {
+static void put_command(json_t *map, const char *key, const RoundJob *job, const Strv *words,
+                        const char *base) {
     CLEANUP(strv_done) Strv command = expand_command(job, words, base);
     if (command.count > 0)
         json_put_strv(map, key, &command);
 }
 
-static json_t *target_to_map(const Job *job) {
+static json_t *target_to_map(const RoundJob *job) {
     const Recipe *recipe = &job->recipe;
     json_t *map = settings_to_map(&recipe->settings);
 
@@ -85,7 +92,7 @@ static json_t *target_to_map(const Job *job) {
     return map;
 }
 
-int setup_write(const Job *job, Error *error) {
+int setup_write(const RoundJob *job, Error *error) {
     AUTO_JSON json_t *map = host_to_map(&job->host);
 
     (void) json_object_set_new(map, "targets", json_pack("{so}", job->name, target_to_map(job)));
@@ -95,14 +102,14 @@ int setup_write(const Job *job, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write %s: %m", job->config) : 0;
 }
 
-Strv setup_sibling(const Job *job, const char *program) {
+Strv setup_sibling(const RoundJob *job, const char *program) {
     Strv argv = { 0 };
     strv_take(&argv, process_sibling(program));
     cli_config_forward(&(ConfigChoice){ job->config, job->host.scope }, &argv);
     return argv;
 }
 
-Strv setup_replay_command(const Job *job) {
+Strv setup_replay_command(const RoundJob *job) {
     const Recipe *recipe = &job->recipe;
     const bool has_replayer = recipe->engine->takes_replayer;
     return expand_command(job, has_replayer ? &recipe->replayer : &recipe->fuzzer,

@@ -19,7 +19,7 @@ int round_signals(void) {
 }
 
 static ChildEnd run(const Subcommand *subcommand) {
-    /* Some callers go on after a failure, but none is to start anything after a stop. */
+    /* Some callers go on after a failure, so remember a stop: nothing may start after it. */
     static bool stopped;
 
     stopped |= signals_take_stop(round_signals());

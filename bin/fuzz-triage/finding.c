@@ -16,7 +16,7 @@ void finding_put_signature(json_t *object, const Signature *signature) {
     json_put_count(object, "line", signature->line);
 }
 
-static const char *verdict_of(const Finding *finding) {
+static const char *verdict_of(const FindingSummary *finding) {
     if (finding->inconclusive)
         return "inconclusive";
     if (finding->reproduced == 0)
@@ -24,7 +24,7 @@ static const char *verdict_of(const Finding *finding) {
     return finding->reproduced == finding->runs ? "reproducible" : "flaky";
 }
 
-json_t *finding_event(const Finding *finding, const Options *options) {
+json_t *finding_event(const FindingSummary *finding, const Options *options) {
     json_t *event = event_new("finding", time_now(), &(EventOrigin){ options->keys.target, ABSENT, ABSENT });
     json_put_text(event, "sha256", finding->sha256);
     json_put_path(event, options->files[0]);
@@ -42,7 +42,7 @@ json_t *finding_event(const Finding *finding, const Options *options) {
     return event;
 }
 
-void finding_done(Finding *finding) {
-    run_done(&finding->failure);
+void finding_done(FindingSummary *finding) {
+    input_run_done(&finding->failure);
     json_decref(finding->answers);
 }

@@ -5,7 +5,7 @@
 #define NO_SUCH_KEY "no-such-module"
 
 enum {
-    /* A container may fail to start by chance, and a module must not be taken for silent by that. */
+    /* A container may fail to start by chance, which must not make a module look silent. */
     START_TRIES = 2
 };
 
@@ -21,20 +21,20 @@ void module_run_done(ModuleRun *run) {
     *run = (ModuleRun){ 0 };
 }
 
-static int try_keys(const Modules *modules, const char *keys, const Strv *inputs, Bounds bounds,
+static int try_keys(const Modules *modules, const char *keys, const Strv *inputs, RunLimits limits,
                     ModuleRun *run, Error *error) {
     const Strv *dialect = &modules->options->dialect;
     CLEANUP(strv_done) Strv env = { 0 };
-    CLEANUP(run_done) Run result = { 0 };
+    CLEANUP(input_run_done) InputRun result = { 0 };
 
     module_run_done(run);
     transcript_init(&run->transcript, dialect);
     env_put(&env, dialect_get(dialect, DIALECT_LOG));
     env_set(&env, dialect_get(dialect, DIALECT_VARIABLE), keys);
-    bounds.skips_stack = true;
+    limits.skips_stack = true;
 
     const Invocation invocation = { inputs, &env, &run->transcript };
-    const int r = run_invoke(modules->options, modules->signals, &invocation, bounds, &result, error);
+    const int r = run_invoke(modules->options, modules->signals, &invocation, limits, &result, error);
     run->outcome = r < 0 ? OUTCOME_FAILED : result.outcome;
     if (run->outcome == OUTCOME_FAILED)
         run->failure = xstrdup(r < 0 ? error->message : result.signature.title);
@@ -44,15 +44,15 @@ static int try_keys(const Modules *modules, const char *keys, const Strv *inputs
     return r;
 }
 
-int modules_run(const Modules *modules, const char *keys, const Strv *inputs, Bounds bounds, ModuleRun *run,
-                Error *error) {
+int modules_run(const Modules *modules, const char *keys, const Strv *inputs, RunLimits limits,
+                ModuleRun *run, Error *error) {
     int r = -ENOEXEC;
     for (int tries = 0; tries < START_TRIES && r == -ENOEXEC; tries++)
-        r = try_keys(modules, keys, inputs, bounds, run, error);
+        r = try_keys(modules, keys, inputs, limits, run, error);
     return r == -ENOEXEC ? 0 : r;
 }
 
-int modules_find_keys(Modules *modules, const char *input, Bounds bounds, Error *error) {
+int modules_find_keys(Modules *modules, const char *input, RunLimits limits, Error *error) {
     const char *given = dialect_get(&modules->options->dialect, DIALECT_MODULES);
     CLEANUP(strv_done) Strv inputs = { 0 };
     CLEANUP(module_run_done) ModuleRun refusal = { 0 };
@@ -66,7 +66,7 @@ int modules_find_keys(Modules *modules, const char *input, Bounds bounds, Error 
     }
 
     strv_add(&inputs, input);
-    const int r = try_keys(modules, NO_SUCH_KEY, &inputs, bounds, &refusal, error);
+    const int r = try_keys(modules, NO_SUCH_KEY, &inputs, limits, &refusal, error);
     if (r < 0 && r != -ENOEXEC)
         return r;
     if (refusal.transcript.compiled.count > MODULES_MAX)

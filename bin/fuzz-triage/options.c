@@ -120,7 +120,7 @@ static int take_option(int option, Options *options) {
         options->signature = optarg;
         break;
     case OPTION_FOR:
-        if (parse_duration(optarg, &options->patience) < 0)
+        if (parse_duration(optarg, &options->search_time) < 0)
             return cli_usage("--for takes a time such as 90s or 5m, not '%s'", optarg);
         break;
     case OPTION_OUTPUT:
@@ -171,14 +171,15 @@ int options_parse(int argc, char **argv, Options *options) {
     *options = (Options){ .verb = (Verb) verb,
                           .runs = 5,
                           .budget = MINUTE,
-                          .patience = MINUTE,
+                          .search_time = MINUTE,
                           .command = (const char *const *) argv + MIN(ours + 1, argc) };
     while ((option = cli_next_option(ours, argv, ":ho:", table)) != -1) {
         const int status = take_option(option, options);
         if (status != CLI_CONTINUE)
             return status;
     }
-    /* A command that we start ourselves has our environment, and so only the modules that this chooses. */
+    /* Any command but fuzz-exec inherits our environment, so it loads only the modules that the variable
+     * names. */
     const char *chosen = getenv(dialect_get(&options->dialect, DIALECT_VARIABLE));
     if (chosen && chosen[0] != '\0' && options->command[0] && !verdict_is_fuzz_exec(options->command[0]))
         (void) dialect_set(&options->dialect, dialect_keys[DIALECT_MODULES], chosen, &(Error){ 0 });

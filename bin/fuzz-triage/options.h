@@ -11,7 +11,7 @@ typedef enum Verb {
     VERB_MODULES,
 } Verb;
 
-/* But for the dialect, the strings borrow from argv. */
+/* All strings but those of the dialect are borrowed from argv. */
 typedef struct Options {
     Verb verb;
     SignatureOptions keys;
@@ -20,7 +20,7 @@ typedef struct Options {
     bool json;
     int64_t runs;
     int64_t budget;
-    int64_t patience; /* --for */
+    int64_t search_time; /* --for */
     const char *known;
     const char *signature;
     const char *output;

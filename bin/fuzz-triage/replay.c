@@ -20,28 +20,29 @@ static bool is_known(const Buffer *known, const char *id) {
     return false;
 }
 
-/* The finding is about the first failure, unless a later one is known or the first to be strong. */
-static void count_failure(Finding *finding, Run *run, bool known) {
+/* The finding keeps its first failure. A later one replaces it if it has a known signature, or is the first
+ * whose signature is not weak. */
+static void count_failure(FindingSummary *finding, InputRun *run, bool known) {
     const Signature *held = &finding->failure.signature;
     if (finding->reproduced > 0 && streq(held->id, run->signature.id)) {
         finding->reproduced++;
     } else if (finding->reproduced == 0 || known || (held->weak && !run->signature.weak)) {
-        run_done(&finding->failure);
+        input_run_done(&finding->failure);
         finding->failure = *run;
         finding->reproduced = 1;
-        *run = (Run){ 0 };
+        *run = (InputRun){ 0 };
     }
 }
 
-/* The modules are asked once for each thing that the target prints, and not again in the runs that confirm
- * it. */
-static bool repeats_failure(const Finding *finding, const Run *run) {
+/* The modules are asked once for each distinct failure, and not again in the runs that confirm it. */
+static bool repeats_failure(const FindingSummary *finding, const InputRun *run) {
     return run->outcome == OUTCOME_FAILED && finding->reproduced > 0 &&
            streq(finding->failure.signature.printed_id, run->signature.printed_id);
 }
 
-/* An engine's report has no answers, and so a signature that was taken from one must not be given any. */
-static bool wants_answers(const Options *options, const Finding *finding, const Run *run) {
+/* Answers change a signature. So if --signature names one that was computed without them, as from an engine's
+ * report, the modules are not asked. */
+static bool wants_answers(const Options *options, const FindingSummary *finding, const InputRun *run) {
     if (options->ask == ASK_NEVER || run->outcome == OUTCOME_INCONCLUSIVE)
         return false;
     if (run->outcome == OUTCOME_PASSED)
@@ -51,9 +52,9 @@ static bool wants_answers(const Options *options, const Finding *finding, const 
     return options->ask == ASK_ALWAYS || run->signature.is_mismatch;
 }
 
-int finding_replay(Modules *modules, Finding *finding, Error *error) {
+int finding_replay(Modules *modules, FindingSummary *finding, Error *error) {
     const Options *options = modules->options;
-    const Bounds bounds = { .budget = options->budget, .deadline = NO_DEADLINE };
+    const RunLimits limits = { .budget = options->budget, .deadline = NO_DEADLINE };
     const char *artifact = options->files[0];
     CLEANUP(buffer_done) Buffer known = { 0 };
     int r = digest_file(artifact, finding->sha256);
@@ -66,8 +67,8 @@ int finding_replay(Modules *modules, Finding *finding, Error *error) {
         return error_set(error, r, "cannot read %s: %m", options->known);
 
     for (int64_t limit = options->runs; finding->runs < limit && !finding->inconclusive;) {
-        CLEANUP(run_done) Run run = { 0 };
-        r = run_once(options, modules->signals, artifact, bounds, &run, error);
+        CLEANUP(input_run_done) InputRun run = { 0 };
+        r = run_once(options, modules->signals, artifact, limits, &run, error);
         if (r < 0)
             return r;
         finding->runs++;
@@ -77,7 +78,7 @@ int finding_replay(Modules *modules, Finding *finding, Error *error) {
             continue;
         }
         if (wants_answers(options, finding, &run) &&
-            (r = modules_ask(modules, artifact, bounds, &run, error)) < 0)
+            (r = modules_ask(modules, artifact, limits, &run, error)) < 0)
             return r;
         finding->inconclusive = run.outcome == OUTCOME_INCONCLUSIVE;
         if (run.outcome == OUTCOME_PASSED)
@@ -98,9 +99,9 @@ int finding_replay(Modules *modules, Finding *finding, Error *error) {
 }
 
 int verb_replay(const Options *options) {
-    CLEANUP(finding_done) Finding finding = { 0 };
+    CLEANUP(finding_done) FindingSummary finding = { 0 };
     Error error;
-    AUTO_CLOSE int signals = run_prepare(&error);
+    AUTO_CLOSE int signals = run_open_signals(&error);
     CLEANUP(modules_done) Modules modules = { .options = options, .signals = signals };
     if (signals < 0 || finding_replay(&modules, &finding, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);

@@ -19,7 +19,7 @@ DEFINE_CLEANUP(Fuzzwatch *, fuzzwatch_free)
 /* The command, while it runs. */
 typedef struct Execution {
     Child child;
-    int verdict; /* the pipe on which fuzz-exec gives that */
+    int verdict; /* the pipe on which fuzz-exec writes its verdict */
     int64_t oom_kills_before;
     Splitter lines;
     bool at_input;      /* libFuzzer has said that its start-up is over */
@@ -29,23 +29,23 @@ typedef struct Execution {
 } Execution;
 
 /* How a run has ended. */
-typedef struct End {
+typedef struct RunEnd {
     RunVerdict verdict;
-    bool is_told; /* by fuzz-exec, and no guess from a status */
+    bool from_fuzz_exec; /* the verdict is fuzz-exec's own, not a guess from the status */
     bool starved;
-} End;
+} RunEnd;
 
 static void execution_done(Execution *execution) {
     closep(&execution->verdict);
     splitter_done(&execution->lines);
 }
 
-int run_prepare(Error *error) {
+int run_open_signals(Error *error) {
     const int r = signals_open(true);
     return r < 0 ? error_set(error, r, "cannot watch over a command: %m") : r;
 }
 
-void run_done(Run *run) {
+void input_run_done(InputRun *run) {
     buffer_done(&run->report);
     signature_done(&run->signature);
     json_decref(TAKE(run->answers));
@@ -64,7 +64,8 @@ static void take_output(void *context, const char *data, size_t size) {
     }
 }
 
-/* Returns a verdict of fuzzwatch, or a negative errno. With until_input, it returns at the input too. */
+/* Returns a verdict of fuzzwatch, or a negative errno. With until_input, it also returns once libFuzzer has
+ * finished starting up and begins the input. */
 static int watch_execution(Execution *execution, int64_t budget, int64_t deadline, bool until_input) {
     CLEANUP(fuzzwatch_freep) Fuzzwatch *watch = NULL;
     const int r = fuzzwatch_new(getpid(), budget, FUZZWATCH_BELOW_ROOT, &watch);
@@ -88,28 +89,28 @@ static int watch_execution(Execution *execution, int64_t budget, int64_t deadlin
     return FUZZWATCH_CONTINUE;
 }
 
-/* Our child, be it fuzz-trace or fuzz-exec, prints where the target hangs, and then ends. */
+/* On SIGWINCH our child, which is fuzz-trace or fuzz-exec, prints where the target hangs, and then ends. */
 static void await_stack(Execution *execution, int64_t deadline) {
     (void) kill(execution->child.pid, SIGWINCH);
     child_wait_until(&execution->child, MIN(deadline, time_monotonic() + VERDICT_STACK_PATIENCE));
 }
 
-static End end_by_itself(const Execution *execution) {
-    End end = { .verdict = verdict_of_status(execution->child.status) };
+static RunEnd end_by_itself(const Execution *execution) {
+    RunEnd end = { .verdict = verdict_of_status(execution->child.status) };
 
     /* What fuzzwatch would say, had the budget run out just now. */
     end.starved = fuzzwatch_verdict(1, execution->wall, execution->lost) == FUZZWATCH_INCONCLUSIVE;
-    end.is_told = verdict_read(execution->verdict, execution->child.status, &end.verdict);
-    if (!end.is_told && execution->child.status == EXIT_SIGNAL + SIGKILL &&
+    end.from_fuzz_exec = verdict_read(execution->verdict, execution->child.status, &end.verdict);
+    if (!end.from_fuzz_exec && execution->child.status == EXIT_SIGNAL + SIGKILL &&
         cgroup_oom_kills() > execution->oom_kills_before)
         end.verdict.kind = VERDICT_OUT_OF_MEMORY;
     return end;
 }
 
-static int supervise(Execution *execution, Bounds bounds, int64_t start_up, End *ret_end) {
-    int judgement = watch_execution(execution, start_up, bounds.deadline, true);
+static int supervise(Execution *execution, RunLimits limits, int64_t start_up, RunEnd *ret_end) {
+    int judgement = watch_execution(execution, start_up, limits.deadline, true);
     if (judgement == FUZZWATCH_CONTINUE && execution->child.status == -EAGAIN)
-        judgement = watch_execution(execution, bounds.budget, bounds.deadline, false);
+        judgement = watch_execution(execution, limits.budget, limits.deadline, false);
     if (judgement < 0)
         return judgement;
 
@@ -117,10 +118,10 @@ static int supervise(Execution *execution, Bounds bounds, int64_t start_up, End 
         *ret_end = end_by_itself(execution);
         return 0;
     }
-    if (judgement == FUZZWATCH_HUNG && !bounds.skips_stack)
-        await_stack(execution, bounds.deadline);
+    if (judgement == FUZZWATCH_HUNG && !limits.skips_stack)
+        await_stack(execution, limits.deadline);
     *ret_end =
-        (End){ .verdict = verdict_of_status(judgement == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE) };
+        (RunEnd){ .verdict = verdict_of_status(judgement == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE) };
     return 0;
 }
 
@@ -133,8 +134,8 @@ static ChildEnd finish(Execution *execution) {
     return end;
 }
 
-/* The report alone gives the signature, so one that is kept can be read again under a later rule. */
-static void sign(Run *run, const Options *options) {
+/* The signature depends only on the report, so a stored report can be signed again when the rules change. */
+static void sign(InputRun *run, const Options *options) {
     excerpt_finish(&run->report);
     signature_done(&run->signature);
     run->signature = signature_of(run->report.data, run->report.size, &options->keys);
@@ -153,7 +154,7 @@ static void add_ending(Buffer *report, RunVerdict verdict) {
         buffer_printf(report, SIGNATURE_ENDING "exit status %d\n", verdict.status);
 }
 
-static int refuse(const Run *run, const char *command, int status, Error *error) {
+static int explain_cannot_run(const InputRun *run, const char *command, int status, Error *error) {
     Span text = span_of(buffer_text(&run->report), run->report.size), line = { 0 };
     while (span_is_empty(line) && !span_is_empty(text))
         line = span_trim(span_take_last_line(&text));
@@ -164,7 +165,7 @@ static int refuse(const Run *run, const char *command, int status, Error *error)
     return error_set(error, -ENOEXEC, "%.*s", SPAN_ARGS(line));
 }
 
-static int judge(Run *run, const Options *options, End end, Error *error) {
+static int judge(InputRun *run, const Options *options, RunEnd end, Error *error) {
     const RunVerdict verdict = end.verdict;
 
     if (verdict.kind == VERDICT_PASSED)
@@ -175,16 +176,16 @@ static int judge(Run *run, const Options *options, End end, Error *error) {
 
     /* A target that fails as it starts prints a report too, which says nothing of the input. */
     const bool never_started =
-        verdict.kind == VERDICT_CANNOT_RUN && (end.is_told || verdict.status == EXIT_CANNOT_RUN);
+        verdict.kind == VERDICT_CANNOT_RUN && (end.from_fuzz_exec || verdict.status == EXIT_CANNOT_RUN);
     run->outcome = OUTCOME_FAILED;
     if (run->signature.found && !never_started) {
-        /* An engine's own timeout is by the wall clock. */
+        /* An engine measures its timeout by the wall clock, so a starved run can hit it without hanging. */
         const bool doubtful =
             verdict.kind == VERDICT_INCONCLUSIVE || (end.starved && verdict.kind != VERDICT_HUNG);
         if (run->signature.kind == KIND_TIMEOUT && doubtful)
             run->outcome = OUTCOME_INCONCLUSIVE;
     } else if (verdict.kind == VERDICT_CANNOT_RUN) {
-        return refuse(run, options->command[0], verdict.status, error);
+        return explain_cannot_run(run, options->command[0], verdict.status, error);
     } else if (verdict.kind == VERDICT_INCONCLUSIVE) {
         run->outcome = OUTCOME_INCONCLUSIVE;
     } else {
@@ -239,30 +240,31 @@ static int start(const Options *options, const Invocation *invocation, int signa
     return r < 0 ? error_set(error, r, "cannot run %s: %m", argv.items[0]) : 0;
 }
 
-/* Only the stack can tell that a command which has said nothing yet is libFuzzer. */
-static bool hangs_in_start_up(const Execution *execution, End end) {
+/* Whether libFuzzer was still starting up when its budget ran out. It has printed nothing by then, so only
+ * the stack shows that the command is libFuzzer. */
+static bool hangs_in_start_up(const Execution *execution, RunEnd end) {
     const char *stack = strstr(buffer_text(execution->report), SIGNATURE_HUNG_IN);
     return end.verdict.kind == VERDICT_HUNG && !execution->at_input && stack &&
            strstr(stack, " in fuzzer::FuzzerDriver");
 }
 
-int run_invoke(const Options *options, int signals, const Invocation *invocation, Bounds bounds, Run *ret_run,
-               Error *error) {
-    const int64_t start_up_limit = verdict_start_up_limit(bounds.budget);
+int run_invoke(const Options *options, int signals, const Invocation *invocation, RunLimits limits,
+               InputRun *ret_run, Error *error) {
+    const int64_t start_up_limit = verdict_start_up_limit(limits.budget);
 
-    for (int64_t start_up = bounds.budget;; start_up = start_up_limit) {
-        CLEANUP(run_done) Run run = { 0 };
+    for (int64_t start_up = limits.budget;; start_up = start_up_limit) {
+        CLEANUP(input_run_done) InputRun run = { 0 };
         CLEANUP(execution_done) Execution execution = { .verdict = -1,
                                                         .lines.limit = 64 * KIB,
                                                         .report = &run.report,
                                                         .transcript = invocation->transcript };
         const int64_t began = time_monotonic();
-        End end = { 0 };
+        RunEnd end = { 0 };
 
         int r = start(options, invocation, signals, &execution, error);
         if (r < 0)
             return r;
-        r = supervise(&execution, bounds, start_up, &end);
+        r = supervise(&execution, limits, start_up, &end);
         run.duration = time_monotonic() - began;
         if (finish(&execution).cause == CHILD_STOPPED)
             return error_set(error, -ECANCELED, "stopped by a signal");
@@ -275,14 +277,14 @@ int run_invoke(const Options *options, int signals, const Invocation *invocation
         if (r < 0)
             return r;
         *ret_run = run;
-        run = (Run){ 0 };
+        run = (InputRun){ 0 };
         return 0;
     }
 }
 
-int run_once(const Options *options, int signals, const char *input, Bounds bounds, Run *ret_run,
+int run_once(const Options *options, int signals, const char *input, RunLimits limits, InputRun *ret_run,
              Error *error) {
     CLEANUP(strv_done) Strv inputs = { 0 };
     strv_add(&inputs, input);
-    return run_invoke(options, signals, &(Invocation){ .inputs = &inputs }, bounds, ret_run, error);
+    return run_invoke(options, signals, &(Invocation){ .inputs = &inputs }, limits, ret_run, error);
 }

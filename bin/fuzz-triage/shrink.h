@@ -1,4 +1,4 @@
-/* The search for a smaller input, apart from what makes one good. */
+/* The search for a smaller input. The caller says which candidates will do. */
 #pragma once
 
 #include "base/buffer.h"

@@ -14,7 +14,8 @@ static int64_t group_of(const json_t *answers, const char *module) {
     return json_get_count(answers_find(answers, module), "group");
 }
 
-/* Today's vote alone would clear suspects whose opponents have fallen silent. */
+/* Compares a suspect with the modules that outvoted it before. The new vote alone would clear it if those had
+ * merely stopped answering. */
 static bool is_outvoted_as_before(const json_t *answers, const char *suspect, const Strv *majority) {
     size_t answering = 0, agreeing = 0;
     STRV_FOREACH (module, majority) {
@@ -49,7 +50,7 @@ Agreement agreement_of(const Signature *before, const json_t *answers, Strv *sil
     if (silent->count == 0 && now.answered == suspects->count)
         strv_extend(silent, &majority);
     if (silent->count > 0)
-        return AGREEMENT_UNHEARD;
+        return AGREEMENT_TOO_FEW;
 
     STRV_FOREACH (module, suspects)
         if (strv_contains(&now.suspects, module) || is_outvoted_as_before(answers, module, &majority))

@@ -11,81 +11,84 @@
 #define QUICK_INTERVAL (5 * SECOND)
 #define SLOW_INTERVAL (2 * MINUTE)
 
-#define OWN_TRIAGE (3 * MINUTE) /* for which fuzzctl run goes on triaging */
+#define FOREIGN_TRIAGE_TIME (3 * MINUTE) /* for which fuzzctl run triages after its campaign ends */
 
-/* The campaigns of a configured target share its build. */
-static char *word_for(Db *db, const char *target, int64_t campaign_id) {
+/* All campaigns of a configured target use one build. A campaign that has its own command has its own. */
+static char *selector_for(Db *db, const char *target, int64_t campaign_id) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     const bool has_own =
         campaign_id != ABSENT && campaign_get(db, campaign_id, &campaign) == 0 && campaign.command;
     return has_own ? xasprintf("%" PRId64, campaign_id) : xstrdup(target);
 }
 
-static void look(const Daemon *daemon, Sighting *sighting) {
+static void refresh(const Daemon *daemon, CachedBuild *build) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(target_done) Target target = { 0 };
     Error ignored;
 
-    str_replace(&sighting->stamp, NULL);
-    const int r = campaign_resolve(&daemon->config, daemon->db, sighting->word, &campaign, &target, &ignored);
-    /* A fuzzer that was run by its path is in no configuration, and is gone when that no longer leads to it.
-     */
-    sighting->removed = r == -ENOENT || (r < 0 && campaign.command);
+    str_replace(&build->stamp, NULL);
+    const int r =
+        campaign_resolve(&daemon->config, daemon->db, build->selector, &campaign, &target, &ignored);
+    /* A fuzzer that was run by its path is in no configuration. It counts as removed when that path no longer
+     * leads to it. */
+    build->removed = r == -ENOENT || (r < 0 && campaign.command);
     if (r == 0)
-        (void) runner_of(&target)->identify(&daemon->config, &target, &sighting->stamp, &ignored);
-    sighting->stale_at =
+        (void) runner_of(&target)->identify(&daemon->config, &target, &build->stamp, &ignored);
+    build->stale_at =
         time_monotonic() + (runner_of(&target)->identify_is_slow ? SLOW_INTERVAL : QUICK_INTERVAL);
 }
 
-static const Sighting *sighting_of(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
-    AUTO_FREE char *word = word_for(triage->daemon.db, target, campaign_id);
+static const CachedBuild *cached_build(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
+    AUTO_FREE char *selector = selector_for(triage->daemon.db, target, campaign_id);
     int64_t last_build_id = triage->last_build_id;
-    Sighting *found = NULL;
+    CachedBuild *found = NULL;
 
     (void) build_last_id(triage->daemon.db, &last_build_id);
-    LIST_FOREACH (sighting, &triage->sightings) {
+    LIST_FOREACH (build, &triage->builds) {
         if (last_build_id != triage->last_build_id)
-            sighting->stale_at = 0;
-        if (streq(sighting->word, word))
-            found = sighting;
+            build->stale_at = 0;
+        if (streq(build->selector, selector))
+            found = build;
     }
     triage->last_build_id = last_build_id;
 
     if (!found) {
-        triage->sightings.items =
-            xreallocarray(triage->sightings.items, triage->sightings.count + 1, sizeof *found);
-        found = &triage->sightings.items[triage->sightings.count++];
-        *found = (Sighting){ .word = TAKE(word) };
+        triage->builds.items = xreallocarray(triage->builds.items, triage->builds.count + 1, sizeof *found);
+        found = &triage->builds.items[triage->builds.count++];
+        *found = (CachedBuild){ .selector = TAKE(selector) };
     }
     if (fresh || time_monotonic() >= found->stale_at)
-        look(&triage->daemon, found);
+        refresh(&triage->daemon, found);
     return found;
 }
 
 const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh) {
-    return sighting_of(triage, target, campaign_id, fresh)->stamp;
+    return cached_build(triage, target, campaign_id, fresh)->stamp;
 }
 
 bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *stamp) {
-    return streq(build_stamp(triage, target, campaign_id, false) ?: "?", stamp) ||
-           streq(build_stamp(triage, target, campaign_id, true) ?: "?", stamp);
+    const char *cached = build_stamp(triage, target, campaign_id, false);
+    if (cached && streq(cached, stamp))
+        return true;
+    const char *fresh = build_stamp(triage, target, campaign_id, true);
+    return fresh && streq(fresh, stamp);
 }
 
 bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id) {
-    return sighting_of(triage, target, campaign_id, false)->removed;
+    return cached_build(triage, target, campaign_id, false)->removed;
 }
 
 bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     return build_is_removed(triage, target, campaign_id) && campaign_id != ABSENT &&
            campaign_get(triage->daemon.db, campaign_id, &campaign) == 0 && !campaign.command &&
-           (campaign.ended_at == ABSENT || time_now() - campaign.ended_at <= OWN_TRIAGE);
+           (campaign.ended_at == ABSENT || time_now() - campaign.ended_at <= FOREIGN_TRIAGE_TIME);
 }
 
 void builds_done(Triage *triage) {
-    LIST_FOREACH (sighting, &triage->sightings) {
-        free(sighting->word);
-        free(sighting->stamp);
+    LIST_FOREACH (build, &triage->builds) {
+        free(build->selector);
+        free(build->stamp);
     }
-    free(triage->sightings.items);
+    free(triage->builds.items);
 }

@@ -34,7 +34,8 @@ Signature triage_sign(const Triage *triage, const char *target, const char *repo
 char *triage_patterns(const Triage *triage, const char *target) {
     const Config *config = &triage->daemon.config;
     AUTO_FREE char *dialect = strv_join(config_dialect(config, target), "\n");
-    return xasprintf("%s%s%s", config_pattern(config, target) ?: "", dialect[0] ? "\n" : "", dialect);
+    const char *pattern = config_pattern(config, target) ?: "";
+    return xasprintf("%s%s%s", pattern, dialect[0] ? "\n" : "", dialect);
 }
 
 void example_set_signature(const Triage *triage, Example *example, const Signature *signature) {
@@ -54,7 +55,7 @@ void example_set_signature(const Triage *triage, Example *example, const Signatu
     example->line = signature->line;
 }
 
-/* Named by its contents, so that the row never points at a file that was replaced under it. */
+/* The copy is named by its contents, so a file that a row points at is never overwritten with other bytes. */
 static int keep_input(const char *state, Example *example, const char *input, Strv *unused) {
     AUTO_FREE char *directory = xasprintf("%s/" REPRODUCERS, state);
     CLEANUP(buffer_done) Buffer contents = { 0 };
@@ -64,7 +65,10 @@ static int keep_input(const char *state, Example *example, const char *input, St
     digest_sha1(buffer_text(&contents), contents.size, digest);
     AUTO_FREE char *path =
         xasprintf("%s/%s-%s-%.12s", directory, example->target, example->signature, digest);
-    r = r ?: file_replace(path, contents.data, contents.size, 0640) ?: file_sync(path);
+    if (r == 0)
+        r = file_replace(path, contents.data, contents.size, 0640);
+    if (r == 0)
+        r = file_sync(path);
     if (r < 0) {
         log_warning("cannot write %s: %s", path, strerror(-r));
         return r;
@@ -93,9 +97,9 @@ int triage_commit(const Triage *triage, int r, const Strv *unused) {
     return r;
 }
 
-/* Another input may be of another fault with the same signature. So a smaller one takes over only if it fails
- * at the very same place, and only until the example has been minimised. For a flaky bug one run says too
- * little. */
+/* Whether the finding's input should replace the example's. It may show another fault with the same
+ * signature. So a smaller input takes over only if it fails at exactly the same place, and only until the
+ * example has been minimised. It never does for a flaky bug, where one run says too little. */
 static bool is_better(const Triage *triage, const Example *example, const Finding *finding) {
     CLEANUP(signature_done) Signature own = triage_sign(triage, example->target, example->report, false);
     struct stat st;
@@ -133,8 +137,8 @@ int finding_file(const Triage *triage, const Finding *finding, int64_t found_at,
     example.waived = false;
     r = r ?: example_save(db, &example);
     if (r == 0 && filing.narrows)
-        r = example_gather(triage, &example);
-    /* A crash costs the engine what it cost us: a process, its start-up and its report. */
+        r = example_merge_bugs(triage, &example);
+    /* The replay's time is our estimate of what the engine lost: a process, its start-up and its report. */
     r = r ?: example_add_hit(db, example.id, finding->target, found_at, finding->cost);
     if (r < 0)
         return r;
@@ -154,8 +158,8 @@ int crash_file(const Triage *triage, const Crash *crash, const Finding *finding,
     Db *db = triage->daemon.db;
 
     *ret_example_id = ABSENT;
-    /* The newest stay, since old noise must not crowd out what a new build does; and at least one, since no
-     * bug has a reproducer to stand in for it. */
+    /* Keep the newest files, so that old noise cannot crowd out what a new build does. Keep at least one,
+     * since these crashes have no bug whose reproducer could stand in for them. */
     if (!finding->report)
         return queue_finish(db, crash->id, &triaged)
                    ?: queue_retire_unreproduced(db, crash->id, MAX(triage->daemon.config.disk_duplicates, 1));
@@ -175,6 +179,9 @@ int example_leave_bug(const Triage *triage, const Example *example) {
     const bool is_new = r == 0 && bug_id == ABSENT;
     if (is_new)
         r = bug_create(db, example->bug_id, &bug_id);
-    r = r ?: example_move(db, example->id, bug_id) ?: bug_review(db, example->bug_id, &(Revisions){ 0 });
+    if (r == 0)
+        r = example_move(db, example->id, bug_id);
+    if (r == 0)
+        r = bug_review(db, example->bug_id, &(Revisions){ 0 });
     return r == 0 && is_new ? bug_announce(db, bug_id, "new") : r;
 }

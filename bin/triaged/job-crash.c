@@ -3,13 +3,14 @@
 #include "job.h"
 
 enum {
-    /* With so many of the same report waiting, itself included, the engine has confirmed a bug already. */
+    /* When this many crashes with one report are waiting, the engine has in effect confirmed the bug. */
     FLOOD = 3
 };
 
-/* A new build may have mended this example, and the finding is then another fault with its signature. Or it
- * may have moved it, to where the finding is. */
-static bool is_stale_twin(JobContext *job, const Example *example, const Finding *finding) {
+/* Whether the example resembles the finding, and has not been replayed on the present build. That build may
+ * have fixed the example, and the finding is then another fault with the same signature. Or it may have moved
+ * the example's failure to the finding's line. */
+static bool is_similar_and_stale(JobContext *job, const Example *example, const Finding *finding) {
     const bool may_tie = example->suspects && signature_has_suspects(&finding->signature);
     return streq(example->target, finding->target) &&
            (streq(example->signature, finding->signature.id) || finding_has_moved(finding, example) ||
@@ -17,13 +18,15 @@ static bool is_stale_twin(JobContext *job, const Example *example, const Finding
            !build_is(job->triage, example->target, example->campaign_id, example->stamp);
 }
 
-/* Today's replay may give an example of an earlier release the finding's signature, which is then no news. */
+/* Whether a replay could give an example from an earlier release the finding's signature. The finding would
+ * then be no new bug. */
 static bool may_become(const Example *example, const Finding *finding) {
     const bool hangs = streq(example->kind, kind_name(KIND_TIMEOUT));
     return example->outdated && !example->passes && hangs == (finding->signature.kind == KIND_TIMEOUT);
 }
 
-/* One that cannot be replayed now does not hold the finding up. */
+/* Rechecks the examples that could affect where the finding is filed. An example that cannot be replayed now
+ * is skipped. */
 static int recheck_first(JobContext *job, const Finding *finding) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     const int is_news = finding_is_news(job->triage, finding);
@@ -31,7 +34,7 @@ static int recheck_first(JobContext *job, const Finding *finding) {
     int r = is_news < 0 ? is_news : example_list_brief(job->triage->daemon.db, &examples);
     LIST_FOREACH (example, &examples)
         if ((r == 0 || r == -EAGAIN) &&
-            (is_stale_twin(job, example, finding) || (is_news && may_become(example, finding))))
+            (is_similar_and_stale(job, example, finding) || (is_news && may_become(example, finding))))
             r = job_recheck(job, example->id);
     return r == -EAGAIN ? 0 : r;
 }
@@ -45,8 +48,9 @@ static bool is_in_flood(Db *db, int64_t crash_id) {
            lane.signature && queue_count_in_lane(db, lane.id, &waiting) == 0 && waiting >= FLOOD;
 }
 
-/* The engine's report lacks the pair of modules if the driver does not flush. Then the replay's stands in for
- * it, so that the modules are asked no more often than otherwise. Leaves the crash as it is afterwards. */
+/* The engine's report lacks the pair of modules if the driver does not flush its output. The crash is then
+ * sorted by the replay's report instead, which may count it as a duplicate and so save asking the modules.
+ * Reads the crash, as it is afterwards, into crash. */
 static int sort_by_replay(JobContext *job, const Finding *finding, Crash *crash) {
     CLEANUP(lane_done) Lane lane = { 0 };
     Db *db = job->triage->daemon.db;
@@ -63,11 +67,14 @@ static int sort_by_replay(JobContext *job, const Finding *finding, Crash *crash)
     lane.mixed = true;
     lane.next_at = time_now() + (time_monotonic() - job->began);
     str_replace(&crash->report, xstrdup(finding->report));
-    return lane_save(db, &lane) ?: crash_sort(job->triage, crash) ?: crash_get(db, id, crash);
+    r = lane_save(db, &lane);
+    if (r == 0)
+        r = crash_sort(job->triage, crash);
+    return r ?: crash_get(db, id, crash);
 }
 
-/* One run is enough to count a duplicate. A flood must wait until its first crash is filed, so that one gets
- * its other runs later. */
+/* Makes the runs that the finding needs. One is enough for a duplicate, and a new bug gets the confirming
+ * runs. In a flood those are put off, since the duplicates cannot be counted until the first is filed. */
 static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
     CLEANUP(crash_done) Crash crash = { .id = crash_id };
     Db *db = job->triage->daemon.db;
@@ -85,7 +92,10 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
         r = finding_ask_modules(job, finding);
     }
 
-    r = r ?: recheck_first(job, finding) ?: finding_is_news(job->triage, finding);
+    if (r == 0)
+        r = recheck_first(job, finding);
+    if (r == 0)
+        r = finding_is_news(job->triage, finding);
     if (r <= 0)
         return r;
     finding->unconfirmed = finding->runs == 1 && is_in_flood(db, crash_id);
@@ -109,7 +119,7 @@ static int file(JobContext *job, int64_t crash_id, const Finding *finding, Strv 
 
     const bool was_trusted = lane_is_trusted(&lane);
     lane_learn(&lane, finding, example_id);
-    /* A lane that takes long comes round less often. */
+    /* A lane whose replays are slow is served less often. */
     lane.next_at = time_now() + (time_monotonic() - job->began);
     if (!was_trusted && lane_is_trusted(&lane))
         r = queue_unsort(db, lane.id);

@@ -11,13 +11,13 @@ enum {
 };
 
 /* An example's kept artifacts, and a finding for each. */
-typedef struct Kept {
+typedef struct KeptArtifacts {
     CrashList crashes;
     Finding findings[KEPT_TRIED_MAX];
     size_t count;
-} Kept;
+} KeptArtifacts;
 
-static void kept_done(Kept *kept) {
+static void kept_done(KeptArtifacts *kept) {
     for (size_t i = 0; i < kept->count; i++)
         finding_done(&kept->findings[i]);
     crash_list_done(&kept->crashes);
@@ -27,14 +27,14 @@ static bool is_flaky(const Example *example) {
     return example->reproduced < example->runs;
 }
 
-static bool has_earlier_twin(const Kept *kept, const Finding *finding) {
+static bool repeats_earlier_signature(const KeptArtifacts *kept, const Finding *finding) {
     for (const Finding *earlier = kept->findings; earlier < finding; earlier++)
         if (earlier->report && streq(earlier->signature.id, finding->signature.id))
             return true;
     return false;
 }
 
-static int kept_replay(JobContext *job, const Example *example, Kept *kept) {
+static int kept_replay(JobContext *job, const Example *example, KeptArtifacts *kept) {
     int r = crash_list_kept(job->triage->daemon.db, example->id, &kept->crashes);
 
     while (r == 0 && kept->count < MIN(kept->crashes.count, KEPT_TRIED_MAX)) {
@@ -44,16 +44,18 @@ static int kept_replay(JobContext *job, const Example *example, Kept *kept) {
             r = 0;
             continue;
         }
-        r = r ?: finding_replay(job, finding, is_flaky(example) ? RUNS : 1, 0);
+        if (r == 0)
+            r = finding_replay(job, finding, is_flaky(example) ? RUNS : 1, 0);
         finding->unconfirmed = true;
-        if (r == 0 && finding->report && !has_earlier_twin(kept, finding))
+        if (r == 0 && finding->report && !repeats_earlier_signature(kept, finding))
             r = finding_trace(job, finding);
     }
     return r;
 }
 
-/* Each that fails leaves the example, unless that is still open and has its signature. */
-static int kept_file(JobContext *job, const Example *example, const Kept *kept, Strv *unused) {
+/* Files anew each kept artifact that still fails. One stays with the example only if that still fails too,
+ * with the same signature. */
+static int kept_file(JobContext *job, const Example *example, const KeptArtifacts *kept, Strv *unused) {
     int r = 0;
     for (size_t i = 0; r == 0 && i < kept->count; i++) {
         const Finding *finding = &kept->findings[i];
@@ -69,17 +71,17 @@ static int kept_file(JobContext *job, const Example *example, const Kept *kept, 
     return r;
 }
 
-typedef enum Result {
+typedef enum RecheckResult {
     RESULT_FAILS,   /* as it did */
-    RESULT_RENAMED, /* as it did, and today's replay tells more of it */
+    RESULT_RENAMED, /* as it did, but the new replay gives a more exact signature */
     RESULT_MOVED,   /* as it did, but on another line or in another file */
     RESULT_UNCLEAR, /* it fails, and the report says too little, as from a stripped build */
-    RESULT_UNHEARD, /* a mismatch whose suspects have fallen silent */
-    RESULT_MENDED,  /* it passes, or gets as far as another bug */
-} Result;
+    RESULT_SILENT,  /* a mismatch whose suspects no longer answer */
+    RESULT_FIXED,   /* it passes, or gets as far as another bug */
+} RecheckResult;
 
 /* The reports of release 0.1.0 had no stack for a hang, and could lack what the target printed. */
-static bool said_little(const Example *example, const Signature *of_report) {
+static bool had_poor_report(const Example *example, const Signature *of_report) {
     return example->weak || streq(example->kind, kind_name(KIND_TIMEOUT)) || of_report->no_cause;
 }
 
@@ -95,9 +97,9 @@ bool finding_has_moved(const Finding *finding, const Example *example) {
     return !finding->signature.weak && streq(before, now);
 }
 
-/* Fewer suspects say better who is wrong. More do not: another module has gone wrong too, or a majority is
- * gone. */
-static Result result_of_disagreement(const Signature *before, const Signature *now) {
+/* Fewer suspects name the faulty module more exactly, so the example takes them. More suspects do not: either
+ * another module has gone wrong too, or there is no majority any more. */
+static RecheckResult result_of_disagreement(const Signature *before, const Signature *now) {
     if (!signature_has_suspects(now))
         return RESULT_UNCLEAR;
     return !signature_has_suspects(before) || strv_contains_all(&before->vote.suspects, &now->vote.suspects)
@@ -106,32 +108,32 @@ static Result result_of_disagreement(const Signature *before, const Signature *n
 }
 
 /* before is the signature of the example's report. */
-static Result result_of(const Example *example, const Signature *before, const Finding *finding,
-                        Strv *silent) {
+static RecheckResult result_of(const Example *example, const Signature *before, const Finding *finding,
+                               Strv *silent) {
     if (finding->report && streq(finding->signature.id, example->signature))
         return RESULT_FAILS;
     switch (agreement_of(before, finding->answers, silent)) {
     case AGREEMENT_REACHED:
-        return RESULT_MENDED;
+        return RESULT_FIXED;
     case AGREEMENT_MISSING:
         return result_of_disagreement(before, &finding->signature);
-    case AGREEMENT_UNHEARD:
-        return RESULT_UNHEARD;
+    case AGREEMENT_TOO_FEW:
+        return RESULT_SILENT;
     case AGREEMENT_UNKNOWN:
         break;
     }
     if (!finding->report)
-        return RESULT_MENDED;
+        return RESULT_FIXED;
 
     const bool same_build = streq(finding->stamp, example->stamp);
     const bool same_kind = streq(example->kind, kind_name(finding->signature.kind));
-    if (example->outdated && (same_build || (same_kind && said_little(example, before))))
+    if (example->outdated && (same_build || (same_kind && had_poor_report(example, before))))
         return RESULT_RENAMED;
     if (finding_has_moved(finding, example))
         return RESULT_MOVED;
     /* A hang whose stack could not be taken has no place. */
     const bool placeless = same_kind && finding->signature.kind == KIND_TIMEOUT && !finding->signature.file;
-    return finding->signature.weak || placeless ? RESULT_UNCLEAR : RESULT_MENDED;
+    return finding->signature.weak || placeless ? RESULT_UNCLEAR : RESULT_FIXED;
 }
 
 static bool is_nearer(const Example *example, const Example *other, int64_t line) {
@@ -139,9 +141,10 @@ static bool is_nearer(const Example *example, const Example *other, int64_t line
     return own < others || (own == others && example->id < other->id);
 }
 
-/* A function may have two bugs with one title, and the input of the one that is mended may now run on to the
- * other. If both inputs fail in one place, that is of the bug that was nearer to it. Returns whether that is
- * another than this example, and has then brought it up to date. */
+/* A function may have two bugs with the same title. Once one is fixed, its input may run on and hit the
+ * other, which looks like a moved line. If the inputs of both now fail at one place, that place belongs to
+ * the bug whose old line was nearer. Returns whether that is another bug than this example's, and if so
+ * rechecks it. */
 static int runs_into_another(JobContext *job, const Example *example, const Finding *finding) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     Db *db = job->triage->daemon.db;
@@ -161,28 +164,29 @@ static int runs_into_another(JobContext *job, const Example *example, const Find
     return r;
 }
 
-static void take_result(const Triage *triage, Example *example, const Finding *finding, Result result) {
+static void take_result(const Triage *triage, Example *example, const Finding *finding,
+                        RecheckResult result) {
     if (result == RESULT_RENAMED || result == RESULT_MOVED) {
         str_replace(&example->report, xstrdup(finding->report));
         example_set_signature(triage, example, &finding->signature);
         example->unsifted |= result == RESULT_RENAMED;
     }
-    if (result != RESULT_UNCLEAR && result != RESULT_UNHEARD) {
-        example->passes = result == RESULT_MENDED;
+    if (result != RESULT_UNCLEAR && result != RESULT_SILENT) {
+        example->passes = result == RESULT_FIXED;
         example->waived = false;
     }
-    /* Only a failure can give it today's report. */
+    /* An example that passes has no new report, and so stays outdated. */
     example->outdated &= example->passes;
     str_replace(&example->stamp, xstrdup(finding->stamp));
 }
 
-/* A fix may lay bare another bug behind it, and a module may be silent because it crashes. */
-static bool may_show_another_bug(Result result) {
-    return result == RESULT_MENDED || result == RESULT_UNHEARD;
+/* A fix may uncover another bug, and a module may be silent because it crashes. */
+static bool may_show_another_bug(RecheckResult result) {
+    return result == RESULT_FIXED || result == RESULT_SILENT;
 }
 
-static int file_recheck(JobContext *job, Example *example, const Finding *finding, Result result,
-                        const Strv *silent, const Kept *kept, Strv *unused) {
+static int file_recheck(JobContext *job, Example *example, const Finding *finding, RecheckResult result,
+                        const Strv *silent, const KeptArtifacts *kept, Strv *unused) {
     const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
                                   finding->last_good_revision };
     Db *db = job->triage->daemon.db;
@@ -193,11 +197,11 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
     take_result(job->triage, example, finding, result);
     int r = silence_note(db, example, silent) ?: example_save(db, example);
     if (r == 0 && was_failing && example->passes)
-        r = shapes_release(job->triage, example);
+        r = shapes_split_off(job->triage, example);
     if (r == 0 && was_silent && result == RESULT_FAILS)
-        r = shapes_release_late(job->triage, example);
+        r = shapes_split_off_late(job->triage, example);
     if (r == 0 && had_suspects && result == RESULT_RENAMED)
-        r = example_gather(job->triage, example);
+        r = example_merge_bugs(job->triage, example);
     r = r ?: bug_review(db, example->bug_id, &revisions);
     if (r == 0 && was_outdated)
         r = example_separate(job->triage, example->id);
@@ -209,7 +213,7 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
 
 int job_recheck(JobContext *job, int64_t example_id) {
     CLEANUP(example_done) Example example = { 0 }, now = { 0 };
-    CLEANUP(kept_done) Kept kept = { 0 };
+    CLEANUP(kept_done) KeptArtifacts kept = { 0 };
     CLEANUP(strv_done) Strv unused = { 0 }, silent = { 0 };
 
     int r = example_get(job->triage->daemon.db, example_id, &example);
@@ -223,13 +227,13 @@ int job_recheck(JobContext *job, int64_t example_id) {
     if (r < 0)
         return r;
 
-    Result result = result_of(&example, &before, &finding, &silent);
+    RecheckResult result = result_of(&example, &before, &finding, &silent);
     if (result == RESULT_MOVED && (r = runs_into_another(job, &example, &finding)) > 0) {
-        result = RESULT_MENDED;
+        result = RESULT_FIXED;
         r = 0;
     }
-    /* A fix may cover only the reproducer. */
-    if (r == 0 && result == RESULT_MENDED && !example.passes)
+    /* A fix may cover only the reproducer, so try the bug's other inputs too. */
+    if (r == 0 && result == RESULT_FIXED && !example.passes)
         r = shapes_recheck(job, &example) ?: kept_replay(job, &example, &kept);
     if (r == 0 && finding.report && (!example_is_open(&example) || may_show_another_bug(result)))
         r = finding_trace(job, &finding);
@@ -244,7 +248,7 @@ int job_recheck(JobContext *job, int64_t example_id) {
 
 int job_sift(JobContext *job, int64_t example_id) {
     CLEANUP(example_done) Example example = { 0 }, now = { 0 };
-    CLEANUP(kept_done) Kept kept = { 0 };
+    CLEANUP(kept_done) KeptArtifacts kept = { 0 };
     CLEANUP(strv_done) Strv unused = { 0 };
     Db *db = job->triage->daemon.db;
 

@@ -1,6 +1,8 @@
-/* Checking the mismatches that were counted by their printed pair alone. The other module of that pair may
- * have a fault too, and its only artifact would be removed as a duplicate. But an input on which just the
- * suspects are wrong passes without them, and one run shows that for many inputs at once. */
+/* Checking the mismatches that were counted as duplicates by their printed pair of modules alone. The pair's
+ * other module may have a fault of its own, whose only artifact would then be removed.
+ *
+ * The check runs the inputs without the known suspects. An input on which only those are wrong then passes,
+ * and one run shows that for many inputs at once. */
 #include "base/text.h"
 #include "job.h"
 
@@ -8,15 +10,15 @@ enum {
     BATCH_SIZE = 256
 };
 
-typedef struct Batch {
+typedef struct VerifyBatch {
     CrashList crashes;
     Finding findings[BATCH_SIZE]; /* one whose file has gone has no input */
     Finding subject;
     char *keys; /* of the modules that are no suspects; NULL if they are too few to compare */
     int64_t example_id;
-} Batch;
+} VerifyBatch;
 
-static void batch_done(Batch *batch) {
+static void batch_done(VerifyBatch *batch) {
     for (size_t i = 0; i < batch->crashes.count; i++)
         finding_done(&batch->findings[i]);
     finding_done(&batch->subject);
@@ -36,15 +38,15 @@ static char *keys_of_the_others(const Example *example) {
     return keys.count >= 2 ? strv_join(&keys, ",") : NULL;
 }
 
-static int mark_verified(Db *db, const Batch *batch, size_t start, size_t end) {
+static int mark_verified(Db *db, const VerifyBatch *batch, size_t start, size_t end) {
     int r = db_begin(db, TRANSACTION_LIGHT);
     for (size_t i = start; r == 0 && i < end; i++)
         r = crash_set_verified(db, batch->crashes.items[i].id);
     return db_end(db, r);
 }
 
-/* Asks the modules about one, and moves it to the bug that it is of. */
-static int file_anew(JobContext *job, Batch *batch, size_t index) {
+/* Replays one crash with each module, and moves it to the bug that it belongs to. */
+static int file_anew(JobContext *job, VerifyBatch *batch, size_t index) {
     CLEANUP(crash_done) Crash crash = { 0 };
     CLEANUP(strv_done) Strv unused = { 0 };
     Finding *finding = &batch->findings[index];
@@ -64,7 +66,7 @@ static int file_anew(JobContext *job, Batch *batch, size_t index) {
 }
 
 /* Halves a range that fails, down to the inputs that do. */
-static int verify(JobContext *job, Batch *batch, size_t start, size_t end) {
+static int verify(JobContext *job, VerifyBatch *batch, size_t start, size_t end) {
     CLEANUP(strv_done) Strv inputs = { 0 };
 
     for (size_t i = start; i < end; i++)
@@ -83,7 +85,7 @@ static int verify(JobContext *job, Batch *batch, size_t start, size_t end) {
 
 int job_verify(JobContext *job, int64_t example_id) {
     CLEANUP(example_done) Example example = { 0 };
-    CLEANUP(batch_done) Batch batch = { .example_id = example_id };
+    CLEANUP(batch_done) VerifyBatch batch = { .example_id = example_id };
     Db *db = job->triage->daemon.db;
 
     int r = example_get(db, example_id, &example)

@@ -6,16 +6,16 @@
 #include "triaged.h"
 
 enum {
-    FLAKY_RUNS = 30, /* a flaky input must pass many times before it is believed */
+    FLAKY_RUNS = 30, /* a flaky input must pass this often to count as fixed */
 };
 
 typedef enum JobKind {
     JOB_CRASH,
-    JOB_SURVEY, /* of a campaign; the rest are about an example */
-    JOB_RECHECK,
-    JOB_VERIFY,
-    JOB_CONFIRM,
-    JOB_SIFT,
+    JOB_SURVEY,  /* of a campaign; the rest are about an example */
+    JOB_RECHECK, /* replays it on a new build, or after an upgrade */
+    JOB_VERIFY,  /* checks the mismatches that were counted for it without a replay */
+    JOB_CONFIRM, /* makes the runs that were put off to announce it early */
+    JOB_SIFT,    /* replays its kept artifacts, and moves those that belong to another bug */
     JOB_MINIMISE,
     JOB_KIND_COUNT,
 } JobKind;
@@ -29,8 +29,8 @@ typedef struct JobContext {
     Error problem;
 } JobContext;
 
-/* job.c: runs the job that text names, as NAME:ID. Returns the exit status: EXIT_AGAIN, with the reason on
- * standard error, if its replays have told nothing. */
+/* job.c: runs the job that text names, as NAME:ID. Returns the exit status. That is EXIT_AGAIN, with the
+ * reason on standard error, if its replays gave no verdict. */
 int job_run(Triage *triage, const char *text);
 
 /* Each of the rest returns 0, or -EAGAIN with job->problem, or -ECANCELED if we were told to stop, or the
@@ -45,26 +45,28 @@ bool survey_is_due(Triage *triage, const Campaign *campaign);
 
 /* silence.c, within a transaction */
 
-/* Leaves a notice of a problem with a target's modules. Takes over the object facts. */
+/* Queues a notice of a problem with a target's modules. Takes ownership of facts, an object whose keys go
+ * into the notice. */
 int silence_announce(Db *db, const char *target, int64_t campaign_id, const char *problem, json_t *facts);
 
-/* Gives an example the modules whose silence keeps it open, which may be none. Does not save it. */
+/* Records in an example the silent modules that keep it open, which may be none. Does not save it. */
 int silence_note(Db *db, Example *example, const Strv *silent);
 
-/* shapes.c: for a mismatch that has just been mended. The first replays its bug's other shapes. The second,
+/* shapes.c: for a mismatch that has just been fixed. The first replays its bug's other shapes. The second,
  * within a transaction, moves those that still fail to a bug of their own. */
 int shapes_recheck(JobContext *job, const Example *example);
-int shapes_release(const Triage *triage, const Example *example);
+int shapes_split_off(const Triage *triage, const Example *example);
 
-/* The same for a shape that was silent at that time, and has now failed. */
-int shapes_release_late(const Triage *triage, const Example *example);
+/* The same for a shape that could not be judged then, because its modules were silent, and that has now
+ * failed. */
+int shapes_split_off_late(const Triage *triage, const Example *example);
 
 /* job-recheck.c */
 int job_recheck(JobContext *job, int64_t example_id);
 int job_sift(JobContext *job, int64_t example_id);
 
-/* Whether it has the example's title but for the line. An edit changes a signature that holds a line or a
- * file's name, such as that of a panic in Rust, and mends nothing by that. */
+/* Whether the finding has the example's title, apart from the line number. Some signatures, such as that of a
+ * Rust panic, hold a line or a file's name. An edit then changes the signature without fixing anything. */
 bool finding_has_moved(const Finding *finding, const Example *example);
 
 /* job-verify.c */
@@ -74,8 +76,8 @@ int job_verify(JobContext *job, int64_t example_id);
 int job_confirm(JobContext *job, int64_t example_id);
 int job_minimise(JobContext *job, int64_t example_id);
 
-/* Begins a transaction and reads the example anew. Returns 1 if no other worker has changed what was replayed
- * of it since it was as before. */
+/* Begins a transaction, and reads the example again into now. Returns 1 if its input, build and signature are
+ * still as in before, or 0 if another worker has changed them during the replay. */
 int job_reread(JobContext *job, const Example *before, Example *now);
 
 /* replay.c */
@@ -96,17 +98,18 @@ int finding_confirm(JobContext *job, Finding *finding);
 /* Runs it once, and if that passes, as often as finding_confirm() does. */
 int finding_replay_until_it_fails(JobContext *job, Finding *finding);
 
-/* Replaces it with a finding of the same input that has the modules' answers, if the input fails again. */
+/* Runs the input again, this time asking each module for its answer. If it fails again, the result replaces
+ * the finding. */
 int finding_ask_modules(JobContext *job, Finding *finding);
 
 /* Replaces its input and report with the smallest that has that signature. */
 int finding_minimise(JobContext *job, Finding *finding, const char *signature);
 
-/* Runs each module of its target alone on other inputs, and appends the shares of answers. */
-int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *shares);
+/* Runs each module of the finding's target alone on the inputs, and appends the rate of each (health.h). */
+int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *rates);
 
-/* Returns whether other inputs all pass, in one run of its target with only the modules that have those keys.
- */
+/* Runs the finding's target once on all the inputs, with only the modules that have those keys. Returns
+ * whether they all pass. */
 int finding_inputs_pass(JobContext *job, const Finding *finding, const char *keys, const Strv *inputs);
 
 /* trace.c: tries its input on the older builds that are kept, to learn which brought the bug. */

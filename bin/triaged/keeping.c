@@ -1,6 +1,6 @@
-/* Which artifacts a bug keeps. One signature may stand for two faults, and only an input of the second shows
- * that once the first is mended. So a bug keeps those that differ most: first in where exactly they fail, and
- * then in their first bytes. */
+/* Which artifacts a bug keeps. Two faults may have one signature. Once the first is fixed, only an input of
+ * the second can show that it is still there. So a bug keeps the artifacts that differ most: first in where
+ * exactly they fail, and then in their first bytes. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -24,11 +24,11 @@ static char *likeness_of(const Crash *crash, int64_t example_id, const char *sit
     return buffer_take(&text);
 }
 
-static size_t shared_words(const char *a, const char *b) {
+static size_t common_words(const char *a, const char *b) {
     size_t words = 0;
     for (; *a != '\0' && *a == *b; a++, b++)
         words += *a == ' ';
-    /* Two that are the same to their ends have their last words in common too. */
+    /* The last word has no space after it, so count it if the texts are equal. */
     return words + (*a == *b);
 }
 
@@ -40,10 +40,10 @@ static int compare_likenesses(const void *a, const void *b) {
 static size_t least_needed(const Crash *sorted, size_t count) {
     size_t found = 0, most = 0;
     for (size_t i = 1; i < count; i++) {
-        const size_t shared = shared_words(sorted[i - 1].likeness, sorted[i].likeness);
+        const size_t common = common_words(sorted[i - 1].likeness, sorted[i].likeness);
         const size_t newer = sorted[i].id > sorted[i - 1].id ? i : i - 1;
-        if (i == 1 || shared > most || (shared == most && sorted[newer].id > sorted[found].id)) {
-            most = shared;
+        if (i == 1 || common > most || (common == most && sorted[newer].id > sorted[found].id)) {
+            most = common;
             found = newer;
         }
     }

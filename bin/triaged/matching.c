@@ -1,6 +1,6 @@
-/* Which example and which bug a finding is of. That goes by its signature, but for a tie between modules. A
- * tie names all who answered, the innocent too, and so is the same fault as a mismatch whose suspects it
- * contains, whichever of the two comes first. */
+/* Which example and which bug a finding belongs to. The signature decides, except in a tie, where no modules
+ * have a majority. A tie names every module that answered as a suspect, including the innocent. So it is
+ * taken for the same fault as a mismatch whose suspects it includes, whichever is found first. */
 #include "base/text.h"
 #include "triaged.h"
 
@@ -8,7 +8,7 @@ static bool have_one_subject(const Signature *a, const Signature *b) {
     return signature_has_suspects(a) && signature_has_suspects(b) && streq(a->subject, b->subject);
 }
 
-static bool is_tie_around(const Signature *tie, const Signature *other) {
+static bool is_tie_including(const Signature *tie, const Signature *other) {
     return have_one_subject(tie, other) && signature_is_tie(tie) &&
            strv_contains_all(&tie->vote.suspects, &other->vote.suspects);
 }
@@ -24,21 +24,21 @@ static int match_by_suspects(const Triage *triage, const Finding *finding, Filin
         CLEANUP(bug_done) Bug bug = { 0 };
 
         r = r ?: bug_get(db, example->bug_id, &bug);
-        /* It would swallow what may be another module's fault. */
+        /* An ignored bug would hide what may be another module's fault. */
         if (r < 0 || bug.status == BUG_IGNORED)
             continue;
-        if (is_tie_around(&finding->signature, &known)) {
+        if (is_tie_including(&finding->signature, &known)) {
             *filing = (Filing){ example->id, example->bug_id, false };
             break;
         }
         if (filing->bug_id == ABSENT && bug.example_id == example->id &&
-            is_tie_around(&known, &finding->signature))
+            is_tie_including(&known, &finding->signature))
             *filing = (Filing){ example->id, example->bug_id, true };
     }
     return r;
 }
 
-/* Only a bug that nobody has reported, ignored or split off. */
+/* Merges the bug id into into_id, unless it has been reported, ignored or split off. */
 static int merge_if_untouched(Db *db, int64_t into_id, int64_t id) {
     CLEANUP(bug_done) Bug into = { 0 }, bug = { 0 };
 
@@ -48,7 +48,7 @@ static int merge_if_untouched(Db *db, int64_t into_id, int64_t id) {
     return bug_merge(db, into.id, bug.id);
 }
 
-int example_gather(const Triage *triage, const Example *narrowed) {
+int example_merge_bugs(const Triage *triage, const Example *narrowed) {
     CLEANUP(signature_done) Signature own = triage_sign(triage, narrowed->target, narrowed->report, false);
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     Db *db = triage->daemon.db;
@@ -59,7 +59,7 @@ int example_gather(const Triage *triage, const Example *narrowed) {
             triage_sign(triage, example->target, example->report, false);
         if (r == 0 && streq(other.id, own.id))
             r = merge_if_untouched(db, example->bug_id, narrowed->bug_id);
-        else if (r == 0 && is_tie_around(&other, &own))
+        else if (r == 0 && is_tie_including(&other, &own))
             r = merge_if_untouched(db, narrowed->bug_id, example->bug_id);
     }
     return r;

@@ -3,20 +3,20 @@
 
 #include "db/lane.h"
 
-/* In the order in which they are taken. A target has only so many of each but the last, so that none of
- * them can keep another waiting for ever. */
+/* Most urgent first. A target can have only a bounded number of crashes in the classes before
+ * URGENCY_ROUTINE, so those cannot keep another crash waiting for ever. */
 typedef enum Urgency {
     URGENCY_NEW_BUG,       /* the first of its target and kind, or with a signature that is new */
     URGENCY_FIRST_TIMEOUT, /* of a target that has no such bug */
     URGENCY_NEW_LANE,      /* likely a duplicate, but its lane is not known yet */
-    URGENCY_ROUTINE,       /* lanes take turns with each other, and with the work on examples */
+    URGENCY_ROUTINE,       /* lanes are served in rotation, between jobs on examples */
     URGENCY_NONE,
 } Urgency;
 
-typedef struct Choice {
+typedef struct NextCrash {
     Urgency urgency;
     const Lane *lane;
     int64_t crash_id;
-} Choice;
+} NextCrash;
 
-Choice order_choose(const LaneList *lanes, int64_t now);
+NextCrash order_choose(const LaneList *lanes, int64_t now);

@@ -25,7 +25,7 @@ Finding finding_of_example(const Example *example) {
                       .input = xstrdup(example->input) };
 }
 
-/* The target can still write where the artifact lies, and could put a link there. */
+/* It is copied because the target can still write to the artifact's directory, and could put a link there. */
 int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) {
     AUTO_FREE char *copy = xasprintf("%s/input-%" PRId64, job->staging.path, crash->id);
     CLEANUP(buffer_done) Buffer contents = { 0 };
@@ -42,7 +42,7 @@ int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) 
 }
 
 /* What fuzz-exec takes for its target. */
-static char *word_of(const Finding *finding) {
+static char *selector_of(const Finding *finding) {
     return finding->campaign_id != ABSENT ? xasprintf("%" PRId64, finding->campaign_id)
                                           : xstrdup(finding->target);
 }
@@ -53,12 +53,12 @@ static void add_fuzz_exec(const Triage *triage, const Finding *finding, int64_t 
     strv_add(argv, "--helper");
     if (build > 0)
         strv_addf(argv, "--build=%" PRId64, build);
-    strv_take(argv, word_of(finding));
+    strv_take(argv, selector_of(finding));
 }
 
 /* Only the modules that the campaign has loaded are asked. */
 static void add_dialect(const Triage *triage, const Finding *finding, Strv *argv) {
-    AUTO_FREE char *word = word_of(finding);
+    AUTO_FREE char *selector = selector_of(finding);
     const Config *config = &triage->daemon.config;
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(target_done) Target target = { 0 };
@@ -66,7 +66,7 @@ static void add_dialect(const Triage *triage, const Finding *finding, Strv *argv
 
     dialect_forward(config_dialect(config, finding->target), argv);
     if (finding->ask != ASK_NEVER &&
-        campaign_resolve(config, triage->daemon.db, word, &campaign, &target, &ignored) == 0 &&
+        campaign_resolve(config, triage->daemon.db, selector, &campaign, &target, &ignored) == 0 &&
         target_chosen_modules(config, &target))
         strv_addf(argv, "--differential=modules=%s", target_chosen_modules(config, &target));
 }
@@ -109,14 +109,14 @@ static ChildEnd run_program(JobContext *job, const Strv *argv, Buffer *out, Buff
 
 /* Gives an array of what fuzz-triage has printed, if that has come to a verdict. */
 static int run_fuzz_triage(JobContext *job, const Strv *argv, json_t **ret_objects) {
-    CLEANUP(buffer_done) Buffer printed = { 0 }, complaint = { 0 };
+    CLEANUP(buffer_done) Buffer printed = { 0 }, diagnostics = { 0 };
 
-    const ChildEnd end = run_program(job, argv, &printed, &complaint);
+    const ChildEnd end = run_program(job, argv, &printed, &diagnostics);
     if (end.cause == CHILD_STOPPED)
         return -ECANCELED;
     if (child_check(end, "fuzz-triage", &job->problem) < 0)
-        return complaint.size > 0 ? error_set(&job->problem, -EAGAIN, "%s", input_trim(complaint.data))
-                                  : -EAGAIN;
+        return diagnostics.size > 0 ? error_set(&job->problem, -EAGAIN, "%s", input_trim(diagnostics.data))
+                                    : -EAGAIN;
 
     AUTO_JSON json_t *objects = json_load_lines(buffer_text(&printed));
     if (streq(json_get_text(json_array_get(objects, 0), "verdict") ?: "", "inconclusive"))
@@ -133,18 +133,20 @@ static int run(JobContext *job, Finding *finding, const Strv *arguments, int64_t
     if (!finding->stamp)
         finding->stamp = xstrdup(build_stamp(triage, finding->target, finding->campaign_id, false) ?: "");
     const int r = run_fuzz_triage(job, &argv, ret_objects);
-    /* The target's copy of the input went with it, so its failure may have been for want of that. */
+    /* The copy of the input was in that directory, so the target may have failed only because it was
+     * missing. */
     if (r == 0 && access(job->staging.path, F_OK) < 0)
         return error_set(&job->problem, -EAGAIN, "%s was removed during the replay", job->staging.path);
-    /* A program that was still being written proves nothing, and one that was replaced has given the report
-     * the names of another. */
+    /* The replay proves nothing if the program changed during it. It may have been half written, or the
+     * report may have got its symbols from the new program. */
     if (r == 0 && build == 0 &&
         !streq(finding->stamp, build_stamp(triage, finding->target, finding->campaign_id, true) ?: ""))
         return error_set(&job->problem, -EAGAIN, "%s has changed during the replay", finding->target);
     return r;
 }
 
-/* As in fuzz-triage, a finding is about its first failure, unless a later one is the first to be strong. */
+/* As in fuzz-triage, a finding keeps its first failure, unless that has a weak signature and a later one does
+ * not. */
 static void take_event(const Triage *triage, Finding *finding, const json_t *event) {
     const char *report = json_get_text(event, "report");
 
@@ -251,7 +253,7 @@ int finding_minimise(JobContext *job, Finding *finding, const char *signature) {
     return 0;
 }
 
-int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *shares) {
+int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t *rates) {
     CLEANUP(strv_done) Strv arguments = { 0 };
     AUTO_JSON json_t *printed = NULL;
 
@@ -259,7 +261,7 @@ int finding_survey(JobContext *job, Finding *finding, const Strv *inputs, json_t
     strv_extend(&arguments, inputs);
     const int r = run(job, finding, &arguments, 0, &printed);
     if (r == 0)
-        (void) json_array_extend(shares, printed);
+        (void) json_array_extend(rates, printed);
     return r;
 }
 

@@ -27,10 +27,12 @@ static int resign_example(const Triage *triage, int64_t id) {
     return example_save(triage->daemon.db, &example);
 }
 
-/* Of two that are as far on with the upgrade, the older keeps their bug. */
+/* Whether other had the same signature before the upgrade, and has the better claim to their bug. Before the
+ * example is replayed, the older of the two has. Afterwards, any other that has been replayed has. */
 static bool keeps_bug(const Example *other, const Example *example) {
-    return other->id != example->id && streq(other->former_signature ?: "", example->former_signature) &&
-           (example->outdated ? other->id < example->id : !other->outdated);
+    if (other->id == example->id || !streq(other->former_signature ?: "", example->former_signature))
+        return false;
+    return example->outdated ? other->id < example->id : !other->outdated;
 }
 
 int example_separate(const Triage *triage, int64_t id) {
@@ -55,9 +57,9 @@ static bool is_readable(const char *path) {
     return artifact_read(AT_FDCWD, path, &contents) == 0;
 }
 
-/* New rules may tell apart what was one. A kept artifact whose report now has another signature leaves its
- * example, and so a bug that had been hidden is announced. */
-static int release_hidden(const Triage *triage, int64_t id, Strv *unused) {
+/* New rules may tell apart two faults that had one signature. A kept artifact whose report now has another
+ * signature leaves its example, and so the bug that was hidden is announced. */
+static int split_off_hidden(const Triage *triage, int64_t id, Strv *unused) {
     CLEANUP(example_done) Example example = { 0 };
     CLEANUP(crash_list_done) CrashList crashes = { 0 };
     Db *db = triage->daemon.db;
@@ -96,7 +98,7 @@ int examples_resign(const Triage *triage, const ExampleList *examples) {
     if (!any)
         return 0;
 
-    /* All examples first, since a kept artifact may turn out to be of one that is known. */
+    /* Sign all examples first, since a kept artifact may turn out to belong to one of them. */
     int r = db_begin(triage->daemon.db, TRANSACTION_DURABLE);
     LIST_FOREACH (example, examples)
         if (r == 0 && is_due(triage, example))
@@ -106,6 +108,6 @@ int examples_resign(const Triage *triage, const ExampleList *examples) {
             r = example_separate(triage, example->id);
     LIST_FOREACH (example, examples)
         if (r == 0 && example->version != SIGNATURE_VERSION && !example->passes)
-            r = release_hidden(triage, example->id, &unused);
+            r = split_off_hidden(triage, example->id, &unused);
     return triage_commit(triage, r, &unused);
 }

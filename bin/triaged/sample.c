@@ -20,7 +20,7 @@ void input_sample_done(InputSample *sample) {
     *sample = (InputSample){ 0 };
 }
 
-/* The target can still write in its corpus, and a file that has gone from there is passed over. */
+/* The target can still write to its corpus, so a file may have gone since the listing. It is skipped. */
 static int add_copy(JobContext *job, int dir_fd, const char *name, InputSample *sample) {
     AUTO_FREE char *copy = xasprintf("%s/sample-%zu", job->staging.path, sample->paths.count);
     CLEANUP(buffer_done) Buffer contents = { 0 };

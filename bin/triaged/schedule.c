@@ -14,8 +14,8 @@
 #define SKIPPED_FOR MINUTE
 
 enum {
-    /* With no campaign left, we stay for a crash that has been put off no more often than this. */
-    PATIENT_TRIES = 3
+    /* With no campaign left, we keep running for a crash that has been deferred at most this often. */
+    AWAITED_TRIES_MAX = 3
 };
 
 static void scheduler_done(Scheduler *scheduler) {
@@ -38,20 +38,21 @@ static void skipped_expire(Skipped *skipped) {
         strv_done(&skipped->names);
 }
 
-/* A crash is soon replayed. A timeout may take minutes, and so gives way to what is more urgent. */
-static int start_crash(Scheduler *scheduler, const Choice *choice) {
+/* Most crashes are quick to replay, and are never interrupted. A timeout may take minutes, so a more urgent
+ * crash can interrupt it. */
+static int start_crash(Scheduler *scheduler, const NextCrash *choice) {
     CLEANUP(crash_done) Crash crash = { 0 };
     const int r = crash_get(scheduler->triage->daemon.db, choice->crash_id, &crash);
     if (r < 0)
         return r;
-    /* Putting it off would keep it from its own triaged too. */
+    /* Skip it in memory only. Deferring it in the database would hold up the triaged that it belongs to. */
     if (build_is_foreign(scheduler->triage, crash.target, crash.campaign_id)) {
         skipped_add(&scheduler->targets, crash.target);
         return 0;
     }
     const bool is_slow = streq(crash.kind, kind_name(KIND_TIMEOUT));
     return worker_start(scheduler,
-                        (Task){ JOB_CRASH, crash.id, is_slow ? choice->urgency : URGENCY_NEW_BUG });
+                        (TriageTask){ JOB_CRASH, crash.id, is_slow ? choice->urgency : URGENCY_NEW_BUG });
 }
 
 static bool can_run(Triage *triage, int64_t crash_id) {
@@ -65,12 +66,12 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     const Daemon *daemon = &scheduler->triage->daemon;
     CLEANUP(strv_done) Strv busy = workers_crash_ids(scheduler);
     CLEANUP(lane_list_done) LaneList lanes = { 0 };
-    Task task = { 0 };
+    TriageTask task = { 0 };
 
     int r = lane_list_waiting(daemon->db, &scheduler->targets.names, &busy, &lanes);
     if (r < 0)
         return r;
-    const Choice choice = order_choose(&lanes, time_now());
+    const NextCrash choice = order_choose(&lanes, time_now());
     if ((int64_t) scheduler->workers.count >= budget_helper_count(&daemon->config)) {
         if (choice.urgency < URGENCY_ROUTINE && can_run(scheduler->triage, choice.crash_id))
             workers_make_room(scheduler, choice.urgency);
@@ -79,7 +80,7 @@ static int start_next(Scheduler *scheduler, bool thorough) {
 
     const bool idle = choice.urgency == URGENCY_NONE;
     const bool may_review =
-        idle || (choice.urgency == URGENCY_ROUTINE && time_monotonic() >= scheduler->examples_rest_until);
+        idle || (choice.urgency == URGENCY_ROUTINE && time_monotonic() >= scheduler->crashes_first_until);
     if (may_review && (time_monotonic() >= scheduler->next_review || (idle && thorough))) {
         r = review_find_task(scheduler, thorough, &task);
         if (r < 0)
@@ -89,7 +90,7 @@ static int start_next(Scheduler *scheduler, bool thorough) {
     if (task.id == 0 && idle)
         return false;
     if (task.id > 0)
-        scheduler->examples_rest_until = INT64_MAX;
+        scheduler->crashes_first_until = INT64_MAX;
     r = task.id > 0 ? worker_start(scheduler, task) : start_crash(scheduler, &choice);
     return r ?: true;
 }
@@ -103,19 +104,20 @@ static int work(Scheduler *scheduler, bool thorough) {
     const bool tidies =
         time_monotonic() >= scheduler->next_tidying || (thorough && scheduler->workers.count == 0);
     if (r == 0 && tidies) {
-        r = review_tidy(scheduler);
+        r = tidy_examples(scheduler);
         scheduler->next_tidying = r < 0 ? 0 : time_monotonic() + REVIEW_INTERVAL;
     }
     int more = r ?: crashes_sort(scheduler);
-    /* After the sorting, which makes surplus: this turn may be the last. */
+    /* Sorting marks more files as surplus, and this pass may be the last. So remove them afterwards. */
     if (more >= 0 && tidies)
-        more = review_remove_surplus(scheduler->triage->daemon.db) ?: more;
+        more = tidy_remove_surplus(scheduler->triage->daemon.db) ?: more;
     if (more < 0)
         return more;
     return start_next(scheduler, thorough) ?: more;
 }
 
-/* Several of us may run, as under fuzzctl run beside the unit. They take turns, and so share the budget. */
+/* Several instances may run, as when fuzzctl run starts one beside the unit. Only the one that holds the lock
+ * has workers, so together they stay within the budget. */
 static int work_locked(Scheduler *scheduler, bool thorough) {
     const int bell = scheduler->triage->daemon.bell;
     if (flock(bell, LOCK_EX | LOCK_NB) < 0)
@@ -154,7 +156,7 @@ static bool is_worth_staying(const Scheduler *scheduler) {
     const Daemon *daemon = &scheduler->triage->daemon;
     int64_t waiting = 0;
     return !scheduler->once && budget_helpers(&daemon->config) > 0 &&
-           (queue_length(daemon->db, PATIENT_TRIES, NULL, &waiting) < 0 || waiting > 0);
+           (queue_length(daemon->db, AWAITED_TRIES_MAX, NULL, &waiting) < 0 || waiting > 0);
 }
 
 static int serve(Scheduler *scheduler) {
@@ -167,7 +169,7 @@ static int serve(Scheduler *scheduler) {
     while (!daemon->stopping) {
         if (cli_daemon_reload(daemon))
             scheduler->next_tidying = 0;
-        /* A new process has the slice's limit set again. */
+        /* The slice's limit is set when the unit starts, so a new limit needs a restart. */
         if (!once && (daemon->moved || budget_helpers(&daemon->config) != helpers))
             return EXIT_AGAIN;
 

@@ -4,18 +4,18 @@
 #include "job.h"
 #include "order.h"
 
-typedef struct Task {
+typedef struct TriageTask {
     JobKind kind;
-    int64_t id;     /* of the crash, the campaign or the example; 0 for no task */
-    Urgency yields; /* it gives way to a crash that is more urgent than this */
-} Task;
+    int64_t id;      /* of the crash, the campaign or the example; 0 for no task */
+    Urgency urgency; /* it is interrupted for a crash that is more urgent than this */
+} TriageTask;
 
 typedef struct Worker {
-    Task task;
+    TriageTask task;
     pid_t pid;
     int64_t began;
-    int complaints; /* its standard error */
-    bool dismissed;
+    int stderr_fd;  /* a file in memory */
+    bool preempted; /* we have told it to stop, to make room */
 } Worker;
 
 /* Names that are passed over until a time. */
@@ -28,11 +28,12 @@ typedef struct Scheduler {
     Triage *triage;
     bool once;
     LIST_OF(Worker) workers;
-    Skipped subjects; /* the examples and campaigns whose last job told nothing */
-    Skipped targets;  /* those that another configuration is running in this state */
+    Skipped subjects; /* the examples and campaigns whose last job gave no verdict */
+    Skipped targets;  /* those left to another configuration's triaged */
     int64_t next_review;
     int64_t next_tidying;
-    int64_t examples_rest_until; /* routine crashes get as much time as the last job for an example took */
+    /* After a job for an example or a campaign, routine crashes get as much time as that job took. */
+    int64_t crashes_first_until;
     char *last_problem;
 } Scheduler;
 
@@ -43,30 +44,32 @@ void skipped_add(Skipped *skipped, const char *name);
 /* workers.c */
 
 /* What a task is about, such as "example 3". The caller frees it. */
-char *task_subject(Task task);
-int worker_start(Scheduler *scheduler, Task task);
+char *task_subject(TriageTask task);
+int worker_start(Scheduler *scheduler, TriageTask task);
 
-/* Clears away those that have ended, and puts off what they could not do. */
+/* Reaps the workers that have ended, and defers the tasks that they could not do. */
 int workers_collect(Scheduler *scheduler);
 
-/* Tells one that gives way to that urgency to stop, unless one is stopping already. */
+/* Stops a worker whose task is less urgent than this, unless one is stopping already. */
 void workers_make_room(Scheduler *scheduler, Urgency urgency);
 bool workers_have_subject(const Scheduler *scheduler, const char *subject);
 Strv workers_crash_ids(const Scheduler *scheduler);
 void workers_end(Scheduler *scheduler);
 
-/* sort.c: reads the engine's report of the crashes that have come, and counts those that it shows to be
- * duplicates. Returns whether more are ready. */
+/* sort.c: reads the engine's report of each new crash, and counts those that it shows to be duplicates.
+ * Returns whether more crashes are ready. */
 int crashes_sort(Scheduler *scheduler);
 
 /* Removes the report that a fork worker has left of a crash. */
 void crash_remove_report(const char *state, const Crash *crash);
 
-/* review.c: finds a campaign or an example that needs a job, if there is one. thorough puts nothing off. */
-int review_find_task(Scheduler *scheduler, bool thorough, Task *ret_task);
+/* review.c: finds a campaign or an example that needs a job, if there is one. With thorough, it does not wait
+ * for a batch of work to build up. */
+int review_find_task(Scheduler *scheduler, bool thorough, TriageTask *ret_task);
 
-/* Does what needs no replay: signs reports again, and lets go of removed targets. */
-int review_tidy(Scheduler *scheduler);
+/* tidy.c: does the upkeep that needs no replay. It signs reports again, and waives the examples of removed
+ * targets. */
+int tidy_examples(Scheduler *scheduler);
 
 /* Removes the files that no bug keeps. Returns whether more are left. */
-int review_remove_surplus(Db *db);
+int tidy_remove_surplus(Db *db);

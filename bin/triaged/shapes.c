@@ -1,9 +1,10 @@
-/* Two faults of one module share a signature, and may show in different shapes. The bug is that of its first
- * example. So when that one is mended, each other shape that still fails is another bug. */
+/* Two faults of one module have the same signature, but may differ in shape: the way in which the results
+ * differ. A bug stands for the fault of its first example. So when that example is fixed, each other shape
+ * that still fails becomes another bug. */
 #include "base/text.h"
 #include "job.h"
 
-/* A tie is in the bug on the guess that it is the same fault, as a shape is. */
+/* A tie counts as another shape: it too was put in the bug on the guess that it is the same fault. */
 static bool is_other_shape(const Triage *triage, const Example *other, const Example *example) {
     if (other->id == example->id || other->bug_id != example->bug_id)
         return false;
@@ -37,7 +38,7 @@ int shapes_recheck(JobContext *job, const Example *example) {
     return r;
 }
 
-int shapes_release(const Triage *triage, const Example *example) {
+int shapes_split_off(const Triage *triage, const Example *example) {
     CLEANUP(example_list_done) ExampleList shapes = { 0 };
     int r = list_later_shapes(triage, example, &shapes);
     LIST_FOREACH (shape, &shapes)
@@ -46,7 +47,7 @@ int shapes_release(const Triage *triage, const Example *example) {
     return r;
 }
 
-int shapes_release_late(const Triage *triage, const Example *example) {
+int shapes_split_off_late(const Triage *triage, const Example *example) {
     CLEANUP(example_list_done) ExampleList all = { 0 };
 
     const int r = example_list(triage->daemon.db, example->bug_id, &all);

@@ -11,8 +11,8 @@ int silence_announce(Db *db, const char *target, int64_t campaign_id, const char
     return notice_add(db, event);
 }
 
-/* A survey tells of a module that answers nothing any more. This is for one that declines only this input,
- * and for a target that has had no campaign. */
+/* A survey reports a module that no longer answers any input. The notice here covers the other cases: a
+ * module that declines only this input, and a target that has had no campaign to survey. */
 int silence_note(Db *db, Example *example, const Strv *silent) {
     CLEANUP(campaign_list_done) CampaignList surveyed = { 0 };
     const bool is_news = !example->silent_modules && silent->count > 0 && example_is_open(example);

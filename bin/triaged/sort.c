@@ -1,5 +1,6 @@
-/* First sight of an artifact. A replay costs more than the crash did, so replays alone cannot keep up with a
- * shallow bug. The engine has printed a report already, and crashes with the same one share a lane. */
+/* Sorting new crashes into lanes. A replay costs more than the crash did, so replays alone cannot keep up
+ * with a bug that is easy to hit. But the engine has printed a report already, and crashes with the same
+ * report go in the same lane. */
 #include <fcntl.h>
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@
 #include "state/layout.h"
 
 /* An engine saves the input before it has finished its report. */
-#define REPORT_PATIENCE (3 * SECOND)
+#define REPORT_WAIT (3 * SECOND)
 
 enum {
     CRASHES_AT_ONCE = 100
@@ -31,7 +32,8 @@ void crash_remove_report(const char *state, const Crash *crash) {
     (void) unlinkat(reports, path_basename(crash->path), 0);
 }
 
-/* A fork worker's is in a file, and that of a single process has come with the campaign's output. */
+/* A fork worker's report is in a file. That of a single process came with the campaign's output, and is in
+ * the database. */
 static char *find_report(Db *db, const Crash *crash) {
     const char *name = path_basename(crash->path);
     AUTO_CLOSE int reports = open_reports(db_state(db), crash), fd = file_open_regular(reports, name);
@@ -45,7 +47,7 @@ static char *find_report(Db *db, const Crash *crash) {
 
 static bool report_may_come(const Scheduler *scheduler, const Crash *crash) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
-    return !scheduler->once && llabs(time_now() - crash->discovered_at) < REPORT_PATIENCE &&
+    return !scheduler->once && llabs(time_now() - crash->discovered_at) < REPORT_WAIT &&
            campaign_get(scheduler->triage->daemon.db, crash->campaign_id, &campaign) == 0 &&
            campaign.ended_at == ABSENT;
 }

@@ -6,7 +6,7 @@
 int finding_trace(JobContext *job, Finding *finding) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(job->triage->daemon.config.state, finding->target);
 
-    /* From the newest, since the target may be running a build that is none of ours. */
+    /* Start with the newest kept build, since the build that the target runs may not be a kept one. */
     LIST_FOREACH (build, &kept) {
         CLEANUP(finding_done) Finding older = { .target = finding->target,
                                                 .campaign_id = finding->campaign_id,

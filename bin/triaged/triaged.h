@@ -15,29 +15,30 @@
 #include "differential/dialect.h"
 #include "signature/signature.h"
 
-/* What we last saw of a target's build. */
-typedef struct Sighting {
-    char *word;   /* as fuzz-exec takes it */
-    char *stamp;  /* NULL if it cannot run */
-    bool removed; /* the configuration no longer has it */
+/* What we last found out about a target's present build. */
+typedef struct CachedBuild {
+    char *selector; /* the target's name or a campaign's id, as fuzz-exec takes it */
+    char *stamp;    /* NULL if it cannot run */
+    bool removed;   /* the configuration no longer has it */
     int64_t stale_at;
-} Sighting;
+} CachedBuild;
 
 typedef struct Triage {
     Daemon daemon;
-    LIST_OF(Sighting) sightings;
+    LIST_OF(CachedBuild) builds;
     int64_t last_build_id;
 } Triage;
 
-/* builds.c. A stamp is borrowed, and NULL if the target cannot run. */
+/* builds.c. A stamp is a text that changes when a target is rebuilt. The result is borrowed, and NULL if the
+ * target cannot run. With fresh, the cache is not used. */
 const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh);
 
-/* Whether the present build has that stamp. It looks afresh before it says no. */
+/* Whether the present build has that stamp. A no from the cache is checked again. */
 bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *stamp);
 bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id);
 
-/* Whether the target is unknown here, and belongs to a campaign that another configuration is running in this
- * state, such as a round's job. That one has a triaged of its own. */
+/* Whether the target is unknown here, because its campaign belongs to another configuration that uses the
+ * same state directory, such as a round's job. That configuration has a triaged of its own. */
 bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id);
 void builds_done(Triage *triage);
 
@@ -68,14 +69,14 @@ typedef struct Finding {
 typedef struct Filing {
     int64_t example_id;
     int64_t bug_id;
-    bool narrows; /* the example is a tie, and the finding says better who is wrong */
+    bool narrows; /* the example is a tie, and the finding has fewer suspects */
 } Filing;
 
 int finding_match(const Triage *triage, const Finding *finding, Filing *ret_filing);
 
-/* For a saved example whose suspects have become fewer: makes one bug of its own, of one that has those
- * suspects already, and of the ties that contain them. Within a transaction. */
-int example_gather(const Triage *triage, const Example *narrowed);
+/* For a saved example that now has fewer suspects. Merges its bug with any bug that has exactly those
+ * suspects, and with the ties that include them. Within a transaction. */
+int example_merge_bugs(const Triage *triage, const Example *narrowed);
 
 /* Returns whether it would make a bug, or reopen one. */
 int finding_is_news(const Triage *triage, const Finding *finding);
@@ -87,12 +88,12 @@ void finding_done(Finding *finding);
 /* Signs a report under today's rules, with the target's pattern. */
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung);
 
-/* A target's pattern and dialect in one text, which tells when its examples must be signed again. The caller
- * frees it. */
+/* A target's pattern and dialect, joined into one text. When that changes, its examples must be signed again.
+ * The caller frees it. */
 char *triage_patterns(const Triage *triage, const char *target);
 
-/* Gives an example a signature, or also the finding's input and report. Neither saves it. A file that it no
- * longer needs is added to unused, for triage_commit(). */
+/* The first gives an example a signature. The second also gives it the finding's input and report, and adds
+ * the path of its old input to unused, for triage_commit(). Neither saves the example. */
 void example_set_signature(const Triage *triage, Example *example, const Signature *signature);
 int example_adopt(const Triage *triage, Example *example, const Finding *finding, Strv *unused);
 
@@ -111,15 +112,15 @@ int finding_file(const Triage *triage, const Finding *finding, int64_t found_at,
 int crash_file(const Triage *triage, const Crash *crash, const Finding *finding, int64_t *ret_example_id,
                Strv *unused);
 
-/* keeping.c: gives a crash of a bug its verdict, and lets go of the files that the bug can best do without.
- * site is that of its report. */
+/* keeping.c: stores the verdict of a crash that belongs to a bug. If the bug then keeps too many files, it
+ * marks the least useful for removal. site is that of the crash's report. */
 int crash_keep(const Triage *triage, const Crash *crash, Triaged triaged, const char *site);
 
 /* resign.c: signs each kept report again whose rules or pattern have changed. */
 int examples_resign(const Triage *triage, const ExampleList *examples);
 
-/* Two targets' examples may have had one signature under the rules before, and have two now. This one then
- * leaves their bug for one of its own, which is announced. Within a transaction. */
+/* New rules may give different signatures to two examples that had the same one. If so, this example moves to
+ * a bug of its own, which is announced. Within a transaction. */
 int example_separate(const Triage *triage, int64_t id);
 
 /* Moves an example from its bug to another that has its signature, or else to a new one. Within a
@@ -137,6 +138,6 @@ bool lane_is_learning(const Lane *lane);
 /* Counts a crash of a trusted lane, and returns whether it is one of the few that are replayed anyway. */
 bool lane_wants_check(Lane *lane, bool is_mismatch);
 
-/* Takes in a replay that led to that example, or to none. */
+/* Updates the lane's trust with a replay that led to that example, or with ABSENT to none. */
 void lane_learn(Lane *lane, const Finding *finding, int64_t example_id);
 void lane_forget(Lane *lane);

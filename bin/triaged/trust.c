@@ -20,7 +20,7 @@ bool lane_is_learning(const Lane *lane) {
     return lane->signature && !lane->mixed && !lane_is_trusted(lane) && lane->replays < AGREEMENTS_NEEDED;
 }
 
-/* Hits count from the one that has earned the trust. */
+/* The crash whose replay earned the trust counts as the first hit. */
 bool lane_wants_check(Lane *lane, bool is_mismatch) {
     const int64_t hit = ++lane->hits + 1;
     int64_t checked = 1;
@@ -53,7 +53,8 @@ void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
         (streq(lane->kind, kind_name(KIND_TIMEOUT)) && finding->signature.kind == KIND_TIMEOUT);
     lane->agreements += is_as_expected ? AGREEMENTS_NEEDED : 1;
     lane->example_id = example_id;
-    /* A replay is timed by the clock, and only the quickest was not kept waiting for a core. */
+    /* Replays are timed by the wall clock, so the quickest is the best estimate: it waited least for a
+     * core. */
     lane->cost = lane->cost > 0 ? MIN(lane->cost, finding->cost) : finding->cost;
     str_replace(&lane->stamp, xstrdup(finding->stamp));
 }

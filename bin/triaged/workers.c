@@ -12,19 +12,20 @@
 #define RETRY_FIRST (15 * SECOND)
 #define RETRY_MAX HOUR
 
-char *task_subject(Task task) {
+char *task_subject(TriageTask task) {
     static const char *const nouns[JOB_KIND_COUNT] = { [JOB_CRASH] = "artifact", [JOB_SURVEY] = "campaign" };
     return xasprintf("%s %" PRId64, nouns[task.kind] ?: "example", task.id);
 }
 
-static void say_once(Scheduler *scheduler, const char *subject, const char *problem) {
+static void warn_once(Scheduler *scheduler, const char *subject, const char *problem) {
     if (!scheduler->last_problem || !streq(scheduler->last_problem, problem))
         log_warning("cannot triage %s yet: %s", subject, problem);
     str_replace(&scheduler->last_problem, xstrdup(problem));
 }
 
-/* A lane whose replays cannot run must not stay urgent. */
-static int use_turn(Db *db, int64_t lane_id) {
+/* Counts a replay that gave no verdict, and sends its lane to the back of the queue. Otherwise a lane whose
+ * replays cannot run would stay urgent for ever. */
+static int count_failed_replay(Db *db, int64_t lane_id) {
     CLEANUP(lane_done) Lane lane = { 0 };
     if (lane_id == ABSENT)
         return 0;
@@ -35,8 +36,9 @@ static int use_turn(Db *db, int64_t lane_id) {
     return db_end(db, r ?: lane_save(db, &lane));
 }
 
-/* An example whose replay told nothing is no news: its target may be in the middle of a build. */
-static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is_expected) {
+/* Arranges for a failed task to be tried later. An expected failure of a job that is not about a crash is not
+ * logged, since the target may just be in the middle of a build. */
+static int defer_task(Scheduler *scheduler, TriageTask task, const char *problem, bool is_expected) {
     CLEANUP(crash_done) Crash crash = { 0 };
     Db *db = scheduler->triage->daemon.db;
 
@@ -44,59 +46,60 @@ static int put_off(Scheduler *scheduler, Task task, const char *problem, bool is
         AUTO_FREE char *subject = task_subject(task);
         skipped_add(&scheduler->subjects, subject);
         if (!is_expected)
-            say_once(scheduler, subject, problem);
+            warn_once(scheduler, subject, problem);
         return 0;
     }
     const int r = crash_get(db, task.id, &crash);
     if (r < 0)
         return r;
-    say_once(scheduler, crash.path, problem);
-    return use_turn(db, crash.lane_id)
+    warn_once(scheduler, crash.path, problem);
+    return count_failed_replay(db, crash.lane_id)
                ?: queue_defer(db, crash.id, MIN(RETRY_FIRST << MIN(crash.tries, 10), RETRY_MAX), problem);
 }
 
-int worker_start(Scheduler *scheduler, Task task) {
-    AUTO_CLOSE int complaints = memfd_create("complaints", MFD_CLOEXEC);
+int worker_start(Scheduler *scheduler, TriageTask task) {
+    AUTO_CLOSE int stderr_fd = memfd_create("stderr", MFD_CLOEXEC);
     CLEANUP(strv_done) Strv argv = { 0 };
 
     strv_take(&argv, process_sibling("triaged"));
     cli_config_forward(&scheduler->triage->daemon.choice, &argv);
     strv_addf(&argv, "--job=%s:%" PRId64, job_names[task.kind], task.id);
     const pid_t pid = process_spawn(
-        &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, complaints }, .orphan_signal = SIGTERM });
+        &(Spawn){ .argv = &argv, .fds = { SPAWN_NULL, SPAWN_NULL, stderr_fd }, .orphan_signal = SIGTERM });
     if (pid < 0) {
         AUTO_FREE char *problem = xasprintf("cannot run %s: %s", argv.items[0], strerror(-pid));
-        scheduler->examples_rest_until = 0;
-        return put_off(scheduler, task, problem, false);
+        scheduler->crashes_first_until = 0;
+        return defer_task(scheduler, task, problem, false);
     }
 
     scheduler->workers.items =
         xreallocarray(scheduler->workers.items, scheduler->workers.count + 1, sizeof(Worker));
     scheduler->workers.items[scheduler->workers.count++] =
-        (Worker){ task, pid, time_monotonic(), take_fd(&complaints), false };
+        (Worker){ task, pid, time_monotonic(), take_fd(&stderr_fd), false };
     return 0;
 }
 
 /* What it has printed to its standard error, without the last newline. */
-static char *read_complaints(const Worker *worker) {
+static char *read_stderr(const Worker *worker) {
     CLEANUP(buffer_done) Buffer text = { 0 };
-    if (lseek(worker->complaints, 0, SEEK_SET) == 0)
-        (void) fd_read_all(worker->complaints, EVENT_SIZE_MAX, &text);
+    if (lseek(worker->stderr_fd, 0, SEEK_SET) == 0)
+        (void) fd_read_all(worker->stderr_fd, EVENT_SIZE_MAX, &text);
     return xstrndup(buffer_text(&text), text.size - (text.size > 0 && text.data[text.size - 1] == '\n'));
 }
 
 static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
     if (worker->task.kind != JOB_CRASH) {
         scheduler->next_review = 0;
-        scheduler->examples_rest_until = time_monotonic() + (time_monotonic() - worker->began);
+        scheduler->crashes_first_until = time_monotonic() + (time_monotonic() - worker->began);
     }
-    if (status == EXIT_SUCCESS || worker->dismissed)
+    if (status == EXIT_SUCCESS || worker->preempted)
         return 0;
 
-    AUTO_FREE char *said = read_complaints(worker);
-    AUTO_FREE char *silence = xasprintf("its worker has ended with status %d", status);
-    const char *problem = said[0] == '\0' ? silence : startswith(said, "triaged: ") ?: said;
-    return put_off(scheduler, worker->task, problem, status == EXIT_AGAIN);
+    AUTO_FREE char *message = read_stderr(worker);
+    if (message[0] == '\0')
+        str_replace(&message, xasprintf("its worker has ended with status %d", status));
+    const char *problem = startswith(message, "triaged: ") ?: message;
+    return defer_task(scheduler, worker->task, problem, status == EXIT_AGAIN);
 }
 
 int workers_collect(Scheduler *scheduler) {
@@ -107,7 +110,7 @@ int workers_collect(Scheduler *scheduler) {
         if (status == -EAGAIN)
             continue;
         r = conclude(scheduler, worker, status);
-        closep(&worker->complaints);
+        closep(&worker->stderr_fd);
         *worker = scheduler->workers.items[--scheduler->workers.count];
     }
     return r;
@@ -117,13 +120,13 @@ void workers_make_room(Scheduler *scheduler, Urgency urgency) {
     Worker *chosen = NULL;
 
     LIST_FOREACH (worker, &scheduler->workers) {
-        if (worker->dismissed)
+        if (worker->preempted)
             return;
-        if (urgency < worker->task.yields && (!chosen || worker->task.yields > chosen->task.yields))
+        if (urgency < worker->task.urgency && (!chosen || worker->task.urgency > chosen->task.urgency))
             chosen = worker;
     }
     if (chosen) {
-        chosen->dismissed = true;
+        chosen->preempted = true;
         (void) kill(chosen->pid, SIGTERM);
     }
 }
@@ -150,7 +153,7 @@ void workers_end(Scheduler *scheduler) {
         (void) kill(worker->pid, SIGTERM);
     LIST_FOREACH (worker, &scheduler->workers) {
         (void) process_wait(worker->pid);
-        closep(&worker->complaints);
+        closep(&worker->stderr_fd);
     }
     free(TAKE(scheduler->workers.items));
     scheduler->workers.count = 0;

@@ -7,20 +7,20 @@
 #include "process/status.h"
 #include "round/ref.h"
 
-/* Fails with the first line of git's complaint, and then with -EIO. */
+/* If git exits with an error, this returns -EIO with the first line of its message. */
 static int git_run(const Workspace *workspace, Buffer *out, Error *error, const char *const *arguments) {
     CLEANUP(strv_done) Strv argv = { 0 };
-    CLEANUP(buffer_done) Buffer said = { 0 };
+    CLEANUP(buffer_done) Buffer printed = { 0 };
 
-    /* A question must not change even the index. */
+    /* Without this option, even git status may write to the index. */
     strv_add_all(&argv, "git", "--no-optional-locks");
     strv_add_array(&argv, arguments);
-    const ChildEnd end = workspace_capture(workspace, &argv, out, &said);
+    const ChildEnd end = workspace_capture(workspace, &argv, out, &printed);
     if (child_status(end) <= 0)
         return child_check(end, "git", error);
     if (end.status == EXIT_NOT_FOUND)
         return error_set(error, -ENOENT, "git is missing; install it");
-    const char *text = strstr(buffer_text(&said), "fatal: ") ?: buffer_text(&said);
+    const char *text = strstr(buffer_text(&printed), "fatal: ") ?: buffer_text(&printed);
     return error_set(error, -EIO, "git %s: %.*s", arguments[0], (int) strcspn(text, "\n"), text);
 }
 
@@ -39,7 +39,8 @@ static int forget_own_repository(const Workspace *workspace, Error *error) {
     return r;
 }
 
-/* No server resolves a short commit, and some give out only the tips of their refs. */
+/* Tries a shallow fetch first. A commit may need a full one: no server resolves an abbreviated commit, and
+ * some give out only the tips of their refs. */
 static int fetch(const Workspace *workspace, const char *ref, Error *error) {
     const bool may_be_commit = ref[strspn(ref, "0123456789abcdefABCDEF")] == '\0';
     AUTO_FREE char *commit = xasprintf("%s^{commit}", ref);
@@ -61,13 +62,13 @@ static int fetch(const Workspace *workspace, const char *ref, Error *error) {
 }
 
 static int describe_head(const Workspace *workspace, Commit *ret_commit, Error *error) {
-    CLEANUP(buffer_done) Buffer said = { 0 };
+    CLEANUP(buffer_done) Buffer printed = { 0 };
     Commit commit = { 0 };
 
-    const int r = git(workspace, &said, error, "log", "-1", "--no-show-signature", "--format=%H %cI");
+    const int r = git(workspace, &printed, error, "log", "-1", "--no-show-signature", "--format=%H %cI");
     if (r < 0)
         return r;
-    const char *text = buffer_text(&said);
+    const char *text = buffer_text(&printed);
     const size_t size = strspn(text, "0123456789abcdef");
     if (size == 0 || size >= sizeof commit.name || text[size] != ' ' ||
         time_parse(text + size + 1, &commit.time) < 0)

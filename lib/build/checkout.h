@@ -1,7 +1,7 @@
 /* The git checkout in a workspace.
  *
- * A git hook sets variables that would turn git, and a build that calls it, on the hook's own repository.
- * checkout_make() and checkout_head() take those out of this process's environment. */
+ * A git hook sets variables such as GIT_DIR, which would point git, and any build that calls it, at the
+ * hook's own repository. checkout_make() and checkout_head() remove those from this process's environment. */
 #pragma once
 
 #include "build/workspace.h"

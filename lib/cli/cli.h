@@ -12,7 +12,7 @@ enum {
     EXIT_USAGE = 2,
     EXIT_AGAIN = 75, /* fuzz-launch: another attempt is due */
     EXIT_CONFIG = 78,
-    /* No exit status: options_parse() returns it when the program should go on and run. */
+    /* Not an exit status: options_parse() returns it when the program should go on and run. */
     CLI_CONTINUE = -1,
 };
 

@@ -1,4 +1,5 @@
-/* The minimiser and the replay: commands that run a target, and so are not trusted to end. */
+/* Commands that the user gives in an option, such as a minimiser. They run a target, so they may never end by
+ * themselves. */
 #pragma once
 
 #include <stdint.h>
@@ -9,6 +10,6 @@
 /* Splits the value of an option into words. Returns CLI_CONTINUE or the exit status. */
 int command_parse(const char *option, const char *text, Strv *words);
 
-/* Runs it to its end, and leaves no process behind. Its output is shown only if it fails, and then
- * only the end. Returns 0, -ECANCELED if signals has asked us to stop, or another negative errno. */
+/* Runs it to its end, and leaves no process behind. If it fails, the end of its output is logged. Returns 0,
+ * -ECANCELED if a signal has asked us to stop, or another negative errno. */
 int command_run(const Strv *argv, int64_t timeout, int signals, Error *error);

@@ -6,7 +6,7 @@
 /* Prints the object on one line, and frees it. */
 void output_json(json_t *object);
 
-/* A line of text that may hold a target's. */
+/* Prints a line, made safe for a terminal, since it may hold a target's text. */
 void output_line(const char *format, ...) PRINTF(1, 2);
 
 /* A target's own text, such as a report, each line after indent. Tabs stay tabs. */

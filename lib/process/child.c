@@ -135,14 +135,14 @@ static void poll_once(Child *child, int timeout) {
         child->status = process_poll(child->pid);
 }
 
-static bool is_to_run_on(const Child *child) {
+static bool should_keep_running(const Child *child) {
     return child->status == -EAGAIN && !child->stopped && time_monotonic() < child->deadline;
 }
 
 bool child_wait(Child *child, int timeout) {
-    if (is_to_run_on(child))
+    if (should_keep_running(child))
         poll_once(child, MIN(timeout, time_poll_timeout(child->deadline)));
-    return is_to_run_on(child);
+    return should_keep_running(child);
 }
 
 void child_wait_until(Child *child, int64_t deadline) {
@@ -158,7 +158,8 @@ static void terminate(Child *child) {
     (void) kill(-child->pid, SIGCONT);
     while (child->status == -EAGAIN && time_monotonic() < deadline)
         poll_once(child, time_poll_timeout(deadline));
-    /* The whole group at once, which no fork outruns. The child may have gone without its helpers. */
+    /* Signal the whole group, so that a fork cannot escape. Do so even if the child has exited, since it may
+     * have left others in the group. */
     (void) kill(-child->pid, SIGKILL);
     if (child->status == -EAGAIN)
         child->status = process_wait(child->pid);

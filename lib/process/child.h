@@ -13,7 +13,8 @@
 #define CHILD_GRACE (5 * SECOND)
 #define CHILD_CAPTURE_MAX ((size_t) (4 * MIB))
 
-/* fuzz-exec ends its target at once, but it alone removes the container, and a busy Docker may be slow. */
+/* fuzz-exec needs longer. It kills its target at once, but must then remove the container, and a busy Docker
+ * may be slow. */
 #define FUZZ_EXEC_GRACE MINUTE
 
 /* Where output goes: into a buffer, to a function, or both. With neither, Spawn.fds decides. */

@@ -13,7 +13,7 @@
 
 static int child_take_fds(const int *fds) {
     int moved[SPAWN_FDS];
-    /* Out of the way first: one's source may be another's destination. */
+    /* Copy them to high numbers first, since the source of one may be the destination of another. */
     for (int i = 0; i < SPAWN_FDS; i++) {
         const int source = fds[i] == SPAWN_NULL ? open("/dev/null", O_RDWR | O_CLOEXEC) : fds[i];
         moved[i] = fds[i] == SPAWN_INHERIT ? i : fcntl(source, F_DUPFD_CLOEXEC, SPAWN_FDS);
@@ -21,7 +21,7 @@ static int child_take_fds(const int *fds) {
     for (int i = 0; i < SPAWN_FDS; i++)
         if (moved[i] != i && dup2(moved[i], i) < 0)
             return negative_errno();
-    /* What our own parent left open is none of the child's business. */
+    /* The child must not inherit descriptors that our own parent left open. */
     (void) close_range(fds[SPAWN_FDS - 1] == SPAWN_INHERIT ? SPAWN_FDS - 1 : SPAWN_FDS, ~0U,
                        CLOSE_RANGE_CLOEXEC);
     return 0;

@@ -28,8 +28,8 @@ typedef struct Spawn {
  * default. Returns its id, or a negative errno if it could not be executed. */
 pid_t process_spawn(const Spawn *spawn);
 
-/* Returns the status, or a negative errno. process_poll() gives -EAGAIN while it runs; it is for
- * a supervisor, whose own loop attends to more than one child. */
+/* Returns the status, or a negative errno. process_poll() gives -EAGAIN while it runs; it is for a
+ * supervisor, whose own loop watches more than one child. */
 int process_wait(pid_t pid);
 int process_poll(pid_t pid);
 

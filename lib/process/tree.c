@@ -8,7 +8,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-/* Ends the walk even where a fork bomb outruns it. */
+/* Bounds the walk, even if a fork bomb adds processes faster than we read them. */
 enum {
     TREE_SIZE_MAX = 65536
 };

@@ -13,7 +13,7 @@ typedef struct Usage {
 Usage tree_measure_below(pid_t root);
 void tree_signal_below(pid_t root, int signal_number);
 
-/* With root. -ESRCH if that is not to be seen. */
+/* The same, including root. -ESRCH if root is not in /proc. */
 int tree_measure(pid_t root, Usage *ret_usage);
 
 /* Kills and waits for our children but the count spared ones, and so, in a subreaper, for all that

@@ -45,7 +45,7 @@ RunVerdict verdict_of_status(int status) {
     }
 }
 
-/* A program between us may have closed the pipe, and left the variable. */
+/* A program between our parent and us may have closed the pipe but kept the variable. */
 int verdict_inherited_fd(void) {
     const char *text = getenv(VERDICT_FD_VARIABLE);
     struct stat st;

@@ -31,12 +31,12 @@ RunVerdict verdict_of_status(int status);
 int verdict_inherited_fd(void);
 void verdict_write(int fd, RunVerdict verdict);
 
-/* Reads the verdict of a command that has ended with status. Returns false if it has given none, or one
- * with another status, as when a script around fuzz-exec has had the last word. */
+/* Reads the verdict of a command that has ended with status. Returns false if it has given none, or one with
+ * another status, as when a script around fuzz-exec exits with a status of its own. */
 bool verdict_read(int fd, int status, RunVerdict *ret_verdict);
 
 /* The scheduled time that a target may take to start, if an input may take budget. */
 int64_t verdict_start_up_limit(int64_t budget);
 
-/* That one sets the target's variables, and watches it, by itself. */
+/* fuzz-exec needs to be told apart, since it sets the target's variables and watches the target by itself. */
 bool verdict_is_fuzz_exec(const char *program);
