@@ -48,8 +48,8 @@ static const Option docker_options[] = {
 /* clang-format off */
 /* Not honoured, though the fuzzer may count on them. */
 static const char *const unsupported_keys[] = {
-    "configs", "depends_on", "gpus", "links", "models", "post_start", "pre_start", "secrets", "use_api_socket",
-    "volumes_from", NULL,
+    "configs", "depends_on", "gpus", "links", "models", "post_start", "pre_start", "secrets",
+    "use_api_socket", "volumes_from", NULL,
 };
 
 static const char *const other_keys[] = {

@@ -10,18 +10,18 @@
  * done to add dashboards. */
 static const char *const monitoring[] = {
     "alertmanager", "alloy", "cadvisor", "grafana", "grafana-*", "jaeger", "loki", "mimir", "netdata",
-    "node[-_]exporter", "opentelemetry-collector*", "otel-collector", "prometheus", "prometheus-*", "promtail",
-    "pushgateway", "telegraf", "tempo", "thanos", "victoria-metrics", "vmagent", NULL,
+    "node[-_]exporter", "opentelemetry-collector*", "otel-collector", "prometheus", "prometheus-*",
+    "promtail", "pushgateway", "telegraf", "tempo", "thanos", "victoria-metrics", "vmagent", NULL,
 };
 
 /* Matched only against an image that is pulled: one that is built may well be a fuzzer for that software. */
 static const char *const stock[] = {
     "*[-_]exporter", "adminer", "caddy", "cassandra", "clickhouse-server", "cockroach", "consul", "couchdb",
-    "cp-kafka", "cp-zookeeper", "docker-socket-proxy", "elasticsearch", "envoy", "etcd", "fluent-bit", "fluentd",
-    "haproxy", "httpd", "influxdb", "kafka", "kibana", "logstash", "mailhog", "mailpit", "mariadb", "memcached",
-    "minio", "mongo", "mongodb", "mysql", "nats", "neo4j", "nginx", "nginx-*", "ntfy", "opensearch", "pgadmin4",
-    "portainer*", "postgis", "postgres", "postgresql", "rabbitmq", "redis", "redis-stack*", "registry",
-    "timescaledb", "traefik", "valkey", "vault", "watchtower", "zookeeper", NULL,
+    "cp-kafka", "cp-zookeeper", "docker-socket-proxy", "elasticsearch", "envoy", "etcd", "fluent-bit",
+    "fluentd", "haproxy", "httpd", "influxdb", "kafka", "kibana", "logstash", "mailhog", "mailpit", "mariadb",
+    "memcached", "minio", "mongo", "mongodb", "mysql", "nats", "neo4j", "nginx", "nginx-*", "ntfy",
+    "opensearch", "pgadmin4", "portainer*", "postgis", "postgres", "postgresql", "rabbitmq", "redis",
+    "redis-stack*", "registry", "timescaledb", "traefik", "valkey", "vault", "watchtower", "zookeeper", NULL,
 };
 /* clang-format on */
 

@@ -80,7 +80,7 @@ static char *describe(const json_t *row) {
 
     if (result)
         return text_printable(result[0] ? result : "(empty)");
-    AUTO_FREE char *why = xasprintf("(no answer%s%s)", failure ? ": " : "", failure ?: "");
+    AUTO_FREE char *why = failure ? xasprintf("(no answer: %s)", failure) : xstrdup("(no answer)");
     return text_printable(why);
 }
 
