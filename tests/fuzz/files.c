@@ -53,13 +53,13 @@ static void read_file(const uint8_t *data, size_t size) {
 static void read_proc(const uint8_t *data, size_t size) {
     AUTO_FREE char *name = xstrndup((const char *) data, size);
     static int64_t birth;
-    Snapshot snapshot = { 0 };
+    TreeSnapshot snapshot = { 0 };
     Usage usage;
 
     assert(prctl(PR_SET_NAME, name) == 0);
     assert(fuzzwatch_snapshot_take(&snapshot, getpid(), true) == 0);
-    birth = birth ?: snapshot.root_birth;
-    assert(snapshot.root_birth == birth && fuzzwatch_snapshot_find(&snapshot, getpid()));
+    birth = birth ?: snapshot.root_start_time;
+    assert(snapshot.root_start_time == birth && fuzzwatch_snapshot_find(&snapshot, getpid()));
     assert(tree_measure(getpid(), &usage) == 0 && usage.memory > 0);
     free(snapshot.threads);
 }
