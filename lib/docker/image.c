@@ -2,14 +2,11 @@
 
 #include <sys/stat.h>
 
-#include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "docker/corpus.h"
 #include "docker/mounts.h"
-
-#define COMMAND_ENDS ";&|\n"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#include "docker/script.h"
 
 static void add_strings(Strv *strv, const json_t *array) {
     for (size_t i = 0; i < json_array_size(array); i++)
@@ -28,51 +25,10 @@ static void whole_command(const Target *target, const json_t *settings, Strv *co
         add_strings(command, json_object_get(settings, "Cmd"));
 }
 
-/* Appends the value of $NAME, ${NAME} or ${NAME:-plain text} at *at, and steps over it. */
-static bool expand_variable(const char **at, const Strv *env, Buffer *out) {
-    const bool braced = (*at)[1] == '{';
-    const char *start = *at + 1 + braced;
-    AUTO_FREE char *name = xstrndup(start, strspn(start, NAME_CHARACTERS));
-    const char *value = env_get(env, name), *end = start + strlen(name);
-
-    if (braced && startswith(end, ":-")) {
-        const size_t size = strcspn(end + 2, "}$`");
-        if (!value || value[0] == '\0')
-            buffer_append(out, end + 2, size);
-        value = value ?: "";
-        end += 2 + size;
-    }
-    if (!value || (braced && *end != '}'))
-        return false;
-    buffer_puts(out, value);
-    *at = end + braced;
-    return true;
-}
-
-char *image_expand_word(const char *text, const Strv *env) {
-    CLEANUP(buffer_done) Buffer word = { 0 };
-    while (*text && !strchr(" \t\n;&|", *text))
-        if (*text == '`' || (*text == '$' && !expand_variable(&text, env, &word)))
-            return NULL;
-        else if (*text == '"' || *text == '\'')
-            text++;
-        else if (*text && !strchr(" \t\n;&|$`", *text))
-            buffer_append(&word, text++, 1);
-    return buffer_take(&word);
-}
-
 /* A prefix may also start the files' names. */
 static char *prefix_directory(const char *prefix, const char *working_dir) {
     AUTO_FREE char *directory = xstrndup(prefix, (size_t) (path_basename(prefix) - prefix));
     return directory[0] != '\0' ? path_join(working_dir, directory) : NULL;
-}
-
-static bool is_shell_script(const Strv *command) {
-    for (size_t i = 1; i < command->count; i++)
-        if (endswith(command->items[i - 1], "sh") && command->items[i][0] == '-' &&
-            endswith(command->items[i], "c"))
-            return true;
-    return false;
 }
 
 static char *working_dir_of(const Target *target, const json_t *settings) {
@@ -88,7 +44,7 @@ static char *find_artifacts(const Target *target, const Engine *engine, const js
         return path_join("/", target->container.artifacts);
     for (const char *at = script; (at = strstr(at, engine->artifact_flag)); at++)
         flag = at + strlen(engine->artifact_flag);
-    AUTO_FREE char *prefix = flag ? image_expand_word(flag, env) : NULL;
+    AUTO_FREE char *prefix = flag ? script_expand_word(flag, env) : NULL;
     if (prefix)
         return prefix_directory(prefix, working_dir);
 
@@ -101,7 +57,7 @@ static char *find_artifacts(const Target *target, const Engine *engine, const js
 /* Whether the script names something within directory, such as the corpus, that a mount would hide. */
 static bool holds_more(const char *directory, const char *script, const Strv *env) {
     for (const char *at = script; at; at = strchr(at + 1, ' ')) {
-        AUTO_FREE char *word = image_expand_word(at + (*at == ' '), env);
+        AUTO_FREE char *word = script_expand_word(at + (*at == ' '), env);
         AUTO_FREE char *path = word && word[0] == '/' ? path_join("/", word) : NULL;
         const char *below = path ? path_below(path, directory) : NULL;
         if (below && below[0] != '\0')
@@ -110,65 +66,15 @@ static bool holds_more(const char *directory, const char *script, const Strv *en
     return streq(directory, "/");
 }
 
-/* Steps over the blanks between two words of a script. */
-static const char *skip_blanks(const char *at) {
-    while (*at == ' ' || *at == '\t' || startswith(at, "\\\n"))
-        at += 1 + (*at == '\\');
-    return at;
-}
-
-static size_t word_size(const char *at) {
-    return strcspn(at, " \t" COMMAND_ENDS);
-}
-
-/* The first word of the script's first command that has the flag, or NULL. */
-static const char *engine_command(const char *script, const char *flag) {
-    const char *start = script, *found = strstr(script, flag);
-
-    for (const char *at = script; found && at < found; at++)
-        if (startswith(at, "\\\n"))
-            at++;
-        else if (strchr(COMMAND_ENDS, *at))
-            start = at + 1;
-    return found ? skip_blanks(start) : NULL;
-}
-
-/* Adds the words of that command; an empty one where only a shell could tell. */
-static void engine_words(const char *script, const char *flag, const Strv *env, Strv *words) {
-    for (const char *at = engine_command(script, flag); at && word_size(at) > 0;
-         at = skip_blanks(at + word_size(at)))
-        strv_take(words, image_expand_word(at, env) ?: xstrdup(""));
-}
-
-/* Whether a shell too would take it for one whole word of the command. */
-static bool is_whole_word(const char *at) {
-    size_t quotes = 0;
-    for (size_t i = 0; i < word_size(at); i++)
-        quotes += at[i] == '"' || at[i] == '\'';
-    return quotes % 2 == 0 && strcspn(at, "(`<>") >= word_size(at);
-}
-
 /* Only the words before the flag matter, since a replay has libFuzzer ignore the rest. */
 static int drop_corpus_from_script(char *script, const char *flag, const Strv *env, const CommandPlace *place,
                                    Error *error) {
-    const char *first = engine_command(script, flag), *end = strstr(script, flag), *at;
     CLEANUP(strv_done) Strv words = { 0 };
-    if (!first)
-        return 0;
 
-    first = skip_blanks(startswith(first, "exec ") ?: first);
-    for (at = first; at + word_size(at) < end && is_whole_word(at); at = skip_blanks(at + word_size(at)))
-        strv_take(&words, image_expand_word(at, env) ?: xstrdup(""));
+    script_leading_words(script, flag, env, &words);
     AUTO_FREE bool *is_corpus = xcalloc(words.count + 1, sizeof *is_corpus);
     const int r = corpus_mark_words(place, &words, is_corpus, error);
-
-    at = first;
-    for (size_t i = 0; i < words.count; i++) {
-        const size_t size = word_size(at);
-        if (is_corpus[i])
-            memset(script + (at - script), ' ', size);
-        at = skip_blanks(at + size);
-    }
+    script_erase_words(script, flag, is_corpus, words.count);
     return r;
 }
 
@@ -185,7 +91,7 @@ static int drop_corpus_from_words(Strv *command, const CommandPlace *place, Erro
 }
 
 static int drop_corpus(EngineSetup *setup, const char *flag, const CommandPlace *place, Error *error) {
-    if (!is_shell_script(&setup->command))
+    if (!script_is_in(&setup->command))
         return drop_corpus_from_words(&setup->command, place, error);
     int r = 0;
     for (size_t i = 0; r == 0 && i < setup->command.count; i++)
@@ -218,7 +124,7 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
         return r;
 
     places->usual = find_artifacts(target, engine, settings, script, &setup->env);
-    if (!is_shell_script(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
+    if (!script_is_in(&setup->command) && (!places->usual || strstr(script, engine->artifact_flag))) {
         places->written = xstrdup("/.fuzzpipe/artifacts");
         engine->set_flags(setup, &target->settings, places->written);
         return 0;
@@ -267,11 +173,11 @@ char *image_corpus(const Target *target, const Engine *engine, const json_t *ima
     whole_command(target, settings, &command);
     add_strings(&env, json_object_get(settings, "Env"));
     env_merge(&env, &target->settings.env);
-    if (!is_shell_script(&command))
+    if (!script_is_in(&command))
         strv_extend(&words, &command);
     STRV_FOREACH (script, &command)
         if (words.count == 0)
-            engine_words(script, engine->artifact_flag, &env, &words);
+            script_engine_words(script, engine->artifact_flag, &env, &words);
 
     for (size_t i = 1; i < words.count && !strpbrk(words.items[i], "<>"); i++) {
         const char *word = words.items[i];

@@ -20,6 +20,3 @@ int image_set_up(const Config *config, const Target *target, const Engine *engin
 
 /* The directory of the container to which the engine adds inputs, or NULL if that cannot be told. */
 char *image_corpus(const Target *target, const Engine *engine, const json_t *image);
-
-/* The shell word at text, or NULL if only a shell could tell. */
-char *image_expand_word(const char *text, const Strv *env);

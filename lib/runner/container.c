@@ -10,6 +10,7 @@
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
+#include "docker/script.h"
 #include "process/child.h"
 #include "runner/bundle.h"
 #include "runner/dictionaries.h"
@@ -124,50 +125,6 @@ static int container_clean(Run *run, Error *error) {
     return docker_remove(run->config, name, error);
 }
 
-/* Where the command that holds the byte at flag begins: after the last exec, or else the last separator. */
-static const char *command_start(const char *script, const char *flag) {
-    const char *after_exec = NULL, *after_separator = script;
-    for (const char *at = script; at < flag; at++)
-        if (startswith(at, "exec ") && (at == script || strchr(" \t\n;&", at[-1])))
-            after_exec = at + strlen("exec ");
-        else if (strchr(";&\n", *at) && at > script && at[-1] != '\\')
-            after_separator = at + 1;
-    return after_exec ?: after_separator;
-}
-
-/* Steps over env and NAME=VALUE, for the tool to inherit, unless only a shell could find their end. */
-static const char *skip_variables(const char *command) {
-    for (const char *at = command;;) {
-        while (at[0] == ' ' || at[0] == '\t' || startswith(at, "\\\n"))
-            at += at[0] == '\\' ? 2 : 1;
-        if (!startswith(at, "env ") && at[strcspn(at, "=/$- \t\n")] != '=')
-            return at;
-        for (char quote = '\0'; *at && (quote || !strchr(" \t\n", *at)); at++)
-            if (strchr("(`\\", *at))
-                return command;
-            else if (*at == quote)
-                quote = '\0';
-            else if (!quote && strchr("\"'", *at))
-                quote = *at;
-    }
-}
-
-/* In a script, the flag for the artifacts marks the engine's command. A tool's words need no quotes. */
-static void put_tool(Run *run) {
-    const Strv *command = &run->setup.command;
-    AUTO_FREE char *words = strv_join(&run->tool, " ");
-
-    for (size_t i = command->count; i-- > 0;) {
-        const char *script = command->items[i], *flag = strstr(script, run->engine->artifact_flag);
-        if (flag && flag > script) {
-            const char *at = skip_variables(command_start(script, flag));
-            str_replace(&command->items[i], xasprintf("%.*s %s %s", (int) (at - script), script, words, at));
-            return;
-        }
-    }
-    run_put_first(run, &run->tool);
-}
-
 /* As with artifacts, the container may write them as anyone. */
 static int mount_reports(Run *run, Error *error) {
     AUTO_FREE char *reports = path_join(run->directory, CAMPAIGN_REPORTS);
@@ -201,8 +158,8 @@ static int container_check(Run *run, bool thorough, Error *error) {
     r = tracer_set_up(run, &(TracerPaths){ TRACER, LINE_BUFFER, REPORTS }) ? mount_reports(run, error) : 0;
     if (r < 0)
         return r;
-    if (run->tool.count > 0)
-        put_tool(run);
+    if (run->tool.count > 0 && !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
+        run_put_first(run, &run->tool);
     add_options(run);
     add_mounts(run, artifacts, &places);
     run->usual_artifacts = TAKE(places.usual);
@@ -224,17 +181,6 @@ static int add_environment(Strv *argv, const Strv *env, const char *path) {
             buffer_printf(&lines, "%s\n", assignment);
     strv_addf(argv, "--env-file=%s", path);
     return file_replace(path, lines.data, lines.size, 0600);
-}
-
-/* Docker carries the two streams apart, and a busy host puts one into the middle of the other's line,
- * which changes a mismatch's signature. Only a shell in the container can join them before that. */
-static void add_command(Strv *argv, const Strv *command) {
-    const char *program = path_basename(command->items[0]);
-    const bool is_script = (streq(program, "sh") || streq(program, "bash")) && command->count > 2 &&
-                           streq(command->items[1], "-c");
-
-    for (size_t i = 0; i < command->count; i++)
-        strv_addf(argv, "%s%s", is_script && i == 2 ? "exec >&2; " : "", command->items[i]);
 }
 
 static int mount_copy(Strv *argv, const Run *run, const char *file, const char *inside, Error *error) {
@@ -274,7 +220,10 @@ static int create(Run *run, Error *error) {
         return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot write %s: %s", env_file, strerror(-r));
     strv_extend(&argv, &run->wrapper);
     strv_extend(&command, &run->tracer);
-    add_command(&command, &run->setup.command);
+    /* Docker carries the two streams apart, and on a busy host puts a piece of one into the middle of the
+     * other's line, which changes a mismatch's signature. Only a shell in the container can join them first.
+     */
+    script_add_with_one_stream(&command, &run->setup.command);
     strv_addf(&argv, "--entrypoint=%s", command.items[0]);
     strv_add_all(&argv, "--", run->target->container.image);
     strv_add_array(&argv, (const char *const *) command.items + 1);

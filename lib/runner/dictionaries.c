@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "docker/docker.h"
-#include "docker/image.h"
 #include "docker/mounts.h"
+#include "docker/script.h"
 #include "state/layout.h"
 #include "target/dictionary.h"
 
@@ -70,7 +70,7 @@ static char *named_in_container(const EngineSetup *setup) {
         if (startswith(word, DICTIONARY_FLAG) == value)
             return xstrdup(value);
 
-    char *path = image_expand_word(value, &setup->env);
+    char *path = script_expand_word(value, &setup->env);
     if (path && endswith(path, "}")) /* as in ${DICT:+-dict=$DICT} */
         path[strlen(path) - 1] = '\0';
     return path;
