@@ -20,6 +20,12 @@ static int read_defaults(const char *key, const Node *value, void *field, Error 
         { "differential", config_read_dialect, offsetof(Config, dialect) },
         { 0 },
     };
+    NODE_FOREACH (entry, value)
+        if (entry->key && config_is_target_key(entry->key->text) &&
+            !keys_have(defaults_keys, entry->key->text))
+            return node_error(
+                entry->key, error,
+                "unknown key '%s' in defaults; it belongs under a target, in targets:", entry->key->text);
     return keys_read(key, value, defaults_keys, field, &((Config *) field)->defaults, error);
 }
 

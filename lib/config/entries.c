@@ -128,6 +128,10 @@ static const Key target_keys[] = {
     { 0 },
 };
 
+bool config_is_target_key(const char *name) {
+    return keys_have(target_keys, name);
+}
+
 static const Key schedule_keys[] = {
     { "target", key_read_text, offsetof(Schedule, target) },
     { "when", key_read_text, offsetof(Schedule, when) },

@@ -54,6 +54,9 @@ KeyReader config_read_receivers;
 /* Takes a Strv. */
 KeyReader config_read_dialect;
 
+/* Whether a target takes that key, apart from the settings. */
+bool config_is_target_key(const char *name);
+
 void config_entries_done(Config *config);
 
 /* The entry of targets: with that name, or NULL. */

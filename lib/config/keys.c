@@ -78,6 +78,12 @@ int keys_read(const char *section, const Node *map, const Key *keys, void *objec
     return 0;
 }
 
+bool keys_have(const Key *keys, const char *name) {
+    while (keys->name && strcasecmp(keys->name, name) != 0)
+        keys++;
+    return keys->name != NULL;
+}
+
 static char *path_from(const Node *place, const char *path) {
     AUTO_FREE char *dir = path_dirname(place->file);
     return input_path(dir, path);

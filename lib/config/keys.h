@@ -19,6 +19,8 @@ typedef struct Key {
 int keys_read(const char *section, const Node *map, const Key *keys, void *object, Settings *settings,
               Error *error);
 
+bool keys_have(const Key *keys, const char *name);
+
 /* For a KeyReader of a number. kind, min and form are as in a Setting. */
 int key_read_number(const char *key, const Node *value, SettingKind kind, int64_t min, const char *form,
                     int64_t *field, Error *error);

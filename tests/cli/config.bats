@@ -69,6 +69,7 @@ load ../lib/targets
 		targets: {"12": {command: sh}}|a target cannot be called '12'
 		targets: {t: {command: a > b}}|no shell reads command
 		targets: {t: {command: []}}|names no program
+		defaults: {seeds: in}|unknown key 'seeds' in defaults; it belongs under a target
 		targets: {t: {engine: afl}}|there is no engine 'afl'; write one of libfuzzer, aflpp, command
 		defaults: {priority: 11}|write a whole number from 1 to 10
 		defaults: {memory: 2048}|like 512M or 2G
