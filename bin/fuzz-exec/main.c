@@ -161,6 +161,8 @@ static int prepare(Exec *exec) {
     run->engine = engine_of(&exec->target);
     run->lenient = !exec->campaign.supervised || exec->print;
     run->untraced = exec->print;
+    /* Triage replays by the thousand, and unlike a person it does not mind the output of a false start. */
+    run->unprobed = verdict_inherited_fd() >= 0 && !exec->merge.into;
     run->replay_millicores = exec->helper
                                  ? MIN(budget_helpers(&exec->config) / budget_helper_count(&exec->config),
                                        exec->target.settings.millicores)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "copies.h"
 #include "signature/signature.h"
@@ -22,6 +23,7 @@ static Watched run_empty_input(const Run *run, int64_t budget, int signals) {
     empty.purpose = PURPOSE_REPLAY;
     empty.lenient = run->lenient;
     empty.replay_millicores = run->replay_millicores;
+    empty.unprobed = run->unprobed;
     empty.untraced = true;
     if (copies_add_empty(&empty, &error) < 0 || runner_of(run->target)->check(&empty, false, &error) < 0)
         return (Watched){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
@@ -67,11 +69,33 @@ static Watched doubt_kill(Run *run, Watching watching, Watched killed) {
     return again;
 }
 
+/* The sandbox that was taken on trust may be what has failed. Runs again if a probe chooses another. */
+static Watched doubt_sandbox(Run *run, Watching watching, Watched failed) {
+    AUTO_FREE char *trusted = strv_join(&run->wrapper, " ");
+    Error error;
+
+    run->unprobed = false;
+    if (runner_of(run->target)->check(run, false, &error) < 0)
+        return (Watched){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
+    AUTO_FREE char *probed = strv_join(&run->wrapper, " ");
+    if (streq(probed, trusted))
+        return failed;
+
+    (void) puts(SIGNATURE_RESTART ", with the confinement that this host allows");
+    (void) fflush(stdout);
+    STRV_FOREACH (warning, &run->warnings)
+        log_warning("%s", warning);
+    return watch_run(run, watching);
+}
+
 Watched replay_run(Run *run, int64_t budget, int signals) {
     const Watching watching = { budget, signals, .silent = false };
-    const Watched watched = watch_run(run, watching);
-    const RunVerdict verdict = watched.verdict;
+    Watched watched = watch_run(run, watching);
 
+    if (run->unprobed && watched.verdict.kind == VERDICT_CANNOT_RUN)
+        watched = doubt_sandbox(run, watching, watched);
+
+    const RunVerdict verdict = watched.verdict;
     if (run->purpose == PURPOSE_REPLAY && watched.killed_with != 0 && verdict_inherited_fd() >= 0)
         return doubt_kill(run, watching, watched);
     if (run->purpose != PURPOSE_REPLAY || run->engine->tells_start)

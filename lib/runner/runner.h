@@ -30,6 +30,7 @@ typedef struct Run {
     bool carry_on;
     bool lenient;  /* go on, with a warning, where an engine cannot be confined */
     bool untraced; /* replay without fuzz-trace */
+    bool unprobed; /* check() takes it on trust that the engine can be confined */
 
     /* From check(). */
     EngineSetup setup;

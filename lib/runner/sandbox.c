@@ -155,7 +155,7 @@ static int choose_namespaces(const Run *run, Strv *ret_wrapper, Error *error) {
     for (int own_pids = 1; own_pids >= 0 && r == -EPERM; own_pids--) {
         strv_done(ret_wrapper);
         add_namespaces(ret_wrapper, run, own_pids);
-        r = try_namespaces(ret_wrapper, error);
+        r = run->unprobed ? 0 : try_namespaces(ret_wrapper, error);
     }
     return r;
 }
