@@ -17,8 +17,8 @@ typedef struct Workspace {
     Sink log;           /* takes both streams; without it, they go to our standard error */
 } Workspace;
 
-/* Runs one to its end, and leaves no descendant of this process. Leading words like CC=clang set variables.
- * Fails as child_check() does. */
+/* Runs one to its end, and kills what it leaves running. Leading words like CC=clang set variables. Fails as
+ * child_check() does. */
 int workspace_run(const Workspace *workspace, const Strv *command, Error *error);
 
 /* For a command whose answer is wanted. Its streams go to out and err, which may be the same or NULL. */

@@ -55,6 +55,21 @@ static void drain_pipe(int *fd, const Sink *sink) {
     closep(fd);
 }
 
+/* From here on, what a child leaves behind becomes our child, where reaper_end() can find it. */
+static int reaper_begin(Reaper *reaper) {
+    if (prctl(PR_GET_CHILD_SUBREAPER, &reaper->was_subreaper) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+        return negative_errno();
+    reaper->spared_count = tree_list_children(&reaper->spared);
+    return 0;
+}
+
+/* Orphans of later children must not come to us, since nothing here would wait for them. */
+static void reaper_end(Reaper *reaper) {
+    tree_kill_children(reaper->spared, reaper->spared_count);
+    free(TAKE(reaper->spared));
+    (void) prctl(PR_SET_CHILD_SUBREAPER, reaper->was_subreaper);
+}
+
 int child_adopt(Child *child, pid_t pid, int output, const ChildOptions *options) {
     *child = (Child){
         .pid = pid,
@@ -74,7 +89,7 @@ int child_adopt(Child *child, pid_t pid, int output, const ChildOptions *options
     return r;
 }
 
-int child_start(Child *child, const ChildOptions *options) {
+static int spawn_with_pipes(Child *child, const ChildOptions *options) {
     AUTO_CLOSE int input = -1, our_out = -1, its_out = -1, our_err = -1, its_err = -1;
     Spawn spawn = options->spawn;
 
@@ -98,9 +113,6 @@ int child_start(Child *child, const ChildOptions *options) {
             return its_err;
         spawn.fds[STDERR_FILENO] = its_err;
     }
-    /* What the child leaves behind then becomes our child, where it can be found. */
-    if (options->leaves_none && prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
-        return negative_errno();
 
     const pid_t pid = process_spawn(&spawn);
     if (pid < 0)
@@ -112,6 +124,22 @@ int child_start(Child *child, const ChildOptions *options) {
     if (options->grace == 0 && verdict_is_fuzz_exec(spawn.argv->items[0]))
         child->options.grace = FUZZ_EXEC_GRACE;
     return 0;
+}
+
+int child_start(Child *child, const ChildOptions *options) {
+    if (!options->leaves_none)
+        return spawn_with_pipes(child, options);
+
+    Reaper reaper = { 0 };
+    int r = reaper_begin(&reaper);
+    if (r < 0)
+        return r;
+    r = spawn_with_pipes(child, options);
+    if (r < 0)
+        reaper_end(&reaper);
+    else
+        child->reaper = reaper;
+    return r;
 }
 
 static void poll_once(Child *child, int timeout) {
@@ -175,7 +203,7 @@ ChildEnd child_finish(Child *child) {
         terminate(child);
     }
     if (child->options.leaves_none)
-        tree_kill_children(NULL, 0);
+        reaper_end(&child->reaper);
     drain_pipe(&child->pipes[0], &child->options.out);
     drain_pipe(&child->pipes[1], &child->options.err);
     closep(&child->pidfd);

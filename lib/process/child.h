@@ -36,7 +36,7 @@ typedef struct ChildOptions {
     int64_t timeout;
     int64_t grace;    /* by default one of the two above, by the program's name */
     int signals;      /* from signals_open(); a request to stop then ends the child */
-    bool leaves_none; /* at its end, every descendant of this process is killed */
+    bool leaves_none; /* at its end, all that it has started is killed */
 } ChildOptions;
 
 typedef enum ChildCause {
@@ -67,6 +67,13 @@ int child_check(ChildEnd end, const char *name, Error *error);
  * CHILD_CAPTURE_MAX each. They may be the same or NULL. Returns as child_status() does. */
 int child_capture(const Strv *argv, int64_t timeout, Buffer *out, Buffer *err);
 
+/* What this process had before it began to adopt a child's orphans. */
+typedef struct Reaper {
+    int was_subreaper;
+    pid_t *spared; /* our other children, such as the tee of a shell's >(tee log) */
+    size_t spared_count;
+} Reaper;
+
 typedef struct Child {
     pid_t pid;
     int status;   /* -EAGAIN while it runs */
@@ -76,14 +83,15 @@ typedef struct Child {
     ChildOptions options;
     int64_t deadline;
     int pidfd;
-    int pipes[2]; /* for out and err; -1 once closed */
+    int pipes[2];  /* for out and err; -1 once closed */
+    Reaper reaper; /* only with leaves_none */
 } Child;
 
 /* Returns 0, after which child_finish() is due, or a negative errno. */
 int child_start(Child *child, const ChildOptions *options);
 
-/* The same for a child that has been spawned already. Takes over output, a pipe that does not block, and
- * reads it into options->out. If it fails, it has killed the child. */
+/* The same for a child that has been spawned already, and so without leaves_none. Takes over output, a pipe
+ * that does not block, and reads it into options->out. If it fails, it has killed the child. */
 int child_adopt(Child *child, pid_t pid, int output, const ChildOptions *options);
 
 /* Waits for output, a signal or the child's end, for at most so many milliseconds. Returns whether the child

@@ -11,9 +11,9 @@ void sanitizers_halt(Strv *env);
 /* The same, and Rust prints its stack too, which would slow a fuzzer down. */
 void sanitizers_halt_replay(Strv *env);
 
-/* The next two take options that all sanitizers share, such as "detect_leaks=0:symbolize=0". A build with
- * two sanitizers reads those from both variables, so a default is left out if any variable has that option.
- */
+/* The next two take options that all sanitizers accept, such as "detect_leaks=0:symbolize=0". A build with
+ * two sanitizers reads those from both variables, so a default is left out if any variable has that option
+ * already. */
 void sanitizers_default(Strv *env, const char *options);
 void sanitizers_force(Strv *env, const char *options);
 

@@ -104,6 +104,13 @@ void tree_signal_below(pid_t root, int signal_number) {
         (void) kill(tree.pids[i], signal_number);
 }
 
+size_t tree_list_children(pid_t **ret_pids) {
+    Tree children = { 0 };
+    add_children(&children, getpid());
+    *ret_pids = children.pids;
+    return children.count;
+}
+
 static bool is_among(pid_t pid, const pid_t *pids, size_t count) {
     while (count > 0 && pids[count - 1] != pid)
         count--;

@@ -16,6 +16,9 @@ void tree_signal_below(pid_t root, int signal_number);
 /* The same, including root. -ESRCH if root is not in /proc. */
 int tree_measure(pid_t root, Usage *ret_usage);
 
-/* Kills and waits for our children but the count spared ones, and so, in a subreaper, for all that
- * descends from them. */
+/* Returns how many children we have. The caller frees the array. */
+size_t tree_list_children(pid_t **ret_pids);
+
+/* Kills and waits for all our children but the count spared ones. In a subreaper, that ends all their
+ * descendants too. */
 void tree_kill_children(const pid_t *spared, size_t count);

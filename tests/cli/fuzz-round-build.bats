@@ -58,3 +58,10 @@ both_are_gone() {
 	run -78 fuzz-round plan round
 	contains "$output" 'round.yaml:2' soon 'a time like 30m'
 }
+
+@test "a build's end spares a process that fuzz-round has inherited from its shell" {
+	echo "{repository: project, fuzzer: x, metadata: echo listing}" >round.yaml
+	bash -c 'exec fuzz-round plan round > >(cat >printed; touch finished)'
+	eventually test -e finished
+	same "$(<printed)" a
+}

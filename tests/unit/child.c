@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 
 #include "base/signals.h"
 #include "process/child.h"
@@ -125,6 +126,21 @@ static void neither_waits_for_a_descendant_nor_leaves_it(void **state) {
     assert_int_equal(kill(descendant, 0), -1);
 }
 
+static void spares_our_other_children(void **state) {
+    CLEANUP(strv_done) Strv sleeper = shell("exec sleep 3600"), quick = shell("true");
+    Child other;
+    int is_subreaper = -1;
+
+    (void) state;
+    assert_int_equal(
+        child_start(&other, &(ChildOptions){ .spawn = { .argv = &sleeper, .orphan_signal = SIGKILL } }), 0);
+    assert_int_equal(child_status(child_run(&(ChildOptions){ .spawn.argv = &quick, .leaves_none = true })),
+                     0);
+    assert_int_equal(child_finish(&other).status, EXIT_SIGNAL + SIGTERM);
+    assert_int_equal(prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper), 0);
+    assert_int_equal(is_subreaper, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_input_both_streams_and_status),
@@ -134,6 +150,7 @@ int main(void) {
         cmocka_unit_test(kills_a_child_that_outlasts_its_grace),
         cmocka_unit_test(passes_on_a_stop_and_reads_the_last_words),
         cmocka_unit_test(neither_waits_for_a_descendant_nor_leaves_it),
+        cmocka_unit_test(spares_our_other_children),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
