@@ -7,10 +7,11 @@
 /* In a target's directory of builds. */
 #define AGE_FILE "rebuilt.json"
 
-/* A timer is never exactly a period apart, and one night a year is an hour short. */
+/* A build may come this much early. Runs of a timer are never exactly a period apart, and one night a year is
+ * an hour short. */
 #define EARLY_MAX (3 * HOUR)
 
-bool age_is_due(const Work *work, const char *target) {
+bool age_is_due(const SourceWork *work, const char *target) {
     const int64_t limit = work->source->rebuild_after;
 
     if (limit == 0 || work->update->missing)
@@ -19,7 +20,7 @@ bool age_is_due(const Work *work, const char *target) {
     AUTO_JSON json_t *record = path ? json_load_file(path, 0, NULL) : NULL;
     const int64_t then = json_get_time(record, "time");
 
-    /* A time that is still to come was noted by a wrong clock. */
+    /* A time in the future was recorded by a wrong clock. */
     if (then == ABSENT || then > time_now() ||
         !streq(json_get_text(record, "source") ?: "", work->source->path))
         return true;
@@ -27,10 +28,10 @@ bool age_is_due(const Work *work, const char *target) {
 }
 
 /* Ages run from one update's start to another's, so the time that builds take does not count. */
-void age_reset(const Work *work, const char *target) {
+void age_reset(const SourceWork *work, const char *target) {
     AUTO_FREE char *path = kept_path(work->update->config.state, target, AGE_FILE);
     AUTO_JSON json_t *record = must_have(json_object());
-    ACT_AS(work->update->keeper);
+    ACT_AS(work->update->state_owner);
 
     json_put_text(record, "source", work->source->path);
     json_put_time(record, "time", work->update->began);

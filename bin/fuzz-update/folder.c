@@ -1,9 +1,9 @@
+/* Who owns a source's folder, and which commit it holds. */
 #include "base/text.h"
+#include "build/checkout.h"
 #include "update.h"
 
-#include "build/checkout.h"
-
-static int find_owner(Work *work) {
+static int find_owner(SourceWork *work) {
     const int r = owner_find(work->folder, &work->owner);
     if (r == -EXDEV)
         return error_set(&work->error, r,
@@ -19,7 +19,7 @@ static int find_owner(Work *work) {
     return 0;
 }
 
-int folder_examine(Work *work) {
+int folder_examine(SourceWork *work) {
     const int r = find_owner(work);
     if (r < 0)
         return r;

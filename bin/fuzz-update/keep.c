@@ -16,19 +16,20 @@
 #include "update.h"
 
 enum {
-    /* The one before the newest is where a new bug's input is expected to pass. */
+    /* The newest, and the one before it, on which triage tries a new bug's input to learn where it began. */
     ALWAYS_KEPT = 2,
 };
 
 /* A link in the project must not make root copy what its owner could not read. */
-static int open_as_owner(const Work *work, const char *path, int flags) {
+static int open_as_owner(const SourceWork *work, const char *path, int flags) {
     ACT_AS(work->owner);
     const int fd = open(path, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     return fd < 0 ? negative_errno() : fd;
 }
 
-/* Targets that share a file share its copy: bitcoinfuzz has some thirty in one large program. */
-static int copy_file(Work *work, const char *from, const char *to) {
+/* A file that several targets use is copied once, and then hard-linked: bitcoinfuzz has some thirty targets
+ * in one large program. */
+static int copy_file(SourceWork *work, const char *from, const char *to) {
     AUTO_CLOSE int in = open_as_owner(work, from, 0);
     struct stat st;
 
@@ -51,15 +52,17 @@ static int copy_file(Work *work, const char *from, const char *to) {
     return r;
 }
 
-/* What a build replaces, and the program needs: itself, its OSS-Fuzz files, its replayer and libraries. */
-static bool is_part(const Target *target, const char *path) {
+/* Whether the program needs this file, and a build would replace it: the program itself, its OSS-Fuzz files,
+ * its replayer and libraries. */
+static bool is_needed_file(const Target *target, const char *path) {
     const char *name = path_basename(path), *rest = startswith(path, target->command.items[0]);
     return (rest && (rest[0] == '\0' || streq(rest, ".options") || streq(rest, "_seed_corpus.zip"))) ||
            strv_contains(&target->replayer, path) || fnmatch("*.@(dict|so|so.*)", name, FNM_EXTMATCH) == 0;
 }
 
-/* The rest stays the project's, and is reached by links; without a target, all is. */
-static int copy_directory(Work *work, const Target *target, const char *from, const char *to) {
+/* Copies the files that the target needs, and makes symbolic links to the rest. With no target, it makes only
+ * links. */
+static int copy_directory(SourceWork *work, const Target *target, const char *from, const char *to) {
     const int fd = open_as_owner(work, from, O_DIRECTORY);
     CLEANUP(closedirp) DIR *dir = fd < 0 ? NULL : must_have(fdopendir(fd));
     int r = dir ? directory_make(to, 0775) : fd;
@@ -71,7 +74,7 @@ static int copy_directory(Work *work, const Target *target, const char *from, co
         if (entry->d_name[0] == '.' || access(ours, F_OK) == 0 ||
             (!target && streq(entry->d_name, KEPT_RECORD)))
             continue;
-        r = target && is_part(target, theirs) ? copy_file(work, theirs, ours) : -EBADFD;
+        r = target && is_needed_file(target, theirs) ? copy_file(work, theirs, ours) : -EBADFD;
         if (r == -EBADFD || r == -ENOENT)
             r = symlink(theirs, ours) < 0 ? negative_errno() : 0;
         if (r < 0)
@@ -80,14 +83,14 @@ static int copy_directory(Work *work, const Target *target, const char *from, co
     return 0;
 }
 
-static int copy_libraries(Work *work, const Target *target, const char *from, const char *to) {
+static int copy_libraries(SourceWork *work, const Target *target, const char *from, const char *to) {
     AUTO_FREE char *theirs = path_join(from, "lib"), *ours = path_join(to, "lib");
     AUTO_CLOSE int fd = open_as_owner(work, theirs, O_DIRECTORY | O_NOFOLLOW);
     return fd < 0 ? 0 : copy_directory(work, target, theirs, ours);
 }
 
 /* The folder above comes too, for a run path such as $ORIGIN/../lib, or a dictionary named so. */
-static int copy_program(Work *work, const Target *target, const char *directory) {
+static int copy_program(SourceWork *work, const Target *target, const char *directory) {
     AUTO_FREE char *from = path_dirname(target->command.items[0]), *to = path_join(directory, KEPT_FILES);
     AUTO_FREE char *above = path_dirname(from);
 
@@ -99,18 +102,19 @@ static int copy_program(Work *work, const Target *target, const char *directory)
     return r;
 }
 
-/* One that a killed update has left has this number too, and so is replaced. */
-static int64_t trial_number(const Config *config, const char *target) {
+/* The number of the next build. A candidate that a killed update has left has this number too, and so is
+ * replaced. */
+static int64_t candidate_number(const Config *config, const char *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(config->state, target);
     return kept.count > 0 ? kept.items[0].number + 1 : 1;
 }
 
-static int write_trial(Work *work, const Target *target, const KeptBuild *build) {
+static int write_candidate(SourceWork *work, const Target *target, const KeptBuild *build) {
     const Config *config = &work->update->config;
     AUTO_FREE char *directory = kept_directory(config->state, target->name, build->number);
     const BuildStore *store = runner_of(target)->store;
     AUTO_FREE char *path = path_join(directory, KEPT_TRIAL), *record = kept_record(build);
-    ACT_AS(work->update->keeper);
+    ACT_AS(work->update->state_owner);
 
     int r = directory_remove(directory) ?: directory_make(directory, 0775);
     if (r < 0)
@@ -124,7 +128,7 @@ static int write_trial(Work *work, const Target *target, const KeptBuild *build)
 }
 
 /* Whether that build, or with 0 the project's own, gets as far as an input. */
-static bool starts(const Update *update, const char *target, int64_t number, Buffer *said) {
+static bool build_starts(const Update *update, const char *target, int64_t number, Buffer *printed) {
     CLEANUP(strv_done) Strv command = { 0 };
 
     strv_take(&command, process_sibling("fuzz-exec"));
@@ -132,19 +136,19 @@ static bool starts(const Update *update, const char *target, int64_t number, Buf
     if (number > 0)
         strv_addf(&command, "--build=%" PRId64, number);
     strv_add_all(&command, target, "/dev/null");
-    const Workspace workspace = { .directory = update->config.state, .owner = &update->keeper };
-    const int status = child_status(workspace_capture(&workspace, &command, said, said));
+    const Workspace workspace = { .directory = update->config.state, .owner = &update->state_owner };
+    const int status = child_status(workspace_capture(&workspace, &command, printed, printed));
     return status >= 0 && status != EXIT_CONFIG && (status < EXIT_CANNOT_RUN || status > EXIT_NOT_FOUND);
 }
 
-int keep_try(Work *work, const Target *target, const char *revision) {
+int keep_try(SourceWork *work, const Target *target, const char *revision) {
     const Update *update = work->update;
     CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
-    CLEANUP(buffer_done) Buffer said = { 0 };
+    CLEANUP(buffer_done) Buffer printed = { 0 };
     AUTO_FREE char *digest = NULL, *own_revision = xstrdup(revision);
     const KeptBuild *last =
         kept.count > 0 && streq(kept.items[0].source, work->source->path) ? kept.items : NULL;
-    const int64_t number = trial_number(&update->config, target->name);
+    const int64_t number = candidate_number(&update->config, target->name);
     const bool is_copied = !runner_of(target)->store;
 
     int r = runner_of(target)->digest(&update->config, target, &digest, &work->error);
@@ -153,34 +157,36 @@ int keep_try(Work *work, const Target *target, const char *revision) {
     const bool is_same = last && streq(last->digest, digest);
     /* A program that is the same may load modules that are not. */
     const bool is_forced = update->force || (work->no_cache && is_copied);
-    if (is_same && !is_forced && streq(last->revision ?: "", revision ?: ""))
+    const char *present_revision = revision ?: "";
+    if (is_same && !is_forced && streq(last->revision ?: "", present_revision))
         return false;
-    r = write_trial(work, target,
-                    &(KeptBuild){ .number = number,
-                                  .source = work->source->path,
-                                  .revision = own_revision,
-                                  .digest = digest,
-                                  .program = is_copied ? target->command.items[0] : NULL });
+    r = write_candidate(work, target,
+                        &(KeptBuild){ .number = number,
+                                      .source = work->source->path,
+                                      .revision = own_revision,
+                                      .digest = digest,
+                                      .program = is_copied ? target->command.items[0] : NULL });
     if (r < 0)
         return r;
 
-    /* With nothing better to fall back on, the campaign's own start says more. */
-    if ((!is_copied && (!last || is_same)) || starts(update, target->name, number, &said) ||
-        !starts(update, target->name, last ? last->number : 0, NULL))
+    /* If there is no working build to fall back on, accept this one: a campaign that fails to start explains
+     * more than we could. */
+    if ((!is_copied && (!last || is_same)) || build_starts(update, target->name, number, &printed) ||
+        !build_starts(update, target->name, last ? last->number : 0, NULL))
         return true;
-    buffer_append(&work->log, buffer_text(&said), said.size);
+    buffer_append(&work->log, buffer_text(&printed), printed.size);
     return error_set(&work->error, -ENOEXEC, "the new build of %s does not start%s", target->name,
                      last ? "" : " from a copy");
 }
 
-int keep_accept(Work *work, const Target *target) {
+int keep_accept(SourceWork *work, const Target *target) {
     const Config *config = &work->update->config;
     AUTO_FREE char *directory =
-        kept_directory(config->state, target->name, trial_number(config, target->name));
-    AUTO_FREE char *trial = path_join(directory, KEPT_TRIAL), *record = path_join(directory, KEPT_RECORD);
-    ACT_AS(work->update->keeper);
+        kept_directory(config->state, target->name, candidate_number(config, target->name));
+    AUTO_FREE char *candidate = path_join(directory, KEPT_TRIAL), *record = path_join(directory, KEPT_RECORD);
+    ACT_AS(work->update->state_owner);
 
-    const int r = rename(trial, record) < 0 ? negative_errno() : file_sync(record);
+    const int r = rename(candidate, record) < 0 ? negative_errno() : file_sync(record);
     return r < 0 ? error_set(&work->error, r, "cannot write %s: %m", record) : 0;
 }
 
@@ -192,19 +198,19 @@ static void remove_build(const Update *update, const char *target, int64_t numbe
     /* A container may still be using it; the next update tries again. */
     if (store && store->unpin(&update->config, target, number, &error) < 0)
         return;
-    ACT_AS(update->keeper);
+    ACT_AS(update->state_owner);
     (void) unlink(record);
     (void) directory_remove(directory);
 }
 
-void keep_reject(Work *work, const Target *target) {
-    /* The next trial puts other files under the same names. */
+void keep_reject(SourceWork *work, const Target *target) {
+    /* The next candidate puts other files under the same names. */
     strv_done(&work->copies);
-    remove_build(work->update, target->name, trial_number(&work->update->config, target->name),
+    remove_build(work->update, target->name, candidate_number(&work->update->config, target->name),
                  runner_of(target)->store);
 }
 
-void keep_restore(const Work *work, const Target *target) {
+void keep_restore(const SourceWork *work, const Target *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target->name);
     const BuildStore *store = runner_of(target)->store;
     Error error;
@@ -232,8 +238,8 @@ static int list_needed(Db *db, const char *target, Strv *revisions, Strv *digest
     return r;
 }
 
-/* Rebuilding by age gives one revision a build a night. Of those, the oldest stays, and the oldest with
- * each of the digests. */
+/* With rebuild-after, one revision may get a new build each night. Of those we keep the oldest, and the
+ * oldest with each of the digests. */
 static bool is_needed(const KeptList *kept, const KeptBuild *build, const Strv *revisions,
                       const Strv *digests) {
     if (!build->revision || !strv_contains(revisions, build->revision))

@@ -108,9 +108,10 @@ static bool is_known(const Update *update, const char *name) {
            (target.command.count > 0 || !streq(target.source, "targets"));
 }
 
-/* Adds the wanted targets of a source, and those of them that are missing. One that lists none yet may
- * hold any name that no other has, and is itself what is missing. */
-static void choose(const Update *update, const SourceConfig *source, Strv *wanted, Strv *missing) {
+/* Adds the requested targets of a source to wanted, and those that are not built to missing. A source that
+ * lists no targets yet could turn out to have any name that is not known elsewhere. Its own path then goes in
+ * missing. */
+static void select_targets(const Update *update, const SourceConfig *source, Strv *wanted, Strv *missing) {
     CLEANUP(target_list_done) TargetList list = { 0 };
     Error ignored;
 
@@ -128,18 +129,18 @@ static void choose(const Update *update, const SourceConfig *source, Strv *wante
         strv_add(missing, source->path);
 }
 
-/* Nobody can tell whether the image of a service with a problem is missing. */
-static void warn_of_passed_over(const Update *update, const SourceConfig *source, const Strv *wanted) {
+/* --missing skips a service that has a problem, since we cannot tell whether its image is missing. */
+static void warn_of_skipped(const Update *update, const SourceConfig *source, const Strv *wanted) {
     CLEANUP(target_list_done) TargetList list = { 0 };
-    CLEANUP(strv_done) Strv said = { 0 };
+    CLEANUP(strv_done) Strv warned = { 0 };
     Error ignored;
 
     (void) target_list_source(&update->config, source, &list, &ignored);
     LIST_FOREACH (target, &list)
         if (runner_of(target)->problem_prevents_build && target->problem &&
-            strv_contains(wanted, target->name) && !strv_contains(&said, target->problem)) {
+            strv_contains(wanted, target->name) && !strv_contains(&warned, target->problem)) {
             log_warning("not building what cannot run: %s", target->problem);
-            strv_add(&said, target->problem);
+            strv_add(&warned, target->problem);
         }
 }
 
@@ -150,13 +151,13 @@ static int open_state(Update *update) {
     state_directory_prepare(&update->config);
     if (db_open(update->config.state, DB_CREATE, &update->db, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
-    int r = owner_find(update->config.state, &update->keeper);
+    int r = owner_find(update->config.state, &update->state_owner);
     if (r == -EXDEV)
         return cli_fail(EXIT_CONFIG,
                         "%s leads through a link that its owner did not make; name the real folder",
                         update->config.state);
     (void) !setgroups(0, NULL);
-    ACT_AS(update->keeper);
+    ACT_AS(update->state_owner);
     r = r ?: directory_make(builds, 0775);
     update->lock = r < 0 ? r : open(builds, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (update->lock < 0)
@@ -174,7 +175,7 @@ static int print_unbuilt(const Update *update) {
 
     for (size_t i = 0; i < update->config.source_count; i++)
         if (source_can_build(&update->config.sources[i]))
-            choose(update, &update->config.sources[i], &wanted, &missing);
+            select_targets(update, &update->config.sources[i], &wanted, &missing);
     STRV_FOREACH (name, &missing)
         output_line("%s", name);
     return EXIT_SUCCESS;
@@ -191,11 +192,12 @@ static int update_sources(Update *update) {
         if (!source_can_build(source) && source->update.count == 0)
             continue;
         any = true;
-        choose(update, source, &wanted, update->missing ? &missing : NULL);
+        select_targets(update, source, &wanted, update->missing ? &missing : NULL);
         strv_extend(&served, &wanted);
         if (update->missing)
-            warn_of_passed_over(update, source, &wanted);
-        if (update->missing ? missing.count > 0 : update->all || wanted.count > 0)
+            warn_of_skipped(update, source, &wanted);
+        const bool has_work = update->missing ? missing.count > 0 : update->all || wanted.count > 0;
+        if (has_work)
             source_update(update, source, update->all ? NULL : &wanted);
     }
     report_metrics(update);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "update.h"
 
-int output_open(Work *work) {
+int output_open(SourceWork *work) {
     if (!streq(work->source->kind, "go"))
         return 0;
 
@@ -16,7 +16,8 @@ int output_open(Work *work) {
     if (!mkdtemp(home))
         return error_set(&work->error, negative_errno(), "cannot make %s: %m", home);
 
-    /* A kept build links to all that lies beside its folder, unless that is hidden. */
+    /* A kept build gets links to everything beside its folder, except hidden names. So this name is
+     * hidden. */
     work->output = path_join(home, ".out");
     if (mkdir(work->output, 0700) < 0 || chmod(home, 0711) < 0 ||
         (geteuid() == 0 && chown(work->output, work->owner.uid, work->owner.gid) < 0))
@@ -24,7 +25,7 @@ int output_open(Work *work) {
     return 0;
 }
 
-void output_close(Work *work) {
+void output_close(SourceWork *work) {
     AUTO_FREE char *home = work->output ? path_dirname(work->output) : NULL;
 
     if (home)

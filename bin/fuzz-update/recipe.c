@@ -30,13 +30,13 @@ static Strv compose_build(const Config *config, const SourceConfig *source) {
         command = docker_argv(config, "compose");
     else
         strv_add(&command, "docker-compose");
-    /* Only without a file does it look for the override file too. */
+    /* Compose reads the override file only if it is not given -f. */
     strv_add_all(&command, access(within, F_OK) == 0 ? "--project-directory" : "-f", source->path, "build",
                  "$TARGET");
     return command;
 }
 
-/* With -c, -fuzz only has the program instrumented. A complaint of vet's is no reason not to fuzz. */
+/* With -c, -fuzz only instruments the program. A warning from vet is no reason not to fuzz. */
 static Strv go_build(const SourceConfig *source) {
     AUTO_FREE char *tags = strv_join(&source->tags, ",");
     Strv command = { 0 };

@@ -13,51 +13,52 @@
 #define LOG_FILE "update.log"
 #define FAILURE_FILE "failure"
 
-static void write_file(const Work *work, const char *target, const char *name, const char *data,
+static void write_file(const SourceWork *work, const char *target, const char *name, const char *data,
                        size_t size) {
     AUTO_FREE char *home = kept_path(work->update->config.state, target, ""), *path = path_join(home, name);
-    ACT_AS(work->update->keeper);
+    ACT_AS(work->update->state_owner);
     const int r = directory_make(home, 0775) ?: file_replace(path, data, size, 0660);
     if (r < 0)
         log_warning("cannot write %s: %s", path, strerror(-r));
 }
 
-static json_t *build_event(const Work *work, const char *target, const char *outcome) {
+static json_t *build_event(const SourceWork *work, const char *target, const char *outcome) {
     json_t *event = event_new("build", time_now(), &(EventOrigin){ target, ABSENT, ABSENT });
     json_put_text(event, "outcome", outcome);
     json_put_text(event, "revision", work->revision);
     return event;
 }
 
-void report_success(Work *work, const char *target, const char *outcome) {
+void report_success(SourceWork *work, const char *target, const char *outcome) {
     AUTO_FREE char *failure = kept_path(work->update->config.state, target, FAILURE_FILE);
-    ACT_AS(work->update->keeper);
+    ACT_AS(work->update->state_owner);
 
     (void) unlink(failure);
     if (streq(outcome, "built"))
         write_file(work, target, LOG_FILE, work->log.data, work->log.size);
     if (work->update->json)
         output_json(build_event(work, target, outcome));
+    else if (work->revision)
+        output_line("%s is %s at %s", target, outcome, format_revision(work->revision).text);
     else
-        output_line("%s is %s%s%s", target, outcome, work->revision ? " at " : "",
-                    format_revision(work->revision ?: "").text);
+        output_line("%s is %s", target, outcome);
     (void) fflush(stdout);
 }
 
-/* Whether what is noted of the target's last failure begins so. */
-static bool has_failed_as(const Work *work, const char *target, const char *note) {
+/* Whether the record of the target's last failure starts with note. */
+static bool has_failed_as(const SourceWork *work, const char *target, const char *note) {
     AUTO_FREE char *path = kept_path(work->update->config.state, target, FAILURE_FILE);
     CLEANUP(buffer_done) Buffer noted = { 0 };
     return file_read(path, 8 * KIB, &noted) == 0 && startswith(buffer_text(&noted), note);
 }
 
-bool report_has_failed(const Work *work, const char *target) {
+bool report_has_failed(const SourceWork *work, const char *target) {
     AUTO_FREE char *note = xasprintf("%s\n", work->source->path);
     return has_failed_as(work, target, note);
 }
 
 /* Returns whether the target's last update had not already failed in the same way. */
-static bool note_failure(const Work *work, const char *target) {
+static bool note_failure(const SourceWork *work, const char *target) {
     AUTO_FREE char *note = xasprintf("%s\n%s\n", work->source->path, work->revision ?: "");
 
     const bool is_news = !has_failed_as(work, target, note);
@@ -66,7 +67,7 @@ static bool note_failure(const Work *work, const char *target) {
     return is_news;
 }
 
-void report_failure(Work *work, const Strv *targets) {
+void report_failure(SourceWork *work, const Strv *targets) {
     Update *update = work->update;
     AUTO_FREE char *stand_in = target_name_from(path_basename(work->source->path));
     const Strv *names = targets->count > 0 ? targets : &(Strv){ (char *[]){ stand_in, NULL }, 1 };
@@ -114,11 +115,11 @@ void report_metrics(const Update *update) {
         log_warning("cannot write %s: %s", file, strerror(-r));
 }
 
-void report_forget(const Work *work, const char *target) {
+void report_forget(const SourceWork *work, const char *target) {
     AUTO_FREE char *home = kept_path(work->update->config.state, target, "");
     AUTO_FREE char *failure = path_join(home, FAILURE_FILE);
     CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
-    ACT_AS(work->update->keeper);
+    ACT_AS(work->update->state_owner);
 
     (void) directory_remove(kept.count == 0 ? home : failure);
 }

@@ -1,4 +1,4 @@
-/* One source, from its update to the campaigns that take up its builds. */
+/* Updating one source: its update command, its builds, and moving campaigns to those. */
 #include "base/target-name.h"
 #include "base/text.h"
 #include "budget/building.h"
@@ -7,7 +7,7 @@
 #include "target/problem.h"
 #include "update.h"
 
-static void work_done(Work *work) {
+static void work_done(SourceWork *work) {
     building_release(work->update->config.state, &work->update->claim);
     free(work->folder);
     strv_done(&work->build);
@@ -16,23 +16,23 @@ static void work_done(Work *work) {
     buffer_done(&work->log);
 }
 
-static TargetList list_targets(Work *work) {
+static TargetList list_targets(SourceWork *work) {
     TargetList list = { 0 };
     Error ignored;
     (void) target_list_source(&work->update->config, work->source, &list, &ignored);
     return list;
 }
 
-static bool is_of_source(const Work *work, const KeptList *kept) {
+static bool is_of_source(const SourceWork *work, const KeptList *kept) {
     return kept->count > 0 && streq(kept->items[0].source, work->source->path);
 }
 
-static bool has_kept(const Work *work, const char *target) {
+static bool has_kept(const SourceWork *work, const char *target) {
     CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
     return is_of_source(work, &kept);
 }
 
-static bool needs_build(const Work *work, const Target *target) {
+static bool needs_build(const SourceWork *work, const Target *target) {
     const Update *update = work->update;
     CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
 
@@ -42,8 +42,9 @@ static bool needs_build(const Work *work, const Target *target) {
                                 !streq(kept.items[0].revision ?: "", work->revision));
 }
 
-/* A campaign in fork mode would otherwise never come to its next attempt. */
-static void hand_over(const Update *update, const char *target) {
+/* Asks the target's campaigns to restart their engines, which then run the new build. In fork mode, an engine
+ * would otherwise never restart. */
+static void restart_campaigns(const Update *update, const char *target) {
     CLEANUP(campaign_list_done) CampaignList live = { 0 };
 
     (void) campaign_list_live(update->db, &live);
@@ -53,8 +54,9 @@ static void hand_over(const Update *update, const char *target) {
             (void) campaign_request(update->db, campaign->id, REQUEST_YIELD, NULL);
 }
 
-/* What was built without us is the last good build, and must be out of the project before that changes. */
-static void adopt(Work *work) {
+/* A build that was made without fuzz-update is the last good one. Keep it before an update or a build
+ * overwrites it. */
+static void keep_existing_builds(SourceWork *work) {
     CLEANUP(target_list_done) TargetList list = list_targets(work);
 
     LIST_FOREACH (target, &list)
@@ -63,28 +65,29 @@ static void adopt(Work *work) {
             if (keep_try(work, target, NULL) <= 0 || keep_accept(work, target) < 0)
                 keep_reject(work, target);
             else if (!runner_of(target)->store) /* its campaigns are to run our copy */
-                hand_over(work->update, target->name);
+                restart_campaigns(work->update, target->name);
         }
 }
 
-static bool run_the_same(const Target *a, const Target *b) {
+static bool have_same_build(const Target *a, const Target *b) {
     const char *one = target_build_name(a), *other = target_build_name(b);
     return one && other && streq(one, other);
 }
 
-/* Targets that run one image or program are built together, and stand or fall together. So do those of the
- * wanted targets, or with NULL of all, that have one problem, which is then told once. */
+/* The names of the targets that are handled together with this one. Those that run the same image or program
+ * are built together, and succeed or fail together. So do the wanted targets (all, with NULL) that have the
+ * same problem, which is then reported once. */
 static Strv group_of(const TargetList *list, const Target *target, const Strv *wanted) {
     Strv group = { 0 };
 
     LIST_FOREACH (other, list)
-        if (other == target || run_the_same(other, target) ||
+        if (other == target || have_same_build(other, target) ||
             (targets_share_problem(other, target) && (!wanted || strv_contains(wanted, other->name))))
             strv_add(&group, other->name);
     return group;
 }
 
-static void take_up(Work *work, const TargetList *list, const Strv *group) {
+static void keep_group(SourceWork *work, const TargetList *list, const Strv *group) {
     CLEANUP(strv_done) Strv fresh = { 0 };
     int r = 0;
 
@@ -107,7 +110,7 @@ static void take_up(Work *work, const TargetList *list, const Strv *group) {
             continue;
         }
         if (is_new)
-            hand_over(work->update, target->name);
+            restart_campaigns(work->update, target->name);
         if (work->no_cache)
             age_reset(work, target->name);
         keep_prune(work->update, target->name, false);
@@ -117,8 +120,9 @@ static void take_up(Work *work, const TargetList *list, const Strv *group) {
         report_failure(work, group);
 }
 
-/* Forgets what the source no longer gives, and the name that stood for it while it gave nothing. */
-static void retire_others(Work *work, const Strv *given) {
+/* Removes the builds and failures of targets that the source no longer has. That includes the name under
+ * which it failed while it had no targets. */
+static void retire_others(SourceWork *work, const Strv *given) {
     CLEANUP(strv_done) Strv known = { 0 };
 
     kept_targets(work->update->config.state, &known);
@@ -130,8 +134,8 @@ static void retire_others(Work *work, const Strv *given) {
         }
 }
 
-/* Takes up what has been built: the expected targets, or all that the source now gives. */
-static void take_up_built(Work *work, const Strv *expected, bool whole) {
+/* Keeps what has been built: the expected targets, or with whole all that the source now has. */
+static void keep_built(SourceWork *work, const Strv *expected, bool whole) {
     CLEANUP(target_list_done) TargetList list = { 0 };
     CLEANUP(strv_done) Strv found = { 0 };
 
@@ -143,7 +147,7 @@ static void take_up_built(Work *work, const Strv *expected, bool whole) {
         if ((whole || strv_contains(expected, target->name)) && !strv_contains(&found, target->name)) {
             CLEANUP(strv_done) Strv group = group_of(&list, target, whole ? NULL : expected);
             strv_extend(&found, &group);
-            take_up(work, &list, &group);
+            keep_group(work, &list, &group);
         }
     if (found.count == 0) {
         (void) error_set(&work->error, -ENOENT, "the build has left no %s in %s",
@@ -162,7 +166,7 @@ static bool is_for_each_target(const Strv *command) {
     return false;
 }
 
-static char *expand(const Work *work, const Target *target, const char *word) {
+static char *expand(const SourceWork *work, const Target *target, const char *word) {
     AUTO_FREE char *named = target ? target_name_expand(word, target->name) : xstrdup(word);
     if (!work->output)
         return TAKE(named);
@@ -173,7 +177,7 @@ static char *expand(const Work *work, const Target *target, const char *word) {
 }
 
 /* For one target, or with NULL for the whole source. */
-static int run_for(Work *work, const Target *target) {
+static int run_for(SourceWork *work, const Target *target) {
     CLEANUP(strv_done) Strv command = { 0 };
     const char *flag = work->no_cache ? recipe_no_cache_flag(work->source) : NULL;
 
@@ -186,7 +190,7 @@ static int run_for(Work *work, const Target *target) {
 }
 
 /* The digest of a build that keep_restore() could bring back. Empty for any other, or if there is none. */
-static char *image_of(const Work *work, const Target *target) {
+static char *image_of(const SourceWork *work, const Target *target) {
     char *digest = NULL;
     Error ignored;
 
@@ -196,7 +200,7 @@ static char *image_of(const Work *work, const Target *target) {
 }
 
 /* Fails with the problem of the first of these services that has one now. */
-static int check_services(Work *work, const Strv *names) {
+static int check_services(SourceWork *work, const Strv *names) {
     CLEANUP(target_list_done) TargetList list = list_targets(work);
 
     LIST_FOREACH (target, &list)
@@ -206,15 +210,16 @@ static int check_services(Work *work, const Strv *names) {
     return 0;
 }
 
-static bool any_is_due(const Work *work, const Strv *names) {
+static bool any_is_due(const SourceWork *work, const Strv *names) {
     STRV_FOREACH (name, names)
         if (age_is_due(work, name))
             return true;
     return names->count == 0 && age_is_due(work, NULL);
 }
 
-/* A command may fail after it has given an image's name to a new one. */
-static void build_some(Work *work, const TargetList *list, const Strv *names, bool whole) {
+/* A command may fail after it has moved an image's name to a new image. So note the digests first, and
+ * restore those that have changed. */
+static void build_some(SourceWork *work, const TargetList *list, const Strv *names, bool whole) {
     CLEANUP(strv_done) Strv before = { 0 };
 
     LIST_FOREACH (target, list)
@@ -224,15 +229,18 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
         }
     work->no_cache = any_is_due(work, names);
     buffer_clear(&work->log);
-    /* Compose cannot mend what keeps a service from running, though a project's own command may. */
-    int r = (work->source->build.count == 0 ? check_services(work, names) : 0) ?: output_open(work);
+    /* The default Compose build cannot fix what keeps a service from running, though a project's own command
+     * may. */
+    int r = work->source->build.count == 0 ? check_services(work, names) : 0;
+    if (r == 0)
+        r = output_open(work);
     if (r == 0 && whole && work->build.count > 0)
         r = run_for(work, NULL);
     LIST_FOREACH (target, list)
         if (r == 0 && !whole && strv_contains(names, target->name))
             r = run_for(work, target);
     if (r == 0)
-        take_up_built(work, names, whole);
+        keep_built(work, names, whole);
     output_close(work);
     if (r == 0)
         return;
@@ -242,12 +250,13 @@ static void build_some(Work *work, const TargetList *list, const Strv *names, bo
         if (then && !streq(now, then))
             keep_restore(work, target);
     }
-    /* That is the likely cause, and unlike the command's last line it has a cure. */
+    /* If a service has a problem, report that instead. It is the likely cause, and its message names a
+     * remedy. */
     (void) check_services(work, names);
     report_failure(work, names);
 }
 
-static void build(Work *work, const Strv *names) {
+static void build(SourceWork *work, const Strv *names) {
     CLEANUP(target_list_done) TargetList list = list_targets(work);
     CLEANUP(strv_done) Strv stale = { 0 }, current = { 0 }, all = { 0 }, done = { 0 };
 
@@ -256,14 +265,14 @@ static void build(Work *work, const Strv *names) {
         if (!names || strv_contains(names, target->name))
             strv_add(needs_build(work, target) ? &stale : &current, target->name);
     }
-    /* A name that is not listed yet may come of the build. */
+    /* The build may produce a target that is not listed yet. */
     const bool unknown = list.count == 0 || (names && stale.count + current.count < names->count);
     if (!is_for_each_target(&work->build) && (stale.count > 0 || unknown)) {
         build_some(work, &list, &all, true);
         return;
     }
     if (list.count == 0) {
-        take_up_built(work, &all, true);
+        keep_built(work, &all, true);
         return;
     }
     retire_others(work, &all);
@@ -279,7 +288,7 @@ static void build(Work *work, const Strv *names) {
             report_success(work, name, "current");
 }
 
-static int follow_upstream(Work *work) {
+static int follow_upstream(SourceWork *work) {
     if (work->dirty)
         return error_set(&work->error, -EBUSY,
                          "%s has changes that are not committed, so it was not updated; commit or stash them",
@@ -288,14 +297,14 @@ static int follow_upstream(Work *work) {
 }
 
 void source_update(Update *update, const SourceConfig *source, const Strv *names) {
-    CLEANUP(work_done) Work work = { .update = update,
-                                     .source = source,
-                                     .folder = recipe_folder(source),
-                                     .build = recipe_build(&update->config, source) };
+    CLEANUP(work_done) SourceWork work = { .update = update,
+                                           .source = source,
+                                           .folder = recipe_folder(source),
+                                           .build = recipe_build(&update->config, source) };
 
     int r = folder_examine(&work);
     if (r == 0)
-        adopt(&work);
+        keep_existing_builds(&work);
     if (r == 0 && !update->missing && source->update.count > 0)
         r = follow_upstream(&work);
     if (r == 0) {

@@ -13,7 +13,7 @@ enum {
 };
 
 /* By default half of the budget. */
-static int64_t build_millicores(const Work *work) {
+static int64_t build_millicores(const SourceWork *work) {
     const int64_t budget = budget_of(&work->update->config).millicores;
     return MIN(work->source->build_millicores ?: MAX(budget / 2000, 1) * 1000, budget);
 }
@@ -25,14 +25,14 @@ static bool has_room(const Update *update, int64_t millicores) {
 }
 
 /* The claim lasts until the source is done, so that campaigns do not come and go between its targets. */
-static int await_cores(Work *work, const char *label, int64_t deadline) {
+static int await_cores(SourceWork *work, const char *label, int64_t deadline) {
     Update *update = work->update;
     const int64_t millicores = build_millicores(work);
 
     if (update->claim < 0 && (update->claim = building_claim(update->config.state, millicores)) < 0)
         return error_set(&work->error, update->claim, "cannot write in %s: %m", update->config.state);
-    for (bool said = false; !has_room(update, millicores); said = true) {
-        if (!said)
+    for (bool logged = false; !has_room(update, millicores); logged = true) {
+        if (!logged)
             log_info("%s: waiting for campaigns to give up %g CPUs", label, (double) millicores / 1000);
         update->stopped |= signals_wait_stop(update->signals, LOOK_INTERVAL_MSEC);
         if (update->stopped || time_monotonic() >= deadline)
@@ -69,14 +69,15 @@ static void show_progress(void *context, const char *data, size_t size) {
     }
 }
 
-int step_run(Work *work, const char *label, const Strv *command, bool is_build) {
+int step_run(SourceWork *work, const char *label, const Strv *command, bool is_build) {
     Update *update = work->update;
+    const int64_t timeout = work->source->build_timeout ?: BUILD_TIMEOUT_DEFAULT;
     ProgressLine progress = { label, &work->log };
     const Workspace workspace = {
         .directory = work->folder,
         .owner = &work->owner,
         .signals = update->signals,
-        .timeout = work->source->build_timeout ?: BUILD_TIMEOUT_DEFAULT,
+        .timeout = timeout,
         .cores = is_build ? (build_millicores(work) + 999) / 1000 : 0,
         .no_cache = work->no_cache,
         .log = { .buffer = &work->log,
@@ -88,7 +89,7 @@ int step_run(Work *work, const char *label, const Strv *command, bool is_build) 
     AUTO_FREE char *words = strv_join(command, " ");
 
     buffer_clear(&work->log);
-    int r = is_build ? await_cores(work, label, time_monotonic() + workspace.timeout) : 0;
+    int r = is_build ? await_cores(work, label, time_monotonic() + timeout) : 0;
     if (r < 0)
         return r;
     if (update->stopped)
@@ -96,7 +97,8 @@ int step_run(Work *work, const char *label, const Strv *command, bool is_build) 
 
     log_info("%s: running %s", label, words);
     buffer_printf(&work->log, "$ %s\n", words);
-    /* Ours lets the state directory's group write, and shuts out the user who is to run the result. */
+    /* Our own umask lets the state directory's group write, and would shut out the user who is to run the
+     * result. */
     const mode_t mask = umask(022);
     r = workspace_run(&workspace, command, &work->error);
     (void) umask(mask);
