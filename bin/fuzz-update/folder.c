@@ -24,7 +24,9 @@ int folder_examine(SourceWork *work) {
     if (r < 0)
         return r;
 
-    const Workspace workspace = { .directory = work->folder, .owner = &work->owner };
+    const Workspace workspace = { .directory = work->folder,
+                                  .owner = &work->owner,
+                                  .timeout = QUERY_TIMEOUT };
     Commit commit;
     Error not_a_checkout;
 

@@ -136,7 +136,9 @@ static bool build_starts(const Update *update, const char *target, int64_t numbe
     if (number > 0)
         strv_addf(&command, "--build=%" PRId64, number);
     strv_add_all(&command, target, "/dev/null");
-    const Workspace workspace = { .directory = update->config.state, .owner = &update->state_owner };
+    const Workspace workspace = { .directory = update->config.state,
+                                  .owner = &update->state_owner,
+                                  .timeout = QUERY_TIMEOUT };
     const int status = child_status(workspace_capture(&workspace, &command, printed, printed));
     return status >= 0 && status != EXIT_CONFIG && (status < EXIT_CANNOT_RUN || status > EXIT_NOT_FOUND);
 }

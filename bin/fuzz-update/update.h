@@ -8,6 +8,10 @@
 #include "db/db.h"
 #include "target/kept.h"
 
+/* For a command that only answers a question. A request to stop waits for its end, so this is far below
+ * the time limit of a build. */
+#define QUERY_TIMEOUT (10 * MINUTE)
+
 typedef struct Update {
     ConfigChoice choice;
     bool all;
