@@ -57,8 +57,8 @@ int verb_bugs(Call *call) {
 static void print_example(const Example *example) {
     AUTO_FREE char *answers = answers_format(example->answers);
 
-    output_line("Example %" PRId64 ", of %s: %" PRId64 " hits%s%s", example->id, example->target,
-                example->hits, example->shape[0] ? "; " : "", example->shape);
+    output_line("Example %" PRId64 ", of %s: %" PRId64 " hit%s%s%s", example->id, example->target,
+                example->hits, example->hits == 1 ? "" : "s", example->shape[0] ? "; " : "", example->shape);
     output_line("  %s", example->input);
     output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
                 example->minimised ? ", minimised" : "", example->reproduced, example->runs,

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -27,13 +26,10 @@ static char *choose_object(const Results *results, const Module *module) {
 /* Returns a descriptor from which to read the addresses. */
 static int list_addresses(const EdgePlace *places, size_t count) {
     CLEANUP(buffer_done) Buffer lines = { 0 };
-    AUTO_CLOSE int fd = memfd_create("addresses", MFD_CLOEXEC);
 
     for (size_t i = 0; i < count; i++)
         buffer_printf(&lines, "0x%" PRIx64 "\n", places[i].address);
-    if (fd < 0 || fd_write_all(fd, lines.data, lines.size) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-        return negative_errno();
-    return take_fd(&fd);
+    return fd_of_data(lines.data, lines.size);
 }
 
 /* Closes fd, and returns how many there were. */

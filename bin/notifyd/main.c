@@ -1,7 +1,6 @@
 /* notifyd(8): has fuzz-notify deliver each notice to each receiver, in order and at least once. */
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -79,12 +78,11 @@ static void reset_deliveries(Notifyd *notifyd) {
 
 static pid_t start_fuzz_notify(const Daemon *daemon, const Receiver *receiver, const char *event) {
     AUTO_FREE char *directory = path_dirname(daemon->config.path);
-    AUTO_CLOSE int input = memfd_create("event", MFD_CLOEXEC);
+    AUTO_CLOSE int input = fd_of_data(event, strlen(event));
     CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
 
-    const int r = input < 0 ? negative_errno() : fd_write_all(input, event, strlen(event));
-    if (r < 0 || lseek(input, 0, SEEK_SET) < 0)
-        return r ?: -EIO;
+    if (input < 0)
+        return input;
     strv_take(&argv, process_sibling("fuzz-notify"));
     strv_add_all(&argv, "--retries=0", "--");
     strv_extend(&argv, &receiver->command);
