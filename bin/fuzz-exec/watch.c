@@ -116,7 +116,7 @@ static bool is_called_hung(void) {
 /* fuzz-trace prints where the target hangs, and then ends. */
 static void await_stack(Replay *replay) {
     replay->runner->signal(replay->run, SIGWINCH);
-    child_wait_until(&replay->child, time_monotonic() + VERDICT_STACK_PATIENCE);
+    child_wait_until(&replay->child, time_monotonic() + VERDICT_STACK_TIMEOUT);
 }
 
 /* Returns once our child has ended: by itself, or for a judgement or a stop. */

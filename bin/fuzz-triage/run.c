@@ -92,7 +92,7 @@ static int watch_execution(Execution *execution, int64_t budget, int64_t deadlin
 /* On SIGWINCH our child, which is fuzz-trace or fuzz-exec, prints where the target hangs, and then ends. */
 static void await_stack(Execution *execution, int64_t deadline) {
     (void) kill(execution->child.pid, SIGWINCH);
-    child_wait_until(&execution->child, MIN(deadline, time_monotonic() + VERDICT_STACK_PATIENCE));
+    child_wait_until(&execution->child, MIN(deadline, time_monotonic() + VERDICT_STACK_TIMEOUT));
 }
 
 static RunEnd end_by_itself(const Execution *execution) {

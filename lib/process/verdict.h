@@ -8,7 +8,7 @@
 #define VERDICT_FD_VARIABLE "FUZZPIPE_VERDICT_FD"
 
 /* How long fuzz-trace may take to say where a run hangs. */
-#define VERDICT_STACK_PATIENCE (45 * SECOND)
+#define VERDICT_STACK_TIMEOUT (45 * SECOND)
 
 typedef enum RunVerdictKind {
     VERDICT_PASSED,
