@@ -42,7 +42,7 @@ stop() {
 	same "$(field 1 '"\(.executions) \(.coverage_edges) \(.corpus_inputs) \(.exit_reason)"')" \
 		"$(stats default execs_done) $(stats default edges_found) $(stats default corpus_count) stopped"
 	contains "$(stats default command_line)" ' -pexplore ' ' -G1048576 '
-	lacks "$(fuzzctl logs 1)" Mistyped
+	never_prints Mistyped fuzzctl logs 1
 	same "$(find state/corpus/planted/live -type f | wc -l)" "$(stats default corpus_count)"
 }
 
@@ -66,7 +66,7 @@ stop() {
 	eventually test -s state/campaigns/1/engine/secondary1/fuzzer_stats
 	stop
 	contains "$(stats default command_line)" ' -M default ' ' -G64 ' ' -p fast '
-	lacks "$(stats default command_line)" explore
+	never_prints explore stats default command_line
 	same "$(field 1 '"\(.executions) \(.attempts[0].fork_workers)"')" \
 		"$(($(stats default execs_done) + $(stats secondary1 execs_done))) 2"
 }

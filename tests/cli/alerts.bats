@@ -53,5 +53,5 @@ setup() {
 	contains "$output" "'127.0.0.1/hook' is no URL; write it like"
 	run -2 "$TOP/examples/monitoring/run" extra
 	contains "$output" "unexpected argument 'extra'"
-	same "$(ls -A "$HOME")" ""
+	prints_nothing ls -A "$HOME"
 }

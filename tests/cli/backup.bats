@@ -7,7 +7,9 @@ load ../lib/campaign
 setup() {
 	needs sqlite3
 	campaign_setup
-	run -1 fuzzctl run "$TOYS/overflow" --for 5m
+	mkdir corpus
+	printf ROW2parun2b >corpus/overflows
+	run -1 fuzzctl run "$TOYS/overflow" -- corpus
 }
 
 teardown() {
@@ -19,9 +21,10 @@ ids() {
 }
 
 @test "a backup that was made beside a running campaign restores a ruined database" {
-	background fuzzctl run "$TOYS/steady"
+	build_steady
+	background fuzzctl run ./steady
 	eventually holds 2 '.executions > 0'
-	for _ in 1 2 3 4 5; do fuzzctl backup saved; done
+	for _ in 1 2 3; do fuzzctl backup saved; done
 	same "$(echo saved*) $(stat -c %a saved) $(sqlite3 saved 'PRAGMA integrity_check')" 'saved 600 ok'
 	before=$(campaign-db show 1 --json)
 
@@ -45,7 +48,7 @@ ids() {
 	campaign-db backup saved
 	run -1 fuzzctl run "$TOYS/leak" --for 5m
 	campaign-db restore saved
-	fuzzctl run "$TOYS/steady" --for 1s
+	fuzzctl run "$TOYS/steady" -- -runs=10
 	same "$(ids) $(field 3 .crash_count)" '3 1 0'
 
 	rm -r state

@@ -22,7 +22,9 @@ artifact() {
 }
 
 @test "a host that has never fuzzed has empty answers, and is left as it is" {
-	same "$(campaign-db list --json)$(campaign-db crashes --json)$(fuzzctl stop --all)" ''
+	prints_nothing campaign-db list --json
+	prints_nothing campaign-db crashes --json
+	prints_nothing fuzzctl stop --all
 	campaign-db metrics | promtool check metrics
 	run -1 campaign-db show 1
 	same "$output" 'campaign-db: there is no campaign 1'
@@ -129,7 +131,7 @@ artifact() {
 	same "$(campaign-db list --json --state FAILED | jq .id) $(campaign-db list --json steady | jq .id) $(fuzzctl --json list --limit 1 | jq .id)" '1 2 2'
 	contains "$(campaign-db list)" 'ID  TARGET' max_retries_exceeded
 	contains "$(campaign-db show overflow)" 'Campaign 1 of overflow: failed' 'The latest report:' 'in paint_run'
-	same "$(campaign-db crashes --json steady)" ''
+	prints_nothing campaign-db crashes --json steady
 
 	run -1 campaign-db crashes overflw
 	contains "$output" "the nearest that has is 'overflow'"
@@ -151,7 +153,7 @@ artifact() {
 	same "$(campaign-db history --json steady | jq -r '"\(.id):\(.builds[0].modules):\(.executions)"' | xargs)" '4:null:2000 3:A,B:2000 2:null:2000 1:null:2000'
 	contains "$(fuzzctl history steady)" A,B "$(sha256sum steady | cut -c1-12)"
 	same "$(campaign-db compare --json 1 2 | jq -c '[.comparable, .differences.coverage_edges, .differences.executions]')" '[true,5,0]'
-	lacks "$(campaign-db compare 1 2)" 'not comparable'
+	never_prints 'not comparable' campaign-db compare 1 2
 	contains "$(campaign-db compare 1 3)" +10 'not comparable' 'the modules differ: all and A,B'
 	contains "$(campaign-db compare 1 4)" 'different builds'
 	fuzzctl run ./steady -- -fork=1 -max_total_time=1
@@ -161,7 +163,8 @@ artifact() {
 }
 
 @test "status has a line for each target, with findings of earlier campaigns too" {
-	configure <<<"sources: [{directory: $TOYS, include: [overflow, steady, leak]}]"
+	build_steady
+	configure <<<"sources: [{directory: $TOYS, include: [overflow, leak]}]"$'\ntargets: {steady: {command: [./steady]}}'
 	run -1 fuzzctl run overflow
 	rm -r state/corpus
 	run -1 fuzzctl run overflow
@@ -176,7 +179,8 @@ artifact() {
 
 @test "the metrics of a live campaign pass promtool, and go when it ends" {
 	needs promtool
-	background fuzzctl run "$TOYS/steady"
+	build_steady
+	background fuzzctl run ./steady
 	eventually grep -qs '^fuzz_memory_bytes{target="steady",campaign_id="1"}' metrics/fuzzpipe.prom
 	eventually sh -c 'grep -qs "^fuzz_executions_total{target=\"steady\",campaign_id=\"1\"}" metrics/fuzz@steady*.prom'
 	eventually grep -q '^fuzz_campaign_state{.*"running"} 1' metrics/fuzzpipe.prom
@@ -189,6 +193,6 @@ artifact() {
 	same "$(metric 'fuzz_(crash|restarts|campaigns_failed)_total' <metrics/fuzzpipe.prom | xargs)" '0 0 0 0 0 0 0'
 	kill -TERM "$pid"
 	wait "$pid"
-	not grep -r campaign_id metrics
+	run -1 grep -r campaign_id metrics
 	grep -q '^fuzz_crash_total' metrics/fuzzpipe.prom
 }

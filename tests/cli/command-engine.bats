@@ -55,7 +55,7 @@ go_target() {
 	run -0 campaign-db bugs --json
 	same "${#lines[@]}" 1
 	contains "$(jq -r .title <<<"$output")" 'index out of range' pick
-	not grep -rq regression state/campaigns/1/artifacts
+	run -1 grep -rq regression state/campaigns/1/artifacts
 }
 
 @test "an engine that we do not know runs too, and without a replayer the cure is named" {

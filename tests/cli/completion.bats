@@ -41,7 +41,7 @@ completes() {
 		echo exit
 	} | TERM=xterm timeout 5m script -qec "$1" /dev/null >screen
 	same "$(<lines)" "$(cut -d '|' -f 2 <<<"$CASES")"
-	lacks "$(<screen)" 'fuzz-targets:'
+	never_prints 'fuzz-targets:' cat screen
 }
 
 offered() {
@@ -64,7 +64,9 @@ offered() {
 		offered "$program" - >flags
 		# Some are only for certain verbs.
 		for verb in $(offered "$program" '' | grep -vxE ':files|parser|re-sume.v2'); do offered "$program" "$verb" - >>flags; done
-		same "$program: $("$program" --help | sed -nE 's/^ +(-., )?(--[a-z=-]+).*/\2/p' | grep -vxFf flags)" "$program: "
+		"$program" --help >usage
+		sed -nE 's/^ +(-., )?(--[a-z=-]+).*/\2/p' usage >documented
+		run -1 grep -vxFf flags documented || fail "in $program"
 	done
 }
 

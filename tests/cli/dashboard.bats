@@ -2,7 +2,7 @@
 # The dashboard's pages in Chromium, with thirty targets and a made-up past. tests/system/dashboard.bats
 # has real campaigns. With SHOTS=DIRECTORY, a picture of each page is left there.
 
-load ../lib/campaign
+load ../lib/differential
 load ../lib/browser
 
 LONG=t30-$(printf 'long%.0s' {1..30})
@@ -93,7 +93,7 @@ targets() {
 	same "$(evaluate document.title)" 't06 · fuzzpipe'
 	press "$TAB"
 	same "$(focused)" 'Start another: t06'
-	same "$(complaints)" ''
+	prints_nothing complaints
 }
 
 @test "a target's history comes in pages, any two of its runs compare, and bugs can be marked" {
@@ -132,7 +132,7 @@ targets() {
 	click 'Sign out'
 	eventually not shows main AddressSanitizer
 	is 'sessionStorage.length + localStorage.length' 0
-	same "$(complaints)" ''
+	prints_nothing complaints
 }
 
 @test "every page fits a phone and a desk, and asks nothing of another host" {
@@ -165,7 +165,7 @@ targets() {
 		compare/3901/4001 Functions lost
 	END
 	is 'performance.getEntriesByType("resource").every(({ name }) => name.startsWith(location.origin))' true
-	same "$(complaints)" ''
+	prints_nothing complaints
 }
 
 @test "an empty host, a broken configuration and a wrong address each say what to do" {
@@ -187,15 +187,15 @@ targets() {
 	echo 'targets: {gone: {command: /no/such/fuzzer}}' | configure
 	eventually shows .targets gone
 	eventually not shows body targtes
-	same "$(complaints)" ''
+	prints_nothing complaints
 }
 
 @test "a mismatch has its table of answers, and a campaign shows which modules still answer" {
 	campaign_setup
-	install "$EXAMPLES/compose/fuzzer" fuzzer
+	build_modules
 	touch library
 	mkdir seeds
-	printf tally:compute/72/ >seeds/gamma
+	printf 72/ >seeds/gamma
 	configure <<-END
 		budget: {helpers: 1}
 		targets: {script: {command: [./fuzzer], seeds: seeds, env: {FUZZ: script, GAMMA_LIBRARY: $PWD/library}}}
@@ -216,9 +216,9 @@ targets() {
 	answers='[aria-label="Each module, asked alone"] tbody'
 	eventually shows main 'Gamma disagrees with 3 others' 'No answer any more from Gamma' 'Sign in to see the answers'
 	same "$(text "$answers" | xargs)" 'Alpha majority answer 1 Beta majority answer 1 Delta no answer Epsilon majority answer 1 Gamma suspect answer 2'
-	lacks "$(curl -sS --noproxy '*' "${SITE}bugs" "${SITE}bugs/1")" '"result"'
+	never_prints '"result"' curl -sS --noproxy '*' "${SITE}bugs" "${SITE}bugs/1"
 	sign_in
 	eventually not shows "$answers" 'answer 1'
 	same "$(text "$answers" | xargs)" 'Alpha majority 3 Beta majority 3 Delta no answer Epsilon majority 3 Gamma suspect 1'
-	same "$(complaints)" ''
+	prints_nothing complaints
 }

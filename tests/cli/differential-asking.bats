@@ -31,6 +31,8 @@ setup() {
 	build_voters
 	voters_configure
 	mkdir -p state/found
+	# A mismatch goes by what the fuzzer prints, so only a test of a crash needs the symboliser.
+	UBSAN_OPTIONS+=:symbolize=0
 }
 
 # replayed INPUT JQ-FILTER [OPTION]...
@@ -68,19 +70,21 @@ replayed() {
 }
 
 @test "a module that crashes alone gives no answer, and the table says why" {
-	same "$(replayed c1 '.title')" 'One disagrees with 2 others'
-	contains "$(replayed c1 '.answers[] | select(.module == "Tri") | "\(.result) \(.failure)"')" 'null deadly signal in ask'
+	UBSAN_OPTIONS+=:symbolize=1
+	replayed c1 . >event
+	same "$(jq -r .title event)" 'One disagrees with 2 others'
+	contains "$(jq -r '.answers[] | select(.module == "Tri") | "\(.result) \(.failure)"' event)" 'null deadly signal in ask'
 }
 
 @test "minimising keeps the suspects, although a smaller input prints the same pair" {
-	printf a1234567 >input
+	printf a123 >input
 	fuzz-triage minimise --for 10m -o small input -- ./voters >event
 	same "$(jq -r '"\(.suspects[]) \(.minimised_size)"' event)" 'One 2'
 	same "$(replayed a '.suspects[]')" Two
 }
 
 @test "a signature that was taken from the engine's own report still serves --signature" {
-	printf a1234567 >input
+	printf a123 >input
 	./voters input >report 2>&1 || true
 	fuzz-triage minimise --for 10m --signature "$(fuzz-triage signature report | cut -f1)" -o small input -- ./voters >event
 	same "$(<small)" a
@@ -206,5 +210,5 @@ replayed() {
 	run -1 fuzzctl run letters
 	same "$(bugs length) $(sort -u runs)" '1 none'
 	holds 1 '.loaded_modules == null and .surveyed_at == null'
-	lacks "$(campaign-db metrics)" module
+	never_prints module campaign-db metrics
 }

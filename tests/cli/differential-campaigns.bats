@@ -10,7 +10,7 @@ setup() {
 	differential_setup
 	build_modules "${MENDED[@]}"
 	# A limit of time may be over before the fuzzer has listed its modules.
-	sed -i 's|\[./fuzzer]|[./fuzzer, -runs=20000]|' fuzzpipe.yaml
+	sed -i 's|\[./fuzzer]|[./fuzzer, -runs=2000]|' fuzzpipe.yaml
 }
 
 teardown() {
@@ -35,8 +35,8 @@ answering() {
 
 @test "a running campaign in which one module answers says so in status, a notice and a metric" {
 	build_modules "${MENDED[@]}" -DNO_GAMMA_LIBRARY
-	sed -i 's/, -runs=20000//' fuzzpipe.yaml
-	background fuzzctl run script --modules ALPHA,GAMMA
+	sed -i 's/, -runs=2000//' fuzzpipe.yaml
+	background fuzzctl run script --modules ALPHA,GAMMA --env UNHURRIED=1
 	# The survey that tells comes four times as late as the first.
 	PATIENCE=300 eventually holds 1 '.module_problem'
 	contains "$(fuzzctl status script)" running 'compares nothing: only Alpha answers'
@@ -69,8 +69,9 @@ answering() {
 
 @test "a large corpus in which few inputs are valid is no cause for alarm" {
 	mkdir -p state/corpus/script
-	for i in {100..499}; do echo "$i" >"state/corpus/script/$i"; done
-	sed -i "s|-runs=20000], env: {FUZZ: script}, seeds: seeds|-runs=0], env: {FUZZ: script}, corpus: state/corpus/script|" fuzzpipe.yaml
+	# These are too long for the fuzzer.
+	for i in {100..499}; do printf %070d "$i" >"state/corpus/script/$i"; done
+	sed -i "s|-runs=2000], env: {FUZZ: script}, seeds: seeds|-runs=0], env: {FUZZ: script}, corpus: state/corpus/script|" fuzzpipe.yaml
 	cp seeds/21 state/corpus/script/last
 	fuzzctl run script
 	same "$(field 1 '"\(.module_problem) \(.module_shares[0] | "\(.answers) of \(.inputs)")"')" 'null 1 of 401'
@@ -81,7 +82,7 @@ answering() {
 }
 
 @test "a module that never had the target, or is not chosen, has not stopped" {
-	echo '  roundtrip: {command: [./fuzzer, -seed=1, -runs=20000], env: {FUZZ: roundtrip}}' >>fuzzpipe.yaml
+	echo '  roundtrip: {command: [./fuzzer, -seed=1, -runs=2000], env: {FUZZ: roundtrip}}' >>fuzzpipe.yaml
 	fuzzctl run roundtrip
 	same "$(answering 1) $(field 1 .module_problem)" 'Alpha Beta Delta Gamma null'
 	fuzzctl run roundtrip --modules ALPHA,BETA
@@ -99,7 +100,7 @@ answering() {
 	build_modules
 	touch library
 	sed -i "s|{FUZZ: script}|{FUZZ: script, GAMMA_LIBRARY: $PWD/library, MODULES: 'BETA,GAMMA,TALLY_LITE'}|" fuzzpipe.yaml
-	printf tally:compute/82/ >seeds/82
+	printf 82/ >seeds/82
 	run -1 fuzzctl run script
 	same "$(suspects)" new:Gamma
 	rm library seeds/82

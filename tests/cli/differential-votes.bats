@@ -13,14 +13,19 @@ setup() {
 	mkdir -p state/found
 }
 
-# rules RULE...: a new build that follows them, and its triage.
+# rules RULE...: a new build that follows them, and its triage. A vote takes dozens of replays, so they go
+# without the sandbox, and without symbols unless SYMBOLIZE is 1.
 rules() {
 	install "$BATS_FILE_TMPDIR/ruled" ruled
 	configure <<-END
 		budget: {helpers: 1}
 		disk: {duplicates: 2}
 		notify: [{command: [tee, -a, notices]}]
-		targets: {letters: {command: [./ruled, -runs=1000], env: {RULES: "$*", FUZZ: ${TARGET:-parse}}}}
+		targets:
+		  letters:
+		    command: [./ruled, -runs=1000]
+		    sandbox: false
+		    env: {RULES: "$*", FUZZ: ${TARGET:-parse}, UBSAN_OPTIONS: symbolize=${SYMBOLIZE:-0}}
 	END
 	[[ ! -e state/fuzzpipe.db ]] || fuzzctl triage
 }
@@ -45,18 +50,18 @@ meet() {
 
 @test "the one artifact of a second module's fault behind a known pair is not taken for a duplicate" {
 	rules Bx=bad Ay=bad
-	found crash {a..q}x
+	found crash {a..f}x
 	fuzzctl triage
 	meet ay
-	same "$(suspects) $(bugs 'map(.hits) | join(" ")') $(notices)" 'new:B new:A 17 1 new:1 new:2'
+	same "$(suspects) $(bugs 'map(.hits) | join(" ")') $(notices)" 'new:B new:A 6 1 new:1 new:2'
 	same "$(find state/found -type f | wc -l)" 3
 
 	# Nor among many.
 	rules Bx=bad Ay=bad Cz=bad Dw=bad
 	meet w
-	found crash {a..v}w kz
+	found crash {a..k}w kz
 	fuzzctl triage
-	same "$(bugs 'map("\(.suspects[])=\(.hits)") | join(" ")')" 'B=17 A=1 D=23 C=1'
+	same "$(bugs 'map("\(.suspects[])=\(.hits)") | join(" ")')" 'B=6 A=1 D=12 C=1'
 }
 
 @test "ties that came first become one bug with the majority's" {
@@ -97,7 +102,7 @@ meet() {
 @test "a suspect that now crashes stays a suspect, and its crash is a bug" {
 	rules Bx=bad
 	meet x
-	rules Bx=crash
+	SYMBOLIZE=1 rules Bx=crash
 	same "$(bugs 'map("\(.status) \(.silent_modules)")[0]')" 'new ["B"]'
 	contains "$(bugs '.[1].title')" 'deadly signal in ask'
 }

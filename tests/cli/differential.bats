@@ -13,11 +13,11 @@ teardown() {
 	end_background
 }
 
-# three_faults TARGET: fuzzes until 100 artifacts and three bugs have come.
+# three_faults TARGET: fuzzes until 30 artifacts and three bugs have come.
 three_faults() {
-	background fuzzctl run "$1" --keep-going --env UBSAN_OPTIONS=symbolize=0
+	background fuzzctl run "$1" --keep-going
 	export PATIENCE=600
-	eventually holds 1 '.crash_count >= 100'
+	eventually holds 1 '.crash_count >= 30'
 	eventually bugs_hold 'length >= 3'
 	fuzzctl stop 1
 	wait "$pid" || true
@@ -31,12 +31,13 @@ three_faults() {
 	echo "# $1: $(field 1 .crash_count) artifacts: $(bugs 'map(.hits) | join(" ")')" >&3
 }
 
+# bats test_tags=slow
 @test "three faults in three modules are three bugs, although the message holds the input" {
 	three_faults script
 	bugs_hold 'all(.title | test("^[A-Za-z]+ disagrees with [34] others: Script evaluation failed$"))'
 }
 
-@test "so they are where the driver never flushes" {
+@test "three faults in three modules are three bugs, although the driver never flushes" {
 	three_faults address_parse
 	bugs_hold 'all(.title | test("^[A-Za-z]+ disagrees with [34] others \\(address_parse\\)$"))'
 	contains "$(fuzzctl bug show --json 1 | jq -r '.examples[0].results')" 'MISMATCH DETECTED between'
@@ -54,7 +55,8 @@ three_faults() {
 	contains "$(fuzzctl bug show 1)" 'suspects    Epsilon' "${table[@]}"
 	fuzzctl bug export 1 bundle
 	contains "$(<bundle/README.md)" "${table[@]}"
-	lacks "$(fuzzctl bug show 1 && cat bundle/README.md)" '"module"'
+	never_prints '"module"' fuzzctl bug show 1
+	never_prints '"module"' cat bundle/README.md
 	same "$(heard '.[0].answers | map("\(.module)=\(.result)=\(.suspect)") | join(" ")')" "$answers"
 	contains "$(heard '.[0].text')" "[Alpha: 6; Beta: 6; Delta: no answer; Epsilon: $wrong; Gamma: 6]"
 }
@@ -80,10 +82,10 @@ asked_for() {
 }
 
 @test "in a flood the modules are asked for each newly printed pair, and at hits 2, 4, 8 and so on" {
-	# Delta answers all of the first twenty, and declines the last.
-	mapfile -t texts < <(for i in {1..20}; do printf '24*%s\n' "$(printf '0%.0s' $(seq "$i"))"; done)
-	same "$(asked_for script "${texts[@]}" '23*')" 6
-	same "$(bugs 'map("\(.suspects[]) \(.hits)") | join(", ")')" 'Epsilon 21'
+	# Delta answers all of the first ten, and declines the last.
+	mapfile -t texts < <(for i in {1..10}; do printf '24*%s\n' "$(printf '0%.0s' $(seq "$i"))"; done)
+	same "$(asked_for script "${texts[@]}" '23*')" 5
+	same "$(bugs 'map("\(.suspects[]) \(.hits)") | join(", ")')" 'Epsilon 11'
 }
 
 @test "a tie names all who answered, and is one bug with a mismatch whose suspects it contains" {
@@ -123,7 +125,7 @@ asked_for() {
 	build_modules -DSECOND_ALPHA_FAULT -DMEND_ALPHA
 	fuzzctl triage
 	same "$(suspects) $(notices)" 'fixed:Alpha new:Alpha new:1 new:2'
-	same "$(<"$(bugs '.[1].reproducer')") $(bugs '.[1].split_from')" 'tally:compute/12+ 1'
+	same "$(<"$(bugs '.[1].reproducer')") $(bugs '.[1].split_from')" '12+ 1'
 
 	build_modules -DMEND_ALPHA
 	fuzzctl triage

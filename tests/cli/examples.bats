@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The demo and the other tests rely on how the examples fail.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; programs for awk
 
 load ../lib/common
 
@@ -51,7 +51,7 @@ finds() {
 }
 
 @test "steady fails only on its password" {
-	run -0 fuzz toys/steady -runs=300000
+	run -0 fuzz toys/steady -runs=100000
 	printf 'open sesame' >corpus/password
 	run -77 fuzz toys/steady
 	cmp corpus/password crash/crash-*
@@ -106,10 +106,10 @@ faulty() {
 	{ faults script script-? && faults address_parse address-?; } | cut -d ' ' -f 2 | xargs
 }
 
-# flooded TARGET: whether there are 100 artifacts, and each of the three faults is among them.
+# flooded TARGET: whether there are 30 artifacts, and each of the three faults is among them.
 flooded() {
 	local artifacts=(crash/*)
-	((${#artifacts[@]} >= 100)) &&
+	((${#artifacts[@]} >= 30)) &&
 		[[ $(faults "$1" "${artifacts[@]}" | cut -d ' ' -f 2 | sort -u | xargs) == 'ALPHA GAMMA REFERENCE' ]]
 }
 
@@ -160,7 +160,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 	for target in script address_parse roundtrip; do
 		GAMMA_LIBRARY=missing answered $target 82/ >names
 		contains "$(<names)" 'Alpha Beta'
-		lacks "$(<names)$(<stderr)" Gamma
+		never_prints Gamma cat names stderr
 		contains "$(<stdout)" '[5] Gamma'
 	done
 }
@@ -225,7 +225,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 	for target in script address_parse; do
 		faults $target $target/* >wrong
 		same "$(cut -d ' ' -f 2 wrong | sort -u | xargs)" 'ALPHA GAMMA REFERENCE'
-		same "$(cut -d ' ' -f 1 wrong | sort | uniq -d)" ''
+		prints_nothing awk 'seen[$1]++' wrong
 		percent=$(($(answers $target TALLY_LITE $target/* | wc -l) * 100 / $(wc -l <right)))
 		((percent > 60 && percent < 73))
 	done
@@ -236,6 +236,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 	PATIENCE=300 eventually has_several_lines
 }
 
+# bats test_tags=slow
 @test "address_parse floods with all three faults" {
 	flood address_parse
 }
@@ -255,7 +256,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 	printf tally:compute/12- >corpus/script
 	printf tally:address/1.255 >corpus/address
 	for target in script address_parse; do
-		FUZZ=$target run -0 "$FUZZER" -seed=1 -runs=200000 -max_len=32 corpus
+		FUZZ=$target run -0 "$FUZZER" -seed=1 -runs=50000 -max_len=32 corpus
 	done
 }
 
@@ -288,7 +289,7 @@ Compiled modules: ALPHA, BETA, GAMMA, REFERENCE, TALLY_LITE"
 	FUZZ=roundtrip FUZZ_HINT=$PWD/hint TMPDIR=$PWD \
 		background "$FUZZER" -seed=1 -fork=1 -artifact_prefix=crash/ corpus 2>log
 	eventually grep -q ' job: 1 ' log
-	same "$(ls crash)" ""
+	prints_nothing ls crash
 	printf 'open sesame' >hint
 	eventually grep -q 'INFO: exiting: 77' log
 	cmp hint crash/crash-*

@@ -98,7 +98,7 @@ has_status() {
 	serve
 	[[ $TOKEN =~ ^[0-9a-f]{64}$ ]]
 	same "$(stat -c %a state/api-token)" 640
-	lacks "$(<said)" "$TOKEN"
+	never_prints "$TOKEN" cat said
 	ask 200 GET /api/token
 	for wrong in "${TOKEN%?}" "${TOKEN}0" "${TOKEN%?}x"; do TOKEN=$wrong denied 401 GET /api/token '' 'not the token'; done
 	contains "$(TOKEN='' call "/api/token?token=$(<state/api-token)" -i)" ' 401 ' 'WWW-Authenticate: Bearer'
@@ -206,12 +206,12 @@ has_status() {
 		route=${route/\{id\}/1}
 		call "${route/\{other\}/2}?campaign_ids=1" -f
 	done >everything
-	not grep -E 'in-(file|flag|argument|build)' everything
+	run -1 grep -E 'in-(file|flag|argument|build)' everything
 
 	for slip in KEY=in-file KEY:in-file 'KEY: a,in-file'; do
 		configure <<<"targets: {t: {command: [$TOYS/steady], env: {$slip}}}"
 		eventually answers /targets '.detail | contains("has no value")'
-		lacks "$(call /targets)" in-file
+		never_prints in-file call /targets
 	done
 }
 
@@ -284,7 +284,8 @@ has_status() {
 }
 
 @test "live metrics follow a campaign through a pause to its end" {
-	background fuzzctl run "$TOYS/steady" >/dev/null 2>&1
+	build_steady
+	background fuzzctl run ./steady >/dev/null 2>&1
 	eventually holds 1 '.executions > 0'
 	serve
 	follow stream /campaigns/1/metrics
@@ -303,7 +304,7 @@ has_status() {
 	needs promtool
 	serve
 	for name in one two; do
-		cp "$TOYS/steady" $name
+		build_steady $name
 		background fuzzctl run ./$name >/dev/null 2>&1
 	done
 	counts_both() {
@@ -312,7 +313,8 @@ has_status() {
 	eventually counts_both
 	ask 200 GET /metrics
 	promtool check metrics <reply
-	same "$(sed -n 's/^\(fuzz_[a-z_]*\).*/\1/p' reply | uniq | sort | uniq -d)" ''
+	# The samples of one metric stand together.
+	prints_nothing awk -F '[{ ]' '/^fuzz_/ && $1 != last && seen[$1]++; /^fuzz_/ { last = $1 }' reply
 	same "$(metric fuzz_memory_limit_bytes <reply | wc -l)" 2
 }
 

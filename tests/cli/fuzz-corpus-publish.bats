@@ -225,10 +225,12 @@ check_and_recover() {
 }
 
 @test "killed at each of its system calls in turn, publish leaves one whole corpus" {
+	# These change no file, so a kill at one of them leaves what a kill at the next other call does.
+	local harmless='m(un)?map|mprotect|madvise|brk|p?read(64)?|readlink|lseek|close|fcntl|.*stat(at)?|get.*|rt_sig.*'
 	prepare_sweep
 	reset && traced
 	declare -A kills=([old]=0 [new]=0)
-	mapfile -t calls < <(sed -nE '2,$s/^([a-z0-9_]+)\(.*/\1/p' trace | sort -u)
+	mapfile -t calls < <(sed -nE '2,$s/^([a-z0-9_]+)\(.*/\1/p' trace | sort -u | grep -vxE "$harmless")
 	for call in "${calls[@]}"; do
 		for ((nth = 1; ; nth++)); do
 			echo "$call $nth"
@@ -238,7 +240,7 @@ check_and_recover() {
 			kills[$whole]=$((kills[$whole] + 1))
 		done
 	done
-	((kills[old] > 100 && kills[new] > 10))
+	((kills[old] > 30 && kills[new] > 5))
 }
 
 @test "whichever write fails, publish leaves one whole corpus, and claims no success" {

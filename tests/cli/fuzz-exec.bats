@@ -24,7 +24,8 @@ gives_verdict() {
 	contains "$output" 'Running 2 inputs'
 	run -77 fuzz-exec --budget 1m letters fine a\ bad*
 	contains "$output" "letter != 'a'"
-	same "$(ls -A state/staging) $(campaign-db crashes --json)" ' '
+	prints_nothing ls -A state/staging
+	prints_nothing campaign-db crashes --json
 }
 
 @test "a campaign's id brings its environment, also for a bare binary from another directory" {
@@ -64,14 +65,14 @@ gives_verdict() {
 	eventually gives_verdict fuzz-exec --budget 1s letters fine
 	same "$status" 124
 	contains "$output" 'fuzz-exec: hung: '
-	not pgrep -f "^sleep 600$$"
+	run -1 pgrep -f "^sleep 600$$"
 
 	background fuzz-exec --budget 1h letters fine
 	eventually pgrep -f "^sleep 600$$"
 	kill -TERM "$pid"
 	wait "$pid" || true
-	not pgrep -f "^sleep 600$$"
-	same "$(ls -A state/staging)" ''
+	run -1 pgrep -f "^sleep 600$$"
+	prints_nothing ls -A state/staging
 }
 
 @test "what cannot run says why" {

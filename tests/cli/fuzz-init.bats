@@ -95,7 +95,8 @@ teardown() {
 		ln -s "$EXAMPLES/toys/steady" "$name/$name"
 		ln -s "$EXAMPLES/toys/steady" "$name/t"
 		run -0 fuzzctl init "$name"
-		lacks "$output$(<fuzzpipe.yaml)" $'\e'
+		lacks "$output" $'\e'
+		never_prints $'\e' cat fuzzpipe.yaml
 		same "$(field t '.command[0]' 2>/dev/null)" "$PWD/$name/t"
 		rm fuzzpipe.yaml
 		run -0 fuzzctl init "$name/$name"

@@ -49,13 +49,14 @@ changes() {
 	contains "$(campaign-db history t | sed -n 2p)" " $counts " ' 4/9 '
 	same "$(changes 1 2)" '[["count_capital"],["count_digit"]]'
 	contains "$(campaign-db compare 1 2)" $'Functions gained:\n  count_capital in target.c'
-	same "$(ls -A state/staging)" ''
+	prints_nothing ls -A state/staging
 }
 
 @test "only running campaigns are measured unasked, and they have metrics" {
 	campaign_on 1
-	printf 'state: state\ntextfile: metrics\nbudget: {helpers: 1}\ntargets: {s: {command: [%s]}}\n' "$TOYS/steady" >fuzzpipe.yaml
-	same "$(fuzz-measure --events)" ''
+	printf 'state: state\ntextfile: metrics\nbudget: {helpers: 1}\ntargets: {s: {command: [./steady]}}\n' >fuzzpipe.yaml
+	build_steady
+	prints_nothing fuzz-measure --events
 	background fuzzctl run s >/dev/null
 	eventually holds 2 '.state == "running" and .corpus_inputs > 1'
 	fuzz-measure
@@ -98,7 +99,7 @@ changes() {
 	run -0 fuzz-measure t
 	same "$output" ''
 	holds 1 '.unseen_counters == 0 and (.measurements | map(.unseen_counters)) == [64, 0]'
-	[[ $(fuzzctl show 1) != *'cannot see'* ]]
+	never_prints "of the engine's counters" fuzzctl show 1
 }
 
 @test "a list of functions may come in parts, twice or late, and what is kept is bounded" {

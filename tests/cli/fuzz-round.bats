@@ -88,7 +88,7 @@ refused() {
 @test "plan leaves alone the repository that git's variables name, and a directory that is not a round's" {
 	git init -q mine
 	GIT_DIR=$PWD/mine/.git fuzz-round plan round
-	same "$(git -C mine remote)" ''
+	prints_nothing git -C mine remote
 
 	mkdir -p notes/results
 	run -1 fuzz-round plan notes

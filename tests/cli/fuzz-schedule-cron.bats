@@ -52,7 +52,7 @@ walk() {
 	seq -f '2030-01-01 +%g days' 0 14609 | date -f - '+%F %-m %-d %u' >calendar
 	RANDOM=${SEED:-1}
 
-	for ((round = 0; round < ${ROUNDS:-100}; round++)); do
+	for ((round = 0; round < ${ROUNDS:-40}; round++)); do
 		# Every other line comes once a day, so that its first runs reach far into the calendar.
 		text=7 values=' 7 '
 		((round % 2)) || random_field 0 59

@@ -88,7 +88,7 @@ generator() {
 	unset FUZZPIPE_CONFIG
 	run -0 generator user
 	same "$output" ""
-	same "$(ls -A out)" ""
+	prints_nothing ls -A out
 }
 
 @test "a user's generator reads that user's file" {
@@ -105,7 +105,7 @@ generator() {
 	run -78 fuzz-schedule generate out
 	same "${#lines[@]}" 4
 	same "$(find out -type f | wc -l)" 1
-	not grep -rq secret out
+	run -1 grep -rq secret out
 }
 
 @test "start hands fuzzctl each setting, exactly" {

@@ -67,6 +67,7 @@ build() {
 	contains "$output" 'fuzz-trace: hung in:' ' in fuzzer::Fuzzer::ExecuteCallback(unsigned char const*, unsigned long) ('
 }
 
+# bats test_tags=slow
 @test "other builds give the same places" {
 	for flags in 'clang -O0 -fsanitize=fuzzer,address' 'clang-19 -O2 -fsanitize=fuzzer' 'gcc -O2 -no-pie -DWITH_MAIN' \
 		'afl-clang-fast -DWITH_MAIN'; do
@@ -74,6 +75,11 @@ build() {
 		build $flags
 		hangs_in slow_callee inlined_callee inlined_loop
 	done
+}
+
+@test "gcc's build gives the same place for an inlined loop" {
+	build gcc -O2 -no-pie -DWITH_MAIN
+	hangs_in inlined_loop
 }
 
 @test "an inlined loop is not counted to its caller for an instruction that they share" {
@@ -134,7 +140,7 @@ build() {
 	offsets parse_list other
 	contains "$(<first)" hangs+0x
 	cmp first second
-	not cmp -s first other
+	run -1 cmp -s first other
 }
 
 @test "the target is found below a shell, in a pipeline, and in a sandbox with or without a fuzz-trace of its own" {

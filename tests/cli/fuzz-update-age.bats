@@ -53,7 +53,7 @@ bug() {
 
 @test "a nightly update rebuilds every night, even an hour early, and not in between" {
 	same "$(builds_at 0)" 1
-	same "$(builds_at 1200)" ''
+	prints_nothing builds_at 1200
 	same "$(builds_at 1438)" 1
 	same "$(builds_at $((1438 + 1380)))" 1
 	# The program has not changed, but what it loads may have.
@@ -79,15 +79,15 @@ bug() {
 	commit
 	same "$(FUZZPIPE_NO_CACHE=1 builds_at 900)" cached
 	same "$(builds_at 1000 --force)" cached
-	same "$(builds_at 1440 --missing)" ''
+	prints_nothing builds_at 1440 --missing
 	echo 'this is no C' >module
 	same "$(builds_at 1440 | xargs)" 'failed 1'
 	echo '(void) 0;' >module
 	same "$(builds_at 1441)" 1
-	same "$(builds_at 1442)" ''
+	prints_nothing builds_at 1442
 
 	follow 'build: ./build'
-	same "$(builds_at 99999)" ''
+	prints_nothing builds_at 99999
 }
 
 @test "a module's bug comes and goes at one revision, and nightly builds do not pile up" {

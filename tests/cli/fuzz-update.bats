@@ -60,7 +60,8 @@ bug() {
 	contains "$stderr" 'running git pull --ff-only' 'running ./build'
 	contains "$(<state/builds/parser/update.log)" '$ ./build'
 	same "$(program)" "$PWD/state/builds/parser/1/files/parser"
-	same "$(fuzz-update --unbuilt --all)$(failed)" 0
+	prints_nothing fuzz-update --unbuilt --all
+	same "$(failed)" 0
 	promtool check metrics <metrics/fuzzpipe-builds.prom
 
 	run -0 --separate-stderr fuzzctl update parser --json
@@ -192,7 +193,8 @@ bug() {
 
 	follow
 	fuzzctl update --all
-	same "$(failed out)$(failed)" 0
+	never_prints 'target="out"' cat metrics/fuzzpipe-builds.prom
+	same "$(failed)" 0
 }
 
 @test "a build runs as the folder's owner, on its share of the cores" {
@@ -201,7 +203,7 @@ bug() {
 	chown -R nobody upstream project
 	fuzzctl update --all
 	same "$(cat project/out/{builder,cores} | xargs) $(kept .revision)" "nobody 1 $revision"
-	same "$(find project ! -user nobody)" ''
+	prints_nothing find project ! -user nobody
 
 	# Root copies only what the owner can read.
 	install -m 600 /dev/null secret
@@ -224,7 +226,8 @@ bug() {
 	touch drop
 	follow 'build: ./two'
 	fuzzctl update --all
-	same "$(fuzz-targets --json | jq -r .name) $(failed second)" 'parser '
+	same "$(fuzz-targets --json | jq -r .name)" parser
+	never_prints 'target="second"' cat metrics/fuzzpipe-builds.prom
 }
 
 @test "a target that a manifest drops stops alerting, and one named like its folder does not" {
@@ -238,7 +241,8 @@ bug() {
 
 	sed -i 's/"one"/"three"/; s/"two"/"four"/' one/fuzz/Cargo.toml
 	run -1 fuzzctl update --all
-	same "$(echo state/builds/*), $(failed one)" 'state/builds/four state/builds/three, '
+	same "$(echo state/builds/*)" 'state/builds/four state/builds/three'
+	never_prints 'target="one"' cat metrics/fuzzpipe-builds.prom
 }
 
 @test "an update that is killed while it tries a build leaves the last good one" {
@@ -308,7 +312,7 @@ defaults: {env: {SHOWN: '"$PWD/far"'}}'
 	chown -hR daemon state
 	run -1 fuzzctl update --all
 	contains "$output" 'state/builds/parser/1: Permission denied'
-	same "$(ls -A roots)" ''
+	prints_nothing ls -A roots
 }
 
 @test "a Lodestar project's programs for AFL++ are fuzzed and replayed from their copies" {

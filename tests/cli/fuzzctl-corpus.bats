@@ -168,7 +168,7 @@ minimised() {
 
 @test "--if-due takes a corpus that has gained a tenth, and none without helpers" {
 	configure <<<'targets: {t: {command: [./fuzzer]}}'
-	same "$(minimised --all --if-due)" ''
+	prints_nothing minimised --all --if-due
 	targets '{t: {command: [./fuzzer]}, fresh: {command: [./fuzzer]}}'
 	same "$(minimised --all --if-due)" t
 	run -0 fuzzctl corpus minimise --all --if-due
@@ -178,7 +178,7 @@ minimised() {
 	fuzz-corpus publish --root state --target t twenty
 	cp $CURRENT/* $LIVE
 	inputs $LIVE c1
-	same "$(minimised --all --if-due)" ''
+	prints_nothing minimised --all --if-due
 	inputs $LIVE c22
 	same "$(minimised --all --if-due)" t
 }
@@ -191,6 +191,7 @@ minimised() {
 	kill -TERM "$pid"
 	status=0
 	wait "$pid" || status=$?
-	same "$status $(names state/staging)$(names state/corpus/t/versions)" '75 '
+	same "$status" 75
+	prints_nothing find state/corpus/t/versions state/staging -mindepth 1
 	eventually not pgrep -xf "sleep 600.$$"
 }

@@ -82,7 +82,7 @@ counts() {
 		run -1 strace -f --seccomp-bpf -o calls -e trace=linkat,renameat,renameat2 \
 			env ASAN_OPTIONS=detect_leaks=0 fuzzctl corpus import t "${archive%:*}"
 		contains "$output" "in ${archive%:*} is past the limit of ${archive#*:}"
-		lacks "$(<calls)" "$(sha1 b1)"
+		never_prints "$(sha1 b1)" cat calls
 	done
 	same "$(contents $LIVE), $(names state/staging)" 'a22 a333, '
 }
@@ -140,7 +140,7 @@ counts() {
 	background fuzzctl run locks
 	eventually compgen -G "$queue/*src:*"
 	fuzzctl corpus export locks out
-	same "$(find state/corpus/locks/live -type f -size +7c)" ''
+	prints_nothing find state/corpus/locks/live -type f -size +7c
 	[[ -n $(find out -type f -size +7c) ]]
 
 	keys offer '' 1 2 33

@@ -46,7 +46,7 @@ has_bugs() {
 	sed -i 's/keep-going: true/keep-going: false/; $a budget: {helpers: 1}' "$HOME/.config/fuzzpipe/fuzzpipe.yaml"
 	run -1 sh -ec "$(grep -E '^  fuzzctl.* (update|run) ' <<<"$output")"
 	contains "$output" '1 finding.' 'index out of range' pick
-	same "$(ls tmp)" ''
+	prints_nothing ls tmp
 
 	fuzzctl --user triage
 	run -2 fuzzctl --user repro 1
@@ -190,7 +190,7 @@ has_bugs() {
 	run -1 fuzzctl update --all
 	contains "$output" 'codec.FuzzParse' 'undefined: nothing'
 	same "$(fuzz-targets --json | jq -r 'select(.problem == null).name')" net.url.FuzzSteady
-	same "$(ls tmp)" ''
+	prints_nothing ls tmp
 }
 
 @test "what is no module, has no fuzz function or takes no such key is refused with the cause" {

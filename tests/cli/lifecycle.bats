@@ -51,7 +51,7 @@ logged_executions() {
 	contains "$output" 'fails at each start'
 	same "$(reasons 1) $(field 1 '"\(.retry_count) \(.crash_count)"')" 'finding completed 0 1'
 	same "$(cat state/aside/steady/* corpus/good)" 'open sesamefine'
-	not grep -rqx 'open sesame' corpus
+	run -1 grep -rqx 'open sesame' corpus
 }
 
 @test "a crash that no corpus input causes spends retries even with --keep-going" {
@@ -90,7 +90,7 @@ logged_executions() {
 }
 
 @test "a campaign waits while its program is being rebuilt" {
-	cp "$TOYS/steady" .
+	build_steady
 	configure <<<'targets: {steady: {command: [./steady]}}'
 	background fuzzctl run steady
 	eventually holds 1 '.state == "running"'
@@ -104,10 +104,11 @@ logged_executions() {
 
 @test "in fork mode a short turn still ends with figures" {
 	configure <<<'budget: {cpus: 1, helpers: 0}'
+	build_steady
 	# Its turn is over before it has said that it forks.
 	executable late <<-END
 		[[ \$* != *-fork=* ]] || { echo 'INFO: Seed: 1'; until [[ -e $PWD/go ]]; do sleep 0.05; done; }
-		exec "$TOYS/steady" "\$@"
+		exec "$PWD/steady" "\$@"
 	END
 	for _ in 1 2; do background fuzzctl run ./late --sandbox=false --slice 200ms -- -jobs=1; done
 	eventually sh -c "sqlite3 -readonly state/fuzzpipe.db 'SELECT request FROM campaign UNION SELECT reason FROM attempt' | grep -q yield"
@@ -135,7 +136,8 @@ logged_executions() {
 	needs clang
 	clang -fsanitize=fuzzer -x c -o always - <<<'int LLVMFuzzerTestOneInput(void) { __builtin_abort(); }'
 	run -0 fuzzctl run "$TOYS/steady" -- -runs=1000
-	run -0 fuzzctl run "$TOYS/steady" -- -fork=1 -max_total_time=1
+	build_steady
+	run -0 fuzzctl run ./steady -- -fork=1 -max_total_time=1
 	run -1 fuzzctl run ./always -- -fork=1 -ignore_crashes=1 -max_total_time=1
 	same "$(campaign-db list --json | jq -r .exit_reason | xargs)" 'completed completed completed'
 }
@@ -185,7 +187,9 @@ logged_executions() {
 }
 
 @test "a silent engine is restarted for its figures, which spends no retry" {
-	background fuzzctl run "$TOYS/steady" --report-every 1s
+	build_steady
+	# With inputs of one byte, it soon has nothing new to tell.
+	background fuzzctl run ./steady --report-every 1s -- -max_len=1
 	eventually holds 1 '.attempt_count > 2 and .exec_per_second > 0'
 	holds 1 '.attempts[0].reason == "recycled" and .retry_count == 0'
 	fuzzctl stop 1
@@ -205,7 +209,7 @@ logged_executions() {
 	eventually grep -qs Seed state/campaigns/1/engine.log
 	fuzzctl stop 1
 	wait "$pid"
-	not pgrep -f "^sleep 600$$"
+	run -1 pgrep -f "^sleep 600$$"
 	same "$(field 1 '.attempts[0].exit_status')" 137
 }
 
@@ -305,9 +309,9 @@ logged_executions() {
 	[[ -f $(field 1 '.crashes[0].path_base64' | base64 -d) ]]
 	for verb in 'show 1' crashes list status; do
 		# shellcheck disable=SC2086 # a verb with its argument
-		lacks "$(fuzzctl $verb)" $'\e'
+		never_prints $'\e' fuzzctl $verb
 	done
-	lacks "$(script -qec 'fuzzctl logs 1' /dev/null)" $'\e'
+	never_prints $'\e' script -qec 'fuzzctl logs 1' /dev/null
 	fuzzctl logs 1 | cmp - state/campaigns/1/engine.log
 }
 

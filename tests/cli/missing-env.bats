@@ -44,7 +44,7 @@ tells_once() {
 	tells_once 78 fuzzctl run s7
 	tells_once 0 fuzzctl update --missing --all
 	tells_once 1 fuzzctl update --all
-	not grep -q build asked
+	run -1 grep -q build asked
 	notifyd --once
 	same "$(jq '.targets | length' notices)" 31
 }

@@ -29,7 +29,7 @@ report() {
 	for target in t other; do
 		contains "$(title_of say $target)" 'in say_and_abort'
 		contains "$(report)" $'never flushed\n'
-		lacks "$(report)" $'\e'
+		never_prints $'\e' report
 	done
 	contains "$(bare_title_of say -- ./faults)" 'in say_and_abort'
 	contains "$(report)" $'never flushed\n'
@@ -149,7 +149,7 @@ report() {
 	executable plain <<<'env | grep FUZZPIPE_; ls -l /proc/$$/fd | grep pipe:; exit 75'
 	printf any >input
 	same "$(FUZZPIPE_VERDICT_FD=7 fuzz-exec other input 7>&1 >output || true)" 'failed 75'
-	same "$(grep -v '^Running: ' output)" ''
+	run -1 grep -v '^Running: ' output
 	same "$(FUZZPIPE_VERDICT_FD=7 fuzz-exec t input 7>&1 >output)" 'passed 0'
 	same "$(FUZZPIPE_VERDICT_FD=7 fuzz-exec t missing 7>&1 2>output || true)" 'cannot-run 125'
 }
@@ -193,7 +193,8 @@ share_with_nobody() {
 	printf user >home/input
 	run -0 fuzz-exec t home/input
 	contains "$output" "uid $(id -u nobody), gid $(id -g nobody), 1 groups"
-	same "$(stat -c %U state/staging)$(ls -A state/staging)" nobody
+	same "$(stat -c %U state/staging)" nobody
+	prints_nothing ls -A state/staging
 
 	run -125 fuzz-exec private home/input
 	contains "$output" "private is replayed as nobody, who owns $shared/state, and has no access to $shared/home/faults"

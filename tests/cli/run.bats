@@ -17,7 +17,7 @@ teardown() {
 	unset FUZZPIPE_CONFIG
 	run -1 --separate-stderr fuzzctl --user run "$TOYS/overflow"
 	# A run of more than five seconds tells of its progress.
-	same "$(grep -v '^fuzzctl: overflow [0-9]' <<<"$stderr")" ''
+	prints_nothing sed '/^fuzzctl: overflow [0-9]/d' <<<"$stderr"
 	artifact=$(find "$HOME/.local/state/fuzzpipe/campaigns/1/artifacts" -name 'crash-*')
 	contains "$output" '1 finding.' 'crash: AddressSanitizer: heap-buffer-overflow' "$artifact" engine.log
 
@@ -46,7 +46,8 @@ teardown() {
 }
 
 @test "--for ends a campaign with real numbers, and the next one goes on from its corpus" {
-	background fuzzctl run "$TOYS/steady" --for 1h >said
+	build_steady
+	background fuzzctl run ./steady --for 1h >said
 	eventually holds 1 '.duration_seconds == 3600 and .corpus_inputs > 1'
 	# Two seconds are left, however long the engine took to start.
 	sqlite3 -cmd '.timeout 60000' state/fuzzpipe.db 'UPDATE campaign SET duration = run_time + 2000000'
@@ -56,12 +57,12 @@ teardown() {
 	holds 1 '.state == "completed" and .run_seconds >= .duration_seconds and .cpu_seconds > 0 and .peak_rss_bytes > 0'
 	same "$(field 1 .executions)" "$(sed -n 's/^stat::number_of_executed_units: *//p' state/campaigns/1/engine.log)"
 	same "$(field 1 '.series[-1].executions')" "$(field 1 .executions)"
-	same "$(field 1 '.builds[0].digest')" "sha256:$(sha256sum <"$TOYS/steady" | cut -d' ' -f1)"
+	same "$(field 1 '.builds[0].digest')" "sha256:$(sha256sum <steady | cut -d' ' -f1)"
 	same "$(ls state/campaigns/1) $(ls metrics)" $'artifacts\nengine.log\nfuzzlog2prom.state fuzzpipe.prom'
 
 	# The stop may have left a file empty, which libFuzzer does not count.
 	inputs=$(find state/corpus/steady/live -type f -size +0 | wc -l)
-	run -0 fuzzctl run "$TOYS/steady" -- -runs=100
+	run -0 fuzzctl run ./steady -- -runs=100
 	contains "$(fuzzctl logs 2)" " $inputs files found in $PWD/state/corpus/steady/live"
 	same "$(field 2 .exit_reason)" completed
 }
@@ -89,7 +90,7 @@ teardown() {
 	END
 	run -0 fuzzctl run steady
 	contains "$(fuzzctl logs steady)" 'Dictionary: 1 entries'
-	lacks "$(fuzzctl logs steady)" 'max_len is not provided'
+	never_prints 'max_len is not provided' fuzzctl logs steady
 	grep -rqx seeded mine
 	same "$(field steady .rss_limit_bytes)" $((819 << 20))
 
@@ -97,7 +98,7 @@ teardown() {
 	contains "$(fuzzctl logs wrapped)" GREETING=hello
 	run -0 fuzzctl run wrapped --env GREETING=bye
 	contains "$(fuzzctl logs wrapped)" GREETING=bye
-	lacks "$(campaign-db show --json wrapped)" bye
+	never_prints bye campaign-db show --json wrapped
 }
 
 @test "a target's variables reach the engine, and not what confines it" {
@@ -108,14 +109,14 @@ teardown() {
 	executable target <<<'echo "INFO: Seed: 1"; touch "${@: -1}/new"; echo "Done 1 runs in 0 second(s)"'
 	run -0 fuzzctl run ./target --env "LD_PRELOAD=$PWD/preload.so"
 	contains "$(fuzzctl logs 1)" 'loaded in touch'
-	lacks "$(fuzzctl logs 1)" 'loaded in bwrap'
+	never_prints 'loaded in bwrap' fuzzctl logs 1
 	same "$(stat -c %a state/corpus/target/live/new)" 644
 }
 
 @test "a terminal shows live progress, and Ctrl-C stops all, in fork mode too" {
 	needs tmux
 	configure <<<'budget: {cpus: 2}'
-	cp "$TOYS/steady" "steady$$"
+	build_steady "steady$$"
 	background tmux -S socket -D
 	eventually tmux -N -S socket new-session -d -x 150 "fuzzctl run ./steady$$ --cpus 2; echo exit \$?; cat" 2>/dev/null
 	eventually sh -c 'tmux -S socket capture-pane -p | grep -Eq "running: .* executions, .*edges"'
@@ -123,12 +124,12 @@ teardown() {
 	tmux -S socket send-keys C-c
 	eventually sh -c 'tmux -S socket capture-pane -p | grep -q "^exit 0"'
 	contains "$(tmux -S socket capture-pane -p)" 'It ended with stopped by'
-	not pgrep -f "$PWD/steady$$"
+	run -1 pgrep -f "$PWD/steady$$"
 	[[ ! -e state/campaigns/1/tmp ]]
 }
 
 @test "a killed launcher or reader is started again, and leaves no engine behind" {
-	cp "$TOYS/steady" "steady$$"
+	build_steady "steady$$"
 	configure <<<'budget: {cpus: 2}'
 	background fuzzctl run "./steady$$" --sandbox=false --cpus 2
 	eventually holds 1 '.executions > 0'
@@ -136,14 +137,15 @@ teardown() {
 	workers=$(pgrep -d, -f "^$PWD/steady$$")
 	kill -KILL "$(child_of "$pid" fuzz-record)" "$(child_of "$pid" fuzz-launch)"
 	eventually holds 1 ".attempt_count == 2 and .executions > $before"
-	not ps -p "$workers"
+	run -1 ps -p "$workers"
 	kill -TERM "$pid"
 	wait "$pid"
 	same "$(reasons 1) $(field 1 .retry_count)" 'interrupted stopped 0'
 }
 
 @test "killing fuzzctl run itself stops its campaign" {
-	background fuzzctl run "$TOYS/steady"
+	build_steady
+	background fuzzctl run ./steady
 	eventually holds 1 '.state == "running"'
 	members=$(pgrep -d, -P "$pid")
 	kill -KILL "$pid"
@@ -152,11 +154,12 @@ teardown() {
 }
 
 @test "runs share the budget, and fuzzctl steers them" {
+	build_steady
 	configure <<<'budget: {cpus: 1}'
-	background fuzzctl run "$TOYS/steady"
+	background fuzzctl run ./steady
 	first=$pid
 	eventually holds 1 '.state == "running"'
-	background fuzzctl run "$TOYS/steady" -- -runs=1000
+	background fuzzctl run ./steady -- -runs=1000
 	eventually holds 2 '.waiting != null'
 	contains "$(fuzzctl status)" 'waits for CPU'
 	run -0 fuzzctl stop 1 --by someone
@@ -183,13 +186,14 @@ teardown() {
 }
 
 @test "a campaign whose run vanished gives its reservation back" {
+	build_steady
 	configure <<<'budget: {cpus: 1}'
-	background fuzzctl run "$TOYS/steady"
+	background fuzzctl run ./steady
 	eventually holds 1 '.state == "running"'
 	members=$(pgrep -P "$pid")
 	# shellcheck disable=SC2086 # several ids
 	kill -STOP "$pid" $members && kill -KILL $members "$pid"
-	run -0 fuzzctl run "$TOYS/steady" -- -runs=10
+	run -0 fuzzctl run ./steady -- -runs=10
 	same "$(field 1 .state) $(reasons 1)" 'completed interrupted'
 }
 
@@ -207,7 +211,7 @@ teardown() {
 	contains "$output" "the nearest is 'start'"
 	run -2 fuzzctl stop
 	run -78 fuzzctl run steady --cpus 9999
-	same "$(campaign-db list --json)" ''
+	prints_nothing campaign-db list --json
 
 	run -78 --separate-stderr fuzzctl run /bin/false
 	same "$output" ''

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Signatures of what real builds of tests/data/faults print. Each report is named BUG--BUILD-INPUT.
+# shellcheck disable=SC2016 # programs for awk
 
 load ../lib/common
 
@@ -13,13 +14,16 @@ setup() {
 	export ASAN_OPTIONS=$options:handle_abort=1 MSAN_OPTIONS=$options
 	export UBSAN_OPTIONS=$options:print_stacktrace=1:halt_on_error=1
 	ulimit -c 0
+	# The C library's debugging information nearly doubles the symboliser's work, so only the first tests have it.
+	export LLVM_SYMBOLIZER_OPTS=--debug-file-directory=/nonexistent
 }
 
-# record BUILD BUG...: runs ./BUILD on two inputs of each bug.
+# record BUILD BUG...: runs ./BUILD on two inputs of each bug. Where several builds must agree, DIGITS gives each
+# only one of the two.
 record() {
 	local bug digit
 	for bug in "${@:2}"; do
-		for digit in 1 2; do
+		for digit in ${DIGITS:-1 2}; do
 			printf %s "$bug $digit" >input
 			not "./$1" input >"reports/$bug--$1-$digit" 2>&1
 		done
@@ -38,22 +42,26 @@ record_arguments() {
 
 # Prints each distinct "BUG VALUE" of a key among the reports.
 values() {
-	fuzz-triage signature --target toy --json reports/* |
-		jq -r "(.path | ltrimstr(\"reports/\") | split(\"--\")[0]) + \" \(.$1)\"" | LC_ALL=C sort -u
+	fuzz-triage signature --target toy --json reports/* >signed &&
+		jq -r "(.path | ltrimstr(\"reports/\") | split(\"--\")[0]) + \" \(.$1)\"" signed >pairs &&
+		LC_ALL=C sort -u pairs
 }
 
 none_is_split_or_merged() {
-	same "$(values signature | cut -d' ' -f1 | uniq -d)" ''
-	same "$(values signature | cut -d' ' -f2 | sort | uniq -d)" ''
+	values signature >signatures
+	prints_nothing awk 'bugs[$1]++ || signatures[$2]++' signatures
 	same "$(values weak | cut -d' ' -f2 | uniq)" false
 }
 
 each_title_ends_in_its_function() {
-	same "$(values title | awk '$(NF - 1) != "in" || $NF != $1')" ''
+	values title >titles
+	prints_nothing awk '$(NF - 1) != "in" || $NF != $1' titles
 }
 
+# bats test_tags=slow
 @test "a fault has one signature under ASan, UBSan, MSan and none, whatever the compiler and C++ library" {
 	needs clang++-19 g++
+	unset LLVM_SYMBOLIZER_OPTS
 	any=({null,divide,claim,quit,range,key,codec,deep,twice}_{a,b})
 	memory=({heap,copy,format,array,stale,lose}_{a,b})
 	undefined=({array,sum,shift,header}_{a,b})
@@ -72,10 +80,27 @@ each_title_ends_in_its_function() {
 	each_title_ends_in_its_function
 }
 
+@test "each kind of fault has one signature in two builds that differ in compiler and sanitizer" {
+	needs clang++-19 g++
+	unset LLVM_SYMBOLIZER_OPTS
+	any=({null,divide,claim,quit,range,key,codec,deep,twice}_a)
+	memory=({heap,copy,format,array,stale,lose}_a)
+	clang++ -w -g -O0 -fsanitize=fuzzer,address kinds.cpp -o asan14
+	g++ -w -g -O1 -DMAIN -fsanitize=address kinds.cpp -o asan-gcc
+	clang++-19 -w -g -O2 -fsanitize=fuzzer,undefined -static-libstdc++ kinds.cpp -o ubsan19
+	DIGITS=1 record asan14 "${any[@]}" "${memory[@]}"
+	DIGITS=2 record asan-gcc "${memory[@]}"
+	DIGITS=2 record ubsan19 "${any[@]}" array_a
+	record ubsan19 {sum,shift,header}_a
+	none_is_split_or_merged
+	each_title_ends_in_its_function
+}
+
 @test "a target without debugging information has a bug in each function" {
 	needs clang++-19
 	clang++-19 -w -O1 -fsanitize=fuzzer,address -static-libstdc++ kinds.cpp -o bare
-	record bare {heap,copy,format,lose,twice,claim,quit,range,codec,deep}_{a,b}
+	record bare {heap,copy,format,lose,twice,claim,quit,range,codec,deep}_a
+	DIGITS=1 record bare {heap,copy,format,lose,twice,claim,quit,range,codec,deep}_b
 	none_is_split_or_merged
 	each_title_ends_in_its_function
 }
@@ -90,7 +115,8 @@ each_title_ends_in_its_function() {
 	clang++ -g -fsanitize=fuzzer,address user.cpp zork.o -o static
 	for build in vendored shared static; do
 		rm -f reports/*
-		record $build {placed,streamed,silent,lose,copy}_{a,b}
+		record $build {placed,streamed,silent,lose,copy}_a
+		DIGITS=1 record $build {placed,streamed,silent,lose,copy}_b
 		none_is_split_or_merged
 		each_title_ends_in_its_function
 		rm reports/*
@@ -143,7 +169,8 @@ each_title_ends_in_its_function() {
 	record apart {stop,lose,claim}_{a,b}
 	record beside {stop,claim}_{a,b}
 	none_is_split_or_merged
-	same "$(values title | awk '$NF != $1')" ''
+	values title >titles
+	prints_nothing awk '$NF != $1' titles
 }
 
 @test "a function of the C library does not count, whether or not the compiler marks its interceptor" {
@@ -187,11 +214,11 @@ each_title_ends_in_its_function() {
 	for build in legacy v0; do
 		clang -no-pie -fsanitize=fuzzer,address $build.a -o $build
 		ln -s $build $build-raw
-		record $build name body skip peek field nest
-		UBSAN_OPTIONS=demangle=0 record $build-raw name body skip peek field nest
+		DIGITS=1 record $build name body skip peek field nest
+		DIGITS=2 UBSAN_OPTIONS=demangle=0 record $build-raw name body skip peek field nest
 	done
-	grep -q ' in _R' reports/name--v0-raw-1
-	grep -q ' in _ZN' reports/name--legacy-raw-1
+	grep -q ' in _R' reports/name--v0-raw-2
+	grep -q ' in _ZN' reports/name--legacy-raw-2
 	none_is_split_or_merged
 	same "$(values title)" "body SEGV READ in methods::Reader::body
 field panic: index out of bounds: the len is N but the index is N at methods.rs:14 in methods::Reader::field
@@ -216,7 +243,8 @@ top panic: index out of range in main.(*stack).top'
 	needs node
 	record_arguments node 'name size json magic nest' node errors.js
 	none_is_split_or_merged
-	same "$(values title | sed 's/ in Reader\./ in /' | awk '$NF != $1')" ''
+	values title >titles
+	prints_nothing awk '$NF != $1 && $NF != "Reader." $1' titles
 }
 
 @test "so is one whose message has several lines, as that of its assert module" {
@@ -240,11 +268,11 @@ top panic: index out of range in main.(*stack).top'
 	clang++ -w -g -O1 -fsanitize=fuzzer,address kinds.cpp -o asan
 	g++ -w -g -O1 -DMAIN kinds.cpp -o plain
 	g++ -w -g -O0 -DMAIN -static kinds.cpp -o static
-	record asan "${bugs[@]}"
+	DIGITS=1 record asan "${bugs[@]}"
 	for build in plain static; do
 		printf '#!/bin/sh\nexec fuzz-trace replay -- ./%s "$@"\n' $build >traced-$build
 		chmod +x traced-$build
-		record traced-$build "${bugs[@]}"
+		DIGITS=2 record traced-$build "${bugs[@]}"
 	done
 	none_is_split_or_merged
 	each_title_ends_in_its_function

@@ -19,7 +19,7 @@ two_targets() {
 }
 
 @test "kept inputs that still fail when the reproducer is mended become a new bug" {
-	found crash b-first
+	found crash b1
 	fuzzctl triage
 	found crash p-one p-two b-again
 	fuzzctl triage
@@ -39,11 +39,11 @@ two_targets() {
 
 @test "a bug keeps the inputs that differ, however late they come" {
 	triage_configure <<<'disk: {duplicates: 3}'
-	found crash b-{1..6}
+	found crash b-{1..4}
 	fuzzctl triage
 	found crash p-late
 	fuzzctl triage
-	found crash b-{7..9}
+	found crash b-{5..7}
 	fuzzctl triage
 	same "$(awk 1 state/found/* | cut -c1 | sort | xargs)" 'b b p'
 
@@ -53,10 +53,10 @@ two_targets() {
 }
 
 @test "an input that fails on the build that mends its bug's reproducer is a new bug, also before the recheck" {
-	found crash b-first
+	found crash b1
 	fuzzctl triage
 	build_letters -DFIXED=98
-	found crash p-new
+	found crash p
 	fuzzctl triage
 	same "$(statuses) $(notices) $(bugs '.[].reproducer' | xargs cat)" '1:fixed 2:new new:1 new:2 bp'
 }
@@ -64,7 +64,7 @@ two_targets() {
 @test "a regression is shown as one until it is fixed again" {
 	found crash a1
 	fuzzctl triage
-	lacks "$(fuzzctl bugs)" regression
+	never_prints regression fuzzctl bugs
 	build_letters -DFIXED=97
 	fuzzctl triage
 	build_letters
@@ -192,5 +192,5 @@ lines() {
 	found crash a1
 	run -1 fuzzctl triage
 	contains "$output" 'letters has changed during the replay'
-	same "$(bugs length)" 0
+	prints_nothing campaign-db bugs --json
 }

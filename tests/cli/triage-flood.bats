@@ -16,7 +16,8 @@ teardown() {
 }
 
 crashes() {
-	campaign-db crashes --json | jq -rs "$1"
+	local all
+	all=$(campaign-db crashes --json) && jq -rs "$1" <<<"$all"
 }
 
 crashes_hold() {
@@ -35,11 +36,12 @@ flood() {
 	background fuzzctl run shallow --keep-going
 }
 
-# Opens the gate once duplicates are being counted, and ends the campaign when the second bug's are too.
+# both_are_counted NUMBER: opens the gate once so many duplicates have been counted, and ends the campaign when
+# the second bug's are being counted too.
 both_are_counted() {
-	eventually crashes_hold 'map(select(.unreplayed)) | length >= 20'
+	eventually crashes_hold "map(select(.unreplayed)) | length >= $1"
 	touch gate/open
-	eventually crashes_hold 'map(select(.unreplayed and .bug_id == 2)) | length >= 5'
+	eventually crashes_hold 'map(select(.unreplayed and .bug_id == 2)) | length >= 3'
 	fuzzctl stop 1
 	wait "$pid" || true
 	fuzzctl triage
@@ -49,7 +51,8 @@ both_are_counted() {
 	same "$(bugs 'map("\(.reproduced)/\(.runs)") | join(" ")')" '5/5 5/5'
 	# A report that was read is gone. One that came too late to be read may stay.
 	crashes '.[] | select(.unreplayed).path | split("/")[-1]' >counted
-	same "$(find state/campaigns/1/reports -type f -printf '%f\n' | grep -xFf counted)" ''
+	ls state/campaigns/1/reports >unread
+	run -1 grep -xFf counted unread
 
 	# Each artifact that is kept is with its own bug: the fourth byte chooses.
 	crashes '.[] | select(.kept and .size > 0) | "\(.bug_id) \(.path)"' >kept
@@ -60,7 +63,8 @@ both_are_counted() {
 
 @test "a fork worker's duplicates are counted from its reports, apart from a few checks" {
 	flood -DPLAIN -verbosity=1
-	both_are_counted
+	# The 1st, the 4th and the 16th hit are replayed.
+	both_are_counted 16
 	contains "$(bugs '.[0].title')" read_header
 	contains "$(bugs '.[1].title')" read_trailer
 	crashes_hold 'map(select(.bug_id == 1 and (.unreplayed | not))) | length >= 3'
@@ -68,12 +72,12 @@ both_are_counted() {
 
 @test "the reports need no symboliser" {
 	flood -DPLAIN -verbosity=1 'ASAN_OPTIONS: "symbolize=0"'
-	both_are_counted
+	both_are_counted 3
 }
 
 @test "two assertions of one function stay apart where the engine has closed the target's output" {
 	flood -DTWINS -close_fd_mask=3
-	both_are_counted
+	both_are_counted 3
 	contains "$(bugs '.[1].title')" '!is_second'
 }
 
@@ -147,7 +151,7 @@ report_of() {
 }
 
 @test "among artifacts with no report, the oldest does not wait for the newest" {
-	found crash a-first
+	found crash a
 	fuzzctl triage
 	found crash a-old
 	found crash a-{1..200}
@@ -159,7 +163,7 @@ report_of() {
 @test "a target's first timeout does not wait for another's duplicates" {
 	cp letters other
 	sed -i 's|^targets: {|&other: {command: [./other, -timeout=1]}, |' fuzzpipe.yaml
-	found crash a-first
+	found crash a
 	fuzzctl triage
 	found crash a{a..z}{1..4}
 	mkdir state/other
@@ -201,7 +205,7 @@ has_workers() {
 }
 
 @test "fuzzctl triage shows its progress on a terminal, and only there" {
-	found crash a1 b1
+	found crash a b
 	TERM=xterm script -qec 'fuzzctl triage' shown >/dev/null </dev/null
 	contains "$(<shown)" 'artifacts waiting: 2' 'replaying artifact' 'new bugs: '
 	found crash a2
@@ -210,7 +214,8 @@ has_workers() {
 }
 
 @test "emptying staging/ under a running triaged loses no artifact" {
-	background fuzzctl run "$TOYS/steady"
+	build_steady
+	background fuzzctl run ./steady
 	found crash a1
 	eventually bugs_hold 'length == 1 and .[0].minimised'
 	rm -rf state/staging

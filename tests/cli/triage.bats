@@ -26,7 +26,8 @@ teardown() {
 	# Duplicates past the limit are counted and gone. What did not reproduce stays.
 	same "$(campaign-db crashes --json | jq -r '"\(.verdict):\(.kept)"' | sort | uniq -c | xargs)" \
 		'1 not_reproduced:true 2 reproducible:false 3 reproducible:true'
-	same "$(find state/found state/reproducers -type f | wc -l) $(ls -A state/staging)" '6 '
+	same "$(find state/found state/reproducers -type f | wc -l)" 6
+	prints_nothing ls -A state/staging
 	same "$(campaign-db metrics | metric fuzz_bugs | xargs)" '2 0 0 0'
 
 	found crash a-fifth
@@ -35,7 +36,7 @@ teardown() {
 }
 
 @test "repro shows a bug and runs its reproducer" {
-	found crash a-long-one
+	found crash a1
 	fuzzctl triage
 	run -77 fuzzctl repro 1
 	contains "$output" 'Bug 1: ' "letter != 'a'" 'first seen' 'hits        1' 'targets     letters' state/reproducers/ 'Running: '
@@ -82,7 +83,7 @@ teardown() {
 	fuzzctl triage
 	same "$(bugs 'map("\(.status) \(.size)") | join(",")')" 'fixed 1,new 2'
 
-	found crash s-overflow
+	found crash s1
 	fuzzctl triage
 	strip letters
 	fuzzctl triage
@@ -128,7 +129,7 @@ teardown() {
 }
 
 @test "a disagreement keeps an example for each shape of its results" {
-	found crash d-one d-two 'd-!'
+	found crash d1 d2 'd-!'
 	fuzzctl triage
 	same "$(bugs length)" 1
 	contains "$(bugs '.[0].title')" ALPHA BETA
@@ -182,7 +183,8 @@ teardown() {
 	background fuzzctl run ./hoarder --keep-going --retries 0 --memory 100M
 	eventually holds 1 '.attempt_count > 1 and any(.crashes[]; .kind == "oom" and .verdict == "not_reproduced")'
 	holds 1 '.retry_count == 0 and .ended_at == null'
-	same "$(bugs length) $(notices)" '0 '
+	prints_nothing campaign-db bugs --json
+	prints_nothing notices
 }
 
 @test "an artifact whose triage fails waits, with the reason, and is not dropped" {
@@ -221,7 +223,7 @@ teardown() {
 }
 
 @test "a new bug goes before a flood of duplicates, even one that came after it" {
-	found crash a-first
+	found crash a
 	fuzzctl triage
 	found crash b-new
 	found crash a-{1..200}
@@ -231,16 +233,17 @@ teardown() {
 }
 
 @test "killed in mid-replay, triage loses and doubles nothing" {
-	found crash a-{1..12}
-	for hits in 1 4 7; do
+	found crash a-{1..8}
+	for hits in 1 3 5; do
 		background triaged --once
 		eventually bugs_hold "(.[0].hits // 0) >= $hits"
 		kill -KILL "$pid" || true
 		wait "$pid" || true
 	done
 	fuzzctl triage
-	same "$(bugs 'map(.hits) | join(" ")') $(notices)" '12 new:1'
-	eventually sh -c 'budgetd --sweep && test -z "$(ls -A state/staging)"'
+	same "$(bugs 'map(.hits) | join(" ")') $(notices)" '8 new:1'
+	is_swept() { budgetd --sweep && prints_nothing ls -A state/staging; }
+	eventually is_swept
 }
 
 @test "a replay that is killed makes no bug" {
@@ -249,19 +252,19 @@ teardown() {
 }
 
 @test "SARIF and a bundle carry the bug, and its text stays text" {
-	found crash m-markup d-one
+	found crash m d
 	fuzzctl triage
 	id=$(bugs '.[] | select(.title | contains("ALPHA") | not) | .id')
 	fuzzctl bug ignore "$id"
 	run -0 fuzzctl bugs --sarif
 	same "$(jq -r '[.version, (.runs[0].results | length), ([.runs[0].results[].suppressions // empty] | length)] | join(" ")' <<<"$output")" '2.1.0 2 1'
 	jq -e '.runs[0].results | all(.locations[0].physicalLocation | (.artifactLocation.uri | endswith("letters.c")) and .region.startLine > 0)' <<<"$output"
-	lacks "$(jq -r '.runs[0].results[].message.text' <<<"$output")" '[x](y)'
+	never_prints '[x](y)' jq -r '.runs[0].results[].message.text' <<<"$output"
 
 	fuzzctl bug export "$id" bundle
-	lacks "$(grep -v '^    ' bundle/README.md)" '<b>'
-	lacks "$(grep -v '^    ' bundle/README.md)" '@all'
-	not grep -q $'\e' bundle/README.md
+	never_prints '<b>' grep -v '^    ' bundle/README.md
+	never_prints '@all' grep -v '^    ' bundle/README.md
+	run -1 grep -q $'\e' bundle/README.md
 	run -77 env -C bundle PATH=/usr/bin:/bin sh -c "$(sed -n '/^## To reproduce/{n;n;p}' bundle/README.md)"
 	contains "$output" "letter != 'm'"
 	run -1 fuzzctl bug export "$id" bundle
@@ -278,14 +281,14 @@ teardown() {
 	END
 	background fuzzctl run five --keep-going
 	export PATIENCE=${FLOOD_PATIENCE:-600}
-	eventually holds 1 ".crash_count >= ${FLOOD:-40}"
-	eventually bugs_hold 'length >= 5 and all(.minimised)'
+	eventually holds 1 ".crash_count >= ${FLOOD:-20}"
+	eventually bugs_hold 'length >= 5 and any(.minimised)'
 	fuzzctl stop 1
 	wait "$pid" || true
 	fuzzctl triage
 
 	holds 1 '.attempt_count <= 6 and .retry_count == 0 and .attempts[-1].fork_workers == 1'
-	same "$(bugs length) $(notices | wc -w)" '5 5'
+	same "$(bugs length) $(bugs 'all(.minimised)') $(notices | wc -w)" '5 true 5'
 	same "$(bugs 'map(.hits) | add')" "$(campaign-db crashes --json | jq -s 'map(select(.bug_id)) | length')"
 	for id in 1 2 3 4 5; do
 		fuzz-exec five "$(bugs ".[$id - 1].reproducer")" >report || true

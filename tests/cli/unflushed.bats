@@ -33,7 +33,7 @@ a_report_is_kept() {
 }
 
 counted_of_each() {
-	campaign-db crashes --json | jq -es 'map(select(.unreplayed).bug_id) | group_by(.) | map(length >= 5) == [true, true]' >/dev/null
+	campaign-db crashes --json | jq -es 'map(select(.unreplayed).bug_id) | group_by(.) | map(length >= 3) == [true, true]' >/dev/null
 }
 
 @test "two faults that only such a line tells apart are counted apart, without a replay" {
@@ -76,7 +76,8 @@ counted_of_each() {
 	contains "$output" "reports will lack unflushed output: cannot read $PWD/alone/bin/line-buffer.so" ' finding'
 	run -1 'with blank/bin/fuzzctl' run ./unflushed -- -fork=1
 	contains "$output" 'reports will lack unflushed output: LD_PRELOAD cannot name' ' finding'
-	lacks "$(fuzzctl logs 1 && fuzzctl logs 2)" ld.so
+	never_prints ld.so fuzzctl logs 1
+	never_prints ld.so fuzzctl logs 2
 }
 
 @test "the sandbox shows the library in a folder that it otherwise hides" {

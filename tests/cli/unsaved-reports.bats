@@ -54,7 +54,7 @@ go_on() {
 	run -1 fuzzctl run out/toy --for 20s -- -fork=1 -ignore_crashes=1 -runs=20
 	contains "$(fuzzctl logs 2)" 'runtime error:'
 	same "$(field 1 .unsaved_reports) $(field 2 .unsaved_reports)" '0 0'
-	lacks "$(fuzzctl status)" halt_on_error
+	never_prints halt_on_error fuzzctl status
 }
 
 @test "in fork mode, which shows no report, the options themselves are pointed out" {
@@ -63,5 +63,6 @@ go_on() {
 	contains "$output" 'There may be more: UBSAN_OPTIONS lets the sanitizer go on'
 	contains "$(fuzzctl status)" 'UBSAN_OPTIONS lets the sanitizer go on' halt_on_error=1
 	run -1 fuzzctl run toy --env UBSAN_OPTIONS=halt_on_error=0:halt_on_error=1
-	lacks "$output $(fuzzctl status)" 'go on'
+	lacks "$output" 'go on'
+	never_prints 'go on' fuzzctl status
 }

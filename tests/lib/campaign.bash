@@ -17,7 +17,19 @@ configure() {
 campaign_setup() {
 	enter_scratch
 	export FUZZPIPE_CONFIG=$PWD/fuzzpipe.yaml
+	# To unpack the C library's debugging information is nearly half of the symboliser's work on each crash.
+	export LLVM_SYMBOLIZER_OPTS=--debug-file-directory=/nonexistent
 	configure </dev/null
+}
+
+# build_steady [NAME]: ./steady, the toy of that name at a slow pace, for a test that needs a campaign to be
+# running and does not care how fast.
+build_steady() {
+	local built=$BATS_FILE_TMPDIR/unhurried
+	needs clang
+	[[ -e $built ]] || clang -g -fsanitize=fuzzer -Wl,--wrap=LLVMFuzzerTestOneInput -o "$built" \
+		"$TOP/examples/toys/steady.c" "$DATA/engines/unhurried.c" || return
+	install "$built" "${1:-steady}"
 }
 
 # executable NAME: a script of the shell commands on standard input.

@@ -13,9 +13,9 @@ contents() {
 	awk 1 "$1"/* | LC_ALL=C sort | xargs
 }
 
-# names DIRECTORY: all that is in it, on one line.
+# names DIRECTORY: all that is in it, on one line. One that cannot be read does not pass for empty.
 names() {
-	find "$1/" -mindepth 1 -maxdepth 1 -printf '%f\n' | LC_ALL=C sort | xargs
+	{ ls -A "$1/" || echo unreadable; } | LC_ALL=C sort | xargs
 }
 
 sha1() {

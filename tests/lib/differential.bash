@@ -1,13 +1,15 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2119,SC2120 # the test files pass the flags
-# For tests of differential fuzzing on plain pipes. The fuzzer is that of examples/compose.
+# For tests of differential fuzzing on plain pipes. The fuzzer is that of examples/compose, and its inputs
+# need no header: see tests/data/triage/headless.c.
 
 load ../lib/triage
 
 # build_modules [FLAG]...: replaces ./fuzzer, as a build does.
 build_modules() {
 	local built=$BATS_FILE_TMPDIR/fuzzer$*
-	[[ -e $built ]] || clang -g -O0 -fno-pie -no-pie -fsanitize=fuzzer "$@" -o "$built" "$TOP"/examples/compose/src/*.c || return
+	[[ -e $built ]] || clang -g -O0 -fno-pie -no-pie -fsanitize=fuzzer -Wl,--wrap=LLVMFuzzerTestOneInput "$@" \
+		-o "$built" "$TOP"/examples/compose/src/*.c "$DATA/triage/headless.c" || return
 	install "$built" fuzzer
 }
 
@@ -24,16 +26,15 @@ differential_setup() {
 	END
 	mkdir seeds
 	# Alpha gets the first wrong. The modules agree on the others, and Delta declines the second.
-	for text in 21- 22+ 23+; do printf %s "tally:compute/$text" >"seeds/${text:0:2}"; done
+	for text in 21- 22+ 23+; do printf %s "$text" >"seeds/${text:0:2}"; done
 }
 
-# artifacts TARGET TEXT...: records an artifact of the target for each text, behind the header that it wants.
+# artifacts TARGET TEXT...: records an artifact of the target for each text.
 artifacts() {
-	local text header=tally:compute/
-	[[ $1 != address_parse ]] || header=tally:address/
+	local text
 	mkdir -p "state/found/$1"
 	for text in "${@:2}"; do
-		printf %s "$header$text" >"state/found/$1/crash-$(printf %s "$header$text" | sha1sum | cut -c1-40)"
+		printf %s "$text" >"state/found/$1/crash-$(printf %s "$text" | sha1sum | cut -c1-40)"
 	done
 	crashwatch --once "state/found/$1" | campaign-db ingest --target "$1"
 }
@@ -45,7 +46,7 @@ suspects() {
 
 # heard JQ-FILTER: over the list of all notices.
 heard() {
-	notifyd --once >/dev/null
+	notifyd --once >/dev/null || return
 	touch notices
 	jq -rs "$1" notices
 }

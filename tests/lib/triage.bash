@@ -39,7 +39,8 @@ found() {
 
 # bugs JQ-FILTER: over the list of all.
 bugs() {
-	campaign-db bugs --json | jq -rs "$1"
+	local all
+	all=$(campaign-db bugs --json) && jq -rs "$1" <<<"$all"
 }
 
 bugs_hold() {
@@ -48,6 +49,6 @@ bugs_hold() {
 
 # The changes that the receiver has heard of, with their bugs.
 notices() {
-	notifyd --once >/dev/null
+	notifyd --once >/dev/null || return
 	[[ ! -e notices ]] || jq -r '"\(.change // .state):\(.id // .campaign_id)"' notices | xargs
 }
