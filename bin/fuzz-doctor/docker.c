@@ -24,7 +24,7 @@ static const Runner *runner_to_ask(Doctor *doctor) {
             runner = runner_of(target);
     if (!runner)
         report(doctor, HEALTH_SKIPPED, NULL, "no target is a container");
-    else if (doctor->identity.kind == IDENTITY_BEYOND)
+    else if (doctor->identity.kind == IDENTITY_UNREACHABLE)
         report(doctor, HEALTH_SKIPPED, NULL, "only root can try that as the user " IDENTITY_SYSTEM);
     return doctor->said.count == 0 ? runner : NULL;
 }

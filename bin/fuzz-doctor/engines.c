@@ -52,7 +52,9 @@ static char *symboliser_of(const Target *target) {
     AUTO_FREE char *dir = path_dirname(target->command.items[0]);
     AUTO_FREE char *beside = path_join(dir, "llvm-symbolizer");
     const char *named = env_get(&env, "ASAN_SYMBOLIZER_PATH");
-    return xstrdup(named ?: access(beside, X_OK) == 0 ? beside : "llvm-symbolizer");
+    if (named)
+        return xstrdup(named);
+    return xstrdup(access(beside, X_OK) == 0 ? beside : "llvm-symbolizer");
 }
 
 void check_symboliser(Doctor *doctor) {

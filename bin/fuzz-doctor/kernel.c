@@ -55,17 +55,18 @@ void check_ptrace(Doctor *doctor) {
         return;
     }
 
-    const Target *victim = find_leak_checker(&doctor->targets);
+    const Target *affected = find_leak_checker(&doctor->targets);
     const bool by_yama = scope >= YAMA_ADMIN_ONLY;
+    const char *apply = scope >= YAMA_NEVER ? "reboot" : "sysctl --system";
     AUTO_FREE char *cure =
         by_yama
             ? xasprintf("as root, run: echo kernel.yama.ptrace_scope=1 >/etc/sysctl.d/90-ptrace.conf && %s",
-                        scope >= YAMA_NEVER ? "reboot" : "sysctl --system")
+                        apply)
             : xstrdup("run outside any debugger, or give the container --cap-add=SYS_PTRACE");
     const char *cause = by_yama ? "kernel.yama.ptrace_scope forbids ptrace" : "ptrace is forbidden here";
-    if (victim)
+    if (affected)
         report(doctor, HEALTH_FAILED, cure, "%s, so LeakSanitizer would end targets such as %s", cause,
-               victim->name);
+               affected->name);
     else
         report(doctor, HEALTH_WARNING, cure, "%s, so neither LeakSanitizer nor coverage can work", cause);
 }

@@ -17,7 +17,8 @@ static Strv list_our_files(const char *directory) {
     return names;
 }
 
-/* It gives a time for each file that it has read. One that has gone meanwhile does not count. */
+/* The first of our files that the scrape lacks; node_exporter gives a time for each that it has read. A file
+ * that was removed meanwhile does not count. */
 static const char *find_unread(const char *directory, const Strv *names, const char *scrape) {
     STRV_FOREACH (name, names) {
         AUTO_FREE char *path = path_join(directory, name);
@@ -59,7 +60,7 @@ static void examine(Doctor *doctor, const Exporter *exporter) {
         report(doctor, HEALTH_OK, NULL, "a scrape of %s has all our files in %s", exporter->url, directory);
 }
 
-static void report_stranger(Doctor *doctor, const Exporter *exporter) {
+static void report_other_directory(Doctor *doctor, const Exporter *exporter) {
     const Config *config = &doctor->config;
     AUTO_FREE char *quoted = text_shell_quote(config->textfile);
     AUTO_FREE char *others = strv_join(&exporter->directories, ", ");
@@ -81,7 +82,7 @@ void check_exporter(Doctor *doctor) {
     if (doctor->said.count > 0)
         return;
     for (size_t i = 0; i < list.count; i++)
-        report_stranger(doctor, &list.items[i]);
+        report_other_directory(doctor, &list.items[i]);
     if (list.count == 0)
         report(doctor, HEALTH_WARNING, "if you want them, install and start prometheus-node-exporter",
                "no node_exporter runs, so nothing publishes the metrics in %s", doctor->config.textfile);

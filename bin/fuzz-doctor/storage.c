@@ -15,7 +15,7 @@ void check_state(Doctor *doctor) {
 
     if (r == 0)
         report(doctor, HEALTH_OK, NULL, "the user %s can write in %s", user, config->state);
-    else if (doctor->identity.kind == IDENTITY_BEYOND)
+    else if (doctor->identity.kind == IDENTITY_UNREACHABLE)
         report(doctor, HEALTH_WARNING, "join the group " IDENTITY_SYSTEM ", or use sudo",
                "you cannot write in %s, and so cannot operate fuzzpipe", config->state);
     else
@@ -44,7 +44,7 @@ void check_disk(Doctor *doctor) {
 void check_textfile(Doctor *doctor) {
     Error error;
 
-    if (doctor->identity.kind == IDENTITY_BEYOND)
+    if (doctor->identity.kind == IDENTITY_UNREACHABLE)
         report(doctor, HEALTH_SKIPPED, NULL, "only root can try that as the user " IDENTITY_SYSTEM);
     else if (textfile_check(&doctor->config, &error) == 0)
         report(doctor, HEALTH_OK, NULL, "the user %s can write in %s", doctor->identity.name,

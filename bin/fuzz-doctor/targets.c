@@ -16,7 +16,7 @@ void check_access(Doctor *doctor) {
     if (commands.count > 0)
         report(doctor, HEALTH_FAILED, cure, "the user %s cannot reach all that the targets need",
                identity->name);
-    else if (identity->kind == IDENTITY_BEYOND)
+    else if (identity->kind == IDENTITY_UNREACHABLE)
         report(doctor, HEALTH_WARNING, "run 'fuzzctl doctor' as root",
                "campaigns run as the user " IDENTITY_SYSTEM ", but these checks as %s", identity->name);
     else if (identity->kind == IDENTITY_OTHER)

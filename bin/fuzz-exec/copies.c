@@ -63,7 +63,7 @@ int copies_add_empty(Run *run, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
 }
 
-int64_t copies_bring_in(Run *run, char *const *paths, Owner owner, Error *error) {
+int64_t copies_add(Run *run, char *const *paths, Owner owner, Error *error) {
     AUTO_FREE char *directory = make_inputs_directory(run, owner);
     Copies copies = { .run = run, .owner = owner, .directory = directory };
     InputReader reader = { .limits = INPUT_LIMITS, .take = write_copy, .context = &copies };

@@ -5,9 +5,9 @@
 #include "base/user.h"
 #include "runner/runner.h"
 
-/* Copies files, and the files below directories, to the run's inputs. A directory turns a replay
- * into one of all. They are read as we, and written as owner. Returns how many there are. */
-int64_t copies_bring_in(Run *run, char *const *paths, Owner owner, Error *error);
+/* Copies files, and the files below directories, to the run's inputs. With a directory, the purpose becomes
+ * PURPOSE_REPLAY_ALL. They are read with our rights, and written with owner's. Returns how many there are. */
+int64_t copies_add(Run *run, char *const *paths, Owner owner, Error *error);
 
 /* Gives a run an empty file as its input. */
 int copies_add_empty(Run *run, Error *error);

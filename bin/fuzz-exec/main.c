@@ -175,9 +175,9 @@ static int prepare(Exec *exec) {
 
     if (exec->print)
         strv_add(&run->inputs, "input");
-    exec->input_count = copies_bring_in(run, exec->arguments + 1, owner, &error);
+    exec->input_count = copies_add(run, exec->arguments + 1, owner, &error);
     if (exec->input_count < 0 ||
-        (is_other && owner_take_over(owner, &exec->config, &exec->target, &error) < 0) ||
+        (is_other && owner_switch_to(owner, &exec->config, &exec->target, &error) < 0) ||
         runner_of(&exec->target)->check(run, false, &error) < 0)
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     if (exec->input_count == 0 && !exec->print)
@@ -205,9 +205,13 @@ static int run(Exec *exec) {
     AUTO_CLOSE int verdict_fd = verdict_inherited_fd();
     AUTO_CLOSE int signals = signals_open(true);
     if (verdict_fd >= 0)
-        watch_obey_triage();
+        watch_accept_hung_signal();
 
-    const int status = cli_config_load(&exec->choice, &exec->config) ?: find_target(exec) ?: prepare(exec);
+    int status = cli_config_load(&exec->choice, &exec->config);
+    if (status == EXIT_SUCCESS)
+        status = find_target(exec);
+    if (status == EXIT_SUCCESS)
+        status = prepare(exec);
     RunVerdict verdict = { VERDICT_CANNOT_RUN, status };
     if (status == EXIT_SUCCESS)
         verdict = exec->print ? print_command(&exec->run) : replay(exec, signals);

@@ -25,22 +25,22 @@ enum {
     SPARE_INPUTS = 10
 };
 
-typedef enum Standing {
-    STANDING_OPEN,
-    STANDING_PASSED,  /* the screening */
-    STANDING_SUSPECT, /* blamed for time or memory, which a busy host or earlier inputs may have used up */
-    STANDING_FAILED,
-} Standing;
+typedef enum CandidateState {
+    CANDIDATE_UNTRIED,
+    CANDIDATE_PASSED,  /* the screening */
+    CANDIDATE_SUSPECT, /* blamed for time or memory, which a busy host or earlier inputs may have used up */
+    CANDIDATE_FAILED,
+} CandidateState;
 
 typedef struct Candidate {
     char name[SHA1_HEX_SIZE + 1];
     char seen[SHA1_HEX_SIZE + 1]; /* the SHA-1 of its first SEEN_MAX bytes */
     size_t size;
-    Standing standing;
+    CandidateState state;
     Kind kind; /* of its failure */
 } Candidate;
 
-typedef struct Merging {
+typedef struct MergeState {
     const Merge *merge;
     Run *run;
     int64_t budget;
@@ -54,9 +54,9 @@ typedef struct Merging {
     int64_t blamed;
     InputReader reader;
     Error error;
-} Merging;
+} MergeState;
 
-static void merging_done(Merging *merging) {
+static void merge_state_done(MergeState *merging) {
     free(merging->pool);
     free(merging->base);
     free(merging->inputs);
@@ -65,11 +65,11 @@ static void merging_done(Merging *merging) {
     free(merging->items);
 }
 
-static int give_up(const Merging *merging) {
+static int give_up(const MergeState *merging) {
     return cli_fail(EXIT_CANNOT_RUN, "%s", merging->error.message);
 }
 
-static int read_each(Merging *merging, const char *directory,
+static int read_each(MergeState *merging, const char *directory,
                      int (*take)(void *context, const void *data, size_t size, Error *error)) {
     merging->reader = (InputReader){ .limits = INPUT_LIMITS, .take = take, .context = merging };
     return inputs_read_flat(&merging->reader, directory, FLAT_LENIENT, &merging->error);
@@ -84,7 +84,7 @@ static int link_into(const char *path, const char *directory, const char *name, 
 }
 
 static int add_candidate(void *context, const void *data, size_t size, Error *error) {
-    Merging *merging = context;
+    MergeState *merging = context;
     Candidate candidate = { .size = size };
 
     digest_sha1(data, size, candidate.name);
@@ -98,7 +98,7 @@ static int add_candidate(void *context, const void *data, size_t size, Error *er
 }
 
 static int add_to_merged(void *context, const void *data, size_t size, Error *error) {
-    Merging *merging = context;
+    MergeState *merging = context;
     char name[SHA1_HEX_SIZE + 1];
 
     digest_sha1(data, size, name);
@@ -107,17 +107,18 @@ static int add_to_merged(void *context, const void *data, size_t size, Error *er
 }
 
 /* An engine that cannot merge onto the base gets that among its inputs. */
-static int fill_pool(Merging *merging) {
+static int fill_pool(MergeState *merging) {
     copies_make_directory(merging->pool, 0700);
     copies_make_directory(merging->base, 0700);
 
     int r =
         merging->merge->base ? corpus_fill(merging->base, NULL, merging->merge->base, &merging->error) : 0;
-    r = r ?: read_each(merging, merging->inputs, add_candidate);
+    if (r == 0)
+        r = read_each(merging, merging->inputs, add_candidate);
     return r < 0 || merging->run->engine->merges_onto ? r : read_each(merging, merging->base, add_candidate);
 }
 
-static int save_failure(Merging *merging, Kind kind, const char *path) {
+static int save_failure(MergeState *merging, Kind kind, const char *path) {
     const char *directory = merging->merge->failures;
     CLEANUP(buffer_done) Buffer contents = { 0 };
     char sha1[SHA1_HEX_SIZE + 1];
@@ -128,34 +129,38 @@ static int save_failure(Merging *merging, Kind kind, const char *path) {
     int r = fd < 0 ? fd : fd_read_all(fd, (size_t) INPUT_LIMITS.size, &contents);
     digest_sha1(buffer_text(&contents), contents.size, sha1);
     AUTO_FREE char *copy = xasprintf("%s/%s%s", directory, artifact_name_prefix(kind), sha1);
-    r = r ?: directory_make(directory, 0777) ?: file_replace(copy, contents.data, contents.size, 0644);
+    if (r == 0)
+        r = directory_make(directory, 0777);
+    if (r == 0)
+        r = file_replace(copy, contents.data, contents.size, 0644);
     return r < 0 ? error_set(&merging->error, r, "cannot write %s: %m", copy) : 0;
 }
 
-static int condemn(Merging *merging, Candidate *culprit) {
+static int mark_failed(MergeState *merging, Candidate *culprit) {
     AUTO_FREE char *path = path_join(merging->pool, culprit->name);
-    culprit->standing = STANDING_FAILED;
+    culprit->state = CANDIDATE_FAILED;
     return save_failure(merging, culprit->kind, path);
 }
 
-/* Those that a screening had run before it have passed: libFuzzer goes by size, and a loop by name. */
-static int blame(Merging *merging, Candidate *culprit, Kind kind) {
+/* Marks culprit as failing. The inputs that a screening ran before it have passed: libFuzzer runs them in
+ * order of size, and a shell's loop in order of name. */
+static int blame(MergeState *merging, Candidate *culprit, Kind kind) {
     const bool by_size = merging->run->engine->merges_onto;
 
-    if (culprit->standing > STANDING_PASSED)
+    if (culprit->state > CANDIDATE_PASSED)
         return 0;
-    culprit->standing = STANDING_SUSPECT;
+    culprit->state = CANDIDATE_SUSPECT;
     culprit->kind = kind;
     merging->blamed++;
     LIST_FOREACH (other, merging)
-        if (merging->run->purpose == PURPOSE_SCREEN && other->standing == STANDING_OPEN &&
+        if (merging->run->purpose == PURPOSE_SCREEN && other->state == CANDIDATE_UNTRIED &&
             (by_size ? other->size < culprit->size : strcmp(other->name, culprit->name) < 0))
-            other->standing = STANDING_PASSED;
-    return kind == KIND_TIMEOUT || kind == KIND_OOM ? 0 : condemn(merging, culprit);
+            other->state = CANDIDATE_PASSED;
+    return kind == KIND_TIMEOUT || kind == KIND_OOM ? 0 : mark_failed(merging, culprit);
 }
 
 static int take_artifact(void *context, const void *data, size_t size, Error *error) {
-    Merging *merging = context;
+    MergeState *merging = context;
     const Kind kind = artifact_name_kind("", path_basename(merging->reader.place));
     char sha1[SHA1_HEX_SIZE + 1];
     bool known = false;
@@ -171,18 +176,18 @@ static int take_artifact(void *context, const void *data, size_t size, Error *er
             known = true;
             r = blame(merging, candidate, kind);
         }
-    /* Else it is of the base. */
+    /* An input that is no candidate came from the base. */
     return known ? r : save_failure(merging, kind, merging->reader.place);
 }
 
 static bool takes_part(const Run *run, const Candidate *candidate) {
     if (run->purpose == PURPOSE_REPLAY)
         return strv_contains(&run->inputs, candidate->name);
-    return candidate->standing <= (run->purpose == PURPOSE_SCREEN ? STANDING_OPEN : STANDING_PASSED);
+    return candidate->state <= (run->purpose == PURPOSE_SCREEN ? CANDIDATE_UNTRIED : CANDIDATE_PASSED);
 }
 
 /* Lays out the run's directory afresh. Returns the number of inputs. */
-static int lay_out(Merging *merging) {
+static int lay_out(MergeState *merging) {
     int count = 0, r = directory_remove(merging->inputs) ?: directory_remove(merging->artifacts);
     if (r < 0)
         return error_set(&merging->error, r, "cannot clear %s: %m", merging->run->directory);
@@ -208,7 +213,7 @@ static bool is_no_verdict(int status) {
 }
 
 /* One run of the engine. Returns its status, or ours. */
-static int run_engine(Merging *merging, Purpose purpose, Signs *ret_signs) {
+static int run_engine(MergeState *merging, Purpose purpose, Signs *ret_signs) {
     Run *run = merging->run;
 
     run->purpose = purpose;
@@ -218,14 +223,14 @@ static int run_engine(Merging *merging, Purpose purpose, Signs *ret_signs) {
     if (count < 0 || runner_of(run->target)->check(run, false, &merging->error) < 0)
         return give_up(merging);
     const int64_t inputs = purpose == PURPOSE_REPLAY ? 1 : count + merging->base_count + SPARE_INPUTS;
-    const Watched watched =
+    const WatchResult watched =
         replay_run(run, merging->budget ?: MIN(run->setup.timeout * inputs, DAY), merging->signals);
     *ret_signs = watched.signs;
     return watched.verdict.status;
 }
 
 /* The same, and blames the inputs on which it fails. */
-static int run_and_blame(Merging *merging, Purpose purpose) {
+static int run_and_blame(MergeState *merging, Purpose purpose) {
     Signs signs = { 0 };
 
     const int status = run_engine(merging, purpose, &signs);
@@ -239,7 +244,7 @@ static int run_and_blame(Merging *merging, Purpose purpose) {
 }
 
 /* Replays the inputs, and goes on after each one that fails. */
-static int screen(Merging *merging) {
+static int screen(MergeState *merging) {
     for (;;) {
         const int64_t before = merging->blamed;
         const int status = run_and_blame(merging, PURPOSE_SCREEN);
@@ -252,11 +257,11 @@ static int screen(Merging *merging) {
 
 /* Runs each suspect alone, and on scheduled time. One that passes is kept, since no merge has seen its
  * coverage. */
-static int try_suspects(Merging *merging, const char *kept) {
+static int retry_suspects(MergeState *merging, const char *kept) {
     Signs signs;
 
     LIST_FOREACH (candidate, merging) {
-        if (candidate->standing != STANDING_SUSPECT)
+        if (candidate->state != CANDIDATE_SUSPECT)
             continue;
         strv_done(&merging->run->inputs);
         strv_add(&merging->run->inputs, candidate->name);
@@ -266,14 +271,14 @@ static int try_suspects(Merging *merging, const char *kept) {
 
         AUTO_FREE char *path = path_join(merging->pool, candidate->name);
         if ((status == EXIT_SUCCESS ? link_into(path, kept, candidate->name, &merging->error)
-                                    : condemn(merging, candidate)) < 0)
+                                    : mark_failed(merging, candidate)) < 0)
             return give_up(merging);
     }
     return EXIT_SUCCESS;
 }
 
 /* Returns our exit status. What was kept is then in the directory kept. */
-static int choose(Merging *merging, const char *kept) {
+static int choose(MergeState *merging, const char *kept) {
     struct stat st;
 
     const int status = run_and_blame(merging, PURPOSE_MERGE);
@@ -286,22 +291,23 @@ static int choose(Merging *merging, const char *kept) {
     return corpus_fill(kept, NULL, merging->merged, &merging->error) < 0 ? give_up(merging) : 0;
 }
 
-/* libFuzzer's merge gets past any number of crashes in one run, so it goes first. But it sees no leak,
- * and an input that leaks may have stood in for a sound one. */
-static int choose_sound(Merging *merging, const char *kept) {
+/* With libFuzzer the merge goes first, since it gets past any number of crashes in one run. But it sees no
+ * leak, and may keep a leaking input in place of a good one. So it runs again if the screening finds any. */
+static int merge_passing(MergeState *merging, const char *kept) {
     const bool merges_first = merging->run->engine->merges_onto;
 
     int status = merges_first ? choose(merging, kept) : EXIT_SUCCESS;
     const int64_t before = merging->blamed;
-    status = status ?: screen(merging);
+    if (status == EXIT_SUCCESS)
+        status = screen(merging);
     if (status == EXIT_SUCCESS && (!merges_first || merging->blamed > before))
         status = choose(merging, kept);
-    return status ?: try_suspects(merging, kept);
+    return status ?: retry_suspects(merging, kept);
 }
 
 int merge_run(const Merge *merge, Run *run, int64_t budget, int signals) {
     AUTO_FREE char *kept = path_join(run->directory, "kept");
-    CLEANUP(merging_done) Merging merging = {
+    CLEANUP(merge_state_done) MergeState merging = {
         .merge = merge,
         .run = run,
         .budget = budget,
@@ -313,7 +319,7 @@ int merge_run(const Merge *merge, Run *run, int64_t budget, int signals) {
         .merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED),
     };
 
-    const int status = fill_pool(&merging) < 0 ? give_up(&merging) : choose_sound(&merging, kept);
+    const int status = fill_pool(&merging) < 0 ? give_up(&merging) : merge_passing(&merging, kept);
     if (status != EXIT_SUCCESS)
         return status;
     return corpus_fill(merge->into, merging.base, kept, &merging.error) < 0 ? give_up(&merging)

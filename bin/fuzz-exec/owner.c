@@ -18,7 +18,7 @@ int owner_of_replay(const Config *config, const Target *target, Owner *owner, Er
     return 0;
 }
 
-int owner_take_over(Owner owner, const Config *config, const Target *target, Error *error) {
+int owner_switch_to(Owner owner, const Config *config, const Target *target, Error *error) {
     const Strv *command = target->replayer.count > 0 ? &target->replayer : &target->command;
     const char *const needed[] = { command->items[0], target->directory };
 

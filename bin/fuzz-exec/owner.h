@@ -4,8 +4,8 @@
 #include "base/user.h"
 #include "runner/runner.h"
 
-/* Replaces *owner, which is we, if another user is to replay the target. */
+/* *owner starts as our own user. It is replaced if another is to replay the target. */
 int owner_of_replay(const Config *config, const Target *target, Owner *owner, Error *error);
 
 /* Becomes that user for good, and sees that they can run the target. */
-int owner_take_over(Owner owner, const Config *config, const Target *target, Error *error);
+int owner_switch_to(Owner owner, const Config *config, const Target *target, Error *error);

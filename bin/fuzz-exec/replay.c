@@ -9,11 +9,11 @@
 #include "signature/signature.h"
 
 enum {
-    /* What the empty input may take. */
+    /* The run on the empty input may take so many times the budget. */
     START_UP_BUDGETS = 4
 };
 
-static Watched run_empty_input(const Run *run, int64_t budget, int signals) {
+static WatchResult run_empty_input(const Run *run, int64_t budget, int signals) {
     CLEANUP(run_done) Run empty =
         run_new(run->config, run->target_name, xstrdup(run->owner), path_join(run->directory, "empty"));
     Error error;
@@ -26,12 +26,13 @@ static Watched run_empty_input(const Run *run, int64_t budget, int signals) {
     empty.unprobed = run->unprobed;
     empty.untraced = true;
     if (copies_add_empty(&empty, &error) < 0 || runner_of(run->target)->check(&empty, false, &error) < 0)
-        return (Watched){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
-    return watch_run(&empty, (Watching){ budget * START_UP_BUDGETS, signals, .silent = true });
+        return (
+            WatchResult){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
+    return watch_run(&empty, (WatchOptions){ budget * START_UP_BUDGETS, signals, .silent = true });
 }
 
-static Watched doubt_hang(Run *run, Watching watching, Watched hung) {
-    const Watched empty = run_empty_input(run, watching.budget, watching.signals);
+static WatchResult recheck_hang(Run *run, WatchOptions watching, WatchResult hung) {
+    const WatchResult empty = run_empty_input(run, watching.budget, watching.signals);
     const int64_t start_up = empty.scheduled * (int64_t) run->inputs.count;
 
     if (empty.verdict.kind == VERDICT_INCONCLUSIVE) {
@@ -48,8 +49,8 @@ static Watched doubt_hang(Run *run, Watching watching, Watched hung) {
 }
 
 /* A shell gives these statuses for a program that it cannot start, but so may the program itself. */
-static Watched doubt_start(const Run *run, Watching watching, Watched failed) {
-    const Watched empty = run_empty_input(run, watching.budget, watching.signals);
+static WatchResult recheck_start(const Run *run, WatchOptions watching, WatchResult failed) {
+    const WatchResult empty = run_empty_input(run, watching.budget, watching.signals);
 
     if (empty.verdict.kind == VERDICT_INCONCLUSIVE)
         failed.verdict.kind = VERDICT_INCONCLUSIVE;
@@ -58,11 +59,12 @@ static Watched doubt_start(const Run *run, Watching watching, Watched failed) {
     return failed;
 }
 
-/* A target that gives the status of a kill by itself does so again, and triage would retry it for ever. */
-static Watched doubt_kill(Run *run, Watching watching, Watched killed) {
+/* The target seems to have been killed, but may exit with that status by itself. Triage would then retry it
+ * for ever, so the same status twice counts as a failure. */
+static WatchResult recheck_kill(Run *run, WatchOptions watching, WatchResult killed) {
     (void) puts(SIGNATURE_RESTART ", to see whether it ends so by itself");
     (void) fflush(stdout);
-    Watched again = watch_run(run, watching);
+    WatchResult again = watch_run(run, watching);
 
     if (again.killed_with == killed.killed_with)
         again.verdict = (RunVerdict){ VERDICT_FAILED, again.killed_with };
@@ -70,13 +72,14 @@ static Watched doubt_kill(Run *run, Watching watching, Watched killed) {
 }
 
 /* The sandbox that was taken on trust may be what has failed. Runs again if a probe chooses another. */
-static Watched doubt_sandbox(Run *run, Watching watching, Watched failed) {
+static WatchResult recheck_sandbox(Run *run, WatchOptions watching, WatchResult failed) {
     AUTO_FREE char *trusted = strv_join(&run->wrapper, " ");
     Error error;
 
     run->unprobed = false;
     if (runner_of(run->target)->check(run, false, &error) < 0)
-        return (Watched){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
+        return (
+            WatchResult){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
     AUTO_FREE char *probed = strv_join(&run->wrapper, " ");
     if (streq(probed, trusted))
         return failed;
@@ -88,22 +91,22 @@ static Watched doubt_sandbox(Run *run, Watching watching, Watched failed) {
     return watch_run(run, watching);
 }
 
-Watched replay_run(Run *run, int64_t budget, int signals) {
-    const Watching watching = { budget, signals, .silent = false };
-    Watched watched = watch_run(run, watching);
+WatchResult replay_run(Run *run, int64_t budget, int signals) {
+    const WatchOptions watching = { budget, signals, .silent = false };
+    WatchResult watched = watch_run(run, watching);
 
     if (run->unprobed && watched.verdict.kind == VERDICT_CANNOT_RUN)
-        watched = doubt_sandbox(run, watching, watched);
+        watched = recheck_sandbox(run, watching, watched);
 
     const RunVerdict verdict = watched.verdict;
     if (run->purpose == PURPOSE_REPLAY && watched.killed_with != 0 && verdict_inherited_fd() >= 0)
-        return doubt_kill(run, watching, watched);
+        return recheck_kill(run, watching, watched);
     if (run->purpose != PURPOSE_REPLAY || run->engine->tells_start)
         return watched;
     if (verdict.kind == VERDICT_HUNG && !watched.called_hung)
-        return doubt_hang(run, watching, watched);
+        return recheck_hang(run, watching, watched);
     if (verdict.kind == VERDICT_FAILED &&
         (verdict.status == EXIT_NOT_EXECUTABLE || verdict.status == EXIT_NOT_FOUND))
-        return doubt_start(run, watching, watched);
+        return recheck_start(run, watching, watched);
     return watched;
 }

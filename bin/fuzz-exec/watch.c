@@ -14,7 +14,7 @@
 typedef struct Replay {
     const Runner *runner;
     Run *run;
-    Watching watching;
+    WatchOptions watching;
     bool on_terminal; /* a person reads the output */
     bool mid_line;
     Splitter splitter;
@@ -54,9 +54,10 @@ static void copy_output(void *context, const char *data, size_t size) {
     (void) fflush(stdout);
 }
 
-/* On a host that campaigns fill, a helper never gets the half of a core that a verdict needs. So it goes
- * on for as long as it gets a twentieth, and has hung once it has computed for twice its budget. */
-static int bear_with(Replay *replay, int64_t budget) {
+/* fuzzwatch gives no verdict on a run that gets less than half of a core, and on a busy host a helper's run
+ * never gets that much. So we let it go on while it gets a twentieth of a core, and call it hung once its CPU
+ * time is twice its budget. */
+static int judge_starved(Replay *replay, int64_t budget) {
     FuzzwatchReport report;
 
     fuzzwatch_report(replay->watch, &report);
@@ -91,7 +92,7 @@ static int judge(Replay *replay, int64_t began) {
     if (!replay->watch)
         (void) fuzzwatch_new(run->root > 0 ? run->root : run->pid, budget, 0, &replay->watch);
     const int verdict = replay->watch ? MAX(fuzzwatch_check(replay->watch), 0) : FUZZWATCH_CONTINUE;
-    return verdict == FUZZWATCH_INCONCLUSIVE && run->replay_millicores > 0 ? bear_with(replay, budget)
+    return verdict == FUZZWATCH_INCONCLUSIVE && run->replay_millicores > 0 ? judge_starved(replay, budget)
                                                                            : verdict;
 }
 
@@ -102,7 +103,7 @@ static sigset_t hung_signal(void) {
     return set;
 }
 
-void watch_obey_triage(void) {
+void watch_accept_hung_signal(void) {
     const sigset_t set = hung_signal();
     (void) sigprocmask(SIG_BLOCK, &set, NULL);
 }
@@ -232,12 +233,12 @@ static RunVerdict follow(Replay *replay) {
     return verdict_of_ending(replay, &ending);
 }
 
-Watched watch_run(Run *run, Watching watching) {
+WatchResult watch_run(Run *run, WatchOptions watching) {
     CLEANUP(replay_done) Replay replay = {
         .runner = runner_of(run->target),
         .run = run,
         .watching = watching,
-        /* fuzz-triage reads through a pseudo-terminal if it does not know that its command is we. */
+        /* fuzz-triage may read our output through a pseudo-terminal, and it is no person. */
         .on_terminal = isatty(STDOUT_FILENO) && !getenv(VERDICT_FD_VARIABLE),
         .splitter.limit = 64 * KIB,
         .starting = run->engine->tells_start,
@@ -251,6 +252,6 @@ Watched watch_run(Run *run, Watching watching) {
             : follow(&replay);
     if (replay.runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
-    return (Watched){ verdict, replay.signs, replay.account.scheduled, replay.called_hung,
-                      replay.killed_with };
+    return (WatchResult){ verdict, replay.signs, replay.account.scheduled, replay.called_hung,
+                          replay.killed_with };
 }

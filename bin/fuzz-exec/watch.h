@@ -4,24 +4,24 @@
 #include "process/verdict.h"
 #include "runner/runner.h"
 
-typedef struct Watching {
+typedef struct WatchOptions {
     int64_t budget; /* of scheduled time, from the end of the engine's start-up if it tells of that */
     int signals;
     bool silent; /* print nothing */
-} Watching;
+} WatchOptions;
 
-typedef struct Watched {
+typedef struct WatchResult {
     RunVerdict verdict;
     Signs signs;
     int64_t scheduled; /* how much of the budget it has used */
     bool called_hung;  /* by fuzz-triage, whatever our own budget */
     int killed_with;   /* the status with which it seems to have been ended from outside, or 0 */
-} Watched;
+} WatchResult;
 
 /* Starts a checked run, and copies its output to stdout until it ends, or has had its budget, or a
  * signal comes. Leaves nothing of it running. */
-Watched watch_run(Run *run, Watching watching);
+WatchResult watch_run(Run *run, WatchOptions watching);
 
 /* Under fuzz-triage, whose own budget may be the first to run out: makes SIGWINCH call a run hung, as it
  * does for fuzz-trace. */
-void watch_obey_triage(void);
+void watch_accept_hung_signal(void);

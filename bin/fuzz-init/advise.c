@@ -9,7 +9,8 @@
 #include "runner/runner.h"
 #include "target/problem.h"
 
-/* Nobody has asked Docker, so a container counts as unbuilt: a build passes over an image that is there. */
+/* init does not wait for a daemon, and takes such a target for unbuilt. That is safe, since a build skips
+ * what is there. */
 static bool may_need_build(const Config *config, const Target *target) {
     return runner_of(target)->identify_is_slow || target_is_unbuilt(config, target);
 }
@@ -37,7 +38,7 @@ static void print_grants(Identity *identity, const Config *config, const TargetL
                     identity->name);
     STRV_FOREACH (command, &commands)
         output_line("  %s%s", sudo, command);
-    if (identity->kind == IDENTITY_BEYOND)
+    if (identity->kind == IDENTITY_UNREACHABLE)
         output_line("Campaigns run as the user " IDENTITY_SYSTEM
                     ". To see whether it can reach these targets, "
                     "run 'fuzzctl doctor' as root.");

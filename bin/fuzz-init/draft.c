@@ -20,7 +20,7 @@ static char *yaml_quote(const char *text) {
 
     buffer_puts(&out, "\"");
     for (const unsigned char *at = (const unsigned char *) text; *at;) {
-        const size_t size = *at < 0x80 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+        const size_t size = 1U + (*at >= 0x80) + (*at >= 0xe0) + (*at >= 0xf0);
         uint32_t code = size == 1 ? *at : *at & (0xffU >> (size + 1));
         for (size_t i = 1; i < size; i++)
             code = code << 6 | (at[i] & 0x3fU);
@@ -118,14 +118,17 @@ int draft_write(const Draft *draft, Error *error) {
     AUTO_CLOSE int fd = directory_make(dir, 0755);
     if (fd == 0 && (fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)) < 0)
         fd = negative_errno();
-    const int r = fd < 0 ? fd : fd_write_all(fd, draft->text, strlen(draft->text)) ?: file_sync(path);
-    if (r < 0 && fd >= 0)
+    int r = fd < 0 ? fd : fd_write_all(fd, draft->text, strlen(draft->text));
+    if (r == 0)
+        r = file_sync(path);
+    if (r == 0)
+        return 0;
+
+    if (fd >= 0)
         (void) unlink(path);
-    return r < 0 ? error_set(error, r, "cannot write %s: %m%s", path,
-                             r == -EACCES && draft->config.scope == SCOPE_SYSTEM
-                                 ? "; run this as root, or add --user"
-                                 : "")
-                 : 0;
+    const bool needs_root = r == -EACCES && draft->config.scope == SCOPE_SYSTEM;
+    return error_set(error, r, "cannot write %s: %m%s", path,
+                     needs_root ? "; run this as root, or add --user" : "");
 }
 
 void draft_done(Draft *draft) {

@@ -69,7 +69,7 @@ static const Kind kinds[] = {
 
 static const Kind bitcoinfuzz = { "bitcoinfuzz", "a native build of bitcoinfuzz", is_bitcoinfuzz, false };
 
-/* A complaint may start with a line of the file that is not written yet. */
+/* A message may start with a place in the configuration, which is not written yet. That is left out. */
 static const char *without_origin(const char *message, const SourceConfig *source) {
     const char *rest = startswith(message, source->origin);
     return rest && startswith(rest, ": ") ? rest + 2 : message;
@@ -97,7 +97,7 @@ static int try_kind(const Destination *destination, const Kind *kind, const char
     /* A crate without fuzz/ may yet be something else; a broken Compose file must not be passed over. */
     if (marked && r < 0 && kind->is_marked != is_crate)
         return r;
-    /* A folder's bare "gives no target" starts with our line, and says less than we do. */
+    /* The directory source's own "gives no target" says less than the message that error has already. */
     if (warnings->count > 0 && (marked || !startswith(warnings->items[0], source->origin)))
         error_format(error, 0, "%s", without_origin(warnings->items[0], source));
     return false;
@@ -150,7 +150,8 @@ static char *checkout_of(const char *path) {
     return NULL;
 }
 
-/* Whoever runs a checkout's containers already has not changed their mind by building it. */
+/* Whether the configuration runs this checkout's containers already. A native build in it then does not mean
+ * that the user wants to switch. */
 static bool is_run_by_compose(const Destination *destination, const char *dir) {
     CLEANUP(config_done) Config present = { 0 };
     Error ignored;
@@ -169,7 +170,7 @@ int recognise(const Destination *destination, const char *path, Draft *draft, Er
     AUTO_FREE char *checkout = S_ISDIR(st.st_mode) ? NULL : checkout_of(path);
     if (checkout || (has_built_bitcoinfuzz(path) && !is_run_by_compose(destination, path))) {
         const int r = try_kind(destination, &bitcoinfuzz, checkout ?: path, draft, error);
-        return r > 0 ? 0 : r ?: error_set(error, -EINVAL, "%s gives no target", path);
+        return r != 0 ? MIN(r, 0) : error_set(error, -EINVAL, "%s gives no target", path);
     }
     if (S_ISDIR(st.st_mode) || endswith(name, ".yml") || endswith(name, ".yaml"))
         return recognise_source(destination, path, draft, error);

@@ -1,4 +1,5 @@
-/* The launcher's share in keeping findings. */
+/* What the launcher does with findings: records those that crashwatch has missed, copies them to the project,
+ * and takes failing inputs out of the corpus. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -109,9 +110,9 @@ static char *keep_copy(const Launch *launch, const Buffer *contents) {
     return TAKE(path);
 }
 
-/* Memory that fills up over many inputs also ends a start, and is blamed on whichever came last. An input
- * whose replay a busy host has kept from ending is taken at the engine's word: it can be imported again,
- * while to leave it could fail the campaign. */
+/* Whether the input fails when it is replayed alone. An engine that runs out of memory over many inputs
+ * blames whichever came last. If a busy host keeps the replay from ending, we believe the engine: the input
+ * can be imported again, whereas leaving it in could fail the campaign. */
 static bool fails_alone(const Launch *launch, const char *artifact) {
     CLEANUP(strv_done) Strv argv = { 0 };
     AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
@@ -168,7 +169,8 @@ static bool set_aside(Launch *launch, const char *input) {
     return r > 0;
 }
 
-/* Only an input that a person wrote can be spelt otherwise than the engine would, and those are few. */
+/* For an engine that saves an input in its own spelling, so that no file of the corpus matches. Only inputs
+ * written by hand differ so, and those are few, so each seed is tried. */
 static bool set_aside_a_seed(Launch *launch) {
     STRV_FOREACH (folder, &launch->run.target->seeds) {
         CLEANUP(strv_done) Strv names = { 0 };

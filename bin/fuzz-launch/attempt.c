@@ -15,11 +15,11 @@
 #include "target/kept.h"
 
 /* How long an engine may take to give a sign of life before we call it running anyway. */
-#define START_PATIENCE (10 * SECOND)
+#define START_TIMEOUT (10 * SECOND)
 /* Between SIGTERM and SIGKILL. */
 #define STOP_GRACE (10 * SECOND)
 /* libFuzzer's longest job in fork mode is five minutes. */
-#define JOB_PATIENCE (6 * MINUTE)
+#define JOB_TIMEOUT (6 * MINUTE)
 #define NEVER INT64_MAX
 
 enum {
@@ -54,7 +54,7 @@ typedef struct Watch {
     int64_t outlived_counted;
     bool terminated;
     bool terminated_alive;
-    bool failing; /* the database; said once */
+    bool failing; /* the last write has failed, and we have warned of it */
 } Watch;
 
 static void watch_done(Watch *watch) {
@@ -64,7 +64,7 @@ static void watch_done(Watch *watch) {
     transcript_done(&watch->transcript);
 }
 
-static void tolerate(Watch *watch, int r) {
+static void warn_on_failure(Watch *watch, int r) {
     if (r == DB_REJECTED) {
         watch->result->rejected = true;
         watch->result->rejection = watch->launch->error;
@@ -82,11 +82,11 @@ static void take_line(Watch *watch, const Line *line) {
     if (!was_fuzzing)
         transcript_read_line(&watch->transcript, line);
     if (signs->fuzzing && !was_fuzzing)
-        caution_about_dictionary(watch->launch, watch->result);
+        warn_about_dictionary(watch->launch, watch->result);
     if (signs->tried_crashes || signs->tried_hangs)
-        tolerate(watch,
-                 harvest_skipped(watch->launch->run.directory, signs->tried,
-                                 signs->tried_hangs ? KIND_TIMEOUT : KIND_CRASH, &watch->launch->error));
+        warn_on_failure(watch, harvest_skipped(watch->launch->run.directory, signs->tried,
+                                               signs->tried_hangs ? KIND_TIMEOUT : KIND_CRASH,
+                                               &watch->launch->error));
     if (signs->reports != reports)
         watch->reported_at = watch->worked_at = time_monotonic();
     relay_line(&watch->launch->relay, line->text, line->size);
@@ -160,13 +160,17 @@ static void account(Watch *watch) {
         account.memory_used = launch->run.pid > 0 ? usage.memory : ABSENT;
     }
 
-    const int r = launch_account(launch, account);
+    int r = launch_account(launch, account);
     if (r == 0) {
         watch->counted_until = now;
         watch->cpu_counted += MAX(account.cpu_time, 0);
         watch->outlived_counted += account.unsaved_reports;
     }
-    tolerate(watch, r ?: record_modules(watch) ?: launch_refresh(launch));
+    if (r == 0)
+        r = record_modules(watch);
+    if (r == 0)
+        r = launch_refresh(launch);
+    warn_on_failure(watch, r);
 }
 
 /* Sooner than TICK where the campaign's time or its turn runs out before then. */
@@ -214,7 +218,7 @@ static void take_reload(const Run *run) {
     (void) unlink(path);
 }
 
-static Reason own_intent(const Watch *watch, int64_t now) {
+static Reason restart_reason(const Watch *watch, int64_t now) {
     const Settings *settings = &watch->launch->target.settings;
     const Signs *signs = &watch->result->signs;
 
@@ -223,14 +227,14 @@ static Reason own_intent(const Watch *watch, int64_t now) {
         return REASON_ERROR;
     if (settings->stall > 0 && watch->counted_until - watch->worked_at >= settings->stall)
         return REASON_STALLED;
-    /* Its last figures, and the next attempt's first lines, give the rate that silence hides. */
+    /* An engine prints no rate while it finds nothing new. A restart makes it print its figures. */
     if (settings->report_every > 0 && watch->launch->run.engine->gentle_signal && signs->fuzzing &&
         !signs->forked && now - watch->reported_at >= settings->report_every)
         return REASON_RECYCLED;
     /* A fork worker's new inputs reach the corpus only with the status line that ends its job. */
     if (watch->reload_asked_at > 0 && !watch->terminated && signs->fuzzing &&
         (!signs->forked || watch->reported_at > watch->reload_asked_at ||
-         now - watch->reload_asked_at >= JOB_PATIENCE))
+         now - watch->reload_asked_at >= JOB_TIMEOUT))
         return REASON_RELOADED;
     return REASON_NONE;
 }
@@ -248,23 +252,23 @@ static bool finishes_its_job(Watch *watch, int64_t now) {
         return false;
     watch->yield_asked_at = watch->yield_asked_at ?: now;
     return watch->reported_at < watch->yield_asked_at &&
-           now - watch->yield_asked_at < MAX(campaign->slice / 2, signs->reports > 0 ? 0 : START_PATIENCE);
+           now - watch->yield_asked_at < MAX(campaign->slice / 2, signs->reports > 0 ? 0 : START_TIMEOUT);
 }
 
-static void steer(Watch *watch) {
+static void signal_if_due(Watch *watch) {
     Launch *launch = watch->launch;
     Result *result = watch->result;
     const int64_t now = time_monotonic();
-    const Reason intent = launch_intent(launch) ?: own_intent(watch, now);
+    const Reason intent = launch_intent(launch) ?: restart_reason(watch, now);
 
     if (intent == REASON_YIELDED && !watch->terminated && finishes_its_job(watch, now))
         return;
     if (intent == REASON_RECYCLED && result->intent == REASON_NONE)
         launch->runner->signal(&launch->run, launch->run.engine->gentle_signal);
-    /* One that had not spoken yet may not have been there to hear, so it is told again. */
+    /* An engine that had printed nothing may have missed our signal, so it gets another. */
     const bool unheard = watch->terminated && result->signs.alive && !watch->terminated_alive;
     if (unheard || (intent != REASON_NONE && intent != REASON_RECYCLED && !watch->terminated)) {
-        /* A container's figures go with it. */
+        /* Measure first: a container's usage cannot be read once it has ended. */
         account(watch);
         watch->kill_at = now + (result->signs.alive ? STOP_GRACE : SECOND);
         watch->terminated = true;
@@ -279,13 +283,13 @@ static void steer(Watch *watch) {
     }
 }
 
-static void announce(Watch *watch) {
+static void report_running(Watch *watch) {
     Launch *launch = watch->launch;
-    const bool up = watch->result->signs.alive || time_monotonic() - watch->began >= START_PATIENCE;
+    const bool up = watch->result->signs.alive || time_monotonic() - watch->began >= START_TIMEOUT;
 
     watch->result->signs.alive |= up && launch->run.engine->opaque;
     if (up && launch->campaign.state == STATE_STARTING && !watch->failing)
-        tolerate(watch, launch_move(launch, &(Move){ .to = STATE_RUNNING }));
+        warn_on_failure(watch, launch_move(launch, &(Move){ .to = STATE_RUNNING }));
     launch_notify(launch, up, NULL);
 }
 
@@ -314,7 +318,7 @@ static bool has_ended(Watch *watch, int *status) {
     return true;
 }
 
-/* Decides on the reports that the engine had printed after its last status line. */
+/* Decides whether the sanitizer's reports since the last status line count as unsaved. */
 static void close_reports(const Launch *launch, Result *result) {
     Signs *signs = &result->signs;
 
@@ -340,22 +344,22 @@ static void watch_engine(Watch *watch) {
         if (due)
             tick(watch);
         else if (rang)
-            tolerate(watch, launch_refresh(launch));
+            warn_on_failure(watch, launch_refresh(launch));
         if (due || rang || watch->result->signs.alive != was_alive) {
-            announce(watch);
+            report_running(watch);
             notice_reload(watch);
             artifacts_mirror(launch, MIRRORS_AT_ONCE);
         }
         if (launch->run.pid > 0)
-            steer(watch);
+            signal_if_due(watch);
     }
     disk_look(launch, watch->result);
     if (splitter_finish(&watch->lines, &line))
         take_line(watch, &line);
     closep(&launch->run.output);
-    /* It may have spoken and ended while we were not looking. */
+    /* It may have started and ended between two looks. */
     if (watch->result->signs.alive && launch->campaign.state == STATE_STARTING)
-        announce(watch);
+        report_running(watch);
     read_files(watch);
     close_reports(launch, watch->result);
     account(watch);
@@ -423,9 +427,9 @@ int attempt_run(Launch *launch, Result *result) {
 
     watch.began = watch.counted_until = watch.reported_at = watch.worked_at = time_monotonic();
     watch.next_tick = watch.began + MIN(tick_interval(launch), SECOND);
-    caution_at_start(launch, result);
-    tolerate(&watch,
-             launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id, launch->run.enforced)));
+    warn_at_start(launch, result);
+    warn_on_failure(&watch, launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id,
+                                                                    launch->run.enforced)));
     watch_engine(&watch);
     return 0;
 }

@@ -109,9 +109,9 @@ typedef struct Result {
 /* attempt.c: runs the engine until it has ended. */
 int attempt_run(Launch *launch, Result *result);
 
-/* cautions.c: warnings of a campaign's first attempt. The second is for when the engine begins to fuzz. */
-void caution_at_start(const Launch *launch, const Result *result);
-void caution_about_dictionary(const Launch *launch, const Result *result);
+/* warnings.c: warnings of a campaign's first attempt. The second is for when the engine begins to fuzz. */
+void warn_at_start(const Launch *launch, const Result *result);
+void warn_about_dictionary(const Launch *launch, const Result *result);
 
 /* settle.c: records and clears away what an attempt has left, and moves the campaign on. */
 int settle_attempt(Launch *launch, const Result *result);

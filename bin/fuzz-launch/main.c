@@ -127,16 +127,17 @@ static int create_campaign(Launch *launch) {
     return r < 0 && r != -EEXIST ? launch_db(launch, r) : find_live(launch);
 }
 
-static int take_on(Launch *launch) {
+static int lock_campaign(Launch *launch) {
     const int64_t id = launch->campaign.id;
     AUTO_FREE char *directory = layout_campaign(launch->config.state, id, "");
     AUTO_FREE char *bell = layout_campaign(launch->config.state, id, CAMPAIGN_BELL);
 
-    const int r = directory_make(directory, 0770);
-    launch->lock = r < 0 ? -1 : open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (launch->lock >= 0 && flock(launch->lock, LOCK_EX | LOCK_NB) < 0)
+    int r = directory_make(directory, 0770);
+    if (r == 0 && (launch->lock = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        r = negative_errno();
+    if (r == 0 && flock(launch->lock, LOCK_EX | LOCK_NB) < 0)
         return error_set(&launch->error, -EALREADY, "campaign %" PRId64 " already has a launcher", id);
-    launch->bell = r < 0 ? r : launch->lock < 0 ? negative_errno() : bell_open(bell);
+    launch->bell = r < 0 ? r : bell_open(bell);
     if (launch->bell < 0)
         return error_set(&launch->error, launch->bell,
                          "cannot write in %s: %m; give this user access, or set state:", directory);
@@ -149,7 +150,7 @@ static int take_on(Launch *launch) {
     return launch_refresh(launch);
 }
 
-static void let_go(const Launch *launch) {
+static void remove_bell(const Launch *launch) {
     AUTO_FREE char *bell = layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_BELL);
     if (state_is_final(launch->campaign.state))
         (void) unlink(bell);
@@ -173,7 +174,7 @@ static int exit_status(Launch *launch, int r) {
         return status;
     }
 
-    let_go(launch);
+    remove_bell(launch);
     if (campaign->exit_reason == REASON_START_FAILED) {
         (void) error_set(&launch->error, -EINVAL, "%s", campaign->detail ?: "it could not start");
         return refuse(launch, EXIT_CONFIG);
@@ -192,7 +193,7 @@ static int attempt(Launch *launch) {
 
     if (launch->supervised)
         config_remember(&launch->config);
-    int r = take_on(launch);
+    int r = lock_campaign(launch);
     if (r == 0 && !launch->campaign.claimed)
         textfile_remove_instance(&launch->config, launch->instance);
     if (r == 0)
@@ -250,8 +251,12 @@ static int run_stop(Launch *launch) {
         (launch->campaign.claimed || launch->campaign.request == REQUEST_STOP || !launch->supervised)) {
         launch->signalled = launch_stop_reason(launch);
         launch->relay.broken = true;
-        r = take_on(launch) ?: settle_orphan(launch) ?: settle_idle(launch, launch_intent(launch), NULL);
-        let_go(launch);
+        r = lock_campaign(launch);
+        if (r == 0)
+            r = settle_orphan(launch);
+        if (r == 0)
+            r = settle_idle(launch, launch_intent(launch), NULL);
+        remove_bell(launch);
     }
     if (r != -EALREADY)
         textfile_remove_instance(&launch->config, launch->instance);

@@ -8,7 +8,7 @@
 #include "launch.h"
 #include "process/child.h"
 
-#define PATIENCE (5 * MINUTE)
+#define TIMEOUT (5 * MINUTE)
 
 static void add_fuzz_exec(const Launch *launch, Strv *argv) {
     strv_take(argv, process_sibling("fuzz-exec"));
@@ -16,7 +16,7 @@ static void add_fuzz_exec(const Launch *launch, Strv *argv) {
     strv_add(argv, launch->run.owner);
 }
 
-/* Most lists are of keys, which takes one run to learn. */
+/* Whether the words are all keys. They usually are, and one run of the fuzzer shows it. */
 static bool are_keys(const Launch *launch, const Strv *dialect, const Strv *words, const char *assignment) {
     CLEANUP(strv_done) Strv argv = { 0 }, keys = { 0 };
     const char *configured = dialect_get(dialect, DIALECT_MODULES);
@@ -27,7 +27,7 @@ static bool are_keys(const Launch *launch, const Strv *dialect, const Strv *word
     }
     add_fuzz_exec(launch, &argv);
     strv_add_all(&argv, "--env", assignment, "/dev/null");
-    return child_capture(&argv, PATIENCE, NULL, NULL) == 0;
+    return child_capture(&argv, TIMEOUT, NULL, NULL) == 0;
 }
 
 /* Has an object with the key and the name for each module; none if the fuzzer does not tell. */
@@ -40,7 +40,7 @@ static json_t *list_modules(const Launch *launch, const Strv *dialect) {
     dialect_forward(dialect, &argv);
     strv_add(&argv, "--");
     add_fuzz_exec(launch, &argv);
-    return json_load_lines(child_capture(&argv, PATIENCE, &lines, NULL) == 0 ? buffer_text(&lines) : "");
+    return json_load_lines(child_capture(&argv, TIMEOUT, &lines, NULL) == 0 ? buffer_text(&lines) : "");
 }
 
 static const char *find_key(const json_t *modules, const char *word) {
@@ -101,15 +101,16 @@ int modules_settle(Launch *launch) {
     if (words.count == 0)
         return false;
     AUTO_FREE char *assignment = xasprintf("%s=%s", variable, list);
-    const int r =
-        are_keys(launch, dialect, &words, assignment) ? 0 : translate(launch, dialect, &words, &list);
+    int r = are_keys(launch, dialect, &words, assignment) ? 0 : translate(launch, dialect, &words, &list);
     if (r < 0 || streq(list, env_get(&overrides.env, variable) ?: ""))
         return r;
 
     env_set(&overrides.env, DIALECT_USUAL_VARIABLE, list);
     env_set(&overrides.env, variable, list);
-    return launch_db(launch, campaign_set_overrides(launch->db, launch->campaign.id, &overrides))
-               ?: launch_refresh(launch) ?: true;
+    r = launch_db(launch, campaign_set_overrides(launch->db, launch->campaign.id, &overrides));
+    if (r == 0)
+        r = launch_refresh(launch);
+    return r < 0 ? r : true;
 }
 
 void modules_expect(const Launch *launch, Transcript *transcript) {

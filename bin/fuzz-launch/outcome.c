@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-/* libFuzzer's own, for when its last words were lost with a docker client. */
+/* libFuzzer's exit statuses. We need them when its last output was lost with a docker client. */
 enum {
     STATUS_INTERRUPTED = 72,
     STATUS_FINDING = 77,
@@ -12,7 +12,7 @@ Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs,
     const bool failed = ending->status != 0;
     const bool found = failed && signs->artifact[0] != '\0';
 
-    /* A gentle request does not end a hung target; its timeout does. */
+    /* The gentle signal does not end a hung target. Its timeout does, and that is a finding. */
     if (intent != REASON_NONE)
         return intent == REASON_RECYCLED && found ? REASON_FINDING : intent;
     if (failed && signs->misconfigured)
@@ -21,7 +21,8 @@ Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs,
         return REASON_FINDING;
     if (ending->cut_off || ending->status == ABSENT)
         return REASON_INTERRUPTED;
-    /* Asked for by someone else, it prints the same last lines as at its limit. */
+    /* An engine that someone else has stopped prints the same last lines as at its limit, so this comes
+     * first. */
     if (signs->interrupted || ending->status == STATUS_INTERRUPTED || ending->status == 128 + SIGTERM ||
         ending->status == 128 + SIGINT)
         return REASON_INTERRUPTED;

@@ -42,7 +42,7 @@ static size_t past_line(const Buffer *queue, size_t offset) {
            1;
 }
 
-/* Marks are lost with the rest. Any later one puts the reader right again. */
+/* Marks are dropped along with the lines. The next one tells the reader all that it needs. */
 static void drop_oldest(Relay *relay) {
     const size_t start = relay->mid_line ? past_line(&relay->queue, 0) : 0;
     buffer_erase(&relay->queue, start, past_line(&relay->queue, QUEUE_MAX / 2) - start);

@@ -12,10 +12,10 @@
 #include "target/dictionary.h"
 
 /* How long the reader gets to store an attempt's last figures before we go on without them. */
-#define READER_PATIENCE (3 * SECOND)
+#define READER_TIMEOUT (3 * SECOND)
 
-/* The name of the input that the attempt has saved, or NULL. One that is found again is not counted
- * again, so its file has to tell. Go's files get their names only from us. */
+/* The name of the input that the attempt has saved, or NULL. The count of crashes does not grow for an input
+ * that is found again, so we go by the files. Go's output does not have the name, which we give. */
 static char *saved_input(const Launch *launch, const Result *result) {
     AUTO_FREE char *path =
         xasprintf("%s/" CAMPAIGN_ARTIFACTS "/%s", launch->run.directory, result->signs.artifact);
@@ -77,7 +77,7 @@ static char *describe(const Launch *launch, const Result *result, Reason reason,
 
 static void hand_over_output(Launch *launch, const Result *result, Reason reason) {
     CLEANUP(attempt_done) Attempt attempt = { 0 };
-    const int64_t deadline = time_monotonic() + READER_PATIENCE;
+    const int64_t deadline = time_monotonic() + READER_TIMEOUT;
     json_t *mark = relay_new_mark(&launch->relay, "attempt_end");
 
     json_put_count(mark, "exit_status", result->ending.status);
@@ -139,7 +139,7 @@ int settle_idle(Launch *launch, Reason reason, const char *detail) {
     return conclude(launch, NULL, reason, detail, false, false, &step);
 }
 
-/* The pause is on the campaign's own turn, and ends early for whatever else is asked of it. */
+/* Waits before the next attempt. That counts towards the campaign's turn. Any request ends it. */
 static int back_off(Launch *launch, int64_t delay) {
     const int64_t deadline = time_monotonic() + delay;
     int r = 0;
@@ -223,7 +223,7 @@ int settle_attempt(Launch *launch, const Result *result) {
     return goes_on ? back_off(launch, step.delay) : 0;
 }
 
-static void read_last_words(Launch *launch, const Buffer *output, Signs *signs) {
+static void read_orphan_output(Launch *launch, const Buffer *output, Signs *signs) {
     CLEANUP(logfile_done) LogFile log =
         logfile_new(launch->config.state, launch->campaign.id, launch->config.disk_log);
     CLEANUP(splitter_done) Splitter lines = { .limit = 4096 };
@@ -256,7 +256,7 @@ int settle_orphan(Launch *launch) {
         (void) launch_refresh(launch);
     }
     result.signs.alive = campaign->state == STATE_RUNNING;
-    read_last_words(launch, &output, &result.signs);
+    read_orphan_output(launch, &output, &result.signs);
     /* The dead launcher may have been ending it for a request that still stands. */
     if (result.ending.status == 128 + SIGKILL && !result.ending.oom_killed)
         result.ending.cut_off = true;

@@ -12,7 +12,7 @@
 #include "process/child.h"
 #include "state/staging.h"
 
-/* So many of the longest names, with each byte escaped, fit in an event. */
+/* This many fit in an event, even with the longest names and every byte escaped. */
 enum {
     FUNCTIONS_FOR_EACH_EVENT = 80
 };
@@ -52,24 +52,25 @@ static int options_parse(int argc, char **argv, Context *context) {
     return CLI_CONTINUE;
 }
 
-static void format_events(const Campaign *campaign, int64_t time, const Findings *findings, Buffer *lines) {
+static void format_events(const Campaign *campaign, int64_t time, const CorpusCoverage *coverage,
+                          Buffer *lines) {
     AUTO_JSON json_t *event =
         event_new("coverage", time, &(EventOrigin){ campaign->target, campaign->id, ABSENT });
-    const size_t count = json_array_size(findings->reached);
+    const size_t count = json_array_size(coverage->reached);
     size_t next = 0;
 
-    json_put_count(event, "measured_edges", json_get_count(findings->summary, "measured_edges"));
-    json_put_count(event, "total_edges", json_get_count(findings->summary, "total_edges"));
-    json_put_count(event, "unseen_counters", json_get_count(findings->summary, "unseen_counters"));
-    json_put_count(event, "measured_functions", findings->reached_functions);
-    json_put_count(event, "total_functions", findings->total_functions);
-    json_put_count(event, "measured_inputs", json_get_count(findings->summary, "measured_inputs"));
-    json_put_count(event, "failed_inputs", json_get_count(findings->summary, "failed_inputs"));
+    json_put_count(event, "measured_edges", json_get_count(coverage->summary, "measured_edges"));
+    json_put_count(event, "total_edges", json_get_count(coverage->summary, "total_edges"));
+    json_put_count(event, "unseen_counters", json_get_count(coverage->summary, "unseen_counters"));
+    json_put_count(event, "measured_functions", coverage->reached_functions);
+    json_put_count(event, "total_functions", coverage->total_functions);
+    json_put_count(event, "measured_inputs", json_get_count(coverage->summary, "measured_inputs"));
+    json_put_count(event, "failed_inputs", json_get_count(coverage->summary, "failed_inputs"));
     do {
         AUTO_JSON json_t *part = must_have(json_array());
         while (next < count && json_array_size(part) < FUNCTIONS_FOR_EACH_EVENT)
-            (void) json_array_append(part, json_array_get(findings->reached, next++));
-        if (findings->reached) {
+            (void) json_array_append(part, json_array_get(coverage->reached, next++));
+        if (coverage->reached) {
             (void) json_object_set(event, "functions", part);
             (void) json_object_set_new(event, "more", json_boolean(next < count));
         }
@@ -91,7 +92,7 @@ static int record(const Context *context, const Buffer *lines, Error *error) {
 static int measure_target(const Context *context, const Campaign *campaign, const Target *target,
                           Error *error) {
     CLEANUP(staging_done) Staging staging = { 0 };
-    CLEANUP(findings_done) Findings findings = { 0 };
+    CLEANUP(coverage_done) CorpusCoverage coverage = { 0 };
     CLEANUP(buffer_done) Buffer lines = { 0 };
     const int64_t time = time_now(), helpers = budget_helpers(&context->config);
 
@@ -105,12 +106,12 @@ static int measure_target(const Context *context, const Campaign *campaign, cons
     run.lenient = !campaign->supervised;
     run.replay_millicores = MIN(helpers, target->settings.millicores);
 
-    r = measure_run(&run, context->signals, &findings, error);
+    r = measure_run(&run, context->signals, &coverage, error);
     STRV_FOREACH (warning, &run.warnings)
         log_warning("%s: %s", target->name, warning);
     if (r < 0)
         return r;
-    format_events(campaign, time, &findings, &lines);
+    format_events(campaign, time, &coverage, &lines);
     if (!context->print)
         return record(context, &lines, error);
     (void) fputs(lines.data, stdout);
@@ -124,7 +125,7 @@ static int measure_campaign(const Context *context, Db *db, const char *word, Er
     int r = campaign_get_by_word(db, word, &campaign);
     if (r < 0)
         return error_set(error, r, "%s", db_message(db));
-    /* An earlier one's turn may have taken a while. */
+    /* It may have stopped while the campaigns before it were measured. */
     if (!context->named && campaign.state != STATE_RUNNING)
         return 0;
     AUTO_FREE char *id = xasprintf("%" PRId64, campaign.id);

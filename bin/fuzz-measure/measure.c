@@ -17,10 +17,10 @@ enum {
     NAME_SIZE_MAX = 1000,
 };
 
-void findings_done(Findings *findings) {
-    json_decref(findings->summary);
-    json_decref(findings->reached);
-    free(findings->complaint);
+void coverage_done(CorpusCoverage *coverage) {
+    json_decref(coverage->summary);
+    json_decref(coverage->reached);
+    free(coverage->message);
 }
 
 static void put_name(json_t *object, const char *key, const char *name) {
@@ -28,29 +28,29 @@ static void put_name(json_t *object, const char *key, const char *name) {
     json_put_text(object, key, cut);
 }
 
-static void take_line(Findings *findings, const char *line) {
+static void take_line(CorpusCoverage *coverage, const char *line) {
     AUTO_JSON json_t *object = json_loads(line, 0, NULL);
     const char *name = json_get_text(object, "function");
 
     if (!json_is_object(object))
-        str_replace(&findings->complaint, xstrdup(startswith(line, "fuzz-cov: ") ?: line));
-    else if (!findings->summary && json_get_count(object, "measured_edges") != ABSENT)
-        findings->summary = TAKE(object);
-    else if (name && findings->reached) {
-        findings->total_functions++;
-        if (json_get_count(object, "measured_edges") <= 0 || ++findings->reached_functions > FUNCTIONS_MAX)
+        str_replace(&coverage->message, xstrdup(startswith(line, "fuzz-cov: ") ?: line));
+    else if (!coverage->summary && json_get_count(object, "measured_edges") != ABSENT)
+        coverage->summary = TAKE(object);
+    else if (name && coverage->reached) {
+        coverage->total_functions++;
+        if (json_get_count(object, "measured_edges") <= 0 || ++coverage->reached_functions > FUNCTIONS_MAX)
             return;
         /* Builds differ in their directories. */
         json_t *function = must_have(json_object());
         put_name(function, "function", name);
         put_name(function, "file", path_basename(json_get_text(object, "file") ?: ""));
-        (void) json_array_append_new(findings->reached, function);
+        (void) json_array_append_new(coverage->reached, function);
     }
 }
 
 typedef struct Reading {
     Splitter lines;
-    Findings *findings;
+    CorpusCoverage *coverage;
 } Reading;
 
 static void take_output(void *context, const char *data, size_t size) {
@@ -58,12 +58,12 @@ static void take_output(void *context, const char *data, size_t size) {
     Line line;
 
     while (splitter_next(&reading->lines, &data, &size, &line))
-        take_line(reading->findings, line.text);
+        take_line(reading->coverage, line.text);
 }
 
 /* Follows our child and its output to their ends. Returns its status, or a negative errno. */
-static int follow(Run *run, int signals, Findings *findings, Error *error) {
-    Reading reading = { .lines.limit = 256 * KIB, .findings = findings };
+static int follow(Run *run, int signals, CorpusCoverage *coverage, Error *error) {
+    Reading reading = { .lines.limit = 256 * KIB, .coverage = coverage };
     const ChildOptions options = { .out = { .receive = take_output, .context = &reading },
                                    .timeout = TIME_LIMIT,
                                    .signals = signals };
@@ -84,13 +84,13 @@ static int follow(Run *run, int signals, Findings *findings, Error *error) {
     return end.status < 0 ? error_set(error, end.status, "cannot wait for fuzz-cov: %m") : end.status;
 }
 
-static int complain(const Findings *findings, Error *error) {
-    return error_set(error, -EIO, "%s", findings->complaint ?: "fuzz-cov was ended without a word");
+static int fail_with_message(const CorpusCoverage *coverage, Error *error) {
+    return error_set(error, -EIO, "%s", coverage->message ?: "fuzz-cov was ended without a word");
 }
 
-static void pass_on_complaint(Run *run, Findings *findings) {
-    if (findings->complaint)
-        strv_take(&run->warnings, TAKE(findings->complaint));
+static void warn_of_message(Run *run, CorpusCoverage *coverage) {
+    if (coverage->message)
+        strv_take(&run->warnings, TAKE(coverage->message));
 }
 
 static int set_tool(Run *run, const char *program, const char *output, Error *error) {
@@ -107,22 +107,24 @@ static int set_tool(Run *run, const char *program, const char *output, Error *er
     return 0;
 }
 
-static int count_edges(Run *run, int signals, Findings *findings, Error *error) {
+static int count_edges(Run *run, int signals, CorpusCoverage *coverage, Error *error) {
     const Runner *runner = runner_of(run->target);
     Error ignored;
 
     int r = runner->check(run, false, error);
     if (r < 0)
         return r;
-    r = runner->start(run, error) ?: follow(run, signals, findings, error);
+    r = runner->start(run, error) ?: follow(run, signals, coverage, error);
     tree_kill_children(NULL, 0);
     if (runner->clean(run, &ignored) < 0)
         strv_add(&run->warnings, ignored.message);
-    return r < 0 ? r : r > 0 || !findings->summary ? complain(findings, error) : 0;
+    if (r < 0)
+        return r;
+    return r > 0 || !coverage->summary ? fail_with_message(coverage, error) : 0;
 }
 
-static int name_functions(Run *run, const char *program, const char *output, int signals, Findings *findings,
-                          Error *error) {
+static int name_functions(Run *run, const char *program, const char *output, int signals,
+                          CorpusCoverage *coverage, Error *error) {
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
     CLEANUP(strv_done) Strv argv = { 0 }, command = { 0 }, writable = { 0 };
 
@@ -140,27 +142,28 @@ static int name_functions(Run *run, const char *program, const char *output, int
     strv_extend(&argv, &command);
     if (r == 0 && (r = run_spawn(run, (Spawn){ .argv = &argv })) < 0)
         return error_set(error, r, "cannot run %s: %m", argv.items[0]);
-    findings->reached = must_have(json_array());
-    r = r ?: follow(run, signals, findings, error);
-    return r > 0 ? complain(findings, error) : r;
+    coverage->reached = must_have(json_array());
+    if (r == 0)
+        r = follow(run, signals, coverage, error);
+    return r > 0 ? fail_with_message(coverage, error) : r;
 }
 
-int measure_run(Run *run, int signals, Findings *findings, Error *error) {
+int measure_run(Run *run, int signals, CorpusCoverage *coverage, Error *error) {
     AUTO_FREE char *program = process_sibling("fuzz-cov");
     AUTO_FREE char *output = path_join(run->directory, RUN_OUTPUT);
 
-    int r = set_tool(run, program, output, error) ?: count_edges(run, signals, findings, error);
+    int r = set_tool(run, program, output, error) ?: count_edges(run, signals, coverage, error);
     if (r < 0)
         return r;
-    pass_on_complaint(run, findings);
-    r = name_functions(run, program, output, signals, findings, error);
+    warn_of_message(run, coverage);
+    r = name_functions(run, program, output, signals, coverage, error);
     if (r == 0)
-        pass_on_complaint(run, findings);
+        warn_of_message(run, coverage);
     if (r < 0) {
         strv_addf(&run->warnings, "no functions are counted: %s", error->message);
-        findings->total_functions = findings->reached_functions = ABSENT;
+        coverage->total_functions = coverage->reached_functions = ABSENT;
     }
-    if (r < 0 || findings->reached_functions > FUNCTIONS_MAX)
-        json_decref(TAKE(findings->reached));
+    if (r < 0 || coverage->reached_functions > FUNCTIONS_MAX)
+        json_decref(TAKE(coverage->reached));
     return r == -EINTR ? r : 0;
 }

@@ -62,7 +62,7 @@ static int read_offer(Offer *offer, const char *path, const char *directory, Err
 }
 
 /* An input that was set aside and now passes is one like any other again. */
-static int pardon(const CorpusJob *job, const char *offered, Error *error) {
+static int restore_passing(const CorpusJob *job, const char *offered, Error *error) {
     AUTO_FREE char *aside = layout_aside(job->call->config.state, job->target->name);
     CLEANUP(strv_done) Strv names = { 0 };
 
@@ -83,11 +83,15 @@ static int import(CorpusJob *job, const char *path, Error *error) {
     if (access(path, R_OK) < 0)
         return error_set(error, negative_errno(), "cannot read %s: %m", path);
     int r = corpus_job_begin(job, error) ?: corpus_store_scratch(&job->store, "offered", &offered, error);
-    r = r ?: read_offer(&offer, path, offered, error);
+    if (r == 0)
+        r = read_offer(&offer, path, offered, error);
     if (r == 0 && offer.unknown_count > 0) {
         r = corpus_job_merge(job, offered, job->snapshot.path, error)
                 ?: corpus_list(job->kept, &difference.missing, error);
-        r = r ?: corpus_job_amend(job, job->kept, &difference, true, error) ?: pardon(job, offered, error);
+        if (r == 0)
+            r = corpus_job_amend(job, job->kept, &difference, true, error);
+        if (r == 0)
+            r = restore_passing(job, offered, error);
     }
     if (r < 0)
         return r;
@@ -103,14 +107,14 @@ static int import(CorpusJob *job, const char *path, Error *error) {
 }
 
 /* The id that sudo has left in a variable, or else ours. */
-static unsigned asker_id(const char *variable, unsigned ours) {
+static unsigned sudo_id(const char *variable, unsigned ours) {
     int64_t id;
     return parse_integer(getenv(variable) ?: "", 0, UINT32_MAX - 1, &id) == 0 ? (unsigned) id : ours;
 }
 
 static int write_out(CorpusJob *job, Folder *out, const Difference *difference, Error *error) {
     const mode_t mask = umask(job->umask);
-    const int r = folder_make(out, asker_id("SUDO_UID", getuid()), asker_id("SUDO_GID", getgid()), error)
+    const int r = folder_make(out, sudo_id("SUDO_UID", getuid()), sudo_id("SUDO_GID", getgid()), error)
                       ?: folder_amend(out, &job->store, job->kept, difference, error);
     (void) umask(mask);
     return r;
@@ -140,8 +144,14 @@ static int export(CorpusJob *job, const char *path, Error *error) {
         return error_set(error, -EROFS, "%s is a published version, which never changes", path);
     if (r == 0 && job->snapshot.inputs == 0)
         return error_set(error, -ENODATA, "there is no input to export; fuzz first");
-    r = r ?: read_base(job, &out, &base, error) ?: corpus_job_merge(job, job->snapshot.path, base, error);
-    r = r ?: corpus_list(job->kept, &difference.missing, error) ?: write_out(job, &out, &difference, error);
+    if (r == 0)
+        r = read_base(job, &out, &base, error);
+    if (r == 0)
+        r = corpus_job_merge(job, job->snapshot.path, base, error);
+    if (r == 0)
+        r = corpus_list(job->kept, &difference.missing, error);
+    if (r == 0)
+        r = write_out(job, &out, &difference, error);
     if (r < 0)
         return r;
     warn_of_failing(job, path, base);

@@ -21,7 +21,8 @@ typedef struct Version {
     int64_t bytes;
 } Version;
 
-/* For a target that cannot be served: an error if it was named, and no news to a timer. */
+/* For a target whose corpus cannot be minimised. That is an error if it was named, a note with --all, and not
+ * worth a word with --if-due, which a timer runs. */
 static int pass_over(const Call *call, const Target *target, const char *why) {
     if (!call->all)
         return cli_fail(EXIT_CONFIG, "cannot minimise the corpus of %s: %s", target->name, why);
@@ -52,7 +53,7 @@ static void list_folders(const Config *config, Strv *pairs) {
 }
 
 /* Another target that keeps its corpus in the same folder, or NULL. folders is a cache. */
-static const char *find_sharer(const CorpusJob *job, Strv *folders) {
+static const char *find_other_user(const CorpusJob *job, Strv *folders) {
     AUTO_FREE char *real = job->folder.is_ours ? NULL : realpath(job->folder.path, NULL);
 
     if (real && folders->count == 0)
@@ -63,13 +64,14 @@ static const char *find_sharer(const CorpusJob *job, Strv *folders) {
     return NULL;
 }
 
-/* Triage keeps only a few artifacts of a bug, but each may be worth having again once that is fixed. */
+/* Keeps the failing inputs. Triage keeps only a few artifacts of a bug, but once that is fixed each may be
+ * worth having in the corpus again. */
 static int set_failures_aside(const CorpusJob *job, Error *error) {
     AUTO_FREE char *aside = layout_aside(job->call->config.state, job->target->name);
     return job->failed.count > 0 ? corpus_fill(aside, NULL, job->failures, error) : 0;
 }
 
-static int seal(const char *directory, Version *version, Error *error) {
+static int make_read_only(const char *directory, Version *version, Error *error) {
     CLEANUP(strv_done) Strv names = { 0 };
     struct stat st;
 
@@ -95,19 +97,20 @@ static int publish(CorpusJob *job, Version *version, Error *error) {
     if (r < 0)
         return r;
     /* The commit syncs what is set aside too. */
-    r = seal(chosen, version, error) ?: set_failures_aside(job, error);
-    r = r ?: corpus_store_commit(&job->store, chosen, &version->generation, error);
+    r = make_read_only(chosen, version, error) ?: set_failures_aside(job, error);
+    if (r == 0)
+        r = corpus_store_commit(&job->store, chosen, &version->generation, error);
     if (r == 0 && corpus_store_retire(&job->store, version->generation, error) < 0)
         log_warning("%s", error->message);
     return r;
 }
 
 static int prune(CorpusJob *job, Strv *folders, Difference *difference, Error *error) {
-    const char *current = job->store.current, *sharer = find_sharer(job, folders);
+    const char *current = job->store.current, *other = find_other_user(job, folders);
 
-    if (sharer) {
+    if (other) {
         log_warning("%s: %s is left as it is, since it is also the corpus of %s", job->target->name,
-                    job->folder.path, sharer);
+                    job->folder.path, other);
         return 0;
     }
     return snapshot_compare(&job->snapshot, job->folder.handle, current, difference, error)
@@ -137,8 +140,12 @@ static int minimise(CorpusJob *job, Strv *folders, Error *error) {
     int r = corpus_job_begin(job, error);
     if (r == 0 && (job->snapshot.inputs == 0 || job->folder.fd < 0))
         return error_set(error, -ENODATA, "there is no input to minimise; fuzz first, or import some");
-    r = r ?: corpus_job_merge(job, job->snapshot.path, NULL, error);
-    r = r ?: publish(job, &version, error) ?: prune(job, folders, &difference, error);
+    if (r == 0)
+        r = corpus_job_merge(job, job->snapshot.path, NULL, error);
+    if (r == 0)
+        r = publish(job, &version, error);
+    if (r == 0)
+        r = prune(job, folders, &difference, error);
     if (r == 0)
         report(job, &version, &difference);
     return r;
@@ -146,7 +153,7 @@ static int minimise(CorpusJob *job, Strv *folders, Error *error) {
 
 static int minimise_target(Call *call, const Target *target, Strv *folders) {
     CLEANUP(corpus_job_done) CorpusJob job = CORPUS_JOB_INIT(call, target);
-    /* Nothing leaves a project's folder unless somebody asks. */
+    /* The timer minimises only corpora in the state directory. A project's is changed only on request. */
     const bool only_ours = call->all && call->if_due;
     Growth growth;
     Error error;
@@ -181,7 +188,8 @@ int corpus_minimise(Call *call) {
         const int outcome = minimise_target(call, target, &folders);
         if (outcome == EXIT_AGAIN)
             return outcome;
-        status = status ?: outcome;
+        if (status == EXIT_SUCCESS)
+            status = outcome;
     }
     return status;
 }

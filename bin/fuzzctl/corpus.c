@@ -35,7 +35,8 @@ static int list_campaigns(CorpusJob *job, Error *error) {
     return db_failed(job, campaign_list_live(job->call->control.db, &job->campaigns), error);
 }
 
-/* Before the folder is read, so that what an ending attempt moves there is in one of the two. */
+/* Collects the inputs that running engines have not put in the folder yet. This comes before the folder is
+ * read, so that an input which moves there meanwhile is not missed. */
 static int gather_running(CorpusJob *job, Error *error) {
     AUTO_FREE char *running = NULL;
 
@@ -79,7 +80,8 @@ int corpus_job_begin(CorpusJob *job, Error *error) {
     job->umask = umask(077);
     (void) umask(job->umask);
     int r = call->control.db ? 0 : db_open(call->config.state, DB_CREATE, &call->control.db, error);
-    r = r ?: corpus_store_open(&job->store, call->config.state, job->target->name, error);
+    if (r == 0)
+        r = corpus_store_open(&job->store, call->config.state, job->target->name, error);
     if (r < 0)
         return r;
     /* Only now, so that a signal ends the wait for the lock. */
@@ -171,8 +173,8 @@ int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error
     return error_set(error, merged, "the merge failed, so nothing is changed: %s", merge_error.message);
 }
 
-/* AFL++ has copies of its inputs, and a single libFuzzer has them in memory. In fork mode it would look for
- * those that are gone. */
+/* Whether the campaign's engine would look for the inputs that were removed. Only libFuzzer in fork mode
+ * does: AFL++ has copies of its inputs, and a single libFuzzer has them in memory. */
 static bool misses_inputs(const CorpusJob *job, const Campaign *campaign, const Difference *difference) {
     CLEANUP(attempt_done) Attempt attempt = { 0 };
 
@@ -192,7 +194,7 @@ static int ask_to_reload(const CorpusJob *job, const Campaign *campaign, Error *
     return 0;
 }
 
-int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool is_news,
+int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool must_reload,
                      Error *error) {
     Folder *folder = &job->folder;
     struct stat state = { 0 };
@@ -203,13 +205,15 @@ int corpus_job_amend(CorpusJob *job, const char *from, const Difference *differe
     (void) stat(job->call->config.state, &state);
     int r = folder_make(folder, state.st_uid, state.st_gid, error);
     const mode_t mask = umask(022);
-    r = r ?: folder_amend(folder, &job->store, from, difference, error);
+    if (r == 0)
+        r = folder_amend(folder, &job->store, from, difference, error);
     (void) umask(mask);
 
-    r = r ?: list_campaigns(job, error);
+    if (r == 0)
+        r = list_campaigns(job, error);
     LIST_FOREACH (campaign, &job->campaigns)
         if (r == 0 && streq(campaign->target, job->target->name) &&
-            (is_news || misses_inputs(job, campaign, difference)))
+            (must_reload || misses_inputs(job, campaign, difference)))
             r = ask_to_reload(job, campaign, error);
     return r;
 }

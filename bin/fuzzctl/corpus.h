@@ -34,9 +34,9 @@ void corpus_job_done(CorpusJob *job);
 /* Has fuzz-exec find the inputs of a directory that add to those of base, which may be NULL. */
 int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error *error);
 
-/* Changes the target's folder, and has its running engines read it again if they must. They must if
- * is_news says that they have not had what is added. */
-int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool is_news,
+/* Changes the target's folder. Its running engines read it again if must_reload is set, as for inputs that
+ * are new to them, or if they would miss what was removed. */
+int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool must_reload,
                      Error *error);
 
 /* Prints the result: object with the counts that all verbs have, or text. Frees object. */

@@ -18,7 +18,7 @@ static void reader_done(Reader *reader) {
     splitter_done(&reader->lines);
 }
 
-static void copy_news(Reader *reader) {
+static void copy_new_output(Reader *reader) {
     char chunk[32768];
     Line line;
 
@@ -50,8 +50,8 @@ int verb_logs(Call *call) {
 
     if (campaign_log_open(call->config.state, campaign.id, &reader.log, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
-    for (copy_news(&reader); call->follow && !state_is_final(campaign.state) && !ferror(stdout);
-         copy_news(&reader)) {
+    for (copy_new_output(&reader); call->follow && !state_is_final(campaign.state) && !ferror(stdout);
+         copy_new_output(&reader)) {
         time_sleep(FOLLOW_INTERVAL);
         if (campaign_get(call->control.db, campaign.id, &campaign) < 0)
             return call_fail(call);

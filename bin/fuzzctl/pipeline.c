@@ -52,7 +52,7 @@ int pipeline_open(Pipeline *pipeline, const Call *call, const char *instance, co
     strv_add_all(member_argv(pipeline, MEMBER_LAUNCH, "fuzz-launch", call), "--existing", instance, "--");
     strv_extend(&pipeline->argvs[MEMBER_LAUNCH], command);
 
-    /* If we are a service ourselves, they are not to speak for it. */
+    /* If we run as a service, our children must not notify systemd in its name. */
     (void) unsetenv("NOTIFY_SOCKET");
     (void) setenv(RUN_AS_CALLER_VARIABLE, "1", true);
     (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -74,7 +74,8 @@ static bool member_start(Pipeline *pipeline, Member member) {
     return pid > 0;
 }
 
-/* Each attempt and each replay leaves us one of bwrap's, and a weekend's would use up the process ids. */
+/* Each attempt and each replay leaves us an orphan of bwrap's. Unless they are reaped, a long run uses up the
+ * process ids. */
 static void reap_orphans(const Pipeline *pipeline) {
     for (;;) {
         siginfo_t ended = { 0 };
@@ -87,15 +88,19 @@ static void reap_orphans(const Pipeline *pipeline) {
     }
 }
 
-bool pipeline_tend(Pipeline *pipeline) {
+static int64_t restart_delay(int status) {
+    if (status == EXIT_AGAIN)
+        return 0;
+    return status > 128 ? RESPAWN_DELAY : 2 * SECOND;
+}
+
+bool pipeline_restart_ended(Pipeline *pipeline) {
     reap_orphans(pipeline);
     for (Member member = 0; member < MEMBER_COUNT; member++) {
         const int status = pipeline->pids[member] > 0 ? process_poll(pipeline->pids[member]) : -EAGAIN;
         if (status != -EAGAIN) {
             pipeline->pids[member] = 0;
-            pipeline->not_before[member] = time_monotonic() + (status == EXIT_AGAIN ? 0
-                                                               : status > 128       ? RESPAWN_DELAY
-                                                                                    : 2 * SECOND);
+            pipeline->not_before[member] = time_monotonic() + restart_delay(status);
             /* What a killed launcher's engine has left behind is now our child. */
             if (member == MEMBER_LAUNCH && status > 128)
                 tree_kill_children(pipeline->pids, MEMBER_COUNT);

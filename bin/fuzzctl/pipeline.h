@@ -28,7 +28,7 @@ int pipeline_open(Pipeline *pipeline, const Call *call, const char *instance, co
 
 /* Starts each member that is not running. Returns false once the launcher has ended for good, with
  * launch_status, or a member could not be started. */
-bool pipeline_tend(Pipeline *pipeline);
+bool pipeline_restart_ended(Pipeline *pipeline);
 
 /* Lets the reader finish, and then gives triage and notification until the monotonic deadline, or
  * a signal, to do what is left. */

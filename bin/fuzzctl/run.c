@@ -17,7 +17,7 @@
 
 /* How often a line goes to a log, which cannot be redrawn. */
 #define LOG_INTERVAL MINUTE
-#define TRIAGE_PATIENCE (2 * MINUTE)
+#define TRIAGE_TIMEOUT (2 * MINUTE)
 
 enum {
     LOOK_INTERVAL_MSEC = 250,
@@ -69,7 +69,7 @@ static int find_target(Foreground *run) {
 }
 
 /* While we listen at the campaign's bell, budgetd knows that it has not been abandoned. */
-static int attend(Foreground *run, int64_t id, Error *error) {
+static int open_bell(Foreground *run, int64_t id, Error *error) {
     AUTO_FREE char *directory = layout_campaign(run->call->config.state, id, CAMPAIGN_ARTIFACTS);
     AUTO_FREE char *bell = layout_campaign(run->call->config.state, id, CAMPAIGN_BELL);
 
@@ -90,14 +90,18 @@ static int create(Foreground *run) {
     Error error = { "" };
     int64_t id = ABSENT;
 
-    /* In the foreground, the first finding is what one came for. */
+    /* In the foreground the campaign ends at its first finding, unless the user has asked for retries. */
     const bool keep_going = overrides->keep_going != ABSENT ? overrides->keep_going : settings->keep_going;
     if (!keep_going && overrides->retries == ABSENT && call->config.defaults.retries == ABSENT &&
         settings->retries == settings_defaults().retries)
         overrides->retries = 0;
 
+    const QueueOptions options = { overrides, call->until, instance, &run->command };
     int r = db_begin(call->control.db, TRANSACTION_DURABLE);
-    r = r ?: control_queue(&call->control, &run->target, &(QueueOptions){ overrides, call->until, instance, &run->command }, &id, &error) ?: attend(run, id, &error);
+    if (r == 0)
+        r = control_queue(&call->control, &run->target, &options, &id, &error);
+    if (r == 0)
+        r = open_bell(run, id, &error);
     r = db_end(call->control.db, r) ?: campaign_get(call->control.db, id, &run->campaign);
     if (r < 0)
         return cli_fail(db_error_is_passing(r) ? EXIT_FAILURE : EXIT_CONFIG, "%s",
@@ -125,7 +129,7 @@ static int supervise(Foreground *run, int signals) {
 
     if (pipeline_open(&pipeline, call, run->campaign.instance, &run->command) < 0)
         return cli_fail(EXIT_FAILURE, "cannot make a pipe: %m");
-    while (pipeline_tend(&pipeline)) {
+    while (pipeline_restart_ended(&pipeline)) {
         /* If the request cannot be stored, closing the pipeline stops the launcher. */
         if (signals_wait_stop(signals, LOOK_INTERVAL_MSEC) &&
             campaign_request(call->control.db, run->campaign.id, REQUEST_STOP, call->actor) < 0)
@@ -137,7 +141,7 @@ static int supervise(Foreground *run, int signals) {
     if (cli_is_terminal(STDERR_FILENO) && run->campaign.crash_count > 0)
         cli_progress("triaging what was found; Ctrl-C leaves that to 'fuzzctl triage'");
     if (run->campaign.exit_reason != REASON_STOPPED)
-        pipeline_finish(&pipeline, signals, time_monotonic() + TRIAGE_PATIENCE);
+        pipeline_finish(&pipeline, signals, time_monotonic() + TRIAGE_TIMEOUT);
     cli_progress(NULL);
     return pipeline.launch_status;
 }
@@ -165,8 +169,10 @@ static void print_findings(const Foreground *run, const Summary *summary) {
         const FailureReport *failure = summary_report_of(summary, &crashes->items[i]);
         if (!crashes->items[i].kept)
             continue;
-        output_line("%s%s%s", crashes->items[i].kind, failure && failure->summary ? ": " : "",
-                    failure ? failure->summary ?: "" : "");
+        if (failure && failure->summary)
+            output_line("%s: %s", crashes->items[i].kind, failure->summary);
+        else
+            output_line("%s", crashes->items[i].kind);
         output_line("  %s", crashes->items[i].path);
     }
     if (summary->campaign.crash_count > FINDINGS_SHOWN)
@@ -224,7 +230,7 @@ static int conclude(const Foreground *run, int status) {
             print_findings(run, &summary);
         output_line("The engine's output: %s", log);
     }
-    return status ?: has_finding(&summary) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return status == EXIT_SUCCESS && has_finding(&summary) ? EXIT_FAILURE : status;
 }
 
 int verb_run(Call *call) {
@@ -233,9 +239,14 @@ int verb_run(Call *call) {
 
     if (call->arguments.count == 0)
         return cli_usage("run takes a target, or the path of a fuzzer");
-    int status = load_config(call) ?: find_target(&run) ?: call_open(call, DB_CREATE);
+    int status = load_config(call);
+    if (status == EXIT_SUCCESS)
+        status = find_target(&run);
+    if (status == EXIT_SUCCESS)
+        status = call_open(call, DB_CREATE);
     AUTO_CLOSE int signals = signals_open(true);
-    status = status ?: create(&run);
+    if (status == EXIT_SUCCESS)
+        status = create(&run);
     if (status != EXIT_SUCCESS)
         return status;
 

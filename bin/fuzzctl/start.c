@@ -101,7 +101,8 @@ int verb_start(Call *call) {
         status = cli_fail(EXIT_FAILURE, "%s", error.message);
     if (status == EXIT_SUCCESS)
         state_directory_prepare(&call->config);
-    status = status ?: call_open(call, DB_CREATE);
+    if (status == EXIT_SUCCESS)
+        status = call_open(call, DB_CREATE);
     if (status != EXIT_SUCCESS)
         return status;
 

@@ -1,4 +1,4 @@
-/* The Monday page. */
+/* status: a line for each target. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -80,7 +80,9 @@ static char *note_of(const Page *page, const Campaign *campaign) {
             env_merge(&env, &target->settings.env);
     env_merge(&env, &overrides.env);
     AUTO_FREE char *options = campaign->unsaved_reports == 0 ? options_note(&env) : NULL;
-    return options ? xasprintf("%s%s%s", note, note[0] ? "; " : "", options) : TAKE(note);
+    if (!options)
+        return TAKE(note);
+    return xasprintf("%s%s%s", note, note[0] ? "; " : "", options);
 }
 
 static void add_campaign(Page *page, const Campaign *campaign) {
@@ -125,8 +127,10 @@ static void add_idle_target(Page *page, const Target *target) {
         table_add(&page->table, NULL);
     if (page->call->arguments.count == 0 && problem_is_shared(&page->targets, target))
         table_add(&page->table, "cannot run; see below");
+    else if (target->problem)
+        table_add(&page->table, target->problem);
     else
-        table_add(&page->table, target->problem ?: is_unbuilt ? "not built" : "never started");
+        table_add(&page->table, is_unbuilt ? "not built" : "never started");
 }
 
 static void print_shared_problems(const Page *page) {

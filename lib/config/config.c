@@ -168,7 +168,9 @@ char *config_usual_path(Scope scope) {
 char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_named) {
     AUTO_FREE char *user_file = config_usual_path(SCOPE_USER);
     const char *variable = getenv("FUZZPIPE_CONFIG");
-    const char *named = choice->path ?: (variable && variable[0] != '\0' ? variable : NULL);
+    const char *named = choice->path;
+    if (!named && variable && variable[0] != '\0')
+        named = variable;
     AUTO_FREE char *path = named ? path_absolute(named) : NULL;
 
     Scope scope = choice->scope;

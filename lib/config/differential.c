@@ -8,7 +8,8 @@ static int read_part(const char *key, const Node *value, void *dialect, Error *e
 
     /* Only the modules may be a list. */
     int r = streq(key, dialect_keys[DIALECT_MODULES]) ? 0 : node_expect(value, NODE_TEXT, key, error);
-    r = r ?: node_texts(value, key, &texts, error);
+    if (r == 0)
+        r = node_texts(value, key, &texts, error);
     if (r < 0)
         return r;
     AUTO_FREE char *text = strv_join(&texts, ",");

@@ -141,10 +141,10 @@ int key_read_words(const char *key, const Node *value, void *field, Error *error
         if (r < 0)
             return r;
     } else if (words_split(value->text, command, &rest) < 0 || *rest != '\0')
-        return node_error(
-            value, error,
-            "no shell reads %s, so it takes no open quote and none of ; & | < > ( ); write it like [program, argument]",
-            key);
+        return node_error(value, error,
+                          "no shell reads %s, so it takes no open quote and none of ; & | < > ( ); "
+                          "write it like [program, argument]",
+                          key);
 
     if (command->count == 0 || command->items[0][0] == '\0')
         return node_error(value, error, "%s names no program; write it like [program, argument]", key);

@@ -4,7 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* Three lines: the file, state and textfile. Never a command, since root may act on it. */
+/* Three lines: the file, state and textfile. It holds no command, since root may read it and the campaigns'
+ * user can write it. */
 #define NOTE_FILE "directories"
 
 void config_remember(const Config *config) {

@@ -1,5 +1,5 @@
-/* A slip in the configuration must not cut anyone off from the campaigns that run. So each unit
- * notes the directories that the file last named, in the default state directory. */
+/* A mistake in the configuration must not keep anyone from seeing or stopping the campaigns that run. So each
+ * unit notes, in the default state directory, which directories the file last named. */
 #pragma once
 
 #include "config/config.h"

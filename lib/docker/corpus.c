@@ -7,45 +7,47 @@
 #include "docker/docker.h"
 #include "docker/mounts.h"
 
-typedef struct Lookout {
+typedef struct Inspector {
     const Config *config;
     const Target *target;
     const char *owner;
     char *container; /* its name, once it has been created */
     Error *error;
-} Lookout;
+} Inspector;
 
-static void lookout_done(Lookout *lookout) {
+static void inspector_done(Inspector *inspector) {
     Error ignored;
-    if (lookout->container)
-        (void) docker_remove(lookout->config, lookout->container, &ignored);
-    free(lookout->container);
+    if (inspector->container)
+        (void) docker_remove(inspector->config, inspector->container, &ignored);
+    free(inspector->container);
 }
 
-static int create(Lookout *lookout) {
-    const Container *container = &lookout->target->container;
-    CLEANUP(strv_done) Strv argv = docker_argv(lookout->config, "create", "--pull=never", "--network=none",
+static int create(Inspector *inspector) {
+    const Container *container = &inspector->target->container;
+    CLEANUP(strv_done) Strv argv = docker_argv(inspector->config, "create", "--pull=never", "--network=none",
                                                "--entrypoint=/.never-started");
 
-    docker_add_identity(&argv, lookout->config, lookout->target->name, lookout->owner);
+    docker_add_identity(&argv, inspector->config, inspector->target->name, inspector->owner);
     for (const Mount *mount = container->mounts; mount < container->mounts + container->mount_count; mount++)
         if (mount->type == MOUNT_VOLUME)
             mounts_add(&argv, container, mount, mount->target);
     strv_add_all(&argv, "--", container->image);
-    lookout->container = docker_container_name(lookout->config, lookout->target->name, lookout->owner);
-    return docker_call(lookout->config, &argv, NULL, lookout->error);
+    inspector->container =
+        docker_container_name(inspector->config, inspector->target->name, inspector->owner);
+    return docker_call(inspector->config, &argv, NULL, inspector->error);
 }
 
-/* Only a directory can be copied as PATH/., and even an empty one gives an archive. */
-static int daemon_finds_directory(Lookout *lookout, const char *path) {
-    int r = lookout->container ? 0 : create(lookout);
+/* Asks the daemon to copy PATH/., which works only for a directory, and gives an archive even for an empty
+ * one. */
+static int daemon_finds_directory(Inspector *inspector, const char *path) {
+    int r = inspector->container ? 0 : create(inspector);
     if (r < 0)
         return r;
 
-    AUTO_FREE char *inside = xasprintf("%s:%s/.", lookout->container, path);
-    CLEANUP(strv_done) Strv argv = docker_argv(lookout->config, "cp", "--follow-link", inside, "-");
+    AUTO_FREE char *inside = xasprintf("%s:%s/.", inspector->container, path);
+    CLEANUP(strv_done) Strv argv = docker_argv(inspector->config, "cp", "--follow-link", inside, "-");
     CLEANUP(buffer_done) Buffer archive = { 0 };
-    r = docker_call(lookout->config, &argv, &archive, lookout->error);
+    r = docker_call(inspector->config, &argv, &archive, inspector->error);
     return r == -EAGAIN ? r : r == 0 && archive.size > 0;
 }
 
@@ -56,9 +58,9 @@ static bool is_named_as_corpus(const char *word) {
 }
 
 /* Returns 1, 0 or a negative errno. */
-static int is_directory(Lookout *lookout, const char *word, const char *working_dir) {
+static int is_directory(Inspector *inspector, const char *word, const char *working_dir) {
     AUTO_FREE char *path = path_join(working_dir, word);
-    const Mount *mount = mounts_find(&lookout->target->container, path);
+    const Mount *mount = mounts_find(&inspector->target->container, path);
     const bool is_bound = mount && mount->type == MOUNT_BIND;
     AUTO_FREE char *ours = is_bound ? path_join(mount->source, path_below(path, mount->target)) : NULL;
     struct stat st;
@@ -68,15 +70,16 @@ static int is_directory(Lookout *lookout, const char *word, const char *working_
     if (is_named_as_corpus(word) || (mount && streq(mount->target, path)))
         return true;
     /* NAME=VALUE, as for env, is not worth a container. */
-    return strchr(word, '=') ? false : daemon_finds_directory(lookout, path);
+    return strchr(word, '=') ? false : daemon_finds_directory(inspector, path);
 }
 
 int corpus_mark_words(const CommandPlace *place, const Strv *words, bool *is_corpus, Error *error) {
-    CLEANUP(lookout_done) Lookout lookout = { place->config, place->target, place->owner, .error = error };
+    CLEANUP(inspector_done) Inspector inspector = { place->config, place->target, place->owner,
+                                                    .error = error };
 
     for (size_t i = 0; i < words->count; i++) {
         const WordRole role = place->engine->word_role(words, i);
-        const int r = role == WORD_UNKNOWN ? is_directory(&lookout, words->items[i], place->working_dir)
+        const int r = role == WORD_UNKNOWN ? is_directory(&inspector, words->items[i], place->working_dir)
                                            : role == WORD_PATH;
         if (r < 0)
             return r;

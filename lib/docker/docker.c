@@ -29,14 +29,16 @@ static int explain(const char *said, Error *error) {
     AUTO_FREE char *user = user_effective_name();
 
     /* Warnings come first, and a hint about --help last. */
-    const char *line = strcasestr(said, "error response") ?: strstr(said, "Error") ?: said + strspn(said, "\n");
+    const char *line = strcasestr(said, "error response") ?: strstr(said, "Error");
+    if (!line)
+        line = said + strspn(said, "\n");
     const int size = (int) strcspn(line, "\n");
 
     if (MENTIONS(said, "permission denied while trying to connect", "connect: permission denied"))
         return error_set(
             error, -EACCES,
-            "no access to the Docker socket; run 'usermod -aG docker %s' (that group is as good as root); "
-            "a login or a user's systemd that is older than that must start again",
+            "no access to the Docker socket; run 'usermod -aG docker %s' (that group is as good as "
+            "root); a login or a user's systemd that is older than that must start again",
             user);
     if (MENTIONS(said, "cannot connect to", "error during connect", "failed to connect", "connection reset",
                  "unexpected EOF", "already in progress"))

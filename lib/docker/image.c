@@ -25,14 +25,15 @@ static void whole_command(const Target *target, const json_t *settings, Strv *co
         add_strings(command, json_object_get(settings, "Cmd"));
 }
 
-/* A prefix may also start the files' names. */
+/* The directory part of an artifact prefix, whose last part may be the start of the files' names. */
 static char *prefix_directory(const char *prefix, const char *working_dir) {
     AUTO_FREE char *directory = xstrndup(prefix, (size_t) (path_basename(prefix) - prefix));
     return directory[0] != '\0' ? path_join(working_dir, directory) : NULL;
 }
 
 static char *working_dir_of(const Target *target, const json_t *settings) {
-    return path_join("/", target->container.working_dir ?: json_get_text(settings, "WorkingDir") ?: "");
+    const char *given = target->container.working_dir ?: json_get_text(settings, "WorkingDir");
+    return path_join("/", given ?: "");
 }
 
 static char *find_artifacts(const Target *target, const Engine *engine, const json_t *settings,

@@ -13,8 +13,8 @@ void mounts_add(Strv *argv, const Container *container, const Mount *mount, cons
 /* The innermost of the service's mounts that holds a path of the container, or NULL. */
 const Mount *mounts_find(const Container *container, const char *path);
 
-/* Proves, with a container that is never started, that the daemon finds our files where we tell it
- * to look. It would otherwise mount empty directories, and the engine would write into a void.
- * directory is the owner's, in the state directory. */
+/* Proves, with a container that is never started, that the daemon finds our files where we tell it to look.
+ * It would otherwise mount empty directories, and we would never see what the engine saves. directory is the
+ * owner's, in the state directory. */
 int mounts_verify(const Config *config, const Target *target, const char *owner, const char *directory,
                   Error *error);

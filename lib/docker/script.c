@@ -88,7 +88,9 @@ static bool is_whole_word(const char *at) {
 /* As engine_command(), but past an exec. */
 static const char *engine_program(const char *script, const char *flag) {
     const char *first = engine_command(script, flag);
-    return first ? skip_blanks(startswith(first, "exec ") ?: first) : NULL;
+    if (!first)
+        return NULL;
+    return skip_blanks(startswith(first, "exec ") ?: first);
 }
 
 void script_leading_words(const char *script, const char *flag, const Strv *env, Strv *words) {

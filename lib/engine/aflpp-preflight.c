@@ -9,7 +9,7 @@
 #define CORE_WAIVER "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"
 #define BANNER "afl-fuzz++"
 
-/* The first with -G, and with today's names in fuzzer_stats. */
+/* The first version that has -G, and the present names in fuzzer_stats. */
 enum {
     MAJOR_MIN = 4,
     MINOR_MIN = 1,

@@ -16,15 +16,15 @@ enum {
     CONFIRM_FACTOR = 5,
 };
 
-/* Runs afl-fuzz, $2, as a main and $1 - 1 secondaries. One that fails takes the others along, and at
- * a stop each gets to write its last figures. */
+/* Runs afl-fuzz, $2, as one main worker and $1 - 1 secondary ones. If one fails, the others are stopped. On
+ * SIGTERM the shell waits, so that each can write its last figures. */
 static const char team_script[] = "n=$1 afl=$2; shift 2; trap : TERM\n"
                                   "while [ $((n -= 1)) -gt 0 ]; do\n"
                                   "  { trap : TERM; \"$afl\" -S " AFLPP_SECONDARY "$n \"$@\" || kill 0; } &\n"
                                   "done\n"
                                   "\"$afl\" -M " AFLPP_MAIN " \"$@\"; status=$?; kill 0; wait; exit $status";
 
-/* One that a version does not know costs two seconds at each start. */
+/* Keep this list short: a variable that afl-fuzz does not know costs two seconds at each start. */
 static const char *const variables[] = {
     "AFL_NO_UI=1",
     "AFL_AUTORESUME=1",
@@ -42,8 +42,8 @@ static void set_failures(Strv *env) {
     sanitizer_prepend(env, "ASAN_OPTIONS", "detect_odr_violation=0");
 }
 
-/* Nobody reads these reports, and each must end in a signal. afl-fuzz refuses to start without those
- * options that overrule the user's. */
+/* The options for fuzzing, where nobody reads a report and each failure must end in a signal. The last ones
+ * overrule the user's, since afl-fuzz refuses to start without them. */
 static void set_silent_failures(Strv *env) {
     set_failures(env);
     sanitizers_default(env, "malloc_context_size=0:handle_segv=0:handle_sigbus=0:handle_abort=0:"
@@ -56,8 +56,10 @@ static void set_silent_failures(Strv *env) {
 static const char *given_value(const Target *target, const char *flag) {
     for (size_t i = 0; i < target->engine_args.count; i++) {
         const char *rest = startswith(target->engine_args.items[i], flag);
+        if (rest && rest[0] != '\0')
+            return rest;
         if (rest)
-            return rest[0] != '\0' ? rest : target->engine_args.items[i + 1] ?: "";
+            return target->engine_args.items[i + 1] ?: "";
     }
     return NULL;
 }
@@ -85,7 +87,7 @@ static void set_environment(Strv *env, const Target *target) {
     }
 }
 
-/* With one of these, its figures and findings would not be where we look for them. */
+/* These flags would move its figures and findings away from where we look for them. */
 static int refuse_our_flags(const Target *target, Error *error) {
     static const char *const flags[] = { "-i", "-o", "-M", "-S" };
     for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
@@ -127,13 +129,13 @@ static void set_up_merge(EngineSetup *setup, const char *artifacts) {
     strv_add_all(&setup->command, "/bin/sh", "-c", announce, "sh", "afl-cmin", "-i", setup->corpus, "-o");
     strv_take(&setup->command, path_join(artifacts, ENGINE_MERGED));
     strv_add(&setup->command, "-t");
-    /* What the screening has let through must not be dropped here for a busy host. */
+    /* The screening's timeout, so that a busy host does not drop an input that has passed it. */
     strv_addf(&setup->command, "%" PRId64, setup->timeout / MSEC);
     setup->uses_shell = true;
 }
 
-/* afl-cmin drops what fails without a word. As for afl-fuzz, a failure is a signal or a timeout, and
- * a leak or an exit status is none. */
+/* afl-cmin drops failing inputs silently, so a screening replays them all first. It counts failures as
+ * afl-fuzz does: a signal or a timeout is one, and a leak or an exit status is not. */
 static void set_up_screen(EngineSetup *setup, const Target *target) {
     CLEANUP(strv_done) Strv command = { 0 };
 
@@ -179,7 +181,7 @@ static int set_up(EngineSetup *setup, const Target *target, const Places *places
     return r;
 }
 
-/* It colours even a pipe. */
+/* afl-fuzz prints colours even into a pipe. */
 static char *without_colours(const char *line) {
     char *plain = xstrdup(line), *to = plain;
     for (const char *at = line; *at;)

@@ -3,8 +3,9 @@
 
 #include "engine/engine.h"
 
-/* Takes a line that is none of the engine's own. Signs.complaint becomes the first line that is known to
- * give a reason. Without one it is the last line, after the last that sounds like an error. */
+/* Takes a line that the engine's own reader does not know. Signs.complaint becomes the first line that is
+ * known to give a reason. If there is none, it is the last line that sounds like an error, followed by the
+ * very last line. */
 void complaint_read_line(Signs *signs, const char *line);
 
 /* Takes heading for the reason, and has the next line added to it. */

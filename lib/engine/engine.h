@@ -10,7 +10,7 @@
 typedef struct Signs {
     bool alive;         /* it is this engine, and has got past its own start-up */
     bool fuzzing;       /* it has got through its corpus */
-    bool forked;        /* it reports at intervals of its own accord */
+    bool forked;        /* it is in fork mode, and so reports after each job */
     bool limit_reached; /* it has done the runs or the time that it was told to */
     bool interrupted;   /* a signal has ended it */
     bool misconfigured;
@@ -21,13 +21,13 @@ typedef struct Signs {
     bool has_error;
     bool complaint_goes_on; /* in the next line */
     char suspect[200];      /* the last line that sounded like an error */
-    char tried[256];        /* the input of its queue that it last ran as it started, or of a loop */
+    char tried[256];        /* the input that it ran last, at its start or in a replay loop */
     bool tried_crashes;     /* the last line says that it leaves that input out, for a crash */
     bool tried_hangs;       /* or for a hang */
     Outlived outlived;
     bool has_dictionary;        /* libFuzzer has read entries from one */
     bool blames_dictionary;     /* for not starting */
-    char dictionary_fault[200]; /* the first for which AFL++ has left out an entry, or all */
+    char dictionary_fault[200]; /* AFL++'s first warning that it leaves out entries */
 } Signs;
 
 typedef enum Purpose {
@@ -50,7 +50,7 @@ static inline bool purpose_is_replay(Purpose purpose) {
 typedef struct EngineSetup {
     /* What is wanted. Paths are as the engine will see them. */
     Purpose purpose;
-    bool carry_on; /* to go on past a crash, at the price of its report */
+    bool carry_on; /* go on past a crash, although its report is then lost */
     Strv inputs;   /* of PURPOSE_REPLAY */
     char *corpus;  /* unless it is to fuzz: a directory of just the inputs */
 
@@ -127,8 +127,8 @@ typedef struct Engine {
     /* What the flag that says where artifacts go starts with. */
     const char *artifact_flag;
 
-    /* Ends it between two inputs, with its last figures. A hung target goes on to its timeout.
-     * 0 for an engine that reports often enough by itself. */
+    /* The signal that ends it between two inputs, with its last figures; a hung target goes on to its
+     * timeout. 0 for an engine that reports often enough without being restarted. */
     int gentle_signal;
 } Engine;
 

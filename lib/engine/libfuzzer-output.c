@@ -38,7 +38,7 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
         signs->fuzzing |=
             (!strstr(line, "pulse") || strstr(line, " lim: ")) && !strstr(line, ": cov: 0 ft: 0 ");
         signs->alive = true;
-        /* Whatever looked like its last words was the target's doing. */
+        /* It is still running, so any line that looked like its end was printed by the target. */
         signs->limit_reached = false;
         complaint_withdraw(signs);
         outlived_confirm(&signs->outlived);

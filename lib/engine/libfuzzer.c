@@ -28,7 +28,8 @@ static const char *flag_value(const Strv *command, const char *prefix) {
     return value;
 }
 
-/* In MiB, for each process. A wish of 0 is libFuzzer's "no limit". */
+/* Returns the limit for each process in MiB: wish, or less if the target's memory has no room for that. A
+ * wish of 0 is libFuzzer's "no limit". */
 static int64_t fit_rss_limit(EngineSetup *setup, const Settings *settings, int64_t processes, int64_t wish) {
     const int64_t room = MAX(settings->memory / MIB * RSS_PERCENT_OF_MEMORY / 100 / processes, 1);
     const int64_t limit = wish > 0 ? MIN(wish, room) : MIN(room, INT32_MAX);
@@ -110,6 +111,15 @@ static void drop_fuzzing(EngineSetup *setup, const char *directory) {
             strv_add(&setup->command, all.items[i]);
 }
 
+/* For a command without -fork=. Its -jobs= become fork workers, since jobs write their logs where the engine
+ * may not, and report only when they end. */
+static int64_t usual_workers(const Strv *command, const Settings *settings, int64_t jobs) {
+    const int64_t cores = engine_cores(settings);
+    if (jobs > 0)
+        return MIN(jobs, number_or(flag_value(command, "-workers="), 0) ?: cores);
+    return cores > 1 ? cores : 0;
+}
+
 /* directory is where it runs, or NULL if that is not on this host. */
 static void add_flags(EngineSetup *setup, const Settings *settings, const char *artifacts,
                       const char *directory) {
@@ -121,13 +131,9 @@ static void add_flags(EngineSetup *setup, const Settings *settings, const char *
     if (behind_cargo && !strv_contains(command, "--"))
         strv_add(command, "--");
     const int64_t jobs = number_or(flag_value(command, "-jobs="), 0);
-    const int64_t cores = engine_cores(settings);
     const int64_t given = number_or(flag_value(command, "-fork="), ABSENT);
-    /* Jobs write logs where they may not, and report only when they end. Fork workers do as well. */
-    const int64_t wanted = jobs > 0    ? MIN(jobs, number_or(flag_value(command, "-workers="), 0) ?: cores)
-                           : cores > 1 ? cores
-                                       : 0;
-    setup->workers = MAX(given != ABSENT ? given : wanted, setup->carry_on);
+    const int64_t wanted = given != ABSENT ? given : usual_workers(command, settings, jobs);
+    setup->workers = MAX(wanted, setup->carry_on);
     if (jobs > 0)
         strv_add(command, "-jobs=0");
     if (setup->workers > MAX(given, 0))
@@ -143,7 +149,7 @@ static void add_flags(EngineSetup *setup, const Settings *settings, const char *
         strv_addf(command, "-timeout=%d", DEFAULT_TIMEOUT_SECONDS);
     strv_add(command, "-print_final_stats=1");
 
-    /* An exact path would overrule the prefix. An empty value cannot take it back, so it goes. */
+    /* -exact_artifact_path= overrules the prefix, and an empty value cannot undo it. So it is replaced. */
     for (size_t i = 0; i < command->count; i++)
         if (startswith(command->items[i], "-exact_artifact_path="))
             str_replace(&command->items[i], xasprintf("-artifact_prefix=%s/", artifacts));
@@ -212,7 +218,8 @@ static char *program_of(const char *script) {
     return size > 0 && word[size] == ' ' ? xstrndup(word, size) : NULL;
 }
 
-/* libFuzzer then ignores the rest of the script's flags, and its corpus. */
+/* Puts the flags and inputs of a replay into the script, and has libFuzzer ignore the flags and the corpus
+ * that follow them. */
 static void replay_in_script(EngineSetup *setup, const char *script, const char *artifacts) {
     CLEANUP(strv_done) Strv flags = { 0 };
     char *program = program_of(script);

@@ -8,6 +8,14 @@
 
 #define UNIT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
+static IdentityKind kind_of(const struct passwd *system_user) {
+    if (!system_user)
+        return IDENTITY_MISSING;
+    if (system_user->pw_uid == geteuid())
+        return IDENTITY_OURS;
+    return geteuid() == 0 ? IDENTITY_OTHER : IDENTITY_UNREACHABLE;
+}
+
 Identity identity_of(const ConfigChoice *choice) {
     Scope scope;
     bool named;
@@ -17,10 +25,7 @@ Identity identity_of(const ConfigChoice *choice) {
 
     if (identity.has_units && scope == SCOPE_SYSTEM) {
         const struct passwd *user = getpwnam(IDENTITY_SYSTEM);
-        identity.kind = !user                       ? IDENTITY_MISSING
-                        : user->pw_uid == geteuid() ? IDENTITY_OURS
-                        : geteuid() == 0            ? IDENTITY_OTHER
-                                                    : IDENTITY_BEYOND;
+        identity.kind = kind_of(user);
         if (identity.kind == IDENTITY_OTHER) {
             identity.uid = user->pw_uid;
             identity.gid = user->pw_gid;

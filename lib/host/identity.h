@@ -1,4 +1,4 @@
-/* The user who will run a configuration's campaigns, and a look at the host through their eyes. */
+/* The user who will run a configuration's campaigns, and how to act as them to see what they can reach. */
 #pragma once
 
 #include <sys/types.h>
@@ -8,10 +8,10 @@
 #define IDENTITY_SYSTEM "fuzzpipe"
 
 typedef enum IdentityKind {
-    IDENTITY_OURS,    /* we are that user */
-    IDENTITY_OTHER,   /* the system's, which root can become */
-    IDENTITY_BEYOND,  /* the system's, which we cannot become; the fields describe us */
-    IDENTITY_MISSING, /* the system's, which does not exist; the fields describe us */
+    IDENTITY_OURS,        /* we are that user */
+    IDENTITY_OTHER,       /* the system's, which root can become */
+    IDENTITY_UNREACHABLE, /* the system's, which we cannot become; the fields describe us */
+    IDENTITY_MISSING,     /* the system's, which does not exist; the fields describe us */
 } IdentityKind;
 
 typedef struct Identity {

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* Those that every shell can name. */
+/* The descriptors that every shell can name in a redirection. */
 enum {
     FD_FIRST = 3,
     FD_LAST = 9,
@@ -30,7 +30,8 @@ static void add_file(Strv *roots, const char *path) {
     add_root(roots, is_plain(path_basename(path)) ? directory : path);
 }
 
-/* A word may be a path, or NAME=PATH, or NAME=PATH:MORE. The longest root leaves the least that is odd. */
+/* A word may be a path, or NAME=PATH, or NAME=PATH:MORE. Replaces the longest root that it starts with, since
+ * that leaves the fewest unsafe characters. */
 static void rename_in(char **word, const Strv *roots) {
     const char *equals = **word == '/' ? NULL : strchr(*word, '=');
     const char *path = equals ? equals + 1 : *word, *rest = path;
@@ -48,7 +49,7 @@ static void rename_in(char **word, const Strv *roots) {
                     xasprintf("%.*s/proc/self/fd/%zu%s", (int) (path - *word), *word, FD_FIRST + best, rest));
 }
 
-void alias_odd_paths(Run *run) {
+void alias_unsafe_paths(Run *run) {
     CLEANUP(strv_done) Strv roots = { 0 }, variables = { 0 }, command = { 0 };
     CLEANUP(buffer_done) Buffer script = { 0 };
     EngineSetup *setup = &run->setup;
@@ -65,7 +66,7 @@ void alias_odd_paths(Run *run) {
 
     for (size_t i = 0; i < roots.count; i++)
         buffer_printf(&script, "exec %zu<\"$1\"; shift; ", FD_FIRST + i);
-    /* The shell sets these, since they mean nothing to what runs before it. */
+    /* These name the descriptors too, so only the shell that has opened those may set them. */
     STRV_FOREACH (assignment, &setup->env)
         if (startswith(assignment, "TMPDIR=") || startswith(assignment, "PATH=")) {
             strv_add(&variables, assignment);

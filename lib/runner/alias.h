@@ -5,4 +5,4 @@
 
 /* Where a path of the run has a blank or the like, wraps the command in a shell that opens it, and
  * names it by that descriptor in /proc instead. Otherwise changes nothing. */
-void alias_odd_paths(Run *run);
+void alias_unsafe_paths(Run *run);

@@ -32,7 +32,8 @@
 #define CONTAINER_TOOLS "/.fuzzpipe/tools"
 #define CONTAINER_OUTPUT "/.fuzzpipe/output"
 
-/* The daemon is known to find the run's directory, and not ours of programs. So it is given copies. */
+/* We have proved that the daemon finds the run's directory, but not that it finds our programs. So these are
+ * mounted from copies in the run's directory. */
 #define TRACER "/.fuzzpipe/fuzz-trace"
 #define LINE_BUFFER "/.fuzzpipe/line-buffer.so"
 
@@ -88,8 +89,8 @@ static void add_options(Run *run) {
     const Container *container = &run->target->container;
     Strv *argv = &run->wrapper;
 
-    /* An engine as process 1 would ignore the signals for which it has no handler yet. The log
-     * is only for what we miss. */
+    /* An engine as process 1 would ignore the signals for which it has no handler yet. Docker's log is small,
+     * since we read it only after a launcher has died. */
     strv_add_all(argv, "--pull=never", "--init", "--log-driver=json-file", "--log-opt=max-size=2m",
                  "--log-opt=max-file=2");
     strv_extend(argv, &container->options);
@@ -169,8 +170,8 @@ static int container_check(Run *run, bool thorough, Error *error) {
     return 0;
 }
 
-/* Values may be secrets, so they go in a file rather than before the eyes of ps(1), unless the
- * file's format cannot hold them. */
+/* Values may be secrets, so they go in a file, where ps(1) does not show them. Only those that the file's
+ * format cannot hold go on the command line. */
 static int add_environment(Strv *argv, const Strv *env, const char *path) {
     CLEANUP(buffer_done) Buffer lines = { 0 };
     STRV_FOREACH (assignment, env)
@@ -346,9 +347,10 @@ static int container_finish(Run *run, int status, Ending *ret_ending, Error *err
     }
     *ret_ending = ending_of(container);
     if (run->purpose == PURPOSE_REPLAY) {
-        /* It does not outlast the host, so STATUS_HOST_LOST is the target's own. */
+        /* Had the host gone down, we would not be here. So STATUS_HOST_LOST is the target's own status. */
         ret_ending->cut_off = false;
-        /* The daemon often misses a kill for memory. In so short a time, the host's is this one's. */
+        /* The daemon often misses a kill for memory. A replay is short, so we take any such kill on the host
+         * in that time for its own. */
         ret_ending->oom_killed |= host_oom_kills() > run->oom_kills_before;
     }
     ret_ending->cut_off |= run->cut_off;
@@ -371,7 +373,7 @@ static int container_recover(Run *run, Ending *ret_ending, Buffer *output, Error
     if (is_running(container))
         return docker_call(run->config, &stop, NULL, error);
     *ret_ending = ending_of(container);
-    /* No other runs in a container, and the target may be gone from the configuration. */
+    /* Only libFuzzer runs in containers. The target, which would say so, may no longer be configured. */
     run->engine = &libfuzzer_engine;
     (void) child_capture(&logs, MINUTE, output, output);
     return 0;

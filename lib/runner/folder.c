@@ -17,10 +17,10 @@
 
 #define LISTED "/.fuzzpipe/listed"
 /* The owner in the name of the container that changes the folder. */
-#define AMENDER "corpus"
+#define AMEND_OWNER "corpus"
 
-/* Does $2 in the corpus $1 to the files of LISTED, some hundreds at a time. An input appears whole,
- * since libFuzzer does not look into a hidden directory. */
+/* Adds the files of LISTED to the corpus $1, or removes them from it, as $2 says, some hundreds at a time.
+ * The engine never sees half an input, since they are copied to a hidden directory first. */
 static const char amend_script[] =
     "corpus=$1 action=$2\n"
     "add() { mkdir -p \"$corpus/.adding\"; cd " LISTED "; cp -- \"$@\" \"$corpus/.adding\"\n"
@@ -33,7 +33,7 @@ static const char amend_script[] =
     "done\n"
     "$action \"$@\"; cd /; rm -rf \"$corpus/.adding\"";
 
-/* That the engine could not start now does not matter. */
+/* set_up() names the corpus even if it then fails, so its result does not matter. */
 static char *locate_native(const Target *target, const Engine *engine, const char *live) {
     CLEANUP(engine_setup_done) EngineSetup setup = { .purpose = PURPOSE_FUZZ };
     Error ignored;
@@ -102,9 +102,9 @@ int folder_open_to_read(Folder *folder, Error *error) {
 }
 
 int folder_open(Folder *folder, Error *error) {
-    /* One whose caller was killed could still remove an input on which we are about to count. */
+    /* A killed caller may have left its container at work, which could remove an input that we count on. */
     AUTO_FREE char *name =
-        folder->volume ? docker_container_name(folder->config, folder->target->name, AMENDER) : NULL;
+        folder->volume ? docker_container_name(folder->config, folder->target->name, AMEND_OWNER) : NULL;
     int r = name ? docker_remove(folder->config, name, error) : 0;
     /* The daemon is removing it already, so it has ended. */
     if (r == -EAGAIN && strstr(error->message, "already in progress"))
@@ -117,8 +117,10 @@ static int make_owned(const char *path, uid_t user, gid_t group) {
         return 0;
     AUTO_FREE char *parent = path_dirname(path);
     const int r = streq(parent, path) ? 0 : make_owned(parent, user, group);
-    if (r < 0 || mkdir(path, 0777) < 0)
-        return r ?: errno == EEXIST ? 0 : negative_errno();
+    if (r < 0)
+        return r;
+    if (mkdir(path, 0777) < 0)
+        return errno == EEXIST ? 0 : negative_errno();
     return geteuid() == 0 && lchown(path, user, group) < 0 ? negative_errno() : 0;
 }
 
@@ -181,7 +183,7 @@ static int amend_inside(const Folder *folder, const CorpusStore *store, const ch
     const char *action = from ? "add" : "remove";
     CLEANUP(strv_done) Strv argv =
         docker_argv(folder->config, "run", "--rm", "--pull=never", "--network=none", "--entrypoint=sh");
-    AUTO_FREE char *name = docker_container_name(folder->config, folder->target->name, AMENDER);
+    AUTO_FREE char *name = docker_container_name(folder->config, folder->target->name, AMEND_OWNER);
     AUTO_FREE char *listed = NULL;
 
     int r = corpus_store_scratch(store, action, &listed, error) ?: make_listing(listed, from, names, error);

@@ -39,9 +39,9 @@ int folder_open_to_read(Folder *folder, Error *error);
  * Does nothing for a container, which makes its own. */
 int folder_make(Folder *folder, uid_t user, gid_t group, Error *error);
 
-/* Adds the missing inputs from the directory from, syncs them, and only then removes the surplus. So
- * whenever it is killed, the folder covers what it did. What root adds is the directory's owner's.
- * A container's directory that we may not write is changed by a container of the target's image. */
+/* Adds the missing inputs from the directory from, syncs them, and only then removes the surplus. So a kill
+ * at any point loses no coverage. Files that root adds belong to the directory's owner. If we may not write a
+ * container's directory, a container of the target's image changes it. */
 int folder_amend(Folder *folder, const CorpusStore *store, const char *from, const Difference *difference,
                  Error *error);
 

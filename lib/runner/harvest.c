@@ -14,7 +14,7 @@
 enum {
     NOTE_CORPUS,
     NOTE_WATCHED, /* "" for none */
-    NOTE_NAMES,   /* that were there before, and all that follow */
+    NOTE_NAMES,   /* the rest: the files that the watched directory held before the start */
 };
 
 typedef struct Harvest {
@@ -194,7 +194,7 @@ int harvest_begin(const Run *run, Error *error) {
     const char *watched = run->target->artifacts;
     CLEANUP(buffer_done) Buffer note = { 0 };
 
-    /* What an earlier attempt could not move must not pass for the project's own. */
+    /* First move what an earlier attempt has left, or it would be noted as the project's own. */
     int r = harvest_finish(run->directory, error);
     if (r < 0 || (!watched && !run->setup.has_work))
         return r;

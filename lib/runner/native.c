@@ -133,7 +133,8 @@ static int native_check(Run *run, bool thorough, Error *error) {
     inherit_environment(&setup->env);
     env_merge(&setup->env, &target->settings.env);
     int r = run->engine->set_up(setup, target, &(Places){ artifacts, work }, error);
-    r = r ?: dictionaries_make_plain(run, error);
+    if (r == 0)
+        r = dictionaries_make_plain(run, error);
 
     strv_add_all(&writable, setup->corpus, artifacts);
     if (setup->has_work)
@@ -146,7 +147,8 @@ static int native_check(Run *run, bool thorough, Error *error) {
     if (r == 0 && tracer_set_up(run, &(TracerPaths){ tracer, line_buffer, reports }))
         strv_add(&writable, reports);
     STRV_FOREACH (path, &writable)
-        r = r ?: run_make_directory(path, error);
+        if (r == 0)
+            r = run_make_directory(path, error);
     if (r < 0)
         return r;
 
@@ -155,7 +157,7 @@ static int native_check(Run *run, bool thorough, Error *error) {
     run->build.stamp = file_stamp(target->command.items[0]);
     r = confine(run, &writable, error);
     if (r == 0 && setup->uses_shell && run->tool.count == 0)
-        alias_odd_paths(run);
+        alias_unsafe_paths(run);
     run_put_first(run, &run->tracer);
     return r;
 }
@@ -241,7 +243,8 @@ static int spawn_confined(Run *run) {
 static int seed_and_spawn(Run *run, Error *error) {
     const Target *target = run->target;
     int r = run->purpose == PURPOSE_FUZZ && run->tool.count == 0 ? prepare_corpus(run, error) : 0;
-    r = r ?: lay_out_work(run, error);
+    if (r == 0)
+        r = lay_out_work(run, error);
     if (r < 0)
         return r;
 
@@ -263,13 +266,14 @@ static int native_start(Run *run, Error *error) {
 
     /* The corpus may be in someone's own directory, and they must be able to read what we add. */
     const mode_t mask = umask(022);
-    r = r ?: seed_and_spawn(run, error);
+    if (r == 0)
+        r = seed_and_spawn(run, error);
     (void) umask(mask);
     return r;
 }
 
-/* Every process gets it, since libFuzzer's parent passes nothing on to its workers. bwrap does
- * not: it would die of it, and take the engine along before its last words. */
+/* Every process gets the signal, since libFuzzer's parent passes nothing on to its workers. Only bwrap does
+ * not: it would die, and so kill the engine before that has printed its last figures. */
 static void native_signal(Run *run, int number) {
     tree_signal_below(run->wrapper.count > 0 && number != SIGKILL ? run->pid : getpid(), number);
     /* For a kernel that does not list children in /proc. */
@@ -308,7 +312,10 @@ static int native_mirror(Run *run, const char *path, Error *error) {
     if (r == -ENOENT)
         return 0;
     const mode_t mask = umask(022);
-    r = r ?: directory_make(run->mirror, 0775) ?: file_replace(copy, contents.data, contents.size, 0644);
+    if (r == 0)
+        r = directory_make(run->mirror, 0775);
+    if (r == 0)
+        r = file_replace(copy, contents.data, contents.size, 0644);
     (void) umask(mask);
     return r < 0 ? error_set(error, r, "cannot write %s: %m", copy) : 0;
 }

@@ -16,7 +16,7 @@
 
 /* One attempt, or one replay. */
 typedef struct Run {
-    /* The caller's. Only check(), start() and discard() look at target and engine. */
+    /* The caller's. recover(), mirror() and clean() can do without target and engine. */
     const Config *config;
     const Target *target;
     const Engine *engine;
@@ -26,7 +26,7 @@ typedef struct Run {
     Purpose purpose;           /* any but fuzzing finds its inputs in inputs/ */
     Strv inputs;               /* for PURPOSE_REPLAY: their names */
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
-    Strv tool;                 /* words of ours to go before the engine's command; see RUN_OUTPUT */
+    Strv tool;                 /* a program that is to run the engine's command, with its arguments */
     bool carry_on;
     bool lenient;  /* go on, with a warning, where an engine cannot be confined */
     bool untraced; /* replay without fuzz-trace */
@@ -34,7 +34,7 @@ typedef struct Run {
 
     /* From check(). */
     EngineSetup setup;
-    Build build;           /* a program's digest is left to the caller, who may know it by its stamp */
+    Build build;           /* without the digest of a file, which the caller may have cached */
     Strv wrapper;          /* the runner's own: the arguments that go before the command */
     Strv tracer;           /* fuzz-trace and its arguments, if the engine runs under it */
     char *line_buffer;     /* where that library is on this host, if the engine is to preload it */
@@ -85,9 +85,9 @@ typedef struct Runner {
 
     /* Finds what would keep the engine from starting. thorough adds the checks that take a while. */
     int (*check)(Run *run, bool thorough, Error *error);
+
     /* A text that changes whenever the build does. Far cheaper than check(). */
     int (*identify)(const Config *config, const Target *target, char **ret_stamp, Error *error);
-
     /* sha256:HEX, of the program or the image. */
     int (*digest)(const Config *config, const Target *target, char **ret_digest, Error *error);
     bool (*is_unbuilt)(const Config *config, const Target *target);

@@ -24,57 +24,57 @@ static bool is_file_or_directory(const char *path) {
     return stat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode));
 }
 
-static void show_one(Strv *shown, const char *path) {
-    if (path && is_hidden(path) && !strv_contains(shown, path))
-        strv_add(shown, path);
+static void expose_one(Strv *exposed, const char *path) {
+    if (path && is_hidden(path) && !strv_contains(exposed, path))
+        strv_add(exposed, path);
 }
 
 /* Lets the engine read path even if it lies in a hidden place; never a socket. */
-static void show(Strv *shown, const char *path) {
+static void expose(Strv *exposed, const char *path) {
     AUTO_FREE char *real = path[0] == '/' && is_file_or_directory(path) ? realpath(path, NULL) : NULL;
     AUTO_FREE char *named = real ? path_join("/", path) : NULL;
-    show_one(shown, named);
-    show_one(shown, real);
+    expose_one(exposed, named);
+    expose_one(exposed, real);
 }
 
 /* A word may be a path, -flag=PATH, or a list such as A=PATH:PATH. */
-static void show_mentioned(Strv *shown, const Strv *words) {
+static void expose_mentioned(Strv *exposed, const Strv *words) {
     STRV_FOREACH (word, words) {
         AUTO_FREE char *copy = xstrdup(word);
-        show(shown, word);
-        show(shown, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
+        expose(exposed, word);
+        expose(exposed, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
         for (char *rest = copy; rest;)
-            show(shown, strsep(&rest, "=:"));
+            expose(exposed, strsep(&rest, "=:"));
     }
 }
 
 static void add_readable(Strv *argv, const Run *run) {
-    CLEANUP(strv_done) Strv shown = { 0 };
+    CLEANUP(strv_done) Strv exposed = { 0 };
     AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
     const char *last = NULL;
 
-    show(&shown, beside);
-    show(&shown, run->target->directory);
-    show(&shown, run->tool.count > 0 ? run->tool.items[0] : "");
-    show(&shown, run->tracer.count > 0 ? run->tracer.items[0] : "");
-    show(&shown, run->line_buffer ?: "");
-    show_mentioned(&shown, &run->target->command);
-    show_mentioned(&shown, &run->target->replayer);
-    show_mentioned(&shown, &run->target->engine_args);
-    show_mentioned(&shown, &run->target->settings.env);
-    show(&shown, run->target->engine_path ?: "");
+    expose(&exposed, beside);
+    expose(&exposed, run->target->directory);
+    expose(&exposed, run->tool.count > 0 ? run->tool.items[0] : "");
+    expose(&exposed, run->tracer.count > 0 ? run->tracer.items[0] : "");
+    expose(&exposed, run->line_buffer ?: "");
+    expose_mentioned(&exposed, &run->target->command);
+    expose_mentioned(&exposed, &run->target->replayer);
+    expose_mentioned(&exposed, &run->target->engine_args);
+    expose_mentioned(&exposed, &run->target->settings.env);
+    expose(&exposed, run->target->engine_path ?: "");
     if (run->target->settings.network)
-        show(&shown, "/etc/resolv.conf");
+        expose(&exposed, "/etc/resolv.conf");
 
-    strv_sort(&shown);
-    STRV_FOREACH (path, &shown)
+    strv_sort(&exposed);
+    STRV_FOREACH (path, &exposed)
         if (!last || !path_below(path, last)) {
             strv_add_all(argv, "--ro-bind", path, path);
             last = path;
         }
 }
 
-static void cover(Strv *argv, const char *path) {
+static void hide(Strv *argv, const char *path) {
     AUTO_FREE char *real = realpath(path, NULL);
     struct stat st;
     if (!real || stat(real, &st) < 0)
@@ -85,8 +85,8 @@ static void cover(Strv *argv, const char *path) {
         strv_add_all(argv, "--ro-bind", "/dev/null", real);
 }
 
-/* Both under its real name and under the one that the engine is given, which may lead through a
- * link that is now hidden. */
+/* Mounts path under its real name, and also under the name that the engine is given, since that may lead
+ * through a link in a hidden directory. */
 static void add_binding(Strv *argv, const char *option, const char *path) {
     AUTO_FREE char *real = realpath(path, NULL);
     if (real && !streq(real, path))
@@ -104,10 +104,10 @@ static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const c
 
     strv_add_all(argv, "--tmpfs", "/run", "--bind", tmp, "/tmp");
     add_readable(argv, run);
-    cover(argv, run->config->state);
-    cover(argv, run->config->path);
+    hide(argv, run->config->state);
+    hide(argv, run->config->path);
     if (docker_socket)
-        cover(argv, docker_socket);
+        hide(argv, docker_socket);
     if (path_below(build, builds))
         add_binding(argv, "--ro-bind", build);
     STRV_FOREACH (path, writable)

@@ -7,5 +7,5 @@
  * work here. The engine can write only in the writable directories, and in tmp, which appears as /tmp. */
 int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error);
 
-/* Only the trial. */
+/* Only tries whether the target can be confined here. */
 int sandbox_probe(const Target *target, Error *error);

@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "process/sanitizers.h"
 
-/* A script may fork without showing it, and another engine may have libFuzzer inside. */
+/* A script may fork although its command does not show that. Another engine may have libFuzzer inside, and
+ * then forks if it is given -fork=. */
 static bool may_fork(const Run *run) {
     if (run->engine->forks_workers)
         return run->setup.workers != 0;
@@ -23,7 +24,8 @@ char *tracer_line_buffer(void) {
     return process_sibling("line-buffer.so");
 }
 
-/* A campaign can do without it, at the cost of more replays. */
+/* Preloads the library that makes workers flush each line. A campaign can do without it, but triage then
+ * needs more replays. */
 static void buffer_by_line(Run *run, const char *library) {
     AUTO_FREE char *installed = tracer_line_buffer();
     Strv *env = &run->setup.env;

@@ -6,16 +6,20 @@ static json_t *scaled(int64_t value, int64_t unit) {
     return value % unit == 0 ? json_integer(value / unit) : json_real((double) value / (double) unit);
 }
 
+static int64_t unit_of(SettingKind kind) {
+    if (kind == SETTING_CPUS)
+        return 1000;
+    return kind == SETTING_DURATION ? SECOND : 1;
+}
+
 static void put_settings(json_t *object, const Settings *settings) {
     for (const Setting *setting = setting_table; setting->key; setting++) {
         const int64_t value = settings_get(settings, setting);
-        const int64_t unit = setting->kind == SETTING_CPUS       ? 1000
-                             : setting->kind == SETTING_DURATION ? SECOND
-                                                                 : 1;
         if (value != ABSENT)
             (void) json_object_set_new(object, setting->json_key,
-                                       setting->kind == SETTING_SWITCH ? json_boolean(value)
-                                                                       : scaled(value, unit));
+                                       setting->kind == SETTING_SWITCH
+                                           ? json_boolean(value)
+                                           : scaled(value, unit_of(setting->kind)));
     }
 }
 

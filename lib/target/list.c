@@ -151,7 +151,7 @@ int target_find_build(const Config *config, const char *name, int64_t build, Tar
     if (r < 0)
         return error_set(error, r, "cannot look for the target '%s': %s", name, error->message);
 
-    /* Only a miss pays for a look at every target. */
+    /* Only now read every target, to name the nearest. */
     (void) scan_all(&all, error);
     CLEANUP(strv_done) Strv names = scan_names(&all);
     const TargetConfig *own = config_target(config, name);

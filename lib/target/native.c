@@ -71,9 +71,12 @@ static void add_sanitizer_options(Target *target, const TargetConfig *own, const
     const char *present = env_get(&target->settings.env, name);
     const bool is_own = own && env_get(&own->settings.env, name);
 
-    AUTO_FREE char *joined = !present ? xstrdup(options)
-                             : is_own ? xasprintf("%s:%s", options, present)
-                                      : xasprintf("%s:%s", present, options);
+    if (!present) {
+        env_put(&target->settings.env, assignment);
+        return;
+    }
+    AUTO_FREE char *joined =
+        is_own ? xasprintf("%s:%s", options, present) : xasprintf("%s:%s", present, options);
     env_set(&target->settings.env, name, joined);
 }
 

@@ -18,8 +18,8 @@ static const char *const tools[] = {
     "afl-*", "jazzer_*", "centipede", "honggfuzz", "llvm-symbolizer*", "*.so", "*.so.[0-9]*",
 };
 
-/* Whether the file holds head and then tail. They come apart so that our own programs, which hold
- * both, do not match. */
+/* Whether the file holds head directly followed by tail. The text is given in two parts so that our own
+ * programs, which hold both, do not match. */
 static int file_holds(int fd, const char *head, const char *tail) {
     const size_t head_size = strlen(head), tail_size = strlen(tail), size = head_size + tail_size;
     AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE, 1);

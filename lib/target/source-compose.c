@@ -95,9 +95,9 @@ int compose_source_read(Scan *scan, const SourceConfig *source, Error *error) {
         if (scan_wants(scan, source, name))
             found += add_service(scan, source, &project, name);
     if (found == 0)
-        strv_addf(
-            &scan->list.warnings,
-            "%s gives no target; check its services and their profiles, and the source's include: and exclude:",
-            project.root->path);
+        strv_addf(&scan->list.warnings,
+                  "%s gives no target; check its services and their profiles, "
+                  "and the source's include: and exclude:",
+                  project.root->path);
     return 0;
 }

@@ -12,8 +12,8 @@
 
 #define TEST_FILE_MAX ((size_t) (64 * MIB))
 
-/* FuzzParse in the folder net/url is net.url.FuzzParse. No other function has a say in the name, so
- * that adding one never parts a target from its corpus and its bugs. */
+/* FuzzParse in the folder net/url is net.url.FuzzParse. The name does not depend on the module's other
+ * functions, so adding one never renames a target and parts it from its corpus and its bugs. */
 static char *name_of(const char *package, const char *function) {
     AUTO_FREE char *name = xasprintf("%s%s%s", package, package[0] ? "." : "", function);
     for (char *slash = name; (slash = strchr(slash, '/'));)
@@ -25,7 +25,8 @@ static void add_target(Scan *scan, const SourceConfig *source, const char *file,
                        const char *function, const char *name) {
     const Config *config = scan->config;
     const TargetConfig *own = config_target(config, name);
-    /* The module never holds a program: it is in the folder of the build at hand, or among the kept. */
+    /* Programs are never built into the module. One is either in the folder of the build that is under way,
+     * or among the kept builds. */
     AUTO_FREE char *built =
         scan->build_output ? xstrdup(scan->build_output) : kept_path(config->state, name, "unbuilt");
     AUTO_FREE char *home = scan_program_directory(scan, source, name, built);

@@ -56,7 +56,7 @@ void scan_done(Scan *scan);
 Target target_new(const Config *config, const TargetConfig *own, const char *name, const char *source,
                   const char *origin, RunnerKind runner);
 
-/* Sets a variable for the source: over defaults:, and under the target's own. */
+/* Sets a variable for the source. It overrules defaults:, but not the target's own env:. */
 void target_put_variable(Target *target, const TargetConfig *own, const char *assignment);
 
 /* Keeps the first problem. */

@@ -34,7 +34,7 @@ typedef struct Target {
      * and then its own arguments. Container: command:, empty for the image's own. */
     Strv command;
 
-    /* The built-in defaults, under defaults:, under the source's own (env only), under the
+    /* From weakest to strongest: the built-in defaults, defaults:, the source's own (env only), and the
      * target's. So env is the whole environment that the target asks for. */
     Settings settings;
 

@@ -3,7 +3,7 @@
 #include "launch.h"
 #include "target/dictionary.h"
 
-void caution_at_start(const Launch *launch, const Result *result) {
+void warn_at_start(const Launch *launch, const Result *result) {
     if (result->number > 1)
         return;
 
@@ -17,7 +17,7 @@ void caution_at_start(const Launch *launch, const Result *result) {
         log_warning("%s: %s", launch->target_name, options);
 }
 
-void caution_about_dictionary(const Launch *launch, const Result *result) {
+void warn_about_dictionary(const Launch *launch, const Result *result) {
     const Signs *signs = &result->signs;
     AUTO_FREE char *dictionary = result->number == 1 ? dictionary_names(&launch->target) : NULL;
 
