@@ -114,6 +114,7 @@ static int count_edges(Run *run, int signals, CorpusCoverage *coverage, Error *e
     int r = runner->check(run, false, error);
     if (r < 0)
         return r;
+    (void) tree_adopt_orphans();
     r = runner->start(run, error) ?: follow(run, signals, coverage, error);
     tree_kill_children(NULL, 0);
     if (runner->clean(run, &ignored) < 0)

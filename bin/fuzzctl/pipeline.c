@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -55,7 +54,7 @@ int pipeline_open(Pipeline *pipeline, const Call *call, const char *instance, co
     /* If we run as a service, our children must not notify systemd in its name. */
     (void) unsetenv("NOTIFY_SOCKET");
     (void) setenv(RUN_AS_CALLER_VARIABLE, "1", true);
-    (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    (void) tree_adopt_orphans();
     return pipe2(pipeline->pipe, O_CLOEXEC) < 0 ? negative_errno() : 0;
 }
 

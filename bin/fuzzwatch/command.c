@@ -4,23 +4,10 @@
 #include <sys/wait.h>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "base/quantity.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "process/status.h"
 #include "process/tree.h"
-
-static void note_inherited(Command *command) {
-    CLEANUP(buffer_done) Buffer list = { 0 };
-    if (file_read("/proc/thread-self/children", MIB, &list) < 0)
-        return;
-    char *at = list.data;
-    for (long pid; at && (pid = strtol(at, &at, 10)) > 0;) {
-        command->inherited = xreallocarray(command->inherited, command->inherited_count + 1, sizeof(pid_t));
-        command->inherited[command->inherited_count++] = (pid_t) pid;
-    }
-}
 
 /* A signal that we were told to ignore, as by nohup, stays ignored. */
 static void block_signals(sigset_t *ret_awaited, sigset_t *ret_previous) {
@@ -50,9 +37,9 @@ int command_start(Command *command, char **argv) {
     const pid_t self = getpid();
     sigset_t mask;
 
-    note_inherited(command);
-    if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
-        return negative_errno();
+    const int r = tree_adopt_orphans();
+    if (r < 0)
+        return r;
     (void) signal(SIGCHLD, SIG_DFL);
     block_signals(&command->awaited, &mask);
 
@@ -85,7 +72,7 @@ static void reap(Command *command) {
         if (pid != command->pid)
             continue;
         command->ended = true;
-        command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        command->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
     }
 }
 
@@ -104,6 +91,5 @@ void command_done(Command *command) {
     /* The command is killed first, or a shell would see its child die and go on to its next line. */
     if (command->pid > 0 && !command->ended)
         (void) kill(command->pid, SIGKILL);
-    tree_kill_children(command->inherited, command->inherited_count);
-    free(TAKE(command->inherited));
+    tree_kill_children(NULL, 0);
 }

@@ -12,8 +12,6 @@ typedef struct Command {
     int status;       /* once it has ended, as a shell gives it */
     bool interrupted; /* we were sent SIGINT */
     sigset_t awaited;
-    pid_t *inherited; /* children from before our exec, such as the shell's >(tee log) */
-    size_t inherited_count;
 } Command;
 
 /* Makes us a subreaper, and forks. Returns 0 or a negative errno. A program that cannot be executed

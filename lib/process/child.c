@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
-#include <sys/prctl.h>
 
 #include "base/file.h"
 #include "base/signals.h"
@@ -53,21 +52,6 @@ static void drain_pipe(int *fd, const Sink *sink) {
     for (int reads = 0; reads < LAST_READS_MAX && read_pipe(fd, sink); reads++)
         continue;
     closep(fd);
-}
-
-/* From here on, what a child leaves behind becomes our child, where reaper_end() can find it. */
-static int reaper_begin(Reaper *reaper) {
-    if (prctl(PR_GET_CHILD_SUBREAPER, &reaper->was_subreaper) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
-        return negative_errno();
-    reaper->spared_count = tree_list_children(&reaper->spared);
-    return 0;
-}
-
-/* Orphans of later children must not come to us, since nothing here would wait for them. */
-static void reaper_end(Reaper *reaper) {
-    tree_kill_children(reaper->spared, reaper->spared_count);
-    free(TAKE(reaper->spared));
-    (void) prctl(PR_SET_CHILD_SUBREAPER, reaper->was_subreaper);
 }
 
 int child_adopt(Child *child, pid_t pid, int output, const ChildOptions *options) {
@@ -130,15 +114,11 @@ int child_start(Child *child, const ChildOptions *options) {
     if (!options->leaves_none)
         return spawn_with_pipes(child, options);
 
-    Reaper reaper = { 0 };
-    int r = reaper_begin(&reaper);
+    int r = tree_adopt_orphans();
+    if (r == 0)
+        r = spawn_with_pipes(child, options);
     if (r < 0)
-        return r;
-    r = spawn_with_pipes(child, options);
-    if (r < 0)
-        reaper_end(&reaper);
-    else
-        child->reaper = reaper;
+        tree_stop_adopting();
     return r;
 }
 
@@ -202,8 +182,10 @@ ChildEnd child_finish(Child *child) {
         cause = time_monotonic() >= child->deadline ? CHILD_TIMED_OUT : CHILD_CUT_SHORT;
         terminate(child);
     }
-    if (child->options.leaves_none)
-        reaper_end(&child->reaper);
+    if (child->options.leaves_none) {
+        tree_kill_children(NULL, 0);
+        tree_stop_adopting();
+    }
     drain_pipe(&child->pipes[0], &child->options.out);
     drain_pipe(&child->pipes[1], &child->options.err);
     closep(&child->pidfd);

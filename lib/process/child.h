@@ -67,13 +67,6 @@ int child_check(ChildEnd end, const char *name, Error *error);
  * CHILD_CAPTURE_MAX each. They may be the same or NULL. Returns as child_status() does. */
 int child_capture(const Strv *argv, int64_t timeout, Buffer *out, Buffer *err);
 
-/* What this process had before it began to adopt a child's orphans. */
-typedef struct Reaper {
-    int was_subreaper;
-    pid_t *spared; /* our other children, such as the tee of a shell's >(tee log) */
-    size_t spared_count;
-} Reaper;
-
 typedef struct Child {
     pid_t pid;
     int status;   /* -EAGAIN while it runs */
@@ -83,8 +76,7 @@ typedef struct Child {
     ChildOptions options;
     int64_t deadline;
     int pidfd;
-    int pipes[2];  /* for out and err; -1 once closed */
-    Reaper reaper; /* only with leaves_none */
+    int pipes[2]; /* for out and err; -1 once closed */
 } Child;
 
 /* Returns 0, after which child_finish() is due, or a negative errno. */

@@ -1,6 +1,7 @@
 #include "process/tree.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
@@ -17,6 +18,16 @@ typedef struct Tree {
     pid_t *pids;
     size_t count;
 } Tree;
+
+/* Like the flag of the kernel that they go with, these are of the whole process. */
+static bool is_adopting;
+static Tree bystanders;
+
+static bool is_among(pid_t pid, const pid_t *pids, size_t count) {
+    while (count > 0 && pids[count - 1] != pid)
+        count--;
+    return count > 0;
+}
 
 static void tree_done(Tree *tree) {
     free(tree->pids);
@@ -38,7 +49,8 @@ static void add_children(Tree *tree, pid_t parent) {
             continue;
         char *at = list.data;
         for (long pid; at && (pid = strtol(at, &at, 10)) > 0;)
-            tree_add(tree, (pid_t) pid);
+            if (!is_among((pid_t) pid, bystanders.pids, bystanders.count))
+                tree_add(tree, (pid_t) pid);
     }
 }
 
@@ -104,17 +116,24 @@ void tree_signal_below(pid_t root, int signal_number) {
         (void) kill(tree.pids[i], signal_number);
 }
 
-size_t tree_list_children(pid_t **ret_pids) {
+int tree_adopt_orphans(void) {
     Tree children = { 0 };
+
+    if (is_adopting)
+        return 0;
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+        return negative_errno();
     add_children(&children, getpid());
-    *ret_pids = children.pids;
-    return children.count;
+    bystanders = children;
+    is_adopting = true;
+    return 0;
 }
 
-static bool is_among(pid_t pid, const pid_t *pids, size_t count) {
-    while (count > 0 && pids[count - 1] != pid)
-        count--;
-    return count > 0;
+void tree_stop_adopting(void) {
+    (void) prctl(PR_SET_CHILD_SUBREAPER, 0);
+    tree_done(&bystanders);
+    bystanders = (Tree){ 0 };
+    is_adopting = false;
 }
 
 void tree_kill_children(const pid_t *spared, size_t count) {

@@ -16,9 +16,14 @@ void tree_signal_below(pid_t root, int signal_number);
 /* The same, including root. -ESRCH if root is not in /proc. */
 int tree_measure(pid_t root, Usage *ret_usage);
 
-/* Returns how many children we have. The caller frees the array. */
-size_t tree_list_children(pid_t **ret_pids);
+/* From here on, the orphans of our descendants become our children, where they can be found and killed.
+ * The children that we have already, such as the tee of a shell's >(tee log), are bystanders: no function
+ * here measures, signals or kills them. A second call changes nothing. Returns 0 or a negative errno. */
+int tree_adopt_orphans(void);
 
-/* Kills and waits for all our children but the count spared ones. In a subreaper, that ends all their
- * descendants too. */
+/* Undoes that, so that later orphans do not pile up here as zombies. */
+void tree_stop_adopting(void);
+
+/* Kills and waits for all our children but the count spared ones. While we adopt orphans, that ends all
+ * their descendants too. */
 void tree_kill_children(const pid_t *spared, size_t count);

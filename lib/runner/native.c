@@ -2,8 +2,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -221,7 +219,6 @@ static int64_t reaped_cpu(void) {
 static int spawn_confined(Run *run) {
     CLEANUP(strv_done) Strv argv = { 0 }, env = { 0 };
     CLEANUP(buffer_done) Buffer words = { 0 };
-    AUTO_CLOSE int fd = memfd_create("arguments", MFD_CLOEXEC);
 
     STRV_FOREACH (assignment, &run->setup.env) {
         AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
@@ -229,9 +226,9 @@ static int spawn_confined(Run *run) {
         for (size_t i = 0; i < ARRAY_SIZE(parts) && name[0] != '\0'; i++)
             buffer_append(&words, parts[i], strlen(parts[i]) + 1);
     }
-    const int r = fd < 0 ? negative_errno() : fd_write_all(fd, words.data, words.size);
-    if (r < 0 || lseek(fd, 0, SEEK_SET) < 0)
-        return r ?: negative_errno();
+    AUTO_CLOSE int fd = fd_of_data(words.data, words.size);
+    if (fd < 0)
+        return fd;
 
     inherit_environment(&env);
     strv_add_all(&argv, run->wrapper.items[0], "--args", "3");
@@ -248,7 +245,7 @@ static int seed_and_spawn(Run *run, Error *error) {
     if (r < 0)
         return r;
 
-    (void) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    (void) tree_adopt_orphans();
     run->enforced = limits_hold(&target->settings);
     run->oom_kills_before = cgroup_oom_kills();
     run->cpu_before = reaped_cpu();
