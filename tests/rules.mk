@@ -32,7 +32,7 @@ rehearsal: all examples harnesses
 	BUILD=$(BUILD) tests/rehearsal
 
 lint: all
-	BUILD=$(BUILD) tests/lint $(LANGUAGE) $(WARNINGS)
+	BUILD=$(BUILD) WARNINGS='$(WARNINGS)' tests/lint $(LANGUAGE)
 
 # BENCH may name some of them. Each fails if it misses a goal.
 BENCH = $(notdir $(shell find tests/bench -maxdepth 1 -type f -perm -u+x | sort))

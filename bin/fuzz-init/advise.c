@@ -55,7 +55,7 @@ void advise(const ConfigChoice *choice, const Config *config, const TargetList *
     for (size_t i = 0; i < targets->count; i++) {
         const Target *target = &targets->items[i];
         builds |= may_need_build(config, target);
-        if (!first || (first->problem && !target->problem))
+        if (i == 0 || (first->problem && !target->problem))
             first = target;
         AUTO_FREE char *subject = problem_subject(targets, target);
         if (subject && !target_is_unbuilt(config, target))

@@ -41,6 +41,6 @@ int job_run(Triage *triage, const char *text) {
     if (r == -EAGAIN)
         return cli_fail(EXIT_AGAIN, "%s", job.problem.message);
     if (r < 0 && r != -ECANCELED)
-        return cli_fail(EXIT_FAILURE, "%s", db_message(triage->daemon.db));
+        return cli_fail(r == DB_REJECTED ? EXIT_REJECTED : EXIT_FAILURE, "%s", db_message(triage->daemon.db));
     return EXIT_SUCCESS;
 }

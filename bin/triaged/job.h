@@ -1,6 +1,8 @@
 /* A worker: one piece of work that needs replays. */
 #pragma once
 
+#include <sysexits.h>
+
 #include "db/campaign.h"
 #include "state/staging.h"
 #include "triaged.h"
@@ -19,6 +21,11 @@ typedef enum JobKind {
     JOB_MINIMISE,
     JOB_KIND_COUNT,
 } JobKind;
+
+/* A worker's exit status when the database has rejected one of its statements. */
+enum {
+    EXIT_REJECTED = EX_SOFTWARE
+};
 
 extern const char *const job_names[JOB_KIND_COUNT];
 

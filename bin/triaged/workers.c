@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "db/query.h"
 #include "event/event.h"
 #include "process/spawn.h"
 #include "schedule.h"
@@ -99,6 +100,8 @@ static int conclude(Scheduler *scheduler, const Worker *worker, int status) {
     if (message[0] == '\0')
         str_replace(&message, xasprintf("its worker has ended with status %d", status));
     const char *problem = startswith(message, "triaged: ") ?: message;
+    if (status == EXIT_REJECTED)
+        return error_set(&scheduler->triage->daemon.db->error, DB_REJECTED, "%s", problem);
     return defer_task(scheduler, worker->task, problem, status == EXIT_AGAIN);
 }
 

@@ -3,6 +3,9 @@
 #include <pwd.h>
 #include <signal.h>
 
+/* Time for git to remove its locks, and for make to remove half-written files. */
+#define GRACE (10 * SECOND)
+
 static void add_user_switch(Strv *argv, Owner owner) {
     const struct passwd *user = getpwuid(owner.uid);
     const char *home = user ? user->pw_dir : "/";
@@ -39,6 +42,7 @@ static ChildOptions child_options(const Workspace *workspace, const Strv *argv) 
                    .orphan_signal = SIGTERM,
                    .cores = workspace->cores },
         .timeout = workspace->timeout ?: BUILD_TIMEOUT_DEFAULT,
+        .grace = GRACE,
         .signals = workspace->signals,
     };
 }

@@ -76,6 +76,6 @@ char *campaign_describe(const Campaign *campaign) {
                   campaign->crash_count == 1 ? "" : "s");
 
     AUTO_FREE char *figures = strv_join(&parts, ", ");
-    return xasprintf("%s%s%s%s%s%s", state_names[campaign->state], note[0] ? " (" : "", note,
-                     note[0] ? ")" : "", figures[0] ? ": " : "", figures);
+    AUTO_FREE char *aside = note[0] ? xasprintf(" (%s)", note) : xstrdup("");
+    return xasprintf("%s%s%s%s", state_names[campaign->state], aside, figures[0] ? ": " : "", figures);
 }

@@ -14,6 +14,10 @@ typedef enum EngineKind {
 
 typedef struct EngineTraits {
     const char *name;
+
+    /* The option of engine-args that names a dictionary, and may be given several times; or NULL. */
+    const char *dictionary_option;
+
     bool chosen_by_source; /* the key engine: can neither name it nor replace it */
     bool runs_in_containers;
     bool runs_in_rounds;
@@ -24,9 +28,6 @@ typedef struct EngineTraits {
     /* The engine is linked into the target's program. So its flags, -dict= and -max_len= among them, go in
      * the target's command, and the program replays a file that it is given. */
     bool is_in_program;
-
-    /* The option of engine-args that names a dictionary, and may be given several times; or NULL. */
-    const char *dictionary_option;
 
     /* Its programs may be linked with a driver that replays files, and then need no replayer. */
     bool may_have_driver;

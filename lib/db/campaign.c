@@ -150,8 +150,10 @@ static int no_campaign_of(Db *db, const char *target) {
         if (streq(tally->name, TALLY_FAILED) && !streq(tally->target, target))
             strv_add(&known, tally->target);
     const char *nearest = text_nearest(target, &known);
-    return error_set(&db->error, -ENOENT, "'%s' has had no campaign%s%s%s", target,
-                     nearest ? "; the nearest that has is '" : "", nearest ?: "", nearest ? "'" : "");
+    if (!nearest)
+        return error_set(&db->error, -ENOENT, "'%s' has had no campaign", target);
+    return error_set(&db->error, -ENOENT, "'%s' has had no campaign; the nearest that has is '%s'", target,
+                     nearest);
 }
 
 int campaign_get_by_target(Db *db, const char *target, Campaign *campaign) {

@@ -20,10 +20,10 @@ typedef enum JobState {
 
 typedef struct Job {
     int64_t id; /* the order of arrival */
-    JobState state;
     Resources needs;
     int64_t priority;
     int64_t ticket; /* orders the moments at which jobs were last queued or admitted */
+    JobState state;
 
     /* policy/standing.h explains turns and shares. */
     bool sliced;

@@ -14,11 +14,11 @@ typedef struct Standing {
     int64_t id;
     State state;
     Request request;
-    bool held; /* it is queued, but waits for something other than the budget */
     int64_t millicores;
     int64_t memory;
     int64_t priority;
     int64_t slice; /* ABSENT if it takes no turns */
+    bool held;     /* it is queued, but waits for something other than the budget */
 
     /* What the functions below change. */
     bool reserved;

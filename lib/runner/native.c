@@ -249,10 +249,12 @@ static int seed_and_spawn(Run *run, Error *error) {
     run->enforced = limits_hold(&target->settings);
     run->oom_kills_before = cgroup_oom_kills();
     run->cpu_before = reaped_cpu();
-    r = run->wrapper.count > 0 ? spawn_confined(run)
-                               : run_spawn(run, (Spawn){ .argv = &run->setup.command,
-                                                         .env = &run->setup.env,
-                                                         .directory = target->directory });
+    if (run->wrapper.count > 0) {
+        r = spawn_confined(run);
+        return r < 0 ? error_set(error, r, "cannot run %s: %m", run->wrapper.items[0]) : 0;
+    }
+    r = run_spawn(
+        run, (Spawn){ .argv = &run->setup.command, .env = &run->setup.env, .directory = target->directory });
     return r < 0 ? error_set(error, r, "cannot run %s in %s: %m", target->command.items[0], target->directory)
                  : 0;
 }

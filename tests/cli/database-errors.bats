@@ -55,6 +55,21 @@ gives_up() {
 	same "$(wc -l <sent)" 1
 }
 
+@test "triage whose verdict cannot be stored ends, and keeps the artifact for later" {
+	configure <<-END
+		budget: {helpers: 1}
+		targets: {toy: {command: [$TOYS/five]}}
+	END
+	mkdir state/found
+	printf 'peek\377' >state/found/crash-1
+	crashwatch --once state/found | campaign-db ingest --target toy
+	reject 'INSERT ON example'
+	gives_up 78 triaged --once
+	sqlite3 state/fuzzpipe.db 'DROP TRIGGER planted'
+	triaged --once
+	contains "$(fuzzctl bugs)" 'in peek'
+}
+
 @test "ingest stops at a status that is rejected" {
 	run -78 fuzzctl run /bin/false
 	reject 'INSERT ON sample'

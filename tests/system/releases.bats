@@ -19,7 +19,7 @@ differences() {
 
 # Metrics take some seconds to reach their files.
 keeps_interface() {
-	same "$(interface | LC_ALL=C comm -13 - "$1/interface")" ''
+	interface >interface && prints_nothing env LC_ALL=C comm -13 interface "$1/interface"
 }
 
 # come_from RELEASE
@@ -42,7 +42,7 @@ come_from() {
 		release_targets
 		come_from "$release"
 		jq -r .question "$release/answers.jsonl" | answers >answers.jsonl
-		same "$(differences "$release/answers.jsonl" answers.jsonl)" ''
+		prints_nothing differences "$release/answers.jsonl" answers.jsonl
 		sed 's/"reported"/"new"/; s/"stopped_by":null,//' answers.jsonl >spoilt.jsonl
 		contains "$(differences "$release/answers.jsonl" spoilt.jsonl)" 'bug show 1 --json: 0.status' stopped_by
 
