@@ -16,6 +16,13 @@ box() {
 	"$BOX_TOOL" run "$BOX" env -i -C / PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root ${GCOV_PREFIX:+"${BOX_COUNTS[@]}"} "$@" 3>&-
 }
 
+# box_not COMMAND...: in the host, it ends with status 1, which is how pgrep, test and their like say no.
+# "not box" would also pass for a host that is gone.
+box_not() {
+	# shellcheck disable=SC2016 # for the shell in the box
+	box sh -c '"$@"; test $? = 1' - "$@"
+}
+
 # as USER COMMAND...: the same for another user, with their own systemd in reach.
 as() {
 	box runuser -l "$1" -c "XDG_RUNTIME_DIR=/run/user/\$(id -u) $(printf '%q ' "${@:2}")"
@@ -77,17 +84,22 @@ box_down() {
 	if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
 		box journalctl -o short-precise --no-hostname | grep -iE 'fuzz|budgetd|campaign' | tail -n 60
 		box fuzzctl status || true
-		leftovers
+		leftovers || true
 	fi
-	local reports
-	reports=$(box journalctl -q -t fuzz-launch -t fuzz-record -t fuzz-limit -t budgetd -t campaign-db -t triaged -t notifyd \
-		-g '^SUMMARY: .*Sanitizer' 2>/dev/null) || true
+	local status=0
+	prints_nothing sanitizer_reports || status=$?
 	if [[ -n ${GCOV_PREFIX-} ]]; then
 		box systemctl stop 'fuzz*' || true
 		cp -r "$BOX/upper/var/lib/counts" "$(mktemp -du "$GCOV_PREFIX.XXXXXX")" || true
 	fi
 	"$BOX_TOOL" down "$BOX"
-	same "$reports" ''
+	return $status
+}
+
+# Those about our own programs.
+sanitizer_reports() {
+	box journalctl -q -o cat -t fuzz-launch -t fuzz-record -t fuzz-limit -t budgetd -t campaign-db -t triaged -t notifyd \
+		-t fuzz-api | awk '/^SUMMARY: .*Sanitizer|^(bin|lib)\/.*: runtime error: /'
 }
 
 power_off() {
@@ -157,7 +169,7 @@ has_spoken() {
 # refused UNIT PART...: the start fails once, and its one message has each part.
 refused() {
 	local said
-	not box systemctl start "$1" 2>/dev/null || return
+	box_not systemctl start "$1" 2>/dev/null || return
 	same "$(unit_property "$1" ExecMainStatus) $(unit_property "$1" NRestarts)" '78 0' || return
 	box journalctl --sync
 	said=$(box journalctl -q -o cat -u "$1" -t fuzz-launch)
@@ -166,20 +178,29 @@ refused() {
 
 # containers [FLAG OF DOCKER PS]...: all, running or not, but those of replays, which triage starts at any time.
 containers() {
-	box docker ps -a "$@" --format '{{.ID}} {{.Label "fuzzpipe.campaign"}}' | awk '$2 !~ /^replay-/ { print $1 }'
+	local all
+	all=$(box docker ps -a "$@" --format '{{.ID}} {{.Label "fuzzpipe.campaign"}}') || return
+	awk 'NF && $2 !~ /^replay-/ { print $1 }' <<<"$all"
 }
 
-# The processes of fuzzpipe's user, its containers, its active units and its temporary files.
+# Prints the processes of fuzzpipe's user, its containers, its active units and its temporary files.
+# Fails if it cannot look for one of those.
 leftovers() {
-	box pgrep -a -u fuzzpipe
-	! box test -S /run/docker.sock || ! box systemctl -q is-active docker || box docker ps -aq
-	box systemctl list-units --plain --no-legend --state=active,activating,deactivating 'fuzz@*' 'fuzzlog@*' \
-		fuzzpipe-{budget,metrics,triage,notify}.service
-	box find "$STATE/campaigns" /run/fuzzpipe "$TEXTFILE" \( -name tmp -o -name '*.fifo' -o -name 'fuzz@*' \) 2>/dev/null
-	box ls -A "$STATE/staging" 2>/dev/null
-	true
+	box env STATE="$STATE" TEXTFILE="$TEXTFILE" bash -e <<-'END'
+		pgrep -a -u fuzzpipe || test $? = 1
+		docker=$(systemctl show -P ActiveState docker.service)
+		[[ $docker != active ]] || docker ps -aq
+		systemctl list-units --plain --no-legend --state=active,activating,deactivating 'fuzz@*' 'fuzzlog@*' \
+			fuzzpipe-{budget,metrics,triage,notify}.service
+		for folder in "$STATE/campaigns" /run/fuzzpipe "$TEXTFILE"; do
+			[[ ! -e $folder ]] ||
+				find "$folder" -ignore_readdir_race \( -name tmp -o -name '*.fifo' -o -name 'fuzz@*' \) -prune
+		done
+		[[ ! -e $STATE/staging ]] || ls -A "$STATE/staging"
+	END
 }
 
 nothing_is_left() {
-	[[ -z $(leftovers) ]]
+	local left
+	left=$(leftovers) && [[ -z $left ]]
 }

@@ -66,7 +66,8 @@ evaluate() {
 
 # is EXPRESSION VALUE
 is() {
-	[[ $(evaluate "$1") == "$2" ]]
+	local value
+	value=$(evaluate "$1") && [[ $value == "$2" ]]
 }
 
 # text CSS-SELECTOR: of all that match, as it is shown.
@@ -111,7 +112,8 @@ focused() {
 
 # Exceptions, and whatever the content security policy has had to refuse, since the last call.
 complaints() {
-	webdriver POST /se/log '{type: "browser"}' | jq -r '.[] | select(.source != "network").message'
+	local log
+	log=$(webdriver POST /se/log '{type: "browser"}') && jq -r '.[] | select(.source != "network").message' <<<"$log"
 }
 
 # screenshot FILE: of the whole page. It undoes screen.

@@ -57,8 +57,8 @@ has_run_again() {
 	all=$(box campaign-db crashes --json | jq -c '{id, sha256}')
 	same "$(grep -cFx "$first" <<<"$all")" "$(wc -l <<<"$first")"
 	same "$(jq -r .sha256 <<<"$all" | sort -u | wc -l) $(wc -l <<<"$all")" "$(field 1 '"\(.crash_count) \(.crash_count)"')"
-	same "$(box find "$STATE/campaigns/1/engine" -path '*/crashes*/*' -o -path '*/hangs*/*')" ''
+	prints_nothing box find "$STATE/campaigns/1/engine" -path '*/crashes*/*' -o -path '*/hangs*/*'
 	box fuzzctl triage
 	same "$(bug_kinds)" 'crash timeout'
-	eventually not box pgrep -u fuzzpipe
+	eventually box_not pgrep -u fuzzpipe
 }

@@ -140,7 +140,7 @@ rules_read_real_metrics() {
 	# The rate is absent between attempts, and a ratio falls whenever the host gets busier.
 	eventually query 'fuzz_exec_per_second{target="for-good"} > 20 <= 41'
 	eventually query 'max_over_time(campaign:fuzz_counted_to_reported_rate:ratio15m{target="steady"}[1h]) > 0.5'
-	same "$(box jq -r 'select(.target == "steady" or (.alertname | test("Rate") | not))' $RECEIVED)" ''
+	prints_nothing box jq -r 'select(.target == "steady" or (.alertname | test("Rate") | not))' $RECEIVED
 }
 
 @test "the stack listens on loopback alone, says why it cannot start, and ends at Ctrl-C" {
@@ -152,7 +152,7 @@ rules_read_real_metrics() {
 
 	# As a terminal does: to every process.
 	box systemctl kill -s INT monitoring
-	eventually not box pgrep -a prometheus
-	eventually not box pgrep -u nobody
+	eventually box_not pgrep -a prometheus
+	eventually box_not pgrep -u nobody
 	same "$(unit_property monitoring SubState)" exited
 }

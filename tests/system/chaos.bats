@@ -29,7 +29,9 @@ artifacts_on_disk() {
 
 # all_recorded FILE, of sha256sum's lines.
 all_recorded() {
-	! cut -c -64 "$1" | grep -vxFf <(sql 'SELECT sha256 FROM crash') >/dev/null
+	local recorded
+	recorded=$(sql 'SELECT sha256 FROM crash') && [[ -s $1 ]] || return
+	! cut -c -64 "$1" | grep -vxFf <(echo "$recorded") >/dev/null
 }
 
 # runs_again TARGET: its executions rise. An engine that finds nothing says so only when they have doubled.

@@ -76,7 +76,7 @@ downloaded() {
 
 stayed_text() {
 	is 'document.querySelector("marquee, main script, main img")' null || fail 'markup became an element' || return
-	same "$(complaints)" ''
+	prints_nothing complaints
 }
 
 @test "start a campaign, watch it, open its bug, download the reproducer and stop it; markup stays text" {
@@ -99,7 +99,7 @@ stayed_text() {
 	fill 'Memory, MiB' 600
 	click Environment
 	fill FLAVOUR mint
-	lacks "$(evaluate document.body.outerHTML)" secret
+	never_prints secret evaluate document.body.outerHTML
 	click Start
 	eventually shows .heading 'markup #1' running
 	holds 1 '.priority == 7 and .duration_seconds == 5400 and .cpus == 0.6 and .memory_limit_bytes == 600 * 1048576'
@@ -171,7 +171,7 @@ stayed_text() {
 	eventually shows '#trouble' Reconnecting 'What you see is from'
 	eventually holds 1 ".executions > $(executions) + 100"
 	box systemctl start fuzzpipe-api.socket
-	eventually not shows '#trouble' Reconnecting
+	eventually never_prints Reconnecting text '#trouble'
 	everything_moves
 
 	local lines
@@ -186,6 +186,6 @@ stayed_text() {
 	eventually shows main 'Sign in to see the log'
 	box fuzzctl stop markup
 	eventually shows .heading completed 'Start again'
-	eventually is 'document.querySelector("#trouble").innerText' ''
+	eventually prints_nothing evaluate 'document.querySelector("#trouble").innerText'
 	stayed_text
 }

@@ -18,10 +18,6 @@ container() {
 	box docker ps -q --filter label=fuzzpipe.campaign=1
 }
 
-no_container_runs() {
-	[[ -z $(container) ]]
-}
-
 status_says() {
 	[[ $(unit_property fuzz@roundtrip StatusText) == *"$1"* ]]
 }
@@ -95,11 +91,11 @@ c"
 	holds 1 '.attempts[0].exit_status == 137 and .crash_count == 0'
 
 	# Docker may also notice it only after the exit, and so too late for the launcher.
-	events=$(box docker events --since 1h --until 0s --filter event=oom --filter event=die --format '{{.Action}}' | xargs)
+	events=$(box docker events --since 1h --until 0s --filter event=oom --filter event=die --format '{{.Action}}')
 	if holds 1 '.attempts[0].reason == "oom_killed"'; then
 		contains "$events" oom
 	else
-		lacks "$events" 'oom die'
+		lacks "$events" $'oom\ndie'
 		same "$(field 1 '.attempts[0].reason')" error
 		contains "$(field 1 .detail)" 'perhaps at its memory limit of 100.0M'
 	fi
@@ -110,10 +106,10 @@ c"
 	box fuzzctl start roundtrip --cpus 2
 	eventually holds 1 '.corpus_inputs > 3'
 	box systemctl stop fuzz@roundtrip
-	same "$(containers)" ''
+	prints_nothing containers
 	eventually nothing_is_left
-	same "$(box docker volume ls -q)" ''
-	not box pgrep -f /app/fuzzer
+	prints_nothing box docker volume ls -q
+	box_not pgrep -f /app/fuzzer
 
 	# A stop can leave an empty file, which libFuzzer does not count.
 	inputs=$(box find $DATA_DIR/roundtrip/corpus -type f ! -empty | wc -l)
@@ -152,7 +148,8 @@ c"
 	echo 'services: {}' | put /mnt/project/docker-compose.yml
 	run -1 box systemctl start fuzz@roundtrip
 	contains "$(field 2 .detail)" 'does not find our /mnt/project'
-	same "$(box ls /mnt/project)$(box docker ps -aq)" docker-compose.yml
+	same "$(box ls /mnt/project)" docker-compose.yml
+	prints_nothing box docker ps -aq
 
 	configure <<<'sources: [{compose: /mnt/project/docker-compose.yml, host-path: /srv/compose}]'
 	box systemctl start fuzz@roundtrip
@@ -180,7 +177,7 @@ c"
 	launcher=$(unit_property fuzz@roundtrip MainPID)
 	box kill -STOP "$launcher"
 	plant_crash
-	eventually no_container_runs
+	eventually prints_nothing container
 	box rm $DATA_DIR/roundtrip/hint
 	box kill -KILL "$launcher"
 
@@ -247,7 +244,7 @@ c"
 	box fuzzctl start direct --keep-going
 	eventually holds 1 '.attempt_count == 2 and .executions > 1000'
 	same "$(field 1 '"\(.retry_count) \(.crash_count)"')" '0 1'
-	not box test -e /srv/plain/data/corpus/bad
+	box test ! -e /srv/plain/data/corpus/bad
 	same "$(box sh -c "cat $STATE/aside/direct/* /srv/plain/data/crash/*")" 'open sesameopen sesame'
 }
 

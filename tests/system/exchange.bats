@@ -38,6 +38,12 @@ first() {
 	BOX=$FIRST "$@"
 }
 
+# count DIRECTORY: its files. If it cannot be read, nothing is printed, which fails a comparison.
+count() {
+	local names
+	names=$(box ls "$1") && wc -l <<<"$names"
+}
+
 # edges DIRECTORY: that its inputs reach, at a time when none comes or goes. A container that prunes it
 # outlasts a fuzzctl that is killed.
 edges() {
@@ -65,8 +71,8 @@ edges() {
 	# As sudo would run it.
 	first box env "SUDO_UID=$(first box id -u alice)" "SUDO_GID=$(first box id -g alice)" \
 		fuzzctl corpus export locks /home/alice/out/locks
-	same "$(first box find /home/alice/out ! -user alice -o ! -group alice)" ''
-	(($(first box ls /home/alice/out/locks | wc -l) < 30))
+	prints_nothing first box find /home/alice/out ! -user alice -o ! -group alice
+	(($(first count /home/alice/out/locks) < 30))
 	wanted=$(first edges "$STATE/corpus/locks/live")
 	(($(edges $CORPUS) <= wanted - 20))
 	before=$(field 1 .coverage_edges)
@@ -75,7 +81,7 @@ edges() {
 	key 33 | first put /home/alice/out/locks/fatal
 	first box tar -C /home/alice/out -cz locks | put /srv/locks.tar.gz
 	box useradd -m -G fuzzpipe,docker bob
-	not as bob test -w $CORPUS
+	as bob test ! -w $CORPUS
 	as bob fuzzctl corpus import locks /srv/locks.tar.gz
 	(($(edges $CORPUS) >= wanted))
 	eventually holds 1 ".coverage_edges >= $before + 20 and .state == \"running\" and .retry_count == 0"
@@ -109,7 +115,7 @@ crowd() {
 	began=${EPOCHREALTIME/./}
 	box runuser -u fuzzpipe -- fuzzctl --system corpus minimise locks
 	span=$((${EPOCHREALTIME/./} - began))
-	(($(box ls $CORPUS | wc -l) < 20))
+	(($(count $CORPUS) < 20))
 	eventually holds 1 '.attempts[0].reason == "reloaded"'
 	covered=$(edges $CORPUS)
 
@@ -137,7 +143,7 @@ crowd() {
 
 	key 33 | put $CORPUS/fatal
 	box fuzzctl corpus minimise locks
-	(($(edges $CORPUS) >= covered && $(box ls $CORPUS | wc -l) < 42))
+	(($(edges $CORPUS) >= covered && $(count $CORPUS) < 42))
 	box cmp "$STATE/aside/locks/$(sha1 "$(key 33)")" "$STATE/findings/locks/crash-$(sha1 "$(key 33)")"
 
 	# A target can make its folder a link, which root must not follow.

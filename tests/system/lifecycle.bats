@@ -72,7 +72,7 @@ cgroup_value() {
 @test "what can never fit is refused at once" {
 	run -78 box fuzzctl start a --memory 5G
 	contains "$output" 'can never fit' 5.0G budget.memory
-	same "$(states)" ''
+	prints_nothing box campaign-db list --json
 }
 
 @test "the kernel holds a native engine to its limits, and its kill for memory is told apart" {
@@ -111,7 +111,7 @@ cgroup_value() {
 
 	box fuzzctl pause --all
 	same "$(states)" 'paused paused paused paused'
-	not box pgrep -f '^/srv/toys/steady'
+	box_not pgrep -f '^/srv/toys/steady'
 	contains "$(box fuzzctl status)" 'Reserved: 0.5 of 0.5 CPUs'
 	box fuzzctl resume --all
 	eventually states_are 'running running queued queued'
@@ -258,7 +258,7 @@ come_back() {
 	box fuzzctl start a
 	box fallocate -l 40M "$STATE/ballast"
 	eventually holds a '.state == "queued" and (.waiting | test("disk space"))'
-	not box pgrep -f '^/srv/toys/steady'
+	box_not pgrep -f '^/srv/toys/steady'
 	eventually box awk '/^fuzz_disk_free_bytes/ { exit $2 >= 32 * 2^20 }' "$TEXTFILE/fuzzpipe-budget.prom"
 	box rm "$STATE/ballast"
 	eventually holds a '.state == "running" and .retry_count == 0'

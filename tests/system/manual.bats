@@ -57,7 +57,7 @@ prints() {
 	as dev sh -c 'mkdir build && cat >build/fuzzpipe_1_all.deb' <"$(echo "$BATS_TEST_TMPDIR"/fuzzpipe_*.deb)"
 	# The host has no network, and so no use for lists of packages.
 	box sh -c 'rm -rf /etc/apt/sources.list.d/* /var/lib/apt/lists/* && : >/etc/apt/sources.list'
-	not as dev sh -c 'command -v fuzzctl'
+	as dev sh -c '! command -v fuzzctl'
 
 	pasted 'README.md: ./build/fuzzpipe_' as dev </dev/null
 	pasted 'README.md: five.c' as dev </dev/null
@@ -216,7 +216,7 @@ prints() {
 		# Not the system's, whose schedules and receivers would be in force.
 		example "$name" | put /srv/example.yaml
 		targets=$(box fuzz-targets --json --config /srv/example.yaml)
-		same "$(jq -r '.problem // empty' <<<"$targets")" ''
+		prints_nothing jq -r '.problem // empty' <<<"$targets"
 		box fuzzctl schedules --config /srv/example.yaml
 	done
 }

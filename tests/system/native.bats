@@ -61,7 +61,7 @@ recorder_is_not() {
 	same "$(box cat "$(jq -r .path <<<"$output")")" 'open sesame'
 
 	# Its live series go with it, and the lasting ones stay.
-	eventually not scraped '.*campaign_id="2"' '>=' 0
+	eventually never_prints 'campaign_id="2"' scrape 2>/dev/null
 	scraped 'fuzz_campaigns_failed_total\{target="a-b.c"\}' == 1
 	scraped node_textfile_scrape_error == 0
 	eventually box systemctl -q is-failed fuzz@a-b.c
@@ -72,15 +72,15 @@ recorder_is_not() {
 	eventually holds forked '.executions > 0'
 	eventually holds steady '.executions > 0'
 	same "$(field forked '.attempts[0].fork_workers')" 2
-	[[ -n $(leftovers) ]]
+	contains "$(leftovers)" fuzz@forked.service
 
 	box systemctl stop fuzz@steady fuzz@forked
-	not box pgrep -f /srv/toys/steady
-	same "$(box find "$STATE/campaigns" -name tmp)" ''
+	box_not pgrep -f /srv/toys/steady
+	prints_nothing box find "$STATE/campaigns" -name tmp
 	same "$(field forked '"\(.state) \(.exit_reason) \(.stopped_by)"')" 'completed stopped systemd'
 	holds steady '.executions > 0 and .retry_count == 0'
 	eventually nothing_is_left
-	same "$(box systemctl list-units --plain --no-legend --failed 'fuzz*')" ''
+	prints_nothing box systemctl list-units --plain --no-legend --failed 'fuzz*'
 }
 
 @test "a target cannot reach the database, the bus, Docker, the network or its launcher" {
@@ -157,12 +157,12 @@ recorder_is_not() {
 
 	# The flood has not gone through the journal, whose rate limit would have dropped lines.
 	same "$(box fuzzctl logs 1 | grep -B 100000 -x through | cksum)" "$({ seq 2900001 3000000 && echo through; } | cksum)"
-	lacks "$(box journalctl -o cat -u fuzz@chatty)" 'INFO: Seed'
+	never_prints 'INFO: Seed' box journalctl -o cat -u fuzz@chatty
 }
 
 @test "each setup error fails the start with one message, and no restart" {
 	refused fuzz@stedy "the nearest is 'steady'"
-	same "$(box campaign-db list --json)" ''
+	prints_nothing box campaign-db list --json
 
 	configure <<<'targets: {gone: {command: [/srv/gone]}}'
 	refused fuzz@gone 'fuzzpipe.yaml:1' '/srv/gone does not exist'
@@ -183,6 +183,12 @@ recorder_is_not() {
 	eventually nothing_is_left
 }
 
+# is_denied USER SYSTEMCTL-ARGUMENT...
+is_denied() {
+	run ! as "$1" systemctl --no-ask-password "${@:2}"
+	[[ $output == *@(Access denied|authentication required)* ]] || fail "$output"
+}
+
 @test "the group fuzzpipe may operate campaigns, and nothing else of systemd" {
 	box useradd -m -G fuzzpipe olga
 	box useradd -m eve
@@ -193,9 +199,9 @@ recorder_is_not() {
 	as olga fuzzctl stop --all
 	same "$(field steady '"\(.started_by) \(.stopped_by)"')" 'olga olga'
 
-	not as olga systemctl --no-ask-password restart systemd-journald.service
-	not as olga systemctl --no-ask-password set-property --runtime fuzz@steady.service MemoryMax=1G
-	not as eve systemctl --no-ask-password start fuzz@steady.service
+	is_denied olga restart systemd-journald.service
+	is_denied olga set-property --runtime fuzz@steady.service MemoryMax=1G
+	is_denied eve start fuzz@steady.service
 	run -1 as eve fuzzctl status
 	contains "$output" 'join the group'
 	# She can still fuzz by herself.
@@ -206,7 +212,7 @@ recorder_is_not() {
 @test "installing writes no configuration, and uninstalling stops all and keeps the data" {
 	box mv /etc/fuzzpipe/fuzzpipe.yaml /srv
 	box make -s -C /usr/src/fuzzpipe -o all install
-	same "$(box ls -A /etc/fuzzpipe)" ''
+	prints_nothing box ls -A /etc/fuzzpipe
 	box mv /srv/fuzzpipe.yaml /etc/fuzzpipe
 
 	box systemctl start fuzz@steady
@@ -217,8 +223,8 @@ recorder_is_not() {
 	same "$(box pgrep -f '^/srv/toys/steady.*-artifact_prefix')" "$engine"
 
 	box make -s -C /usr/src/fuzzpipe uninstall
-	not box pgrep -u fuzzpipe
-	same "$(box find /usr/local /etc/polkit-1 "$TEXTFILE" ! -type d \( -name '*fuzz*' -o -name 'campaign-db*' -o -name 'budgetd*' -o -name 'crashwatch*' \))" ''
+	box_not pgrep -u fuzzpipe
+	prints_nothing box find /usr/local /etc/polkit-1 "$TEXTFILE" ! -type d \( -name '*fuzz*' -o -name 'campaign-db*' -o -name 'budgetd*' -o -name 'crashwatch*' \)
 	same "$(box sqlite3 "$STATE/fuzzpipe.db" 'SELECT exit_reason FROM campaign')" stopped
 	box test -s /etc/fuzzpipe/fuzzpipe.yaml
 	[[ -n $(box ls "$STATE/corpus/steady/live") ]]

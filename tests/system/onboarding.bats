@@ -30,7 +30,7 @@ follow() {
 	eventually holds overflow '.crash_count > 0'
 	box fuzzctl stop --all
 	finds 0 ok 'the user fuzzpipe' -- box fuzzctl doctor access targets state systemd sandbox symboliser ptrace textfile
-	not box runuser -u fuzzpipe ls /home/una
+	box runuser -u fuzzpipe -- test ! -r /home/una
 
 	# A crate's corpus lies in the crate, and stays its owner's too.
 	box rm /etc/fuzzpipe/fuzzpipe.yaml
@@ -109,7 +109,8 @@ follow() {
 	finds 1 failed 'host-path: {/mnt/project: ' -- elsewhere fuzzctl doctor host-paths
 	configure <<<'sources: [{compose: /mnt/project, include: script, host-path: /srv/compose}]'
 	finds 0 ok 'answers the user fuzzpipe' 'the daemon finds' -- elsewhere fuzzctl doctor docker host-paths
-	same "$(box docker ps -aq)$(box ls -A $STATE /mnt/project | grep -v '^/\|^$')" ''
+	prints_nothing box docker ps -aq
+	prints_nothing box find $STATE /mnt/project -mindepth 1
 
 	box gpasswd -d fuzzpipe docker
 	finds 1 failed 'usermod -aG docker fuzzpipe' -- elsewhere fuzzctl doctor docker

@@ -32,6 +32,11 @@ listening() {
 	box ss -Hlntu
 }
 
+listens_as_before() {
+	local now
+	now=$(listening) && same "$now" "$before"
+}
+
 # Without the child that an engine forks to start its symboliser.
 engines() {
 	box ps -ww -eo pid=,ppid=,args= | awk '$3 == "/srv/toys/steady" && /-artifact_prefix/ { parent[$1] = $2 }
@@ -51,10 +56,6 @@ has_timer() {
 	[[ $(units) == *fuzzpipe-schedules@*.timer* ]]
 }
 
-no_unit_is_left() {
-	[[ -z $(units) ]]
-}
-
 @test "lintian has no error and no warning, and the package holds all that it should" {
 	needs lintian
 	package=$(echo "$BATS_FILE_TMPDIR"/fuzzpipe_"$OLD"_*.deb)
@@ -68,17 +69,17 @@ no_unit_is_left() {
 	for program in "$TOP"/bin/*; do contains "$files" "./usr/bin/${program##*/}"; done
 	contains "$(dpkg-deb -f "$package" Depends)" libsqlite3-0 libsystemd0 libyaml 'systemd (>= 252)' polkitd bubblewrap
 	# apt would install these, and Debian would start them.
-	not grep -E 'docker|prometheus' <<<"$(dpkg-deb -f "$package" Depends Recommends)"
+	for name in docker prometheus; do never_prints $name dpkg-deb -f "$package" Depends Recommends; done
 }
 
 @test "installing opens no port, upgrading leaves campaigns running, and removing stops all and keeps the data" {
 	host_up --docker
 	before=$(listening)
 	install_package $OLD
-	same "$(listening)" "$before"
-	not box systemctl -q is-enabled fuzzpipe-api.socket
-	same "$(box ls -A /etc/fuzzpipe)" ''
-	same "$(box systemctl list-units --plain --no-legend --failed 'fuzz*')" ''
+	listens_as_before
+	box_not systemctl -q is-enabled fuzzpipe-api.socket
+	prints_nothing box ls -A /etc/fuzzpipe
+	prints_nothing box systemctl list-units --plain --no-legend --failed 'fuzz*'
 
 	build_image roundtrip
 	configure <<-END
@@ -107,10 +108,10 @@ no_unit_is_left() {
 	has_timer
 
 	box dpkg --remove fuzzpipe
-	eventually no_unit_is_left
-	same "$(leftovers)" ''
-	same "$(listening)" "$before"
-	same "$(box find /etc/systemd /run/systemd/generator /usr/bin /usr/lib/systemd -name 'fuzz*')" ''
+	eventually prints_nothing units
+	prints_nothing leftovers
+	listens_as_before
+	prints_nothing box find /etc/systemd /run/systemd/generator /usr/bin /usr/lib/systemd -name 'fuzz*'
 	box dpkg --purge fuzzpipe
 	box test -s /etc/fuzzpipe/fuzzpipe.yaml
 	[[ -n $(box ls "$STATE/corpus/steady/live") ]]
@@ -141,8 +142,8 @@ no_unit_is_left() {
 	[[ $(box pgrep -u una -x budgetd) -gt $budgetd ]]
 
 	box dpkg --remove fuzzpipe
-	not engines
-	same "$(as una systemctl --user list-units --plain --no-legend --state=active 'fuzz@*' 'fuzzlog@*' 'fuzzpipe-*')" ''
+	box_not pgrep -f '^/srv/toys/steady.*-artifact_prefix'
+	prints_nothing as una systemctl --user list-units --plain --no-legend --state=active 'fuzz@*' 'fuzzlog@*' 'fuzzpipe-*'
 	same "$(as una sqlite3 .local/state/fuzzpipe/fuzzpipe.db 'SELECT exit_reason FROM campaign')" stopped
 }
 
@@ -161,7 +162,7 @@ no_unit_is_left() {
 
 	box make -s -C /root/fuzzpipe -o all install
 	box rm -r /root/fuzzpipe /srv/origin
-	same "$(listening)" "$before"
+	listens_as_before
 	configure <<<'sources: [{directory: /srv/toys}]'
 	box systemctl start fuzz@steady
 	goes_on steady

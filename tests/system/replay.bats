@@ -81,7 +81,7 @@ title_of() {
 	box systemd-run -q --unit replay -p KillMode=mixed fuzz-triage replay --budget 1h /srv/input -- fuzz-exec --budget 1h small
 	eventually box sh -c 'docker ps -q | grep -q .'
 	box systemctl stop replay
-	same "$(box sh -c "docker ps -aq && ls -A $STATE/staging")" ''
+	prints_nothing box sh -c "docker ps -aq && ls -A $STATE/staging"
 }
 
 @test "a container's dictionary is read whatever ends its lines, in a mount or in the image" {
@@ -103,7 +103,7 @@ title_of() {
 		box fuzzctl run $target
 		contains "$(box fuzzctl logs $target)" 'Dictionary: 3 entries'
 	done
-	same "$(box cat /srv/faults/words/sql | wc -l)" 0
+	same "$(box wc -l /srv/faults/words/sql)" '0 /srv/faults/words/sql'
 	eventually nothing_is_left
 }
 

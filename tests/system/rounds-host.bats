@@ -9,7 +9,7 @@ teardown() {
 }
 
 round_has_ended() {
-	! box systemctl -q is-active round
+	[[ $(unit_property round ActiveState) == @(inactive|failed) ]]
 }
 
 @test "an operator's round waits for the budget that a supervised campaign holds, and leaves its bugs" {

@@ -35,7 +35,7 @@ campaigns_hold() {
 		and .total_edges >= .coverage_edges and .crashes > 0 and .corpus_published and .corpus_inputs == .new_inputs + 1)'
 	is rounds.json '.rounds[0].results[0] | .timeouts == 0 and .timeout_sample == null and .crash_sample.minimised
 		and (.crash_sample.title | contains("version < 0xc0")) and (.crash_sample.input_base64 | test("^...=$"))'
-	same "$(ls round/work)" ''
+	prints_nothing ls round/work
 
 	# The samples fail when they are replayed as the results say.
 	cp -r project built
@@ -91,7 +91,7 @@ campaigns_hold() {
 	not wait "$pid"
 	campaigns_hold 'map(.exit_reason) == ["stopped", "stopped"]'
 	[[ ! -e round/results && ! -e rounds.json ]]
-	not pgrep -f "$PWD/round/work"
+	run -1 pgrep -f "$PWD/round/work"
 
 	fuzz-round plan --for 1s round
 	fuzz-round run round header

@@ -26,10 +26,12 @@ timers() {
 }
 
 applied() {
+	local loaded services=(fuzzpipe-schedules{,-edited}.service)
 	# A run that is only queued, or starting, is not active.
-	[[ -z $(box systemctl list-jobs --no-legend fuzzpipe-schedules{,-edited}.service) ]] || return
-	[[ $(box systemctl list-units --all --plain --no-legend 'fuzzpipe-schedules@*.timer' | awk '{ print $1, $3 }') == \
-		"$(timers | sed 's/$/ active/')" ]] && ! box systemctl -q is-active fuzzpipe-schedules{,-edited}.service
+	prints_nothing box systemctl list-jobs --no-legend "${services[@]}" 2>/dev/null || return
+	loaded=$(box systemctl list-units --all --plain --no-legend 'fuzzpipe-schedules@*.timer') || return
+	[[ $(awk 'NF { print $1, $3 }' <<<"$loaded") == "$(timers | sed 's/$/ active/')" ]] &&
+		prints_nothing box systemctl list-units --no-legend --state=active "${services[@]}" 2>/dev/null
 }
 
 campaigns() {
@@ -46,7 +48,7 @@ make_overdue() {
 }
 
 failed_units() {
-	box systemctl list-units --plain --no-legend --failed 'fuzzpipe-schedules*' | cut -d' ' -f1
+	box systemctl list-units --plain --no-legend --failed 'fuzzpipe-schedules*'
 }
 
 @test "a saved entry starts its campaign with its settings, and never a second beside it" {
@@ -91,7 +93,7 @@ failed_units() {
 
 	box rm $CONFIG
 	eventually applied
-	same "$(failed_units)" ''
+	prints_nothing failed_units
 }
 
 @test "a run missed while the host was down is made up once, though the entry has moved" {
@@ -101,7 +103,7 @@ failed_units() {
 	timer=$(timers)
 	schedules '{target: leak, when: "@yearly"}' '{target: steady, when: "@yearly", priority: 2}' | configure
 	eventually applied
-	same "$(campaigns)" 0
+	prints_nothing box campaign-db list --json
 
 	make_overdue "$timer"
 	"$BOX_TOOL" cut "$BOX"
@@ -128,7 +130,7 @@ failed_units() {
 
 	schedules '{target: steady, when: "@yearly"}' | configure
 	eventually holds steady '.state == "running"'
-	same "$(failed_units)" ''
+	prints_nothing failed_units
 }
 
 @test "an entry that was removed forgets its last run, and a stopped timer is pointed out" {
@@ -139,7 +141,7 @@ failed_units() {
 	box test -e "/var/lib/systemd/timers/stamp-$timer"
 	schedules '{target: leak, when: "@yearly"}' | configure
 	eventually applied
-	not box test -e "/var/lib/systemd/timers/stamp-$timer"
+	box test ! -e "/var/lib/systemd/timers/stamp-$timer"
 
 	box systemctl stop "$(timers)"
 	run -0 box fuzzctl schedules
@@ -148,8 +150,8 @@ failed_units() {
 	eventually applied
 }
 
-user_has_timers() {
-	(($(as ada systemctl --user list-units --all --no-legend 'fuzzpipe-schedules@*.timer' | wc -l) == $1))
+user_timers() {
+	as ada systemctl --user list-units --all --no-legend 'fuzzpipe-schedules@*.timer'
 }
 
 user_schedule_runs() {
@@ -160,10 +162,10 @@ user_schedule_runs() {
 	schedules "{target: steady, $OFTEN}" | as ada tee .config/fuzzpipe/fuzzpipe.yaml
 	eventually box pgrep -u ada -x steady
 	same "$(as ada campaign-db list --json | jq -r .target)" steady
-	same "$(box systemctl list-units --no-legend 'fuzz@*' 'fuzzpipe-schedules@*')" ''
+	prints_nothing box systemctl list-units --no-legend 'fuzz@*' 'fuzzpipe-schedules@*'
 
 	as ada sed -i '/^schedules/,$d' .config/fuzzpipe/fuzzpipe.yaml
-	eventually user_has_timers 0
+	eventually prints_nothing user_timers
 }
 
 @test "a user's entry runs under that user's manager" {

@@ -84,7 +84,7 @@ submit() {
 	PATIENCE=300 eventually queue_is_empty
 	same "$(box cut -d ' ' -f 2 /srv/nodes | sort | xargs)" 'one two'
 	contains "$(box cat /srv/round/merge.log)" 'missing result for header'
-	not box test -e /srv/rounds.json
+	box test ! -e /srv/rounds.json
 
 	box rm /srv/endless
 	submit
@@ -93,8 +93,8 @@ submit() {
 	box cat /srv/rounds.json >rounds.json
 	is rounds.json '.rounds[0] | .id == 5 and (.results | map(.target) == ["header", "records"] and all(.crashes > 0 and .corpus_published))'
 	same "$(box sh -c 'cd /srv/corpora/corpus && echo */current' | xargs)" 'header/current records/current'
-	same "$(box find /srv -name '*.db')" ''
-	not box pgrep -f /srv/round/work
+	prints_nothing box find /srv -name '*.db'
+	box_not pgrep -f /srv/round/work
 
 	box scontrol update PartitionName=fuzz State=DOWN
 	submit --id 6

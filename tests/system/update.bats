@@ -66,7 +66,7 @@ life() {
 	eventually runs "$1" "$revision"
 	eventually scraped "fuzz_build_failed.target=\"$1\"" == 0
 	same "$(box grep -c '"event":"build"' /srv/out/notices)" 1
-	same "$(box find /srv/project ! -user dev ! -path '/srv/project/docker*')" ''
+	prints_nothing box find /srv/project ! -user dev ! -path '/srv/project/docker*'
 }
 
 @test "a native target follows upstream on a schedule" {
@@ -142,7 +142,7 @@ life() {
 	follow 'directory: /srv/project/out, checkout: /srv/project, build: ./build'
 	run -78 box script -qec 'fuzzctl start parser' /dev/null <<<n
 	contains "$output" 'Not built: /srv/project/out. Build now? [Y/n]'
-	not box test -e /srv/project/out
+	box test ! -e /srv/project/out
 	run -0 box script -qec 'fuzzctl start parser' /dev/null <<<y
 	eventually runs parser "$revision"
 }

@@ -38,7 +38,8 @@ crashed_on_demand() {
 }
 
 no_unit_is_left() {
-	[[ -z $(as una systemctl --user list-units --plain --no-legend --state=active 'fuzz@*' 'fuzzlog@*' fuzzpipe-budget.service) ]]
+	prints_nothing as una systemctl --user list-units --plain --no-legend --state=active 'fuzz@*' 'fuzzlog@*' \
+		fuzzpipe-budget.service 2>/dev/null
 }
 
 @test "a scrape shows a user unit's executions, and then its crash" {
@@ -63,7 +64,7 @@ no_unit_is_left() {
 	eventually scraped node_textfile_scrape_error == 0
 	same "$(as una campaign-db crashes --json | jq -r '"\(.target) \(.campaign_id)"')" 'a-b.c 1'
 	eventually no_unit_is_left
-	same "$(box campaign-db list --json)" ''
+	prints_nothing box campaign-db list --json
 }
 
 @test "a user unit runs a container, and a stop leaves nothing" {
@@ -74,7 +75,7 @@ no_unit_is_left() {
 	echo -n 'open sesame' | put /srv/compose/docker/roundtrip/hint
 	eventually hers 1 '.crash_count == 1'
 	as una systemctl --user stop fuzz@roundtrip
-	same "$(box docker ps -aq --filter label=fuzzpipe.campaign=1)" ''
+	prints_nothing box docker ps -aq --filter label=fuzzpipe.campaign=1
 	same "$(box sh -c 'cat /srv/compose/docker/roundtrip/crash/*')" 'open sesame'
 	eventually no_unit_is_left
 }
@@ -84,7 +85,7 @@ no_unit_is_left() {
 	as una fuzzctl start steady
 	eventually hers 1 '.state == "running"'
 	box systemctl stop "user@$(box id -u una).service"
-	not box pgrep -f /srv/toys/steady
+	box_not pgrep -f /srv/toys/steady
 	hers 1 '.state == "queued" and .attempts[0].reason == "shutdown"'
 	box systemctl start "user@$(box id -u una).service"
 	eventually hers 1 '.state == "running" and .attempt_count == 2 and .retry_count == 0'
@@ -97,6 +98,6 @@ no_unit_is_left() {
 	as una systemctl --user start fuzz@steady
 	eventually as una sh -c '.local/bin/fuzzctl status | grep -q "steady .* running"'
 	as una make -s -C /usr/src/fuzzpipe uninstall PREFIX=/home/una/.local
-	not box pgrep -f /srv/toys/steady
-	same "$(box find /home/una/.local/bin /home/una/.local/share /home/una/.local/lib ! -type d 2>/dev/null)" ''
+	box_not pgrep -f /srv/toys/steady
+	prints_nothing box find /home/una/.local -path /home/una/.local/state -prune -o ! -type d -print
 }
