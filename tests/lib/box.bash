@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # For system tests: a throwaway host with real systemd, on which fuzzpipe is installed.
-# Each test gets a host of its own, so none sees what another has left.
+# A file installs once, and each of its tests boots a copy of that disk, so none sees what another has left.
 
 load ../lib/common
 
@@ -8,8 +8,25 @@ export BOX_TOOL=$TOP/tests/lib/systemd-box
 # shellcheck disable=SC2034 # for the test files
 STATE=/var/lib/fuzzpipe TEXTFILE=/var/lib/prometheus/node-exporter
 
+# For clang: these make a fuzzer mostly sleep, for tests that only need it to keep running.
+PACED=('-Wl,--wrap=LLVMFuzzerTestOneInput' "$DATA/box/pace.c")
+
 # Under tests/coverage, each host counts for itself, and hands that in as it goes down.
 BOX_COUNTS=(GCOV_PREFIX=/var/lib/counts GCOV_ERROR_FILE=/dev/null)
+
+# In place of common.bash's. A look into the host costs some 50 ms of CPU, so the looks of a long wait get rare.
+eventually() {
+	local began=$SECONDS
+	until "$@"; do
+		((SECONDS - began < ${PATIENCE:-60})) || fail "never came true: $*" || return
+		case $((SECONDS - began)) in
+		0 | 1) sleep 0.2 ;;
+		[2-4]) sleep 0.5 ;;
+		[5-9] | 1?) sleep 1 ;;
+		*) sleep 2 ;;
+		esac
+	done
+}
 
 # Runs a command in the host, as root, on the installed programs.
 box() {
@@ -19,8 +36,8 @@ box() {
 # box_not COMMAND...: in the host, it ends with status 1, which is how pgrep, test and their like say no.
 # "not box" would also pass for a host that is gone.
 box_not() {
-	# shellcheck disable=SC2016 # for the shell in the box
-	box sh -c '"$@"; test $? = 1' - "$@"
+	# On standard input, where "pgrep -f" does not find its own pattern.
+	box bash <<<"${*@Q}; test \$? = 1"
 }
 
 # as USER COMMAND...: the same for another user, with their own systemd in reach.
@@ -30,7 +47,8 @@ as() {
 
 # put FILE: writes standard input there, in one step.
 put() {
-	box install -D -m 644 /dev/stdin /var/tmp/put && box mkdir -p "${1%/*}" && box mv /var/tmp/put "$1"
+	# shellcheck disable=SC2016 # for the shell in the box
+	box sh -c 'install -m 644 /dev/stdin /var/tmp/put && mkdir -p "${1%/*}" && mv /var/tmp/put "$1"' - "$1"
 }
 
 configure() {
@@ -50,12 +68,55 @@ box_boot() {
 	"$BOX_TOOL" up "$BOX" "$@" || return
 	copy_in "$EXAMPLES" /srv toys compose
 	box chmod -R a+rX /srv
+	# Each of these costs CPU, and a stock host need not have it: the symboliser would unpack the C library's
+	# debugging information for every report, and dpkg would have the manual indexed.
+	box rm -rf /usr/lib/debug /var/lib/man-db/auto-update
 }
 
-# box_up [--docker]: the same, and installs fuzzpipe.
+# Replaces the toy steady with a paced build.
+pace_steady() {
+	local built=$BATS_FILE_TMPDIR/steady
+	[[ -e $built ]] || clang -g -O0 -fno-pie -no-pie -fsanitize=fuzzer,address -o "$built" \
+		"$TOP/examples/toys/steady.c" "${PACED[@]}" || return
+	box install /dev/stdin /srv/toys/steady <"$built"
+}
+
+# recompile_compose FLAG...: replaces the Compose example's fuzzer, and so that of the images built later.
+recompile_compose() {
+	local built=$BATS_TEST_TMPDIR/compose
+	cp -rT "$TOP/examples/compose" "$built"
+	make -sB -C "$built" CPPFLAGS="$*" rootfs.tar
+	copy_in "$built" /srv/compose fuzzer rootfs.tar
+	box chmod -R a+rX /srv/compose
+}
+
+pace_compose() {
+	recompile_compose "${PACED[@]}"
+}
+
+# box_up [--docker]: boots a host that has the examples, with steady paced, and fuzzpipe installed.
 box_up() {
-	box_boot "$@" || return
-	box_install
+	box_up_after true "$@"
+}
+
+# box_up_after FUNCTION [--docker]: the same, with what the function has left on the disk. It runs once for a file.
+box_up_after() {
+	local disk=$BATS_FILE_TMPDIR/disk-$1
+	[[ ${2-} != --docker ]] || needs dockerd
+	if [[ ! -e $disk ]]; then
+		needs clang
+		if [[ $1 == true ]]; then box_boot; else box_boot "${@:2}"; fi
+		pace_steady
+		box_install
+		"$1"
+		[[ ${2-} != --docker ]] || box systemctl stop docker.socket docker.service containerd.service
+		"$BOX_TOOL" cut "$BOX"
+		rm -rf "$BOX/upper/var/log/journal"/*
+		mv "$BOX" "$disk"
+	fi
+	BOX=$BATS_TEST_TMPDIR/box
+	"$BOX_TOOL" copy "$disk" "$BOX"
+	"$BOX_TOOL" up "$BOX" "${@:2}"
 }
 
 box_install() {

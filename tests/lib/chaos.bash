@@ -33,7 +33,9 @@ chaos_prepare() {
 	box journalctl --flush
 	box systemctl -q enable docker chaos-sample
 	box systemctl start chaos-sample
-	build_image roundtrip script
+	build_image script
+	pace_compose
+	build_image roundtrip
 }
 
 chaos_start_campaigns() {

@@ -85,8 +85,9 @@ rules_read_real_metrics() {
 		targets:
 		  early: {command: /srv/toys/steady, seeds: /srv/planted}
 		  planted: {command: /srv/toys/steady, corpus: $STATE/planted}
-		  lonely: {command: /srv/compose/fuzzer, cpus: 0.2, env: {FUZZ: script, MODULES: BETA}}
+		  lonely: {command: /srv/compose/fuzzer, env: {FUZZ: script, MODULES: BETA}}
 	END
+	pace_compose
 	printf 'open sesame' | put /srv/planted/input
 	box fuzzctl update leak
 	box fuzzctl start early || true
@@ -129,7 +130,7 @@ rules_read_real_metrics() {
 		targets:
 		  each-time: {command: /srv/slowdown}
 		  for-good: {command: /srv/slowdown, corpus: $STATE/for-good, env: {SLOWDOWN_MARK: $STATE/for-good/mark}}
-		  steady: {command: /srv/toys/steady, cpus: 0.2}
+		  steady: {command: /srv/toys/steady}
 	END
 	start_monitoring
 	since=$EPOCHREALTIME

@@ -13,7 +13,7 @@ teardown() {
 	box_up
 	cd "$BATS_TEST_TMPDIR"
 	inputs target/seeds a1 a22 a333 b1 b22
-	build_initial target/fuzzer clang -DSTEADY
+	build_initial target/fuzzer clang -DSTEADY "${PACED[@]}"
 	copy_in target /srv/initial .
 	box chmod -R a+rX /srv/initial
 	configure <<<'{targets: {initial: {command: [/srv/initial/fuzzer], seeds: /srv/initial/seeds}}, budget: {helpers: 0.9}}'

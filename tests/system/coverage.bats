@@ -25,6 +25,7 @@ teardown() {
 	box install -d -m 777 /srv/plain/{listed,scripted}/{crash,corpus}
 	configure <<<'{sources: [{compose: /srv/compose}, {compose: /srv/plain/compose.yaml}, {directory: /srv/toys}], budget: {cpus: 4}}'
 	targets=(steady roundtrip listed scripted)
+	pace_compose
 	build_image roundtrip
 	start_exporter
 	box systemctl -q is-active fuzzpipe-coverage.timer

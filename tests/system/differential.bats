@@ -28,13 +28,27 @@ nothing_waits() {
 
 # rebuild TARGET FLAG...: a new image, with those switches of the example's.
 rebuild() {
-	mkdir -p "$BATS_TEST_TMPDIR/built"
-	cp -r "$TOP/examples/compose/." "$BATS_TEST_TMPDIR/built"
-	make -sB -C "$BATS_TEST_TMPDIR/built" CPPFLAGS="${*:2}" rootfs.tar
-	box tee /srv/compose/rootfs.tar <"$BATS_TEST_TMPDIR/built/rootfs.tar" >/dev/null
+	recompile_compose "${@:2}"
 	build_image "$1"
 }
 
+@test "the engine carries on after a mismatch, whose duplicates are counted from the reports of its workers" {
+	rebuild script -DMEND_EPSILON -DMEND_GAMMA
+	# One byte from the fault, which spares the search for the header.
+	printf tally:compute/21+ | put /srv/compose/docker/script/corpus/seed
+	box sed -i 's/helpers: 2/helpers: 0/' /etc/fuzzpipe/fuzzpipe.yaml
+	box fuzzctl start script --keep-going --cpus 0.5
+	eventually holds 1 '.crash_count > .attempt_count + 7'
+	contains "$(box docker top "$(box docker ps -q --filter label=fuzzpipe.campaign=1)")" -ignore_crashes=1
+	box fuzzctl stop script
+
+	box sed -i 's/helpers: 0/helpers: 1/' /etc/fuzzpipe/fuzzpipe.yaml
+	box systemctl restart fuzzpipe-triage.service
+	eventually holds 1 'any(.crashes[]; .unreplayed and .bug_id)'
+	same "$(bugs 'map(.suspects[])[]')" Alpha
+}
+
+# bats test_tags=slow
 @test "three faults in three modules are three bugs and three notices, and the engine carries on" {
 	build_image script
 	box fuzzctl start script --keep-going --env ASAN_OPTIONS=symbolize=0
@@ -76,6 +90,8 @@ rebuild() {
 	contains "$(box fuzzctl logs 1)" 'Input address: '
 	# A worker may find another input before the seed is met, and Delta may decline that one.
 	bugs_hold 'length == 1 and (.[0].title | test("^Gamma disagrees with [23] others \\(address_parse\\)$"))'
+	bugs_hold 'all(.minimised)'
+	eventually heard 'map(select(.event == "bug").suspects[])[]' Gamma
 
 	rebuild address_parse -DMEND_ALPHA -DMEND_EPSILON -DNO_GAMMA_LIBRARY
 	box fuzzctl triage

@@ -6,8 +6,18 @@ load ../lib/box
 DATA_DIR=/srv/compose/docker
 
 setup() {
-	box_up --docker
-	configure <<<'{sources: [{compose: /srv/compose/docker-compose.yml}], budget: {cpus: 4}}'
+	box_up_after build_roundtrip --docker
+	use_source 'compose: /srv/compose/docker-compose.yml'
+}
+
+build_roundtrip() {
+	pace_compose
+	build_image roundtrip
+}
+
+# use_source SOURCE [HELPERS]: by default without triage, whose replays and surveys each cost a container.
+use_source() {
+	configure <<<"{sources: [{$1}], budget: {cpus: 4, helpers: ${2:-0}}}"
 }
 
 teardown() {
@@ -28,7 +38,6 @@ plant_crash() {
 }
 
 @test "a scrape shows a container's executions, and then its crash, which also reaches the project" {
-	build_image roundtrip
 	start_exporter
 	echo old | put $DATA_DIR/roundtrip/crash/crash-from-before
 	box systemctl start fuzz@roundtrip.service
@@ -55,7 +64,6 @@ plant_crash() {
 }
 
 @test "the container gets the service's environment and mounts, our limits, and no network" {
-	build_image roundtrip
 	echo 'LIBFUZZ_MAX_LEN=77' | box tee -a /srv/compose/.env
 	box fuzzctl start roundtrip --cpus 2 --memory 1G --tasks 99 --modules ALPHA,BETA --env "ODD=a \"b\"
 c"
@@ -73,7 +81,6 @@ c"
 }
 
 @test "the kernel's kill of a container for its memory is told apart, as far as Docker notices it" {
-	build_image roundtrip
 	put /srv/plain/glutton <<-'END'
 		echo 'INFO: Seed: 1'
 		/bin/dd if=/dev/zero of=/dev/null bs=500M
@@ -85,7 +92,7 @@ c"
 		    entrypoint: [/bin/sh, /glutton, -artifact_prefix=/crash/]
 		    volumes: [./glutton:/glutton:ro, /usr/bin/dd:/bin/dd:ro]
 	END
-	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	use_source 'compose: /srv/plain/compose.yaml'
 	box fuzzctl start glutton --memory 100M --retries 0
 	eventually holds 1 '.state == "failed"'
 	holds 1 '.attempts[0].exit_status == 137 and .crash_count == 0'
@@ -102,7 +109,7 @@ c"
 }
 
 @test "after a stop nothing is left, and the project's own way of running goes on with the corpus" {
-	build_image roundtrip
+	use_source 'compose: /srv/compose/docker-compose.yml' 1
 	box fuzzctl start roundtrip --cpus 2
 	eventually holds 1 '.corpus_inputs > 3'
 	box systemctl stop fuzz@roundtrip
@@ -125,23 +132,21 @@ c"
 }
 
 @test "no access to the socket, or no daemon, fails the start with the cure" {
-	build_image script
 	box gpasswd -d fuzzpipe docker
-	refused fuzz@script 'no access to the Docker socket' 'usermod -aG docker fuzzpipe'
+	refused fuzz@roundtrip 'no access to the Docker socket' 'usermod -aG docker fuzzpipe'
 
 	box systemctl stop docker.socket docker.service
 	box rm -f /run/docker.sock
-	run -78 box fuzzctl start roundtrip
+	run -78 box fuzzctl start script
 	contains "$output" 'the Docker daemon does not answer; start it'
 }
 
 @test "a path that means something else to the daemon is caught, and host-path maps it" {
-	build_image roundtrip
 	# Our programs see the project at a path that the daemon does not have, as in a container.
 	printf '[Service]\nBindPaths=/srv/compose:/mnt/project\n' | put /etc/systemd/system/fuzz@.service.d/view.conf
 	box mkdir /mnt/project
 	box systemctl daemon-reload
-	configure <<<'sources: [{compose: /mnt/project/docker-compose.yml}]'
+	use_source 'compose: /mnt/project/docker-compose.yml'
 	refused fuzz@roundtrip 'does not find our /mnt/project' 'host-path: {/mnt/project: '
 
 	# Nor will another file of the same name do.
@@ -151,7 +156,7 @@ c"
 	same "$(box ls /mnt/project)" docker-compose.yml
 	prints_nothing box docker ps -aq
 
-	configure <<<'sources: [{compose: /mnt/project/docker-compose.yml, host-path: /srv/compose}]'
+	use_source 'compose: /mnt/project/docker-compose.yml, host-path: /srv/compose'
 	box systemctl start fuzz@roundtrip
 	eventually holds 3 '.corpus_inputs > 1'
 	[[ -n $(box ls $DATA_DIR/roundtrip/corpus) ]]
@@ -171,7 +176,6 @@ c"
 }
 
 @test "a container that ended unobserved is recorded with its real status, and its artifact mirrored" {
-	build_image roundtrip
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1
 	launcher=$(unit_property fuzz@roundtrip MainPID)
@@ -187,11 +191,9 @@ c"
 }
 
 @test "the engine outlives its docker client, and a restart of the daemon costs no retry" {
-	build_image roundtrip
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1
 	first=$(container)
-	# Triage has clients too.
 	box kill -KILL "$(box pgrep -P "$(unit_property fuzz@roundtrip MainPID)" -f 'start --attach')"
 	eventually holds 1 ".executions > $(field 1 '.executions // 0')"
 	same "$(container) $(field 1 .attempt_count)" "$first 1"
@@ -205,7 +207,6 @@ c"
 }
 
 @test "a stop while Docker is down says so, and the container goes when Docker is back" {
-	build_image roundtrip
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1
 	box systemctl stop docker.socket docker.service
@@ -216,7 +217,6 @@ c"
 }
 
 @test "a container that belongs to no campaign is removed, and nobody else's" {
-	build_image roundtrip
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1
 	label=$(box docker inspect -f '{{index .Config.Labels "fuzzpipe.state"}}' "$(container)")
@@ -229,7 +229,6 @@ c"
 }
 
 @test "a service that runs its fuzzer directly is given flags, and a failing input is set aside" {
-	build_image roundtrip
 	put /srv/plain/compose.yaml <<-'END'
 		services:
 		  direct:
@@ -237,7 +236,7 @@ c"
 		    entrypoint: [/toys/steady, -artifact_prefix=/data/crash/, /data/corpus]
 		    volumes: [./data:/data, /srv/toys:/toys:ro, /usr/bin/rm:/bin/rm:ro]
 	END
-	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	use_source 'compose: /srv/plain/compose.yaml'
 	echo -n 'open sesame' | put /srv/plain/data/corpus/bad
 	box mkdir /srv/plain/data/crash
 
@@ -249,23 +248,21 @@ c"
 }
 
 @test "a script's two streams keep their order" {
-	build_image script
 	put /srv/plain/compose.yaml <<-'END'
 		services:
 		  both:
-		    image: fuzzpipe-example:script
+		    image: fuzzpipe-example:roundtrip
 		    entrypoint:
 		      - /bin/sh
 		      - -c
 		      - for i in 1 2 3 4 5 6 7 8; do printf a; printf b >&2; done; exec /app/fuzzer -artifact_prefix=/crash/ /corpus
 	END
-	configure <<<'sources: [{compose: /srv/plain/compose.yaml}]'
+	use_source 'compose: /srv/plain/compose.yaml'
 	run -0 box fuzz-exec both /srv/plain/compose.yaml
 	contains "$output" 'abababababababab=== BitcoinFuzz' $'===\nINFO'
 }
 
 @test "docker logs, piped into fuzzlog2prom, reach the scrape while the container runs" {
-	build_image roundtrip
 	start_exporter
 	box docker run -d --name roundtrip --network none -e LIBFUZZ_FORKS=1 fuzzpipe-example:roundtrip
 	box systemd-run -q sh -c "docker logs -f roundtrip 2>&1 | /usr/local/bin/fuzzlog2prom --target roundtrip -o $TEXTFILE/roundtrip.prom"

@@ -9,7 +9,7 @@ CORPUS=/srv/locks/docker/locks/corpus
 # A project like the Compose example, around a target whose coverage only its keys can give.
 setup_file() {
 	mkdir "$BATS_FILE_TMPDIR/locks" && cd "$BATS_FILE_TMPDIR/locks" || return
-	build_locks fuzzer clang
+	clang -O0 -fsanitize=fuzzer -o fuzzer "$DATA/corpus/locks.c" "${PACED[@]}"
 	"$TOP/examples/compose/pack-rootfs" fuzzer rootfs.tar
 	cp "$TOP/examples/compose/Dockerfile" "$DATA/corpus/kill-minimise" .
 	echo 'services: {locks: {image: locks, build: {context: ., args: {FUZZ: locks}}, volumes: ["./docker:/app/data"]}}' >compose.yml
@@ -17,9 +17,7 @@ setup_file() {
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	box_up --docker
-	add_project
-	box docker build -q -t locks --build-arg FUZZ=locks /srv/locks >/dev/null 2>&1
+	box_up_after build_project --docker
 	configure <<<'sources: [{compose: /srv/locks/compose.yml}]'
 }
 
@@ -32,6 +30,11 @@ teardown() {
 add_project() {
 	copy_in "$BATS_FILE_TMPDIR/locks" /srv/locks .
 	box chmod -R a+rX /srv/locks
+}
+
+build_project() {
+	add_project
+	box docker build -q -t locks --build-arg FUZZ=locks /srv/locks >/dev/null 2>&1
 }
 
 first() {
@@ -54,17 +57,16 @@ edges() {
 
 @test "a corpus exported from one running host gives another at least its coverage" {
 	FIRST=$BATS_TEST_TMPDIR/first
+	"$BOX_TOOL" copy "$BATS_FILE_TMPDIR/disk-build_project" "$FIRST"
 	"$BOX_TOOL" up "$FIRST"
-	first box_install
-	first add_project
 	# With one that is too short for a key, they leave the fuzzer nothing to find.
 	keys seeds '' {1..20} && keys seeds -longer {1..20} && inputs seeds x
 	first copy_in seeds /srv/seeds .
 	first box chmod -R a+rX /srv/seeds
 	first configure <<<'targets: {locks: {command: [/srv/locks/fuzzer], seeds: /srv/seeds}}'
 	first box useradd -m alice
-	first box fuzzctl start locks --cpus 0.2
-	box fuzzctl start locks --cpus 0.2
+	first box fuzzctl start locks
+	box fuzzctl start locks
 	first eventually holds 1 '.coverage_edges > 20'
 	eventually holds 1 '.coverage_edges > 0'
 
@@ -107,9 +109,10 @@ crowd() {
 	copy_in crowd $CORPUS .
 }
 
-@test "minimising a running container's corpus, killed at 20 moments, never lowers its coverage" {
-	local users=(fuzzpipe root fuzzpipe) whom=(main all) kills=0 tries=0
-	box fuzzctl start locks --cpus 0.2
+# survives_kills COUNT: minimising is killed so often, at moments spread over its run and twice as it prunes.
+survives_kills() {
+	local users=(fuzzpipe root fuzzpipe) whom=(main all) wanted=$1 kills=0 tries=0
+	box fuzzctl start locks
 	eventually holds 1 '.coverage_edges > 0'
 	crowd 0 20
 	began=${EPOCHREALTIME/./}
@@ -120,13 +123,13 @@ crowd() {
 	covered=$(edges $CORPUS)
 
 	# Each try also opens one more lock, if one is left, while it minimises.
-	while ((kills < 20)); do
+	while ((kills < wanted)); do
 		((++tries < 60))
 		rm -rf late && keys late '' $((10 + (tries < 22 ? tries : 22))) && copy_in late "/srv/late/$tries" .
 		user=${users[kills % 3]}
-		moment=$(printf '%07d' $((span * (kills + 1) / 21)) | sed 's/......$/.&/')
+		moment=$(printf '%07d' $((span * (kills + 1) / (wanted + 1))) | sed 's/......$/.&/')
 		# Pruning is too short a part to be hit by the clock.
-		if ((kills == 8 || kills == 17)); then
+		if ((kills == wanted * 4 / 10 || kills == wanted * 17 / 20)); then
 			crowd $((kills + 1)) 500
 			moment=$CORPUS/spare-$((kills + 1))-aaa
 		else
@@ -149,6 +152,15 @@ crowd() {
 	# A target can make its folder a link, which root must not follow.
 	box fuzzctl stop locks
 	box sh -c "mv $CORPUS /srv/elsewhere && ln -s /srv/elsewhere $CORPUS"
-	run -1 box fuzzctl corpus minimise locks
-	contains "$output" 'leads through a symbolic link'
+	said=$(box_not fuzzctl corpus minimise locks 2>&1)
+	contains "$said" 'leads through a symbolic link'
+}
+
+@test "minimising a running container's corpus, killed at 5 moments, never lowers its coverage" {
+	survives_kills 5
+}
+
+# bats test_tags=slow
+@test "minimising a running container's corpus, killed at 20 moments, never lowers its coverage" {
+	survives_kills 20
 }

@@ -33,7 +33,8 @@ turns() {
 
 # Also notes which engines run, on a line for each look.
 all_were_seen_and_one_came_back() {
-	box /srv/engine-cgroups | xargs >>"$BATS_TEST_TMPDIR/looks"
+	# A turn is shorter than the pause between the tries of a long wait.
+	box sh -c 'for _ in 1 2 3 4 5 6 7 8 9 10; do /srv/engine-cgroups | xargs; sleep 0.3; done' >>"$BATS_TEST_TMPDIR/looks"
 	(($(grep -o 'fuzz@[a-z]*' "$BATS_TEST_TMPDIR/looks" | sort -u | wc -l) == 4 && $(turns | wc -l) > 5))
 }
 

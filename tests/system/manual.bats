@@ -25,6 +25,7 @@ add_project() {
 	box install -D /dev/stdin /usr/local/lib/docker/cli-plugins/docker-compose \
 		<"$(PATH=$TOP/build/tools/bin:$PATH command -v docker-compose)"
 	box usermod -aG docker dev
+	pace_compose
 	box mv /srv/compose /srv/bitcoinfuzz
 	# So that these two fail at once, at any load.
 	printf tally:compute/12- | put /srv/bitcoinfuzz/docker/script/hint
@@ -40,6 +41,10 @@ in_project() {
 compose_up() {
 	echo 'services: {script: {network_mode: none}}' | put /srv/bitcoinfuzz/docker-compose.override.yml
 	in_project docker compose up script >/dev/null 2>&1
+}
+
+has_a_crash() {
+	[[ -n $(box campaign-db crashes --json) ]]
 }
 
 has_a_bug() {
@@ -88,10 +93,13 @@ prints() {
 	add_project
 	box sh -c 'echo LIBFUZZ_RUNS=1000 >>/srv/bitcoinfuzz/.env.example'
 	pasted 'fuzzpipe-recipes.7: .env.example' as dev
-	# A mismatch takes a dozen containers, from helpers that give way to two engines.
-	PATIENCE=600 eventually has_a_bug
+	eventually has_a_crash
 	box fuzzctl stop --all
 	same "$(box campaign-db list --json | jq -r .exit_reason | xargs)" 'stopped stopped stopped'
+	# A mismatch takes a dozen containers. The rest of the test needs no more of them.
+	PATIENCE=600 eventually has_a_bug
+	box systemctl -q mask --now fuzzpipe-triage.service
+	box rm /srv/bitcoinfuzz/docker/{script,address_parse}/hint
 	pasted 'fuzzpipe-recipes.7: bug export' as dev
 	contains "$(as dev cat bug-1/README.md)" 'disagrees with' 'Each module, asked alone'
 	run -77 pasted 'fuzzctl.1: repro' box

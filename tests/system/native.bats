@@ -125,8 +125,8 @@ recorder_is_not() {
 	engine=$(box pgrep -f '^/srv/toys/steady.*-artifact_prefix')
 	count=0
 	for program in fuzzlog2prom crashwatch 'campaign-db ingest' fuzz-record 'campaign-db --system metrics' budgetd; do
-		eventually box pgrep -f "^/usr/local/bin/$program" >/dev/null
-		victim=$(box pgrep -of "^/usr/local/bin/$program")
+		eventually box pgrep -f "^/usr/local/(bin|libexec/fuzzpipe)/$program" >/dev/null
+		victim=$(box pgrep -of "^/usr/local/(bin|libexec/fuzzpipe)/$program")
 		recorder=$(unit_property fuzzlog@steady MainPID)
 		box kill -STOP "$victim"
 		box sh -c "echo $program | runuser -u fuzzpipe tee $STATE/campaigns/1/artifacts/crash-$((++count))"
@@ -185,8 +185,9 @@ recorder_is_not() {
 
 # is_denied USER SYSTEMCTL-ARGUMENT...
 is_denied() {
-	run ! as "$1" systemctl --no-ask-password "${@:2}"
-	[[ $output == *@(Access denied|authentication required)* ]] || fail "$output"
+	local said
+	said=$(not as "$1" systemctl --no-ask-password "${@:2}" 2>&1)
+	[[ $said == *@(Access denied|authentication required)* ]] || fail "$said"
 }
 
 @test "the group fuzzpipe may operate campaigns, and nothing else of systemd" {

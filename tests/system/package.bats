@@ -19,6 +19,7 @@ teardown() {
 # host_up [--docker]: with the packages in /srv/debs.
 host_up() {
 	box_boot "$@"
+	pace_steady
 	copy_in "$BATS_FILE_TMPDIR" /srv/debs .
 }
 
@@ -66,7 +67,9 @@ has_timer() {
 		./usr/share/fuzzpipe/{prometheus/alerts.yml,grafana/fuzzpipe.json} ./usr/share/doc/fuzzpipe/examples/compose/.env.example \
 		./usr/share/bash-completion/completions/fuzzctl ./usr/share/zsh/vendor-completions/_fuzzpipe
 	for page in "$TOP"/man/*.[1-8]; do contains "$files" "/man${page##*.}/${page##*/}.gz"; done
-	for program in "$TOP"/bin/*; do contains "$files" "./usr/bin/${program##*/}"; done
+	for program in "$TOP"/bin/*; do contains "$files" "./usr/libexec/fuzzpipe/${program##*/}"; done
+	contains "$files" ./usr/bin/{fuzzctl,campaign-db,fuzzlog2prom}
+	same "$(grep -c '^./usr/bin/.' <<<"$files")" 25
 	contains "$(dpkg-deb -f "$package" Depends)" libsqlite3-0 libsystemd0 libyaml 'systemd (>= 252)' polkitd bubblewrap
 	# apt would install these, and Debian would start them.
 	for name in docker prometheus; do never_prints $name dpkg-deb -f "$package" Depends Recommends; done
@@ -81,11 +84,12 @@ has_timer() {
 	prints_nothing box ls -A /etc/fuzzpipe
 	prints_nothing box systemctl list-units --plain --no-legend --failed 'fuzz*'
 
+	pace_compose
 	build_image roundtrip
 	configure <<-END
 		sources: [{directory: /srv/toys}, {compose: /srv/compose/docker-compose.yml}]
 		defaults: {cpus: 0.5}
-		budget: {cpus: 1}
+		budget: {cpus: 1, helpers: 0}
 		schedules: [{target: leak, when: "0 2 29 2 *"}]
 	END
 	box systemctl start fuzz@steady
@@ -111,7 +115,7 @@ has_timer() {
 	eventually prints_nothing units
 	prints_nothing leftovers
 	listens_as_before
-	prints_nothing box find /etc/systemd /run/systemd/generator /usr/bin /usr/lib/systemd -name 'fuzz*'
+	prints_nothing box find /etc/systemd /run/systemd/generator /usr/bin /usr/libexec /usr/lib/systemd -name 'fuzz*'
 	box dpkg --purge fuzzpipe
 	box test -s /etc/fuzzpipe/fuzzpipe.yaml
 	[[ -n $(box ls "$STATE/corpus/steady/live") ]]

@@ -14,8 +14,7 @@ teardown() {
 }
 
 # An image with the target, a corpus and a launcher. Each service starts the target in another way.
-boot_with_containers() {
-	box_up --docker
+build_faults_image() {
 	"$EXAMPLES/compose/pack-rootfs" faults rootfs.tar
 	copy_in . /srv/faults rootfs.tar
 	put /srv/faults/launcher <<-'END'
@@ -39,6 +38,10 @@ boot_with_containers() {
 		  small: {image: faults, command: ./fuzzer}
 	END
 	box docker build -q -t faults /srv/faults
+}
+
+boot_with_containers() {
+	box_up_after build_faults_image --docker
 	configure <<<'{sources: [{compose: /srv/faults}], targets: {small: {memory: 100M}}}'
 }
 

@@ -81,12 +81,14 @@ life() {
 	box fuzzctl start --all --build
 	eventually runs parser "$revision"
 
-	follow "$source" 'schedules: [{update: true, when: "*:*:0/3"}]'
+	follow "$source" 'schedules: [{update: true, when: "*:*:0/5"}]'
 	same "$(box fuzzctl schedules --json 2>/dev/null | jq -c '[.update, .target]')" '[true,null]'
 	life parser parser.c 's/(void) 0;/abort();/'
 }
 
-@test "the Compose example is built from nothing, and follows upstream on a schedule" {
+# Leaves roundtrip running.
+compose_is_built_from_nothing() {
+	local said
 	PATH=$PATH:$TOP/build/tools/bin needs docker-compose
 	box_up --docker
 	box install /dev/stdin /usr/local/bin/docker-compose <"$(PATH=$TOP/build/tools/bin:$PATH command -v docker-compose)"
@@ -95,21 +97,31 @@ life() {
 	publish
 	box usermod -aG docker dev
 	as dev make -s -C /srv/project
-	start_exporter
-	follow 'compose: /srv/project'
+	# Modules that agree, since a mismatch in these two would keep triage busy for minutes.
+	calm='targets: {script: &calm {env: {MODULES: "BETA,TALLY_LITE"}}, address_parse: *calm}'
+	follow 'compose: /srv/project' "$calm"
 	same "$(box fuzzctl status | grep -c 'not built')" 3
-	run -78 box fuzzctl start --all
-	same "$output" 'fuzzctl: not built: address_parse, roundtrip, script; add --build'
+	said=$(box fuzzctl start --all 2>&1) || said+=" ($?)"
+	same "$said" 'fuzzctl: not built: address_parse, roundtrip, script; add --build (78)'
 
 	box fuzzctl start --all --build
 	for target in address_parse roundtrip script; do
 		eventually holds $target ".executions > 0 and .attempts[0].revision == \"$revision\""
 	done
 	box fuzzctl stop address_parse script
+}
 
+@test "the Compose example is built from nothing" {
+	compose_is_built_from_nothing
+}
+
+# bats test_tags=slow
+@test "the Compose example follows upstream on a schedule" {
+	compose_is_built_from_nothing
+	start_exporter
 	# The example compiles outside its image.
 	follow 'compose: /srv/project, build: [sh, -c, "make && docker-compose build $TARGET"]' \
-		'schedules: [{update: true, target: roundtrip, when: "*:*:0/3"}]'
+		"$calm" 'schedules: [{update: true, target: roundtrip, when: "*:*:0/10"}]'
 	life roundtrip src/driver.c 's/hash == 0xf53fea5b167219b1/size == 2 \&\& data[0] == 66 \&\& data[1] == 85/'
 }
 

@@ -15,6 +15,7 @@ setup() {
 		sources: [{directory: /srv/toys}, {compose: /srv/compose/docker-compose.yml}]
 		targets: {a-b.c: {command: [/srv/toys/steady], retries: 0}}
 		textfile: /home/una/metrics
+		budget: {helpers: 0}
 	END
 }
 
@@ -68,6 +69,7 @@ no_unit_is_left() {
 }
 
 @test "a user unit runs a container, and a stop leaves nothing" {
+	pace_compose
 	build_image roundtrip
 	log_in
 	as una fuzzctl start roundtrip

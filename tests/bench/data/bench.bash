@@ -27,6 +27,13 @@ clean_up() {
 }
 trap clean_up EXIT
 
+# host_up [--docker]: boots a host and installs fuzzpipe. Unlike box_up, it leaves the toys at their full speed.
+# shellcheck disable=SC2120 # most need no Docker
+host_up() {
+	box_boot "$@"
+	box_install
+}
+
 # calc EXPRESSION, in awk.
 calc() {
 	awk "BEGIN { printf \"%.${DIGITS:-3}f\", $1 }"
