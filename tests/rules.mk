@@ -26,7 +26,7 @@ coverage:
 	BUILD=build/coverage tests/coverage $(TESTS)
 
 truth: all
-	BUILD=$(BUILD) tests/run tests/truth/*.bats tests/system/truth.bats
+	BUILD=$(BUILD) SLOW=1 tests/run tests/truth/*.bats tests/system/truth.bats
 
 rehearsal: all examples harnesses
 	BUILD=$(BUILD) tests/rehearsal

@@ -11,7 +11,7 @@ setup() {
 	mkdir out
 	for source in "$TOP"/tests/fuzz/*.c; do
 		name=$(basename "$source" .c)
-		ln -s "$BUILD/fuzz/$name" out
+		ln -s "$TOP/build/fuzz/$name" out
 		[[ ! -e ${source%.c}.dict ]] || cp "${source%.c}.dict" out
 		printf '[libfuzzer]\nseed = 1\nruns = 300\n' >"out/$name.options"
 		names+=("$name")

@@ -62,14 +62,15 @@ not() {
 	! "$@"
 }
 
+# The seconds between the tries of eventually; the last repeats. A long wait is not to take the CPU from what it waits for.
+PAUSES=(0.02 0.05 0.1 0.1 0.2 0.2 0.3)
+
 # Runs the command until it succeeds. The limit only keeps a broken test from hanging.
 eventually() {
-	local deadline=$((SECONDS + ${PATIENCE:-60})) pauses=(0.02 0.05 0.1 0.1 0.2 0.2)
+	local deadline=$((SECONDS + ${PATIENCE:-60})) eventually_tries=0
 	until "$@"; do
 		((SECONDS < deadline)) || fail "never came true: $*" || return
-		# A long wait is not to take the CPU from what it waits for.
-		sleep "${pauses[0]:-0.3}"
-		pauses=("${pauses[@]:1}")
+		sleep "${PAUSES[eventually_tries++]:-${PAUSES[-1]}}"
 	done
 }
 
