@@ -15,6 +15,7 @@ PACED=('-Wl,--wrap=LLVMFuzzerTestOneInput' "$DATA/box/pace.c")
 BOX_COUNTS=(GCOV_PREFIX=/var/lib/counts GCOV_ERROR_FILE=/dev/null)
 
 # In place of common.bash's. A look into the host costs some 50 ms of CPU, so the looks of a long wait get rare.
+# shellcheck disable=SC2034 # for eventually
 PAUSES=(0.2 0.2 0.2 0.2 0.5 0.5 0.5 0.5 1 1 1 1 1 1 1 1 1 1 2)
 
 # Runs a command in the host, as root, on the installed programs.
