@@ -19,7 +19,7 @@ differences() {
 
 # Metrics take some seconds to reach their files.
 keeps_interface() {
-	interface >interface && prints_nothing env LC_ALL=C comm -13 interface "$1/interface"
+	interface >names && prints_nothing env LC_ALL=C comm -13 names "$1/interface"
 }
 
 # come_from RELEASE
