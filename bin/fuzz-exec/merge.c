@@ -14,6 +14,7 @@
 #include "corpus/corpus.h"
 #include "corpus/inputs.h"
 #include "digest/digest.h"
+#include "process/status.h"
 #include "replay.h"
 #include "state/layout.h"
 
@@ -209,7 +210,7 @@ static int lay_out(MergeState *merging) {
 
 /* Whether a status is ours, and says nothing of the inputs. */
 static bool is_no_verdict(int status) {
-    return status == EXIT_INCONCLUSIVE || status == EXIT_CANNOT_RUN || status == 128 + SIGTERM;
+    return status == EXIT_INCONCLUSIVE || status == EXIT_CANNOT_RUN || status == EXIT_SIGNAL + SIGTERM;
 }
 
 /* One run of the engine. Returns its status, or ours. */

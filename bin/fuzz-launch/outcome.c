@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "process/status.h"
+
 /* libFuzzer's exit statuses. We need them when its last output was lost with a docker client. */
 enum {
     STATUS_INTERRUPTED = 72,
@@ -23,15 +25,15 @@ Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs,
         return REASON_INTERRUPTED;
     /* An engine that someone else has stopped prints the same last lines as at its limit, so this comes
      * first. */
-    if (signs->interrupted || ending->status == STATUS_INTERRUPTED || ending->status == 128 + SIGTERM ||
-        ending->status == 128 + SIGINT)
+    if (signs->interrupted || ending->status == STATUS_INTERRUPTED ||
+        ending->status == EXIT_SIGNAL + SIGTERM || ending->status == EXIT_SIGNAL + SIGINT)
         return REASON_INTERRUPTED;
     /* In fork mode the status is the last worker's, and says nothing of the whole. */
     if (signs->limit_reached)
         return REASON_COMPLETED;
     if (failed && ending->oom_killed)
         return REASON_OOM_KILLED;
-    if (ending->status == 128 + SIGKILL)
+    if (ending->status == EXIT_SIGNAL + SIGKILL)
         return REASON_ERROR;
     if ((failed && saved) || (signs->alive && ending->status == STATUS_FINDING))
         return REASON_FINDING;

@@ -7,6 +7,7 @@
 #include "corpus/corpus.h"
 #include "launch.h"
 #include "logfile.h"
+#include "process/status.h"
 #include "runner/harvest.h"
 #include "state/layout.h"
 #include "target/dictionary.h"
@@ -63,11 +64,11 @@ static char *describe(const Launch *launch, const Result *result, Reason reason,
     case REASON_ERROR:
         if (result->rejected)
             return xstrdup(result->rejection.message);
-        if (status == 128 + SIGKILL && launch->runner->may_miss_oom_kill)
+        if (status == EXIT_SIGNAL + SIGKILL && launch->runner->may_miss_oom_kill)
             return xasprintf("killed by signal 9, perhaps at its memory limit of %s",
                              format_size(launch->campaign.memory).text);
-        if (status > 128 && status < 128 + NSIG)
-            return xasprintf("killed by signal %" PRId64, status - 128);
+        if (status > EXIT_SIGNAL && status < EXIT_SIGNAL + NSIG)
+            return xasprintf("killed by signal %" PRId64, status - EXIT_SIGNAL);
         return xasprintf("exit status %" PRId64 "%s%s", status, signs->has_error ? ": " : "",
                          signs->has_error ? signs->complaint : "");
     default:
@@ -258,7 +259,7 @@ int settle_orphan(Launch *launch) {
     result.signs.alive = campaign->state == STATE_RUNNING;
     read_orphan_output(launch, &output, &result.signs);
     /* The dead launcher may have been ending it for a request that still stands. */
-    if (result.ending.status == 128 + SIGKILL && !result.ending.oom_killed)
+    if (result.ending.status == EXIT_SIGNAL + SIGKILL && !result.ending.oom_killed)
         result.ending.cut_off = true;
 
     launch->relay.origin.attempt = attempt.number;

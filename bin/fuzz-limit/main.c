@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "manager/manager.h"
 #include "process/child.h"
+#include "process/status.h"
 
 static const char help[] = "Usage: fuzz-limit [--user] UNIT COMMAND...\n"
                            "Limit a fuzz@ unit to the millicores, bytes and tasks that COMMAND prints.\n"
@@ -36,8 +37,8 @@ static int run(Scope scope, const char *unit, char **command) {
     const int status = child_capture(&argv, MINUTE, &printed, NULL);
     if (status < 0)
         return cli_fail(EXIT_FAILURE, "cannot run %s: %s", command[0], strerror(-status));
-    if (status == 128 + SIGKILL || status == 128 + SIGTERM)
-        return cli_fail(EXIT_AGAIN, "%s was killed by signal %d", command[0], status - 128);
+    if (status == EXIT_SIGNAL + SIGKILL || status == EXIT_SIGNAL + SIGTERM)
+        return cli_fail(EXIT_AGAIN, "%s was killed by signal %d", command[0], status - EXIT_SIGNAL);
     if (status > 0)
         return cli_fail(EXIT_FAILURE, "%s has failed with status %d", command[0], status);
     if (limits_parse(printed.data, &limits) < 0)

@@ -10,6 +10,7 @@
 #include "budget/budget.h"
 #include "host/textfile.h"
 #include "process/spawn.h"
+#include "process/status.h"
 #include "process/tree.h"
 #include "runner/runner.h"
 
@@ -90,7 +91,7 @@ static void reap_orphans(const Pipeline *pipeline) {
 static int64_t restart_delay(int status) {
     if (status == EXIT_AGAIN)
         return 0;
-    return status > 128 ? RESPAWN_DELAY : 2 * SECOND;
+    return status > EXIT_SIGNAL ? RESPAWN_DELAY : 2 * SECOND;
 }
 
 bool pipeline_restart_ended(Pipeline *pipeline) {
@@ -101,7 +102,7 @@ bool pipeline_restart_ended(Pipeline *pipeline) {
             pipeline->pids[member] = 0;
             pipeline->not_before[member] = time_monotonic() + restart_delay(status);
             /* What a killed launcher's engine has left behind is now our child. */
-            if (member == MEMBER_LAUNCH && status > 128)
+            if (member == MEMBER_LAUNCH && status > EXIT_SIGNAL)
                 tree_kill_children(pipeline->pids, MEMBER_COUNT);
             else if ((member == MEMBER_LAUNCH && status != EXIT_AGAIN) ||
                      /* Without budgetd, the campaign would wait in the queue for ever. */

@@ -84,8 +84,9 @@ static int supervise(const Options *options, Outcome *ret_outcome, Error *error)
     } while (!command.ended && r == FUZZWATCH_CONTINUE);
 
     if (command.ended)
-        *ret_outcome = (Outcome){ .status = command.status,
-                                  .interrupted = command.interrupted && command.status == 128 + SIGINT };
+        *ret_outcome =
+            (Outcome){ .status = command.status,
+                       .interrupted = command.interrupted && command.status == EXIT_SIGNAL + SIGINT };
     else
         *ret_outcome =
             (Outcome){ .verdict = r, .status = r == FUZZWATCH_HUNG ? EXIT_HUNG : EXIT_INCONCLUSIVE };

@@ -7,6 +7,7 @@
 #include "base/user.h"
 #include "digest/digest.h"
 #include "process/child.h"
+#include "process/status.h"
 
 #define CALL_TIMEOUT (2 * MINUTE)
 
@@ -54,7 +55,7 @@ int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *erro
     CLEANUP(buffer_done) Buffer said = { 0 };
     const int status = child_capture(argv, CALL_TIMEOUT, out, &said);
 
-    if (status == -ETIMEDOUT || status > 128)
+    if (status == -ETIMEDOUT || status > EXIT_SIGNAL)
         return error_set(error, -EAGAIN, "%s %s", argv->items[0],
                          status < 0 ? "does not answer" : "was killed");
     if (status < 0)

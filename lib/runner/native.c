@@ -12,6 +12,7 @@
 #include "corpus/corpus.h"
 #include "digest/digest.h"
 #include "process/child.h"
+#include "process/status.h"
 #include "runner/alias.h"
 #include "runner/dictionaries.h"
 #include "runner/harvest.h"
@@ -177,8 +178,8 @@ static int add_seeds(const Run *run, Error *error) {
     const int status = child_capture(&argv, HOUR, &said, &said);
     if (status < 0)
         return error_set(error, status, "cannot run %s: %m", argv.items[0]);
-    if (status > 128)
-        return error_set(error, -EAGAIN, "%s was killed by signal %d", argv.items[0], status - 128);
+    if (status > EXIT_SIGNAL)
+        return error_set(error, -EAGAIN, "%s was killed by signal %d", argv.items[0], status - EXIT_SIGNAL);
     const char *text = buffer_text(&said);
     return status == 0 ? 0 : error_set(error, -EINVAL, "%.*s", (int) strcspn(text, "\n"), text);
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "process/child.h"
+#include "process/status.h"
 #include "target/kept.h"
 
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
@@ -143,8 +144,8 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
     if (status < 0)
         return error_set(error, status, "cannot run bwrap: %m");
     const char *text = buffer_text(&said);
-    if (status > 128)
-        return error_set(error, -EAGAIN, "bwrap was killed by signal %d", status - 128);
+    if (status > EXIT_SIGNAL)
+        return error_set(error, -EAGAIN, "bwrap was killed by signal %d", status - EXIT_SIGNAL);
     return status == 0
                ? 0
                : error_set(error, -EPERM, "%.*s; allow user namespaces", (int) strcspn(text, "\n"), text);
