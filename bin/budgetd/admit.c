@@ -11,11 +11,6 @@ typedef struct Room {
     Resources for_turns;
 } Room;
 
-typedef enum Mode {
-    MODE_DRY_RUN, /* write nothing, and return 1 if there is something to write */
-    MODE_WRITE,
-} Mode;
-
 /* Why a campaign waits. The text holds no figure that changes while the cause stays the same, since a row
  * is rewritten whenever its text differs. */
 static char *explain(const Budgetd *budgetd, const Room *room, const Job *job, Verdict verdict) {
@@ -63,8 +58,8 @@ static int carry_out(const Budgetd *budgetd, const Room *room, const Campaign *c
 
 static int plan_and_carry_out(const Budgetd *budgetd, Resources budget, Mode mode) {
     CLEANUP(campaign_list_done) CampaignList live = { 0 };
-    int r = campaign_list_live(budgetd->daemon.db, &live);
-    if (r < 0)
+    int r = weigh(&budgetd->daemon, budget, mode) ?: campaign_list_live(budgetd->daemon.db, &live);
+    if (r != 0)
         return r;
 
     /* The campaigns' jobs come first, and then a build's. */

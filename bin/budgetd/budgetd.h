@@ -15,6 +15,14 @@ typedef struct Budgetd {
     Strv without_launcher; /* the instances that had none at the last call of recover_campaigns() */
 } Budgetd;
 
+typedef enum Mode {
+    MODE_DRY_RUN, /* write nothing, and return 1 if there is something to write */
+    MODE_WRITE,
+} Mode;
+
+/* weigh.c: divides the budget by yield, if that is the policy. */
+int weigh(const Daemon *daemon, Resources budget, Mode mode);
+
 /* admit.c: carries out the plan of lib/policy. Admits what fits, asks campaigns to yield, and stores why the
  * others wait. */
 int admit(Budgetd *budgetd);

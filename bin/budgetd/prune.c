@@ -5,14 +5,17 @@
 #include "db/notice.h"
 #include "state/layout.h"
 
-/* Few enough that an admission never waits long for us. */
 enum {
-    CAMPAIGNS_AT_ONCE = 50
+    /* Few enough that an admission never waits long for us. */
+    CAMPAIGNS_AT_ONCE = 50,
+    LATEST_CHANGES = 10,
 };
 
 static void remove_files(const char *state, int64_t id) {
-    static const char *const bulk[] = { CAMPAIGN_LOG,  CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS, CAMPAIGN_TMP,
-                                        CAMPAIGN_BELL, CAMPAIGN_WORK,    CAMPAIGN_REPORTS };
+    static const char *const bulk[] = {
+        CAMPAIGN_LOG,  CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS,  CAMPAIGN_TMP,
+        CAMPAIGN_BELL, CAMPAIGN_WORK,    CAMPAIGN_REPORTS, CAMPAIGN_DICTIONARY
+    };
     static const char *const if_empty[] = { CAMPAIGN_ARTIFACTS, "" };
 
     for (size_t i = 0; i < ARRAY_SIZE(bulk); i++) {
@@ -28,7 +31,7 @@ static void remove_files(const char *state, int64_t id) {
 static int prune_rows(Db *db, int64_t id) {
     int r = attempt_prune(db, id);
     if (r == 0)
-        r = change_prune(db, id);
+        r = change_prune(db, id, LATEST_CHANGES);
     return r < 0 ? r : campaign_set_pruned(db, id);
 }
 

@@ -7,6 +7,7 @@
 #include "cli/table.h"
 #include "db/queue.h"
 #include "differential/answers.h"
+#include "event/bug-variants.h"
 #include "export.h"
 
 static char *targets_of(const Bug *bug) {
@@ -16,14 +17,16 @@ static char *targets_of(const Bug *bug) {
 }
 
 static void add_row(Table *table, const Bug *bug) {
-    AUTO_FREE char *targets = targets_of(bug);
+    AUTO_JSON json_t *variants = json_loads(bug->variants ?: "[]", 0, NULL);
+    AUTO_FREE char *targets = targets_of(bug), *failing = bug_variants_failing(variants);
+    AUTO_FREE char *builds = failing ? xasprintf(" (fails in %s)", failing) : NULL;
     table_add(table, output_number(bug->id).text);
     table_add(table, bug_status_names[bug->status]);
     table_add(table, output_number(bug->hits).text);
     table_add(table, output_time(bug->first_seen).text);
     table_add(table, format_age(bug->last_seen).text);
     table_add(table, targets);
-    table_addf(table, "%s%s%s%s%s", bug->title, bug->regression ? " (regression)" : "",
+    table_addf(table, "%s%s%s%s%s%s", bug->title, builds ?: "", bug->regression ? " (regression)" : "",
                bug->silent_modules ? " (a module is silent)" : "",
                bug->reproduced < bug->runs ? " (flaky)" : "", bug->weak ? " (weak)" : "");
 }
@@ -56,9 +59,11 @@ int verb_bugs(Call *call) {
 
 static void print_example(const Example *example) {
     AUTO_FREE char *answers = answers_format(example->answers);
+    AUTO_FREE char *variant = example->variant ? xasprintf(" (%s)", example->variant) : NULL;
 
-    output_line("Example %" PRId64 ", of %s: %" PRId64 " hit%s%s%s", example->id, example->target,
-                example->hits, example->hits == 1 ? "" : "s", example->shape[0] ? "; " : "", example->shape);
+    output_line("Example %" PRId64 ", of %s%s: %" PRId64 " hit%s%s%s", example->id, example->target,
+                variant ?: "", example->hits, example->hits == 1 ? "" : "s", example->shape[0] ? "; " : "",
+                example->shape);
     output_line("  %s", example->input);
     output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
                 example->minimised ? ", minimised" : "", example->reproduced, example->runs,
@@ -102,6 +107,14 @@ static void print_suspects(const Bug *bug) {
         output_line("  not fixed   %s", silence);
 }
 
+static void print_variants(const Bug *bug) {
+    AUTO_FREE char *lines = bug_variants_describe(bug->variants);
+    const char *label = "variants";
+
+    for (char *rest = lines; rest && *rest; label = "")
+        output_line("  %-11s %s", label, strsep(&rest, "\n"));
+}
+
 static int show(const Call *call, const Bug *bug) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     AUTO_FREE char *targets = targets_of(bug);
@@ -120,6 +133,7 @@ static int show(const Call *call, const Bug *bug) {
     output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
                 format_duration(bug->lost_time).text);
     output_line("  targets     %s", targets);
+    print_variants(bug);
     print_suspects(bug);
     print_history(bug);
     output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "differential/answers.h"
+#include "event/bug-variants.h"
 #include "export.h"
 #include "process/child.h"
 
@@ -46,6 +47,8 @@ static char *plain_command(const Call *call, const Example *example) {
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&call->choice, &argv);
     strv_add(&argv, "--print");
+    if (example->variant)
+        strv_add_all(&argv, "--variant", example->variant);
     strv_take(&argv, example->campaign_id != ABSENT ? xasprintf("%" PRId64, example->campaign_id)
                                                     : xstrdup(example->target));
     if (child_capture(&argv, 5 * MINUTE, &out, &said) == 0)
@@ -56,13 +59,14 @@ static char *plain_command(const Call *call, const Example *example) {
 }
 
 static void add_main(Buffer *page, const Call *call, const Bug *bug, const Example *example) {
-    AUTO_FREE char *command = plain_command(call, example);
+    AUTO_FREE char *command = plain_command(call, example), *variants = bug_variants_describe(bug->variants);
     AUTO_FREE char *answers = answers_format(example->answers), *report = answers_strip(example->report);
 
     buffer_puts(page, "# ");
     add_text(page, bug->title);
     buffer_puts(page, "\n\n");
     add_fact(page, "Target", example->target);
+    add_fact(page, "Variant", example->variant);
     add_fact(page, "Program", example->program);
     add_fact(page, "Build", example->digest);
     add_fact(page, "Build arguments", example->build_args);
@@ -72,6 +76,7 @@ static void add_main(Buffer *page, const Call *call, const Bug *bug, const Examp
                   "- Input: `input`, %" PRId64 " bytes%s; it failed in %" PRId64 " of %" PRId64 " replays\n",
                   example->size, example->minimised ? ", minimised" : "", example->reproduced, example->runs);
     add_block(page, "## To reproduce", command);
+    add_block(page, "## Variants", variants);
     add_block(page, "## Each module, asked alone", answers);
     add_block(page, "## Results", example->results);
     add_block(page, "## Report", report);

@@ -67,6 +67,7 @@ static int take_status(Db *db, const Event *event) {
         .corpus_bytes = get_scaled(object, "corpus_bytes", 1),
         .peak_rss_bytes = get_scaled(object, "peak_rss_bytes", 1),
         .last_find_at = get_scaled(object, "last_find_timestamp_seconds", SECOND),
+        .coverage_variant = json_get_text(object, "coverage_variant"),
     };
     const int r = campaign_set_status(db, event->origin.campaign_id, &status);
     return r <= 0 ? r : sample_take(db, event->origin.campaign_id);

@@ -67,9 +67,11 @@ static void add_measured_edges(Table *table, const Campaign *campaign) {
         add_fraction(table, campaign->measured_edges, campaign->total_edges);
 }
 
-static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *variants) {
-    const Attempt *last = variants->count > 0 ? &variants->items[variants->count - 1] : NULL;
+static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *builds) {
+    const Attempt *last = builds->count > 0 ? &builds->items[builds->count - 1] : NULL;
     const char *digest = last ? last->digest : "";
+    const char *changed = builds_have_changed(builds) ? "+" : "";
+    AUTO_FREE char *variants = builds_variant_names(builds);
     CLEANUP(strv_done) Strv loaded = { 0 };
 
     json_parse_strv(campaign->loaded_modules, &loaded);
@@ -82,7 +84,10 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     table_add(table, output_number(campaign->corpus_inputs).text);
     add_measured_edges(table, campaign);
     add_fraction(table, campaign->measured_functions, campaign->total_functions);
-    table_addf(table, "%.12s%s", startswith(digest, "sha256:") ?: digest, variants->count > 1 ? "+" : "");
+    if (variants)
+        table_addf(table, "%s%s", variants, changed);
+    else
+        table_addf(table, "%.12s%s", startswith(digest, "sha256:") ?: digest, changed);
     table_add(table, format_revision(last ? last->revision : NULL).text);
     table_add(table, loaded.count == 0 && last ? last->modules : names);
 }
@@ -127,13 +132,13 @@ int verb_history(Call *call) {
         campaign_list(call->db, &filter, &campaigns) < 0)
         return call_fail(call);
     LIST_FOREACH (campaign, &campaigns) {
-        CLEANUP(attempt_list_done) AttemptList variants = { 0 };
-        if (attempt_list_variants(call->db, campaign->id, &variants) < 0)
+        CLEANUP(attempt_list_done) AttemptList builds = { 0 };
+        if (attempt_list_distinct(call->db, campaign->id, &builds) < 0)
             return call_fail(call);
         if (call->json)
-            output_with_kind(campaign_with_builds_to_json(campaign, &variants), "campaign");
+            output_with_kind(campaign_with_builds_to_json(campaign, &builds), "campaign");
         else
-            add_history_row(&table, campaign, &variants);
+            add_history_row(&table, campaign, &builds);
     }
     if (call->json) {
         LIST_FOREACH (run, &rounds)

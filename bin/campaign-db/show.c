@@ -31,6 +31,8 @@ static void print_facts(const Campaign *c) {
                 format_rate(campaign_mean_rate(c)).text);
     output_line("  coverage    %s edges, %s features, last grown %s", output_number(c->coverage_edges).text,
                 output_number(c->features).text, format_age(c->last_find_at).text);
+    if (c->coverage_variant && c->coverage_edges != ABSENT)
+        output_line("              as the variant %s counts them", c->coverage_variant);
     if (c->measured_at != ABSENT)
         output_line("  measured    %s of %s edges, %s of %s functions, %s",
                     output_number(c->measured_edges).text, output_number(c->total_edges).text,
@@ -45,16 +47,27 @@ static void print_facts(const Campaign *c) {
     output_line("  findings    %" PRId64, c->crash_count);
 }
 
-static void print_builds(const AttemptList *variants) {
-    LIST_FOREACH (variant, variants) {
-        output_line("  program     %s, from attempt %" PRId64, variant->program, variant->number);
-        output_line("              %s", variant->digest);
-        if (variant->revision)
-            output_line("              revision %s", variant->revision);
-        if (variant->modules)
-            output_line("              modules %s", variant->modules);
-        if (variant->build_args[1] != '}')
-            output_line("              built with %s", variant->build_args);
+static void print_yield(const Campaign *c, const YieldReport *report) {
+    if (report->reason && c->yield >= 0)
+        output_line("  yield       %s, %s", format_yield(c->yield).text, report->reason);
+    else if (report->reason)
+        output_line("  yield       %s", report->reason);
+    if (c->portion >= 0)
+        output_line("  share       %s of the budget's CPUs", format_portion(c->portion).text);
+}
+
+static void print_builds(const AttemptList *builds) {
+    LIST_FOREACH (build, builds) {
+        output_line("  program     %s, from attempt %" PRId64, build->program, build->number);
+        if (build->variant)
+            output_line("              variant %s", build->variant);
+        output_line("              %s", build->digest);
+        if (build->revision)
+            output_line("              revision %s", build->revision);
+        if (build->modules)
+            output_line("              modules %s", build->modules);
+        if (build->build_args[1] != '}')
+            output_line("              built with %s", build->build_args);
     }
 }
 
@@ -73,12 +86,30 @@ static void print_modules(const Campaign *campaign) {
     }
 }
 
-static void print_attempts(const AttemptList *attempts) {
-    CLEANUP(table_done) Table table = table_new("ATTEMPT STARTED ENDED STATUS REASON DETAIL");
+static void add_levers(Table *table, const Attempt *attempt) {
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    json_parse_strv(attempt->levers, &names);
+    AUTO_FREE char *text = strv_join(&names, ",");
+    table_add(table, text);
+}
+
+static void print_attempts(const Summary *summary) {
+    const AttemptList *attempts = &summary->attempts;
+    AUTO_FREE char *variants = builds_variant_names(&summary->builds);
+    const bool may_have_levers = summary->campaign.trend != TREND_NONE;
+    const char *levers_heading = may_have_levers ? " LEVERS" : "";
+    AUTO_FREE char *headings = xasprintf("ATTEMPT%s%s STARTED ENDED STATUS REASON DETAIL",
+                                         variants ? " VARIANT" : "", levers_heading);
+    CLEANUP(table_done) Table table = table_new(headings);
 
     for (size_t i = attempts->count - MIN(attempts->count, ROWS_SHOWN); i < attempts->count; i++) {
         const Attempt *attempt = &attempts->items[i];
         table_add(&table, output_number(attempt->number).text);
+        if (variants)
+            table_add(&table, attempt->variant);
+        if (may_have_levers)
+            add_levers(&table, attempt);
         table_add(&table, output_time(attempt->started_at).text);
         table_add(&table, output_time(attempt->ended_at).text);
         table_add(&table, output_number(attempt->exit_status).text);
@@ -123,10 +154,12 @@ int verb_show(Call *call) {
         return print_json(call, &summary);
 
     print_facts(&summary.campaign);
-    print_builds(&summary.variants);
+    print_yield(&summary.campaign, &summary.yield);
+    print_builds(&summary.builds);
     print_modules(&summary.campaign);
+    credits_print(&summary.yield.credits);
     if (summary.attempts.count > 0)
-        print_attempts(&summary.attempts);
+        print_attempts(&summary);
     if (summary.crashes.count > 0)
         print_crashes(&summary.crashes);
     if (summary.failures.count > 0) {

@@ -50,7 +50,7 @@ static int load_side(Exchange *x, size_t index, Summary *side) {
     int64_t id;
     if (path_id(x, index, "campaign", &id) < 0 || check_db(x, campaign_get(x->db, id, &side->campaign)) < 0)
         return REFUSED;
-    return check_db(x, attempt_list_variants(x->db, id, &side->variants));
+    return check_db(x, attempt_list_distinct(x->db, id, &side->builds));
 }
 
 int get_comparison(Exchange *x) {

@@ -76,9 +76,11 @@ int get_report(Exchange *x) {
     if (path_bug(x, &bug) < 0 || check_db(x, example_list(x->db, bug.id, &examples)) < 0)
         return REFUSED;
     AUTO_FREE char *input = text_shell_quote(bug.reproducer);
-    AUTO_FREE char *command = bug.campaign_id != ABSENT
-                                  ? xasprintf("fuzz-exec %" PRId64 " %s", bug.campaign_id, input)
-                                  : xasprintf("fuzz-exec %s %s", bug.target, input);
+    AUTO_FREE char *word =
+        bug.campaign_id != ABSENT ? xasprintf("%" PRId64, bug.campaign_id) : xstrdup(bug.target);
+    AUTO_FREE char *command = bug.variant
+                                  ? xasprintf("fuzz-exec --variant %s %s %s", bug.variant, word, input)
+                                  : xasprintf("fuzz-exec %s %s", word, input);
     json_t *object = redact_build_args(bug_with_examples_to_json(&bug, &examples));
     json_put_text(object, "command", command);
     return reply_json(x, MHD_HTTP_OK, object);

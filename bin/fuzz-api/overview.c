@@ -50,16 +50,20 @@ static void board_done(Board *board) {
     listing_done(&board->rows);
 }
 
-/* Evenly spread, with the first and the last. */
+/* Of the samples that have edges: evenly spread, with the first and the last. */
 static json_t *trend_of(const SampleList *samples) {
-    const size_t points = MIN(samples->count, TREND_POINTS);
+    AUTO_FREE const Sample **known = xcalloc(samples->count + 1, sizeof(const Sample *));
     json_t *trend = must_have(json_array());
+    size_t count = 0;
 
-    for (size_t i = 0; i < points; i++) {
-        const Sample *sample = &samples->items[i * (samples->count - 1) / MAX(points - 1, 1)];
+    LIST_FOREACH (sample, samples)
         if (sample->coverage_edges != ABSENT)
-            (void) json_array_append_new(trend, json_pack("[f, I]", (double) sample->run_time / SECOND,
-                                                          (json_int_t) sample->coverage_edges));
+            known[count++] = sample;
+    const size_t points = MIN(count, TREND_POINTS);
+    for (size_t i = 0; i < points; i++) {
+        const Sample *sample = known[i * (count - 1) / MAX(points - 1, 1)];
+        (void) json_array_append_new(trend, json_pack("[f, I]", (double) sample->run_time / SECOND,
+                                                      (json_int_t) sample->coverage_edges));
     }
     return trend;
 }

@@ -75,24 +75,26 @@ static void put_limits(json_t *object, int64_t millicores, int64_t memory) {
     put(object, "resource_limits", limits);
 }
 
-/* What its last attempt ran, or NULL. */
+/* The build that it took up last, or NULL. This stays the same while variants take turns. */
 static const json_t *last_build(const json_t *campaign) {
     const json_t *builds = json_object_get(campaign, "builds");
     return json_array_get(builds, json_array_size(builds) - 1);
 }
 
 int view_campaign(Db *db, const Campaign *campaign, json_t **ret_object) {
-    CLEANUP(attempt_list_done) AttemptList variants = { 0 };
+    CLEANUP(attempt_list_done) AttemptList builds = { 0 };
     CLEANUP(settings_done) Settings overrides = campaign_overrides(campaign);
+    CLEANUP(yield_report_done) YieldReport yield = { 0 };
     AUTO_FREE char *note = campaign_note(campaign);
 
-    const int r = attempt_list_variants(db, campaign->id, &variants);
+    const int r = attempt_list_distinct(db, campaign->id, &builds) ?: yield_report_load(db, campaign, &yield);
     if (r < 0)
         return r;
-    json_t *object = redact_build_args(campaign_with_builds_to_json(campaign, &variants));
+    json_t *object = redact_build_args(campaign_with_builds_to_json(campaign, &builds));
     const json_t *build = last_build(object);
 
     json_put_text(object, "note", note);
+    yield_report_put(&yield, object);
     put_aliases(object, campaign_aliases);
     put_limits(object, campaign->millicores, campaign->memory);
     put_count(object, "peak_rss_mb", megabytes(campaign->peak_rss_bytes));

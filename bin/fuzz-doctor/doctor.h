@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/identity.h"
-#include "target/target.h"
+#include "target/variant.h"
 
 /* In rising order of concern. */
 typedef enum Health {
@@ -28,6 +28,17 @@ typedef struct Doctor {
                       *(target) = (list)->count ? (list)->items : NULL;                                      \
          (target) != target##_end; (target)++)
 
+/* Each variant of each target; a target without variants counts as one. */
+#define VARIANTS_FOREACH(variant, list)                                                                      \
+    TARGETS_FOREACH (variant##_main, list)                                                                   \
+        for (const Target *(variant) = variant##_main; (variant);                                            \
+             (variant) = variant_after(variant##_main, variant))
+
+static inline const Target *variant_after(const Target *target, const Target *variant) {
+    const size_t next = variant == target ? 1 : (size_t) (variant - target->others) + 2;
+    return next < target_variant_count(target) ? target_variant_at(target, next) : NULL;
+}
+
 /* Prints a finding, unless this check has made it already. cure is NULL where all is well. */
 void report(Doctor *doctor, Health health, const char *cure, const char *format, ...) PRINTF(4, 5);
 
@@ -38,6 +49,9 @@ void report_summary(const Doctor *doctor);
 
 /* Whether campaigns will be units, and not only runs in the foreground. */
 bool uses_units(const Doctor *doctor);
+
+/* Warns of the variants that cannot run, and of those that may be of different commits. */
+void report_variants(Doctor *doctor, const Config *config, const TargetList *list);
 
 typedef void Check(Doctor *doctor);
 

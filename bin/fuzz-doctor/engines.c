@@ -31,7 +31,7 @@ void check_sandbox(Doctor *doctor) {
 }
 
 void check_aflpp(Doctor *doctor) {
-    TARGETS_FOREACH (target, &doctor->targets) {
+    VARIANTS_FOREACH (target, &doctor->targets) {
         if (!target_program(target) || !engine_of(target)->preflight)
             continue;
         CLEANUP(strv_done) Strv env = environment_of(target);
@@ -60,7 +60,7 @@ static char *symboliser_of(const Target *target) {
 void check_symboliser(Doctor *doctor) {
     CLEANUP(strv_done) Strv tried = { 0 };
 
-    TARGETS_FOREACH (target, &doctor->targets) {
+    VARIANTS_FOREACH (target, &doctor->targets) {
         AUTO_FREE char *program = target_program(target) ? symboliser_of(target) : NULL;
         CLEANUP(strv_done) Strv argv = { 0 };
         if (!program || strv_contains(&tried, program))

@@ -36,7 +36,8 @@ static void check_target(Doctor *doctor, const Config *config, const Target *tar
     budget_apply_overrides(config, &nothing, &settings);
     if (target->problem)
         report_error(doctor, HEALTH_FAILED, target->problem);
-    else if (budget_check(config, target->name, &settings, &error) < 0)
+    else if (target_check_pinned(target, &error) < 0 ||
+             budget_check(config, target->name, &settings, &error) < 0)
         report_error(doctor, HEALTH_FAILED, error.message);
     else if (r < 0)
         report(doctor, HEALTH_FAILED, "give that user access, or set corpus: for the target",
@@ -61,6 +62,7 @@ void check_targets(Doctor *doctor) {
         report(doctor, HEALTH_WARNING, "run: fuzzctl init PATH", "there are no targets");
     else if (doctor->said.count == 0)
         report(doctor, HEALTH_OK, NULL, "%zu found", list.count);
+    report_variants(doctor, &config, &list);
     STRV_FOREACH (warning, &list.warnings)
         report_error(doctor, HEALTH_WARNING, warning);
 }

@@ -53,7 +53,7 @@ static char *make_inputs_directory(const Run *run, Owner owner) {
     return directory;
 }
 
-int copies_add_empty(Run *run, Error *error) {
+static int add_empty(Run *run, Error *error) {
     const Owner we = { geteuid(), getegid() };
     AUTO_FREE char *directory = make_inputs_directory(run, we);
     AUTO_FREE char *path = path_join(directory, "empty");
@@ -61,6 +61,18 @@ int copies_add_empty(Run *run, Error *error) {
     strv_add(&run->inputs, path_basename(path));
     const int r = file_replace(path, "", 0, 0644);
     return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
+}
+
+int copies_make_empty_run(const Run *run, Run *empty, Error *error) {
+    *empty = run_new(run->config, run->target_name, xstrdup(run->owner), path_join(run->directory, "empty"));
+    empty->target = run->target;
+    empty->engine = run->engine;
+    empty->purpose = PURPOSE_REPLAY;
+    empty->lenient = run->lenient;
+    empty->replay_millicores = run->replay_millicores;
+    empty->unprobed = run->unprobed;
+    empty->untraced = true;
+    return add_empty(empty, error);
 }
 
 int64_t copies_add(Run *run, char *const *paths, Owner owner, Error *error) {

@@ -9,8 +9,8 @@
  * PURPOSE_REPLAY_ALL. They are read with our rights, and written with owner's. Returns how many there are. */
 int64_t copies_add(Run *run, char *const *paths, Owner owner, Error *error);
 
-/* Gives a run an empty file as its input. */
-int copies_add_empty(Run *run, Error *error);
+/* Makes a replay of an empty file that is otherwise like run. The caller frees it, even after a failure. */
+int copies_make_empty_run(const Run *run, Run *empty, Error *error);
 
 /* With exactly that mode: a container may run as anyone. The staging directory keeps the host's users out. */
 void copies_make_directory(const char *path, mode_t mode);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/resolve.h"
+#include "check.h"
 #include "config/options.h"
 #include "copies.h"
 #include "fuzzwatch/fuzzwatch.h"
@@ -14,13 +15,16 @@
 #include "replay.h"
 #include "state/staging.h"
 #include "target/kept.h"
+#include "target/variant.h"
 
 typedef struct Exec {
     ConfigChoice choice;
     int64_t budget;
-    int64_t build; /* 0 for the newest */
+    int64_t build;       /* 0 for the newest */
+    const char *variant; /* NULL for the main one */
     Settings overrides;
     bool helper;
+    bool check;
     bool print;
     Merge merge;
     char **arguments;
@@ -40,8 +44,10 @@ static const char help[] =
     "      --budget DURATION\n"
     "                       call it hung after so much scheduled time\n"
     "      --build N        run that one of the builds that fuzz-update has kept\n"
+    "      --variant NAME   run that variant of the target, and not its main one\n"
     "      --env NAME=VALUE set a variable for the target\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
+    "      --check          say of each file that standard input names whether it fails\n"
     "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
     "      --base DIR       with --merge: keep only what adds to the inputs in DIR\n"
     "      --failures DIR   with --merge: copy to DIR the inputs that fail\n"
@@ -61,8 +67,10 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     enum {
         OPTION_BUDGET = OPTION_FIRST,
         OPTION_BUILD,
+        OPTION_VARIANT,
         OPTION_ENV,
         OPTION_HELPER,
+        OPTION_CHECK,
         OPTION_MERGE,
         OPTION_BASE,
         OPTION_FAILURES,
@@ -71,8 +79,10 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     static const struct option table[] = {
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "build", required_argument, NULL, OPTION_BUILD },
+        { "variant", required_argument, NULL, OPTION_VARIANT },
         { "env", required_argument, NULL, OPTION_ENV },
         { "helper", no_argument, NULL, OPTION_HELPER },
+        { "check", no_argument, NULL, OPTION_CHECK },
         { "merge", required_argument, NULL, OPTION_MERGE },
         { "base", required_argument, NULL, OPTION_BASE },
         { "failures", required_argument, NULL, OPTION_FAILURES },
@@ -92,8 +102,12 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         } else if (option == OPTION_ENV) {
             if (settings_set(&exec->overrides, "env", optarg, &error) < 0)
                 return cli_usage("%s", error.message);
-        } else if (option == OPTION_HELPER)
+        } else if (option == OPTION_VARIANT)
+            exec->variant = optarg;
+        else if (option == OPTION_HELPER)
             exec->helper = true;
+        else if (option == OPTION_CHECK)
+            exec->check = true;
         else if (option == OPTION_MERGE)
             exec->merge.into = optarg;
         else if (option == OPTION_BASE)
@@ -105,23 +119,39 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         else if (!cli_config_option(option, &exec->choice))
             return cli_standard_option(option, help);
 
-    if (exec->print ? argc - optind != 1 : argc - optind < 2)
-        return cli_usage("name a target or a campaign's id%s", exec->print ? "" : ", and at least one input");
-    if (exec->print && exec->merge.into)
-        return cli_usage("--print and --merge do not go together");
+    const bool takes_inputs = !exec->print && !exec->check;
+    if (takes_inputs ? argc - optind < 2 : argc - optind != 1)
+        return cli_usage("name a target or a campaign's id%s",
+                         takes_inputs ? ", and at least one input" : "");
+    if (exec->print + exec->check + (exec->merge.into != NULL) > 1)
+        return cli_usage("--print, --check and --merge do not go together");
     if (!exec->merge.into && (exec->merge.base || exec->merge.failures))
         return cli_usage("--base and --failures need --merge");
     exec->arguments = argv + optind;
     return CLI_CONTINUE;
 }
 
-static int use_kept_build(Target *target, const char *state, int64_t number, Error *error) {
-    CLEANUP(kept_list_done) KeptList found = kept_find(state, target->name, number);
+static int use_kept_build(Target *target, const Config *config, int64_t number, Error *error) {
+    CLEANUP(kept_list_done) KeptList found = kept_find(config->state, target->name, number);
+    const char *variant = found.count > 0 ? kept_variant(config, found.items) : NULL;
 
+    if (variant && !streq_or_null(variant, target->variant))
+        return error_set(error, -ENOENT,
+                         "build %" PRId64
+                         " of %s is of the variant %s, which %s; 'fuzz-update --list' shows them",
+                         number, target->name, variant,
+                         target_variant_named(target, variant) ? "you did not ask for" : "it no longer has");
     if (found.count > 0 && runner_of(target)->use_build(target, found.items))
         return 0;
     return error_set(error, -ENOENT, "no build %" PRId64 " of %s is kept; 'fuzz-update --list' shows them",
                      number, target->name);
+}
+
+static int use_variant(Exec *exec, Error *error) {
+    const int r = target_use_variant(&exec->target, exec->variant, error);
+    if (r < 0 || exec->target.problem)
+        return r < 0 ? r : error_set(error, -EINVAL, "%s", exec->target.problem);
+    return 0;
 }
 
 static int find_target(Exec *exec) {
@@ -132,8 +162,10 @@ static int find_target(Exec *exec) {
     if (r == 0)
         r = campaign_resolve_build(&exec->config, db, exec->arguments[0], exec->build, &exec->campaign,
                                    &exec->target, &error);
+    if (r == 0)
+        r = use_variant(exec, &error);
     if (r == 0 && exec->build > 0)
-        r = use_kept_build(&exec->target, exec->config.state, exec->build, &error);
+        r = use_kept_build(&exec->target, &exec->config, exec->build, &error);
     if (r < 0)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
     env_merge(&exec->target.settings.env, &exec->overrides.env);
@@ -178,9 +210,9 @@ static int prepare(Exec *exec) {
     exec->input_count = copies_add(run, exec->arguments + 1, owner, &error);
     if (exec->input_count < 0 ||
         (is_other && owner_switch_to(owner, &exec->config, &exec->target, &error) < 0) ||
-        runner_of(&exec->target)->check(run, false, &error) < 0)
+        (!exec->check && runner_of(&exec->target)->check(run, false, &error) < 0))
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
-    if (exec->input_count == 0 && !exec->print)
+    if (exec->input_count == 0 && exec->arguments[1])
         return cli_fail(EXIT_CANNOT_RUN, "%s holds no input", exec->arguments[1]);
     return EXIT_SUCCESS;
 }
@@ -190,6 +222,8 @@ static RunVerdict replay(Exec *exec, int signals) {
 
     STRV_FOREACH (warning, &run->warnings)
         log_warning("%s", warning);
+    if (exec->check)
+        return verdict_of_status(check_run(run, exec->budget, signals));
     if (exec->merge.into)
         return verdict_of_status(merge_run(&exec->merge, run, exec->budget, signals));
     return replay_run(run, exec->budget ?: MIN(run->setup.timeout * exec->input_count, DAY), signals).verdict;

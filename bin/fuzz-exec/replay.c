@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "copies.h"
@@ -14,18 +13,11 @@ enum {
 };
 
 static WatchResult run_empty_input(const Run *run, int64_t budget, int signals) {
-    CLEANUP(run_done) Run empty =
-        run_new(run->config, run->target_name, xstrdup(run->owner), path_join(run->directory, "empty"));
+    CLEANUP(run_done) Run empty = { .output = -1 };
     Error error;
 
-    empty.target = run->target;
-    empty.engine = run->engine;
-    empty.purpose = PURPOSE_REPLAY;
-    empty.lenient = run->lenient;
-    empty.replay_millicores = run->replay_millicores;
-    empty.unprobed = run->unprobed;
-    empty.untraced = true;
-    if (copies_add_empty(&empty, &error) < 0 || runner_of(run->target)->check(&empty, false, &error) < 0)
+    if (copies_make_empty_run(run, &empty, &error) < 0 ||
+        runner_of(run->target)->check(&empty, false, &error) < 0)
         return (
             WatchResult){ .verdict = { VERDICT_CANNOT_RUN, cli_fail(EXIT_CANNOT_RUN, "%s", error.message) } };
     return watch_run(&empty, (WatchOptions){ budget * START_UP_BUDGETS, signals, .silent = true });

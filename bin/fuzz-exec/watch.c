@@ -11,6 +11,9 @@
 /* Most replays are over before it is worth asking the daemon for a container's process. */
 #define FIND_ROOT_AFTER SECOND
 
+/* And most inputs of a batch are over before it is worth watching them. */
+#define WATCH_INPUT_AFTER (50 * MSEC)
+
 typedef struct Replay {
     const Runner *runner;
     Run *run;
@@ -21,7 +24,8 @@ typedef struct Replay {
     Signs signs;
     Child child;
 
-    bool starting; /* the engine's start-up is being timed, and not yet the input */
+    bool starting;       /* the engine's start-up is being timed, and not yet the input */
+    int64_t input_began; /* by the monotonic clock; 0 unless each input has its own budget */
     Fuzzwatch *watch;
     int64_t earlier_cpu; /* under the watches before this one */
     int judgement;       /* a verdict of fuzzwatch */
@@ -35,8 +39,19 @@ static void replay_done(Replay *replay) {
     (void) fuzzwatch_free(replay->watch);
 }
 
+static void restart_watch(Replay *replay) {
+    replay->watch = fuzzwatch_free(replay->watch);
+    replay->earlier_cpu = 0;
+}
+
 static void take_line(Replay *replay, const Line *line) {
+    const WatchOptions *watching = &replay->watching;
+
     replay->run->engine->read_line(&replay->signs, line->text);
+    if (watching->begins_input && watching->begins_input(watching->context, line->text)) {
+        replay->input_began = time_monotonic();
+        restart_watch(replay);
+    }
     if (replay->on_terminal && !replay->watching.silent)
         output_foreign("", line->text);
 }
@@ -76,9 +91,10 @@ static int judge(Replay *replay, int64_t began) {
 
     if (replay->starting && replay->signs.alive) {
         replay->starting = false;
-        replay->watch = fuzzwatch_free(replay->watch);
-        replay->earlier_cpu = 0;
+        restart_watch(replay);
     }
+    if (time_monotonic() - replay->input_began < WATCH_INPUT_AFTER)
+        return FUZZWATCH_CONTINUE;
     const int64_t budget =
         replay->starting ? verdict_start_up_limit(replay->watching.budget) : replay->watching.budget;
 
@@ -92,8 +108,8 @@ static int judge(Replay *replay, int64_t began) {
     if (!replay->watch)
         (void) fuzzwatch_new(run->root > 0 ? run->root : run->pid, budget, 0, &replay->watch);
     const int verdict = replay->watch ? MAX(fuzzwatch_check(replay->watch), 0) : FUZZWATCH_CONTINUE;
-    return verdict == FUZZWATCH_INCONCLUSIVE && run->replay_millicores > 0 ? judge_starved(replay, budget)
-                                                                           : verdict;
+    const bool is_patient = run->replay_millicores > 0 || replay->watching.begins_input;
+    return verdict == FUZZWATCH_INCONCLUSIVE && is_patient ? judge_starved(replay, budget) : verdict;
 }
 
 static sigset_t hung_signal(void) {
@@ -246,10 +262,12 @@ WatchResult watch_run(Run *run, WatchOptions watching) {
     Error error;
 
     run->root = 0;
+    const bool has_started = replay.runner->start(run, &error) >= 0;
+    if (!has_started)
+        signs_complain(&replay.signs, error.message, true);
     const RunVerdict verdict =
-        replay.runner->start(run, &error) < 0
-            ? conclude(&replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s", error.message)
-            : follow(&replay);
+        has_started ? follow(&replay)
+                    : conclude(&replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s", error.message);
     if (replay.runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
     return (WatchResult){ verdict, replay.signs, replay.account.scheduled, replay.called_hung,

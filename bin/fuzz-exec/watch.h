@@ -8,6 +8,10 @@ typedef struct WatchOptions {
     int64_t budget; /* of scheduled time, from the end of the engine's start-up if it tells of that */
     int signals;
     bool silent; /* print nothing */
+
+    /* If set, gets each line, and says whether another input begins there. The budget is then for each. */
+    bool (*begins_input)(void *context, const char *line);
+    void *context;
 } WatchOptions;
 
 typedef struct WatchResult {

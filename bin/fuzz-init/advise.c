@@ -49,6 +49,7 @@ void advise(const ConfigChoice *choice, const Config *config, const TargetList *
     const char *sudo = geteuid() == 0 && getenv("SUDO_USER") ? "sudo " : "";
     const bool has_units = identity.has_units && identity.kind != IDENTITY_MISSING && sd_booted() > 0;
     AUTO_FREE char *fuzzctl = fuzzctl_command(choice, sudo);
+    CLEANUP(strv_done) Strv of_variants = { 0 };
     const Target *first = NULL;
     bool builds = targets->count == 0;
 
@@ -61,6 +62,9 @@ void advise(const ConfigChoice *choice, const Config *config, const TargetList *
         if (subject && !target_is_unbuilt(config, target))
             log_warning("%s cannot run yet: %s", subject, target->problem);
     }
+    problem_list_variants(targets, &of_variants);
+    STRV_FOREACH (sentence, &of_variants)
+        log_warning("%s", sentence);
     print_grants(&identity, config, targets, sudo);
 
     output_line("Next:");

@@ -53,16 +53,16 @@ static char *program_entry(const char *path, const char *quoted, const char *eng
                      name, quoted, engine);
 }
 
-int draft_make(const Destination *destination, const char *kind, const char *path, const char *engine,
-               Draft *draft, Error *error) {
-    if (!utf8_is_valid(path, strlen(path)))
-        return error_set(
-            error, -EILSEQ,
-            "the name %s is not UTF-8, so no configuration can hold it; rename it, or link to it", path);
+static int check_path(const char *path, Error *error) {
+    if (utf8_is_valid(path, strlen(path)))
+        return 0;
+    return error_set(error, -EILSEQ,
+                     "the name %s is not UTF-8, so no configuration can hold it; rename it, or link to it",
+                     path);
+}
 
-    AUTO_FREE char *quoted = yaml_quote(path);
-    draft->section = kind ? "sources" : "targets";
-    draft->entry = kind ? source_entry(kind, quoted) : program_entry(path, quoted, engine);
+/* Puts the rest of the file around the draft's entry. */
+static int complete(const Destination *destination, Draft *draft, Error *error) {
     draft->text = xasprintf("# fuzzpipe.yaml(5) has every key. An edit needs no restart.\n"
                             "%s:\n%s\n"
                             "defaults:\n"
@@ -70,13 +70,44 @@ int draft_make(const Destination *destination, const char *kind, const char *pat
                             "  # cpus: 1          # for each campaign\n"
                             "  # memory: 2G\n"
                             "\n"
-                            "# For all campaigns together. By default every core, and 80%% of the memory.\n"
-                            "# budget: {cpus: 4, memory: 50%%}\n"
+                            "# For all campaigns together.\n"
+                            "budget:\n"
+                            "  policy: yield      # more turns for the targets that still find something\n"
+                            "  # cpus: 4          # by default every core\n"
+                            "  # memory: 50%%      # by default 80%%\n"
                             "\n"
                             "# Who hears of a new bug.\n"
                             "# notify: [{webhook: \"https://chat.example.org/hook\"}]\n",
                             draft->section, draft->entry);
     return config_parse(draft->text, destination->path, destination->scope, &draft->config, error);
+}
+
+int draft_make(const Destination *destination, const char *kind, const char *path, const char *engine,
+               Draft *draft, Error *error) {
+    const int r = check_path(path, error);
+    if (r < 0)
+        return r;
+
+    AUTO_FREE char *quoted = yaml_quote(path);
+    draft->section = kind ? "sources" : "targets";
+    draft->entry = kind ? source_entry(kind, quoted) : program_entry(path, quoted, engine);
+    return complete(destination, draft, error);
+}
+
+int draft_make_variants(const Destination *destination, const char *dir, const Strv *folders, Draft *draft,
+                        Error *error) {
+    const int r = check_path(dir, error);
+    if (r < 0)
+        return r;
+
+    Buffer entry = { 0 };
+    STRV_FOREACH (folder, folders) {
+        AUTO_FREE char *path = path_join(dir, folder), *quoted = yaml_quote(path);
+        buffer_printf(&entry, "  - directory: %s\n    variant: \"%s\"\n", quoted, folder);
+    }
+    draft->section = "sources";
+    draft->entry = buffer_take(&entry);
+    return complete(destination, draft, error);
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -85,14 +116,33 @@ static bool is_same_file(const char *a, const char *b) {
            one.st_ino == other.st_ino;
 }
 
+/* The source of config that has the same kind and place, or NULL. */
+static const SourceConfig *find_source(const Config *config, const SourceConfig *wanted) {
+    for (size_t i = 0; i < config->source_count; i++)
+        if (streq(config->sources[i].kind, wanted->kind) &&
+            is_same_file(config->sources[i].path, wanted->path))
+            return &config->sources[i];
+    return NULL;
+}
+
+bool draft_replaces_source(const Draft *draft, const Config *config) {
+    for (size_t i = 0; i < draft->config.source_count; i++) {
+        const SourceConfig *present = find_source(config, &draft->config.sources[i]);
+        if (present && !present->variant && draft->config.sources[i].variant)
+            return true;
+    }
+    return false;
+}
+
 bool draft_is_in(const Draft *draft, const Config *config) {
     const Config *own = &draft->config;
 
-    for (size_t i = 0; i < config->source_count && own->source_count > 0; i++)
-        if (streq(config->sources[i].kind, own->sources->kind) &&
-            is_same_file(config->sources[i].path, own->sources->path))
-            return true;
-    const TargetConfig *target = own->target_count > 0 ? config_target(config, own->targets->name) : NULL;
+    for (size_t i = 0; i < own->source_count; i++)
+        if (!find_source(config, &own->sources[i]))
+            return false;
+    if (own->source_count > 0)
+        return !draft_replaces_source(draft, config);
+    const TargetConfig *target = config_target(config, own->targets->name);
     return target && target->command.count > 0 &&
            is_same_file(target->command.items[0], own->targets->command.items[0]);
 }

@@ -23,7 +23,14 @@ typedef struct Destination {
 int draft_make(const Destination *destination, const char *kind, const char *path, const char *engine,
                Draft *draft, Error *error);
 
-/* Whether config has the draft's source or program already. */
+/* The same for a directory source for each of those folders in dir, as the variant of the folder's name. */
+int draft_make_variants(const Destination *destination, const char *dir, const Strv *folders, Draft *draft,
+                        Error *error);
+
+/* Whether config has a source without variant: for one of the draft's variants. */
+bool draft_replaces_source(const Draft *draft, const Config *config);
+
+/* Whether config has the draft's sources or program already. */
 bool draft_is_in(const Draft *draft, const Config *config);
 
 /* Whether config has a Compose source that is that folder, or a file in it. */
@@ -36,6 +43,10 @@ void draft_done(Draft *draft);
 
 /* Makes the draft for whatever lies at the absolute path, and runs nothing of it. */
 int recognise(const Destination *destination, const char *path, Draft *draft, Error *error);
+
+/* Makes the draft for folders like address and undefined, at path or in its out or build/out. Returns whether
+ * there are such, or a negative errno. */
+int recognise_variants(const Destination *destination, const char *path, Draft *draft, Error *error);
 
 /* Prints what must be granted, and the commands to go on with. config and targets are those in force. */
 void advise(const ConfigChoice *choice, const Config *config, const TargetList *targets);

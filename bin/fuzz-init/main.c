@@ -17,9 +17,9 @@ enum {
 
 static const char help[] =
     "Usage: fuzz-init [OPTION]... PATH\n"
-    "Write a first configuration for a Compose project, a folder of fuzzers, one fuzzer,\n"
-    "a cargo-fuzz crate, a Go module, or a checkout of Lodestar or bitcoinfuzz. If there is\n"
-    "one already, print the lines to add.\n"
+    "Write a first configuration for a Compose project, a folder of fuzzers or of several\n"
+    "builds of them, one fuzzer, a cargo-fuzz crate, a Go module, or a checkout of Lodestar\n"
+    "or bitcoinfuzz. If there is one already, print the lines to add.\n"
     "\n"
     "      --config FILE    write this file\n"
     "      --system         write the system's configuration\n"
@@ -42,6 +42,15 @@ static const char *native_checkout(const Draft *draft) {
     return source && streq(source->kind, "bitcoinfuzz") ? source->path : NULL;
 }
 
+static void describe_variants(const Config *config) {
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    for (size_t i = 0; i < config->source_count; i++)
+        strv_add(&names, config->sources[i].variant);
+    AUTO_FREE char *joined = strv_join(&names, ", ");
+    output_line("Their variants: %s. 'fuzzctl targets' shows what each checks.", joined);
+}
+
 static void describe(const char *path, const Draft *draft) {
     const TargetList *targets = &draft->targets;
     CLEANUP(buffer_done) Buffer names = { 0 };
@@ -56,6 +65,8 @@ static void describe(const char *path, const Draft *draft) {
         output_line("%s is %s, with %zu target%s: %s%s", path, draft->what, targets->count,
                     targets->count == 1 ? "" : "s", buffer_text(&names),
                     targets->count > NAMES_SHOWN ? ", ..." : "");
+    if (draft->config.source_count > 0 && draft->config.sources->variant)
+        describe_variants(&draft->config);
     if (native_checkout(draft) && project_lies_in(native_checkout(draft)))
         output_line("To run its containers instead, name its Compose file.");
     if (draft->config.target_count > 0 && streq(path_basename(path), BITCOINFUZZ_PROGRAM))
@@ -75,6 +86,8 @@ static void print_addition(const Draft *draft, const Config *present) {
     if (!is_source && config_target(present, draft->config.targets->name))
         output_line("It has a target called %s already, so give this one another name.",
                     draft->config.targets->name);
+    if (draft_replaces_source(draft, present))
+        output_line("Remove its sources without variant: for these folders, which would hide the variants.");
     if (native_checkout(draft) && has_compose_source(present, native_checkout(draft)))
         output_line("Remove its compose: source for this checkout, whose targets have the same names.");
     if (present->path && present->defaults.keep_going == ABSENT)

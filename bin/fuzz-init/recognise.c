@@ -114,7 +114,8 @@ static int recognise_source(const Destination *destination, const char *path, Dr
         if (r != 0)
             return MIN(r, 0);
     }
-    return -EINVAL;
+    const int r = recognise_variants(destination, path, draft, error);
+    return r != 0 ? MIN(r, 0) : -EINVAL;
 }
 
 static int recognise_program(const Destination *destination, const char *path, Draft *draft, Error *error) {

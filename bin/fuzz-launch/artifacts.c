@@ -16,6 +16,17 @@
 #include "runner/harvest.h"
 #include "state/layout.h"
 
+static int record(Launch *launch, const char *path, const Artifact *artifact, const char *variant) {
+    const NewCrash crash = { .campaign_id = launch->campaign.id,
+                             .path = path,
+                             .kind = artifact->kind,
+                             .sha256 = artifact->sha256,
+                             .size = artifact->size,
+                             .time = time_now(),
+                             .variant = variant };
+    return crash_record(launch->db, &crash);
+}
+
 static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char *name) {
     AUTO_FREE char *path = path_join(directory, name);
     Artifact artifact;
@@ -28,16 +39,7 @@ static int sweep_one(Launch *launch, DIR *dir, const char *directory, const char
     r = artifact_examine(dirfd(dir), directory, name, true, &artifact);
     if (r < 0)
         log_warning("cannot read the artifact %s: %s", path, strerror(-r));
-    if (r <= 0)
-        return 0;
-
-    const NewCrash crash = { .campaign_id = launch->campaign.id,
-                             .path = path,
-                             .kind = artifact.kind,
-                             .sha256 = artifact.sha256,
-                             .size = artifact.size,
-                             .time = time_now() };
-    return crash_record(launch->db, &crash);
+    return r <= 0 ? 0 : record(launch, path, &artifact, NULL);
 }
 
 int artifacts_sweep(Launch *launch) {
@@ -190,4 +192,40 @@ bool artifacts_set_aside(Launch *launch, const char *name) {
     if (!launch->run.target)
         return false;
     return set_aside(launch, artifact) || (launch->run.engine->rewrites_inputs && set_aside_a_seed(launch));
+}
+
+static int save_artifact(Launch *launch, const Buffer *contents, Kind kind, const Target *variant) {
+    /* The variant has seen no more of it. */
+    const size_t size =
+        variant->max_len > 0 ? MIN(contents->size, (size_t) variant->max_len) : contents->size;
+    Artifact artifact = { .kind = kind, .size = (int64_t) size };
+    char sha1[SHA1_HEX_SIZE + 1];
+
+    digest_sha1(buffer_text(contents), size, sha1);
+    (void) SHA256Data((const uint8_t *) buffer_text(contents), size, artifact.sha256);
+    AUTO_FREE char *name = xasprintf("%s%s", artifact_name_prefix(kind), sha1);
+    AUTO_FREE char *path = artifact_path(launch, name);
+    const int r = file_replace(path, contents->data, size, 0644);
+    if (r < 0)
+        return error_set(&launch->error, r, "cannot write %s: %m", path);
+    return launch_db(launch, record(launch, path, &artifact, variant->variant));
+}
+
+int artifacts_take_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant,
+                               bool keep) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+
+    int r = artifact_read(AT_FDCWD, path, &contents);
+    /* Another campaign's check, or a minimiser, has found it first. */
+    if (r == -ENOENT)
+        return 0;
+    if (r < 0)
+        return error_set(&launch->error, r, "cannot read %s: %m", path);
+    r = save_artifact(launch, &contents, kind, variant);
+    if (r < 0)
+        return r;
+    AUTO_FREE char *copy = keep ? keep_copy(launch, &contents) : NULL;
+    if ((keep && !copy) || (unlink(path) < 0 && errno != ENOENT))
+        log_warning("cannot take the failing input %s out of the corpus: %s", path, strerror(errno));
+    return 1;
 }

@@ -1,61 +1,31 @@
 /* The life of one engine. From its start on, no failure of ours may end it. */
 #include <errno.h>
-#include <signal.h>
+#include <limits.h>
 
 #include "base/bell.h"
+#include "base/file.h"
 #include "base/path.h"
-#include "base/splitter.h"
 #include "db/survey.h"
 #include "digest/digest.h"
-#include "launch.h"
-#include "logfile.h"
 #include "process/spawn.h"
 #include "runner/harvest.h"
 #include "state/layout.h"
 #include "target/kept.h"
+#include "watch.h"
 
-/* How long an engine may take to give a sign of life before we call it running anyway. */
-#define START_TIMEOUT (10 * SECOND)
-/* Between SIGTERM and SIGKILL. */
-#define STOP_GRACE (10 * SECOND)
-/* libFuzzer's longest job in fork mode is five minutes. */
-#define JOB_TIMEOUT (6 * MINUTE)
-#define NEVER INT64_MAX
+/* libFuzzer writes each line in a dozen pieces. Letting them gather spares us, and the programs after us,
+ * most wake-ups. */
+#define READ_INTERVAL (10 * MSEC)
 
 enum {
     LINE_MAX_BYTES = 64 * 1024,
+    /* A target that prints more in a tick could fill the pipe during such a pause, and gets none. */
+    QUIET_BYTES_MAX = 256 * 1024,
     /* Each takes a call of docker, during which we do not read. */
     MIRRORS_AT_ONCE = 4,
     /* Less than this part of a core is no work: a blocked libFuzzer's timers take a 25,000th. */
     STALL_RATIO = 5000,
 };
-
-typedef struct Watch {
-    Launch *launch;
-    Result *result;
-    LogFile log;
-    Splitter lines;
-    Progress progress;
-    Transcript transcript;
-    size_t modules_recorded; /* SIZE_MAX until a list has been stored */
-
-    /* By the monotonic clock. */
-    int64_t began;
-    int64_t next_tick;
-    int64_t counted_until;
-    int64_t reported_at; /* the last status line */
-    int64_t worked_at;   /* when its CPU time last grew */
-    int64_t yield_asked_at;
-    int64_t reload_asked_at;
-    int64_t kill_at;
-
-    int64_t cpu_seen;
-    int64_t cpu_counted;
-    int64_t outlived_counted;
-    bool terminated;
-    bool terminated_alive;
-    bool failing; /* the last write has failed, and we have warned of it */
-} Watch;
 
 static void watch_done(Watch *watch) {
     logfile_done(&watch->log);
@@ -83,6 +53,15 @@ static void take_line(Watch *watch, const Line *line) {
         transcript_read_line(&watch->transcript, line);
     if (signs->fuzzing && !was_fuzzing)
         warn_about_dictionary(watch->launch, watch->result);
+    if ((signs->fuzzing || signs->merged) && watch->result->reload_time == ABSENT) {
+        watch->result->reload_time = time_monotonic() - watch->began;
+        watch->next_tick = MIN(watch->next_tick, ending_switch_time(watch));
+    }
+    /* Fork mode's count of edges starts as one of features, and so says nothing. A target with counters of
+     * its own has none. */
+    if (signs->fuzzing || signs->merged)
+        growth_note(&watch->result->growth, time_monotonic() - watch->began,
+                    signs->forked || signs->edges == 0 ? edges_of_inputs(signs->inputs) : signs->edges);
     if (signs->tried_crashes || signs->tried_hangs)
         warn_on_failure(watch, harvest_skipped(watch->launch->run.directory, signs->tried,
                                                signs->tried_hangs ? KIND_TIMEOUT : KIND_CRASH,
@@ -106,6 +85,9 @@ static bool read_output(Watch *watch) {
 
     const char *data = chunk;
     size_t size = (size_t) n;
+    watch->bytes_since_tick += size;
+    if (watch->bytes_since_tick < QUIET_BYTES_MAX && size < PIPE_BUF)
+        watch->next_read = time_monotonic() + READ_INTERVAL;
     logfile_write(&watch->log, data, size);
     while (splitter_next(&watch->lines, &data, &size, &line))
         take_line(watch, &line);
@@ -124,6 +106,7 @@ static void read_files(Watch *watch) {
     (void) harvest_findings(run->directory, &ignored);
     if (run->engine->read_progress)
         run->engine->read_progress(&watch->progress, &run->setup, work, &lines);
+    growth_note(&watch->result->growth, time_monotonic() - watch->began, watch->progress.edges);
     if (lines.size > 0)
         relay_line(&launch->relay, lines.data, lines.size - 1);
 }
@@ -140,7 +123,7 @@ static int record_modules(Watch *watch) {
     return r;
 }
 
-static void account(Watch *watch) {
+void watch_account(Watch *watch) {
     Launch *launch = watch->launch;
     const int64_t now = time_monotonic();
     CampaignUsage account = { .run_time = now - watch->counted_until,
@@ -193,14 +176,17 @@ static int64_t tick_interval(const Launch *launch) {
 
 static void tick(Watch *watch) {
     Launch *launch = watch->launch;
+    watch->bytes_since_tick = 0;
     read_files(watch);
-    account(watch);
+    watch_account(watch);
     if (launch->campaign.slice != ABSENT && launch->campaign.turn_time >= launch->campaign.slice) {
         AUTO_FREE char *bell = path_join(launch->config.state, BUDGET_BELL);
         bell_ring(bell);
     }
     watch->next_tick =
         time_monotonic() + (watch->failing || watch->terminated ? TICK : tick_interval(launch));
+    if (ending_switch_time(watch) > time_monotonic())
+        watch->next_tick = MIN(watch->next_tick, ending_switch_time(watch));
 }
 
 static void notice_reload(Watch *watch) {
@@ -216,71 +202,6 @@ static void take_reload(const Run *run) {
         return;
     harvest_start_afresh(run->directory);
     (void) unlink(path);
-}
-
-static Reason restart_reason(const Watch *watch, int64_t now) {
-    const Settings *settings = &watch->launch->target.settings;
-    const Signs *signs = &watch->result->signs;
-
-    /* Its time could not be counted, so it would outrun its duration and its turn. */
-    if (watch->result->rejected)
-        return REASON_ERROR;
-    if (settings->stall > 0 && watch->counted_until - watch->worked_at >= settings->stall)
-        return REASON_STALLED;
-    /* An engine prints no rate while it finds nothing new. A restart makes it print its figures. */
-    if (settings->report_every > 0 && watch->launch->run.engine->gentle_signal && signs->fuzzing &&
-        !signs->forked && now - watch->reported_at >= settings->report_every)
-        return REASON_RECYCLED;
-    /* A fork worker's new inputs reach the corpus only with the status line that ends its job. */
-    if (watch->reload_asked_at > 0 && !watch->terminated && signs->fuzzing &&
-        (!signs->forked || watch->reported_at > watch->reload_asked_at ||
-         now - watch->reload_asked_at >= JOB_TIMEOUT))
-        return REASON_RELOADED;
-    return REASON_NONE;
-}
-
-/* In fork mode a worker's figures and new inputs count only once its job has ended, which a status
- * line tells. The time that this takes is charged to the turn. */
-static bool finishes_its_job(Watch *watch, int64_t now) {
-    const Campaign *campaign = &watch->launch->campaign;
-    const Run *run = &watch->launch->run;
-    const Signs *signs = &watch->result->signs;
-    /* A short turn may be over before the engine has said so itself. */
-    const bool forks = signs->forked || (run->engine->forks_workers && run->setup.workers > 0);
-
-    if (!forks || campaign->slice == ABSENT || campaign->turn_time < campaign->slice)
-        return false;
-    watch->yield_asked_at = watch->yield_asked_at ?: now;
-    return watch->reported_at < watch->yield_asked_at &&
-           now - watch->yield_asked_at < MAX(campaign->slice / 2, signs->reports > 0 ? 0 : START_TIMEOUT);
-}
-
-static void signal_if_due(Watch *watch) {
-    Launch *launch = watch->launch;
-    Result *result = watch->result;
-    const int64_t now = time_monotonic();
-    const Reason intent = launch_intent(launch) ?: restart_reason(watch, now);
-
-    if (intent == REASON_YIELDED && !watch->terminated && finishes_its_job(watch, now))
-        return;
-    if (intent == REASON_RECYCLED && result->intent == REASON_NONE)
-        launch->runner->signal(&launch->run, launch->run.engine->gentle_signal);
-    /* An engine that had printed nothing may have missed our signal, so it gets another. */
-    const bool unheard = watch->terminated && result->signs.alive && !watch->terminated_alive;
-    if (unheard || (intent != REASON_NONE && intent != REASON_RECYCLED && !watch->terminated)) {
-        /* Measure first: a container's usage cannot be read once it has ended. */
-        account(watch);
-        watch->kill_at = now + (result->signs.alive ? STOP_GRACE : SECOND);
-        watch->terminated = true;
-        watch->terminated_alive = result->signs.alive;
-        launch->runner->signal(&launch->run, SIGTERM);
-    }
-    if (intent != REASON_NONE && (intent != REASON_RECYCLED || result->intent == REASON_NONE))
-        result->intent = intent;
-    if (now >= watch->kill_at) {
-        watch->kill_at = now + SECOND;
-        launch->runner->signal(&launch->run, SIGKILL);
-    }
 }
 
 static void report_running(Watch *watch) {
@@ -330,13 +251,22 @@ static void close_reports(const Launch *launch, Result *result) {
         outlived_interrupt(&signs->outlived);
 }
 
+/* Returns whether the bell rang. */
+static bool sleep_until_due(const Watch *watch) {
+    const int64_t deadline = MIN(watch->next_tick, watch->kill_at);
+
+    if (time_monotonic() < watch->next_read)
+        return launch_sleep(watch->launch, -1, MIN(deadline, watch->next_read));
+    return launch_sleep(watch->launch, watch->launch->run.output, deadline);
+}
+
 static void watch_engine(Watch *watch) {
     Launch *launch = watch->launch;
     Line line;
 
     for (int status = 0; !has_ended(watch, &status);) {
         const bool was_alive = watch->result->signs.alive;
-        const bool rang = launch_sleep(launch, launch->run.output, MIN(watch->next_tick, watch->kill_at));
+        const bool rang = sleep_until_due(watch);
         const bool due = time_monotonic() >= watch->next_tick;
 
         disk_look(launch, watch->result);
@@ -351,7 +281,7 @@ static void watch_engine(Watch *watch) {
             artifacts_mirror(launch, MIRRORS_AT_ONCE);
         }
         if (launch->run.pid > 0)
-            signal_if_due(watch);
+            ending_signal_if_due(watch);
     }
     disk_look(launch, watch->result);
     if (splitter_finish(&watch->lines, &line))
@@ -362,7 +292,7 @@ static void watch_engine(Watch *watch) {
         report_running(watch);
     read_files(watch);
     close_reports(launch, watch->result);
-    account(watch);
+    watch_account(watch);
 }
 
 /* Hashing a large program takes seconds, and so is done once for each version of the file. */
@@ -385,10 +315,14 @@ static int begin(Launch *launch, Result *result) {
     str_replace(&run->build.revision,
                 kept_revision(launch->config.state, launch->target_name, run->build.name, run->build.digest));
     const NewAttempt attempt = { .build = &run->build,
+                                 .variant = launch->target.variant,
+                                 .levers = launch->steering.advice.levers,
                                  .workers = run->setup.workers,
                                  .rss_limit = run->setup.rss_limit };
-    const int r =
-        launch_db(launch, attempt_begin(launch->db, launch->campaign.id, &attempt, &result->number));
+    int r = db_begin(launch->db, TRANSACTION_DURABLE);
+    if (r == 0)
+        r = attempt_begin(launch->db, launch->campaign.id, &attempt, &result->number) ?: steer_begin(launch);
+    r = launch_db(launch, db_end(launch->db, r));
     if (r < 0)
         return r;
 
@@ -396,10 +330,21 @@ static int begin(Launch *launch, Result *result) {
     result->saved_before = artifacts_newest(launch, NULL);
     launch->relay.origin.attempt = result->number;
     launch->relay.executions_before = launch->campaign.executions;
+    launch->relay.variant = launch->target.variant;
+    launch->relay.secondary = launch->steering.advice.secondary;
+    launch->relay.is_trial = launch->steering.advice.tried > 0;
     /* The first byte also has systemd start the reader. */
     relay_mark(&launch->relay, relay_new_mark(&launch->relay, "attempt_start"));
     relay_flush(&launch->relay);
     return 0;
+}
+
+/* For an engine that counts no edges. 0 if it has no use for the corpus that we give it. */
+static int64_t count_inputs(const Launch *launch) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    if (!launch->run.engine->counts_edges && launch->runner->provides_corpus)
+        (void) directory_list(launch->run.setup.corpus, &names);
+    return (int64_t) names.count;
 }
 
 int attempt_run(Launch *launch, Result *result) {
@@ -412,6 +357,7 @@ int attempt_run(Launch *launch, Result *result) {
         .kill_at = NEVER,
     };
 
+    result->reload_time = result->new_inputs = ABSENT;
     modules_expect(launch, &watch.transcript);
     const int r = begin(launch, result);
     if (r < 0)
@@ -430,6 +376,12 @@ int attempt_run(Launch *launch, Result *result) {
     warn_at_start(launch, result);
     warn_on_failure(&watch, launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id,
                                                                     launch->run.enforced)));
+    const int64_t inputs_before = count_inputs(launch);
     watch_engine(&watch);
+    result->run_time = watch.counted_until - watch.began;
+    result->cpu_time = watch.cpu_counted;
+    const int64_t inputs = count_inputs(launch);
+    if (inputs > 0)
+        result->new_inputs = MAX(inputs - inputs_before, 0);
     return 0;
 }

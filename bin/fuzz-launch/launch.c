@@ -20,6 +20,7 @@ void launch_done(Launch *launch) {
     db_closep(&launch->db);
     run_done(&launch->run);
     relay_done(&launch->relay);
+    steering_done(&launch->steering);
     closep(&launch->signals);
     closep(&launch->bell);
     closep(&launch->lock);
@@ -51,7 +52,7 @@ int launch_find_target(Launch *launch) {
         return r;
     target_done(&launch->target);
     launch->target = target;
-    budget_apply_overrides(&launch->config, &overrides, &launch->target.settings);
+    budget_apply_to_variants(&launch->config, &overrides, &launch->target);
     return 0;
 }
 

@@ -12,6 +12,7 @@
 #include "outcome.h"
 #include "relay.h"
 #include "runner/runner.h"
+#include "steer.h"
 
 /* How often we measure, write and look at the row when nothing else wakes us. */
 #define TICK (2 * SECOND)
@@ -32,6 +33,7 @@ typedef struct Launch {
     const Runner *runner;
     Run run;
     Relay relay;
+    Steering steering;
     Error error;
 
     int signals;
@@ -81,6 +83,9 @@ Reason launch_stop_reason(const Launch *launch);
 /* queue.c: waits until the engine may start, and returns 1; or 0 if this launcher's work is over. */
 int queue_wait(Launch *launch);
 
+/* dictionary.c: writes the words of the target's program to path, unless that has those of this build. */
+int dictionary_make(Launch *launch, const char *path);
+
 /* modules.c */
 
 /* Turns the names in a new campaign's --modules into keys, or refuses one that the target does not have.
@@ -104,6 +109,13 @@ typedef struct Result {
     int start_error;       /* the engine never started; error says why */
     bool rejected;         /* the database rejected a statement while the engine ran */
     Error rejection;
+
+    /* What it has cost and found; see policy/yield.h. */
+    int64_t run_time;
+    int64_t cpu_time;
+    int64_t reload_time;
+    int64_t new_inputs; /* ABSENT unless they were counted */
+    Growth growth;
 } Result;
 
 /* attempt.c: runs the engine until it has ended. */
@@ -128,6 +140,15 @@ void disk_look(const Launch *launch, Result *result);
 /* Whether an attempt's failure is put down to a full disk; if so, adds that to its detail. */
 bool disk_excuse(const Launch *launch, const Result *result, char **detail);
 
+typedef struct Checked {
+    int64_t cpu_time; /* which the campaign has been charged */
+    int64_t failures; /* inputs, each of which is now a finding */
+} Checked;
+
+/* check.c: has each sanitised variant run the inputs of the corpus that it has not run yet. reason is why the
+ * attempt has ended. What goes wrong is only a warning, and the next check makes up for it. */
+Checked check_corpus(Launch *launch, const Result *result, Reason reason);
+
 /* artifacts.c */
 
 /* Records each artifact that crashwatch has missed. No engine may be running. */
@@ -146,3 +167,7 @@ bool artifacts_is_in_corpus(const Launch *launch, const char *name);
 /* Moves the corpus input from which the artifact of that name came aside, if it fails alone too.
  * Returns whether it did. */
 bool artifacts_set_aside(Launch *launch, const char *name);
+
+/* Makes a finding of a file of the corpus on which a variant has failed, and moves the file aside if it is to
+ * be kept, or else removes it. Returns 1, or 0 if the file is gone. */
+int artifacts_take_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant, bool keep);

@@ -188,22 +188,28 @@ static int exit_status(Launch *launch, int r) {
                : EXIT_FAILURE;
 }
 
-static int attempt(Launch *launch) {
+static int wait_and_run(Launch *launch) {
     Result result = { 0 };
 
+    launch->steering.tries_otherwise = false;
+    const int r = queue_wait(launch);
+    if (r <= 0)
+        return r;
+    return attempt_run(launch, &result) ?: settle_attempt(launch, &result);
+}
+
+static int attempt(Launch *launch) {
     if (launch->supervised)
         config_remember(&launch->config);
     int r = lock_campaign(launch);
     if (r == 0 && !launch->campaign.claimed)
         textfile_remove_instance(&launch->config, launch->instance);
     if (r == 0)
-        r = settle_orphan(launch);
-    if (r == 0)
-        r = queue_wait(launch);
-    if (r <= 0)
-        return r;
-    r = attempt_run(launch, &result);
-    return r < 0 ? r : settle_attempt(launch, &result);
+        r = settle_orphan(launch) ?: wait_and_run(launch);
+    /* Whoever has started the unit is still waiting to hear whether the target runs at all. */
+    while (r == 0 && launch->steering.tries_otherwise && !launch->ready)
+        r = wait_and_run(launch);
+    return r;
 }
 
 static int run_attempt(Launch *launch) {

@@ -16,7 +16,7 @@ Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs,
 
     /* The gentle signal does not end a hung target. Its timeout does, and that is a finding. */
     if (intent != REASON_NONE)
-        return intent == REASON_RECYCLED && found ? REASON_FINDING : intent;
+        return (intent == REASON_RECYCLED || intent == REASON_SWITCHED) && found ? REASON_FINDING : intent;
     if (failed && signs->misconfigured)
         return REASON_START_FAILED;
     if (found)
@@ -56,8 +56,13 @@ static Step retry(const Outcome *outcome) {
 
 Step outcome_decide(const Outcome *outcome) {
     const Reason reason = outcome->reason;
-    const Step free_retry = { .crashed = true, .next = STATE_RESTARTING, .delay = BACKOFF_FIRST };
+    const State next = outcome->ends_turn ? STATE_QUEUED : STATE_RESTARTING;
+    const Step free_retry = { .crashed = true,
+                              .next = next,
+                              .delay = outcome->ends_turn ? 0 : BACKOFF_FIRST };
 
+    if (outcome->avoidable)
+        return (Step){ .crashed = true, .next = STATE_RESTARTING };
     switch (reason) {
     case REASON_FINDING:
         return outcome->keep_going && !outcome->recurs ? free_retry : retry(outcome);
@@ -72,6 +77,8 @@ Step outcome_decide(const Outcome *outcome) {
     case REASON_RECYCLED:
     case REASON_RELOADED:
         return (Step){ .next = STATE_RESTARTING, .reason = reason };
+    case REASON_SWITCHED:
+        return (Step){ .next = next, .reason = reason };
     case REASON_YIELDED:
     case REASON_SHUTDOWN:
         return (Step){ .next = STATE_QUEUED, .reason = reason };

@@ -14,7 +14,9 @@ Reason outcome_classify(Reason intent, const Ending *ending, const Signs *signs,
 typedef struct Outcome {
     Reason reason;
     bool keep_going;
-    bool recurs; /* a finding that the next start would meet again at once */
+    bool recurs;    /* a finding that the next start would meet again at once */
+    bool avoidable; /* a failure of the attempt's variant or levers, which the next can do without */
+    bool ends_turn; /* each attempt is a turn */
     int64_t retries_left;
     int64_t retries_spent;
 } Outcome;

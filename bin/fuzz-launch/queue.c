@@ -8,27 +8,14 @@
  * ready. */
 #define VERDICT_TIMEOUT (5 * SECOND)
 #define IDLE_TICK (5 * SECOND)
-#define OFTEN_FINDINGS 5
-#define OFTEN_INTERVAL (5 * MINUTE)
-
-/* Whether the engine should carry on after a finding. A restart keeps each report, but costs a second's
- * pause and the loading of the corpus, which is too much when findings are frequent. */
-static bool crashes_often(const Launch *launch) {
-    int64_t findings = 0;
-    (void) attempt_count_findings(launch->db, launch->campaign.id, &findings);
-    findings = MAX(findings, launch->campaign.crash_count);
-    return findings >= OFTEN_FINDINGS && launch->campaign.run_time / findings < OFTEN_INTERVAL;
-}
 
 /* Everything short of starting the engine. */
 static int prepare(Launch *launch, bool first) {
     Run *run = &launch->run;
 
-    int r = launch_find_target(launch);
+    int r = launch_find_target(launch) ?: steer_survey(launch);
     if (r < 0)
         return r;
-    if (launch->target.problem)
-        return error_set(&launch->error, -EINVAL, "%s", launch->target.problem);
     if (first)
         r = budget_check(&launch->config, launch->target_name, &launch->target.settings, &launch->error);
     if (r == 0 && first && launch->supervised)
@@ -36,11 +23,16 @@ static int prepare(Launch *launch, bool first) {
     if (r < 0)
         return r;
 
-    run->target = &launch->target;
-    run->carry_on = launch->target.settings.keep_going && crashes_often(launch);
-    run->engine = engine_of(&launch->target);
-    launch->runner = runner_of(&launch->target);
-    return launch->runner->check(run, first, &launch->error);
+    do {
+        r = steer_choose(launch);
+        if (r < 0)
+            return r;
+        run->target = &launch->target;
+        run->engine = engine_of(&launch->target);
+        launch->runner = runner_of(&launch->target);
+        r = launch->runner->check(run, first, &launch->error);
+    } while (r < 0 && r != -EAGAIN && steer_reject(launch));
+    return r;
 }
 
 /* A reservation is for the size that was admitted, so another size must queue again. */
@@ -57,6 +49,8 @@ static int claim(Launch *launch) {
     if (r == 0)
         r = launch_db(launch,
                       campaign_claim(launch->db, campaign->id, runner_name(launch->target.runner), settings));
+    if (r == 0)
+        r = steer_report(launch);
     return launch_db(launch, db_end(launch->db, r));
 }
 
@@ -138,6 +132,7 @@ int queue_wait(Launch *launch) {
             return !(was_held && launch->supervised) && !launch_limits_were_cut_off(launch);
         else {
             wait_for_change(launch, time_monotonic() - began >= VERDICT_TIMEOUT);
+            steer_while_waiting(launch);
             just_checked = false;
         }
         if (r < 0)

@@ -25,6 +25,11 @@ void relay_done(Relay *relay) {
 json_t *relay_new_mark(const Relay *relay, const char *event) {
     json_t *mark = event_new(event, time_now(), &relay->origin);
     json_put_count(mark, "executions_before", relay->executions_before);
+    json_put_text(mark, "variant", relay->variant);
+    if (relay->secondary)
+        (void) json_object_set_new(mark, "secondary", json_true());
+    if (relay->is_trial)
+        (void) json_object_set_new(mark, "trial", json_true());
     return mark;
 }
 

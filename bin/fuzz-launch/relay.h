@@ -8,6 +8,9 @@
 typedef struct Relay {
     EventOrigin origin;
     int64_t executions_before;
+    const char *variant; /* borrowed; NULL if the target has none */
+    bool secondary;      /* as in Advice */
+    bool is_trial;       /* of a lever */
 
     Buffer queue;
     bool mid_line; /* the start of the queue's first line has gone out */

@@ -104,7 +104,7 @@ static int take_step(Launch *launch, Reason reason, const char *detail, const St
             detail ? xasprintf("%s: %s", reason_names[reason], detail) : xstrdup(reason_names[reason]);
         const int r = launch_move(launch, &(Move){ STATE_CRASHED, reason, last, NULL, step->spends_retry });
         move.detail = last;
-        return r < 0 || move.to != STATE_FAILED ? r : launch_move(launch, &move);
+        return r < 0 || move.to == STATE_RESTARTING ? r : launch_move(launch, &move);
     }
     /* A shutdown or a restart leaves one that waits where it is. */
     const bool waits = campaign->state == STATE_PAUSED || campaign->state == STATE_QUEUED;
@@ -125,9 +125,15 @@ static int conclude(Launch *launch, const Result *result, Reason reason, const c
         r = launch_db(launch, attempt_end(launch->db, campaign->id, result->number,
                                           &(AttemptEnd){ time_now(), result->ending.status, reason, detail,
                                                          disk_was_full }));
+    const bool avoidable = result && steer_can_avoid(launch, result, reason, recurs);
+    const char *problem = detail ?: reason_names[reason];
+    if (r == 0 && result)
+        r = steer_end(launch, result, reason, avoidable ? problem : NULL);
     *ret_step = outcome_decide(&(Outcome){ .reason = reason,
                                            .keep_going = campaign->keep_going,
                                            .recurs = recurs,
+                                           .avoidable = avoidable,
+                                           .ends_turn = launch->steering.ends_turns,
                                            .retries_left = campaign->retries - campaign->retry_count,
                                            .retries_spent = campaign->retry_count });
     if (r == 0 && !state_is_final(campaign->state))
@@ -158,6 +164,12 @@ static int back_off(Launch *launch, int64_t delay) {
 static bool has_failed_on_its_corpus(const Launch *launch, const Result *result, const char *input) {
     return !result->signs.fuzzing &&
            (result->signs.artifact[0] || (input && artifacts_is_in_corpus(launch, input)));
+}
+
+/* Whether we have ended the attempt, and another is to follow. */
+static bool was_ended_to_go_on(const Launch *launch, const Result *result, Reason reason) {
+    const Reason intent = launch_intent(launch);
+    return reason == result->intent && (intent == REASON_NONE || intent == REASON_YIELDED);
 }
 
 int settle_attempt(Launch *launch, const Result *result) {
@@ -208,8 +220,16 @@ int settle_attempt(Launch *launch, const Result *result) {
         recurs = !set_aside && !disk_was_full;
     }
 
+    const Checked checked = check_corpus(launch, result, reason);
+    if (checked.failures > 0 && !launch->campaign.keep_going && was_ended_to_go_on(launch, result, reason)) {
+        reason = REASON_FINDING;
+        str_replace(&detail, xstrdup("a new input of the corpus fails under a sanitizer"));
+    }
+
+    Result with_check = *result;
+    with_check.cpu_time += checked.cpu_time;
     hand_over_output(launch, result, reason);
-    r = conclude(launch, result, reason, detail, recurs, disk_was_full, &step);
+    r = conclude(launch, &with_check, reason, detail, recurs, disk_was_full, &step);
     if (r < 0)
         return r;
     if (step.crashed && step.next != STATE_FAILED)

@@ -11,6 +11,7 @@
 #include "measure.h"
 #include "process/child.h"
 #include "state/staging.h"
+#include "target/variant.h"
 
 /* This many fit in an event, even with the longest names and every byte escaped. */
 enum {
@@ -89,6 +90,17 @@ static int record(const Context *context, const Buffer *lines, Error *error) {
     return child_check(end, "campaign-db ingest", error);
 }
 
+/* The main variant is measured, whichever the campaign runs. Another takes its place only while it has a
+ * problem, and the figures are then of that one. */
+static void warn_of_variants(const Target *target) {
+    for (size_t i = 1; i < target_variant_count(target); i++) {
+        const Target *other = target_variant_at(target, i);
+        if (other->problem)
+            log_warning("%s: measuring the variant %s; %s cannot run: %s", target->name, target->variant,
+                        other->variant, other->problem);
+    }
+}
+
 static int measure_target(const Context *context, const Campaign *campaign, const Target *target,
                           Error *error) {
     CLEANUP(staging_done) Staging staging = { 0 };
@@ -106,6 +118,7 @@ static int measure_target(const Context *context, const Campaign *campaign, cons
     run.lenient = !campaign->supervised;
     run.replay_millicores = MIN(helpers, target->settings.millicores);
 
+    warn_of_variants(target);
     r = measure_run(&run, context->signals, &coverage, error);
     STRV_FOREACH (warning, &run.warnings)
         log_warning("%s: %s", target->name, warning);
@@ -118,6 +131,15 @@ static int measure_target(const Context *context, const Campaign *campaign, cons
     return 0;
 }
 
+/* A campaign that changes its variant, or has short turns, may seldom be running just when we look. */
+static bool is_due(const Campaign *campaign) {
+    if (campaign->state == STATE_QUEUED)
+        return campaign->trend != TREND_NONE && campaign->last_status_at > campaign->measured_at;
+    return campaign->state == STATE_RUNNING ||
+           (campaign->started_at != ABSENT &&
+            (campaign->state == STATE_RESTARTING || campaign->state == STATE_STARTING));
+}
+
 static int measure_campaign(const Context *context, Db *db, const char *word, Error *error) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(target_done) Target target = { 0 };
@@ -126,7 +148,7 @@ static int measure_campaign(const Context *context, Db *db, const char *word, Er
     if (r < 0)
         return error_set(error, r, "%s", db_message(db));
     /* It may have stopped while the campaigns before it were measured. */
-    if (!context->named && campaign.state != STATE_RUNNING)
+    if (!context->named && !is_due(&campaign))
         return 0;
     AUTO_FREE char *id = xasprintf("%" PRId64, campaign.id);
     r = campaign_resolve(&context->config, db, id, &campaign, &target, error);

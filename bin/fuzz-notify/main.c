@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "deliver.h"
+#include "event/bug-variants.h"
 #include "event/event.h"
 
 enum {
@@ -101,10 +102,13 @@ static char *bug_headline(const json_t *event, const char *target) {
         json_get_text(event, is_regression ? "regression_first_bad_revision" : "first_bad_revision");
     AUTO_FREE char *range = range_in_brief(good, bad);
     AUTO_FREE char *answers = answers_in_brief(json_object_get(event, "answers"));
+    AUTO_FREE char *failing = bug_variants_failing(json_object_get(event, "variants"));
+    AUTO_FREE char *builds = failing ? xasprintf(" (fails in %s)", failing) : NULL;
 
-    return xasprintf("%s %" PRId64 " in %s: %s%s%s",
+    return xasprintf("%s %" PRId64 " in %s: %s%s%s%s",
                      has_value(event, "change", "reopened") ? "Regression of bug" : "New bug",
-                     json_get_count(event, "id"), target, text_or(event, "title", ""), range, answers);
+                     json_get_count(event, "id"), target, text_or(event, "title", ""), builds ?: "", range,
+                     answers);
 }
 
 /* NULL for an event that is not worth a notice. */
@@ -118,7 +122,9 @@ static char *headline(const json_t *event) {
     if (has_value(event, "event", "modules"))
         return xasprintf("Check the modules of %s: %s", target, text_or(event, "problem", no_reason));
     if (has_value(event, "event", "build") && has_value(event, "outcome", "failed"))
-        return xasprintf("The update of %s has failed: %s", target, text_or(event, "detail", no_reason));
+        return xasprintf("The update of %s has failed%s%s: %s", target,
+                         json_get_text(event, "variant") ? " for the variant " : "",
+                         text_or(event, "variant", ""), text_or(event, "detail", no_reason));
     if (has_value(event, "event", "campaign") && has_value(event, "state", "failed"))
         return xasprintf("Campaign %" PRId64 " of %s has failed: %s%s%s",
                          json_get_count(event, "campaign_id"), target, text_or(event, "reason", no_reason),

@@ -13,6 +13,7 @@ typedef enum Topic {
     TOPIC_ADDED,
     TOPIC_REMOVED,
     TOPIC_ENGINE,
+    TOPIC_VARIANTS,
     TOPIC_DURATION,
     TOPIC_MAP,
     TOPIC_COUNT,
@@ -29,6 +30,7 @@ static const struct {
     [TOPIC_ADDED] = { "Targets added", "", NULL },
     [TOPIC_REMOVED] = { "Targets removed", "", NULL },
     [TOPIC_ENGINE] = { "Not comparable: another engine", "warn", "No figure is compared." },
+    [TOPIC_VARIANTS] = { "Not comparable: other variants", "warn", "No figure is compared." },
     [TOPIC_DURATION] = { "Not comparable: another duration", "warn", "Only throughput is compared." },
     [TOPIC_MAP] = { "Not comparable: another map size", "warn", "Map edges are not compared." },
 };
@@ -82,6 +84,11 @@ static void note_move(List *list, const Round *round, const TargetResult *result
              format_number(rint(fabs(now - then) / then * 100)).text, "%");
 }
 
+static char *describe_variants(const TargetResult *result) {
+    AUTO_FREE char *names = result_variants(result, "variants");
+    return result->variant ? xasprintf("%s (figures of %s)", names, result->variant) : xstrdup("no variants");
+}
+
 static void note_differences(List *lists, const Round *round, const TargetResult *result) {
     const unsigned differences = result_differences(result);
     const double *now = result->figures, *then = result->before->figures;
@@ -89,6 +96,10 @@ static void note_differences(List *lists, const Round *round, const TargetResult
     if (differences & DIFFERENT_ENGINE)
         html(list_add_target(&lists[TOPIC_ENGINE], round, result), ": from %s to %s", result->before->engine,
              result->engine);
+    if (differences & DIFFERENT_VARIANTS) {
+        AUTO_FREE char *before = describe_variants(result->before), *after = describe_variants(result);
+        html(list_add_target(&lists[TOPIC_VARIANTS], round, result), ": from %s to %s", before, after);
+    }
     if (differences & DIFFERENT_DURATION)
         html(list_add_target(&lists[TOPIC_DURATION], round, result), ": from %s to %s",
              format_seconds(then[FIGURE_SECONDS]).text, format_seconds(now[FIGURE_SECONDS]).text);

@@ -9,11 +9,13 @@ static const double duration_tolerance = 1.1;
 /* Among small numbers, any move is a large percentage. */
 static const double least_move = 5;
 
+#define DIFFERENT_FUZZER (DIFFERENT_ENGINE | DIFFERENT_VARIANTS)
+
 const Measure measures[4] = {
-    { FIGURE_NEW_INPUTS, "New inputs", DIFFERENT_ENGINE | DIFFERENT_DURATION, INFINITY },
-    { FIGURE_CORPUS, "Corpus", DIFFERENT_ENGINE | DIFFERENT_DURATION, 0.20 },
-    { FIGURE_EDGES, "Map edges", DIFFERENT_ENGINE | DIFFERENT_DURATION | DIFFERENT_MAP, 0.05 },
-    { FIGURE_SPEED, "Execs/s", DIFFERENT_ENGINE, 0.25 },
+    { FIGURE_NEW_INPUTS, "New inputs", DIFFERENT_FUZZER | DIFFERENT_DURATION, INFINITY },
+    { FIGURE_CORPUS, "Corpus", DIFFERENT_FUZZER | DIFFERENT_DURATION, 0.20 },
+    { FIGURE_EDGES, "Map edges", DIFFERENT_FUZZER | DIFFERENT_DURATION | DIFFERENT_MAP, 0.05 },
+    { FIGURE_SPEED, "Execs/s", DIFFERENT_FUZZER, 0.25 },
 };
 
 static bool differs(const TargetResult *result, Figure figure, double tolerance) {
@@ -21,11 +23,19 @@ static bool differs(const TargetResult *result, Figure figure, double tolerance)
     return now > then * tolerance || then > now * tolerance;
 }
 
+static bool variants_differ(const TargetResult *result) {
+    AUTO_FREE char *now = result_variants(result, "variants");
+    AUTO_FREE char *then = result_variants(result->before, "variants");
+    return !streq(now, then) || !streq_or_null(result->variant, result->before->variant);
+}
+
 unsigned result_differences(const TargetResult *result) {
     if (!result->before)
         return 0;
     if (!streq(result->engine, result->before->engine))
         return DIFFERENT_ENGINE;
+    if (variants_differ(result))
+        return DIFFERENT_VARIANTS;
     return (differs(result, FIGURE_SECONDS, duration_tolerance) ? DIFFERENT_DURATION : 0U) |
            (differs(result, FIGURE_MAP_SIZE, 1) ? DIFFERENT_MAP : 0U);
 }

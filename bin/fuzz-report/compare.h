@@ -8,6 +8,7 @@ typedef enum RunDifference {
     DIFFERENT_ENGINE = 1 << 0,
     DIFFERENT_DURATION = 1 << 1,
     DIFFERENT_MAP = 1 << 2,
+    DIFFERENT_VARIANTS = 1 << 3,
 } RunDifference;
 
 /* A figure that is followed across rounds. */
@@ -20,7 +21,8 @@ typedef struct Measure {
 
 extern const Measure measures[4];
 
-/* The RunDifference bits that are known to apply. If the engine differs, no other bit is set. */
+/* The RunDifference bits that are known to apply. If the engine or the variants differ, no other bit is set.
+ */
 unsigned result_differences(const TargetResult *result);
 
 /* Whether there is a result before, both know the figure, and nothing that it depends on differs. */

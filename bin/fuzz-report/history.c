@@ -21,7 +21,8 @@ static TargetResult result_new(const json_t *json) {
     };
     TargetResult result = { .json = json,
                             .target = json_get_text(json, "target"),
-                            .engine = json_get_text(json, "engine") };
+                            .engine = json_get_text(json, "engine"),
+                            .variant = json_get_text(json, "variant") };
 
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         const int64_t count = keys[i] ? json_get_count(json, keys[i]) : ABSENT;
@@ -95,6 +96,16 @@ void history_done(History *history) {
 const TargetResult *round_find(const Round *round, const char *target) {
     return bsearch(&(TargetResult){ .target = target }, round->results, round->count, sizeof(TargetResult),
                    by_target);
+}
+
+char *result_variants(const TargetResult *result, const char *key) {
+    const json_t *list = json_object_get(result->json, key);
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    for (size_t i = 0; i < json_array_size(list); i++)
+        strv_add(&names, json_string_value(json_array_get(list, i)));
+    strv_sort(&names);
+    return strv_join(&names, ", ");
 }
 
 const json_t *result_sample(const TargetResult *result, const FailureKind *kind) {

@@ -28,6 +28,7 @@ extern const FailureKind failure_kinds[];
 typedef struct TargetResult {
     const json_t *json;
     const char *target, *engine;
+    const char *variant;               /* the one that the figures are of, or NULL */
     double figures[FIGURE_COUNT];      /* NAN where unknown */
     const struct TargetResult *before; /* this target in the round before, or NULL */
 } TargetResult;
@@ -62,6 +63,9 @@ bool result_failed_at_all(const TargetResult *result);
 /* Not the opposite of having failed: a count may be unknown. */
 bool result_passed(const TargetResult *result, const FailureKind *kind);
 bool result_passed_all(const TargetResult *result);
+
+/* The names in its list "variants" or "failed_variants", with commas. The caller frees them. */
+char *result_variants(const TargetResult *result, const char *key);
 
 /* "2 crashes", for a result that failed so. */
 ShortText result_failures(const TargetResult *result, const FailureKind *kind);

@@ -36,8 +36,7 @@ static void put_word(Buffer *command, const char *word) {
     } while (*word);
 }
 
-static void write_command(Buffer *out, const TargetResult *result, const Buffer *input, const char *file) {
-    const json_t *argv = json_object_get(result->json, "replay_command");
+static void write_command(Buffer *out, const json_t *argv, const Buffer *input, const char *file) {
     CLEANUP(buffer_done) Buffer command = { 0 };
 
     if (input->size <= INLINE_MAX) {
@@ -101,6 +100,8 @@ static Buffer decode(const char *encoded) {
 void sample_write(Site *site, const TargetResult *result, const FailureKind *kind) {
     const json_t *sample = result_sample(result, kind);
     const char *title = json_get_text(sample, "title");
+    const char *variant = json_get_text(sample, "variant");
+    const json_t *own_command = json_object_get(sample, "replay_command");
     CLEANUP(buffer_done) Buffer input = decode(json_get_text(sample, "input_base64"));
     const ShortText file = site_add_sample(site, &input);
     Buffer *out = &site->page;
@@ -110,12 +111,16 @@ void sample_write(Site *site, const TargetResult *result, const FailureKind *kin
     html(out, "<p class='quiet'>Sample of %s, %s. ",
          format_counted((double) input.size, "byte", "bytes").text,
          json_is_true(json_object_get(sample, "minimised")) ? "minimised" : "not minimised");
+    if (variant)
+        html(out, "It fails on the variant %s. ", variant);
     html(out, "<a href='" SITE_SAMPLES "/%s' download aria-label='Download the %s sample of %s'>Download</a>",
          file.text, kind->one, result->target);
     html(out, "%s</p>\n",
          input.size <= INLINE_MAX ? " it, or paste this in a built checkout:"
                                   : " it into a built checkout, as it is too large to paste, and run:");
-    write_command(out, result, &input, file.text);
+    write_command(out,
+                  json_is_array(own_command) ? own_command : json_object_get(result->json, "replay_command"),
+                  &input, file.text);
     if (input.size > 0)
         write_dump(out, &input);
 }

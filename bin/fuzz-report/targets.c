@@ -67,6 +67,17 @@ static void write_trend(Buffer *out, const Trend *trend, const Measure *measure)
     html(out, "<path d='%s'/><path class='dots' d='%s'/></svg>", buffer_text(&line), buffer_text(&dots));
 }
 
+static void write_name(Buffer *out, const TargetResult *result) {
+    AUTO_FREE char *variants = result_variants(result, "variants");
+    AUTO_FREE char *failed = result_variants(result, "failed_variants");
+
+    html(out, "<th scope='row'>%s <small>%s%s%s</small>", result->target, result->engine,
+         variants[0] ? "; " : "", variants);
+    if (failed[0])
+        html(out, " <small class='warn'>could not run: %s</small>", failed);
+    html(out, "</th>");
+}
+
 static void write_failures(Buffer *out, const Round *round, const TargetResult *result) {
     html(out, "<td data-label='Failures'>");
     if (result_passed_all(result))
@@ -87,6 +98,8 @@ static void write_detail(Buffer *out, const TargetResult *result, Figure figure)
     const double map = result->figures[FIGURE_MAP_SIZE], executions = result->figures[FIGURE_EXECUTIONS];
     if (figure == FIGURE_EDGES && !isnan(map))
         html(out, " <small>of %s</small>", format_number(map).text);
+    if (figure == FIGURE_EDGES && result->variant)
+        html(out, " <small>in %s</small>", result->variant);
     if (figure == FIGURE_CORPUS && json_is_false(json_object_get(result->json, "corpus_published")))
         html(out, " <small>not published</small>");
     if (figure == FIGURE_SPEED && !isnan(executions))
@@ -101,7 +114,7 @@ static void write_row(Buffer *out, const Round *round, const TargetResult *resul
         html(out, "<tr id='%s/%s'>", round->project, result->target);
     else
         html(out, "<tr>");
-    html(out, "<th scope='row'>%s <small>%s</small></th>", result->target, result->engine);
+    write_name(out, result);
     write_failures(out, round, result);
     for (const Measure *measure = measures; measure < measures + ARRAY_SIZE(measures); measure++) {
         const double value = result->figures[measure->figure];

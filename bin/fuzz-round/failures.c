@@ -49,8 +49,8 @@ static bool is_better(const Crash *crash, const Crash *best) {
 }
 
 /* Yields fuzz-triage's finding, or NULL if it had none to give. */
-static int minimise(const RoundJob *job, const Buffer *input, bool is_hang, const char *output,
-                    json_t **ret_finding, Error *error) {
+static int minimise(const RoundJob *job, const char *variant, const Buffer *input, bool is_hang,
+                    const char *output, json_t **ret_finding, Error *error) {
     AUTO_FREE char *copy = path_join(job->work, "failure");
     CLEANUP(strv_done) Strv argv = { 0 }, exec = setup_sibling(job, "fuzz-exec");
     CLEANUP(buffer_done) Buffer printed = { 0 };
@@ -65,6 +65,8 @@ static int minimise(const RoundJob *job, const Buffer *input, bool is_hang, cons
     strv_addf(&argv, "--for=%" PRId64 "ms", job->recipe.minimise_time / MSEC);
     strv_add_all(&argv, copy, "--");
     strv_extend(&argv, &exec);
+    if (variant)
+        strv_addf(&argv, "--variant=%s", variant);
     strv_add(&argv, job->name);
 
     const int status = subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed }, error);
@@ -94,10 +96,27 @@ static int put_sample(const RoundJob *job, Db *db, const Crash *crash, const cha
     if (!crash || read_failure(db, crash, &input) < 0)
         return 0;
     const bool is_hang = kind_from_name(crash->kind) == KIND_TIMEOUT;
-    const int r = job->recipe.minimise_time > 0 ? minimise(job, &input, is_hang, output, &finding, error) : 0;
+    const char *main_variant = job->variants.count > 0 ? job->variants.items[0] : NULL;
+    const char *variant = crash->variant;
+    int r = 0;
+
+    /* The main variant's report says most, if the input fails there too. */
+    if (job->recipe.minimise_time > 0) {
+        r = minimise(job, main_variant, &input, is_hang, output, &finding, error);
+        if (json_get_text(finding, "title"))
+            variant = main_variant;
+        else if (r == 0 && variant && !streq_or_null(variant, main_variant)) {
+            json_decref(TAKE(finding));
+            r = minimise(job, variant, &input, is_hang, output, &finding, error);
+        }
+    }
     const bool minimised = json_get_text(finding, "minimised_path") && read_input(output, &smaller) == 0;
-    (void) json_object_set_new(
-        result, key, sample_new(minimised ? &smaller : &input, minimised, json_get_text(finding, "title")));
+    json_t *sample = sample_new(minimised ? &smaller : &input, minimised, json_get_text(finding, "title"));
+    if (variant) {
+        json_put_text(sample, "variant", variant);
+        setup_put_replay_command(job, variant, sample);
+    }
+    (void) json_object_set_new(result, key, sample);
     return r;
 }
 

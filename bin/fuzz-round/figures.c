@@ -1,5 +1,6 @@
 /* What the engine has said of a campaign, and what it has left in its queue. */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/file.h"
@@ -78,28 +79,68 @@ static int64_t libfuzzer_edges(const RoundJob *job, const json_t *campaign) {
     return number_after(buffer_text(&printed), "\tINITED cov");
 }
 
+/* The engine's edges are those of whichever variant ran last. So the queue is measured on the main one, in a
+ * way that copes with the inputs on which only that one fails. */
+static void measure_main_variant(const RoundJob *job, const json_t *campaign, EngineFigures *figures) {
+    CLEANUP(strv_done) Strv argv = setup_sibling(job, "fuzz-measure");
+    CLEANUP(buffer_done) Buffer printed = { 0 };
+    Error ignored;
+
+    strv_add(&argv, "--events");
+    strv_addf(&argv, "%" PRId64, json_get_count(campaign, "id"));
+    (void) subcommand_run(&(Subcommand){ .argv = &argv, .out = &printed }, &ignored);
+    AUTO_JSON json_t *events = json_load_lines(buffer_text(&printed));
+    figures->edges = json_get_count(json_array_get(events, 0), "measured_edges");
+    figures->total_edges = json_get_count(json_array_get(events, 0), "total_edges");
+}
+
 /* libFuzzer's own counts start again after each crash, so the queue is counted on the disk. */
 static EngineFigures libfuzzer_figures(const RoundJob *job, const json_t *campaign, const json_t *first) {
     static const char label[] = " PC tables (";
     AUTO_FREE char *old_log = read_head(job, campaign, CAMPAIGN_OLD_LOG);
     AUTO_FREE char *log = read_head(job, campaign, CAMPAIGN_LOG);
     AUTO_JSON json_t *last = figures_list_queue(job);
-    EngineFigures figures = {
-        .edges = libfuzzer_edges(job, campaign),
-        .total_edges = number_after(strstr(old_log, label) ? old_log : log, label),
-        .corpus_inputs = (int64_t) json_object_size(last),
-    };
+    EngineFigures figures = { .corpus_inputs = (int64_t) json_object_size(last) };
 
+    if (job->variants.count > 0)
+        measure_main_variant(job, campaign, &figures);
+    else {
+        figures.edges = libfuzzer_edges(job, campaign);
+        figures.total_edges = number_after(strstr(old_log, label) ? old_log : log, label);
+    }
     for (void *at = json_object_iter(last); at; at = json_object_iter_next(last, at))
         figures.new_inputs += !json_object_get(first, json_object_iter_key(at));
     return figures;
 }
 
+/* The main one. But that runs on AFL++ only if all do, and AFL++'s figures are those of its last attempt. */
+static const RoundVariant *variant_of_figures(const RoundJob *job, const json_t *campaign) {
+    const RoundVariantList *list = &job->recipe.variants;
+    const RoundVariant *main_one =
+        round_variant_find(list, job->variants.count > 0 ? job->variants.items[0] : NULL);
+    const json_t *attempts = json_object_get(campaign, "attempts");
+    const char *last = json_get_text(json_array_get(attempts, json_array_size(attempts) - 1), "variant");
+
+    return main_one->engine->has_own_queue && last ? round_variant_find(list, last) : main_one;
+}
+
+static void put_build(const RoundJob *job, const RoundVariant *variant, json_t *result) {
+    json_put_text(result, "engine", variant->engine->name);
+    setup_put_replay_command(job, variant->name, result);
+    if (!variant->name)
+        return;
+    json_put_text(result, "variant", variant->name);
+    json_put_strv(result, "variants", &job->variants);
+    json_put_strv(result, "failed_variants", &job->failed_variants);
+}
+
 void figures_put(const RoundJob *job, const json_t *campaign, const json_t *first, json_t *result) {
-    const EngineFigures figures = job->recipe.engine->has_own_queue ? aflpp_figures(job, campaign)
-                                                                    : libfuzzer_figures(job, campaign, first);
+    const RoundVariant *variant = variant_of_figures(job, campaign);
+    const EngineFigures figures = variant->engine->has_own_queue ? aflpp_figures(job, campaign)
+                                                                 : libfuzzer_figures(job, campaign, first);
     const json_t *seconds = json_object_get(campaign, "run_seconds");
 
+    put_build(job, variant, result);
     /* At least 1, even if a crash ended the run at once: Lodestar's schema does not allow 0. */
     json_put_count_or_null(result, "run_seconds",
                            json_is_number(seconds) ? MAX(llround(json_number_value(seconds)), 1) : ABSENT);

@@ -18,7 +18,9 @@ static int discover(const Recipe *recipe, const char *ref, const char *directory
     AUTO_FREE char *inside = path_join(checkout, recipe->directory);
     AUTO_FREE char *matrix = path_join(inside, recipe->matrix);
 
-    int r = build_commit(recipe, ref, checkout, NULL, recipe->engine_path, ret_commit, error);
+    int r = build_check_out(recipe, ref, checkout, recipe->engine_path, ret_commit, error);
+    if (r == 0)
+        r = build_run(recipe, checkout, &recipe->metadata, error);
     if (r == 0)
         r = matrix_read(matrix, ret_matrix, error);
     /* After a failure the checkout stays, since the error names a file or a command in it. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "config/keys.h"
+#include "config/variants.h"
 #include "round/ref.h"
 #include "yaml/parse.h"
 
@@ -29,13 +30,6 @@ static const char lodestar_preset_yaml[] =
     "fuzzer: zig-out/bin/fuzz-$TARGET\n"
     "replayer: zig-out/bin/repro-$TARGET\n"
     "seeds: corpus/$TARGET-cmin\n";
-
-static void commands_done(Commands *commands) {
-    for (size_t i = 0; i < commands->count; i++)
-        strv_done(&commands->items[i]);
-    free(commands->items);
-    *commands = (Commands){ 0 };
-}
 
 static int read_texts(const char *key, const Node *value, void *field, Error *error) {
     strv_done(field);
@@ -126,6 +120,49 @@ static int read_minimise(const char *key, const Node *value, void *field, Error 
     return key_read_number(key, value, SETTING_DURATION, 0, "a time like 1m, or 0 for none", field, error);
 }
 
+/* An entry of a list of names, or of a map from names to their own keys. */
+static int read_variant(const Entry *entry, RoundVariant *variant, Error *error) {
+    static const Key variant_keys[] = {
+        { "build", read_commands, offsetof(RoundVariant, build) },
+        { "engine", read_engine, offsetof(RoundVariant, engine) },
+        { "fuzzer", read_command, offsetof(RoundVariant, fuzzer) },
+        { "replayer", read_command, offsetof(RoundVariant, replayer) },
+        { "engine-args", read_texts, offsetof(RoundVariant, engine_args) },
+        { "env", key_read_env, offsetof(RoundVariant, settings) },
+        { 0 },
+    };
+
+    variant->settings = settings_empty();
+    const int r =
+        config_read_variant_name("a variant's name", entry->key ?: entry->value, &variant->name, error);
+    if (r < 0 || !entry->key || !node_is_given(entry->value))
+        return r;
+    return keys_read("a variant", entry->value, variant_keys, variant, NULL, error);
+}
+
+static int read_variants(const char *key, const Node *value, void *field, Error *error) {
+    RoundVariantList *list = field;
+
+    if (value->type != NODE_MAP && value->type != NODE_LIST)
+        return node_error(value, error, "%s must be a list or a map; write it like [address, none]", key);
+    if (value->count > VARIANTS_MAX)
+        return node_error(value, error, "there are %zu variants; keep at most %d", value->count,
+                          VARIANTS_MAX);
+    round_variant_list_done(list);
+    list->items = xcalloc(value->count + 1, sizeof *list->items);
+    NODE_FOREACH (entry, value) {
+        RoundVariant *variant = &list->items[list->count++];
+        const int r = read_variant(entry, variant, error);
+        if (r < 0)
+            return r;
+        for (const RoundVariant *earlier = list->items; earlier < variant; earlier++)
+            if (strcasecmp(earlier->name, variant->name) == 0)
+                return node_error(entry->key ?: entry->value, error,
+                                  "the variant '%s' is given twice; rename one", variant->name);
+    }
+    return 0;
+}
+
 /* For the keys that recipe_parse() reads by itself. */
 static int read_nothing(const char *key, const Node *value, void *field, Error *error) {
     (void) key, (void) value, (void) field, (void) error;
@@ -133,16 +170,17 @@ static int read_nothing(const char *key, const Node *value, void *field, Error *
 }
 
 /* clang-format off */
-#define TARGET_KEYS                                                      \
-    { "build", read_commands, offsetof(Recipe, build) },                 \
-    { "build-timeout", read_timeout, offsetof(Recipe, build_timeout) },  \
-    { "engine", read_engine, offsetof(Recipe, engine) },                 \
-    { "fuzzer", read_command, offsetof(Recipe, fuzzer) },                \
-    { "replayer", read_command, offsetof(Recipe, replayer) },            \
-    { "engine-args", read_texts, offsetof(Recipe, engine_args) },        \
-    { "seeds", read_texts, offsetof(Recipe, seeds) },                    \
-    { "engine-path", key_read_path, offsetof(Recipe, engine_path) },     \
-    { "minimise", read_minimise, offsetof(Recipe, minimise_time) },      \
+#define TARGET_KEYS                                                        \
+    { "build", read_commands, offsetof(Recipe, common.build) },            \
+    { "build-timeout", read_timeout, offsetof(Recipe, build_timeout) },    \
+    { "engine", read_engine, offsetof(Recipe, common.engine) },            \
+    { "fuzzer", read_command, offsetof(Recipe, common.fuzzer) },           \
+    { "replayer", read_command, offsetof(Recipe, common.replayer) },       \
+    { "engine-args", read_texts, offsetof(Recipe, common.engine_args) },   \
+    { "variants", read_variants, offsetof(Recipe, variants) },             \
+    { "seeds", read_texts, offsetof(Recipe, seeds) },                      \
+    { "engine-path", key_read_path, offsetof(Recipe, engine_path) },       \
+    { "minimise", read_minimise, offsetof(Recipe, minimise_time) },        \
     { 0 }
 /* clang-format on */
 
@@ -211,6 +249,48 @@ static char *project_of(const char *repository) {
     return target_name_from(stem);
 }
 
+static int check_variant(const Node *root, const RoundVariantList *list, const RoundVariant *variant,
+                         const char *target, Error *error) {
+    AUTO_FREE char *subject =
+        variant->name ? xasprintf("the variant %s of %s", variant->name, target) : xstrdup(target);
+
+    if (variant->fuzzer.count == 0)
+        return node_error(root, error, "it names no fuzzer for %s; add one like fuzzer: out/fuzz-$TARGET",
+                          subject);
+    if (variant->engine->takes_replayer && variant->replayer.count == 0)
+        return node_error(root, error,
+                          "%s runs on AFL++; add a replayer: for it, a program that takes an input's file",
+                          subject);
+    for (const RoundVariant *earlier = list->items; earlier < variant; earlier++)
+        if (strv_equal(&earlier->fuzzer, &variant->fuzzer) &&
+            !commands_equal(&earlier->build, &variant->build))
+            return node_error(root, error,
+                              "%s would overwrite the fuzzer of %s; give each its own, like fuzzer: "
+                              "out/$VARIANT/$TARGET",
+                              subject, earlier->name);
+    return 0;
+}
+
+static int complete_variants(const Node *root, Recipe *recipe, const char *target, Error *error) {
+    RoundVariantList *list = &recipe->variants;
+    int r = 0;
+
+    if (list->count == 0) {
+        round_variant_list_done(list);
+        *list = (RoundVariantList){ xcalloc(1, sizeof *list->items), 1 };
+    }
+    LIST_FOREACH (variant, list) {
+        round_variant_complete(variant, &recipe->common, target);
+        r = r ?: check_variant(root, list, variant, target, error);
+    }
+    const char *pinned = recipe->settings.variant;
+    if (r == 0 && pinned && !streq_or_null(round_variant_find(list, pinned)->name, pinned))
+        return node_error(root, error,
+                          "%s has no variant '%s'; list it under variants:, or remove variant:", target,
+                          pinned);
+    return r;
+}
+
 int recipe_parse(const char *text, const char *path, const char *target, Recipe *ret_recipe, Error *error) {
     CLEANUP(node_pool_done) NodePool pool = { 0 };
     CLEANUP(recipe_done) Recipe recipe = { .settings = settings_empty() };
@@ -234,13 +314,9 @@ int recipe_parse(const char *text, const char *path, const char *target, Recipe 
         return r;
     if (!recipe.repository)
         return node_error(root, error, "it names no repository; add repository: with an address or a path");
-    if (target && recipe.fuzzer.count == 0)
-        return node_error(root, error, "it names no fuzzer for %s; add one like fuzzer: out/fuzz-$TARGET",
-                          target);
-    if (target && recipe.engine->takes_replayer && recipe.replayer.count == 0)
-        return node_error(root, error,
-                          "%s runs on AFL++; add a replayer: for it, a program that takes an input's file",
-                          target);
+    r = target ? complete_variants(root, &recipe, target, error) : 0;
+    if (r < 0)
+        return r;
     if (!recipe.project)
         recipe.project = project_of(recipe.repository);
 
@@ -271,10 +347,8 @@ void recipe_done(Recipe *recipe) {
     commands_done(&recipe->metadata);
     free(recipe->matrix);
     strv_done(&recipe->named_targets);
-    commands_done(&recipe->build);
-    strv_done(&recipe->fuzzer);
-    strv_done(&recipe->replayer);
-    strv_done(&recipe->engine_args);
+    round_variant_done(&recipe->common);
+    round_variant_list_done(&recipe->variants);
     strv_done(&recipe->seeds);
     free(recipe->engine_path);
     settings_done(&recipe->settings);

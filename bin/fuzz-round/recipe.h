@@ -1,15 +1,9 @@
 /* The round file of fuzz-round(1): how a project is fetched, built and fuzzed. */
 #pragma once
 
-#include "config/engines.h"
-#include "config/settings.h"
+#include "variant.h"
 
-typedef struct Commands {
-    Strv *items;
-    size_t count;
-} Commands;
-
-/* Commands and paths are stored as they were written. They are relative to directory, within a checkout. */
+/* Commands and paths are relative to directory, within a checkout. */
 typedef struct Recipe {
     char *project;
     char *repository; /* an address, or an absolute path */
@@ -20,12 +14,12 @@ typedef struct Recipe {
     Strv named_targets; /* those that have an entry of their own */
 
     /* A target's entry may give these too. */
-    Commands build;
+    RoundVariant common; /* as it was written */
+
+    /* Read for a target, there is at least one, and each is complete. */
+    RoundVariantList variants;
+
     int64_t build_timeout; /* for each command; 0 for the default */
-    const EngineTraits *engine;
-    Strv fuzzer;
-    Strv replayer;
-    Strv engine_args;
     Strv seeds;
     char *engine_path;     /* absolute, or NULL */
     int64_t minimise_time; /* microseconds for each sample; 0 for none */

@@ -24,6 +24,8 @@ static void job_done(RoundJob *job) {
     recipe_done(&job->recipe);
     config_done(&job->host);
     free(job->name);
+    strv_done(&job->variants);
+    strv_done(&job->failed_variants);
     free(job->root);
     free(job->work);
     free(job->inside);
@@ -82,8 +84,9 @@ static int build(RoundJob *job, const json_t *plan, Error *error) {
     const int r = directory_remove(job->work);
     if (r < 0)
         return error_set(error, r, "cannot remove %s: %m", job->work);
-    return build_commit(&job->recipe, json_get_text(plan, "commit"), checkout, job->target,
-                        job->recipe.engine_path ?: job->host.engine_path, &commit, error);
+    return build_check_out(&job->recipe, json_get_text(plan, "commit"), checkout,
+                           job->recipe.engine_path ?: job->host.engine_path, &commit, error)
+               ?: build_variants(&job->recipe, checkout, job->target, &job->failed_variants, error);
 }
 
 static int seed(const RoundJob *job, Error *error) {
@@ -157,18 +160,15 @@ static int publish(const RoundJob *job, Error *error) {
 /* The findings are worth having even if the corpus cannot be published. */
 static int conclude(const RoundJob *job, const json_t *campaign, const json_t *first, json_t *result,
                     Error *error) {
-    CLEANUP(strv_done) Strv replay = setup_replay_command(job);
     const int64_t started_at = json_get_time(campaign, "started_at");
 
     json_put_text(result, "target", job->target);
-    json_put_text(result, "engine", job->recipe.engine->name);
     json_put_time(result, "started_at",
                   started_at != ABSENT ? started_at : json_get_time(campaign, "created_at"));
     figures_put(job, campaign, first, result);
     int r = failures_put(job, json_get_count(campaign, "id"), result, error);
     if (r < 0)
         return r;
-    json_put_strv(result, "replay_command", &replay);
     json_put_count_or_null(result, "corpus_version", json_get_count(job->entry, "corpus_version"));
 
     r = job->canonical ? publish(job, error) : 0;
@@ -199,7 +199,7 @@ static int job_run(RoundJob *job, const char *directory, const json_t *plan, Err
     if (r == 0)
         r = seed(job, error);
     if (r == 0)
-        r = setup_write(job, error);
+        r = setup_write(job, error) ?: setup_check_variants(job, error);
     if (r < 0)
         return r;
     first = figures_list_queue(job);

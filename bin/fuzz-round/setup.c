@@ -3,11 +3,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/target-name.h"
 #include "base/text.h"
 #include "corpus/inputs.h"
 #include "job.h"
+#include "policy/lever.h"
 #include "process/spawn.h"
+#include "target/variant.h"
 
 static char *format_setting(SettingKind kind, int64_t value) {
     if (kind == SETTING_DURATION)
@@ -28,8 +29,19 @@ static json_t *settings_to_map(const Settings *settings) {
     json_t *map = json_object();
     for (const Setting *setting = setting_table; setting->key; setting++)
         put_setting(map, setting->key, setting->kind, settings_get(settings, setting));
+    json_put_text(map, "variant", settings->variant);
     json_put_env(map, "env", &settings->env);
     return map;
+}
+
+static void put_policy(json_t *budget, const Config *host) {
+    CLEANUP(strv_done) Strv levers = { 0 };
+
+    for (Lever lever = 0; lever < LEVER_COUNT; lever++)
+        if (host->budget_levers & LEVER_BIT(lever))
+            strv_add(&levers, lever_names[lever]);
+    json_put_text(budget, "policy", host->budget_policy == POLICY_YIELD ? "yield" : "equal");
+    json_put_strv(budget, "levers", &levers);
 }
 
 static json_t *host_to_map(const Config *host) {
@@ -45,6 +57,7 @@ static json_t *host_to_map(const Config *host) {
     put_setting(budget, "helpers", SETTING_CPUS, host->budget_helper_millicores);
     put_setting(budget, "memory", SETTING_SIZE, host->budget_memory);
     json_put_text(budget, "memory", host->budget_memory_percent != ABSENT ? percent : NULL);
+    put_policy(budget, host);
     put_setting(disk, "reserve", SETTING_SIZE, host->disk_reserve);
     put_setting(disk, "log", SETTING_SIZE, host->disk_log);
     put_setting(disk, "keep", SETTING_DURATION, host->disk_keep);
@@ -52,12 +65,11 @@ static json_t *host_to_map(const Config *host) {
     return map;
 }
 
-/* Expands $TARGET in the words. If the program is in the checkout, base is put before its path. */
-static Strv expand_command(const RoundJob *job, const Strv *words, const char *base) {
+/* If the program is in the checkout, base is put before its path. */
+static Strv place_command(const RoundJob *job, const Strv *words, const char *base) {
     Strv command = { 0 };
 
-    STRV_FOREACH (word, words)
-        strv_take(&command, target_name_expand(word, job->target));
+    strv_extend(&command, words);
     if (command.count == 0 || command.items[0][0] == '/')
         return command;
     const char *program = command.items[0];
@@ -69,26 +81,45 @@ static Strv expand_command(const RoundJob *job, const Strv *words, const char *b
 
 static void put_command(json_t *map, const char *key, const RoundJob *job, const Strv *words,
                         const char *base) {
-    CLEANUP(strv_done) Strv command = expand_command(job, words, base);
+    CLEANUP(strv_done) Strv command = place_command(job, words, base);
     if (command.count > 0)
         json_put_strv(map, key, &command);
+}
+
+static void put_program(json_t *map, const RoundJob *job, const RoundVariant *variant) {
+    json_put_text(map, "engine", variant->engine->name);
+    put_command(map, "command", job, &variant->fuzzer, job->inside);
+    if (variant->engine->takes_replayer) {
+        put_command(map, "replayer", job, &variant->replayer, job->inside);
+        put_command(map, "engine-args", job, &variant->engine_args, NULL);
+    }
+}
+
+static json_t *variants_to_map(const RoundJob *job) {
+    json_t *map = must_have(json_object());
+
+    LIST_FOREACH (variant, &job->recipe.variants) {
+        json_t *entry = must_have(json_object());
+        put_program(entry, job, variant);
+        json_put_env(entry, "env", &variant->settings.env);
+        (void) json_object_set_new(map, variant->name, entry);
+    }
+    return map;
 }
 
 static json_t *target_to_map(const RoundJob *job) {
     const Recipe *recipe = &job->recipe;
     json_t *map = settings_to_map(&recipe->settings);
 
-    json_put_text(map, "engine", recipe->engine->name);
     json_put_text(map, "engine-path", recipe->engine_path);
     json_put_text(map, "directory", job->inside);
     json_put_text(map, "corpus", job->queue);
     /* No corpus takes a larger input, and libFuzzer aborts on a limit from 2 GiB. */
     json_put_count(map, "max-len", MIN(json_get_count(job->entry, "max_len"), INPUT_LIMITS.size));
-    put_command(map, "command", job, &recipe->fuzzer, job->inside);
-    if (recipe->engine->takes_replayer) {
-        put_command(map, "replayer", job, &recipe->replayer, job->inside);
-        put_command(map, "engine-args", job, &recipe->engine_args, NULL);
-    }
+    if (recipe->variants.items[0].name)
+        (void) json_object_set_new(map, "variants", variants_to_map(job));
+    else
+        put_program(map, job, recipe->variants.items);
     return map;
 }
 
@@ -102,6 +133,24 @@ int setup_write(const RoundJob *job, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write %s: %m", job->config) : 0;
 }
 
+int setup_check_variants(RoundJob *job, Error *error) {
+    CLEANUP(config_done) Config config = { 0 };
+    CLEANUP(target_done) Target target = { 0 };
+
+    if (!job->recipe.variants.items[0].name)
+        return 0;
+    const int r = config_load(&(ConfigChoice){ job->config, job->host.scope }, &config, error)
+                      ?: target_find(&config, job->name, &target, error);
+    if (r < 0)
+        return r;
+    /* The campaign says why one cannot run. */
+    for (size_t i = 0; i < target_variant_count(&target); i++) {
+        const Target *variant = target_variant_at(&target, i);
+        strv_add(variant->problem ? &job->failed_variants : &job->variants, variant->variant);
+    }
+    return 0;
+}
+
 Strv setup_sibling(const RoundJob *job, const char *program) {
     Strv argv = { 0 };
     strv_take(&argv, process_sibling(program));
@@ -109,9 +158,11 @@ Strv setup_sibling(const RoundJob *job, const char *program) {
     return argv;
 }
 
-Strv setup_replay_command(const RoundJob *job) {
+void setup_put_replay_command(const RoundJob *job, const char *variant, json_t *object) {
     const Recipe *recipe = &job->recipe;
-    const bool has_replayer = recipe->engine->takes_replayer;
-    return expand_command(job, has_replayer ? &recipe->replayer : &recipe->fuzzer,
-                          recipe->directory[0] ? recipe->directory : ".");
+    const RoundVariant *found = round_variant_find(&recipe->variants, variant);
+
+    put_command(object, "replay_command", job,
+                found->engine->takes_replayer ? &found->replayer : &found->fuzzer,
+                recipe->directory[0] ? recipe->directory : ".");
 }

@@ -26,6 +26,8 @@ static void add_start_flags(Strv *argv, const Schedule *schedule) {
     for (const Setting *setting = setting_table; setting->key; setting++)
         if (settings_get(&schedule->settings, setting) != ABSENT)
             strv_take(argv, setting_flag(setting, settings_get(&schedule->settings, setting)));
+    if (schedule->settings.variant)
+        strv_addf(argv, "--variant=%s", schedule->settings.variant);
     STRV_FOREACH (assignment, &schedule->settings.env)
         strv_addf(argv, "--env=%s", assignment);
 }

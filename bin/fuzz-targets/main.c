@@ -4,6 +4,7 @@
 #include "target/json.h"
 #include "target/problem.h"
 #include "target/runners.h"
+#include "target/variant.h"
 
 typedef struct Options {
     ConfigChoice config;
@@ -67,19 +68,56 @@ static void print_table(const TargetList *list) {
     table_print(&table);
 }
 
-static void print_targets(const Options *options, const TargetList *list) {
+static void add_variant_row(Table *table, const Target *variant) {
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    target_sanitizer_names(variant, &names);
+    AUTO_FREE char *sanitizers = names.count > 0 ? strv_join(&names, ",") : xstrdup("none");
+    table_add(table, variant->name);
+    table_add(table, variant->variant);
+    table_add(table, variant->problem ? "" : engine_name(variant->engine));
+    table_add(table, variant->problem ? "" : sanitizers);
+    table_add(table, variant->problem ? "problem: see above" : target_build_name(variant));
+}
+
+static void print_variants(const TargetList *list) {
+    CLEANUP(table_done) Table table = table_new("TARGET VARIANT ENGINE SANITIZERS RUNS");
+
+    for (const Target *target = list->items; target < list->items + list->count; target++)
+        for (size_t i = 0; target->variant && i < target_variant_count(target); i++)
+            add_variant_row(&table, target_variant_at(target, i));
+    if (table.cells.count == table.columns)
+        return;
+    (void) putchar('\n');
+    table_print(&table);
+}
+
+static void print_problems(const TargetList *list) {
+    CLEANUP(strv_done) Strv of_variants = { 0 };
+    Error error;
+
     for (size_t i = 0; i < list->count; i++) {
         AUTO_FREE char *subject = problem_subject(list, &list->items[i]);
         if (subject)
             log_warning("%s cannot run: %s", subject, list->items[i].problem);
+        if (!list->items[i].problem && target_check_pinned(&list->items[i], &error) < 0)
+            log_warning("%s; correct its variant:, or it will not start", error.message);
     }
+    problem_list_variants(list, &of_variants);
+    STRV_FOREACH (sentence, &of_variants)
+        log_warning("%s", sentence);
+}
 
+static void print_targets(const Options *options, const TargetList *list) {
+    print_problems(list);
     for (size_t i = 0; i < list->count && options->json; i++) {
         AUTO_JSON json_t *object = target_to_json(&list->items[i]);
         json_print(object, stdout);
     }
-    if (list->count > 0 && !options->json)
+    if (list->count > 0 && !options->json) {
         print_table(list);
+        print_variants(list);
+    }
 }
 
 static int show_one(const Options *options, const Config *config) {

@@ -1,11 +1,7 @@
 /* When each target was last built without a cache, and whether it is time again. */
-#include "base/file.h"
 #include "base/text.h"
 #include "event/json.h"
 #include "update.h"
-
-/* In a target's directory of builds. */
-#define AGE_FILE "rebuilt.json"
 
 /* A build may come this much early. Runs of a timer are never exactly a period apart, and one night a year is
  * an hour short. */
@@ -16,7 +12,7 @@ bool age_is_due(const SourceWork *work, const char *target) {
 
     if (limit == 0 || work->update->missing)
         return false;
-    AUTO_FREE char *path = target ? kept_path(work->update->config.state, target, AGE_FILE) : NULL;
+    AUTO_FREE char *path = target ? note_path(&work->update->config, work->source, target, NOTE_AGE) : NULL;
     AUTO_JSON json_t *record = path ? json_load_file(path, 0, NULL) : NULL;
     const int64_t then = json_get_time(record, "time");
 
@@ -29,14 +25,10 @@ bool age_is_due(const SourceWork *work, const char *target) {
 
 /* Ages run from one update's start to another's, so the time that builds take does not count. */
 void age_reset(const SourceWork *work, const char *target) {
-    AUTO_FREE char *path = kept_path(work->update->config.state, target, AGE_FILE);
     AUTO_JSON json_t *record = must_have(json_object());
-    ACT_AS(work->update->state_owner);
 
     json_put_text(record, "source", work->source->path);
     json_put_time(record, "time", work->update->began);
     AUTO_FREE char *text = json_format(record);
-    const int r = file_replace(path, text, strlen(text), 0664);
-    if (r < 0)
-        log_warning("cannot write %s: %s; the next update will build %s again", path, strerror(-r), target);
+    note_write(work, target, NOTE_AGE, text, strlen(text));
 }

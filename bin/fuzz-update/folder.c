@@ -35,5 +35,10 @@ int folder_examine(SourceWork *work) {
     str_replace(&work->revision, NULL);
     if (has_commit)
         work->revision = xasprintf("%s%s", commit.name, work->dirty ? "-dirty" : "");
+    if (has_commit && work->source->variant) {
+        str_replace(&work->checkout, checkout_top(&workspace));
+        str_replace(&work->first_commit, checkout_first_commit(&workspace));
+        work->committed_at = commit.time;
+    }
     return 0;
 }

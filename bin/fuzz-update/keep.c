@@ -53,10 +53,11 @@ static int copy_file(SourceWork *work, const char *from, const char *to) {
 }
 
 /* Whether the program needs this file, and a build would replace it: the program itself, its OSS-Fuzz files,
- * its replayer and libraries. */
+ * its companion for AFL++, its replayer and libraries. */
 static bool is_needed_file(const Target *target, const char *path) {
     const char *name = path_basename(path), *rest = startswith(path, target->command.items[0]);
-    return (rest && (rest[0] == '\0' || streq(rest, ".options") || streq(rest, "_seed_corpus.zip"))) ||
+    return (rest && (rest[0] == '\0' || streq(rest, ".options") || streq(rest, ".cmplog") ||
+                     streq(rest, "_seed_corpus.zip"))) ||
            strv_contains(&target->replayer, path) || fnmatch("*.@(dict|so|so.*)", name, FNM_EXTMATCH) == 0;
 }
 
@@ -102,11 +103,23 @@ static int copy_program(SourceWork *work, const Target *target, const char *dire
     return r;
 }
 
-/* The number of the next build. A candidate that a killed update has left has this number too, and so is
- * replaced. */
-static int64_t candidate_number(const Config *config, const char *target) {
-    CLEANUP(kept_list_done) KeptList kept = kept_list(config->state, target);
-    return kept.count > 0 ? kept.items[0].number + 1 : 1;
+KeptList keep_list(const SourceWork *work, const char *target) {
+    return kept_list_variant(&work->update->config, target, work->source->variant);
+}
+
+/* A candidate that a killed update has left has such a number too, and so is replaced. */
+int64_t keep_candidate_number(const SourceWork *work, const char *target) {
+    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
+    int64_t highest = kept.count > 0 ? kept.items[0].number : 0;
+
+    LIST_FOREACH (held, &work->update->held) {
+        if (!streq(held->target, target))
+            continue;
+        if (held->work == work)
+            return held->number;
+        highest = MAX(highest, held->number);
+    }
+    return highest + 1;
 }
 
 static int write_candidate(SourceWork *work, const Target *target, const KeptBuild *build) {
@@ -128,13 +141,16 @@ static int write_candidate(SourceWork *work, const Target *target, const KeptBui
 }
 
 /* Whether that build, or with 0 the project's own, gets as far as an input. */
-static bool build_starts(const Update *update, const char *target, int64_t number, Buffer *printed) {
+static bool build_starts(const SourceWork *work, const char *target, int64_t number, Buffer *printed) {
+    const Update *update = work->update;
     CLEANUP(strv_done) Strv command = { 0 };
 
     strv_take(&command, process_sibling("fuzz-exec"));
     cli_config_forward(&(ConfigChoice){ update->config.path, update->config.scope }, &command);
     if (number > 0)
         strv_addf(&command, "--build=%" PRId64, number);
+    if (work->source->variant)
+        strv_addf(&command, "--variant=%s", work->source->variant);
     strv_add_all(&command, target, "/dev/null");
     const Workspace workspace = { .directory = update->config.state,
                                   .owner = &update->state_owner,
@@ -145,18 +161,19 @@ static bool build_starts(const Update *update, const char *target, int64_t numbe
 
 int keep_try(SourceWork *work, const Target *target, const char *revision) {
     const Update *update = work->update;
-    CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
+    CLEANUP(kept_list_done) KeptList kept = keep_list(work, target->name);
     CLEANUP(buffer_done) Buffer printed = { 0 };
     AUTO_FREE char *digest = NULL, *own_revision = xstrdup(revision);
     const KeptBuild *last =
         kept.count > 0 && streq(kept.items[0].source, work->source->path) ? kept.items : NULL;
-    const int64_t number = candidate_number(&update->config, target->name);
+    const int64_t number = keep_candidate_number(work, target->name);
     const bool is_copied = !runner_of(target)->store;
 
     int r = runner_of(target)->digest(&update->config, target, &digest, &work->error);
     if (r < 0)
         return r;
-    const bool is_same = last && streq(last->digest, digest);
+    const bool is_same =
+        last && streq(last->digest, digest) && streq_or_null(last->variant, work->source->variant);
     /* A program that is the same may load modules that are not. */
     const bool is_forced = update->force || (work->no_cache && is_copied);
     const char *present_revision = revision ?: "";
@@ -167,24 +184,27 @@ int keep_try(SourceWork *work, const Target *target, const char *revision) {
                                       .source = work->source->path,
                                       .revision = own_revision,
                                       .digest = digest,
-                                      .program = is_copied ? target->command.items[0] : NULL });
+                                      .program = is_copied ? target->command.items[0] : NULL,
+                                      .variant = work->source->variant,
+                                      .checkout = revision ? work->checkout : NULL,
+                                      .first_commit = revision ? work->first_commit : NULL,
+                                      .committed_at = work->committed_at });
     if (r < 0)
         return r;
 
     /* If there is no working build to fall back on, accept this one: a campaign that fails to start explains
      * more than we could. */
-    if ((!is_copied && (!last || is_same)) || build_starts(update, target->name, number, &printed) ||
-        !build_starts(update, target->name, last ? last->number : 0, NULL))
+    if ((!is_copied && (!last || is_same)) || build_starts(work, target->name, number, &printed) ||
+        !build_starts(work, target->name, last ? last->number : 0, NULL))
         return true;
     buffer_append(&work->log, buffer_text(&printed), printed.size);
     return error_set(&work->error, -ENOEXEC, "the new build of %s does not start%s", target->name,
                      last ? "" : " from a copy");
 }
 
-int keep_accept(SourceWork *work, const Target *target) {
-    const Config *config = &work->update->config;
+int keep_accept(SourceWork *work, const char *target) {
     AUTO_FREE char *directory =
-        kept_directory(config->state, target->name, candidate_number(config, target->name));
+        kept_directory(work->update->config.state, target, keep_candidate_number(work, target));
     AUTO_FREE char *candidate = path_join(directory, KEPT_TRIAL), *record = path_join(directory, KEPT_RECORD);
     ACT_AS(work->update->state_owner);
 
@@ -205,15 +225,14 @@ static void remove_build(const Update *update, const char *target, int64_t numbe
     (void) directory_remove(directory);
 }
 
-void keep_reject(SourceWork *work, const Target *target) {
+void keep_reject(SourceWork *work, const char *target, const BuildStore *store) {
     /* The next candidate puts other files under the same names. */
     strv_done(&work->copies);
-    remove_build(work->update, target->name, candidate_number(&work->update->config, target->name),
-                 runner_of(target)->store);
+    remove_build(work->update, target, keep_candidate_number(work, target), store);
 }
 
 void keep_restore(const SourceWork *work, const Target *target) {
-    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target->name);
+    CLEANUP(kept_list_done) KeptList kept = keep_list(work, target->name);
     const BuildStore *store = runner_of(target)->store;
     Error error;
 
@@ -253,13 +272,40 @@ static bool is_needed(const KeptList *kept, const KeptBuild *build, const Strv *
     return true;
 }
 
-void keep_prune(Update *update, const char *target, bool retired) {
-    CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target);
+/* Removes those of kept that come after the first few, and that no open bug needs. */
+static void prune_list(const Update *update, const char *target, const KeptList *kept, size_t first_few) {
     CLEANUP(strv_done) Strv revisions = { 0 }, digests = { 0 };
 
     if (list_needed(update->db, target, &revisions, &digests) < 0)
         return;
-    for (size_t i = retired ? 0 : ALWAYS_KEPT; i < kept.count; i++)
-        if (retired || !is_needed(&kept, &kept.items[i], &revisions, &digests))
-            remove_build(update, target, kept.items[i].number, runner_of_build(&kept.items[i])->store);
+    for (size_t i = first_few; i < kept->count; i++)
+        if (!is_needed(kept, &kept->items[i], &revisions, &digests))
+            remove_build(update, target, kept->items[i].number, runner_of_build(&kept->items[i])->store);
+}
+
+/* No update will come for a variant that the configuration has lost, so those of the others clear it away. */
+static void prune_former_variants(const SourceWork *work, const char *target) {
+    const Config *config = &work->update->config;
+    CLEANUP(kept_list_done) KeptList all = kept_list(config->state, target);
+
+    LIST_FOREACH (build, &all) {
+        if (streq_or_null(kept_variant(config, build), work->source->variant))
+            continue;
+        CLEANUP(kept_list_done) KeptList kept =
+            kept_list_variant(config, target, kept_variant(config, build));
+        if (kept.count > 0 && !kept_source(config, kept.items))
+            prune_list(work->update, target, &kept, 0);
+    }
+}
+
+void keep_prune(const SourceWork *work, const char *target, bool retired) {
+    CLEANUP(kept_list_done) KeptList kept = keep_list(work, target);
+
+    if (retired) {
+        LIST_FOREACH (build, &kept)
+            remove_build(work->update, target, build->number, runner_of_build(build)->store);
+        return;
+    }
+    prune_list(work->update, target, &kept, ALWAYS_KEPT);
+    prune_former_variants(work, target);
 }

@@ -12,6 +12,7 @@
 #include "cli/table.h"
 #include "host/home.h"
 #include "runner/runner.h"
+#include "target/source.h"
 #include "update.h"
 
 typedef enum Mode {
@@ -75,8 +76,17 @@ static int options_parse(int argc, char **argv, Update *update, Mode *mode) {
                                                     : CLI_CONTINUE;
 }
 
+static bool has_variants(const Config *config) {
+    for (size_t i = 0; i < config->source_count; i++)
+        if (config->sources[i].variant)
+            return true;
+    return false;
+}
+
 static int list_builds(Update *update) {
-    CLEANUP(table_done) Table table = table_new("TARGET BUILD REVISION DIGEST");
+    const bool shows_variants = has_variants(&update->config);
+    CLEANUP(table_done) Table table =
+        table_new(shows_variants ? "TARGET BUILD REVISION DIGEST VARIANT" : "TARGET BUILD REVISION DIGEST");
 
     if (update->all)
         kept_targets(update->config.state, &update->names);
@@ -85,14 +95,16 @@ static int list_builds(Update *update) {
         CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, name);
         LIST_FOREACH (build, &kept)
             if (update->json)
-                output_json(json_pack("{s:s, s:I, s:s?, s:s}", "target", name, "build",
+                output_json(json_pack("{s:s, s:I, s:s?, s:s, s:s?}", "target", name, "build",
                                       (json_int_t) build->number, "revision", build->revision, "digest",
-                                      build->digest));
+                                      build->digest, "variant", kept_variant(&update->config, build)));
             else {
                 table_add(&table, name);
                 table_addf(&table, "%" PRId64, build->number);
                 table_add(&table, build->revision ? format_revision(build->revision).text : NULL);
                 table_addf(&table, "%.19s", build->digest);
+                if (shows_variants)
+                    table_add(&table, kept_variant(&update->config, build));
             }
     }
     if (!update->json)
@@ -108,6 +120,19 @@ static bool is_known(const Update *update, const char *name) {
            (target.command.count > 0 || !streq(target.source, "targets"));
 }
 
+/* Whether the target has variants, and lacks the one that this source should give it. */
+static bool lacks_variant(const Update *update, const SourceConfig *source, const TargetList *list,
+                          const char *name) {
+    CLEANUP(target_done) Target target = { 0 };
+    Error ignored;
+
+    LIST_FOREACH (listed, list)
+        if (streq(listed->name, name))
+            return false;
+    return source->variant && source_admits(source, name) &&
+           target_find(&update->config, name, &target, &ignored) == 0 && target_joins_sources(&target);
+}
+
 /* Adds the requested targets of a source to wanted, and those that are not built to missing. A source that
  * lists no targets yet could turn out to have any name that is not known elsewhere. Its own path then goes in
  * missing. */
@@ -119,11 +144,12 @@ static void select_targets(const Update *update, const SourceConfig *source, Str
     LIST_FOREACH (target, &list)
         if (update->all || strv_contains(&update->names, target->name)) {
             strv_add(wanted, target->name);
-            if (missing && target_is_unbuilt(&update->config, target))
+            if (missing && target_is_unbuilt(&update->config, target) &&
+                !strv_contains(missing, target->name))
                 strv_add(missing, target->name);
         }
     STRV_FOREACH (name, &update->names)
-        if (list.count == 0 && !is_known(update, name))
+        if ((list.count == 0 && !is_known(update, name)) || lacks_variant(update, source, &list, name))
             strv_add(wanted, name);
     if (missing && list.count == 0 && (update->all || wanted->count > 0))
         strv_add(missing, source->path);
@@ -181,24 +207,49 @@ static int print_unbuilt(const Update *update) {
     return EXIT_SUCCESS;
 }
 
-static int update_sources(Update *update) {
-    CLEANUP(strv_done) Strv served = { 0 };
-    bool any = false;
+static void work_list_done(WorkList *works) {
+    LIST_FOREACH (work, works)
+        source_work_done(work);
+    free(works->items);
+}
 
-    for (size_t i = 0; i < update->config.source_count && !update->stopped; i++) {
+static WorkList list_works(Update *update) {
+    WorkList works = { .items = xcalloc(update->config.source_count + 1, sizeof(SourceWork)) };
+
+    for (size_t i = 0; i < update->config.source_count; i++) {
         const SourceConfig *source = &update->config.sources[i];
-        CLEANUP(strv_done) Strv wanted = { 0 }, missing = { 0 };
+        if (source_can_build(source) || source->update.count > 0)
+            works.items[works.count++] = source_work_new(update, source);
+    }
+    return works;
+}
 
-        if (!source_can_build(source) && source->update.count == 0)
+static void choose_work(const Update *update, SourceWork *work) {
+    CLEANUP(strv_done) Strv missing = { 0 };
+
+    select_targets(update, work->source, &work->wanted, update->missing ? &missing : NULL);
+    if (update->missing)
+        warn_of_skipped(update, work->source, &work->wanted);
+    work->is_wanted = update->missing ? missing.count > 0 : update->all || work->wanted.count > 0;
+}
+
+static int update_sources(Update *update) {
+    CLEANUP(work_list_done) WorkList works = list_works(update);
+    CLEANUP(strv_done) Strv served = { 0 };
+
+    LIST_FOREACH (first, &works) {
+        if (first->is_in_batch || update->stopped)
             continue;
-        any = true;
-        select_targets(update, source, &wanted, update->missing ? &missing : NULL);
-        strv_extend(&served, &wanted);
-        if (update->missing)
-            warn_of_skipped(update, source, &wanted);
-        const bool has_work = update->missing ? missing.count > 0 : update->all || wanted.count > 0;
-        if (has_work)
-            source_update(update, source, update->all ? NULL : &wanted);
+        CLEANUP(batch_done) Batch batch = batch_gather(&works, first);
+        bool is_wanted = false;
+
+        for (size_t i = 0; i < batch.count; i++) {
+            choose_work(update, batch.items[i]);
+            strv_extend(&served, &batch.items[i]->wanted);
+            is_wanted |= batch.items[i]->is_wanted;
+        }
+        if (is_wanted)
+            batch_run(update, &batch);
     }
     report_metrics(update);
     if (update->stopped)
@@ -213,7 +264,7 @@ static int update_sources(Update *update) {
             return cli_fail(EXIT_CONFIG, "%s has no source with update: or build:; add one to %s", name,
                             update->config.path);
     }
-    if (!any && !update->missing)
+    if (works.count == 0 && !update->missing)
         return cli_fail(EXIT_CONFIG, "no source has update: or build:; add one to %s", update->config.path);
     return update->failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -9,61 +9,54 @@
 #include "metrics/exposition.h"
 #include "update.h"
 
-/* In a target's directory of builds. The second holds the source and the revision that have failed. */
-#define LOG_FILE "update.log"
-#define FAILURE_FILE "failure"
-
-static void write_file(const SourceWork *work, const char *target, const char *name, const char *data,
-                       size_t size) {
-    AUTO_FREE char *home = kept_path(work->update->config.state, target, ""), *path = path_join(home, name);
-    ACT_AS(work->update->state_owner);
-    const int r = directory_make(home, 0775) ?: file_replace(path, data, size, 0660);
-    if (r < 0)
-        log_warning("cannot write %s: %s", path, strerror(-r));
+void report_log(const SourceWork *work, const char *target) {
+    note_write(work, target, NOTE_LOG, work->log.data, work->log.size);
 }
 
 static json_t *build_event(const SourceWork *work, const char *target, const char *outcome) {
     json_t *event = event_new("build", time_now(), &(EventOrigin){ target, ABSENT, ABSENT });
+    json_put_text(event, "variant", work->source->variant);
     json_put_text(event, "outcome", outcome);
     json_put_text(event, "revision", work->revision);
     return event;
 }
 
 void report_success(SourceWork *work, const char *target, const char *outcome) {
-    AUTO_FREE char *failure = kept_path(work->update->config.state, target, FAILURE_FILE);
+    const char *variant = work->source->variant;
+    AUTO_FREE char *failure = note_path(&work->update->config, work->source, target, NOTE_FAILURE);
+    AUTO_FREE char *subject = variant ? xasprintf("%s (%s)", target, variant) : xstrdup(target);
     ACT_AS(work->update->state_owner);
 
     (void) unlink(failure);
-    if (streq(outcome, "built"))
-        write_file(work, target, LOG_FILE, work->log.data, work->log.size);
     if (work->update->json)
         output_json(build_event(work, target, outcome));
     else if (work->revision)
-        output_line("%s is %s at %s", target, outcome, format_revision(work->revision).text);
+        output_line("%s is %s at %s", subject, outcome, format_revision(work->revision).text);
     else
-        output_line("%s is %s", target, outcome);
+        output_line("%s is %s", subject, outcome);
     (void) fflush(stdout);
 }
 
 /* Whether the record of the target's last failure starts with note. */
-static bool has_failed_as(const SourceWork *work, const char *target, const char *note) {
-    AUTO_FREE char *path = kept_path(work->update->config.state, target, FAILURE_FILE);
+static bool has_failed_as(const Config *config, const SourceConfig *source, const char *target,
+                          const char *note) {
+    AUTO_FREE char *path = note_path(config, source, target, NOTE_FAILURE);
     CLEANUP(buffer_done) Buffer noted = { 0 };
     return file_read(path, 8 * KIB, &noted) == 0 && startswith(buffer_text(&noted), note);
 }
 
-bool report_has_failed(const SourceWork *work, const char *target) {
-    AUTO_FREE char *note = xasprintf("%s\n", work->source->path);
-    return has_failed_as(work, target, note);
+bool report_has_failed(const Config *config, const SourceConfig *source, const char *target) {
+    AUTO_FREE char *note = xasprintf("%s\n", source->path);
+    return has_failed_as(config, source, target, note);
 }
 
 /* Returns whether the target's last update had not already failed in the same way. */
 static bool note_failure(const SourceWork *work, const char *target) {
     AUTO_FREE char *note = xasprintf("%s\n%s\n", work->source->path, work->revision ?: "");
 
-    const bool is_news = !has_failed_as(work, target, note);
-    write_file(work, target, FAILURE_FILE, note, strlen(note));
-    write_file(work, target, LOG_FILE, work->log.data, work->log.size);
+    const bool is_news = !has_failed_as(&work->update->config, work->source, target, note);
+    note_write(work, target, NOTE_FAILURE, note, strlen(note));
+    report_log(work, target);
     return is_news;
 }
 
@@ -71,7 +64,9 @@ void report_failure(SourceWork *work, const Strv *targets) {
     Update *update = work->update;
     AUTO_FREE char *stand_in = target_name_from(path_basename(work->source->path));
     const Strv *names = targets->count > 0 ? targets : &(Strv){ (char *[]){ stand_in, NULL }, 1 };
-    AUTO_FREE char *log = kept_path(update->config.state, names->items[0], LOG_FILE);
+    AUTO_FREE char *log = note_path(&update->config, work->source, names->items[0], NOTE_LOG);
+    AUTO_FREE char *prefix =
+        work->source->variant ? xasprintf("variant %s: ", work->source->variant) : xstrdup("");
     bool is_news = false;
 
     if (update->stopped)
@@ -79,7 +74,7 @@ void report_failure(SourceWork *work, const Strv *targets) {
     update->failed = true;
     STRV_FOREACH (name, names)
         is_news |= note_failure(work, name);
-    log_error("%s%s%s", work->error.message, work->log.size > 0 ? "; the log is " : "",
+    log_error("%s%s%s%s", prefix, work->error.message, work->log.size > 0 ? "; the log is " : "",
               work->log.size > 0 ? log : "");
 
     AUTO_JSON json_t *event = build_event(work, names->items[0], "failed");
@@ -93,9 +88,47 @@ void report_failure(SourceWork *work, const Strv *targets) {
         log_warning("%s", db_message(update->db));
 }
 
+static const MetricFamily build_failed = { "build_failed", METRIC_GAUGE,
+                                           "Whether the target's last update or build has failed." };
+
+static void add_sample(Buffer *text, const char *target, const char *variant, bool has_failed) {
+    CLEANUP(buffer_done) Buffer labels = { 0 };
+
+    metric_label(&labels, "target", target);
+    if (variant)
+        metric_label(&labels, "variant", variant);
+    metric_sample(text, METRIC_PREFIX, &build_failed, &labels, has_failed);
+}
+
+/* Only a source that is still configured counts, since nothing would clear the failure of another. */
+static bool variant_has_failed(const Config *config, const char *target, const char *variant) {
+    for (size_t i = 0; i < config->source_count; i++)
+        if (streq_or_null(config->sources[i].variant, variant) &&
+            report_has_failed(config, &config->sources[i], target))
+            return true;
+    return false;
+}
+
+static void add_samples(Buffer *text, const Config *config, const char *target) {
+    CLEANUP(strv_done) Strv added = { 0 };
+
+    for (size_t i = 0; i < config->source_count; i++) {
+        const char *variant = config->sources[i].variant;
+        if (!variant || strv_contains(&added, variant))
+            continue;
+        CLEANUP(kept_list_done) KeptList kept = kept_list_variant(config, target, variant);
+        const bool has_failed = variant_has_failed(config, target, variant);
+        if (has_failed || kept.count > 0) {
+            add_sample(text, target, variant, has_failed);
+            strv_add(&added, variant);
+        }
+    }
+    const bool has_failed = variant_has_failed(config, target, NULL);
+    if (has_failed || added.count == 0)
+        add_sample(text, target, NULL, has_failed);
+}
+
 void report_metrics(const Update *update) {
-    static const MetricFamily family = { "build_failed", METRIC_GAUGE,
-                                         "Whether the target's last update or build has failed." };
     AUTO_FREE char *file = path_join(update->config.textfile, TEXTFILE_BUILDS);
     CLEANUP(strv_done) Strv targets = { 0 };
     CLEANUP(buffer_done) Buffer text = { 0 };
@@ -103,23 +136,10 @@ void report_metrics(const Update *update) {
 
     kept_targets(update->config.state, &targets);
     strv_sort(&targets);
-    metric_header(&text, METRIC_PREFIX, &family);
-    STRV_FOREACH (target, &targets) {
-        AUTO_FREE char *failure = kept_path(update->config.state, target, FAILURE_FILE);
-        CLEANUP(buffer_done) Buffer labels = { 0 };
-        metric_label(&labels, "target", target);
-        metric_sample(&text, METRIC_PREFIX, &family, &labels, access(failure, F_OK) == 0);
-    }
+    metric_header(&text, METRIC_PREFIX, &build_failed);
+    STRV_FOREACH (target, &targets)
+        add_samples(&text, &update->config, target);
     const int r = textfile_prepare(&update->config, &error) < 0 ? 0 : metric_file_replace(file, &text);
     if (r < 0)
         log_warning("cannot write %s: %s", file, strerror(-r));
-}
-
-void report_forget(const SourceWork *work, const char *target) {
-    AUTO_FREE char *home = kept_path(work->update->config.state, target, "");
-    AUTO_FREE char *failure = path_join(home, FAILURE_FILE);
-    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
-    ACT_AS(work->update->state_owner);
-
-    (void) directory_remove(kept.count == 0 ? home : failure);
 }

@@ -1,22 +1,27 @@
-/* Updating one source: its update command, its builds, and moving campaigns to those. */
+/* Building one source's targets, and keeping the results. */
 #include "base/target-name.h"
 #include "base/text.h"
-#include "budget/building.h"
-#include "db/campaign.h"
 #include "runner/runner.h"
 #include "target/problem.h"
 #include "update.h"
 
-static void work_done(SourceWork *work) {
-    building_release(work->update->config.state, &work->update->claim);
+SourceWork source_work_new(Update *update, const SourceConfig *source) {
+    return (SourceWork){ .update = update, .source = source, .folder = recipe_folder(source) };
+}
+
+void source_work_done(SourceWork *work) {
+    strv_done(&work->wanted);
+    strv_done(&work->tried);
     free(work->folder);
     strv_done(&work->build);
     free(work->revision);
+    free(work->checkout);
+    free(work->first_commit);
     strv_done(&work->copies);
     buffer_done(&work->log);
 }
 
-static TargetList list_targets(SourceWork *work) {
+TargetList source_targets(const SourceWork *work) {
     TargetList list = { 0 };
     Error ignored;
     (void) target_list_source(&work->update->config, work->source, &list, &ignored);
@@ -28,44 +33,31 @@ static bool is_of_source(const SourceWork *work, const KeptList *kept) {
 }
 
 static bool has_kept(const SourceWork *work, const char *target) {
-    CLEANUP(kept_list_done) KeptList kept = kept_list(work->update->config.state, target);
+    CLEANUP(kept_list_done) KeptList kept = keep_list(work, target);
     return is_of_source(work, &kept);
 }
 
 static bool needs_build(const SourceWork *work, const Target *target) {
     const Update *update = work->update;
-    CLEANUP(kept_list_done) KeptList kept = kept_list(update->config.state, target->name);
+    CLEANUP(kept_list_done) KeptList kept = keep_list(work, target->name);
 
     if (update->force || age_is_due(work, target->name) || target_is_unbuilt(&update->config, target))
         return true;
     return !update->missing && (!work->revision || work->dirty || !is_of_source(work, &kept) ||
-                                !streq(kept.items[0].revision ?: "", work->revision));
+                                !streq(kept.items[0].revision ?: "", work->revision) ||
+                                !streq_or_null(kept.items[0].variant, work->source->variant));
 }
 
-/* Asks the target's campaigns to restart their engines, which then run the new build. In fork mode, an engine
- * would otherwise never restart. */
-static void restart_campaigns(const Update *update, const char *target) {
-    CLEANUP(campaign_list_done) CampaignList live = { 0 };
-
-    (void) campaign_list_live(update->db, &live);
-    LIST_FOREACH (campaign, &live)
-        if (streq(campaign->target, target) && campaign->supervised && campaign->request == REQUEST_NONE &&
-            (campaign->state == STATE_RUNNING || campaign->state == STATE_STARTING))
-            (void) campaign_request(update->db, campaign->id, REQUEST_YIELD, NULL);
-}
-
-/* A build that was made without fuzz-update is the last good one. Keep it before an update or a build
- * overwrites it. */
-static void keep_existing_builds(SourceWork *work) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work);
+void source_keep_existing(SourceWork *work) {
+    CLEANUP(target_list_done) TargetList list = source_targets(work);
 
     LIST_FOREACH (target, &list)
         if (!target->problem && !has_kept(work, target->name) &&
             !target_is_unbuilt(&work->update->config, target)) {
-            if (keep_try(work, target, NULL) <= 0 || keep_accept(work, target) < 0)
-                keep_reject(work, target);
+            if (keep_try(work, target, NULL) <= 0 || keep_accept(work, target->name) < 0)
+                keep_reject(work, target->name, runner_of(target)->store);
             else if (!runner_of(target)->store) /* its campaigns are to run our copy */
-                restart_campaigns(work->update, target->name);
+                switch_restart_campaigns(work->update, target->name);
         }
 }
 
@@ -91,6 +83,7 @@ static void keep_group(SourceWork *work, const TargetList *list, const Strv *gro
     CLEANUP(strv_done) Strv fresh = { 0 };
     int r = 0;
 
+    strv_extend(&work->tried, group);
     LIST_FOREACH (target, list)
         if (r >= 0 && strv_contains(group, target->name)) {
             r = target->problem ? error_set(&work->error, -EINVAL, "%s", target->problem)
@@ -102,19 +95,20 @@ static void keep_group(SourceWork *work, const TargetList *list, const Strv *gro
         if (!strv_contains(group, target->name))
             continue;
         const bool is_new = strv_contains(&fresh, target->name);
-        if (r >= 0 && is_new)
-            r = keep_accept(work, target);
+        const bool is_held = is_new && work->source->variant;
+        if (r >= 0 && is_new && !is_held)
+            r = keep_accept(work, target->name);
         if (r < 0) {
             keep_restore(work, target);
-            keep_reject(work, target);
+            keep_reject(work, target->name, runner_of(target)->store);
             continue;
         }
         if (is_new)
-            restart_campaigns(work->update, target->name);
-        if (work->no_cache)
-            age_reset(work, target->name);
-        keep_prune(work->update, target->name, false);
-        report_success(work, target->name, is_new ? "built" : "current");
+            report_log(work, target->name);
+        if (is_held)
+            switch_hold(work, target->name);
+        else
+            switch_finish(work, target->name, is_new);
     }
     if (r < 0)
         report_failure(work, group);
@@ -127,10 +121,11 @@ static void retire_others(SourceWork *work, const Strv *given) {
 
     kept_targets(work->update->config.state, &known);
     STRV_FOREACH (name, &known)
-        if (!strv_contains(given, name) && (has_kept(work, name) || report_has_failed(work, name))) {
+        if (!strv_contains(given, name) &&
+            (has_kept(work, name) || report_has_failed(&work->update->config, work->source, name))) {
             if (has_kept(work, name))
-                keep_prune(work->update, name, true);
-            report_forget(work, name);
+                keep_prune(work, name, true);
+            notes_forget(work, name);
         }
 }
 
@@ -201,7 +196,7 @@ static char *image_of(const SourceWork *work, const Target *target) {
 
 /* Fails with the problem of the first of these services that has one now. */
 static int check_services(SourceWork *work, const Strv *names) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work);
+    CLEANUP(target_list_done) TargetList list = source_targets(work);
 
     LIST_FOREACH (target, &list)
         if (runner_of(target)->problem_prevents_build && target->problem &&
@@ -227,6 +222,7 @@ static void build_some(SourceWork *work, const TargetList *list, const Strv *nam
             AUTO_FREE char *digest = image_of(work, target);
             env_set(&before, target->name, digest);
         }
+    strv_extend(&work->tried, names);
     work->no_cache = any_is_due(work, names);
     buffer_clear(&work->log);
     /* The default Compose build cannot fix what keeps a service from running, though a project's own command
@@ -257,9 +253,11 @@ static void build_some(SourceWork *work, const TargetList *list, const Strv *nam
 }
 
 static void build(SourceWork *work, const Strv *names) {
-    CLEANUP(target_list_done) TargetList list = list_targets(work);
+    CLEANUP(target_list_done) TargetList list = source_targets(work);
     CLEANUP(strv_done) Strv stale = { 0 }, current = { 0 }, all = { 0 }, done = { 0 };
 
+    strv_done(&work->build);
+    work->build = recipe_build(&work->update->config, work->source);
     LIST_FOREACH (target, &list) {
         strv_add(&all, target->name);
         if (!names || strv_contains(names, target->name))
@@ -288,34 +286,32 @@ static void build(SourceWork *work, const Strv *names) {
             report_success(work, name, "current");
 }
 
-static int follow_upstream(SourceWork *work) {
-    if (work->dirty)
-        return error_set(&work->error, -EBUSY,
-                         "%s has changes that are not committed, so it was not updated; commit or stash them",
-                         work->folder);
-    return step_run(work, work->folder, &work->source->update, false) ?: folder_examine(work);
+void source_build(SourceWork *work) {
+    build(work, work->update->all ? NULL : &work->wanted);
 }
 
-void source_update(Update *update, const SourceConfig *source, const Strv *names) {
-    CLEANUP(work_done) SourceWork work = { .update = update,
-                                           .source = source,
-                                           .folder = recipe_folder(source),
-                                           .build = recipe_build(&update->config, source) };
+bool source_catch_up(SourceWork *work) {
+    CLEANUP(target_list_done) TargetList list = source_targets(work);
+    CLEANUP(strv_done) Strv behind = { 0 };
 
-    int r = folder_examine(&work);
-    if (r == 0)
-        keep_existing_builds(&work);
-    if (r == 0 && !update->missing && source->update.count > 0)
-        r = follow_upstream(&work);
-    if (r == 0) {
-        build(&work, names);
-        return;
-    }
-
-    CLEANUP(target_list_done) TargetList list = list_targets(&work);
-    CLEANUP(strv_done) Strv affected = { 0 };
     LIST_FOREACH (target, &list)
-        if (!names || strv_contains(names, target->name))
+        if (switch_is_held(work->update, target->name) && !strv_contains(&work->tried, target->name) &&
+            needs_build(work, target))
+            strv_add(&behind, target->name);
+    strv_extend(&work->tried, &behind);
+    if (behind.count > 0)
+        build(work, &behind);
+    return behind.count > 0;
+}
+
+void source_fail(SourceWork *work) {
+    CLEANUP(target_list_done) TargetList list = source_targets(work);
+    CLEANUP(strv_done) Strv affected = { 0 };
+
+    work->has_failed = true;
+    LIST_FOREACH (target, &list)
+        if (work->update->all || strv_contains(&work->wanted, target->name))
             strv_add(&affected, target->name);
-    report_failure(&work, &affected);
+    if (work->is_wanted)
+        report_failure(work, &affected);
 }

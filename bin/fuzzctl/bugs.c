@@ -8,6 +8,7 @@
 #include "db/bug.h"
 #include "process/spawn.h"
 #include "runner/runner.h"
+#include "target/variant.h"
 #include "verbs.h"
 
 static int run_to_end(const Strv *argv, int out) {
@@ -42,21 +43,22 @@ static bool can_run(const Call *call, const Example *example) {
     Error ignored;
 
     return campaign_resolve(&call->config, call->control.db, word, &campaign, &target, &ignored) == 0 &&
+           target_use_variant(&target, example->variant, &ignored) == 0 && !target.problem &&
            !target_is_unbuilt(&call->config, &target);
 }
 
-/* One whose target is there, and if possible one that still fails. Else the first, of which fuzz-exec will
- * say what is wrong. */
+/* Lower for an example that shows its bug better. */
+static int rank_of(const Example *example) {
+    return example->passes ? 2 : example->witness;
+}
+
+/* The best whose target and variant are there. Else the first, of which fuzz-exec will say what is wrong. */
 static const Example *choose_example(const Call *call, const ExampleList *examples) {
-    const Example *runnable = NULL;
-    LIST_FOREACH (example, examples) {
-        if (!can_run(call, example))
-            continue;
-        if (!example->passes)
-            return example;
-        runnable = runnable ?: example;
-    }
-    return runnable ?: examples->items;
+    const Example *best = NULL;
+    LIST_FOREACH (example, examples)
+        if ((!best || rank_of(example) < rank_of(best)) && can_run(call, example))
+            best = example;
+    return best ?: examples->items;
 }
 
 int verb_repro(Call *call) {
@@ -79,10 +81,15 @@ int verb_repro(Call *call) {
         return status;
 
     const Example *example = choose_example(call, &examples);
-    strv_take(&exec, word_of(example));
-    strv_add(&exec, example->input);
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    if (example->variant)
+        strv_add_all(&arguments, "--variant", example->variant);
+    strv_take(&arguments, word_of(example));
+    strv_add(&arguments, example->input);
+    strv_extend(&exec, &arguments);
+    AUTO_FREE char *shown = strv_join(&arguments, " ");
     (void) putchar('\n');
-    output_line("$ fuzz-exec %s %s", exec.items[exec.count - 2], example->input);
+    output_line("$ fuzz-exec %s", shown);
     (void) fflush(stdout);
     (void) execv(exec.items[0], exec.items);
     return cli_fail(EXIT_FAILURE, "cannot run %s: %m", exec.items[0]);

@@ -34,6 +34,10 @@ void corpus_job_done(CorpusJob *job);
 /* Has fuzz-exec find the inputs of a directory that add to those of base, which may be NULL. */
 int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error *error);
 
+/* Merges the snapshot under each variant that can run. So all that any of them needs is kept, and each has
+ * run every input that is not. */
+int corpus_job_merge_variants(CorpusJob *job, Error *error);
+
 /* Changes the target's folder. Its running engines read it again if must_reload is set, as for inputs that
  * are new to them, or if they would miss what was removed. */
 int corpus_job_amend(CorpusJob *job, const char *from, const Difference *difference, bool must_reload,

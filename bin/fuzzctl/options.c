@@ -14,6 +14,7 @@ enum {
     OPTION_UNTIL,
     OPTION_MODULES,
     OPTION_ENV,
+    OPTION_VARIANT,
     /* Then one for each row of setting_table. */
     OPTION_SETTING,
 };
@@ -55,6 +56,7 @@ static const char help[] =
     "      --slice DURATION take turns of this length with those that wait\n"
     "      --modules LIST   compare only these, by name or by key, such as A,B\n"
     "      --env NAME=VALUE set a variable for the target\n"
+    "      --variant NAME   fuzz only with that variant of the target\n"
     "      --network        give the target the network\n"
     "      --sandbox=false  do not confine a native target\n"
     "      --stall DURATION restart an engine that has used no CPU for so long\n"
@@ -84,6 +86,7 @@ static const struct {
     { { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_SETTINGS },
     { { "modules", required_argument, NULL, OPTION_MODULES }, TAKES_SETTINGS },
     { { "env", required_argument, NULL, OPTION_ENV }, TAKES_SETTINGS },
+    { { "variant", required_argument, NULL, OPTION_VARIANT }, TAKES_SETTINGS },
 };
 
 static const struct option common_options[] = { CLI_CONFIG_OPTIONS, CLI_STANDARD_OPTIONS };
@@ -151,6 +154,8 @@ static int take_option(Call *call, int option) {
         break;
     case OPTION_ENV:
         return take_setting(call, "env", optarg);
+    case OPTION_VARIANT:
+        return take_setting(call, "variant", optarg);
     default:
         if (option >= OPTION_SETTING)
             return take_setting(call, setting_table[option - OPTION_SETTING].key, optarg ?: "true");

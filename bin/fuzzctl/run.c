@@ -222,8 +222,11 @@ static int conclude(const Foreground *run, int status) {
                     campaign->crash_count, campaign->crash_count == 1 ? "" : "s",
                     campaign->unsaved_reports > 0 ? " saved, but the sanitizer has reported failures" : "");
         AUTO_FREE char *note = campaign_note(campaign), *options = note_on_options(run);
-        if (!has_finding(&summary) || campaign->unsaved_reports > 0 || campaign->module_problem)
+        if (!has_finding(&summary) || campaign->unsaved_reports > 0 || campaign->module_problem ||
+            campaign->variant_problem)
             output_line("It ended with %s.", note);
+        if (campaign->trend == TREND_DYING)
+            output_line("It was %s.", summary.yield.reason);
         if (options && campaign->unsaved_reports == 0)
             output_line("There may be more: %s.", options);
         if (!print_bugs(call->control.db, &summary) || campaign->crash_count <= FINDINGS_SHOWN)

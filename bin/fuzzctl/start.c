@@ -43,9 +43,10 @@ static int queue_all(Start *start) {
         else if (entry->id == 0 && !call->all)
             log_info("%s has a live campaign already", start->targets.items[i].name);
     }
-    if (r == 0 && batch.sliced)
-        log_info("the targets do not all fit the budget, so they take turns of %s%s",
-                 format_duration(DEFAULT_SLICE).text,
+    AUTO_FREE char *turns =
+        batch.sliced ? xasprintf("of %s", format_duration(DEFAULT_SLICE).text) : xstrdup("by their yield");
+    if (r == 0 && (batch.sliced || batch.turns_by_yield))
+        log_info("the targets do not all fit the budget, so they take turns %s%s", turns,
                  call->overrides.duration != ABSENT
                      ? "; --for counts only a campaign's own turns, and --until the clock"
                      : "");
@@ -81,8 +82,9 @@ static int find_targets(Start *start) {
 
     start->status = offer_build(start->call, &unbuilt);
     const int status = start->status == EXIT_AGAIN ? EXIT_FAILURE : call_find_targets(start->call, list);
+    /* Of a target with variants, one that is built will do. */
     LIST_FOREACH (target, list)
-        if (strv_contains(&unbuilt, target->name))
+        if (strv_contains(&unbuilt, target->name) && (!target->variant || target->problem))
             target_done(target);
         else
             list->items[count++] = *target;

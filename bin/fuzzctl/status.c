@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/describe.h"
+#include "campaign/yield-report.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "db/bug.h"
@@ -17,7 +18,9 @@
 
 typedef struct Page {
     const Call *call;
+    bool by_yield; /* the table has the columns of that policy */
     CampaignList campaigns;
+    YieldReport *reports; /* for each campaign */
     TallyList tallies;
     BugCountList bugs;
     TargetList targets;
@@ -25,11 +28,29 @@ typedef struct Page {
 } Page;
 
 static void page_done(Page *page) {
+    for (size_t i = 0; page->reports && i < page->campaigns.count; i++)
+        yield_report_done(&page->reports[i]);
+    free(page->reports);
     campaign_list_done(&page->campaigns);
     tally_list_done(&page->tallies);
     bug_count_list_done(&page->bugs);
     target_list_done(&page->targets);
     table_done(&page->table);
+}
+
+static int page_load(Page *page, Db *db) {
+    int r = campaign_list_current(db, &page->campaigns);
+    if (r == 0)
+        r = tally_list(db, &page->tallies) ?: bug_count(db, &page->bugs);
+
+    page->reports = xcalloc(page->campaigns.count + 1, sizeof *page->reports);
+    for (size_t i = 0; r == 0 && i < page->campaigns.count; i++)
+        r = yield_report_load(db, &page->campaigns.items[i], &page->reports[i]);
+    return r;
+}
+
+static const YieldReport *report_of(const Page *page, const Campaign *campaign) {
+    return &page->reports[campaign - page->campaigns.items];
 }
 
 static void add_speed(Table *table, const Campaign *campaign) {
@@ -72,17 +93,23 @@ static json_t *bugs_to_json(const Page *page, const char *target) {
 /* Where the launcher cannot see the reports, only the options tell that they may be lost. */
 static char *note_of(const Page *page, const Campaign *campaign) {
     CLEANUP(settings_done) Settings overrides = campaign_overrides(campaign);
-    CLEANUP(strv_done) Strv env = { 0 };
+    CLEANUP(strv_done) Strv env = { 0 }, parts = { 0 };
     AUTO_FREE char *note = campaign_note(campaign);
+    const char *reason = report_of(page, campaign)->reason;
 
     LIST_FOREACH (target, &page->targets)
         if (streq(target->name, campaign->target))
             env_merge(&env, &target->settings.env);
     env_merge(&env, &overrides.env);
     AUTO_FREE char *options = campaign->unsaved_reports == 0 ? options_note(&env) : NULL;
-    if (!options)
-        return TAKE(note);
-    return xasprintf("%s%s%s", note, note[0] ? "; " : "", options);
+
+    if (page->by_yield && reason)
+        strv_add(&parts, reason);
+    if (note[0] != '\0')
+        strv_add(&parts, note);
+    if (options)
+        strv_add(&parts, options);
+    return strv_join(&parts, "; ");
 }
 
 static void add_campaign(Page *page, const Campaign *campaign) {
@@ -94,6 +121,7 @@ static void add_campaign(Page *page, const Campaign *campaign) {
         json_t *object = campaign_to_json(campaign);
         json_put_count(object, "target_crash_count", ever);
         (void) json_object_set_new(object, "bugs", bugs_to_json(page, campaign->target));
+        yield_report_put(report_of(page, campaign), object);
         output_json(object);
         return;
     }
@@ -101,6 +129,10 @@ static void add_campaign(Page *page, const Campaign *campaign) {
     table_add(table, output_number(campaign->id).text);
     table_add(table, state_names[campaign->state]);
     table_add(table, format_duration(campaign->run_time).text);
+    if (page->by_yield) {
+        table_add(table, format_portion(campaign->portion).text);
+        table_add(table, format_yield(campaign->yield).text);
+    }
     add_speed(table, campaign);
     table_add(table, output_number(campaign->coverage_edges).text);
     table_add(table, format_age(campaign->last_find_at).text);
@@ -153,6 +185,15 @@ static void add_target(Page *page, const char *name) {
             add_idle_target(page, target);
 }
 
+/* A target's campaigns all have the same. */
+static void print_credits(const Page *page, const char *name) {
+    LIST_FOREACH (campaign, &page->campaigns)
+        if (streq(campaign->target, name)) {
+            credits_print(&report_of(page, campaign)->credits);
+            return;
+        }
+}
+
 static void print_budget(const Page *page) {
     const Resources budget = budget_of(&page->call->config);
     const Load load = budget_load(&page->campaigns);
@@ -163,18 +204,19 @@ static void print_budget(const Page *page) {
 }
 
 int verb_status(Call *call) {
-    CLEANUP(page_done) Page page = {
-        call, .table = table_new("TARGET ID STATE RAN SPEED EDGES LAST-FIND FINDINGS BUGS NOTE")
-    };
+    CLEANUP(page_done) Page page = { .call = call };
     CLEANUP(strv_done) Strv names = { 0 };
     Error error;
 
     const int status = call_open(call, DB_READ);
     if (status != EXIT_SUCCESS)
         return status;
-    if (campaign_list_current(call->control.db, &page.campaigns) < 0 ||
-        tally_list(call->control.db, &page.tallies) < 0 || bug_count(call->control.db, &page.bugs) < 0)
+    if (page_load(&page, call->control.db) < 0)
         return call_fail(call);
+    page.by_yield = call->config.budget_policy == POLICY_YIELD;
+    page.table =
+        table_new(page.by_yield ? "TARGET ID STATE RAN SHARE YIELD SPEED EDGES LAST-FIND FINDINGS BUGS NOTE"
+                                : "TARGET ID STATE RAN SPEED EDGES LAST-FIND FINDINGS BUGS NOTE");
     if (target_list(&call->config, &page.targets, &error) < 0)
         log_warning("%s", error.message);
 
@@ -193,6 +235,8 @@ int verb_status(Call *call) {
         add_target(&page, name);
     if (!call->json) {
         table_print(&page.table);
+        STRV_FOREACH (name, &call->arguments)
+            print_credits(&page, name);
         print_budget(&page);
         print_shared_problems(&page);
         if (names.count == 0)

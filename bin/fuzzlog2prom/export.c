@@ -10,6 +10,9 @@ static const MetricFamily failures_family = { "log_events_total", METRIC_COUNTER
                                               "Failures that the engine has reported, by kind." };
 static const MetricFamily unparsed_family = { "log_unparsed_lines_total", METRIC_COUNTER,
                                               "Lines that were neither understood nor part of a report." };
+static const MetricFamily secondary_family = {
+    "secondary_variant", METRIC_GAUGE, "1 if the latest attempt is of another variant than the cheapest."
+};
 static const MetricFamily gauge_families[GAUGE_COUNT] = {
     [GAUGE_RATE] = { "exec_per_second", METRIC_GAUGE, "Recent executions a second, as of the last status." },
     [GAUGE_EDGES] = { "coverage_edges", METRIC_GAUGE, "Edges or blocks that the corpus covers." },
@@ -80,6 +83,9 @@ void export_metrics(const FuzzerSet *fuzzers, const char *prefix, const Buffer *
                        (double) fuzzers->items[i]->totals.shown.counters[kind]);
     for (size_t i = 0; i < fuzzers->count; i++)
         add_sample(&to, &unparsed_family, fuzzers->items[i], NULL, (double) fuzzers->items[i]->unparsed);
+    for (size_t i = 0; i < fuzzers->count; i++)
+        if (fuzzers->items[i]->coverage_variant)
+            add_sample(&to, &secondary_family, fuzzers->items[i], NULL, fuzzers->items[i]->secondary);
 }
 
 void export_status_event(Fuzzer *fuzzer, int64_t now) {
@@ -98,6 +104,7 @@ void export_status_event(Fuzzer *fuzzer, int64_t now) {
         (void) json_object_set_new(event, gauge_families[gauge].name,
                                    gauge == GAUGE_RATE ? json_real(value) : json_integer((json_int_t) value));
     }
+    json_put_text(event, "coverage_variant", fuzzer->coverage_variant);
     json_t *failures = must_have(json_object());
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         json_put_count(failures, kind_name(kind), figures->counters[kind]);

@@ -17,6 +17,7 @@ void fuzzer_free(Fuzzer *fuzzer) {
     failure_clear(&fuzzer->failure);
     free(fuzzer->key);
     free(fuzzer->name);
+    free(fuzzer->coverage_variant);
     free(fuzzer);
 }
 

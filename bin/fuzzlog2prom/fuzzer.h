@@ -29,6 +29,10 @@ struct Fuzzer {
     int64_t unparsed; /* lines that were neither the engine's nor in a report */
     Figures sent;     /* in the last status event */
 
+    /* For a campaign whose target has variants; see marks.c. */
+    char *coverage_variant; /* the one whose counts of the corpus are shown; or NULL */
+    bool secondary;         /* of the present attempt */
+
     LogFailure failure;
     int64_t failure_time;
     bool rereading; /* timestamps have gone back to before failure_time */

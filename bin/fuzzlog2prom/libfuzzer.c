@@ -220,6 +220,7 @@ NOINLINE static void read_unusual_status(Fuzzer *fuzzer, const LogLine *line, co
     status.executions = head->count;
     status.uptime = ABSENT;
     status.found = head->word == WORD_NEW;
+    fuzzer->totals.is_reloading &= !inited;
     status.whole = is_whole(head->fields);
     accept_or_hold(fuzzer, &status, extras.mean_speed);
 }
@@ -271,7 +272,11 @@ static LineRole read_info(Fuzzer *fuzzer, const LogLine *line, Span text) {
             log->nesting = NESTING_ANNOUNCED;
     } else if (span_starts(text, "exiting: "))
         log->nesting = NESTING_NONE;
-    else if (!span_starts(text, "seed corpus: ") && !span_starts(text, "Running with entropic "))
+    else if (span_starts(text, "seed corpus: ")) {
+        /* A campaign starts its engine often, and its coverage would dip each time. */
+        fuzzer->totals.is_reloading = fuzzer->origin.campaign_id >= 0 && log->last == 0 && !log->forked &&
+                                      fuzzer->totals.shown.gauges[GAUGE_EDGES] >= 0;
+    } else if (!span_starts(text, "Running with entropic "))
         return libfuzzer_read_report(fuzzer, line);
     return LINE_PROGRESS;
 }

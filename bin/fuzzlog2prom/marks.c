@@ -44,6 +44,22 @@ static void leave_attempt(LogReader *reader, const EventOrigin *next, bool start
         fuzzer_set_clear(&reader->fuzzers);
 }
 
+/* Each variant has its own counts for the same corpus, so we show those of one. A secondary variant has that
+ * place only if it is the first to run, and until one runs that is not secondary. */
+static void note_variant(Fuzzer *fuzzer, const json_t *mark) {
+    const char *variant = json_get_text(mark, "variant"), *shown = fuzzer->coverage_variant;
+    const bool differs = !streq_or_null(variant, shown);
+
+    fuzzer->secondary = json_is_true(json_object_get(mark, "secondary"));
+    fuzzer->totals.is_foreign = differs && shown && fuzzer->secondary;
+    if (!differs || fuzzer->totals.is_foreign)
+        return;
+    /* A reader that has lost its state has read only this variant's lines. */
+    if (shown || streq(json_get_text(mark, "event"), "attempt_start"))
+        totals_forget_corpus(&fuzzer->totals);
+    str_replace(&fuzzer->coverage_variant, xstrdup(variant));
+}
+
 void marks_read(LogReader *reader, Span text) {
     AUTO_JSON json_t *mark = json_loadb(text.at, span_size(text), 0, NULL);
     const char *name = json_get_text(mark, "event");
@@ -62,6 +78,13 @@ void marks_read(LogReader *reader, Span text) {
     reader->now = (Moment){ time, TIMING_EXACT };
     reader->marked = true;
 
+    /* The end may be told by a later launcher, which does not know the variant. */
+    if (!ends)
+        note_variant(fuzzer, mark);
+    /* A trial's counts are better than none. */
+    if (starts)
+        fuzzer->totals.is_trial = json_is_true(json_object_get(mark, "trial")) &&
+                                  fuzzer->totals.shown.gauges[GAUGE_CORPUS_INPUTS] >= 0;
     if (ends) {
         end_attempt(fuzzer);
         export_status_event(fuzzer, time);

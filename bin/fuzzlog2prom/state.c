@@ -50,6 +50,10 @@ static json_t *fuzzer_save(const Fuzzer *fuzzer) {
     json_put_text(saved, "key", fuzzer->key);
     json_put_text(saved, "name", fuzzer->name);
     json_put_text(saved, "engine", fuzzer->engine ? fuzzer->engine->name : NULL);
+    json_put_text(saved, "coverage_variant", fuzzer->coverage_variant);
+    json_put_count(saved, "secondary", fuzzer->secondary);
+    json_put_count(saved, "foreign", fuzzer->totals.is_foreign);
+    json_put_count(saved, "trial", fuzzer->totals.is_trial);
     json_put_count(saved, "forked", log->forked);
     json_put_count(saved, "nesting", log->nesting);
     if (fuzzer->failure.state == FAILURE_OPEN)
@@ -110,6 +114,10 @@ static bool fuzzer_load(LogReader *reader, const json_t *saved) {
 
     fuzzer->engine = log_engine_find(json_get_text(saved, "engine"));
     fuzzer->engine_is_certain = fuzzer->engine && json_is_true(json_object_get(saved, "certain"));
+    str_replace(&fuzzer->coverage_variant, xstrdup(json_get_text(saved, "coverage_variant")));
+    fuzzer->secondary = json_get_count(saved, "secondary") > 0;
+    fuzzer->totals.is_foreign = json_get_count(saved, "foreign") > 0;
+    fuzzer->totals.is_trial = json_get_count(saved, "trial") > 0;
     fuzzer->parser.libfuzzer.forked = json_get_count(saved, "forked") > 0;
     fuzzer->parser.libfuzzer.nesting =
         (Nesting) MIN(MAX(json_get_count(saved, "nesting"), 0), NESTING_STARTED);

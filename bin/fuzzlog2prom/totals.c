@@ -44,6 +44,22 @@ static int64_t measure_rate(Totals *totals, const StatusLine *status) {
     return rate_update(&totals->rate, sample, status->window);
 }
 
+static bool counts_corpus(Gauge gauge) {
+    return gauge >= GAUGE_EDGES && gauge <= GAUGE_CORPUS_BYTES;
+}
+
+/* Whether this run's value is no match for the one that is shown. */
+static bool is_left_alone(const Totals *totals, Gauge gauge) {
+    return counts_corpus(gauge) &&
+           (totals->is_foreign || totals->is_reloading || (totals->is_trial && gauge != GAUGE_EDGES));
+}
+
+void totals_forget_corpus(Totals *totals) {
+    for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+        if (counts_corpus(gauge))
+            totals->shown.gauges[gauge] = ABSENT;
+}
+
 void totals_add_status(Totals *totals, const StatusLine *status) {
     int64_t *gauges = totals->shown.gauges;
     const bool counted = status->executions >= 0;
@@ -64,9 +80,12 @@ void totals_add_status(Totals *totals, const StatusLine *status) {
     if (rate >= 0)
         gauges[GAUGE_RATE] = rate;
 
-    for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+    for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
+        if (is_left_alone(totals, gauge))
+            continue;
         if (status->gauges[gauge] >= 0 || (status->whole && gauge >= GAUGE_EDGES && gauge <= GAUGE_PEAK_RSS))
             gauges[gauge] = status->gauges[gauge];
+    }
 }
 
 void totals_restart(Totals *totals) {
@@ -77,6 +96,7 @@ void totals_restart(Totals *totals) {
     totals->identity = totals->progress = totals->uptime = ABSENT;
     totals->shown.gauges[GAUGE_RATE] = ABSENT;
     totals->rate = (Rate){ 0 };
+    totals->is_reloading = false;
 }
 
 void totals_restart_if_young(Totals *totals, int64_t uptime) {

@@ -53,6 +53,9 @@ typedef struct Totals {
     int64_t identity, progress, uptime; /* or ABSENT */
     int64_t lines;
     Rate rate;
+    bool is_foreign;   /* it is of another variant than the counts of the corpus that are shown */
+    bool is_trial;     /* of a lever, which changes what the engine counts as a feature and keeps */
+    bool is_reloading; /* it has not yet got through the corpus, of which an earlier run has told */
 } Totals;
 
 /* What one status line says. Each number may be ABSENT. */
@@ -72,6 +75,9 @@ StatusLine status_line_new(Moment moment);
 
 void totals_init(Totals *totals);
 void totals_add_status(Totals *totals, const StatusLine *status);
+
+/* Makes the counts of the corpus unknown: its edges, features, inputs and bytes. */
+void totals_forget_corpus(Totals *totals);
 
 /* Notes that this run's counter has reached count. Returns by how much that raised what is shown. */
 int64_t totals_reach(Totals *totals, size_t counter, int64_t count);

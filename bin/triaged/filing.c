@@ -6,11 +6,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "db/attempt.h"
+#include "db/build.h"
+#include "db/effort.h"
 #include "digest/digest.h"
 #include "state/layout.h"
 #include "triaged.h"
 
 void finding_done(Finding *finding) {
+    free(finding->variant);
     free(finding->input);
     free(finding->report);
     signature_done(&finding->signature);
@@ -18,7 +21,38 @@ void finding_done(Finding *finding) {
     free(finding->stamp);
     free(finding->first_bad_revision);
     free(finding->last_good_revision);
+    finding_list_done(&finding->comparison.witnesses);
+    finding_list_done(&finding->comparison.unrelated);
+    json_decref(finding->comparison.unaffected);
+    free(finding->comparison.stamp);
     *finding = (Finding){ 0 };
+}
+
+void finding_list_take(FindingList *list, Finding *finding) {
+    list->items = xreallocarray(list->items, list->count + 1, sizeof *finding);
+    list->items[list->count++] = *finding;
+    *finding = (Finding){ 0 };
+}
+
+void finding_list_done(FindingList *list) {
+    LIST_FOREACH (finding, list)
+        finding_done(finding);
+    free(list->items);
+    *list = (FindingList){ 0 };
+}
+
+void example_set_comparison(Example *example, const Comparison *comparison) {
+    str_replace(&example->unaffected, comparison->unaffected ? json_format(comparison->unaffected) : NULL);
+    str_replace(&example->compared, xstrdup(comparison->stamp));
+}
+
+Example example_of_finding(const Finding *finding) {
+    Example example = { .runs = finding->runs,
+                        .reproduced = finding->reproduced,
+                        .unconfirmed = finding->unconfirmed,
+                        .outdated = finding->outdated };
+    example_set_comparison(&example, &finding->comparison);
+    return example;
 }
 
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung) {
@@ -82,6 +116,7 @@ static int keep_input(const char *state, Example *example, const char *input, St
 
 int example_adopt(const Triage *triage, Example *example, const Finding *finding, Strv *unused) {
     str_replace(&example->target, xstrdup(finding->target));
+    str_replace(&example->variant, xstrdup(finding->variant));
     str_replace(&example->report, xstrdup(finding->report));
     str_replace(&example->stamp, xstrdup(finding->stamp));
     example_set_signature(triage, example, &finding->signature);
@@ -105,22 +140,33 @@ static bool is_better(const Triage *triage, const Example *example, const Findin
     struct stat st;
 
     return !example->minimised && example->reproduced == example->runs &&
-           streq(own.id, finding->signature.id) && streq(own.site, finding->signature.site) &&
+           streq(example->variant ?: "", finding->variant ?: "") && streq(own.id, finding->signature.id) &&
+           streq(own.site, finding->signature.site) &&
            streq(example->shape, finding->signature.shape ?: "") && stat(finding->input, &st) == 0 &&
            st.st_size < example->size;
 }
 
+/* The attempt that found the input may have run another variant. */
+static int find_build(Db *db, const Attempt *attempt, const Finding *finding, int64_t *ret_id) {
+    if (finding->variant && !streq(finding->variant, attempt->variant ?: ""))
+        return build_find_id(db, finding->stamp, ret_id);
+    *ret_id = attempt->number > 0 ? attempt->build_id : ABSENT;
+    return 0;
+}
+
+/* Whether the example is from before its target gained or lost its variants, and has found no place since. */
+static bool is_left_behind(const Example *example, const Finding *finding) {
+    return !example->variant != !finding->variant;
+}
+
 int finding_file(const Triage *triage, const Finding *finding, int64_t found_at, int64_t split_from,
                  int64_t *ret_example_id, Strv *unused) {
-    CLEANUP(example_done) Example example = { .runs = finding->runs,
-                                              .reproduced = finding->reproduced,
-                                              .unconfirmed = finding->unconfirmed,
-                                              .outdated = finding->outdated };
+    CLEANUP(example_done) Example example = example_of_finding(finding);
     CLEANUP(attempt_done) Attempt attempt = { 0 };
     Db *db = triage->daemon.db;
     Filing filing;
 
-    const bool has_attempt = attempt_get_at(db, finding->campaign_id, found_at, &attempt) == 0;
+    (void) attempt_get_at(db, finding->campaign_id, found_at, &attempt);
     int r = finding_match(triage, finding, &filing);
     const bool is_new_bug = filing.bug_id == ABSENT;
     example.bug_id = filing.bug_id;
@@ -128,18 +174,24 @@ int finding_file(const Triage *triage, const Finding *finding, int64_t found_at,
         r = example_get(db, filing.example_id, &example);
     else if (r == 0 && is_new_bug)
         r = bug_create(db, split_from, &example.bug_id);
-    if (r == 0 && (filing.example_id == ABSENT || filing.narrows || is_better(triage, &example, finding))) {
-        example.build_id = has_attempt ? attempt.build_id : ABSENT;
+    if (r == 0 && (filing.example_id == ABSENT || filing.narrows || is_left_behind(&example, finding) ||
+                   is_better(triage, &example, finding))) {
         example.minimised = false;
         str_replace(&example.silent_modules, NULL);
-        r = example_adopt(triage, &example, finding, unused);
+        r = find_build(db, &attempt, finding, &example.build_id)
+                ?: example_adopt(triage, &example, finding, unused);
     }
     example.waived = false;
     r = r ?: example_save(db, &example);
     if (r == 0 && filing.narrows)
         r = example_merge_bugs(triage, &example);
+    if (r == 0 && filing.outranked_id > 0)
+        r = example_set_outranked(db, filing.outranked_id);
+    r = r ?: witnesses_file(triage, example.bug_id, finding, unused);
     /* The replay's time is our estimate of what the engine lost: a process, its start-up and its report. */
     r = r ?: example_add_hit(db, example.id, finding->target, found_at, finding->cost);
+    if (r == 0 && is_new_bug && finding->is_fresh)
+        r = effort_add_bug(db, finding->campaign_id, found_at);
     if (r < 0)
         return r;
 

@@ -1,5 +1,6 @@
 /* Replaying an artifact, and filing it. */
 #include "base/text.h"
+#include "db/attempt.h"
 #include "job.h"
 
 enum {
@@ -15,7 +16,7 @@ static bool is_similar_and_stale(JobContext *job, const Example *example, const 
     return streq(example->target, finding->target) &&
            (streq(example->signature, finding->signature.id) || finding_has_moved(finding, example) ||
             may_tie) &&
-           !build_is(job->triage, example->target, example->campaign_id, example->stamp);
+           !example_is_current(job->triage, example);
 }
 
 /* Whether a replay could give an example from an earlier release the finding's signature. The finding would
@@ -23,6 +24,21 @@ static bool is_similar_and_stale(JobContext *job, const Example *example, const 
 static bool may_become(const Example *example, const Finding *finding) {
     const bool hangs = streq(example->kind, kind_name(KIND_TIMEOUT));
     return example->outdated && !example->passes && hangs == (finding->signature.kind == KIND_TIMEOUT);
+}
+
+/* Whether the example may be the finding under another variant's name. Timeouts take too long to replay on
+ * the off chance. */
+static bool may_be_renamed(const Example *example, const Finding *finding) {
+    const bool hangs = streq(example->kind, kind_name(KIND_TIMEOUT));
+    return finding->variant && streq(example->target, finding->target) && !example->passes &&
+           (!hangs || finding->signature.kind == KIND_TIMEOUT);
+}
+
+static int bring_up_to_date(JobContext *job, const Example *example) {
+    const bool can_run =
+        build_stamp(job->triage, example->target, example->campaign_id, example->variant, false);
+    const int r = can_run && !example_is_current(job->triage, example) ? job_recheck(job, example->id) : 0;
+    return r ?: job_compare(job, example->id);
 }
 
 /* Rechecks the examples that could affect where the finding is filed. An example that cannot be replayed now
@@ -36,6 +52,14 @@ static int recheck_first(JobContext *job, const Finding *finding) {
         if ((r == 0 || r == -EAGAIN) &&
             (is_similar_and_stale(job, example, finding) || (is_news && may_become(example, finding))))
             r = job_recheck(job, example->id);
+
+    /* Read them again, since a recheck changes their stamps. */
+    example_list_done(&examples);
+    if ((r == 0 || r == -EAGAIN) && finding->variant && (is_news || finding->comparison.unrelated.count > 0))
+        r = example_list_brief(job->triage->daemon.db, &examples);
+    LIST_FOREACH (example, &examples)
+        if ((r == 0 || r == -EAGAIN) && may_be_renamed(example, finding))
+            r = bring_up_to_date(job, example);
     return r == -EAGAIN ? 0 : r;
 }
 
@@ -80,7 +104,8 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
     Db *db = job->triage->daemon.db;
 
     finding->ask = ASK_NEVER;
-    int r = finding_replay_until_it_fails(job, finding);
+    finding->is_fresh = true;
+    int r = finding_replay_until_it_fails(job, finding) ?: finding_compare(job, finding, NULL);
     if (r < 0 || !finding->report)
         return r;
     if (finding->signature.is_mismatch) {
@@ -93,7 +118,7 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
     }
 
     if (r == 0)
-        r = recheck_first(job, finding);
+        r = recheck_first(job, finding) ?: unrelated_examine(job, finding);
     if (r == 0)
         r = finding_is_news(job->triage, finding);
     if (r <= 0)
@@ -104,7 +129,7 @@ static int examine(JobContext *job, int64_t crash_id, Finding *finding) {
 }
 
 /* The scheduler may have moved the crash to another lane meanwhile, or have counted it. */
-static int file(JobContext *job, int64_t crash_id, const Finding *finding, Strv *unused) {
+static int file(JobContext *job, int64_t crash_id, const Finding *finding, const char *stamp, Strv *unused) {
     CLEANUP(crash_done) Crash crash = { 0 };
     CLEANUP(lane_done) Lane lane = { 0 };
     Db *db = job->triage->daemon.db;
@@ -114,16 +139,34 @@ static int file(JobContext *job, int64_t crash_id, const Finding *finding, Strv 
     if (r < 0 || crash.lane_id == ABSENT)
         return r;
     r = lane_get(db, crash.lane_id, &lane) ?: crash_file(job->triage, &crash, finding, &example_id, unused);
+    r = r ?: unrelated_file(job->triage, finding, crash.discovered_at, unused);
     if (r < 0)
         return r;
 
     const bool was_trusted = lane_is_trusted(&lane);
-    lane_learn(&lane, finding, example_id);
+    lane_learn(&lane, finding, stamp, example_id);
     /* A lane whose replays are slow is served less often. */
     lane.next_at = time_now() + (time_monotonic() - job->began);
     if (!was_trusted && lane_is_trusted(&lane))
         r = queue_unsort(db, lane.id);
     return r ?: lane_save(db, &lane);
+}
+
+/* The variant that found the crash, or NULL. Another may have failed on the same input since, but an engine's
+ * report is of the attempt's own. */
+static const VariantBuild *find_finder(Db *db, const Crash *crash, const VariantBuilds *variants) {
+    CLEANUP(attempt_done) Attempt attempt = { 0 };
+
+    if (crash->variant && crash->report)
+        (void) attempt_get_at(db, crash->campaign_id, crash->discovered_at, &attempt);
+    return crash->variant ? variant_builds_find(variants, attempt.variant ?: crash->variant) : NULL;
+}
+
+/* The one that found the crash if that can run, or else the main one. NULL without variants. */
+static const char *first_variant(const VariantBuilds *variants, const VariantBuild *finder) {
+    if (finder && finder->stamp)
+        return finder->name;
+    return variants->count > 0 ? variants->items[0].name : NULL;
 }
 
 int job_crash(JobContext *job, int64_t crash_id) {
@@ -135,13 +178,21 @@ int job_crash(JobContext *job, int64_t crash_id) {
     int r = crash_get(db, crash_id, &crash);
     if (r < 0 || crash.lane_id == ABSENT)
         return r;
-    r = finding_of_crash(job, &crash, &finding);
+    CLEANUP(variant_builds_done) VariantBuilds variants =
+        build_variants(job->triage, crash.target, crash.campaign_id);
+    AUTO_FREE char *stamp =
+        xstrdup(build_stamp(job->triage, crash.target, crash.campaign_id, NULL, false) ?: "");
+    const VariantBuild *finder = find_finder(db, &crash, &variants);
+    r = finding_of_crash(job, &crash, first_variant(&variants, finder), &finding);
     if (r == -ENOENT)
         return queue_finish(db, crash.id, &(Triaged){ .verdict = "missing", .example_id = ABSENT });
     r = r ?: examine(job, crash.id, &finding);
     if (r < 0)
         return r;
+    if (!finding.report && finder && !finder->stamp)
+        return error_set(&job->problem, -EAGAIN,
+                         "the variant %s found it and cannot run now; the others pass", finder->name);
 
     r = db_begin(db, TRANSACTION_DURABLE);
-    return triage_commit(job->triage, r ?: file(job, crash.id, &finding, &unused), &unused);
+    return triage_commit(job->triage, r ?: file(job, crash.id, &finding, stamp, &unused), &unused);
 }

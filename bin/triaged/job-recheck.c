@@ -39,13 +39,15 @@ static int kept_replay(JobContext *job, const Example *example, KeptArtifacts *k
 
     while (r == 0 && kept->count < MIN(kept->crashes.count, KEPT_TRIED_MAX)) {
         Finding *finding = &kept->findings[kept->count];
-        r = finding_of_crash(job, &kept->crashes.items[kept->count++], finding);
+        r = finding_of_crash(job, &kept->crashes.items[kept->count++], example->variant, finding);
         if (r == -ENOENT) {
             r = 0;
             continue;
         }
         if (r == 0)
             r = finding_replay(job, finding, is_flaky(example) ? RUNS : 1, 0);
+        if (r == 0 && finding->report)
+            r = finding_compare(job, finding, NULL);
         finding->unconfirmed = true;
         if (r == 0 && finding->report && !repeats_earlier_signature(kept, finding))
             r = finding_trace(job, finding);
@@ -166,7 +168,9 @@ static int runs_into_another(JobContext *job, const Example *example, const Find
 
 static void take_result(const Triage *triage, Example *example, const Finding *finding,
                         RecheckResult result) {
-    if (result == RESULT_RENAMED || result == RESULT_MOVED) {
+    /* Variants are matched by their lines, so those must follow an edit. */
+    const bool is_refreshed = example->variant && result == RESULT_FAILS && !finding->signature.is_mismatch;
+    if (result == RESULT_RENAMED || result == RESULT_MOVED || is_refreshed) {
         str_replace(&example->report, xstrdup(finding->report));
         example_set_signature(triage, example, &finding->signature);
         example->unsifted |= result == RESULT_RENAMED;
@@ -185,8 +189,9 @@ static bool may_show_another_bug(RecheckResult result) {
     return result == RESULT_FIXED || result == RESULT_SILENT;
 }
 
-static int file_recheck(JobContext *job, Example *example, const Finding *finding, RecheckResult result,
-                        const Strv *silent, const KeptArtifacts *kept, Strv *unused) {
+/* uncovered is the finding as the most telling variant sees it. */
+static int file_recheck(JobContext *job, Example *example, const Finding *finding, const Finding *uncovered,
+                        RecheckResult result, const Strv *silent, const KeptArtifacts *kept, Strv *unused) {
     const Revisions revisions = { finding->first_bad_revision, finding->first_bad_revision,
                                   finding->last_good_revision };
     Db *db = job->triage->daemon.db;
@@ -198,6 +203,8 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
     int r = silence_note(db, example, silent) ?: example_save(db, example);
     if (r == 0 && was_failing && example->passes)
         r = shapes_split_off(job->triage, example);
+    if (r == 0 && was_failing && example->passes && example->variant && !example->witness && finding->report)
+        r = witnesses_split_off(job->triage, example, finding);
     if (r == 0 && was_silent && result == RESULT_FAILS)
         r = shapes_split_off_late(job->triage, example);
     if (r == 0 && had_suspects && result == RESULT_RENAMED)
@@ -206,18 +213,41 @@ static int file_recheck(JobContext *job, Example *example, const Finding *findin
     if (r == 0 && was_outdated)
         r = example_separate(job->triage, example->id);
     r = r ?: kept_file(job, example, kept, unused);
-    if (r == 0 && may_show_another_bug(result) && (r = finding_is_news(job->triage, finding)) > 0)
-        r = finding_file(job->triage, finding, time_now(), ABSENT, &other_id, unused);
+    if (r == 0 && may_show_another_bug(result) && (r = finding_is_news(job->triage, uncovered)) > 0)
+        r = finding_file(job->triage, uncovered, time_now(), ABSENT, &other_id, unused);
     return r;
+}
+
+/* Names the other fault that an example's input now shows. It takes one more run, since the comparison
+ * replaces the finding that it starts from. */
+static int name_uncovered(JobContext *job, const Finding *finding, Finding *named) {
+    *named = finding_again(finding);
+    int r = finding_replay_until_it_fails(job, named) ?: finding_compare(job, named, NULL);
+    named->unconfirmed = true;
+    if (r == 0 && (r = finding_is_news(job->triage, named)) > 0)
+        r = finding_trace(job, named);
+    return r;
+}
+
+/* Returns whether the example is to be replayed, and then reads it again. */
+static int settle_variant(JobContext *job, Example *example) {
+    if (!example_lacks_variant(job->triage, example))
+        return true;
+    const int r = example_find_variant(job, example);
+    if (r <= 0)
+        return r;
+    return example_get(job->triage->daemon.db, example->id, example)
+               ?: !example_is_current(job->triage, example);
 }
 
 int job_recheck(JobContext *job, int64_t example_id) {
     CLEANUP(example_done) Example example = { 0 }, now = { 0 };
     CLEANUP(kept_done) KeptArtifacts kept = { 0 };
     CLEANUP(strv_done) Strv unused = { 0 }, silent = { 0 };
+    CLEANUP(finding_done) Finding named = { 0 };
 
-    int r = example_get(job->triage->daemon.db, example_id, &example);
-    if (r < 0)
+    int r = example_get(job->triage->daemon.db, example_id, &example) ?: settle_variant(job, &example);
+    if (r <= 0)
         return r;
     CLEANUP(signature_done) Signature before =
         triage_sign(job->triage, example.target, example.report, false);
@@ -237,12 +267,15 @@ int job_recheck(JobContext *job, int64_t example_id) {
         r = shapes_recheck(job, &example) ?: kept_replay(job, &example, &kept);
     if (r == 0 && finding.report && (!example_is_open(&example) || may_show_another_bug(result)))
         r = finding_trace(job, &finding);
+    if (r == 0 && finding.report && finding.variant && may_show_another_bug(result))
+        r = name_uncovered(job, &finding, &named);
     if (r < 0)
         return r;
 
     r = job_reread(job, &example, &now);
     if (r > 0)
-        r = file_recheck(job, &now, &finding, result, &silent, &kept, &unused);
+        r = file_recheck(job, &now, &finding, named.report ? &named : &finding, result, &silent, &kept,
+                         &unused);
     return triage_commit(job->triage, r, &unused);
 }
 

@@ -49,9 +49,10 @@ static void survey_job_done(SurveyJob *work) {
 bool survey_is_due(Triage *triage, const Campaign *campaign) {
     const int64_t last = campaign->survey_run_time;
 
-    if (!campaign->loaded_modules || !build_stamp(triage, campaign->target, campaign->id, false))
+    if (!campaign->loaded_modules || !build_stamp(triage, campaign->target, campaign->id, NULL, false))
         return false;
-    if (campaign->survey_stamp && !build_is(triage, campaign->target, campaign->id, campaign->survey_stamp))
+    if (campaign->survey_stamp &&
+        !build_is(triage, campaign->target, campaign->id, NULL, campaign->survey_stamp))
         return true;
     if (campaign->ended_at != ABSENT)
         return campaign->run_time > last;
@@ -119,9 +120,10 @@ int job_survey(JobContext *job, int64_t campaign_id) {
         0)
         return -EAGAIN;
     const char *target = work.campaign.target;
-    work.subject = (Finding){ .target = target,
-                              .campaign_id = campaign_id,
-                              .stamp = xstrdup(build_stamp(job->triage, target, campaign_id, false) ?: "") };
+    work.subject =
+        (Finding){ .target = target,
+                   .campaign_id = campaign_id,
+                   .stamp = xstrdup(build_stamp(job->triage, target, campaign_id, NULL, false) ?: "") };
 
     int r = survey_list_recent(daemon->db, target, &work.recent);
     work.before = health_latest_rates(&work.recent);

@@ -95,6 +95,6 @@ int job_verify(JobContext *job, int64_t example_id) {
     batch.subject = finding_of_example(&example);
     batch.keys = keys_of_the_others(&example);
     for (size_t i = 0; batch.keys && (r == 0 || r == -ENOENT) && i < batch.crashes.count; i++)
-        r = finding_of_crash(job, &batch.crashes.items[i], &batch.findings[i]);
+        r = finding_of_crash(job, &batch.crashes.items[i], example.variant, &batch.findings[i]);
     return r < 0 && r != -ENOENT ? r : verify(job, &batch, 0, batch.crashes.count);
 }

@@ -4,14 +4,15 @@
 #include "base/text.h"
 
 const char *const job_names[JOB_KIND_COUNT] = {
-    [JOB_CRASH] = "crash",     [JOB_SURVEY] = "survey", [JOB_RECHECK] = "recheck",   [JOB_VERIFY] = "verify",
-    [JOB_CONFIRM] = "confirm", [JOB_SIFT] = "sift",     [JOB_MINIMISE] = "minimise",
+    [JOB_CRASH] = "crash",       [JOB_SURVEY] = "survey",   [JOB_RECHECK] = "recheck",
+    [JOB_VERIFY] = "verify",     [JOB_CONFIRM] = "confirm", [JOB_SIFT] = "sift",
+    [JOB_MINIMISE] = "minimise", [JOB_COMPARE] = "compare",
 };
 
 static int (*const functions[JOB_KIND_COUNT])(JobContext *job, int64_t id) = {
     [JOB_CRASH] = job_crash,       [JOB_SURVEY] = job_survey,   [JOB_RECHECK] = job_recheck,
     [JOB_VERIFY] = job_verify,     [JOB_CONFIRM] = job_confirm, [JOB_SIFT] = job_sift,
-    [JOB_MINIMISE] = job_minimise,
+    [JOB_MINIMISE] = job_minimise, [JOB_COMPARE] = job_compare,
 };
 
 static void job_done(JobContext *job) {

@@ -15,6 +15,7 @@ typedef enum JobKind {
     JOB_CRASH,
     JOB_SURVEY,  /* of a campaign; the rest are about an example */
     JOB_RECHECK, /* replays it on a new build, or after an upgrade */
+    JOB_COMPARE, /* replays it under the other variants */
     JOB_VERIFY,  /* checks the mismatches that were counted for it without a replay */
     JOB_CONFIRM, /* makes the runs that were put off to announce it early */
     JOB_SIFT,    /* replays its kept artifacts, and moves those that belong to another bug */
@@ -76,6 +77,25 @@ int job_sift(JobContext *job, int64_t example_id);
  * Rust panic, hold a line or a file's name. An edit then changes the signature without fixing anything. */
 bool finding_has_moved(const Finding *finding, const Example *example);
 
+/* job-variants.c */
+int job_compare(JobContext *job, int64_t example_id);
+bool compare_is_due(Triage *triage, const Example *example);
+
+/* For an example that lacks a variant: gives it the one that can stand for its former build. Returns whether
+ * there is one. If not, the example stays as it is until the next build. */
+int example_find_variant(JobContext *job, const Example *example);
+
+/* compare.c */
+
+/* Runs the input of a finding that has had its replay under the target's other variants, if it has any. If
+ * one fails, the finding becomes the most telling failure of the same fault, and has the rest in its
+ * comparison. A variant that gives no verdict is left out. With skipped, all but those are run; with NULL, a
+ * known bug gets fewer runs. */
+int finding_compare(JobContext *job, Finding *finding, const Strv *skipped);
+
+/* Makes the runs that the finding's unrelated faults need before they are filed. */
+int unrelated_examine(JobContext *job, Finding *finding);
+
 /* job-verify.c */
 int job_verify(JobContext *job, int64_t example_id);
 
@@ -92,8 +112,11 @@ int job_reread(JobContext *job, const Example *before, Example *now);
 /* A finding with nothing run yet. */
 Finding finding_of_example(const Example *example);
 
+/* The same for another finding's input and variant. */
+Finding finding_again(const Finding *finding);
+
 /* The same for a private copy of the artifact. -ENOENT if that is gone, or is no longer a file. */
-int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding);
+int finding_of_crash(JobContext *job, const Crash *crash, const char *variant, Finding *ret_finding);
 
 /* Runs the finding's input, up to so many times or until it gives a signature that is known. Adds to the runs
  * that it has had. build is one of those that are kept, or 0 for the present one. */

@@ -28,12 +28,12 @@ static int match_by_suspects(const Triage *triage, const Finding *finding, Filin
         if (r < 0 || bug.status == BUG_IGNORED)
             continue;
         if (is_tie_including(&finding->signature, &known)) {
-            *filing = (Filing){ example->id, example->bug_id, false };
+            *filing = (Filing){ .example_id = example->id, .bug_id = example->bug_id };
             break;
         }
         if (filing->bug_id == ABSENT && bug.example_id == example->id &&
             is_tie_including(&known, &finding->signature))
-            *filing = (Filing){ example->id, example->bug_id, true };
+            *filing = (Filing){ .example_id = example->id, .bug_id = example->bug_id, .narrows = true };
     }
     return r;
 }
@@ -65,12 +65,36 @@ int example_merge_bugs(const Triage *triage, const Example *narrowed) {
     return r;
 }
 
+int example_merge_namesakes(const Triage *triage, const Example *renamed) {
+    CLEANUP(example_list_done) ExampleList examples = { 0 };
+    Db *db = triage->daemon.db;
+
+    int r = renamed->witness ? 0 : example_list_failing(db, renamed->target, &examples);
+    LIST_FOREACH (other, &examples) {
+        if (r < 0 || other->witness || !streq(other->signature, renamed->signature))
+            continue;
+        const int64_t older = MIN(other->bug_id, renamed->bug_id),
+                      newer = MAX(other->bug_id, renamed->bug_id);
+        r = merge_if_untouched(db, older, newer) ?: merge_if_untouched(db, newer, older);
+    }
+    return r;
+}
+
+int finding_is_known(const Triage *triage, const Finding *finding) {
+    int64_t example_id, bug_id;
+    return example_match(triage->daemon.db, finding->target, finding->signature.id,
+                         finding->signature.shape ?: "", &example_id, &bug_id)
+               ?: example_id != ABSENT;
+}
+
 int finding_match(const Triage *triage, const Finding *finding, Filing *ret_filing) {
     const Signature *signature = &finding->signature;
 
     *ret_filing = (Filing){ 0 };
     const int r = example_match(triage->daemon.db, finding->target, signature->id, signature->shape ?: "",
                                 &ret_filing->example_id, &ret_filing->bug_id);
+    if (r == 0 && ret_filing->example_id == ABSENT && finding->variant && !signature->is_mismatch)
+        return finding_match_variants(triage, finding, ret_filing);
     if (r < 0 || ret_filing->bug_id != ABSENT || !signature_has_suspects(signature))
         return r;
     return match_by_suspects(triage, finding, ret_filing);

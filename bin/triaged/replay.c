@@ -22,11 +22,20 @@ enum {
 Finding finding_of_example(const Example *example) {
     return (Finding){ .target = example->target,
                       .campaign_id = example->campaign_id,
+                      .variant = xstrdup(example->variant),
                       .input = xstrdup(example->input) };
 }
 
+Finding finding_again(const Finding *finding) {
+    return (Finding){ .target = finding->target,
+                      .campaign_id = finding->campaign_id,
+                      .variant = xstrdup(finding->variant),
+                      .input = xstrdup(finding->input),
+                      .is_fresh = finding->is_fresh };
+}
+
 /* It is copied because the target can still write to the artifact's directory, and could put a link there. */
-int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) {
+int finding_of_crash(JobContext *job, const Crash *crash, const char *variant, Finding *ret_finding) {
     AUTO_FREE char *copy = xasprintf("%s/input-%" PRId64, job->staging.path, crash->id);
     CLEANUP(buffer_done) Buffer contents = { 0 };
 
@@ -36,8 +45,10 @@ int finding_of_crash(JobContext *job, const Crash *crash, Finding *ret_finding) 
     r = r ?: file_replace(copy, contents.data, contents.size, 0640);
     if (r < 0)
         return error_set(&job->problem, -EAGAIN, "cannot copy it: %s", strerror(-r));
-    *ret_finding =
-        (Finding){ .target = crash->target, .campaign_id = crash->campaign_id, .input = TAKE(copy) };
+    *ret_finding = (Finding){ .target = crash->target,
+                              .campaign_id = crash->campaign_id,
+                              .variant = xstrdup(variant),
+                              .input = TAKE(copy) };
     return 0;
 }
 
@@ -53,6 +64,8 @@ static void add_fuzz_exec(const Triage *triage, const Finding *finding, int64_t 
     strv_add(argv, "--helper");
     if (build > 0)
         strv_addf(argv, "--build=%" PRId64, build);
+    if (finding->variant)
+        strv_addf(argv, "--variant=%s", finding->variant);
     strv_take(argv, selector_of(finding));
 }
 
@@ -131,7 +144,8 @@ static int run(JobContext *job, Finding *finding, const Strv *arguments, int64_t
     CLEANUP(strv_done) Strv argv = replay_argv(triage, finding, arguments, build);
 
     if (!finding->stamp)
-        finding->stamp = xstrdup(build_stamp(triage, finding->target, finding->campaign_id, false) ?: "");
+        finding->stamp = xstrdup(
+            build_stamp(triage, finding->target, finding->campaign_id, finding->variant, false) ?: "");
     const int r = run_fuzz_triage(job, &argv, ret_objects);
     /* The copy of the input was in that directory, so the target may have failed only because it was
      * missing. */
@@ -140,7 +154,8 @@ static int run(JobContext *job, Finding *finding, const Strv *arguments, int64_t
     /* The replay proves nothing if the program changed during it. It may have been half written, or the
      * report may have got its symbols from the new program. */
     if (r == 0 && build == 0 &&
-        !streq(finding->stamp, build_stamp(triage, finding->target, finding->campaign_id, true) ?: ""))
+        !streq(finding->stamp,
+               build_stamp(triage, finding->target, finding->campaign_id, finding->variant, true) ?: ""))
         return error_set(&job->problem, -EAGAIN, "%s has changed during the replay", finding->target);
     return r;
 }
@@ -223,12 +238,12 @@ int finding_replay_until_it_fails(JobContext *job, Finding *finding) {
 }
 
 int finding_ask_modules(JobContext *job, Finding *finding) {
-    CLEANUP(finding_done) Finding asked = { .target = finding->target,
-                                            .campaign_id = finding->campaign_id,
-                                            .input = xstrdup(finding->input) };
+    CLEANUP(finding_done) Finding asked = finding_again(finding);
 
     const int r = finding_replay_until_it_fails(job, &asked);
     if (r == 0 && asked.report) {
+        asked.comparison = finding->comparison;
+        finding->comparison = (Comparison){ 0 };
         finding_done(finding);
         *finding = asked;
         asked = (Finding){ 0 };

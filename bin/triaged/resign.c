@@ -30,7 +30,8 @@ static int resign_example(const Triage *triage, int64_t id) {
 /* Whether other had the same signature before the upgrade, and has the better claim to their bug. Before the
  * example is replayed, the older of the two has. Afterwards, any other that has been replayed has. */
 static bool keeps_bug(const Example *other, const Example *example) {
-    if (other->id == example->id || !streq(other->former_signature ?: "", example->former_signature))
+    if (other->id == example->id || other->witness ||
+        !streq(other->former_signature ?: "", example->former_signature))
         return false;
     return example->outdated ? other->id < example->id : !other->outdated;
 }
@@ -42,7 +43,7 @@ int example_separate(const Triage *triage, int64_t id) {
     bool may_leave = false;
 
     int r = example_get(db, id, &example) ?: example_list(db, example.bug_id, &others);
-    if (r < 0 || !example.former_signature || !example_is_open(&example))
+    if (r < 0 || !example.former_signature || example.witness || !example_is_open(&example))
         return r;
     LIST_FOREACH (other, &others) {
         if (keeps_bug(other, &example) && streq(other->signature, example.signature))
@@ -68,6 +69,7 @@ static int split_off_hidden(const Triage *triage, int64_t id, Strv *unused) {
     LIST_FOREACH (crash, &crashes) {
         CLEANUP(finding_done) Finding finding = { .target = crash->target,
                                                   .campaign_id = crash->campaign_id,
+                                                  .variant = xstrdup(example.variant),
                                                   .input = xstrdup(crash->path),
                                                   .report = xstrdup(crash->report),
                                                   .signature = sign_again(triage, &example, crash->report),

@@ -11,10 +11,12 @@ enum {
 
 /* JOB_KIND_COUNT if it needs none. */
 static JobKind job_needed(Triage *triage, const Example *example, const CrashList *unverified) {
-    if (!build_stamp(triage, example->target, example->campaign_id, false))
+    if (!build_stamp(triage, example->target, example->campaign_id, example->variant, false))
         return JOB_KIND_COUNT;
-    if (!build_is(triage, example->target, example->campaign_id, example->stamp))
+    if (!example_is_current(triage, example))
         return JOB_RECHECK;
+    if (example_lacks_variant(triage, example))
+        return JOB_KIND_COUNT;
     LIST_FOREACH (crash, unverified)
         if (crash->example_id == example->id)
             return JOB_VERIFY;
@@ -22,12 +24,15 @@ static JobKind job_needed(Triage *triage, const Example *example, const CrashLis
         return JOB_KIND_COUNT;
     if (example->outdated)
         return JOB_RECHECK;
+    if (compare_is_due(triage, example))
+        return JOB_COMPARE;
     if (example->unconfirmed)
         return JOB_CONFIRM;
     if (example->unsifted)
         return JOB_SIFT;
-    return example->minimised || streq(example->kind, kind_name(KIND_TIMEOUT)) ? JOB_KIND_COUNT
-                                                                               : JOB_MINIMISE;
+    if (example->minimised || example->witness || streq(example->kind, kind_name(KIND_TIMEOUT)))
+        return JOB_KIND_COUNT;
+    return JOB_MINIMISE;
 }
 
 static bool may_start(const Scheduler *scheduler, TriageTask task) {

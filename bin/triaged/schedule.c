@@ -58,7 +58,7 @@ static int start_crash(Scheduler *scheduler, const NextCrash *choice) {
 static bool can_run(Triage *triage, int64_t crash_id) {
     CLEANUP(crash_done) Crash crash = { 0 };
     return crash_get(triage->daemon.db, crash_id, &crash) == 0 &&
-           build_stamp(triage, crash.target, crash.campaign_id, false);
+           build_stamp(triage, crash.target, crash.campaign_id, NULL, false);
 }
 
 /* Returns whether it has found something to start. thorough does not wait for the next review. */
@@ -132,6 +132,7 @@ static void show_progress(const Scheduler *scheduler, bool locked_out) {
     static const char *const doing[JOB_KIND_COUNT] = {
         [JOB_CRASH] = "replaying artifact",
         [JOB_RECHECK] = "rechecking example",
+        [JOB_COMPARE] = "comparing the variants on example",
         [JOB_VERIFY] = "verifying the hits of example",
         [JOB_CONFIRM] = "confirming example",
         [JOB_SIFT] = "replaying the artifacts of example",

@@ -96,8 +96,8 @@ int crash_sort(Triage *triage, const Crash *crash) {
         return r;
 
     /* Only a replay can reopen a bug, or tell what a new build does. */
-    if (lane.example_id != ABSENT &&
-        (!example_is_open(&example) || !build_is(triage, crash->target, crash->campaign_id, lane.stamp)))
+    if (lane.example_id != ABSENT && (!example_is_open(&example) ||
+                                      !build_is(triage, crash->target, crash->campaign_id, NULL, lane.stamp)))
         lane_forget(&lane);
     if (lane_is_trusted(&lane) && !lane_wants_check(&lane, signature.is_mismatch))
         r = count_duplicate(triage, crash, &lane, &example, signature.site);

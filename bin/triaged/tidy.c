@@ -8,12 +8,19 @@ enum {
     REMOVALS_AT_ONCE = 1000
 };
 
+/* Its variant counts as gone only once a recheck has found no other to take its place. */
+static bool is_removed(Triage *triage, const Example *example) {
+    if (example->variant && example_lacks_variant(triage, example))
+        return example_is_current(triage, example);
+    return build_is_removed(triage, example->target, example->campaign_id) &&
+           !build_is_foreign(triage, example->target, example->campaign_id);
+}
+
 /* Once its target is gone, no replay can show that an example is fixed. So it stops holding its bug open. */
 static int waive_if_removed(Triage *triage, const Example *example) {
     Db *db = triage->daemon.db;
 
-    if (!example_is_open(example) || !build_is_removed(triage, example->target, example->campaign_id) ||
-        build_is_foreign(triage, example->target, example->campaign_id))
+    if (!example_is_open(example) || !is_removed(triage, example))
         return 0;
     int r = db_begin(db, TRANSACTION_DURABLE) ?: example_waive_removed(db, example->id);
     if (r > 0)

@@ -4,13 +4,12 @@
 #include "target/kept.h"
 
 int finding_trace(JobContext *job, Finding *finding) {
-    CLEANUP(kept_list_done) KeptList kept = kept_list(job->triage->daemon.config.state, finding->target);
+    CLEANUP(kept_list_done) KeptList kept =
+        kept_list_variant(&job->triage->daemon.config, finding->target, finding->variant);
 
     /* Start with the newest kept build, since the build that the target runs may not be a kept one. */
     LIST_FOREACH (build, &kept) {
-        CLEANUP(finding_done) Finding older = { .target = finding->target,
-                                                .campaign_id = finding->campaign_id,
-                                                .input = xstrdup(finding->input) };
+        CLEANUP(finding_done) Finding older = finding_again(finding);
         const int r =
             finding_replay(job, &older, finding->reproduced < finding->runs ? FLAKY_RUNS : 1, build->number);
         if (r < 0)

@@ -15,11 +15,20 @@
 #include "differential/dialect.h"
 #include "signature/signature.h"
 
+typedef struct VariantBuild {
+    char *name;  /* NULL for the one build of a target without variants */
+    char *stamp; /* NULL if it cannot run */
+    unsigned sanitizers;
+} VariantBuild;
+
+typedef LIST_OF(VariantBuild) VariantBuilds;
+
 /* What we last found out about a target's present build. */
 typedef struct CachedBuild {
-    char *selector; /* the target's name or a campaign's id, as fuzz-exec takes it */
-    char *stamp;    /* NULL if it cannot run */
-    bool removed;   /* the configuration no longer has it */
+    char *selector;         /* the target's name or a campaign's id, as fuzz-exec takes it */
+    char *stamp;            /* of all its variants together; NULL if none can run */
+    VariantBuilds variants; /* the main one first */
+    bool removed;           /* the configuration no longer has it */
     int64_t stale_at;
 } CachedBuild;
 
@@ -30,11 +39,26 @@ typedef struct Triage {
 } Triage;
 
 /* builds.c. A stamp is a text that changes when a target is rebuilt. The result is borrowed, and NULL if the
- * target cannot run. With fresh, the cache is not used. */
-const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, bool fresh);
+ * variant cannot run. If variant is NULL or names none, it is the stamp of all variants together. With fresh,
+ * the cache is not used. */
+const char *build_stamp(Triage *triage, const char *target, int64_t campaign_id, const char *variant,
+                        bool fresh);
 
 /* Whether the present build has that stamp. A no from the cache is checked again. */
-bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *stamp);
+bool build_is(Triage *triage, const char *target, int64_t campaign_id, const char *variant,
+              const char *stamp);
+
+/* Whether it has been replayed on the present build of its variant. */
+bool example_is_current(Triage *triage, const Example *example);
+
+/* Whether its target can run, but has gained variants since, or lost the example's. */
+bool example_lacks_variant(Triage *triage, const Example *example);
+
+/* A copy, which stays as it is when the target is rebuilt. */
+VariantBuilds build_variants(Triage *triage, const char *target, int64_t campaign_id);
+const VariantBuild *variant_builds_find(const VariantBuilds *variants, const char *name);
+void variant_builds_done(VariantBuilds *variants);
+
 bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id);
 
 /* Whether the target is unknown here, because its campaign belongs to another configuration that uses the
@@ -42,10 +66,23 @@ bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id);
 bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id);
 void builds_done(Triage *triage);
 
+typedef struct Finding Finding;
+typedef LIST_OF(Finding) FindingList;
+
+/* What a target's other variants do with a finding's input. */
+typedef struct Comparison {
+    FindingList witnesses; /* their failures that show the same fault */
+    FindingList unrelated; /* other faults, each with a comparison of its own */
+    json_t *unaffected;    /* as in an example */
+    char *stamp;           /* of all variants; NULL if one is still to be tried */
+    bool is_indirect;      /* the variant that found the input has passed, or has died at another place */
+} Comparison;
+
 /* A failure, and the input that shows it. */
-typedef struct Finding {
+struct Finding {
     const char *target;
     int64_t campaign_id;
+    char *variant; /* NULL if the target has none */
     char *input;
     char *report; /* NULL if the input has passed */
     Signature signature;
@@ -56,12 +93,15 @@ typedef struct Finding {
     int64_t reproduced;
     int64_t cost;     /* the time of one run */
     bool unconfirmed; /* further runs are still to come */
+    bool is_fresh;    /* an attempt has just found the input, and gets the credit for a new bug */
     bool outdated;    /* the report is one that an earlier release has stored */
 
     /* From finding_trace(), or NULL. */
     char *first_bad_revision;
     char *last_good_revision;
-} Finding;
+
+    Comparison comparison; /* from finding_compare() */
+};
 
 /* matching.c */
 
@@ -69,7 +109,8 @@ typedef struct Finding {
 typedef struct Filing {
     int64_t example_id;
     int64_t bug_id;
-    bool narrows; /* the example is a tie, and the finding has fewer suspects */
+    bool narrows;         /* the example is a tie, and the finding has fewer suspects */
+    int64_t outranked_id; /* an example whose vague report no longer names the bug; or 0 */
 } Filing;
 
 int finding_match(const Triage *triage, const Finding *finding, Filing *ret_filing);
@@ -78,12 +119,41 @@ int finding_match(const Triage *triage, const Finding *finding, Filing *ret_fili
  * suspects, and with the ties that include them. Within a transaction. */
 int example_merge_bugs(const Triage *triage, const Example *narrowed);
 
+/* For an example that has taken the signature of another variant's report. Merges its bug with any other
+ * that has that signature in its target. Within a transaction. */
+int example_merge_namesakes(const Triage *triage, const Example *renamed);
+
 /* Returns whether it would make a bug, or reopen one. */
 int finding_is_news(const Triage *triage, const Finding *finding);
+
+/* Returns whether an example of its target has its signature, and still fails. */
+int finding_is_known(const Triage *triage, const Finding *finding);
+
+/* witness.c. All but the first are for within a transaction. */
+
+/* For a finding whose signature its target does not have: looks for a bug that another variant calls by
+ * another name. Changes filing only if there is one. */
+int finding_match_variants(const Triage *triage, const Finding *finding, Filing *filing);
+
+/* Gives the bug a witness for each variant that fails in the finding and has no failing example yet. */
+int witnesses_file(const Triage *triage, int64_t bug_id, const Finding *finding, Strv *unused);
+
+/* Files those of the finding's unrelated faults that are news. */
+int unrelated_file(const Triage *triage, const Finding *finding, int64_t found_at, Strv *unused);
+
+/* For an example that is fixed, and whose input now gives the finding. A witness that fails just so did not
+ * fail because of the fixed fault, and leaves the bug. */
+int witnesses_split_off(const Triage *triage, const Example *fixed, const Finding *finding);
 
 /* filing.c */
 
 void finding_done(Finding *finding);
+void finding_list_take(FindingList *list, Finding *finding);
+void finding_list_done(FindingList *list);
+
+/* A new example with the finding's runs and comparison, for example_adopt() to complete. */
+Example example_of_finding(const Finding *finding);
+void example_set_comparison(Example *example, const Comparison *comparison);
 
 /* Signs a report under today's rules, with the target's pattern. */
 Signature triage_sign(const Triage *triage, const char *target, const char *report, bool hung);
@@ -138,6 +208,7 @@ bool lane_is_learning(const Lane *lane);
 /* Counts a crash of a trusted lane, and returns whether it is one of the few that are replayed anyway. */
 bool lane_wants_check(Lane *lane, bool is_mismatch);
 
-/* Updates the lane's trust with a replay that led to that example, or with ABSENT to none. */
-void lane_learn(Lane *lane, const Finding *finding, int64_t example_id);
+/* Updates the lane's trust with a replay that led to that example, or with ABSENT to none. stamp is that of
+ * all the target's variants. */
+void lane_learn(Lane *lane, const Finding *finding, const char *stamp, int64_t example_id);
 void lane_forget(Lane *lane);

@@ -37,8 +37,8 @@ void lane_forget(Lane *lane) {
     lane->mixed = false;
 }
 
-void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
-    if (lane->stamp && !streq(lane->stamp, finding->stamp))
+void lane_learn(Lane *lane, const Finding *finding, const char *stamp, int64_t example_id) {
+    if (lane->stamp && !streq(lane->stamp, stamp))
         lane_forget(lane);
     lane->replays++;
     if (!lane->signature || example_id == ABSENT)
@@ -51,10 +51,14 @@ void lane_learn(Lane *lane, const Finding *finding, int64_t example_id) {
     const bool is_as_expected =
         streq(lane->signature, finding->signature.printed_id) ||
         (streq(lane->kind, kind_name(KIND_TIMEOUT)) && finding->signature.kind == KIND_TIMEOUT);
+    /* Many faults can damage memory so that the program dies at one place later on. Only a sanitised variant
+     * tells them apart. */
+    lane->mixed |= finding->comparison.is_indirect && !is_as_expected;
+    lane->mixed |= finding->variant && finding->signature.nature == NATURE_DAMAGE;
     lane->agreements += is_as_expected ? AGREEMENTS_NEEDED : 1;
     lane->example_id = example_id;
     /* Replays are timed by the wall clock, so the quickest is the best estimate: it waited least for a
      * core. */
     lane->cost = lane->cost > 0 ? MIN(lane->cost, finding->cost) : finding->cost;
-    str_replace(&lane->stamp, xstrdup(finding->stamp));
+    str_replace(&lane->stamp, xstrdup(stamp));
 }

@@ -31,6 +31,13 @@ void strv_extend(Strv *strv, const Strv *more) {
     strv_add_array(strv, (const char *const *) more->items);
 }
 
+bool strv_equal(const Strv *a, const Strv *b) {
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal = strcmp(a->items[i], b->items[i]) == 0;
+    return equal;
+}
+
 bool strv_contains(const Strv *strv, const char *item) {
     STRV_FOREACH (s, strv)
         if (streq(s, item))

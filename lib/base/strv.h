@@ -24,6 +24,7 @@ void strv_extend(Strv *strv, const Strv *more);
 void strv_add_array(Strv *strv, const char *const *items);
 #define strv_add_all(strv, ...) strv_add_array(strv, (const char *const[]){ __VA_ARGS__, NULL })
 
+bool strv_equal(const Strv *a, const Strv *b);
 bool strv_contains(const Strv *strv, const char *item);
 bool strv_contains_all(const Strv *strv, const Strv *items);
 void strv_sort(Strv *strv);

@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 enum {
-    NAME_SIZE_MAX = 128
+    NAME_SIZE_MAX = 128,
+    VARIANT_NAME_SIZE_MAX = 32,
 };
 
 static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
@@ -18,6 +19,10 @@ static bool needs_prefix(const char *name) {
 bool target_name_is_valid(const char *name) {
     const size_t size = strspn(name, allowed);
     return name[size] == '\0' && size <= NAME_SIZE_MAX && !needs_prefix(name);
+}
+
+bool variant_name_is_valid(const char *name) {
+    return target_name_is_valid(name) && strlen(name) <= VARIANT_NAME_SIZE_MAX;
 }
 
 char *target_name_from(const char *text) {

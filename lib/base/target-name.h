@@ -8,6 +8,11 @@
 
 bool target_name_is_valid(const char *name);
 
+/* The same for a variant, which is one of several builds of a target. */
+#define VARIANT_NAME_FORM "up to 32 of A-Z a-z 0-9 _ . -, not starting with . or -, and not all digits"
+
+bool variant_name_is_valid(const char *name);
+
 /* A valid name that is as close to text as can be, for the caller to free. */
 char *target_name_from(const char *text);
 

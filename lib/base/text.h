@@ -10,6 +10,11 @@ static inline bool streq(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+/* The same where either may be NULL, which equals only NULL. */
+static inline bool streq_or_null(const char *a, const char *b) {
+    return a && b ? streq(a, b) : a == b;
+}
+
 /* What follows prefix in text, or NULL if text does not start with it. */
 static inline const char *startswith(const char *text, const char *prefix) {
     const size_t size = strlen(prefix);

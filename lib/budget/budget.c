@@ -59,6 +59,12 @@ void budget_apply_overrides(const Config *config, const Settings *overrides, Set
         settings->memory = MIN(settings->memory, budget.memory);
 }
 
+void budget_apply_to_variants(const Config *config, const Settings *overrides, Target *target) {
+    budget_apply_overrides(config, overrides, &target->settings);
+    for (size_t i = 0; i < target->other_count; i++)
+        budget_apply_overrides(config, overrides, &target->others[i].settings);
+}
+
 int budget_check(const Config *config, const char *target, const Settings *settings, Error *error) {
     const Resources budget = budget_of(config);
 

@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "db/campaign.h"
 #include "policy/plan.h"
+#include "target/target.h"
 
 /* The configuration's budget. By default, that is all cores and 80% of the memory of this host, or of
  * the cgroup in which the campaigns run. */
@@ -18,6 +19,9 @@ int64_t budget_helper_count(const Config *config);
 /* Lays a campaign's overrides over its target's settings. The built-in cpus and memory are lowered
  * to what a small host has, so that nobody is refused a size that they never asked for. */
 void budget_apply_overrides(const Config *config, const Settings *overrides, Settings *settings);
+
+/* The same for a target and each of its other variants. */
+void budget_apply_to_variants(const Config *config, const Settings *overrides, Target *target);
 
 /* -E2BIG, and a message that says what to change, for a campaign that could never be admitted. */
 int budget_check(const Config *config, const char *target, const Settings *settings, Error *error);

@@ -84,6 +84,24 @@ int checkout_head(const Workspace *workspace, Commit *ret_commit, Error *error) 
     return r < 0 ? r : describe_head(workspace, ret_commit, error);
 }
 
+static char *git_answer(const Workspace *workspace, const char *const *arguments) {
+    CLEANUP(buffer_done) Buffer printed = { 0 };
+    Error ignored;
+
+    if (git_run(workspace, &printed, &ignored, arguments) < 0 || printed.size == 0)
+        return NULL;
+    return xstrdup(input_trim(printed.data));
+}
+
+char *checkout_top(const Workspace *workspace) {
+    return git_answer(workspace, (const char *const[]){ "rev-parse", "--show-toplevel", NULL });
+}
+
+char *checkout_first_commit(const Workspace *workspace) {
+    return git_answer(workspace, (const char *const[]){ "rev-list", "--max-parents=0", "--first-parent",
+                                                        "HEAD", "--", NULL });
+}
+
 bool checkout_is_dirty(const Workspace *workspace) {
     CLEANUP(buffer_done) Buffer changes = { 0 };
     Error ignored;

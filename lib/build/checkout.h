@@ -19,5 +19,10 @@ int checkout_make(const Workspace *workspace, const char *repository, const char
 /* The commit that is checked out. Fails where there is none, or no git. */
 int checkout_head(const Workspace *workspace, Commit *ret_commit, Error *error);
 
+/* The top folder of the checkout, and the commit with which its history begins. Either is NULL if git does
+ * not tell. The caller frees them. */
+char *checkout_top(const Workspace *workspace);
+char *checkout_first_commit(const Workspace *workspace);
+
 /* Whether tracked files are known to have changes. */
 bool checkout_is_dirty(const Workspace *workspace);

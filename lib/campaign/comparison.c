@@ -35,13 +35,23 @@ int comparison_make(Db *db, const Summary *a, const Summary *b, json_t **ret_ans
     CLEANUP(strv_done) Strv objections = { 0 };
     summary_compare(a, b, &objections);
 
-    json_t *const objects[] = { campaign_with_builds_to_json(&a->campaign, &a->variants),
-                                campaign_with_builds_to_json(&b->campaign, &b->variants) };
+    json_t *const objects[] = { campaign_with_builds_to_json(&a->campaign, &a->builds),
+                                campaign_with_builds_to_json(&b->campaign, &b->builds) };
     json_t *differences = must_have(json_object());
     for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
         (void) json_object_set_new(
             differences, figures[i],
             difference(json_object_get(objects[0], figures[i]), json_object_get(objects[1], figures[i])));
+    /* The engine counts these within the variant that it runs. Only measured figures come from one build. */
+    const bool mixes_variants = builds_mix_variants(&a->builds) || builds_mix_variants(&b->builds);
+    if (mixes_variants)
+        (void) json_object_set_new(differences, "coverage_edges", json_null());
+    /* Levers change what counts as a feature, and so which inputs the engine keeps. */
+    if (mixes_variants || a->campaign.trend != TREND_NONE || b->campaign.trend != TREND_NONE) {
+        (void) json_object_set_new(differences, "features", json_null());
+        (void) json_object_set_new(differences, "corpus_inputs", json_null());
+        (void) json_object_set_new(differences, "corpus_bytes", json_null());
+    }
 
     AUTO_JSON json_t *answer =
         must_have(json_pack("{s:[oo], s:o, s:b}", "campaigns", objects[0], objects[1], "differences",

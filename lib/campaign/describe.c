@@ -50,6 +50,8 @@ char *campaign_note(const Campaign *campaign) {
                   count, count == 1 ? " was" : "s were");
     if (campaign->module_problem)
         strv_add(&parts, campaign->module_problem);
+    if (campaign->variant_problem)
+        strv_add(&parts, campaign->variant_problem);
     return strv_join(&parts, "; ");
 }
 

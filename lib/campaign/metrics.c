@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "db/bug.h"
 #include "db/campaign.h"
+#include "db/effort.h"
 #include "db/tally.h"
 #include "event/event.h"
 #include "metrics/exposition.h"
@@ -77,6 +78,32 @@ static const TallyMetric tally_metrics[] = {
       true },
 };
 
+typedef struct CreditMetric {
+    const char *name; /* after the credit's kind */
+    const char *help; /* before it */
+    size_t offset;    /* of an int64_t in Credit */
+    int64_t unit;
+} CreditMetric;
+
+static const CreditMetric credit_metrics[] = {
+    { "attempts_total", "Attempts that have been made with the", offsetof(Credit, attempts), 1 },
+    { "cpu_seconds_total", "CPU time of the attempts with the", offsetof(Credit, cpu_time), SECOND },
+    { "new_edges_total", "Edges that were first reached with the", offsetof(Credit, new_edges), 1 },
+    { "new_bugs_total", "Bugs that were first found with the", offsetof(Credit, new_bugs), 1 },
+};
+
+static const MetricFamily share_family = {
+    "cpu_share_ratio", METRIC_GAUGE, "The part of the budget's CPUs that the policy yield gives the campaign."
+};
+static const MetricFamily yield_family = {
+    "yield_edges_per_cpu_second", METRIC_GAUGE,
+    "What the target has lately found for its CPU time, a new bug counting as several edges."
+};
+static const MetricFamily dying_family = {
+    "dying_on_bug", METRIC_GAUGE, "The id of the known bug on which the target spends its time dying."
+};
+static const MetricFamily variant_problem_family = { "variant_problem", METRIC_GAUGE,
+                                                     "1 if a variant of the target is left out." };
 static const MetricFamily state_family = { "campaign_state", METRIC_GAUGE,
                                            "1 for the state that the campaign is in." };
 static const MetricFamily export_family = { "export_timestamp_seconds", METRIC_GAUGE,
@@ -116,6 +143,66 @@ static void add_live(Buffer *out, const LiveMetric *metric, const CampaignList *
         const int64_t value = *(const int64_t *) ((const char *) campaign + metric->offset);
         if (value != ABSENT)
             add_sample(out, &metric->family, &begun, &labels, (double) value / (double) metric->unit);
+    }
+}
+
+static double share_of(const Campaign *campaign) {
+    return campaign->portion;
+}
+
+static double yield_of(const Campaign *campaign) {
+    return campaign->yield;
+}
+
+static double killer_of(const Campaign *campaign) {
+    return (double) campaign->dying_on;
+}
+
+static double variant_problem_of(const Campaign *campaign) {
+    if (campaign->variant_problem)
+        return 1;
+    return campaign->coverage_variant ? 0 : ABSENT;
+}
+
+/* value_of() gives ABSENT for what is not known. */
+static void add_computed(Buffer *out, const MetricFamily *family,
+                         double (*value_of)(const Campaign *campaign), const CampaignList *live) {
+    bool begun = false;
+    LIST_FOREACH (campaign, live) {
+        CLEANUP(buffer_done) Buffer labels = labels_of(campaign);
+        if (value_of(campaign) >= 0)
+            add_sample(out, family, &begun, &labels, value_of(campaign));
+    }
+}
+
+static void add_trends(Buffer *out, const CampaignList *live) {
+    static const MetricFamily family = { "yield_trend", METRIC_GAUGE,
+                                         "1 for the reason for the campaign's share." };
+    bool begun = false;
+
+    LIST_FOREACH (campaign, live)
+        for (Trend trend = TREND_NEW; trend < TREND_COUNT && campaign->trend != TREND_NONE; trend++) {
+            CLEANUP(buffer_done) Buffer labels = labels_of(campaign);
+            metric_label(&labels, "trend", trend_names[trend]);
+            add_sample(out, &family, &begun, &labels, campaign->trend == trend);
+        }
+}
+
+static void add_credits(Buffer *out, const char *kind, const CreditMetric *metric,
+                        const CreditList *credits) {
+    AUTO_FREE char *name = xasprintf("%s_%s", kind, metric->name);
+    AUTO_FREE char *help = xasprintf("%s %s.", metric->help, kind);
+    const MetricFamily family = { name, METRIC_COUNTER, help };
+    bool begun = false;
+
+    LIST_FOREACH (credit, credits) {
+        CLEANUP(buffer_done) Buffer labels = { 0 };
+        const int64_t value = *(const int64_t *) ((const char *) credit + metric->offset);
+        if (!streq(credit->kind, kind) || value == ABSENT)
+            continue;
+        metric_label(&labels, "target", credit->target);
+        metric_label(&labels, kind, credit->name);
+        add_sample(out, &family, &begun, &labels, (double) value / (double) metric->unit);
     }
 }
 
@@ -196,6 +283,7 @@ int campaign_metrics_render(Db *db, Buffer *out) {
     CLEANUP(campaign_list_done) CampaignList live = { 0 }, current = { 0 };
     CLEANUP(tally_list_done) TallyList tallies = { 0 };
     CLEANUP(bug_count_list_done) BugCountList bugs = { 0 };
+    CLEANUP(credit_list_done) CreditList credits = { 0 };
 
     int r = campaign_list_live(db, &live);
     if (r == 0)
@@ -204,11 +292,22 @@ int campaign_metrics_render(Db *db, Buffer *out) {
         r = tally_list(db, &tallies);
     if (r == 0)
         r = bug_count(db, &bugs);
+    if (r == 0)
+        r = credit_list(db, NULL, &credits);
     if (r < 0)
         return r;
     add_states(out, &live);
     for (size_t i = 0; i < ARRAY_SIZE(live_metrics); i++)
         add_live(out, &live_metrics[i], &live);
+    add_computed(out, &share_family, share_of, &live);
+    add_computed(out, &yield_family, yield_of, &live);
+    add_computed(out, &dying_family, killer_of, &live);
+    add_computed(out, &variant_problem_family, variant_problem_of, &live);
+    add_trends(out, &live);
+    for (size_t i = 0; i < ARRAY_SIZE(credit_metrics); i++) {
+        add_credits(out, "variant", &credit_metrics[i], &credits);
+        add_credits(out, "lever", &credit_metrics[i], &credits);
+    }
     for (size_t i = 0; i < ARRAY_SIZE(tally_metrics); i++)
         add_tally(out, &tally_metrics[i], &tallies);
     add_bugs(out, &tallies, &bugs);

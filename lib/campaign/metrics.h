@@ -4,5 +4,6 @@
 #include "base/buffer.h"
 #include "db/db.h"
 
-/* Reads only the live rows, the tallies and the bugs, so its cost does not grow with the history. */
+/* Reads only the live rows, the tallies, the credits and the bugs, so its cost does not grow with the
+ * history. */
 int campaign_metrics_render(Db *db, Buffer *out);

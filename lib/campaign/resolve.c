@@ -42,7 +42,7 @@ int campaign_resolve_build(const Config *config, Db *db, const char *word, int64
 
     CLEANUP(settings_done) Settings overrides =
         campaign->id > 0 ? campaign_overrides(campaign) : settings_empty();
-    budget_apply_overrides(config, &overrides, &target.settings);
+    budget_apply_to_variants(config, &overrides, &target);
     *ret_target = target;
     target = (Target){ 0 };
     return 0;

@@ -12,23 +12,26 @@ int summary_load(Db *db, const char *word, Summary *summary) {
     if (r == 0)
         r = attempt_list(db, id, SUMMARY_ROWS_MAX, &summary->attempts);
     if (r == 0)
-        r = attempt_list_variants(db, id, &summary->variants);
+        r = attempt_list_distinct(db, id, &summary->builds);
     if (r == 0)
         r = crash_list(db, &(CrashFilter){ id, NULL, SUMMARY_ROWS_MAX }, &summary->crashes);
     if (r == 0)
         r = failure_list(db, id, &summary->failures);
     if (r == 0)
         r = sample_list(db, id, &summary->samples);
+    if (r == 0)
+        r = yield_report_load(db, &summary->campaign, &summary->yield);
     return r;
 }
 
 void summary_done(Summary *summary) {
     campaign_done(&summary->campaign);
     attempt_list_done(&summary->attempts);
-    attempt_list_done(&summary->variants);
+    attempt_list_done(&summary->builds);
     crash_list_done(&summary->crashes);
     failure_list_done(&summary->failures);
     sample_list_done(&summary->samples);
+    yield_report_done(&summary->yield);
 }
 
 static json_t *new_array(json_t *object, const char *key) {
@@ -37,24 +40,24 @@ static json_t *new_array(json_t *object, const char *key) {
     return array;
 }
 
-json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants) {
-    static const char *const keys[] = { "attempt",    "program",      "digest",  "modules",
-                                        "build_args", "fork_workers", "revision" };
+json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *builds) {
+    static const char *const keys[] = { "attempt", "variant",    "program",      "digest",
+                                        "modules", "build_args", "fork_workers", "revision" };
     json_t *object = campaign_to_json(campaign);
-    json_t *builds = new_array(object, "builds");
+    json_t *array = new_array(object, "builds");
 
-    LIST_FOREACH (variant, variants) {
-        AUTO_JSON json_t *attempt = attempt_to_json(variant);
-        json_t *build = must_have(json_object());
+    LIST_FOREACH (build, builds) {
+        AUTO_JSON json_t *attempt = attempt_to_json(build);
+        json_t *entry = must_have(json_object());
         for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-            (void) json_object_set(build, keys[i], json_object_get(attempt, keys[i]));
-        (void) json_array_append_new(builds, build);
+            (void) json_object_set(entry, keys[i], json_object_get(attempt, keys[i]));
+        (void) json_array_append_new(array, entry);
     }
     return object;
 }
 
 json_t *summary_to_json(const Summary *summary) {
-    json_t *object = campaign_with_builds_to_json(&summary->campaign, &summary->variants);
+    json_t *object = campaign_with_builds_to_json(&summary->campaign, &summary->builds);
     json_t *attempts = new_array(object, "attempts"), *crashes = new_array(object, "crashes");
     json_t *failures = new_array(object, "failures"), *series = new_array(object, "series");
 
@@ -66,6 +69,7 @@ json_t *summary_to_json(const Summary *summary) {
         (void) json_array_append_new(failures, failure_to_json(failure));
     LIST_FOREACH (sample, &summary->samples)
         (void) json_array_append_new(series, sample_to_json(sample));
+    yield_report_put(&summary->yield, object);
     return object;
 }
 
@@ -80,8 +84,38 @@ static const char *modules_of(const Attempt *attempt) {
     return attempt->modules ?: "all";
 }
 
-static bool differ(const char *a, const char *b) {
-    return a && b ? !streq(a, b) : a != b;
+/* The newest of builds that is of that variant, or NULL. */
+static const Attempt *newest_of_variant(const AttemptList *builds, const char *variant) {
+    const Attempt *newest = NULL;
+    LIST_FOREACH (build, builds)
+        if (streq_or_null(build->variant, variant))
+            newest = build;
+    return newest;
+}
+
+bool builds_have_changed(const AttemptList *builds) {
+    LIST_FOREACH (build, builds)
+        if (newest_of_variant(builds, build->variant) != build ||
+            !build->variant != !builds->items[0].variant)
+            return true;
+    return false;
+}
+
+char *builds_variant_names(const AttemptList *builds) {
+    CLEANUP(strv_done) Strv names = { 0 };
+
+    LIST_FOREACH (build, builds)
+        if (build->variant && !strv_contains(&names, build->variant))
+            strv_add(&names, build->variant);
+    strv_sort(&names);
+    return names.count > 0 ? strv_join(&names, ",") : NULL;
+}
+
+bool builds_mix_variants(const AttemptList *builds) {
+    LIST_FOREACH (build, builds)
+        if (!streq_or_null(build->variant, builds->items[0].variant))
+            return true;
+    return false;
 }
 
 /* Gives only the names, since a value may be a secret. */
@@ -106,20 +140,40 @@ static char *differing_arguments(const Attempt *a, const Attempt *b) {
 static void compare_builds(const Attempt *a, const Attempt *b, Strv *objections) {
     AUTO_FREE char *arguments = differing_arguments(a, b);
 
-    if (differ(a->digest, b->digest))
+    if (!streq_or_null(a->digest, b->digest))
         strv_add(objections, "they ran different builds, and edges are counted within one build");
     if (arguments[0] != '\0')
         strv_addf(objections, "the build arguments differ: %s", arguments);
-    if (differ(a->modules, b->modules))
+    if (!streq_or_null(a->modules, b->modules))
         strv_addf(objections, "the modules differ: %s and %s", modules_of(a), modules_of(b));
     if ((a->workers > 0) != (b->workers > 0))
         strv_add(objections, "only one ran in fork mode, which counts edges differently");
 }
 
+/* Compares each variant with itself. A target without variants has just the one that is NULL. */
+static void compare_variants(const AttemptList *a, const AttemptList *b, Strv *objections) {
+    AUTO_FREE char *first = builds_variant_names(a), *second = builds_variant_names(b);
+
+    if (!streq_or_null(first, second))
+        strv_addf(objections, "the variants that ran differ: %s and %s", first ?: "none", second ?: "none");
+    LIST_FOREACH (build, a) {
+        const Attempt *other = newest_of_variant(b, build->variant);
+        CLEANUP(strv_done) Strv found = { 0 };
+
+        if (other && build == newest_of_variant(a, build->variant))
+            compare_builds(build, other, &found);
+        STRV_FOREACH (objection, &found)
+            if (build->variant)
+                strv_addf(objections, "for the variant %s, %s", build->variant, objection);
+            else
+                strv_add(objections, objection);
+    }
+}
+
 static void check_one(const Summary *summary, Strv *objections) {
     if (summary->campaign.executions == ABSENT)
         strv_addf(objections, "campaign %" PRId64 " has no figures", summary->campaign.id);
-    if (summary->variants.count > 1)
+    if (builds_have_changed(&summary->builds))
         strv_addf(objections, "campaign %" PRId64 " changed its build or mode as it ran",
                   summary->campaign.id);
 }
@@ -127,15 +181,14 @@ static void check_one(const Summary *summary, Strv *objections) {
 void summary_compare(const Summary *a, const Summary *b, Strv *objections) {
     const Campaign *first = &a->campaign, *second = &b->campaign;
 
-    if (differ(first->target, second->target)) {
+    if (!streq_or_null(first->target, second->target)) {
         strv_addf(objections, "the targets differ: %s and %s", first->target, second->target);
         return;
     }
     check_one(a, objections);
     check_one(b, objections);
-    if (a->variants.count > 0 && b->variants.count > 0)
-        compare_builds(&a->variants.items[a->variants.count - 1], &b->variants.items[b->variants.count - 1],
-                       objections);
+    if (a->builds.count > 0 && b->builds.count > 0)
+        compare_variants(&a->builds, &b->builds, objections);
     if (first->millicores != second->millicores)
         strv_addf(objections, "they had %g and %g CPUs", (double) first->millicores / 1000,
                   (double) second->millicores / 1000);

@@ -1,6 +1,7 @@
 /* All that is known of a campaign, in one place. */
 #pragma once
 
+#include "campaign/yield-report.h"
 #include "db/attempt.h"
 #include "db/campaign.h"
 #include "db/crash.h"
@@ -15,10 +16,11 @@ enum {
 typedef struct Summary {
     Campaign campaign;
     AttemptList attempts;
-    AttemptList variants; /* the first attempt with each build and mode */
+    AttemptList builds; /* the first attempt with each variant, build and mode */
     CrashList crashes;
     FailureReportList failures;
     SampleList samples;
+    YieldReport yield;
 } Summary;
 
 /* word is what campaign_get_by_word() takes. */
@@ -27,7 +29,16 @@ void summary_done(Summary *summary);
 json_t *summary_to_json(const Summary *summary);
 
 /* The campaign alone, with "builds": what it ran. */
-json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *variants);
+json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList *builds);
+
+/* Of a campaign's builds: whether one took another's place. Variants that take turns are no such change. */
+bool builds_have_changed(const AttemptList *builds);
+
+/* Whether they are of more than one variant. */
+bool builds_mix_variants(const AttemptList *builds);
+
+/* The names of their variants, sorted and with commas, for the caller to free; or NULL. */
+char *builds_variant_names(const AttemptList *builds);
 
 /* What the engine printed when it saved that crash, or NULL. */
 const FailureReport *summary_report_of(const Summary *summary, const Crash *crash);

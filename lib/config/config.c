@@ -1,9 +1,12 @@
 #include "config/config.h"
 
+#include <strings.h>
+
 #include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/entries.h"
+#include "policy/lever.h"
 #include "yaml/parse.h"
 
 #ifndef SYSCONFDIR
@@ -79,11 +82,46 @@ static int read_budget_memory(const char *key, const Node *value, void *field, E
                            &config->budget_memory, error);
 }
 
+static int read_policy(const char *key, const Node *value, void *field, Error *error) {
+    const int r = node_expect(value, NODE_TEXT, key, error);
+    if (r < 0)
+        return r;
+    const bool by_yield = strcasecmp(value->text, "yield") == 0;
+    if (!by_yield && strcasecmp(value->text, "equal") != 0)
+        return node_error(value, error, "there is no policy '%s'; write yield or equal", value->text);
+    *(Policy *) field = by_yield ? POLICY_YIELD : POLICY_EQUAL;
+    return 0;
+}
+
+static int read_levers(const char *key, const Node *value, void *field, Error *error) {
+    CLEANUP(strv_done) Strv names = { 0 }, known = { 0 };
+    unsigned *levers = field;
+
+    const int r = node_texts(value, key, &names, error);
+    if (r < 0)
+        return r;
+    strv_add_array(&known, lever_names);
+    AUTO_FREE char *choices = strv_join(&known, ", ");
+    *levers = 0;
+    STRV_FOREACH (name, &names) {
+        Lever lever = 0;
+        while (lever < LEVER_COUNT && strcasecmp(name, lever_names[lever]) != 0)
+            lever++;
+        if (lever == LEVER_COUNT)
+            return node_error(value, error, "there is no lever '%s'; list some of %s, or write [] for none",
+                              name, choices);
+        *levers |= LEVER_BIT(lever);
+    }
+    return 0;
+}
+
 static int read_budget(const char *key, const Node *value, void *field, Error *error) {
     static const Key budget_keys[] = {
         { "cpus", read_cores, offsetof(Config, budget_millicores) },
         { "memory", read_budget_memory, 0 },
         { "helpers", read_helpers, offsetof(Config, budget_helper_millicores) },
+        { "policy", read_policy, offsetof(Config, budget_policy) },
+        { "levers", read_levers, offsetof(Config, budget_levers) },
         { 0 },
     };
     return keys_read(key, value, budget_keys, field, NULL, error);
@@ -135,6 +173,7 @@ int config_parse(const char *text, const char *path, Scope scope, Config *ret_co
         .budget_memory = ABSENT,
         .budget_memory_percent = ABSENT,
         .budget_helper_millicores = ABSENT,
+        .budget_levers = LEVERS_ALL,
         .defaults = settings_empty(),
     };
     const Node *documents;

@@ -9,6 +9,12 @@ typedef enum Scope {
     SCOPE_USER,
 } Scope;
 
+/* How campaigns that take turns share the budget. */
+typedef enum Policy {
+    POLICY_EQUAL, /* by priority */
+    POLICY_YIELD, /* by priority times what each has lately found */
+} Policy;
+
 /* What --config, --system and --user said; { 0 } if nothing. */
 typedef struct ConfigChoice {
     const char *path;
@@ -53,6 +59,9 @@ typedef struct Config {
     int64_t budget_memory;         /* bytes */
     int64_t budget_memory_percent; /* 1 to 100; never given together with budget_memory */
     int64_t budget_helper_millicores;
+
+    Policy budget_policy;
+    unsigned budget_levers; /* those that the policy may use; see policy/lever.h */
 
     Settings defaults; /* only what the file gave */
     char *engine_path; /* or NULL */

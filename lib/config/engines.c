@@ -3,6 +3,7 @@
 static const EngineTraits traits[ENGINE_KIND_COUNT] = {
     [ENGINE_LIBFUZZER] = {
         .name = "libfuzzer",
+        .preference = 2,
         .runs_in_containers = true,
         .runs_in_rounds = true,
         .takes_directory = true,
@@ -11,12 +12,14 @@ static const EngineTraits traits[ENGINE_KIND_COUNT] = {
     },
     [ENGINE_AFLPP] = {
         .name = "aflpp",
+        .preference = 1,
         .runs_in_rounds = true,
         .takes_directory = true,
         .takes_engine_args = true,
         .takes_max_len = true,
         .takes_replayer = true,
         .dictionary_option = "-x",
+        .companion_option = "-c",
         .may_have_driver = true,
         .has_own_queue = true,
     },

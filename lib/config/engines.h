@@ -18,6 +18,12 @@ typedef struct EngineTraits {
     /* The option of engine-args that names a dictionary, and may be given several times; or NULL. */
     const char *dictionary_option;
 
+    /* The option of engine-args that names PROGRAM.cmplog, a second build that logs comparisons; or NULL. */
+    const char *companion_option;
+
+    /* Of a target's variants, one for the engine with the highest is the main one. */
+    int preference;
+
     bool chosen_by_source; /* the key engine: can neither name it nor replace it */
     bool runs_in_containers;
     bool runs_in_rounds;

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "base/target-name.h"
 #include "base/text.h"
+#include "config/variants.h"
 
 /* A path on the daemon's host or in a container, which our own directories say nothing about. */
 static int read_foreign_path(const char *key, const Node *value, void *field, Error *error) {
@@ -44,9 +45,8 @@ static int read_host_path(const char *key, const Node *value, void *field, Error
     return 0;
 }
 
-static int read_engine(const char *key, const Node *value, void *field, Error *error) {
+int config_read_engine(const char *key, const Node *value, void *field, Error *error) {
     CLEANUP(strv_done) Strv known = { 0 };
-    TargetConfig *target = field;
     const int r = node_expect(value, NODE_TEXT, key, error);
     if (r < 0)
         return r;
@@ -55,14 +55,19 @@ static int read_engine(const char *key, const Node *value, void *field, Error *e
         if (engine_traits(kind)->chosen_by_source)
             continue;
         if (strcasecmp(value->text, engine_name(kind)) == 0) {
-            target->has_engine = true;
-            target->engine = kind;
+            *(EngineKind *) field = kind;
             return 0;
         }
         strv_add(&known, engine_name(kind));
     }
     AUTO_FREE char *choices = strv_join(&known, ", ");
     return node_error(value, error, "there is no engine '%s'; write one of %s", value->text, choices);
+}
+
+static int read_engine(const char *key, const Node *value, void *field, Error *error) {
+    TargetConfig *target = field;
+    target->has_engine = true;
+    return config_read_engine(key, value, &target->engine, error);
 }
 
 static int read_build_cpus(const char *key, const Node *value, void *field, Error *error) {
@@ -86,6 +91,7 @@ static const Key source_keys[] = {
     { "cargo-fuzz", read_kind, 0 },
     { "go", read_kind, 0 },
     { "bitcoinfuzz", read_kind, 0 },
+    { "variant", config_read_variant_name, offsetof(SourceConfig, variant) },
     { "include", key_read_texts, offsetof(SourceConfig, include) },
     { "exclude", key_read_texts, offsetof(SourceConfig, exclude) },
     { "profiles", key_read_texts, offsetof(SourceConfig, profiles) },
@@ -114,6 +120,7 @@ static int read_max_len(const char *key, const Node *value, void *field, Error *
 
 static const Key target_keys[] = {
     { "command", key_read_command, offsetof(TargetConfig, command) },
+    { "variants", config_read_variants, 0 },
     { "engine", read_engine, 0 },
     { "seeds", key_read_paths, offsetof(TargetConfig, seeds) },
     { "corpus", key_read_path, offsetof(TargetConfig, corpus) },
@@ -129,7 +136,8 @@ static const Key target_keys[] = {
 };
 
 bool config_is_target_key(const char *name) {
-    return keys_have(target_keys, name);
+    /* Not every target has the same variants, so that setting has no default. */
+    return keys_have(target_keys, name) || strcasecmp(name, "variant") == 0;
 }
 
 static const Key schedule_keys[] = {
@@ -164,6 +172,14 @@ static int read_source(const Node *node, SourceConfig *source, Error *error) {
                           has_host_path ? "host-path" : "profiles");
     if (!streq(source->kind, "go") && source->tags.count > 0)
         return node_error(node, error, "only a go source takes tags; remove it");
+    if (source->variant && streq(source->kind, "compose"))
+        return node_error(node, error,
+                          "a compose source takes no variant, since each service keeps a corpus of its own; "
+                          "remove it");
+    if (source->variant && streq(source->kind, "go"))
+        return node_error(node, error,
+                          "a go source takes no variant, since Go makes one kind of build, and no other "
+                          "engine reads its inputs; remove it");
     if (source->rebuild_after > 0 && !source_can_build(source))
         return node_error(node, error, "rebuild-after has no command to run; add build:, or remove it");
     STRV_FOREACH (tag, &source->tags)
@@ -172,12 +188,23 @@ static int read_source(const Node *node, SourceConfig *source, Error *error) {
     return 0;
 }
 
+static size_t count_variant_names(const Config *config) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    for (size_t i = 0; i < config->source_count; i++)
+        if (config->sources[i].variant && !strv_contains(&names, config->sources[i].variant))
+            strv_add(&names, config->sources[i].variant);
+    return names.count;
+}
+
 int config_read_sources(const char *key, const Node *value, void *field, Error *error) {
     Config *config = field;
     int r = node_expect(value, NODE_LIST, key, error);
     config->sources = xcalloc(value->count + 1, sizeof(SourceConfig));
     for (size_t i = 0; r == 0 && i < value->count; i++)
         r = read_source(value->entries[i].value, &config->sources[config->source_count++], error);
+    if (r == 0 && count_variant_names(config) > VARIANTS_MAX)
+        return node_error(value, error, "the sources name %zu variants; keep at most %d",
+                          count_variant_names(config), VARIANTS_MAX);
     return r;
 }
 
@@ -187,10 +214,15 @@ static int read_target(const Entry *entry, TargetConfig *target, Error *error) {
     target->settings = settings_empty();
     target->max_len = ABSENT;
 
-    const int r = check_name(entry->key, target->name, error);
+    int r = check_name(entry->key, target->name, error);
     if (r < 0 || entry->value->type == NODE_NULL)
         return r;
-    return keys_read("a target", entry->value, target_keys, target, &target->settings, error);
+    r = keys_read("a target", entry->value, target_keys, target, &target->settings, error);
+    if (r == 0 && target->command.count > 0 && target->variant_count > 0)
+        return node_error(entry->key, error,
+                          "'%s' has both command and variants; make that command one of the variants",
+                          target->name);
+    return r;
 }
 
 int config_read_targets(const char *key, const Node *value, void *field, Error *error) {
@@ -206,7 +238,7 @@ static bool is_empty(const Settings *settings) {
     for (const Setting *setting = setting_table; setting->key; setting++)
         if (settings_get(settings, setting) != ABSENT)
             return false;
-    return settings->env.count == 0;
+    return settings->env.count == 0 && !settings->variant;
 }
 
 static int read_schedule(const Node *node, Schedule *schedule, Error *error) {
@@ -280,6 +312,7 @@ static void source_config_done(SourceConfig *source) {
     free(source->origin);
     free(source->kind);
     free(source->path);
+    free(source->variant);
     strv_done(&source->include);
     strv_done(&source->exclude);
     strv_done(&source->profiles);
@@ -295,6 +328,7 @@ static void target_config_done(TargetConfig *target) {
     free(target->origin);
     free(target->name);
     strv_done(&target->command);
+    config_variants_done(target);
     strv_done(&target->seeds);
     free(target->corpus);
     free(target->artifacts);

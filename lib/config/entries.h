@@ -5,10 +5,15 @@
 #include "config/engines.h"
 #include "config/keys.h"
 
+enum {
+    VARIANTS_MAX = 8 /* of one target; each sanitised one replays every new input */
+};
+
 struct SourceConfig {
     char *origin; /* FILE:LINE */
     char *kind;   /* the key that gave path, such as "compose" */
     char *path;
+    char *variant;
     Strv include, exclude; /* glob patterns */
     Strv profiles;
     Strv tags;       /* Go's build tags */
@@ -23,10 +28,24 @@ struct SourceConfig {
     int64_t rebuild_after;
 };
 
+/* One entry of a target's variants:. */
+typedef struct VariantConfig {
+    char *origin; /* FILE:LINE */
+    char *name;
+    Strv command;
+    bool has_engine;
+    EngineKind engine;
+    Strv engine_args;
+    Strv replayer;
+    Settings settings; /* only env */
+} VariantConfig;
+
 struct TargetConfig {
     char *origin; /* FILE:LINE */
     char *name;
-    Strv command; /* empty for a target that comes from a source */
+    Strv command; /* empty for a target that comes from a source, or has variants */
+    VariantConfig *variants;
+    size_t variant_count;
     bool has_engine;
     EngineKind engine;
     Strv seeds;
@@ -51,10 +70,13 @@ KeyReader config_read_targets;
 KeyReader config_read_schedules;
 KeyReader config_read_receivers;
 
+/* Takes an EngineKind. */
+KeyReader config_read_engine;
+
 /* Takes a Strv. */
 KeyReader config_read_dialect;
 
-/* Whether a target takes that key, apart from the settings. */
+/* Whether a target takes that key, apart from the settings that defaults: takes too. */
 bool config_is_target_key(const char *name);
 
 void config_entries_done(Config *config);

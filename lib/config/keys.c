@@ -39,6 +39,10 @@ static int read_setting(const char *key, const Node *value, Settings *settings, 
     return r;
 }
 
+int key_read_env(const char *key, const Node *value, void *field, Error *error) {
+    return read_setting(key, value, field, error);
+}
+
 int keys_read(const char *section, const Node *map, const Key *keys, void *object, Settings *settings,
               Error *error) {
     CLEANUP(strv_done) Strv known = { 0 }, seen = { 0 };

@@ -25,6 +25,7 @@ bool keys_have(const Key *keys, const char *name);
 int key_read_number(const char *key, const Node *value, SettingKind kind, int64_t min, const char *form,
                     int64_t *field, Error *error);
 
+KeyReader key_read_env;     /* Settings: only their env */
 KeyReader key_read_path;    /* char *: absolute, from the file's directory */
 KeyReader key_read_paths;   /* Strv: one such path, or a list */
 KeyReader key_read_texts;   /* Strv: one text, or a list */

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/target-name.h"
 #include "base/text.h"
 
 #define FIELD(name) offsetof(Settings, name)
@@ -54,7 +55,7 @@ Settings settings_defaults(void) {
 void settings_keys(Strv *keys) {
     for (const Setting *setting = setting_table; setting->key; setting++)
         strv_add(keys, setting->key);
-    strv_add(keys, "env");
+    strv_add_all(keys, "env", "variant");
 }
 
 /* ABSENT if text is not of that kind. */
@@ -94,9 +95,18 @@ static int set_variable(Settings *settings, const char *assignment, Error *error
     return 0;
 }
 
+static int set_variant(Settings *settings, const char *name, Error *error) {
+    if (!variant_name_is_valid(name))
+        return error_set(error, -EINVAL, "a variant cannot be called '%s'; use " VARIANT_NAME_FORM, name);
+    str_replace(&settings->variant, xstrdup(name));
+    return 0;
+}
+
 int settings_set(Settings *settings, const char *key, const char *value, Error *error) {
     if (strcasecmp(key, "env") == 0)
         return set_variable(settings, value, error);
+    if (strcasecmp(key, "variant") == 0)
+        return set_variant(settings, value, error);
 
     for (const Setting *setting = setting_table; setting->key; setting++)
         if (strcasecmp(key, setting->key) == 0)
@@ -111,9 +121,12 @@ void settings_overlay(Settings *settings, const Settings *over) {
     for (const Setting *setting = setting_table; setting->key; setting++)
         if (settings_get(over, setting) != ABSENT)
             *field_of(settings, setting) = settings_get(over, setting);
+    if (over->variant)
+        str_replace(&settings->variant, xstrdup(over->variant));
     env_merge(&settings->env, &over->env);
 }
 
 void settings_done(Settings *settings) {
+    str_replace(&settings->variant, NULL);
     strv_done(&settings->env);
 }

@@ -20,6 +20,7 @@ typedef struct Settings {
     int64_t tasks;        /* processes and threads */
     int64_t report_every; /* microseconds without a status line until a restart; 0 for never */
     int64_t stall;        /* microseconds without use of a CPU until a restart; 0 for never */
+    char *variant;        /* the only variant that fuzzes, or NULL for any */
     Strv env;
 } Settings;
 

@@ -31,7 +31,10 @@ static int queue_one(const Control *control, Batch *batch, Target *target, bool 
 
     if (batch->all && overrides.keep_going == ABSENT)
         overrides.keep_going = true;
-    if (crowded && target->settings.slice == ABSENT) {
+    const bool needs_turns = crowded && target->settings.slice == ABSENT;
+    if (needs_turns && control->config->budget_policy == POLICY_YIELD)
+        batch->turns_by_yield = true;
+    else if (needs_turns) {
         overrides.slice = DEFAULT_SLICE;
         batch->sliced = true;
     }
@@ -84,7 +87,9 @@ int batch_queue(const Control *control, Batch *batch) {
     LIST_FOREACH (target, batch->targets)
         if (r == 0 && is_wanted(batch, &live, target))
             r = queue_one(control, batch, target, crowded);
-    const bool needs_turns = crowded && slice != 0 && would_starve(control->config, batch, &live);
+    /* Under the other policy, every campaign takes turns of its launcher's choosing. */
+    const bool needs_turns = crowded && slice != 0 && control->config->budget_policy == POLICY_EQUAL &&
+                             would_starve(control->config, batch, &live);
     LIST_FOREACH (campaign, &live)
         if (r == 0 && needs_turns && campaign->slice == ABSENT)
             r = campaign_give_slice(control->db, campaign->id, slice != ABSENT ? slice : DEFAULT_SLICE);

@@ -18,6 +18,7 @@ typedef struct Batch {
 
     BatchEntry *entries; /* for each target */
     bool sliced;         /* some were given DEFAULT_SLICE */
+    bool turns_by_yield; /* they do not all fit, and the policy yield sizes their turns */
 } Batch;
 
 /* Queues the campaigns; the caller then calls control_start() for each id. A target that cannot run gets

@@ -4,6 +4,7 @@
 #include "db/change.h"
 #include "state/layout.h"
 #include "target/runners.h"
+#include "target/variant.h"
 
 #define POLL_INTERVAL (20 * MSEC)
 #define UNIT_TIMEOUT (30 * SECOND)
@@ -11,7 +12,8 @@
 int control_queue(const Control *control, Target *target, const QueueOptions *options, int64_t *ret_id,
                   Error *error) {
     budget_apply_overrides(control->config, options->overrides, &target->settings);
-    int r = budget_check(control->config, target->name, &target->settings, error);
+    int r = target_check_pinned(target, error)
+                ?: budget_check(control->config, target->name, &target->settings, error);
     if (r < 0)
         return r;
 

@@ -205,7 +205,7 @@ static int64_t nanoseconds(struct timespec time) {
     return (int64_t) time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-int corpus_store_growth(const char *root, const char *target, const char *queue, Growth *ret_growth,
+int corpus_store_growth(const char *root, const char *target, const char *queue, CorpusGrowth *ret_growth,
                         Error *error) {
     AUTO_FREE char *home = home_of(root, target), *current = path_join(home, CURRENT);
     CLEANUP(strv_done) Strv published = { 0 }, queued = { 0 };
@@ -215,7 +215,7 @@ int corpus_store_growth(const char *root, const char *target, const char *queue,
     if (r < 0)
         return r;
     const int64_t since = published.count > 0 && lstat(current, &st) == 0 ? nanoseconds(st.st_mtim) : 0;
-    *ret_growth = (Growth){ .published = (int64_t) published.count };
+    *ret_growth = (CorpusGrowth){ .published = (int64_t) published.count };
     STRV_FOREACH (name, &queued) {
         AUTO_FREE char *path = path_join(queue, name), *published_copy = path_join(current, name);
         if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode))

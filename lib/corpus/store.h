@@ -38,12 +38,12 @@ int corpus_store_commit(CorpusStore *store, const char *scratch, int64_t *ret_ge
 /* After a commit: removes all versions but that one and the one before. */
 int corpus_store_retire(const CorpusStore *store, int64_t generation, Error *error);
 
-typedef struct Growth {
+typedef struct CorpusGrowth {
     int64_t published; /* inputs of the current version */
     int64_t queued;    /* files in the queue */
     int64_t added;     /* those of them that came after that version, and are not its own */
-} Growth;
+} CorpusGrowth;
 
 /* Reads no input and takes no lock. A directory that is missing counts as empty. */
-int corpus_store_growth(const char *root, const char *target, const char *queue, Growth *ret_growth,
+int corpus_store_growth(const char *root, const char *target, const char *queue, CorpusGrowth *ret_growth,
                         Error *error);

@@ -1,6 +1,13 @@
 #include "db/attempt.h"
 
+#include "db/change.h"
 #include "db/query.h"
+#include "policy/lever.h"
+
+enum {
+    ATTEMPTS_KEPT = 1000,
+    TRIM_INTERVAL = 100,
+};
 
 static const Column columns[] = {
     PRIVATE(Attempt, campaign_id, INTEGER),
@@ -13,6 +20,8 @@ static const Column columns[] = {
     PRIVATE(Attempt, disk_was_full, BOOL),
     PRIVATE(Attempt, logged, BOOL),
     PUBLIC_AS(Attempt, workers, INTEGER, "fork_workers"),
+    PUBLIC(Attempt, variant, TEXT),
+    PUBLIC(Attempt, levers, JSON),
     PRIVATE(Attempt, build_id, INTEGER),
     PUBLIC(Attempt, program, TEXT),
     PUBLIC(Attempt, digest, TEXT),
@@ -28,8 +37,8 @@ static const RowType type = { sizeof(Attempt), columns };
     "SELECT attempt.*, name AS program, digest, nullif(modules, '') AS modules, build_args,"                 \
     " nullif(revision, '') AS revision"                                                                      \
     " FROM attempt JOIN build ON build.id = build_id WHERE campaign_id = ?1"
-#define FIRST_OF_EACH_VARIANT                                                                                \
-    "(SELECT min(number) FROM attempt WHERE campaign_id = ?1 GROUP BY build_id, workers)"
+#define FIRST_OF_EACH_KIND                                                                                   \
+    "(SELECT min(number) FROM attempt WHERE campaign_id = ?1 GROUP BY variant, build_id, workers)"
 #define LAST_NUMBER "(SELECT attempt_count FROM campaign WHERE id = ?1)"
 
 DEFINE_LIST_DONE(attempt, AttemptList, &type)
@@ -42,7 +51,27 @@ json_t *attempt_to_json(const Attempt *attempt) {
     return row_to_json(&type, attempt);
 }
 
+static char *format_levers(unsigned levers) {
+    AUTO_JSON json_t *names = must_have(json_array());
+    for (Lever lever = 0; lever < LEVER_COUNT; lever++)
+        if (levers & LEVER_BIT(lever))
+            (void) json_array_append_new(names, json_string(lever_names[lever]));
+    return json_format(names);
+}
+
+/* A live campaign may make any number of attempts. Triage asks which one found an artifact, so those stay
+ * that were made since the oldest that still waits. */
+static int trim(Db *db, int64_t campaign_id) {
+    return db_run(db,
+                  "DELETE FROM attempt WHERE campaign_id = ?1 AND number <= " LAST_NUMBER " - ?2"
+                  " AND number NOT IN " FIRST_OF_EACH_KIND
+                  " AND ended_at < (SELECT ifnull(min(discovered_at), ?3) FROM crash"
+                  "  WHERE campaign_id = ?1 AND lane_id IS NOT NULL)",
+                  INT(campaign_id), INT(ATTEMPTS_KEPT), INT(INT64_MAX));
+}
+
 int attempt_begin(Db *db, int64_t campaign_id, const NewAttempt *attempt, int64_t *ret_number) {
+    AUTO_FREE char *levers = format_levers(attempt->levers);
     int64_t build_id = ABSENT;
 
     int r = db_begin(db, TRANSACTION_DURABLE);
@@ -55,9 +84,12 @@ int attempt_begin(Db *db, int64_t campaign_id, const NewAttempt *attempt, int64_
                        INT(campaign_id), INT(attempt->rss_limit));
     if (r == 0)
         r = db_run(db,
-                   "INSERT INTO attempt (campaign_id, number, build_id, workers, started_at)"
-                   " VALUES (?1, ?2, ?3, ?4, ?5)",
-                   INT(campaign_id), INT(*ret_number), INT(build_id), INT(attempt->workers), INT(time_now()));
+                   "INSERT INTO attempt (campaign_id, number, build_id, workers, started_at, variant, levers)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                   INT(campaign_id), INT(*ret_number), INT(build_id), INT(attempt->workers), INT(time_now()),
+                   TEXT(attempt->variant), TEXT(levers));
+    if (r == 0 && *ret_number % TRIM_INTERVAL == 0)
+        r = trim(db, campaign_id) ?: change_prune(db, campaign_id, ATTEMPTS_KEPT);
     return db_end(db, r);
 }
 
@@ -76,12 +108,6 @@ int attempt_set_logged(Db *db, int64_t campaign_id, int64_t number) {
                   INT(campaign_id), INT(number));
 }
 
-int attempt_count_findings(Db *db, int64_t campaign_id, int64_t *ret_count) {
-    return db_integer(db, ret_count,
-                      "SELECT count(*) FROM attempt WHERE campaign_id = ?1 AND reason = 'finding'",
-                      INT(campaign_id));
-}
-
 int attempt_get_at(Db *db, int64_t campaign_id, int64_t time, Attempt *attempt) {
     return db_row(db, &type, attempt, SELECT_ATTEMPTS " AND started_at <= ?2 ORDER BY number DESC LIMIT 1",
                   INT(campaign_id), INT(time));
@@ -97,15 +123,14 @@ int attempt_list(Db *db, int64_t campaign_id, int64_t limit, AttemptList *list) 
                    INT(campaign_id), INT(limit));
 }
 
-int attempt_list_variants(Db *db, int64_t campaign_id, AttemptList *list) {
-    return db_rows(db, &type, list,
-                   SELECT_ATTEMPTS " AND number IN " FIRST_OF_EACH_VARIANT " ORDER BY number",
+int attempt_list_distinct(Db *db, int64_t campaign_id, AttemptList *list) {
+    return db_rows(db, &type, list, SELECT_ATTEMPTS " AND number IN " FIRST_OF_EACH_KIND " ORDER BY number",
                    INT(campaign_id));
 }
 
 int attempt_prune(Db *db, int64_t campaign_id) {
     return db_run(db,
                   "DELETE FROM attempt WHERE campaign_id = ?1 AND number <= " LAST_NUMBER " - 10"
-                  " AND number NOT IN " FIRST_OF_EACH_VARIANT,
+                  " AND number NOT IN " FIRST_OF_EACH_KIND,
                   INT(campaign_id));
 }

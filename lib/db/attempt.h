@@ -16,6 +16,8 @@ typedef struct Attempt {
     bool logged;        /* all its output has been ingested */
 
     int64_t workers; /* those of fork mode; 0 for one plain process, ABSENT if that is not known */
+    char *variant;   /* NULL if the target has none */
+    char *levers;    /* a JSON array of names */
     int64_t build_id;
     char *program;
     char *digest;
@@ -32,10 +34,13 @@ json_t *attempt_to_json(const Attempt *attempt);
 
 typedef struct NewAttempt {
     const Build *build;
+    const char *variant;
+    unsigned levers;
     int64_t workers;
     int64_t rss_limit;
 } NewAttempt;
 
+/* Now and then it also drops the campaign's attempts and changes from before the last thousand. */
 int attempt_begin(Db *db, int64_t campaign_id, const NewAttempt *attempt, int64_t *ret_number);
 
 typedef struct AttemptEnd {
@@ -50,8 +55,6 @@ typedef struct AttemptEnd {
 int attempt_end(Db *db, int64_t campaign_id, int64_t number, const AttemptEnd *end);
 int attempt_set_logged(Db *db, int64_t campaign_id, int64_t number);
 
-int attempt_count_findings(Db *db, int64_t campaign_id, int64_t *ret_count);
-
 /* The one that ran at a time. */
 int attempt_get_at(Db *db, int64_t campaign_id, int64_t time, Attempt *attempt);
 int attempt_get_last(Db *db, int64_t campaign_id, Attempt *attempt);
@@ -59,8 +62,8 @@ int attempt_get_last(Db *db, int64_t campaign_id, Attempt *attempt);
 /* The latest limit of them, oldest first. */
 int attempt_list(Db *db, int64_t campaign_id, int64_t limit, AttemptList *list);
 
-/* The first attempt with each build and number of workers. */
-int attempt_list_variants(Db *db, int64_t campaign_id, AttemptList *list);
+/* The first attempt with each variant, build and number of workers. */
+int attempt_list_distinct(Db *db, int64_t campaign_id, AttemptList *list);
 
-/* Keeps only the attempts that attempt_list_variants() gives, and the last ten. */
+/* Keeps only the attempts that attempt_list_distinct() gives, and the last ten. */
 int attempt_prune(Db *db, int64_t campaign_id);

@@ -28,7 +28,9 @@ static const Column columns[] = {
     PUBLIC(Bug, last_seen, TIME),
     PUBLIC_AS(Bug, lost_time, SPAN, "lost_seconds"),
     PUBLIC(Bug, targets, JSON),
+    PUBLIC(Bug, variants, JSON),
     PUBLIC(Bug, target, TEXT),
+    PUBLIC(Bug, variant, TEXT),
     PUBLIC(Bug, campaign_id, INTEGER),
     PUBLIC(Bug, reproducer, TEXT),
     PUBLIC(Bug, size, INTEGER),
@@ -62,17 +64,27 @@ static const Column count_columns[] = {
 static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugCount), count_columns };
 
 #define HITS_OF_BUG " FROM hit JOIN example AS e ON e.id = example_id WHERE e.bug_id = bug.id"
+/* Examples may disagree about a variant. Then the row with the lowest precedence stands. */
+#define VARIANTS_OF_BUG                                                                                      \
+    "SELECT nullif(json_group_array(json_object('target', target, 'variant', variant, 'result', result,"     \
+    " 'title', title)), '[]') FROM (SELECT *, min(precedence) FROM ("                                        \
+    "  SELECT target, variant, iif(passes, 'passes', 'fails') AS result, iif(passes, NULL, title) AS title," \
+    "   iif(passes, 3, witness) AS precedence FROM example WHERE bug_id = bug.id AND variant IS NOT NULL"    \
+    "  UNION ALL SELECT target, key, iif(value IS NULL, 'passes', 'other'), value, 2"                        \
+    "   FROM example, json_each(unaffected) WHERE bug_id = bug.id AND (NOT passes OR value IS NULL)"         \
+    " ) GROUP BY target, variant ORDER BY target, variant)"
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
     " minimised, runs, reproduced, suspects, answers, silent_modules, ?1 || '/' || input AS reproducer,"     \
+    " variant, (" VARIANTS_OF_BUG ") AS variants,"                                                           \
     " regressed_at IS NOT NULL AND status != 'fixed' AS regression,"                                         \
     " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
     ") AS lost_time,"                                                                                        \
     " (SELECT min(first_at)" HITS_OF_BUG ") AS first_seen, (SELECT max(last_at)" HITS_OF_BUG                 \
     ") AS last_seen,"                                                                                        \
     " (SELECT json_group_array(DISTINCT hit.target)" HITS_OF_BUG ") AS targets"                              \
-    " FROM bug JOIN example"                                                                                 \
-    " ON example.id = (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes OR waived, waived, id)"
+    " FROM bug JOIN example ON example.id ="                                                                 \
+    " (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes OR waived, waived, witness, id)"
 
 #define NONE_IS_OPEN "(SELECT min(passes OR waived) FROM example WHERE bug_id = ?1)"
 

@@ -37,9 +37,10 @@ typedef struct Bug {
     int64_t first_seen;
     int64_t last_seen;
     int64_t lost_time;
-    char *targets; /* a JSON array */
+    char *targets;  /* a JSON array */
+    char *variants; /* the same, of how each variant fares; NULL without variants */
 
-    /* Of the first example that still fails, or else the first. */
+    /* Of the first example that still fails, or else the first. Witnesses come last. */
     int64_t example_id;
     char *title;
     char *kind;
@@ -47,6 +48,7 @@ typedef struct Bug {
     bool weak;
     char *target;
     int64_t campaign_id;
+    char *variant;
     char *reproducer;
     int64_t size;
     bool minimised;

@@ -28,6 +28,10 @@ int build_get_by_stamp(Db *db, const char *stamp, Build *build) {
     return db_row(db, &type, build, "SELECT * FROM build WHERE stamp = ?1", TEXT(stamp));
 }
 
+int build_find_id(Db *db, const char *stamp, int64_t *ret_id) {
+    return db_integer(db, ret_id, "SELECT max(id) FROM build WHERE stamp = ?1", TEXT(stamp));
+}
+
 int build_last_id(Db *db, int64_t *ret_id) {
     return db_integer(db, ret_id, "SELECT max(id) FROM build");
 }

@@ -25,6 +25,7 @@ char *campaign_format_overrides(const Settings *overrides) {
     AUTO_JSON json_t *object = must_have(json_object());
     for (const Setting *setting = setting_table; setting->key; setting++)
         json_put_count(object, setting->key, settings_get(overrides, setting));
+    json_put_text(object, "variant", overrides->variant);
     json_put_env(object, "env", &overrides->env);
     return json_format(object);
 }
@@ -37,6 +38,7 @@ Settings campaign_overrides(const Campaign *campaign) {
 
     for (const Setting *setting = setting_table; setting->key; setting++)
         *(int64_t *) ((char *) &overrides + setting->offset) = json_get_count(object, setting->key);
+    overrides.variant = xstrdup(json_get_text(object, "variant"));
     json_object_foreach (json_object_get(object, "env"), name, value) {
         env_set(&overrides.env, name, json_string_value(value) ?: "");
     }

@@ -50,6 +50,7 @@ static const Column columns[] = {
     PUBLIC(Campaign, peak_rss_bytes, INTEGER),
     PUBLIC(Campaign, last_status_at, TIME),
     PUBLIC(Campaign, last_find_at, TIME),
+    PUBLIC(Campaign, coverage_variant, TEXT),
     PUBLIC(Campaign, loaded_modules, JSON),
     PUBLIC(Campaign, module_shares, JSON),
     PUBLIC(Campaign, module_problem, TEXT),
@@ -68,6 +69,14 @@ static const Column columns[] = {
     PRIVATE(Campaign, share, INTEGER),
     PRIVATE(Campaign, turns, INTEGER),
     PRIVATE(Campaign, turn_time, SPAN),
+    PRIVATE(Campaign, admitted_share, INTEGER),
+    PRIVATE(Campaign, weight, REAL),
+    PUBLIC_AS(Campaign, portion, REAL, "cpu_share"),
+    PUBLIC(Campaign, yield, REAL),
+    ENUM(Campaign, trend, "yield_trend", trend_names),
+    PUBLIC_AS(Campaign, dying_on, INTEGER, "dying_on_bug"),
+    PUBLIC(Campaign, variant_problem, TEXT),
+    PRIVATE(Campaign, build_age, SPAN),
     PUBLIC(Campaign, measured_at, TIME),
     PUBLIC(Campaign, measured_edges, INTEGER),
     PUBLIC(Campaign, total_edges, INTEGER),
@@ -263,6 +272,25 @@ int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id) {
     return db_run(db, "UPDATE campaign SET mirrored = ?2 WHERE id = ?1", INT(id), INT(crash_id));
 }
 
+int campaign_set_outlook(Db *db, int64_t id, const Outlook *outlook) {
+    int r = db_begin(db, TRANSACTION_LIGHT);
+    if (r == 0)
+        r = db_run(db,
+                   "UPDATE campaign SET (trend, yield, build_age, dying_on, variant_problem)"
+                   " = (nullif(?2, ''), ?3, ?4, ?5, ?6) WHERE id = ?1"
+                   " AND (trend, yield, build_age, dying_on, variant_problem)"
+                   " IS NOT (nullif(?2, ''), ?3, ?4, ?5, ?6)",
+                   INT(id), TEXT(trend_names[outlook->trend]), REAL(outlook->yield), INT(outlook->build_age),
+                   INT(outlook->dying_on), TEXT(outlook->variant_problem));
+    if (r == 0 && db_changed(db))
+        db_ring(db, BUDGET_BELL);
+    return db_end(db, r);
+}
+
+int campaign_set_portion(Db *db, int64_t id, double portion) {
+    return db_run(db, "UPDATE campaign SET portion = ?2 WHERE id = ?1", INT(id), REAL(portion));
+}
+
 int campaign_set_waiting(Db *db, int64_t id, const char *why) {
     db_ring_campaign(db, id);
     return db_run(db, "UPDATE campaign SET waiting = ?2 WHERE id = ?1", INT(id), TEXT(why));
@@ -289,6 +317,7 @@ int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status) {
                "UPDATE campaign SET executions = ifnull(?3, executions),"
                " exec_per_second = ifnull(?4, exec_per_second),"
                " coverage_edges = iif(?5, ?5, ifnull(coverage_edges, ?5)),"
+               " coverage_variant = iif(?5 OR coverage_edges IS NULL, ?11, coverage_variant),"
                " features = iif(?6, ?6, ifnull(features, ?6)),"
                " corpus_inputs = ifnull(?7, corpus_inputs), corpus_bytes = ifnull(?8, corpus_bytes),"
                " peak_rss_bytes = coalesce(max(peak_rss_bytes, ?9), ?9, peak_rss_bytes),"
@@ -298,6 +327,7 @@ int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status) {
                "  (ifnull(?3, executions) IS executions AND ?2 > ifnull(last_status_at, -1)))",
                INT(id), INT(status->time), INT(status->executions), REAL(status->exec_per_second),
                INT(status->coverage_edges), INT(status->features), INT(status->corpus_inputs),
-               INT(status->corpus_bytes), INT(status->peak_rss_bytes), INT(status->last_find_at));
+               INT(status->corpus_bytes), INT(status->peak_rss_bytes), INT(status->last_find_at),
+               TEXT(status->coverage_variant));
     return r < 0 ? r : db_changed(db);
 }

@@ -5,7 +5,7 @@
 
 #include "config/settings.h"
 #include "db/db.h"
-#include "policy/state.h"
+#include "policy/yield.h"
 
 typedef struct Campaign {
     int64_t id;
@@ -29,10 +29,10 @@ typedef struct Campaign {
     State state;
     Reason exit_reason; /* once it has ended */
     char *detail;       /* of the last move */
+    char *waiting;      /* why it is still queued */
     Request request;
-    char *waiting; /* why it is still queued */
-    bool claimed;  /* a launcher has taken it on */
-    bool held;     /* its launcher waits for something other than the budget */
+    bool claimed; /* a launcher has taken it on */
+    bool held;    /* its launcher waits for something other than the budget */
 
     /* Its standing with the scheduler; policy/standing.h explains it. */
     bool reserved;
@@ -41,6 +41,17 @@ typedef struct Campaign {
     int64_t share;
     int64_t turns;
     int64_t turn_time;
+    int64_t admitted_share;
+    double weight;
+
+    /* As its launcher has last told; see Outlook. */
+    Trend trend;
+    double yield;
+    int64_t build_age;
+    int64_t dying_on;
+    char *variant_problem;
+
+    double portion; /* of the budget's CPUs that the policy yield means it to have, from 0 to 1 */
 
     char *started_by;
     char *stopped_by;
@@ -72,6 +83,7 @@ typedef struct Campaign {
     int64_t peak_rss_bytes;
     int64_t last_status_at;
     int64_t last_find_at;
+    char *coverage_variant; /* the one that counted those edges, features and inputs; or NULL */
 
     /* As db/survey.h has them; each NULL or ABSENT unless it is differential. */
     char *loaded_modules; /* a JSON array of names */
@@ -164,7 +176,19 @@ int campaign_hold(Db *db, int64_t id, const char *why);
 int campaign_set_enforced(Db *db, int64_t id, bool enforced);
 int campaign_set_mirrored(Db *db, int64_t id, int64_t crash_id);
 
+/* What the policy makes of a campaign's target. */
+typedef struct Outlook {
+    Trend trend;
+    double yield;                /* edges for each CPU-second, or ABSENT */
+    int64_t build_age;           /* the CPU time that its present programs have had */
+    int64_t dying_on;            /* a bug's id, or ABSENT */
+    const char *variant_problem; /* names the variants that are left out; or NULL */
+} Outlook;
+
+int campaign_set_outlook(Db *db, int64_t id, const Outlook *outlook);
+
 /* For budgetd. why may be NULL. */
+int campaign_set_portion(Db *db, int64_t id, double portion);
 int campaign_set_waiting(Db *db, int64_t id, const char *why);
 
 /* Leaves a request for the launcher unless a stronger one stands. REQUEST_NONE withdraws a pause. */
@@ -181,6 +205,7 @@ typedef struct CampaignStatus {
     int64_t corpus_bytes;
     int64_t peak_rss_bytes;
     int64_t last_find_at;
+    const char *coverage_variant;
 } CampaignStatus;
 
 /* Stores a status, and returns whether it was newer than the stored one. One with fewer executions is

@@ -75,7 +75,7 @@ static int update_campaign(Db *db, const Campaign *campaign, const Move *move, i
         " started_at = ifnull(started_at, iif(?2 = 'running', ?3, NULL)),"
         " ended_at = iif(?5, ?3, NULL), exit_reason = iif(?5, ?6, NULL), stopped_by = iif(?5, ?7, NULL),"
         " request = iif(?8, NULL, request), retry_count = retry_count + ?9,"
-        " memory_used = iif(?2 = 'running', memory_used, NULL) WHERE id = ?1",
+        " portion = iif(?5, NULL, portion), memory_used = iif(?2 = 'running', memory_used, NULL) WHERE id = ?1",
         INT(campaign->id), TEXT(state_names[move->to]), INT(now), TEXT(move->detail),
         INT(state_is_final(move->to)), TEXT(reason_names[move->reason]), TEXT(move->actor),
         INT(request_is_met(campaign->request, move->to)), INT(move->spends_retry));
@@ -130,11 +130,11 @@ int change_list(Db *db, int64_t campaign_id, ChangeList *list) {
     return change_list_latest(db, campaign_id, ABSENT, list);
 }
 
-int change_prune(Db *db, int64_t campaign_id) {
+int change_prune(Db *db, int64_t campaign_id, int64_t latest) {
     return db_run(
         db,
         "DELETE FROM change WHERE campaign_id = ?1"
         " AND id > (SELECT id FROM change WHERE campaign_id = ?1 ORDER BY id LIMIT 1 OFFSET 9)"
-        " AND id < (SELECT id FROM change WHERE campaign_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET 9)",
-        INT(campaign_id));
+        " AND id < (SELECT id FROM change WHERE campaign_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2 - 1)",
+        INT(campaign_id), INT(latest));
 }

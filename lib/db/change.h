@@ -37,5 +37,5 @@ json_t *change_to_event(const Change *change);
 int change_list(Db *db, int64_t campaign_id, ChangeList *list);
 int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list);
 
-/* Keeps only the campaign's first ten and last ten changes. */
-int change_prune(Db *db, int64_t campaign_id);
+/* Keeps only the campaign's first ten changes, and so many of its latest. */
+int change_prune(Db *db, int64_t campaign_id, int64_t latest);

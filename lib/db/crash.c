@@ -9,25 +9,16 @@
 #include "db/tally.h"
 
 static const Column columns[] = {
-    PUBLIC(Crash, id, INTEGER),
-    PUBLIC(Crash, target, TEXT),
-    PUBLIC(Crash, campaign_id, INTEGER),
-    PUBLIC(Crash, kind, TEXT),
-    PUBLIC(Crash, sha256, TEXT),
-    PUBLIC(Crash, size, INTEGER),
-    PUBLIC(Crash, discovered_at, TIME),
-    PRIVATE(Crash, path, TEXT),
-    PUBLIC(Crash, verdict, TEXT),
-    PUBLIC(Crash, problem, TEXT),
-    PUBLIC(Crash, bug_id, INTEGER),
-    PUBLIC(Crash, kept, BOOL),
-    PRIVATE(Crash, tries, INTEGER),
-    PRIVATE(Crash, example_id, INTEGER),
-    PRIVATE(Crash, report, TEXT),
-    PRIVATE(Crash, lane_id, INTEGER),
-    PUBLIC(Crash, unreplayed, BOOL),
-    PRIVATE(Crash, likeness, TEXT),
-    { 0 },
+    PUBLIC(Crash, id, INTEGER),          PUBLIC(Crash, target, TEXT),
+    PUBLIC(Crash, campaign_id, INTEGER), PUBLIC(Crash, kind, TEXT),
+    PUBLIC(Crash, sha256, TEXT),         PUBLIC(Crash, size, INTEGER),
+    PUBLIC(Crash, discovered_at, TIME),  PUBLIC(Crash, variant, TEXT),
+    PRIVATE(Crash, path, TEXT),          PUBLIC(Crash, verdict, TEXT),
+    PUBLIC(Crash, problem, TEXT),        PUBLIC(Crash, bug_id, INTEGER),
+    PUBLIC(Crash, kept, BOOL),           PRIVATE(Crash, tries, INTEGER),
+    PRIVATE(Crash, example_id, INTEGER), PRIVATE(Crash, report, TEXT),
+    PRIVATE(Crash, lane_id, INTEGER),    PUBLIC(Crash, unreplayed, BOOL),
+    PRIVATE(Crash, likeness, TEXT),      { 0 },
 };
 
 static const RowType type = { sizeof(Crash), columns };
@@ -76,6 +67,19 @@ static int insert(Db *db, const NewCrash *crash, const char *target) {
                   INT(crash->campaign_id));
 }
 
+static int set_variant(Db *db, int64_t id, const NewCrash *crash) {
+    return db_run(db,
+                  "UPDATE crash SET variant = ifnull(?2, (SELECT variant FROM attempt"
+                  "  WHERE attempt.campaign_id = crash.campaign_id AND started_at <= ?3"
+                  "  ORDER BY number DESC LIMIT 1)) WHERE id = ?1",
+                  INT(id), TEXT(crash->variant), INT(crash->time));
+}
+
+/* For a crash that has its row already. */
+static int correct_variant(Db *db, int64_t id, const NewCrash *crash) {
+    return crash->variant ? set_variant(db, id, crash) : 0;
+}
+
 static int store(Db *db, const NewCrash *crash) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     int64_t id = ABSENT;
@@ -84,7 +88,7 @@ static int store(Db *db, const NewCrash *crash) {
     if (r == 0)
         r = is_new(db, crash, &id);
     if (r <= 0)
-        return r;
+        return r < 0 ? r : correct_variant(db, id, crash);
 
     const char *target = campaign.target ?: crash->target;
     r = id == ABSENT ? insert(db, crash, target)
@@ -92,8 +96,10 @@ static int store(Db *db, const NewCrash *crash) {
                               TEXT(kind_name(crash->kind)), TEXT(stored_path(db, crash->path)));
     if (r == 0)
         r = tally_add(db, target, kind_name(crash->kind), crash->time);
+    if (r == 0)
+        r = is_new(db, crash, &id) ?: set_variant(db, id, crash);
     if (r == 0 && crash->kind != KIND_SLOW)
-        r = is_new(db, crash, &id) ?: queue_add(db, id, target, crash->kind, crash->path);
+        r = queue_add(db, id, target, crash->kind, crash->path);
     return r < 0 ? r : 1;
 }
 
@@ -102,7 +108,7 @@ int crash_record(Db *db, const NewCrash *crash) {
     /* A rescan repeats thousands of known crashes, so those are told apart without a sync or the lock. */
     int r = is_new(db, crash, &id);
     if (r <= 0)
-        return r;
+        return r < 0 ? r : correct_variant(db, id, crash);
 
     /* The finding is worth its row even if the file is gone or out of our reach. */
     r = file_sync(crash->path);

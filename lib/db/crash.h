@@ -13,6 +13,7 @@ typedef struct Crash {
     int64_t size;
     char *path; /* absolute; stored relative to the state directory if it is there, so that can be moved */
     int64_t discovered_at;
+    char *variant; /* the one that failed on it; NULL if the target had none */
 
     /* From triage; db/queue.h. */
     char *verdict; /* NULL until then, and for a slow input */
@@ -42,10 +43,12 @@ typedef struct NewCrash {
     const char *sha256;
     int64_t size;
     int64_t time;
+    const char *variant; /* NULL: that of the campaign's attempt that ran at the time */
 } NewCrash;
 
 /* Syncs the file and its directory, and then commits the row. Returns 1, or 0 if it was known.
- * If the input was known only as slow and has now failed, its row takes the new kind and path. */
+ * If the input was known only as slow and has now failed, its row takes the new kind and path.
+ * A variant that is given replaces that of a known crash, since the attempt's is only a guess. */
 int crash_record(Db *db, const NewCrash *crash);
 
 int crash_get(Db *db, int64_t id, Crash *crash);

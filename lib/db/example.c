@@ -23,6 +23,10 @@ static const Column columns[] = {
     PUBLIC(Example, hits, INTEGER),
     PUBLIC(Example, target, TEXT),
     PUBLIC(Example, campaign_id, INTEGER),
+    PUBLIC(Example, variant, TEXT),
+    PUBLIC(Example, witness, BOOL),
+    PRIVATE(Example, unaffected, TEXT),
+    PRIVATE(Example, compared, TEXT),
     PRIVATE(Example, build_id, INTEGER),
     PUBLIC(Example, program, TEXT),
     PUBLIC(Example, digest, TEXT),
@@ -59,7 +63,7 @@ static const RowType type = { sizeof(Example), columns };
 #define SELECT_BRIEF                                                                                         \
     "SELECT id, bug_id, signature, version, pattern, kind, target, campaign_id, minimised, runs,"            \
     " reproduced, title, line, stamp, passes, waived, unconfirmed, outdated, unsifted,"                      \
-    " suspects, silent_modules FROM example"
+    " suspects, silent_modules, variant, witness, compared FROM example"
 
 DEFINE_LIST_DONE(example, ExampleList, &type)
 
@@ -91,8 +95,19 @@ int example_list_brief(Db *db, ExampleList *list) {
 int example_list_with_suspects(Db *db, const char *target, ExampleList *list) {
     return db_rows(db, &type, list,
                    SELECT_EXAMPLES " WHERE target = ?1 AND suspects IS NOT NULL AND NOT passes AND NOT waived"
-                                   " ORDER BY example.id",
+                                   " AND NOT witness ORDER BY example.id",
                    TEXT(target), TEXT(db->state));
+}
+
+int example_list_failing(Db *db, const char *target, ExampleList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_EXAMPLES " WHERE target = ?1 AND NOT passes ORDER BY bug_id, witness, example.id",
+                   TEXT(target), TEXT(db->state));
+}
+
+int example_set_outranked(Db *db, int64_t id) {
+    return db_run(db, "UPDATE example SET witness = 1, unsifted = 1, unaffected = NULL WHERE id = ?1",
+                  INT(id));
 }
 
 int example_recheck_silent(Db *db, const char *target) {
@@ -105,14 +120,14 @@ int example_match(Db *db, const char *target, const char *signature, const char 
     const int r =
         db_integer(db, ret_id,
                    "SELECT ifnull(min(iif(shape = ?2, id, NULL)), iif(count(*) >= ?3, min(id), NULL))"
-                   " FROM example WHERE signature = ?1 AND target = ?4 AND NOT passes",
+                   " FROM example WHERE signature = ?1 AND target = ?4 AND NOT passes AND NOT witness",
                    TEXT(signature), TEXT(shape), INT(SHAPES_MAX), TEXT(target));
     if (r < 0)
         return r;
     if (*ret_id != ABSENT)
         return db_integer(db, ret_bug_id, "SELECT bug_id FROM example WHERE id = ?1", INT(*ret_id));
     return db_integer(db, ret_bug_id,
-                      "SELECT bug_id FROM example WHERE signature = ?1 AND bug_id NOT IN"
+                      "SELECT bug_id FROM example WHERE signature = ?1 AND NOT witness AND bug_id NOT IN"
                       " (SELECT bug_id FROM example WHERE signature = ?1 AND target = ?2 AND passes)"
                       " ORDER BY passes OR waived, id",
                       TEXT(signature), TEXT(target));
@@ -120,7 +135,7 @@ int example_match(Db *db, const char *target, const char *signature, const char 
 
 int example_find_bug(Db *db, const Example *example, int64_t *ret_bug_id) {
     return db_integer(db, ret_bug_id,
-                      "SELECT bug_id FROM example WHERE signature = ?1 AND NOT passes"
+                      "SELECT bug_id FROM example WHERE signature = ?1 AND NOT passes AND NOT witness"
                       " AND (bug_id != ?2 OR former_signature IS NOT ?3) ORDER BY id",
                       TEXT(example->signature), INT(example->bug_id), TEXT(example->former_signature));
 }
@@ -137,10 +152,11 @@ int example_has_input(Db *db, const char *path) {
 }
 
 int example_waive_removed(Db *db, int64_t id) {
-    const int r = db_run(db,
-                         "UPDATE example AS e SET waived = 1, stamp = '' WHERE id = ?1"
-                         " AND EXISTS (SELECT 1 FROM example WHERE bug_id = e.bug_id AND passes)",
-                         INT(id));
+    const int r =
+        db_run(db,
+               "UPDATE example AS e SET waived = 1, stamp = '' WHERE id = ?1"
+               " AND EXISTS (SELECT 1 FROM example WHERE bug_id = e.bug_id AND passes AND NOT witness)",
+               INT(id));
     return r < 0 ? r : db_changed(db);
 }
 
@@ -149,20 +165,22 @@ int example_save(Db *db, Example *example) {
     return db_integer(
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
-        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31)"
+        " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31,"
+        " ?32, ?33, ?34, ?35)"
         " ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
         "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"
-        "  unconfirmed, outdated, unsifted, former_signature, suspects, answers, silent_modules) ="
+        "  unconfirmed, outdated, unsifted, former_signature, suspects, answers, silent_modules,"
+        "  variant, witness, unaffected, compared) ="
         " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,"
-        "  ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31) RETURNING id",
+        "  ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31, ?32, ?33, ?34, ?35) RETURNING id",
         INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
         TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
         TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
         INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
         TEXT(e->stamp), INT(e->passes), INT(e->waived), INT(e->unconfirmed), INT(e->outdated),
         INT(e->unsifted), TEXT(e->former_signature), TEXT(e->suspects), TEXT(e->answers),
-        TEXT(e->silent_modules));
+        TEXT(e->silent_modules), TEXT(e->variant), INT(e->witness), TEXT(e->unaffected), TEXT(e->compared));
 }
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {

@@ -27,6 +27,7 @@ typedef struct Example {
     /* How to see it. */
     char *target;
     int64_t campaign_id;
+    char *variant; /* NULL if the target had none */
     int64_t build_id;
     char *input; /* absolute; stored relative to the state directory */
     int64_t size;
@@ -39,6 +40,12 @@ typedef struct Example {
     bool waived; /* it does not hold its bug open: a person has called that fixed, or its target is gone */
     char *silent_modules; /* a JSON array of the modules that gave no answer there and so keep it open; or
                              NULL */
+
+    /* If the target has variants. */
+    char *unaffected; /* a JSON object of the variants in which its input does not show the bug: null for one
+                         that passes, or else the title of another failure; or NULL */
+    char *compared;   /* the stamp of all variants when it was last replayed under them; or NULL */
+    bool witness;     /* it only shows that its variant fails too; another's report names the bug */
 
     /* What is still to be done. */
     bool unconfirmed; /* it was filed after one run */
@@ -68,6 +75,13 @@ int example_list_brief(Db *db, ExampleList *list);
 /* By id: the target's open mismatches whose modules have been asked, with their reports. */
 int example_list_with_suspects(Db *db, const char *target, ExampleList *list);
 
+/* The target's examples that have not passed, with their reports. They are in the order of their bugs, and
+ * the first of each bug is the one that names it. */
+int example_list_failing(Db *db, const char *target, ExampleList *list);
+
+/* Makes it a witness, and has its kept artifacts filed again. */
+int example_set_outranked(Db *db, int64_t id);
+
 /* Marks for another replay those of the target's examples that wait for a silent module. */
 int example_recheck_silent(Db *db, const char *target);
 
@@ -75,7 +89,8 @@ int example_recheck_silent(Db *db, const char *target);
  * one with its shape or, once the signature has the most shapes allowed, the first.
  *
  * If there is none, *ret_id is ABSENT, and *ret_bug_id is the bug that a new example should join, or ABSENT.
- * It is never a bug whose example for this target and signature passes: what still fails is another fault. */
+ * It is never a bug whose example for this target and signature passes: what still fails is another fault.
+ * Witnesses do not count. */
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
                   int64_t *ret_bug_id);
 
@@ -95,8 +110,8 @@ int example_move(Db *db, int64_t id, int64_t bug_id);
 /* Returns whether any example has that absolute path as its input. */
 int example_has_input(Db *db, const char *path);
 
-/* For one whose target is gone: waives it if another of its bug passes, and returns whether it did. It is
- * replayed if the target comes back. */
+/* For one whose target is gone: waives it if another of its bug passes that is no witness, and returns
+ * whether it did. It is replayed if the target comes back. */
 int example_waive_removed(Db *db, int64_t id);
 
 /* Inserts the example if its id is 0, and sets the id. Otherwise updates it, except for its bug_id. */

@@ -45,11 +45,19 @@ int sample_take(Db *db, int64_t campaign_id) {
         return r;
     return db_run(db,
                   "INSERT OR REPLACE INTO sample SELECT id, ?2, last_status_at, run_time, executions,"
-                  " exec_per_second, coverage_edges, features, corpus_inputs FROM campaign WHERE id = ?1",
+                  " exec_per_second, coverage_edges, features, corpus_inputs,"
+                  " (SELECT variant FROM attempt WHERE campaign_id = ?1 AND number = attempt_count)"
+                  " FROM campaign WHERE id = ?1",
                   INT(campaign_id), INT(number));
 }
 
 int sample_list(Db *db, int64_t campaign_id, SampleList *list) {
-    return db_rows(db, &type, list, "SELECT * FROM sample WHERE campaign_id = ?1 ORDER BY number",
-                   INT(campaign_id));
+    return db_rows(
+        db, &type, list,
+        "SELECT time, run_time, executions, iif(fits, exec_per_second, NULL) AS exec_per_second,"
+        " iif(fits, coverage_edges, NULL) AS coverage_edges, iif(fits, features, NULL) AS features,"
+        " iif(fits, corpus_inputs, NULL) AS corpus_inputs"
+        " FROM (SELECT sample.*, ifnull(variant = coverage_variant, 1) AS fits"
+        "  FROM sample JOIN campaign ON id = campaign_id WHERE campaign_id = ?1) ORDER BY number",
+        INT(campaign_id));
 }

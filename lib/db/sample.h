@@ -26,5 +26,6 @@ json_t *sample_to_json(const Sample *sample);
 /* Takes a sample of the campaign's row as it stands. */
 int sample_take(Db *db, int64_t campaign_id);
 
-/* Oldest first. */
+/* Oldest first. Variants differ in speed and in what they count, so a sample that was taken while another
+ * than the campaign's coverage_variant ran has only its times and executions. */
 int sample_list(Db *db, int64_t campaign_id, SampleList *list);

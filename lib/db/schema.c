@@ -160,6 +160,7 @@ static const char *const steps[] = {
     "ALTER TABLE campaign ADD COLUMN survey_stamp TEXT;"
     "ALTER TABLE campaign ADD COLUMN survey_run_time INTEGER;"
 
+    "ALTER TABLE attempt ADD COLUMN variant TEXT;"
     "ALTER TABLE attempt ADD COLUMN disk_was_full INTEGER NOT NULL DEFAULT 0;"
     /* Format 1 has this fact only in the words of the detail. */
     "UPDATE attempt SET disk_was_full = 1 WHERE detail GLOB 'the disk was full*';"
@@ -168,6 +169,7 @@ static const char *const steps[] = {
     "ALTER TABLE crash ADD COLUMN unreplayed INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE crash ADD COLUMN likeness TEXT;"
     "ALTER TABLE crash ADD COLUMN unverified INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE crash ADD COLUMN variant TEXT;"
     "CREATE INDEX crash_unverified ON crash (example_id) WHERE unverified;"
     "CREATE INDEX crash_unsorted ON crash (id) WHERE lane_id IS NOT NULL AND NOT sorted;"
 
@@ -193,6 +195,10 @@ static const char *const steps[] = {
     "ALTER TABLE example ADD COLUMN suspects TEXT;"
     "ALTER TABLE example ADD COLUMN answers TEXT;"
     "ALTER TABLE example ADD COLUMN silent_modules TEXT;"
+    "ALTER TABLE example ADD COLUMN variant TEXT;"
+    "ALTER TABLE example ADD COLUMN witness INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE example ADD COLUMN unaffected TEXT;"
+    "ALTER TABLE example ADD COLUMN compared TEXT;"
 
     "ALTER TABLE bug ADD COLUMN split_from INTEGER;"
     "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"
@@ -201,7 +207,36 @@ static const char *const steps[] = {
     "ALTER TABLE bug ADD COLUMN regression_first_bad_revision TEXT;"
 
     "ALTER TABLE campaign ADD COLUMN unseen_counters INTEGER;"
-    "ALTER TABLE measurement ADD COLUMN unseen_counters INTEGER;",
+    "ALTER TABLE measurement ADD COLUMN unseen_counters INTEGER;"
+
+    "ALTER TABLE campaign ADD COLUMN trend TEXT;"
+    "ALTER TABLE campaign ADD COLUMN yield REAL;"
+    "ALTER TABLE campaign ADD COLUMN build_age INTEGER;"
+    "ALTER TABLE campaign ADD COLUMN dying_on INTEGER;"
+    "ALTER TABLE campaign ADD COLUMN variant_problem TEXT;"
+    "ALTER TABLE campaign ADD COLUMN portion REAL;"
+    "ALTER TABLE campaign ADD COLUMN weight REAL;"
+    "ALTER TABLE campaign ADD COLUMN admitted_share INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE campaign SET admitted_share = share;"
+    "ALTER TABLE attempt ADD COLUMN levers TEXT NOT NULL DEFAULT '[]';"
+    "ALTER TABLE campaign ADD COLUMN coverage_variant TEXT;"
+    "ALTER TABLE sample ADD COLUMN variant TEXT;"
+
+    "CREATE TABLE effort ("
+    "  id INTEGER PRIMARY KEY, target TEXT NOT NULL, campaign_id INTEGER NOT NULL REFERENCES campaign,"
+    "  started_at INTEGER NOT NULL, stamp TEXT NOT NULL, variant TEXT NOT NULL, levers INTEGER NOT NULL,"
+    "  tried INTEGER NOT NULL, kept INTEGER,"
+    "  forked INTEGER, age INTEGER, cpu_time INTEGER, run_time INTEGER, planned INTEGER, reload_time INTEGER,"
+    "  edges INTEGER, new_edges INTEGER, late_edges INTEGER, new_bugs INTEGER NOT NULL DEFAULT 0,"
+    "  failures INTEGER, problem TEXT"
+    ") STRICT;"
+    "CREATE INDEX effort_target ON effort (target);"
+
+    "CREATE TABLE credit ("
+    "  target TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, attempts INTEGER NOT NULL,"
+    "  cpu_time INTEGER NOT NULL, new_edges INTEGER, new_bugs INTEGER NOT NULL,"
+    "  PRIMARY KEY (target, kind, name)"
+    ") STRICT, WITHOUT ROWID;",
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))

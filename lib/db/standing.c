@@ -16,6 +16,8 @@ static const Column columns[] = {
     PRIVATE(Standing, share, INTEGER),
     PRIVATE(Standing, turns, INTEGER),
     PRIVATE(Standing, turn_time, SPAN),
+    PRIVATE(Standing, admitted_share, INTEGER),
+    PRIVATE(Standing, weight, REAL),
     { 0 },
 };
 
@@ -23,7 +25,7 @@ static const RowType type = { sizeof(Standing), columns };
 
 #define SELECT_STANDINGS                                                                                     \
     "SELECT id, state, request, held, millicores, memory, priority, slice,"                                  \
-    " reserved, ticket, share, turns, turn_time FROM campaign"
+    " reserved, ticket, share, turns, turn_time, admitted_share, weight FROM campaign"
 
 DEFINE_LIST_DONE(standing, StandingList, &type)
 
@@ -42,6 +44,8 @@ Standing campaign_standing(const Campaign *campaign) {
         .share = campaign->share,
         .turns = campaign->turns,
         .turn_time = campaign->turn_time,
+        .admitted_share = campaign->admitted_share,
+        .weight = campaign->weight,
     };
 }
 
@@ -55,10 +59,11 @@ int standing_list_live(Db *db, StandingList *list) {
 
 int standing_store(Db *db, const Standing *standing) {
     return db_run(db,
-                  "UPDATE campaign SET (reserved, ticket, share, turns, turn_time) = (?2, ?3, ?4, ?5, ?6)"
-                  " WHERE id = ?1",
+                  "UPDATE campaign SET (reserved, ticket, share, turns, turn_time, admitted_share, weight)"
+                  " = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1",
                   INT(standing->id), INT(standing->reserved), INT(standing->ticket), SIGNED(standing->share),
-                  INT(standing->turns), INT(standing->turn_time));
+                  INT(standing->turns), INT(standing->turn_time), SIGNED(standing->admitted_share),
+                  REAL(standing->weight));
 }
 
 static int account(Db *db, int64_t id, const CampaignUsage *usage) {

@@ -121,6 +121,7 @@ void aflpp_read_progress(Progress *progress, const EngineSetup *setup, const cha
         all.inputs = MAX(all.inputs, worker->latest.inputs);
         all.last_find = MAX(all.last_find, worker->latest.last_find);
     }
+    progress->edges = all.edges;
     if (changed)
         buffer_printf(lines,
                       "last_update : %" PRId64 "\nlast_find : %" PRId64 "\nedges_found : %" PRId64

@@ -123,10 +123,15 @@ static int set_up_fuzzing(EngineSetup *setup, const Target *target, const char *
     return 0;
 }
 
-static void set_up_merge(EngineSetup *setup, const char *artifacts) {
-    static const char announce[] = "echo \"" ENGINE_RUNNING "$*\"; exec \"$@\"";
+/* The first words of a command that does not say by itself that it has started. */
+static void announce(Strv *command) {
+    static const char script[] = "echo \"" ENGINE_RUNNING "$1\"; exec \"$@\"";
+    strv_add_all(command, "/bin/sh", "-c", script, "sh");
+}
 
-    strv_add_all(&setup->command, "/bin/sh", "-c", announce, "sh", "afl-cmin", "-i", setup->corpus, "-o");
+static void set_up_merge(EngineSetup *setup, const char *artifacts) {
+    announce(&setup->command);
+    strv_add_all(&setup->command, "afl-cmin", "-i", setup->corpus, "-o");
     strv_take(&setup->command, path_join(artifacts, ENGINE_MERGED));
     strv_add(&setup->command, "-t");
     /* The screening's timeout, so that a busy host does not drop an input that has passed it. */
@@ -135,16 +140,25 @@ static void set_up_merge(EngineSetup *setup, const char *artifacts) {
 }
 
 /* afl-cmin drops failing inputs silently, so a screening replays them all first. It counts failures as
- * afl-fuzz does: a signal or a timeout is one, and a leak or an exit status is not. */
+ * afl-fuzz does: a signal or a timeout is one, and a leak or an exit status is not. AFL++'s driver can run
+ * the inputs that are named in one process, but does not say which of them fails. */
 static void set_up_screen(EngineSetup *setup, const Target *target) {
+    const bool has_driver =
+        target->command.count == 1 && strv_contains(&target->replayer, target->command.items[0]);
     CLEANUP(strv_done) Strv command = { 0 };
 
     set_silent_failures(&setup->env);
+    if (has_driver && setup->inputs.count > 0) {
+        announce(&setup->command);
+        strv_extend(&setup->command, &target->command);
+        strv_extend(&setup->command, &setup->inputs);
+        return;
+    }
     strv_add_all(&command, "timeout", "--foreground", "--kill-after=5");
     strv_addf(&command, "%" PRId64, setup->timeout / SECOND);
     strv_extend(&command, &target->command);
     /* AFL++'s driver, which is its own replayer, reads standard input only under afl-fuzz. */
-    if (target->command.count == 1 && strv_contains(&target->replayer, target->command.items[0]))
+    if (has_driver)
         strv_add(&command, "@@");
     engine_replay_each(setup, &command, "@@", true);
 }
@@ -249,5 +263,8 @@ const Engine aflpp_engine = {
     .read_line = read_line,
     .set_up = set_up,
     .preflight = aflpp_preflight,
+    .counts_edges = true,
+    .lever_flags = { [LEVER_DICTIONARY] = { "-x", NULL } },
+    .limit_flags = { "-V", "-E" },
     .read_progress = aflpp_read_progress,
 };

@@ -64,4 +64,6 @@ const Engine command_engine = {
     .opaque = true,
     .read_line = read_line,
     .set_up = set_up,
+    /* Those of libFuzzer, honggfuzz and Go. */
+    .limit_flags = { "-runs=", "-max_total_time=", "--run_time", "fuzztime" },
 };

@@ -4,18 +4,24 @@
 
 #include "base/buffer.h"
 #include "engine/outlived.h"
+#include "policy/lever.h"
+#include "target/libfuzzer-words.h"
 #include "target/target.h"
 
 /* What the output of one attempt has shown so far. Start it as { 0 }. */
 typedef struct Signs {
     bool alive;         /* it is this engine, and has got past its own start-up */
     bool fuzzing;       /* it has got through its corpus */
+    bool merged;        /* in fork mode: it has read its corpus, and starts its first job */
     bool forked;        /* it is in fork mode, and so reports after each job */
     bool limit_reached; /* it has done the runs or the time that it was told to */
     bool interrupted;   /* a signal has ended it */
     bool misconfigured;
     bool no_good_input;  /* it gives up, since every input of its corpus fails */
     unsigned reports;    /* status lines */
+    int64_t edges;       /* the last count that it has printed, or 0 */
+    int64_t inputs;      /* the same, of the inputs that it keeps */
+    int64_t failures;    /* that it has gone on from, in fork mode */
     char artifact[256];  /* the name of the file that it saved as it failed */
     char complaint[400]; /* its first error, or else its last line */
     bool has_error;
@@ -51,7 +57,7 @@ typedef struct EngineSetup {
     /* What is wanted. Paths are as the engine will see them. */
     Purpose purpose;
     bool carry_on; /* go on past a crash, although its report is then lost */
-    Strv inputs;   /* of PURPOSE_REPLAY */
+    Strv inputs;   /* of PURPOSE_REPLAY; a screening may run just these, at once */
     char *corpus;  /* unless it is to fuzz: a directory of just the inputs */
 
     Strv command;
@@ -76,13 +82,18 @@ typedef struct Places {
 typedef struct Progress {
     struct WorkerProgress *workers;
     size_t count;
+    int64_t edges; /* 0 until this attempt has written a count */
 } Progress;
 
-typedef enum WordRole {
-    WORD_OTHER,   /* no corpus: a flag, a program, or an option's value */
-    WORD_PATH,    /* the engine takes it for a corpus, or for an input */
-    WORD_UNKNOWN, /* a corpus if it is a directory; else, say, a script or the name of a target */
-} WordRole;
+/* flag and value make one word. */
+typedef struct EngineFlag {
+    const char *flag;
+    const char *value;
+} EngineFlag;
+
+enum {
+    LIMIT_FLAGS_MAX = 4
+};
 
 /* Its name, and the keys that it takes, are in config/engines.h. */
 typedef struct Engine {
@@ -94,6 +105,7 @@ typedef struct Engine {
     bool rewrites_inputs;  /* a saved input may be spelt otherwise than its original in the corpus */
     bool forks_workers;    /* its workers run in jobs, and report only at the end of each */
     bool checks_leaks;     /* it leaves LeakSanitizer on */
+    bool counts_edges;     /* Signs.edges or Progress.edges tells what it finds */
     bool has_sancov;       /* its programs have the tables of edges that fuzz-cov reads */
     bool has_dictionary_levels; /* a dictionary may be named as FILE@LEVEL */
 
@@ -126,6 +138,15 @@ typedef struct Engine {
 
     /* What the flag that says where artifacts go starts with. */
     const char *artifact_flag;
+
+    /* Without a flag for a lever that it lacks. The dictionary's value is its path, and so is NULL here. */
+    EngineFlag lever_flags[LEVER_COUNT];
+
+    /* Spares it work that each start would repeat, and that finds nothing. The flag may be NULL. */
+    EngineFlag thrift_flag;
+
+    /* The flags that have it end after so many runs or seconds. */
+    const char *limit_flags[LIMIT_FLAGS_MAX];
 
     /* The signal that ends it between two inputs, with its last figures; a hung target goes on to its
      * timeout. 0 for an engine that reports often enough without being restarted. */

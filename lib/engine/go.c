@@ -142,5 +142,6 @@ const Engine go_engine = {
     .rewrites_inputs = true,
     .read_line = read_line,
     .set_up = set_up,
+    .limit_flags = { "fuzztime" },
     .lay_out = go_lay_out,
 };

@@ -18,6 +18,23 @@ static bool is_status(const char *line) {
     return false;
 }
 
+static int64_t number_after(const char *line, const char *label) {
+    const char *at = strstr(line, label);
+    return at ? MIN(MAX(strtoll(at + strlen(label), NULL, 10), 0), INT32_MAX) : 0;
+}
+
+/* The sum of the numbers that follow label, with slashes between them; 0 if the line has none. */
+static int64_t sum_after(const char *line, const char *label) {
+    const char *at = strstr(line, label);
+    int64_t sum = 0;
+
+    for (at = at ? at + strlen(label) : ""; isdigit((unsigned char) *at); at += *at == '/') {
+        sum += MIN(strtoll(at, NULL, 10), INT32_MAX);
+        at += strspn(at, "0123456789");
+    }
+    return sum;
+}
+
 static void note_artifact(Signs *signs, const char *line) {
     const char *written =
         startswith(line, "artifact_prefix='") ? strstr(line, "; Test unit written to ") : NULL;
@@ -38,6 +55,9 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
         signs->fuzzing |=
             (!strstr(line, "pulse") || strstr(line, " lim: ")) && !strstr(line, ": cov: 0 ft: 0 ");
         signs->alive = true;
+        signs->edges = number_after(line, " cov: ");
+        signs->inputs = number_after(line, " corp: ");
+        signs->failures = sum_after(line, " oom/timeout/crash: ");
         /* It is still running, so any line that looked like its end was printed by the target. */
         signs->limit_reached = false;
         complaint_withdraw(signs);
@@ -45,6 +65,10 @@ void libfuzzer_read_line(Signs *signs, const char *line) {
     } else if ((rest = startswith(line, "INFO: "))) {
         signs->alive |= startswith(rest, "Seed: ") != NULL;
         signs->forked |= startswith(rest, "-fork=") != NULL;
+        if (signs->forked && strstr(rest, " seed inputs, starting to fuzz ")) {
+            signs->merged = true;
+            signs->inputs = number_after(rest, ": ");
+        }
         signs->limit_reached |= strstr(rest, ", wrapping up soon") || startswith(rest, "reached ");
     } else if ((rest = startswith(line, "Done ")) && isdigit((unsigned char) rest[0]))
         signs->limit_reached |= strstr(rest, " second(s)") != NULL;

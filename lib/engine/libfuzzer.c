@@ -1,7 +1,6 @@
 /* libFuzzer's command line. */
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -35,22 +34,6 @@ static int64_t fit_rss_limit(EngineSetup *setup, const Settings *settings, int64
     const int64_t limit = wish > 0 ? MIN(wish, room) : MIN(room, INT32_MAX);
     setup->rss_limit = limit * MIB * processes;
     return limit;
-}
-
-/* directory is where the command runs, or NULL if that is not on this host. */
-static bool is_corpus(const Strv *command, size_t index, const char *directory) {
-    AUTO_FREE char *path = directory ? path_join(directory, command->items[index]) : NULL;
-    struct stat st;
-    return path && libfuzzer_word_role(command, index) != WORD_OTHER && stat(path, &st) == 0 &&
-           S_ISDIR(st.st_mode);
-}
-
-/* libFuzzer writes to the first directory that it is given. */
-static char *own_corpus(const Strv *command, const char *directory) {
-    for (size_t i = 1; i < command->count; i++)
-        if (is_corpus(command, i, directory))
-            return path_join(directory, command->items[i]);
-    return NULL;
 }
 
 /* Moves what libFuzzer is told to ignore to rest, so that ours can go before it. */
@@ -107,7 +90,7 @@ static void drop_fuzzing(EngineSetup *setup, const char *directory) {
 
     setup->command = (Strv){ 0 };
     for (size_t i = 0; i < all.count; i++)
-        if (i == 0 || !(is_only_for_fuzzing(all.items[i]) || is_corpus(&all, i, directory)))
+        if (i == 0 || !(is_only_for_fuzzing(all.items[i]) || libfuzzer_word_is_corpus(&all, i, directory)))
             strv_add(&setup->command, all.items[i]);
 }
 
@@ -155,7 +138,7 @@ static void add_flags(EngineSetup *setup, const Settings *settings, const char *
             str_replace(&command->items[i], xasprintf("-artifact_prefix=%s/", artifacts));
     strv_addf(command, "-artifact_prefix=%s/", artifacts);
 
-    char *own = setup->purpose == PURPOSE_FUZZ ? own_corpus(command, directory) : NULL;
+    char *own = setup->purpose == PURPOSE_FUZZ ? libfuzzer_own_corpus(command, directory) : NULL;
     if (setup->purpose != PURPOSE_FUZZ) {
         drop_fuzzing(setup, directory);
         add_inputs(command, setup, artifacts);
@@ -280,5 +263,14 @@ const Engine libfuzzer_engine = {
     .set_variables = set_variables,
     .word_role = libfuzzer_word_role,
     .artifact_flag = "-artifact_prefix=",
+    .counts_edges = true,
+    .lever_flags = { [LEVER_DICTIONARY] = { "-dict=", NULL },
+                     [LEVER_EDGES_ONLY] = { "-use_counters=", "0" },
+                     [LEVER_NEWEST_FIRST] = { "-entropic=", "0" },
+                     [LEVER_VALUE_PROFILE] = { "-use_value_profile=", "1" },
+                     [LEVER_LENGTH] = { "-len_control=", "0" } },
+    /* To name the functions that it reaches, it would start a symbolizer. */
+    .thrift_flag = { "-print_funcs=", "0" },
+    .limit_flags = { "-runs=", "-max_total_time=" },
     .gentle_signal = SIGUSR1,
 };

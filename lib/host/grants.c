@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "config/entries.h"
 #include "runner/runner.h"
+#include "target/variant.h"
 
 /* A grant replaces an earlier one on the same file, so the order of the passes matters. */
 typedef struct GrantSearch {
@@ -108,7 +109,8 @@ static void need_output(const GrantSearch *search, const Target *target, const c
 static void need_files(GrantSearch *search, const Target *target) {
     CLEANUP(strv_done) Strv paths = { 0 };
 
-    runner_of(target)->list_files(target, &paths);
+    for (size_t i = 0; i < target_variant_count(target); i++)
+        runner_of(target)->list_files(target_variant_at(target, i), &paths);
     STRV_FOREACH (path, &paths)
         need_read(search, path);
 }

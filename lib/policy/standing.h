@@ -22,10 +22,12 @@ typedef struct Standing {
 
     /* What the functions below change. */
     bool reserved;
-    int64_t ticket;    /* the number of the move that last queued or admitted it */
-    int64_t share;     /* may be negative during a turn, whose refunds come before its cost */
-    int64_t turns;     /* that have ended */
-    int64_t turn_time; /* of the present turn */
+    int64_t ticket;         /* the number of the move that last queued or admitted it */
+    int64_t share;          /* may be negative during a turn, whose refunds come before its cost */
+    int64_t turns;          /* that have ended */
+    int64_t turn_time;      /* of the present turn */
+    int64_t admitted_share; /* as it was when its latest turn began */
+    double weight;          /* unless it is above 0, the priority stands in */
 } Standing;
 
 /* In these two, ticket is a number higher than that of any earlier move, and live holds the standings of
@@ -41,6 +43,12 @@ Standing standing_after_time(Standing standing, int64_t usec, int64_t cpu_time);
 
 /* After a campaign without a slice was given one. It is charged at most one slice for its time so far. */
 Standing standing_with_slice(Standing standing, int64_t slice);
+
+/* After its weight has changed. Its latest turn is priced again, so that a campaign which has become worth
+ * more does not sit out the wait that its old weight had earned it. */
+Standing standing_with_weight(Standing standing, double weight, const Standing *live, size_t count);
+
+bool standing_is_taking_turns(const Standing *standing);
 
 /* Whether the campaign holds a reservation or asks for one. Only those are given to plan_make(). */
 bool standing_is_job(const Standing *standing);

@@ -18,6 +18,7 @@ const char *const reason_names[REASON_COUNT + 1] = {
     [REASON_STALLED] = "stalled",
     [REASON_RECYCLED] = "recycled",
     [REASON_RELOADED] = "reloaded",
+    [REASON_SWITCHED] = "switched",
     [REASON_YIELDED] = "yielded",
     [REASON_PAUSED] = "paused",
     [REASON_SHUTDOWN] = "shutdown",

@@ -116,6 +116,13 @@ void tree_signal_below(pid_t root, int signal_number) {
         (void) kill(tree.pids[i], signal_number);
 }
 
+int64_t tree_cpu_of(int who) {
+    struct rusage usage = { 0 };
+    (void) getrusage(who, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
 int tree_adopt_orphans(void) {
     Tree children = { 0 };
 

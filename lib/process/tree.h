@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 typedef struct Usage {
@@ -15,6 +16,9 @@ void tree_signal_below(pid_t root, int signal_number);
 
 /* The same, including root. -ESRCH if root is not in /proc. */
 int tree_measure(pid_t root, Usage *ret_usage);
+
+/* The CPU time of RUSAGE_SELF, or of RUSAGE_CHILDREN: those that have been waited for. */
+int64_t tree_cpu_of(int who);
 
 /* From here on, the orphans of our descendants become our children, where they can be found and killed.
  * The children that we have already, such as the tee of a shell's >(tee log), are bystanders: no function

@@ -10,6 +10,10 @@
 /* How long fuzz-trace may take to say where a run hangs. */
 #define VERDICT_STACK_TIMEOUT (45 * SECOND)
 
+/* What fuzz-exec --check says of an input that does not fail. Of one that does, it names the Kind. */
+#define CHECK_PASSED "passed"
+#define CHECK_SKIPPED "skipped"
+
 typedef enum RunVerdictKind {
     VERDICT_PASSED,
     VERDICT_FAILED, /* the status is the target's own */

@@ -75,6 +75,17 @@ static bool is_command(const json_t *value) {
     return is_text(json_array_get(value, 0));
 }
 
+static bool is_variant(const json_t *value) {
+    return is_text(value) && variant_name_is_valid(json_string_value(value));
+}
+
+static bool is_variants(const json_t *value) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!is_variant(json_array_get(value, i)))
+            return false;
+    return json_is_array(value);
+}
+
 const FieldType field_count = { is_count, "a whole number from 0" };
 const FieldType field_positive = { is_positive, "a whole number from 1" };
 const FieldType field_duration = { is_duration, "a number of seconds from 1 to a year" };
@@ -89,6 +100,8 @@ static const FieldType field_ref = { is_ref, "a text of 1 to 256 bytes" };
 static const FieldType field_commit = { is_commit, "40 of 0-9 a-f" };
 static const FieldType field_base64 = { is_base64, "base64, padded and on one line" };
 static const FieldType field_command = { is_command, "a list of a program and its arguments" };
+static const FieldType field_variant = { is_variant, VARIANT_NAME_FORM };
+static const FieldType field_variants = { is_variants, "a list of variants' names" };
 
 const Field round_identity[] = {
     { "id", &field_positive, true },
@@ -103,6 +116,9 @@ const Field round_identity[] = {
 static const Field result_fields[] = {
     { "target", &field_name, true },
     { "engine", &field_name, true },
+    { "variant", &field_variant, false },
+    { "variants", &field_variants, false },
+    { "failed_variants", &field_variants, false },
     { "started_at", &field_time, true },
     { "run_seconds", &field_count, false },
     { "executions", &field_count, false },
@@ -124,6 +140,8 @@ static const Field sample_fields[] = {
     { "input_base64", &field_base64, true },
     { "minimised", &field_switch, true },
     { "title", &field_text, false },
+    { "variant", &field_variant, false },
+    { "replay_command", &field_command, false },
     { 0 },
 };
 

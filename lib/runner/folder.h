@@ -10,7 +10,7 @@
 /* Start it as FOLDER_INIT. */
 typedef struct Folder {
     char *path;
-    bool is_ours; /* it lies in the state directory; else the target has named it */
+    bool is_ours; /* it is the one that a target gets unless it names its own */
 
     /* From folder_open(). A target can replace its directory by a link, so we go by the descriptor. */
     int fd;       /* -1 while there is no such directory */

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "artifact/artifact.h"
@@ -11,13 +10,12 @@
 #include "base/text.h"
 #include "corpus/corpus.h"
 #include "digest/digest.h"
-#include "process/child.h"
-#include "process/status.h"
 #include "runner/alias.h"
 #include "runner/dictionaries.h"
 #include "runner/harvest.h"
 #include "runner/plain.h"
 #include "runner/sandbox.h"
+#include "runner/seeding.h"
 #include "runner/tracer.h"
 #include "state/layout.h"
 
@@ -68,7 +66,7 @@ static bool native_is_unbuilt(const Config *config, const Target *target) {
 
 /* Its source has chosen the program already. */
 static bool native_use_build(Target *target, const KeptBuild *build) {
-    return build->program && streq(target->command.items[0], build->program);
+    return kept_is_run_by(build, target);
 }
 
 static void native_list_files(const Target *target, Strv *paths) {
@@ -80,6 +78,10 @@ static void native_list_files(const Target *target, Strv *paths) {
     STRV_FOREACH (word, &target->command)
         if (startswith(word, "-dict="))
             strv_add(paths, word + strlen("-dict="));
+    /* Such as a dictionary, or a CmpLog build. */
+    STRV_FOREACH (word, &target->engine_args)
+        if (word[0] == '/')
+            strv_add(paths, word);
     if (target->replayer.count > 0)
         strv_add(paths, target->replayer.items[0]);
     strv_extend(paths, &target->seeds);
@@ -161,29 +163,6 @@ static int native_check(Run *run, bool thorough, Error *error) {
     return r;
 }
 
-static int add_seeds(const Run *run, Error *error) {
-    AUTO_FREE char *aside = layout_aside(run->config->state, run->target->name);
-    AUTO_FREE char *published = layout_published(run->config->state, run->target->name);
-    const bool has_published = access(published, F_OK) == 0;
-    CLEANUP(buffer_done) Buffer said = { 0 };
-    CLEANUP(strv_done) Strv argv = { 0 };
-
-    if (run->target->seeds.count == 0 && !has_published)
-        return 0;
-    strv_take(&argv, process_sibling("fuzz-corpus"));
-    strv_add_all(&argv, "seed", "--except", aside, run->setup.corpus);
-    strv_extend(&argv, &run->target->seeds);
-    if (has_published)
-        strv_add(&argv, published);
-    const int status = child_capture(&argv, HOUR, &said, &said);
-    if (status < 0)
-        return error_set(error, status, "cannot run %s: %m", argv.items[0]);
-    if (status > EXIT_SIGNAL)
-        return error_set(error, -EAGAIN, "%s was killed by signal %d", argv.items[0], status - EXIT_SIGNAL);
-    const char *text = buffer_text(&said);
-    return status == 0 ? 0 : error_set(error, -EINVAL, "%.*s", (int) strcspn(text, "\n"), text);
-}
-
 static int add_first_input(const Run *run, Error *error) {
     CLEANUP(closedirp) DIR *dir = opendir(run->setup.corpus);
     struct stat st;
@@ -196,7 +175,7 @@ static int add_first_input(const Run *run, Error *error) {
 }
 
 static int prepare_corpus(const Run *run, Error *error) {
-    int r = harvest_begin(run, error) ?: add_seeds(run, error);
+    int r = harvest_begin(run, error) ?: seeding_run(run, error);
     if (r == 0 && run->setup.needs_input)
         r = add_first_input(run, error);
     return r == -ENOSPC ? -EAGAIN : r;
@@ -206,13 +185,6 @@ static int lay_out_work(const Run *run, Error *error) {
     AUTO_FREE char *work = path_join(run->directory, CAMPAIGN_WORK);
     const int r = run->engine->lay_out ? run->engine->lay_out(&run->setup, run->target, work, error) : 0;
     return r == -ENOSPC ? -EAGAIN : r;
-}
-
-static int64_t reaped_cpu(void) {
-    struct rusage usage = { 0 };
-    (void) getrusage(RUSAGE_CHILDREN, &usage);
-    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND + usage.ru_utime.tv_usec +
-           usage.ru_stime.tv_usec;
 }
 
 /* bwrap runs unconfined, so it must not start with a variable such as the target's LD_PRELOAD. It
@@ -249,7 +221,8 @@ static int seed_and_spawn(Run *run, Error *error) {
     (void) tree_adopt_orphans();
     run->enforced = limits_hold(&target->settings);
     run->oom_kills_before = cgroup_oom_kills();
-    run->cpu_before = reaped_cpu();
+    run->cpu_before = tree_cpu_of(RUSAGE_CHILDREN);
+    run->started_at = time_now();
     if (run->wrapper.count > 0) {
         r = spawn_confined(run);
         return r < 0 ? error_set(error, r, "cannot run %s: %m", run->wrapper.items[0]) : 0;
@@ -283,7 +256,7 @@ static void native_signal(Run *run, int number) {
 
 static int native_measure(Run *run, Usage *ret_usage) {
     *ret_usage = tree_measure_below(getpid());
-    ret_usage->cpu += reaped_cpu() - run->cpu_before;
+    ret_usage->cpu += tree_cpu_of(RUSAGE_CHILDREN) - run->cpu_before;
     return 0;
 }
 

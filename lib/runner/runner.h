@@ -24,9 +24,10 @@ typedef struct Run {
     char *owner;               /* a campaign's id, or a replay's name */
     char *directory;           /* the owner's; it holds artifacts/ and tmp/ */
     Purpose purpose;           /* any but fuzzing finds its inputs in inputs/ */
-    Strv inputs;               /* for PURPOSE_REPLAY: their names */
+    Strv inputs;               /* their names, as for EngineSetup.inputs */
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
     Strv tool;                 /* a program that is to run the engine's command, with its arguments */
+    char *made_dictionary;     /* a file in directory that the engine is to read, or NULL */
     bool carry_on;
     bool lenient;  /* go on, with a warning, where an engine cannot be confined */
     bool untraced; /* replay without fuzz-trace */
@@ -49,6 +50,7 @@ typedef struct Run {
     char *mirror;  /* the runner's own: where mirror() copies to, as the engine would name it */
     int64_t oom_kills_before;
     int64_t cpu_before;
+    int64_t started_at; /* of a native engine, once its corpus is ready; otherwise 0 */
     bool cut_off;
 } Run;
 

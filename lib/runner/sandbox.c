@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "process/child.h"
 #include "process/status.h"
+#include "target/dictionary.h"
 #include "target/kept.h"
 
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
@@ -96,6 +97,20 @@ static void add_binding(Strv *argv, const char *option, const char *path) {
         strv_add_all(argv, option, path, path);
 }
 
+/* A variant may use the dictionary in the kept build of another. */
+static void add_kept_dictionaries(Strv *argv, const Target *target, const char *builds,
+                                  const char *own_build) {
+    const Strv *words =
+        engine_traits(target->engine)->dictionary_option ? &target->engine_args : &target->command;
+
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = dictionary_at(words, i, target->engine);
+        AUTO_FREE char *path = word && word[0] == '/' ? path_join("/", word) : NULL;
+        if (path && path_below(path, builds) && !path_below(path, own_build) && is_file_or_directory(path))
+            add_binding(argv, "--ro-bind", path);
+    }
+}
+
 static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const char *tmp) {
     AUTO_FREE char *beside = path_dirname(run->target->command.items[0]);
     AUTO_FREE char *build = path_dirname(beside);
@@ -111,6 +126,9 @@ static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const c
         hide(argv, docker_socket);
     if (path_below(build, builds))
         add_binding(argv, "--ro-bind", build);
+    if (run->made_dictionary)
+        add_binding(argv, "--ro-bind", run->made_dictionary);
+    add_kept_dictionaries(argv, run->target, builds, path_below(build, builds) ? build : beside);
     STRV_FOREACH (path, writable)
         add_binding(argv, "--bind", path);
     strv_add_all(argv, "--chdir", run->target->directory);

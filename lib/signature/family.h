@@ -4,6 +4,8 @@
 
 #include "signature/report.h"
 
+#define FAMILY_ARRAY_BOUNDS "array bounds"
+
 /* The name of the failure's family, which replaces its type, access and message in the key. NULL if it is in
  * no family. */
 const char *family_of(const ReportedFailure *failure);

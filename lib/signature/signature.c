@@ -10,6 +10,7 @@
 #include "signature/message.h"
 #include "signature/mismatch.h"
 #include "signature/name.h"
+#include "signature/nature.h"
 #include "signature/owner.h"
 #include "signature/rule.h"
 #include "signature/suspects.h"
@@ -70,7 +71,8 @@ static void drop_words_before_type(Buffer *title) {
             buffer_erase(title, title->size - strlen(endings[i]), strlen(endings[i]));
 }
 
-static void add_failure(BugKey *key, const Report *report, bool has_target) {
+/* Returns the offset in the key's text at which the location begins. */
+static size_t add_failure(BugKey *key, const Report *report, bool has_target) {
     const ReportedFailure *failure = &report->failure;
     add_type(key, failure->type);
     add_phrase(key, " ", failure->access, false);
@@ -88,13 +90,15 @@ static void add_failure(BugKey *key, const Report *report, bool has_target) {
     /* Families are not merged in the harness or in a weak key, where two different faults could easily have
      * the same location. */
     const char *family = key->weak || key->per_target ? NULL : family_of(failure);
-    if (family) {
-        Buffer text = { 0 };
-        buffer_printf(&text, "%s\n", family);
-        buffer_append(&text, key->text.data + description_size, key->text.size - description_size);
-        buffer_done(&key->text);
-        key->text = text;
-    }
+    if (!family)
+        return description_size;
+    Buffer text = { 0 };
+    buffer_printf(&text, "%s\n", family);
+    const size_t family_size = text.size;
+    buffer_append(&text, key->text.data + description_size, key->text.size - description_size);
+    buffer_done(&key->text);
+    key->text = text;
+    return family_size;
 }
 
 /* Adds the position of the failure to the site of a mismatch. A fork worker's log covers many inputs, so the
@@ -103,7 +107,7 @@ static void add_failure(BugKey *key, const Report *report, bool has_target) {
 static void add_mismatch_site(BugKey *key, const Report *report, bool has_target) {
     CLEANUP(key_done) BugKey failure = { 0 };
     if (report->failure.rank > RANK_NONE)
-        add_failure(&failure, report, has_target);
+        (void) add_failure(&failure, report, has_target);
     buffer_printf(&key->positions, "mismatch\n%s", buffer_text(&failure.positions));
 }
 
@@ -253,8 +257,11 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
     report_find_owners(&parsed);
+    const Frame *own = stack_first_own(stack_of(&parsed, 1));
     Signature signature = { .found = parsed.failure.rank > RANK_NONE,
                             .kind = parsed.failure.kind,
+                            .function = own ? xstrdup(frame_name(own).text) : NULL,
+                            .nature = nature_of(&parsed),
                             .answers = answers };
 
     Mismatch mismatch;
@@ -262,7 +269,8 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
         add_mismatch(&key, &mismatch, &parsed, given.target);
         describe_mismatch(&signature, &mismatch);
     } else if (signature.found) {
-        add_failure(&key, &parsed, given.target);
+        const size_t location_at = add_failure(&key, &parsed, given.target);
+        signature.location = xstrdup(buffer_text(&key.text) + location_at);
         signature.no_cause = names_no_cause(&parsed.failure);
     } else {
         add_unknown(&key, text);
@@ -286,6 +294,8 @@ void signature_done(Signature *signature) {
     free(signature->shape);
     free(signature->results);
     free(signature->file);
+    free(signature->function);
+    free(signature->location);
     free(signature->printed_shape);
     free(signature->message);
     strv_done(&signature->pair);

@@ -40,6 +40,17 @@ typedef struct SignatureOptions {
     const char *mismatch;
 } SignatureOptions;
 
+/* What sort of failure it is. This tells whether two builds that give different reports may see one fault. */
+typedef enum Nature {
+    NATURE_OTHER,
+    NATURE_SIGNAL,      /* a signal such as SEGV, which the program did not ask for */
+    NATURE_NULL_SIGNAL, /* the same, known to come from a null pointer */
+    NATURE_DAMAGE,      /* the C library has found the heap or the stack damaged, by some earlier write */
+    NATURE_BAD_ACCESS,  /* a sanitizer has seen an access out of bounds, which is not known to be a write */
+    NATURE_CORRUPTION,  /* a sanitizer has seen a bad write, or a use of freed memory */
+    NATURE_EXHAUSTION,  /* of time, memory or stack */
+} Nature;
+
 /* The strings are the target's text: make them printable before they reach a terminal. */
 typedef struct Signature {
     bool found; /* the text shows a failure; if not, it still has a weak id and a title */
@@ -55,6 +66,9 @@ typedef struct Signature {
     char *results; /* of a differential finding: the modules and their results as printed; or NULL */
     char *file;    /* the place of the first own frame, or NULL and ABSENT */
     int64_t line;
+    char *function; /* of that frame, or NULL */
+    char *location; /* the part of the id's key that says where: functions, and a helper's callers; or NULL */
+    Nature nature;
 
     /* The id and the shape that follow from the target's output alone, as they would from an engine's report.
      * They differ from id and shape only if there are suspects. The site is always made from these. */

@@ -36,6 +36,10 @@ char *layout_findings(const char *state, const char *target) {
     return xasprintf("%s/findings/%s", state, target);
 }
 
+char *layout_mark(const char *state, const char *target, const char *name) {
+    return xasprintf("%s/marks/%s/%s", state, target, name);
+}
+
 char *instance_target(const char *instance) {
     static const char suffix_characters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";

@@ -20,6 +20,7 @@
 #define CAMPAIGN_BELL "bell"
 #define CAMPAIGN_TMP "tmp"
 #define CAMPAIGN_WORK "engine"
+#define CAMPAIGN_DICTIONARY "dictionary" /* that we have made from the target's program */
 #define CAMPAIGN_HARVEST "harvest"
 #define CAMPAIGN_RELOAD "reload" /* while it is there, the engine has not seen a change to its corpus */
 #define CAMPAIGN_TOTALS "fuzzlog2prom.state"
@@ -34,6 +35,11 @@ char *layout_corpus(const char *state, const char *target);    /* the one that e
 char *layout_published(const char *state, const char *target); /* the last that was published */
 char *layout_aside(const char *state, const char *target);     /* inputs that crash every start */
 char *layout_findings(const char *state, const char *target);  /* artifacts of no campaign */
+
+/* STATE/marks/TARGET/name: a note of work that need not be done again. Any may be removed. */
+#define MARK_SEEDED "seeded"
+#define MARK_CHECKED ".checked" /* after the name of a variant */
+char *layout_mark(const char *state, const char *target, const char *name);
 
 /* An instance is TARGET or TARGET:SUFFIX. Returns the target, or NULL if it is malformed. */
 char *instance_target(const char *instance);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/entries.h"
 #include "event/json.h"
 
 char *kept_path(const char *state, const char *target, const char *name) {
@@ -21,6 +22,10 @@ char *kept_record(const KeptBuild *build) {
     json_put_text(record, "revision", build->revision);
     json_put_text(record, "digest", build->digest);
     json_put_text(record, "program", build->program ? path_basename(build->program) : NULL);
+    json_put_text(record, "variant", build->variant);
+    json_put_text(record, "checkout", build->checkout);
+    json_put_text(record, "first_commit", build->first_commit);
+    json_put_time(record, "committed_at", build->checkout ? build->committed_at : ABSENT);
     return json_format(record);
 }
 
@@ -38,6 +43,10 @@ static void read_build(KeptList *list, const char *directory, const char *file, 
         .revision = xstrdup(json_get_text(record, "revision")),
         .digest = xstrdup(json_get_text(record, "digest")),
         .program = program ? xasprintf("%s/" KEPT_FILES "/%s", directory, path_basename(program)) : NULL,
+        .variant = xstrdup(json_get_text(record, "variant")),
+        .checkout = xstrdup(json_get_text(record, "checkout")),
+        .first_commit = xstrdup(json_get_text(record, "first_commit")),
+        .committed_at = json_get_time(record, "committed_at"),
     };
 }
 
@@ -72,13 +81,56 @@ KeptList kept_find(const char *state, const char *target, int64_t number) {
     return list;
 }
 
-void kept_list_done(KeptList *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].source);
-        free(list->items[i].revision);
-        free(list->items[i].digest);
-        free(list->items[i].program);
+const SourceConfig *kept_source(const Config *config, const KeptBuild *build) {
+    const SourceConfig *heir = NULL;
+
+    for (size_t i = 0; i < config->source_count; i++) {
+        const SourceConfig *source = &config->sources[i];
+        if (!streq(source->path, build->source))
+            continue;
+        if (streq_or_null(source->variant, build->variant))
+            return source;
+        if (!heir && (!source->variant || !build->variant))
+            heir = source;
     }
+    return heir;
+}
+
+const char *kept_variant(const Config *config, const KeptBuild *build) {
+    const SourceConfig *source = kept_source(config, build);
+    return source ? source->variant : build->variant;
+}
+
+bool kept_is_run_by(const KeptBuild *build, const Target *target) {
+    return build->program && target->command.count > 0 && streq(target->command.items[0], build->program);
+}
+
+static void kept_build_done(KeptBuild *build) {
+    free(build->source);
+    free(build->revision);
+    free(build->digest);
+    free(build->program);
+    free(build->variant);
+    free(build->checkout);
+    free(build->first_commit);
+}
+
+KeptList kept_list_variant(const Config *config, const char *target, const char *variant) {
+    KeptList list = kept_list(config->state, target);
+    size_t count = 0;
+
+    for (size_t i = 0; i < list.count; i++)
+        if (streq_or_null(kept_variant(config, &list.items[i]), variant))
+            list.items[count++] = list.items[i];
+        else
+            kept_build_done(&list.items[i]);
+    list.count = count;
+    return list;
+}
+
+void kept_list_done(KeptList *list) {
+    for (size_t i = 0; i < list->count; i++)
+        kept_build_done(&list->items[i]);
     free(list->items);
     *list = (KeptList){ 0 };
 }

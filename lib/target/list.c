@@ -1,9 +1,12 @@
 /* Joins targets: and the sources. Of two targets with one name the earlier counts, and an entry of
- * targets: with a command comes before every source. */
+ * targets: with a command comes before every source. Variants of one name become one target. */
 #include "base/path.h"
 #include "base/text.h"
-#include "target/native.h"
+#include "target/join.h"
+#include "target/kept.h"
+#include "target/own.h"
 #include "target/source.h"
+#include "target/variant.h"
 
 static const struct {
     const char *kind;
@@ -21,28 +24,28 @@ static int scan_source(Scan *scan, const SourceConfig *source, Error *error) {
     return error_set(error, -EINVAL, "%s: there is no source '%s'", source->origin, source->kind);
 }
 
-static void scan_commands(Scan *scan) {
-    const Config *config = scan->config;
-    for (size_t i = 0; i < config->target_count; i++) {
-        const TargetConfig *own = &config->targets[i];
-        if (own->command.count == 0 || (scan->only && !streq(scan->only, own->name)))
-            continue;
-        AUTO_FREE char *dir = path_dirname(config->path);
-        Target target = target_new(config, own, own->name, "targets", own->origin, RUNNER_NATIVE);
-        native_set_command(&target, own, &own->command, dir, &scan->list.warnings);
-        scan_add(scan, &target);
-    }
+/* Once the one target that is wanted has been found, only its other variants are of interest. */
+static bool scan_needs(const Scan *scan, const SourceConfig *source) {
+    return !scan->only || scan->list.count == 0 ||
+           (source->variant && target_joins_sources(scan->list.items));
 }
 
-/* Reads on past a broken source, and then fails with the first one's error. */
+/* Reads on past a broken source, and then fails with the first one's error. A broken source of variants costs
+ * only its own variant, so it fails only a search that has found nothing. */
 static int scan_all(Scan *scan, Error *error) {
     int result = 0;
-    scan_commands(scan);
-    for (size_t i = 0; i < scan->config->source_count && !(scan->only && scan->list.count > 0); i++) {
-        Error later;
-        if (scan_source(scan, &scan->config->sources[i], result == 0 ? error : &later) < 0)
-            result = -EINVAL;
+    own_targets_read(scan);
+    for (size_t i = 0; i < scan->config->source_count; i++) {
+        const SourceConfig *source = &scan->config->sources[i];
+        Error failure;
+        if (!scan_needs(scan, source) || scan_source(scan, source, &failure) == 0)
+            continue;
+        if (source->variant)
+            scan_set_failure(scan, source, failure.message);
+        if (result == 0 && (!source->variant || scan->only))
+            result = error_set(error, -EINVAL, "%s", failure.message);
     }
+    join_add_missing(scan);
     return result;
 }
 
@@ -79,6 +82,8 @@ static int compare_names(const void *a, const void *b) {
 static TargetList scan_take_list(Scan *scan) {
     TargetList list = scan->list;
     scan->list = (TargetList){ 0 };
+    for (size_t i = 0; i < list.count; i++)
+        join_variants(scan, &list.items[i]);
     if (list.count > 1)
         qsort(list.items, list.count, sizeof(Target), compare_names);
     return list;
@@ -135,6 +140,14 @@ int target_find(const Config *config, const char *name, Target *ret_target, Erro
     return target_find_build(config, name, 0, ret_target, error);
 }
 
+static void use_variant_of_build(const Config *config, Target *target, int64_t number) {
+    CLEANUP(kept_list_done) KeptList found = kept_find(config->state, target->name, number);
+    Error ignored;
+
+    if (found.count > 0)
+        (void) target_use_variant(target, kept_variant(config, found.items), &ignored);
+}
+
 int target_find_build(const Config *config, const char *name, int64_t build, Target *ret_target,
                       Error *error) {
     CLEANUP(scan_done) Scan one = { .config = config, .only = name, .kept_build = build },
@@ -146,6 +159,9 @@ int target_find_build(const Config *config, const char *name, int64_t build, Tar
     }
     if (one.list.count > 0) {
         *ret_target = one.list.items[--one.list.count];
+        join_variants(&one, ret_target);
+        if (build > 0)
+            use_variant_of_build(config, ret_target, build);
         return 0;
     }
     if (r < 0)

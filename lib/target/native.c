@@ -7,7 +7,7 @@
 #include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "target/options.h"
+#include "target/beside.h"
 #include "target/probe.h"
 
 /* 0, -EISDIR for anything but a file, -ENOEXEC without an execute bit, or why it is out of reach. */
@@ -54,72 +54,6 @@ static int program_explain(const char *path, const char *name, Error *error) {
     return r < 0 ? input_error(error, r, path) : 0;
 }
 
-/* Gives the target a problem unless path, which was named at place, can be read. */
-static void require_readable(Target *target, const char *place, const char *what, const char *path) {
-    Error error;
-    if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0)
-        return;
-    input_error_format(&error, negative_errno(), path);
-    target_set_problem(target, "%s: %s: %s", place, what, error.message);
-}
-
-/* The file's options go after those of defaults: and before the target's own, since a sanitizer
- * takes the last value of each. */
-static void add_sanitizer_options(Target *target, const TargetConfig *own, const char *assignment) {
-    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
-    const char *options = assignment + strlen(name) + 1;
-    const char *present = env_get(&target->settings.env, name);
-    const bool is_own = own && env_get(&own->settings.env, name);
-
-    if (!present) {
-        env_put(&target->settings.env, assignment);
-        return;
-    }
-    AUTO_FREE char *joined =
-        is_own ? xasprintf("%s:%s", options, present) : xasprintf("%s:%s", present, options);
-    env_set(&target->settings.env, name, joined);
-}
-
-static bool has_dictionary(const Strv *arguments) {
-    STRV_FOREACH (argument, arguments)
-        if (startswith(argument, "-dict="))
-            return true;
-    return false;
-}
-
-static void add_oss_fuzz_files(Target *target, const TargetConfig *own, const Strv *command, Strv *warnings) {
-    const char *program = target->command.items[0];
-    const EngineTraits *engine = engine_traits(target->engine);
-    AUTO_FREE char *options_path = xasprintf("%s.options", program);
-    AUTO_FREE char *dictionary = xasprintf("%s.dict", program);
-    AUTO_FREE char *seeds = xasprintf("%s_seed_corpus.zip", program);
-    CLEANUP(fuzzer_options_done) FuzzerOptions options = { 0 };
-    AUTO_FREE char *text = NULL;
-    Error error;
-
-    if (input_exists(options_path) && (input_read(options_path, &text, &error) < 0 ||
-                                       fuzzer_options_parse(text, options_path, &options, &error) < 0))
-        target_set_problem(target, "%s", error.message);
-    strv_extend(warnings, &options.warnings);
-    if (engine->is_in_program)
-        strv_extend(&target->command, &options.flags);
-    STRV_FOREACH (assignment, &options.env)
-        target_put_variable(target, own, assignment);
-    STRV_FOREACH (assignment, &options.sanitizers)
-        add_sanitizer_options(target, own, assignment);
-
-    if (!has_dictionary(command) && (options.dictionary || input_exists(dictionary))) {
-        const char *path = options.dictionary ?: dictionary;
-        require_readable(target, options.dictionary_place ?: target->origin, "dict", path);
-        if (engine->is_in_program)
-            strv_addf(&target->command, "-dict=%s", path);
-        else if (engine->dictionary_option)
-            strv_add_all(&target->engine_args, engine->dictionary_option, path);
-    }
-    if (input_exists(seeds) && !strv_contains(&target->seeds, seeds))
-        strv_add(&target->seeds, seeds);
-}
-
 /* A key of own that the engine would silently ignore, or NULL. */
 static const char *ignored_key(const EngineTraits *engine, const TargetConfig *own) {
     if (own->artifacts && !engine->takes_artifacts)
@@ -142,6 +76,39 @@ static void check_engine_keys(Target *target, const TargetConfig *own) {
                            own->origin, own->name, engine_name(target->engine), key);
 }
 
+void native_check_keys(Target *variants, size_t count, const TargetConfig *own) {
+    EngineTraits any = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        const EngineTraits *engine = engine_traits(variants[i].engine);
+        /* The engine of a broken build is not known. */
+        if (variants[i].problem)
+            return;
+        any.takes_artifacts |= engine->takes_artifacts;
+        any.takes_directory |= engine->takes_directory;
+        any.takes_engine_args |= engine->takes_engine_args;
+        any.takes_max_len |= engine->takes_max_len;
+        any.takes_replayer |= engine->takes_replayer;
+    }
+    const char *key = ignored_key(&any, own);
+    for (size_t i = 0; key && i < count; i++)
+        target_set_problem(&variants[i], "%s: no variant of '%s' runs on an engine that takes %s:; remove it",
+                           own->origin, own->name, key);
+}
+
+static void drop_ignored_keys(Target *variant) {
+    const EngineTraits *engine = engine_traits(variant->engine);
+
+    if (!engine->takes_artifacts)
+        str_replace(&variant->artifacts, NULL);
+    if (!engine->takes_engine_args)
+        strv_done(&variant->engine_args);
+    if (!engine->takes_max_len)
+        variant->max_len = ABSENT;
+    if (!engine->takes_replayer)
+        strv_done(&variant->replayer);
+}
+
 static void find_replayer(Target *target, const Strv *command, const char *dir) {
     Error error;
 
@@ -157,16 +124,23 @@ static void find_replayer(Target *target, const Strv *command, const char *dir) 
         target_set_problem(target, "%s: replayer: %s", target->origin, error.message);
 }
 
+EngineKind native_engine_of(const char *name, const char *dir) {
+    AUTO_FREE char *program = program_find(name, dir);
+    return probe_file(program) == PROBE_AFLPP ? ENGINE_AFLPP : ENGINE_LIBFUZZER;
+}
+
 void native_set_command(Target *target, const TargetConfig *own, const Strv *command, const char *dir,
                         Strv *warnings) {
     Error error;
     target->directory = target->directory ?: xstrdup(dir);
-    if (own)
+    if (target->variant)
+        drop_ignored_keys(target);
+    else if (own)
         check_engine_keys(target, own);
     strv_take(&target->command, program_find(command->items[0], dir));
 
     if (program_explain(target->command.items[0], command->items[0], &error) == 0)
-        add_oss_fuzz_files(target, own, command, warnings);
+        beside_add_files(target, own, command, warnings);
     else if (streq(target->origin, target->command.items[0]))
         target_set_problem(target, "%s", error.message);
     else
@@ -177,9 +151,9 @@ void native_set_command(Target *target, const TargetConfig *own, const Strv *com
     strv_add_array(&target->command, (const char *const *) command->items + 1);
     find_replayer(target, command, dir);
     if (own && own->directory)
-        require_readable(target, own->origin, "directory", own->directory);
+        target_require_readable(target, own->origin, "directory", own->directory);
     STRV_FOREACH (seeds, &target->seeds)
-        require_readable(target, own ? own->origin : target->origin, "seeds", seeds);
+        target_require_readable(target, own ? own->origin : target->origin, "seeds", seeds);
 }
 
 int target_from_command(const Config *config, const Strv *command, Target *ret_target, Error *error) {
@@ -191,8 +165,7 @@ int target_from_command(const Config *config, const Strv *command, Target *ret_t
     AUTO_FREE char *program = program_find(command->items[0], dir);
     AUTO_FREE char *name = target_name_from(path_basename(program));
     *ret_target = target_new(config, NULL, name, "targets", program, RUNNER_NATIVE);
-    if (probe_file(program) == PROBE_AFLPP)
-        ret_target->engine = ENGINE_AFLPP;
+    ret_target->engine = native_engine_of(program, dir);
     native_set_command(ret_target, NULL, command, dir, &warnings);
     return 0;
 }

@@ -8,3 +8,10 @@
  * Whatever is amiss becomes the target's problem. */
 void native_set_command(Target *target, const TargetConfig *own, const Strv *command, const char *dir,
                         Strv *warnings);
+
+/* The engine for which a command's program was built; libFuzzer in doubt. */
+EngineKind native_engine_of(const char *name, const char *dir);
+
+/* A variant passes over the keys of own that its engine has no use for. This gives all of them a problem if
+ * none has a use for one. */
+void native_check_keys(Target *variants, size_t count, const TargetConfig *own);

@@ -18,14 +18,13 @@ static const char *const tools[] = {
     "afl-*", "jazzer_*", "centipede", "honggfuzz", "llvm-symbolizer*", "*.so", "*.so.[0-9]*",
 };
 
-/* Whether the file holds head directly followed by tail. The text is given in two parts so that our own
- * programs, which hold both, do not match. */
-static int file_holds(int fd, const char *head, const char *tail) {
+int probe_range_holds(int fd, int64_t start, int64_t length, const char *head, const char *tail) {
     const size_t head_size = strlen(head), tail_size = strlen(tail), size = head_size + tail_size;
     AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE, 1);
 
-    for (off_t offset = 0;;) {
-        const ssize_t n = TEMP_FAILURE_RETRY(pread(fd, chunk, CHUNK_SIZE, offset));
+    for (off_t offset = start;;) {
+        const ssize_t n =
+            TEMP_FAILURE_RETRY(pread(fd, chunk, (size_t) MIN(length - (offset - start), CHUNK_SIZE), offset));
         if (n < 0)
             return negative_errno();
         if ((size_t) n < size)
@@ -36,6 +35,10 @@ static int file_holds(int fd, const char *head, const char *tail) {
                 return true;
         offset += n - (off_t) size + 1;
     }
+}
+
+static int file_holds(int fd, const char *head, const char *tail) {
+    return probe_range_holds(fd, 0, INT64_MAX, head, tail);
 }
 
 /* An object file has no entry point, and nor has a library. */
@@ -92,4 +95,10 @@ bool probe_is_aflpp_driver(const char *path) {
 bool probe_has_leak_sanitizer(const char *path) {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     return fd >= 0 && file_holds(fd, "LeakSanitizer has encountered", " a fatal error") > 0;
+}
+
+bool probe_is_coverage_build(const char *path) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return fd >= 0 &&
+           (file_holds(fd, "LLVM Profile", " Error: ") > 0 || file_holds(fd, "GCOV_PREFIX", "_STRIP") > 0);
 }

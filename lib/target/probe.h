@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum Probe {
     PROBE_OTHER,
@@ -20,3 +21,10 @@ int probe_file(const char *path);
 bool probe_is_aflpp_driver(const char *path);
 
 bool probe_has_leak_sanitizer(const char *path);
+
+/* Whether the program writes a profile of the lines that it has run, for llvm-cov or gcov. */
+bool probe_is_coverage_build(const char *path);
+
+/* Whether that part of a file holds head directly followed by tail, or a negative errno. The text is given in
+ * two parts so that our own programs, which hold both, do not match. */
+int probe_range_holds(int fd, int64_t start, int64_t length, const char *head, const char *tail);

@@ -54,7 +54,7 @@ static void add_target(Scan *scan, Checkout *checkout, const char *name) {
     const TargetConfig *own = config_target(scan->config, name);
     AUTO_FREE char *home = scan_program_directory(scan, checkout->source, name, dir);
     AUTO_FREE char *program = path_join(home, BITCOINFUZZ_PROGRAM), *choice = xasprintf("FUZZ=%s", name);
-    Target target = target_new(scan->config, own, name, "bitcoinfuzz", checkout->driver, RUNNER_NATIVE);
+    Target target = scan_new_target(scan, checkout->source, name, checkout->driver);
 
     /* The program is large, and the same for all. */
     if (checkout->probe == ABSENT && input_exists(program))

@@ -34,7 +34,7 @@ static void add_target(Scan *scan, const SourceConfig *source, const char *dir, 
     AUTO_FREE char *built = binary_directory(dir, name), *crate = path_dirname(dir);
     AUTO_FREE char *home = scan_program_directory(scan, source, name, built);
     AUTO_FREE char *program = path_join(home, name);
-    Target target = target_new(scan->config, own, name, "cargo-fuzz", origin, RUNNER_NATIVE);
+    Target target = scan_new_target(scan, source, name, origin);
 
     if (!input_exists(program))
         target_set_problem(&target, "%s: '%s' is not built; run: fuzzctl update %s", origin, name, name);

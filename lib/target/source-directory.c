@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "target/beside.h"
 #include "target/kept.h"
 #include "target/native.h"
 #include "target/probe.h"
@@ -21,12 +22,27 @@ static int list_names(const char *path, const char *only, Strv *names) {
     return 0;
 }
 
+static bool is_companion(const Scan *scan, const SourceConfig *source, const char *name) {
+    if (!endswith(name, COMPANION_SUFFIX))
+        return false;
+    AUTO_FREE char *target = xstrndup(name, strlen(name) - strlen(COMPANION_SUFFIX));
+    AUTO_FREE char *home = scan_program_directory(scan, source, target, source->path);
+    AUTO_FREE char *path = path_join(home, target);
+    const int probe = probe_file(path);
+    return probe == PROBE_AFLPP || probe == PROBE_NOT_EXECUTABLE;
+}
+
 /* Returns whether the file is a fuzzer. */
 static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
     AUTO_FREE char *home = scan_program_directory(scan, source, name, source->path);
     AUTO_FREE char *path = path_join(home, name);
-    const int probe = probe_file(path);
 
+    if (is_companion(scan, source, name)) {
+        scan_pass_over(scan, name, "%s is the CmpLog build of the AFL++ target beside it; name that one",
+                       path);
+        return false;
+    }
+    const int probe = probe_file(path);
     if (probe_is_tool_name(name)) {
         scan_pass_over(scan, name,
                        "%s is named like a library or an engine's tool; make it a target's command:", path);
@@ -38,7 +54,7 @@ static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
                        path);
         return false;
     }
-    if (probe == PROBE_NOT_EXECUTABLE) {
+    if (probe == PROBE_NOT_EXECUTABLE && !source->variant) {
         AUTO_FREE char *quoted = text_shell_quote(path);
         AUTO_FREE char *reason = xasprintf("%s is not executable; run: chmod +x %s", path, quoted);
         scan_pass_over(scan, name, "%s", reason);
@@ -47,7 +63,7 @@ static bool add_file(Scan *scan, const SourceConfig *source, const char *name) {
     }
 
     const TargetConfig *own = config_target(scan->config, name);
-    Target target = target_new(scan->config, own, name, "directory", path, RUNNER_NATIVE);
+    Target target = scan_new_target(scan, source, name, path);
     const Strv command = { (char *[]){ path, NULL }, 1 };
     if (probe == PROBE_AFLPP && (!own || !own->has_engine))
         target.engine = ENGINE_AFLPP;

@@ -15,7 +15,7 @@ static void add_target(Scan *scan, const SourceConfig *source, const char *dir, 
     AUTO_FREE char *program = xasprintf("%s/fuzz-%s", home, entry->target);
     AUTO_FREE char *replayer = xasprintf("%s/repro-%s", home, entry->target);
     AUTO_FREE char *seeds = xasprintf("%s/corpus/%s-cmin", dir, entry->target);
-    Target target = target_new(scan->config, own, entry->target, "lodestar", origin, RUNNER_NATIVE);
+    Target target = scan_new_target(scan, source, entry->target, origin);
 
     if (!own || !own->has_engine)
         target.engine = ENGINE_AFLPP;

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "target/kept.h"
+#include "target/variant.h"
 
 enum {
     SCAN_WARNINGS_MAX = 256
@@ -25,11 +26,43 @@ char *scan_program_directory(const Scan *scan, const SourceConfig *source, const
         return xstrdup(built);
     if (scan->kept_build > 0)
         kept = kept_find(scan->config->state, name, scan->kept_build);
+    if (kept.count > 0 && !streq_or_null(kept_variant(scan->config, kept.items), source->variant))
+        kept_list_done(&kept);
     if (kept.count == 0)
-        kept = kept_list(scan->config->state, name);
+        kept = kept_list_variant(scan->config, name, source->variant);
     return kept.count > 0 && kept.items[0].program && streq(kept.items[0].source, source->path)
                ? path_dirname(kept.items[0].program)
                : xstrdup(built);
+}
+
+bool source_admits(const SourceConfig *source, const char *name) {
+    return (source->include.count == 0 || matches_any(&source->include, name)) &&
+           !matches_any(&source->exclude, name);
+}
+
+static char *source_number(const Scan *scan, const SourceConfig *source) {
+    return xasprintf("%td", source - scan->config->sources);
+}
+
+void scan_set_failure(Scan *scan, const SourceConfig *source, const char *message) {
+    AUTO_FREE char *number = source_number(scan, source);
+    env_set(&scan->failures, number, message);
+}
+
+const char *scan_failure(const Scan *scan, const SourceConfig *source) {
+    AUTO_FREE char *number = source_number(scan, source);
+    return env_get(&scan->failures, number);
+}
+
+Target scan_new_target(const Scan *scan, const SourceConfig *source, const char *name, const char *origin) {
+    Target target = target_new(scan->config, config_target(scan->config, name), name, source->kind, origin,
+                               RUNNER_NATIVE);
+    target.variant = xstrdup(source->variant);
+    return target;
+}
+
+bool target_joins_sources(const Target *target) {
+    return target->variant && !streq(target->source, "targets");
 }
 
 bool scan_wants(Scan *scan, const SourceConfig *source, const char *name) {
@@ -61,9 +94,19 @@ void scan_warn(Scan *scan, const Strv *warnings) {
             strv_add(given, warning);
 }
 
+static void add_variant(TargetList *list, Target *target, Target *variant) {
+    const Target *namesake = target_variant_named(target, variant->variant);
+    if (namesake)
+        strv_addf(&list->warnings,
+                  "%s: '%s' already has a variant '%s', at %s; give one of the sources another variant:",
+                  variant->origin, target->name, variant->variant, namesake->origin);
+    else
+        target_add_variant(target, variant);
+}
+
 void scan_add(Scan *scan, Target *target) {
     TargetList *list = &scan->list;
-    const Target *earlier = NULL;
+    Target *earlier = NULL;
     for (size_t i = 0; i < list->count && !earlier; i++)
         if (streq(list->items[i].name, target->name))
             earlier = &list->items[i];
@@ -71,6 +114,14 @@ void scan_add(Scan *scan, Target *target) {
     if (!target_name_is_valid(target->name))
         strv_addf(&list->warnings, "%s: a target cannot be called '%s'; use " TARGET_NAME_FORM,
                   target->origin, target->name);
+    else if (earlier && target_joins_sources(earlier) && target->variant)
+        add_variant(list, earlier, target);
+    else if (earlier && !streq(earlier->source, "targets") && (earlier->variant || target->variant))
+        strv_addf(
+            &list->warnings,
+            "%s: '%s' is hidden by the one at %s; give both sources a variant: to make them one target, "
+            "or exclude one of them",
+            target->origin, target->name, earlier->origin);
     else if (earlier)
         strv_addf(&list->warnings, "%s: '%s' is hidden by the one at %s; rename or exclude one of them",
                   target->origin, target->name, earlier->origin);
@@ -85,4 +136,5 @@ void scan_add(Scan *scan, Target *target) {
 void scan_done(Scan *scan) {
     target_list_done(&scan->list);
     strv_done(&scan->passed_over);
+    strv_done(&scan->failures);
 }

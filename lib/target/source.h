@@ -14,6 +14,7 @@ typedef struct Scan {
     const char *build_output; /* the folder into which a Go module has just been built, or NULL */
     TargetList list;
     Strv passed_over; /* NAME=REASON, for what looks like a target and is none */
+    Strv failures;    /* NUMBER=ERROR, for each source of variants that cannot be read */
 } Scan;
 
 /* Adds a source's targets to scan. Fails only if the source as a whole cannot be read. */
@@ -38,6 +39,19 @@ char *lodestar_directory(const SourceConfig *source);
 char *scan_program_directory(const Scan *scan, const SourceConfig *source, const char *name,
                              const char *built);
 
+/* Whether name gets past the source's include: and exclude:. */
+bool source_admits(const SourceConfig *source, const char *name);
+
+/* Notes that a source of variants cannot be read, and tells why one could not; NULL if it could. */
+void scan_set_failure(Scan *scan, const SourceConfig *source, const char *message);
+const char *scan_failure(const Scan *scan, const SourceConfig *source);
+
+/* A native target of that source, or its variant. */
+Target scan_new_target(const Scan *scan, const SourceConfig *source, const char *name, const char *origin);
+
+/* Whether further sources may add variants to it. */
+bool target_joins_sources(const Target *target);
+
 /* Whether name is wanted, and gets past the source's include: and exclude:. */
 bool scan_wants(Scan *scan, const SourceConfig *source, const char *name);
 
@@ -47,7 +61,8 @@ void scan_pass_over(Scan *scan, const char *name, const char *format, ...) PRINT
 /* Adds those warnings that have not been given yet. */
 void scan_warn(Scan *scan, const Strv *warnings);
 
-/* Takes the target over. One whose name is taken or not valid is dropped, with a warning. */
+/* Takes the target over. A variant joins the others of its name. Apart from that, one whose name is taken or
+ * not valid is dropped, with a warning. */
 void scan_add(Scan *scan, Target *target);
 
 void scan_done(Scan *scan);
@@ -61,3 +76,6 @@ void target_put_variable(Target *target, const TargetConfig *own, const char *as
 
 /* Keeps the first problem. */
 void target_set_problem(Target *target, const char *format, ...) PRINTF(2, 3);
+
+/* Gives the target a problem unless path, which was named at place, can be read. */
+void target_require_readable(Target *target, const char *place, const char *what, const char *path);

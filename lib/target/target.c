@@ -1,5 +1,8 @@
 #include "target/target.h"
 
+#include <fcntl.h>
+
+#include "base/input.h"
 #include "base/text.h"
 #include "differential/dialect.h"
 #include "target/runners.h"
@@ -43,6 +46,23 @@ void target_set_problem(Target *target, const char *format, ...) {
     va_end(ap);
 }
 
+void target_require_readable(Target *target, const char *place, const char *what, const char *path) {
+    Error error;
+    if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0)
+        return;
+    input_error_format(&error, negative_errno(), path);
+    target_set_problem(target, "%s: %s: %s", place, what, error.message);
+}
+
+void target_insert_flags(Target *target, const Strv *flags) {
+    CLEANUP(strv_done) Strv former = target->command;
+
+    target->command = (Strv){ 0 };
+    strv_add(&target->command, former.items[0]);
+    strv_extend(&target->command, flags);
+    strv_add_array(&target->command, (const char *const *) former.items + 1);
+}
+
 const char *target_chosen_modules(const Config *config, const Target *target) {
     const char *variable = dialect_get(config_dialect(config, target->name), DIALECT_VARIABLE);
     const char *chosen = env_get(&target->settings.env, variable);
@@ -67,6 +87,10 @@ void target_done(Target *target) {
     free(target->go.function);
     free(target->go.tags);
     container_done(&target->container);
+    free(target->variant);
+    for (size_t i = 0; i < target->other_count; i++)
+        target_done(&target->others[i]);
+    free(target->others);
     *target = (Target){ 0 };
 }
 

@@ -22,6 +22,16 @@ typedef struct GoFunction {
     char *tags; /* with commas between them, or NULL */
 } GoFunction;
 
+/* What a build checks as it runs. It may have several of these. */
+typedef enum Sanitizer {
+    SANITIZER_ADDRESS = 1 << 0,
+    SANITIZER_MEMORY = 1 << 1,
+    SANITIZER_THREAD = 1 << 2,
+    SANITIZER_UNDEFINED = 1 << 3,
+    SANITIZER_LEAK = 1 << 4,    /* without ASan, which includes it */
+    SANITIZER_UNKNOWN = 1 << 5, /* the program does not tell, as for a script; it counts as sanitised */
+} Sanitizer;
+
 typedef struct Target {
     char *name;
     const char *source; /* the kind of its source, or "targets" */
@@ -52,6 +62,12 @@ typedef struct Target {
 
     GoFunction go;
     Container container;
+
+    /* See target/variant.h. All are empty for a target without variants. */
+    char *variant;       /* this build's name */
+    unsigned sanitizers; /* the Sanitizers that its program has; 0 for a plain build */
+    struct Target *others;
+    size_t other_count;
 } Target;
 
 typedef struct TargetList {
@@ -81,13 +97,17 @@ void target_list_done(TargetList *list);
  * if there is none; -EINVAL if a broken source may hold it. The target may still have a problem. */
 int target_find(const Config *config, const char *name, Target *ret_target, Error *error);
 
-/* The same, with its program from the kept build of that number if there is one; 0 is the newest. */
+/* The same, with its program from the kept build of that number if there is one; 0 is the newest. The variant
+ * that the build is of then holds the others. */
 int target_find_build(const Config *config, const char *name, int64_t build, Target *ret_target,
                       Error *error);
 
 /* The target for a fuzzer that no source lists. command is its path and arguments; it is named
  * after the file, runs in the current directory, and gets the OSS-Fuzz files that lie beside it. */
 int target_from_command(const Config *config, const Strv *command, Target *ret_target, Error *error);
+
+/* Puts flags right after a native target's program, so that the user's own arguments overrule them. */
+void target_insert_flags(Target *target, const Strv *flags);
 
 /* The keys of the modules that a differential target's environment chooses, with commas; NULL for all. */
 const char *target_chosen_modules(const Config *config, const Target *target);

@@ -135,6 +135,31 @@ targets() {
 	prints_nothing complaints
 }
 
+@test "under the policy yield, shares and reasons are shown, and a plateau or a small share's wait is not stuck" {
+	open_weekend
+	sqlite3 -bail -cmd '.timeout 60000' state/fuzzpipe.db <"$DATA/dashboard/yield.sql"
+	eventually shows '.targets [data-key=t01]' 31% 720/h 'still growing'
+	shows '.targets [data-key=t05]' 0.7% 'on a plateau'
+	same "$(text '.targets tbody .stuck')" "$(printf '%s\n' 'silent for 1h' 'near its memory limit' \
+		'dying on bug 4: heap-buffer-overflow in read_field_4' 'the variant <b> is left out: no such file')"
+	local width
+	for width in 320 750 1100 1400; do
+		screen "$width" 900
+		eventually is 'document.documentElement.scrollWidth <= innerWidth' true || fail "wider than $width"
+		[[ -z ${SHOTS-} ]] || screenshot "$SHOTS/yield-$width.png"
+	done
+
+	click t10
+	eventually is 'document.querySelector(".tiles a")?.hash' '#/bugs/4'
+	visit "$SITE#/targets/t01"
+	eventually shows '[aria-label="Variants and levers"] [data-key="variant address"]' 12 2h 310 2
+	visit "$SITE#/campaigns/4001"
+	eventually shows '[aria-label=Attempts]' 'none, dictionary'
+	shows main 31% 720/h 'variant none' 'Longest turn' 'Variants and levers'
+	[[ -z ${SHOTS-} ]] || screenshot "$SHOTS/yield-campaign.png"
+	prints_nothing complaints
+}
+
 @test "every page fits a phone and a desk, and asks nothing of another host" {
 	open_weekend
 	sign_in
@@ -221,4 +246,14 @@ targets() {
 	eventually not shows "$answers" 'answer 1'
 	same "$(text "$answers" | xargs)" 'Alpha majority 3 Beta majority 3 Delta no answer Epsilon majority 3 Gamma suspect 1'
 	prints_nothing complaints
+}
+
+@test "a bug's page says how each variant fares" {
+	open_weekend
+	sqlite3 state/fuzzpipe.db "UPDATE example SET variant = 'address',
+		unaffected = json_object('none', NULL, 'undefined', 'shift in <b>') WHERE id = 5"
+	visit "$SITE#/bugs/5"
+	eventually shows main Variants
+	same "$(text '[aria-label=Variants] tbody tr' | xargs)" \
+		"address fails $(campaign-db bug show 5 --json | jq -r .title) none passes undefined stops at another fault shift in <b>"
 }

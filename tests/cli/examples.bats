@@ -63,7 +63,7 @@ ask() {
 	[[ $1 == script ]] || header=tally:address/
 	[[ $1 != roundtrip ]] || header=
 	printf %s "$header$2" >input
-	FUZZ=$1 ASAN_OPTIONS=symbolize=0 "$FUZZER" input >stdout 2>stderr || status=$?
+	FUZZ=$1 ASAN_OPTIONS=symbolize=0 "$FUZZER" -detect_leaks=0 input >stdout 2>stderr || status=$?
 	sed '1,/^=*$/d' stdout
 	return $status
 }
@@ -74,8 +74,9 @@ answered() {
 }
 
 # answers TARGET KEY FILE...: a line with the file and the result, for each that the module answers.
+# To look for a leak, libFuzzer would run an input twice if its own thread had allocated meanwhile.
 answers() {
-	FUZZ=$1 MODULES=$2 LOG_OUTPUTS=1 "$FUZZER" "${@:3}" 2>&1 |
+	FUZZ=$1 MODULES=$2 LOG_OUTPUTS=1 "$FUZZER" -detect_leaks=0 "${@:3}" 2>&1 |
 		awk '$1 == "Running:" { file = $2 } $1 == "Result:" { print file, $2 }'
 }
 

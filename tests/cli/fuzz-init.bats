@@ -10,11 +10,12 @@ load ../lib/targets
 	contains "$output" 'is a folder of fuzzers, with 6 targets: asserts, five' "Wrote $FUZZPIPE_CONFIG" 'fuzzctl doctor' 'fuzzctl run asserts'
 	same "$(names)" 'asserts five hang leak overflow steady'
 	same "$(field steady .keep_going)" true
+	grep -q '^  policy: yield' fuzzpipe.yaml
 	(($(wc -l <fuzzpipe.yaml) < 25))
 
 	# What is offered in comments is right too.
 	sed -i -E 's/# ([a-z-]+: )/\1/' fuzzpipe.yaml
-	grep -q '^budget: ' fuzzpipe.yaml
+	grep -q '^  memory: 50%' fuzzpipe.yaml
 	same "$(field steady .name)" steady
 }
 

@@ -59,12 +59,41 @@ minimised() {
 	same "$(names keyed), $(names worded), $(contents state/corpus/worded/current)" '.keep a1, a1 below, a1'
 }
 
-@test "a folder that two targets share is left as it is" {
-	inputs shared a1 a22 && ln -s shared alias
-	targets '{one: {command: [./fuzzer], corpus: shared}, two: {command: [./fuzzer, alias]}}'
-	run -0 fuzzctl corpus minimise one
-	contains "$output" 'also the corpus of two'
-	same "$(contents shared), $(contents state/corpus/one/current)" 'a1 a22, a1'
+@test "a folder that two targets share keeps what either needs" {
+	build_locks locks clang
+	inputs shared a1 a22 z1 z4444444444 && ln -s shared alias
+	keys shared '' 1 2 && keys shared more 1
+	inputs seeds b1
+	targets '{one: {command: [./fuzzer], corpus: shared, seeds: seeds}, two: {command: [./locks, alias]}}'
+	same "$(minimised --all)" 'one two'
+	contains "$(contents shared)" a1 b1 z1 "$(key 1)" "$(key 2)"
+	same "$(contents shared | xargs -n1 | grep -cE 'a22|more')" 0
+	never_prints a22 contents state/corpus/one/current
+}
+
+@test "the timer prunes a shared folder in the state directory" {
+	inputs state/shared a1 a22
+	targets '{one: {command: [./fuzzer], corpus: state/shared}, two: {command: [./fuzzer], corpus: state/shared}}'
+	same "$(minimised --all --if-due), $(contents state/shared)" 'one two, a1'
+	prints_nothing minimised --all --if-due
+}
+
+@test "a shared folder is left as it is if one of its targets cannot merge" {
+	inputs shared a1 a22
+	executable broken <<<'exit 1'
+	for other in '[./broken], engine: libfuzzer' '[./broken], engine: command' '[./missing]'; do
+		targets "{one: {command: [./fuzzer], corpus: shared}, two: {corpus: shared, command: $other}}"
+		run -0 fuzzctl corpus minimise one
+		contains "$output" 'shared is left as it is, since it is also the corpus of two: '
+		same "$(contents shared), $(contents state/corpus/one/current)" 'a1 a22, a1'
+	done
+}
+
+@test "a shared folder keeps what a running target adds meanwhile, and what is too long for one to judge" {
+	inputs shared a1 a22 a4444
+	executable adding <<<"printf a333 >$PWD/shared/late; exec $PWD/fuzzer \"\$@\""
+	targets '{one: {command: [./fuzzer], corpus: shared, max-len: 4}, two: {command: [./adding], engine: libfuzzer, corpus: shared, sandbox: false}}'
+	same "$(minimised one), $(contents shared)" 'one two, a1 a333 a4444'
 }
 
 @test "an input that crashes is recorded once and set aside, and comes back when it passes" {

@@ -34,6 +34,47 @@ load ../lib/fuzzlog2prom
 	same "$(value executions_total)" 5030
 }
 
+@test "the edges are those of one variant, also across a restart of the reader" {
+	# attempt NUMBER VARIANT SECONDARY EDGES: prints the edges, the executions and the flag that then stand.
+	attempt() {
+		{
+			mark attempt_start "$1" "$1" 0 | sed "s/}/,\"variant\":\"$2\",\"secondary\":$3}/"
+			banner "$1"
+		} | fuzzlog2prom --marks --state totals >/dev/null
+		output=$({ pulse 100 "$4" && mark attempt_end "$1" "$1" 0; } | fuzzlog2prom --marks --state totals)
+		echo "$(value coverage_edges) $(value executions_total) $(value secondary_variant)"
+	}
+	same "$(attempt 1 address true 90)" '90 100 1'
+	same "$(attempt 2 undefined true 200)" '90 200 1'
+	same "$(attempt 3 none false 40)" '40 300 0'
+	same "$(attempt 4 address true 95)" '40 400 1'
+	same "$(attempt 5 none false 39)" '39 500 0'
+}
+
+@test "the trial of a lever adds edges, but leaves the features and the corpus as they were counted" {
+	# attempt NUMBER TRIAL COUNT: prints the edges, the features and the inputs that then stand.
+	attempt() {
+		mark attempt_start "$1" "$1" 0 | sed "s/}/,\"trial\":$2}/" | fuzzlog2prom --marks --state totals >/dev/null
+		output=$({ banner "$1" && pulse 100 "$3" | sed "s|ft: 20 corp: 3|ft: $3 corp: $3|"; } | fuzzlog2prom --marks --state totals)
+		echo "$(value coverage_edges) $(value features) $(value corpus_inputs)"
+	}
+	same "$(attempt 1 true 40)" '40 40 40'
+	same "$(attempt 2 true 50)" '50 40 40'
+	same "$(attempt 3 false 60)" '60 60 60'
+}
+
+@test "the edges do not dip while a later attempt loads the corpus" {
+	{ echo 'INFO: Seed: 1' && echo 'INFO: seed corpus: files: 9000 min: 1b max: 9b total: 9b rss: 30Mb' && pulse 1024 20; } >loading
+	{ mark attempt_start 0 1 0 && banner 1 && pulse 1000 80 && mark attempt_start 2 2 1000 && cat loading; } >log
+	run -0 fuzzlog2prom --marks log
+	same "$(value executions_total) $(value coverage_edges)" '2024 80'
+	pulse 9001 70 INITED >>log
+	run -0 fuzzlog2prom --marks log
+	same "$(value coverage_edges)" 70
+	run -0 fuzzlog2prom --marks < <(mark attempt_start 0 1 0 && cat loading)
+	same "$(value coverage_edges)" 20
+}
+
 @test "another campaign starts from nothing" {
 	run -0 fuzzlog2prom --marks < <(mark attempt_start 0 1 0 && cat "$LOGS/libfuzzer14-abort.log" && mark attempt_start 2 1 0 8)
 	same "$(figures) $(failures)" "- - - - "

@@ -43,7 +43,7 @@ has_bugs() {
 	before=$(find shop -printf '%p %s %T@\n')
 	run -0 fuzzctl --user init shop
 	contains "$output" 'a Go module, with 3 targets: FuzzParse, FuzzParseFlag, codec.FuzzParse'
-	sed -i 's/keep-going: true/keep-going: false/; $a budget: {helpers: 1}' "$HOME/.config/fuzzpipe/fuzzpipe.yaml"
+	sed -i 's/keep-going: true/keep-going: false/; s/^budget:/&\n  helpers: 1/' "$HOME/.config/fuzzpipe/fuzzpipe.yaml"
 	run -1 sh -ec "$(grep -E '^  fuzzctl.* (update|run) ' <<<"$output")"
 	contains "$output" '1 finding.' 'index out of range' pick
 	prints_nothing ls tmp

@@ -5,6 +5,7 @@
 load ../lib/campaign
 load ../lib/manual
 load ../lib/round
+load ../lib/variants
 
 setup() {
 	campaign_setup
@@ -141,6 +142,24 @@ unknown_examples() (
 	holds script '.crash_count > 0 and .executions > 0'
 }
 
+@test "variants come from sources, and from a target's own list" {
+	needs clang afl-clang-fast
+	cp "$TOP/examples/toys/steady.c" parser.c
+	build_variants out parser.c address undefined none
+	build_variant afl-none parser.c out/afl/parser
+	variants() { fuzz-targets --json parser | jq -r '[.variants[] | .problem // .name] | join(" ")'; }
+
+	example 'fuzzpipe-variants.7: sources:' | configure
+	same "$(variants)" 'address undefined none'
+	example 'fuzzpipe-variants.7: targets:' | configure
+	same "$(variants)" 'address none afl'
+
+	mkdir corpus
+	printf one >corpus/one
+	run -0 pasted 'fuzz-exec.1: --check'
+	same "$output" 'passed corpus/one'
+}
+
 @test "the formats' examples are read by the programs" {
 	run -0 pasted 'fuzz-notify.1: printenv'
 	contains "$output" 'a test'
@@ -190,6 +209,24 @@ unknown_examples() (
 	printf '%s\n' 'keep-going: false' 'retries: 0' 'minimise: 0' >>round.yaml
 	pasted 'fuzz-round.1: xargs'
 	is rounds.json '.rounds[0] | .ref == "faster" and .results[0].crashes == 1'
+}
+
+@test "a project's variants are built by an update, and by a round" {
+	git init -q -b main upstream
+	printf '%s\n' 'all: out/$(SANITIZER)/small' 'out/%:' "	install -D $TOYS/steady \$@" >upstream/Makefile
+	echo '{"include": [{"target": "small", "max_input_len": 8}]}' >upstream/targets.json
+	git -C upstream add -A
+	git -C upstream commit -q -m Start
+	git clone -q upstream project
+
+	example 'fuzz-update.1: SANITIZER' | sed "s|/srv/|$PWD/|" | configure
+	fuzzctl update small
+	same "$(fuzz-update --list --json | jq -r .variant | xargs)" 'none address'
+
+	configure </dev/null
+	{ echo 'repository: project' && example 'fuzz-round.1: SANITIZER'; } >round.yaml
+	fuzz-round all --for 1s round rounds.json
+	is rounds.json '.rounds[0].results[0].variants == ["address"]'
 }
 
 @test "the library's example compiles, and waits for a child" {

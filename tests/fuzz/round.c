@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (input_decode((const char *) data, size, &text) < 0)
         return 0;
     if (recipe_parse(text, "/project/round.yaml", "records", &recipe, &error) == 0)
-        assert(ref_is_valid(recipe.ref) && recipe.fuzzer.count > 0);
+        assert(ref_is_valid(recipe.ref) && recipe.variants.items[0].fuzzer.count > 0);
     free(target_name_expand(text, "records"));
     free(repository_public(text));
     return 0;

@@ -86,6 +86,8 @@ rules_read_real_metrics() {
 		  early: {command: /srv/toys/steady, seeds: /srv/planted}
 		  planted: {command: /srv/toys/steady, corpus: $STATE/planted}
 		  lonely: {command: /srv/compose/fuzzer, env: {FUZZ: script, MODULES: BETA}}
+		  halved: {variants: {here: /srv/toys/steady, gone: /srv/toys/gone}}
+		budget: {policy: yield, levers: []}
 	END
 	pace_compose
 	printf 'open sesame' | put /srv/planted/input
@@ -103,14 +105,14 @@ rules_read_real_metrics() {
 	eventually query 'bitcoinfuzz_crash_total{target="planted"} == 0'
 	eventually query 'bitcoinfuzz_container_status{target="planted"} == 1'
 	since=$EPOCHREALTIME
-	box fuzzctl start lonely
+	box fuzzctl start lonely halved
 	await ModulesSilent lonely 6
 	eventually rules_read_real_metrics
 	local name
 	for name in $(box sed -n 's/^# TYPE \([^ ]*\).*/\1/p' "$TEXTFILE"/fuzzpipe{,-budget}.prom); do
 		grep -qw "$name" "$TOP/man/fuzzpipe-metrics.7" || fail "fuzzpipe-metrics(7) lacks $name"
 	done
-	box fuzzctl stop lonely
+	box fuzzctl stop lonely halved
 	since=$EPOCHREALTIME
 	crash_steady planted "$STATE/planted"
 	await NewCrashFound planted 2

@@ -52,6 +52,30 @@ all_were_seen_and_one_came_back() {
 	eventually nothing_is_left
 }
 
+@test "by yield, targets take turns unasked, keep their history over a hard reset, and a bad one is refused" {
+	configure <<-END
+		targets:
+		  a: {command: [/srv/toys/steady]}
+		  b: {command: [/srv/toys/steady]}
+		  bad: {command: [/srv/toys/steady, -dict=/dev/null]}
+		budget: {cpus: 1, policy: yield}
+	END
+	box_not systemctl start fuzz@bad
+	holds bad '.exit_reason == "start_failed" and .attempt_count == 2'
+	box systemctl start fuzz@a fuzz@b
+	eventually holds a '.yield != null and .cpu_share > 0'
+	eventually holds b '.yield != null and .cpu_share > 0'
+	box sync
+	"$BOX_TOOL" cut "$BOX"
+	"$BOX_TOOL" up "$BOX"
+
+	local before
+	before=$(sql 'SELECT max(id) FROM effort')
+	eventually holds a ".attempt_count > $(field a .attempt_count)"
+	same "$(sql "SELECT count(DISTINCT stamp), max(id) > $before FROM effort")" '1|1'
+	holds a '.yield_trend != "new" and .retry_count == 0'
+}
+
 @test "a turn that is shorter than an engine's start lasts until the engine runs" {
 	put /srv/slow <<<$'#!/bin/sh\nsleep 2 && exec /srv/toys/steady "$@"'
 	box chmod +x /srv/slow

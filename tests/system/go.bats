@@ -24,7 +24,7 @@ has_bugs() {
 	run -0 pasted 'fuzzpipe-engines.7: /srv/shop' box
 	lacks "$output" setfacl
 	# They may not all fit at once.
-	box sh -c 'echo "budget: {cpus: 3, memory: 6G, helpers: 1}" >>/etc/fuzzpipe/fuzzpipe.yaml'
+	box sed -i 's/^budget:/&\n  cpus: 3\n  memory: 6G\n  helpers: 1/' /etc/fuzzpipe/fuzzpipe.yaml
 	PATIENCE=300 eventually has_bugs 4
 	PATIENCE=300 eventually holds FuzzParseFlag '.attempt_count > 5 and .crash_count == 1'
 	box fuzzctl stop --all

@@ -47,13 +47,14 @@ shows() {
 	box systemd-run -q -u monitoring -p User=nobody /srv/tree/examples/monitoring/run -d /tmp/monitoring
 	configure <<-END
 		defaults: {cpus: 0.3, memory: 512M, retries: 0}
-		budget: {cpus: 0.6}
+		budget: {cpus: 0.6, policy: yield}
 		disk: {reserve: 0}
 		targets:
-		  planted: {command: /srv/toys/steady, corpus: $STATE/planted}
-		  steady: {command: /srv/toys/steady}
+		  planted: {command: /srv/toys/steady, corpus: $STATE/planted, slice: 0}
+		  steady: {variants: {address: /srv/toys/steady}, slice: 0}
 		  large: {command: /srv/toys/steady, cpus: 0.6}
 	END
+	# These two take no turns, so the third stays in the queue.
 	box fuzzctl start planted steady
 	eventually holds steady '.state == "running" and .corpus_inputs > 1'
 	box fuzzctl start large

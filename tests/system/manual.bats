@@ -219,7 +219,7 @@ prints() {
 	for program in fuzz/parser parse/parse.test png/decode; do box install -D /srv/project/out/steady "/srv/$program"; done
 	box cp /usr/src/fuzzpipe/examples/go-replayer /srv/parse
 
-	for name in 'fuzzpipe.yaml.5: sources:' 'fuzzpipe-engines.7: targets:' 'fuzz-update.1: sources:' 'notifyd.8: notify:' \
+	for name in 'fuzzpipe.yaml.5: sources:' 'fuzzpipe-engines.7: targets:' 'fuzz-update.1: rebuild-after' 'notifyd.8: notify:' \
 		'fuzzpipe-recipes.7: slice: 30m' 'fuzzpipe-recipes.7: priority: 1'; do
 		# Not the system's, whose schedules and receivers would be in force.
 		example "$name" | put /srv/example.yaml

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "db/attempt.h"
 #include "db/change.h"
 #include "db/crash.h"
 #include "db/query.h"
@@ -137,6 +138,44 @@ static void a_series_stays_small_and_even_and_keeps_its_ends(void **state) {
                         2 * steps / SAMPLES_MAX);
 }
 
+/* One attempt, from the queue and back to it. */
+static void take_turn(Db *db, int64_t id, const char *variant) {
+    char text[] = "{}";
+    const Build build = { .digest = text, .name = text, .stamp = text, .modules = text, .build_args = text };
+    int64_t number = 0;
+
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
+    assert_int_equal(attempt_begin(db, id, &(NewAttempt){ .build = &build, .variant = variant }, &number), 0);
+    assert_int_equal(attempt_end(db, id, number, &(AttemptEnd){ .time = number, .reason = REASON_SWITCHED }),
+                     0);
+    assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_QUEUED }), 0);
+}
+
+static void a_live_campaign_keeps_its_latest_attempts_and_those_that_triage_needs(void **state) {
+    Db *db = *state;
+    const int64_t id = create(db, "t");
+
+    assert_int_equal(db_begin(db, TRANSACTION_DURABLE), 0);
+    assert_int_equal(db_run(db, "INSERT INTO lane (id, target, kind, hint) VALUES (1, 't', 'crash', 0)"), 0);
+    assert_int_equal(
+        db_run(db,
+               "INSERT INTO crash (target, campaign_id, sha256, kind, path, discovered_at, lane_id)"
+               " VALUES ('t', ?1, '', 'crash', '', 50, 1)",
+               INT(id)),
+        0);
+    for (int turn = 1; turn <= 1200; turn++)
+        take_turn(db, id, turn % 2 ? "address" : "none");
+    assert_answer(db, 50, "SELECT min(number) FROM attempt WHERE number > 2");
+
+    assert_int_equal(db_run(db, "UPDATE crash SET lane_id = NULL"), 0);
+    for (int turn = 1; turn <= 100; turn++)
+        take_turn(db, id, "none");
+    assert_answer(db, 301, "SELECT min(number) FROM attempt WHERE number > 2");
+    assert_answer(db, 1002, "SELECT count(*) FROM attempt");
+    assert_answer(db, 1011, "SELECT count(*) FROM change");
+    assert_int_equal(db_end(db, 0), 0);
+}
+
 static void a_rejected_statement_is_no_passing_error(void **state) {
     Db *db = *state;
     const int64_t id = create(db, "t");
@@ -181,7 +220,7 @@ static void a_crash_is_recorded_whole_or_not_at_all(void **state) {
             lasting = pass;
             writes_left = nth;
             assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr) failing_write), 0);
-            r = crash_record(db, &(NewCrash){ id, NULL, "/nowhere/crash-1", KIND_CRASH, sha256, 1, 1 });
+            r = crash_record(db, &(NewCrash){ id, NULL, "/nowhere/crash-1", KIND_CRASH, sha256, 1, 1, NULL });
             assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", NULL), 0);
 
             assert_true(r == 1 ? nth > 3 : r == -ENOSPC);
@@ -224,6 +263,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_late_slice_shortens_the_turn_unless_the_user_has_chosen_one,
                                         open_db, close_db),
         cmocka_unit_test_setup_teardown(a_series_stays_small_and_even_and_keeps_its_ends, open_db, close_db),
+        cmocka_unit_test_setup_teardown(a_live_campaign_keeps_its_latest_attempts_and_those_that_triage_needs,
+                                        open_db, close_db),
         cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_rejected_statement_is_no_passing_error, open_db, close_db),
         cmocka_unit_test_setup_teardown(an_io_error_is_a_passing_one, open_db, close_db),

@@ -65,16 +65,18 @@ groups:
         expr: fuzz_build_failed == 1
         labels: {severity: warning}
         annotations:
-          summary: "The update of {{ $labels.target }} failed, so its last good build runs on; see fuzzctl update"
+          summary: "The update of {{ $labels.target }} failed{{ with $labels.variant }} for the variant {{ . }}{{ else }}, so its last good build runs on{{ end }}; see fuzzctl update"
 
   - name: fuzzpipe-campaigns
     rules:
       # The rate is absent between attempts. A restart is bridged, and over a longer wait the
-      # campaign's average stands in, so that short slices add up.
+      # campaign's average stands in, so that short slices add up. It also does for the turns of a
+      # variant that is slower than the target's cheapest.
       - alert: LowExecRate
         expr: |
           (
             last_over_time(fuzz_exec_per_second[2m]) and fuzz_executions_total
+            unless max_over_time(fuzz_secondary_variant[2m]) == 1
             or fuzz_executions_total / (fuzz_run_seconds_total > 5 * 60)
           ) < 100
           unless ignoring (state) fuzz_campaign_state{state="paused"} == 1
@@ -138,10 +140,19 @@ groups:
         annotations:
           summary: "{{ $labels.target }} compares nothing, or one of its modules has stopped answering; see fuzzctl status"
 
+      - alert: VariantLeftOut
+        expr: fuzz_variant_problem == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.target }} goes on without one of its variants; see fuzzctl status"
+
+      # With a small share a campaign may wait for days. It is overdue once the share has come to an hour.
       - alert: QueueStarved
         expr: |
           time() - fuzz_campaign_state_timestamp_seconds > 12 * 3600
           and ignoring (state) fuzz_campaign_state{state="queued"} == 1
+          unless (time() - fuzz_campaign_state_timestamp_seconds) * (fuzz_cpu_share_ratio > 0) < 3600
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.target }} has waited for {{ $value | humanizeDuration }}; see fuzzctl status"

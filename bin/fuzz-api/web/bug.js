@@ -91,11 +91,22 @@ function answers(all, withResults) {
   ], all, ({ module }) => module), !withResults && locked("the answers, which may spell out the input"));
 }
 
+const RESULTS = { fails: "fails", passes: "passes", other: "stops at another fault" };
+
+/** @param {Bug} bug */
+function variants({ variants: all, targets }) {
+  return all && section("Variants", null, table([
+    { title: "Variant", style: "name", cell: ({ target, variant }) => (targets.length > 1 ? `${variant} of ${target}` : variant) },
+    { title: "Result", cell: ({ result }) => (result === "fails" ? h("b", { class: "broken" }, RESULTS[result]) : RESULTS[result]) },
+    { title: "Its report", style: "note", cell: ({ title }) => title },
+  ], all, ({ target, variant }) => `${target} ${variant}`));
+}
+
 /** @param {BugExample[]} all */
 function examples(all) {
   return all.length > 1 && section("Examples", null, table([
     { title: "Example", cell: ({ id }) => id },
-    { title: "Target", style: "name", cell: ({ target }) => targetLink(target) },
+    { title: "Target", style: "name", cell: ({ target, variant }) => [targetLink(target), variant && quiet(` ${variant}`)] },
     { title: "Hits", style: "number", cell: ({ hits }) => count(hits) },
     { title: "Size", style: "number", cell: (example) => size(example.size) },
     { title: "Replay", cell: ({ passes }) => (passes ? "passes now" : "fails") },
@@ -137,6 +148,7 @@ export function bugPage(page) {
         bug.split_from !== null && ["Split from", h("a", { href: `#/bugs/${bug.split_from}` }, `Bug ${bug.split_from}`)],
         ["Signature", [code(bug.signature), bug.weak && quiet(" is weak: it may stand for several bugs")]],
       ]),
+      variants(bug),
       answers(bug.answers, full !== null),
       reproducer(bug, full, preview),
       section("Report", null, !full ? locked("the report, which spells out the input")

@@ -10,12 +10,13 @@ import { follow, poll } from "./live.js";
 import { log } from "./log.js";
 import { PAGE_SIZE, advice, ago, badge, code, empty, heading, joined, pager, paging, quiet, section, speedOf, table, targetLink,
   terms } from "./widgets.js";
+import { credits, yieldTiles } from "./yield.js";
 
 const ATTEMPTS_SHOWN = 10;
 
 /** @param {Campaign} campaign */
 function summary(campaign) {
-  const { id, target, state, executions, features, memory_bytes, measured_edges, total_edges, unseen_counters } = campaign;
+  const { id, target, state, executions, features, coverage_variant, memory_bytes, measured_edges, total_edges, unseen_counters } = campaign;
   const concern = concernOf(campaign), pace = speedOf(campaign);
   const facts = joined([targetLink(target), `started by ${campaign.started_by}, ${date(campaign.created_at)}`,
     concern?.level !== "broken" && noteOf(campaign)], " · ");
@@ -24,10 +25,12 @@ function summary(campaign) {
     concern && advice(concern),
     terms("tiles", [
       ["Ran", duration(campaign.run_seconds), campaign.duration_seconds ? `of ${duration(campaign.duration_seconds)}` : null],
+      ...yieldTiles(campaign),
       ["Speed", rate(pace.value), pace.remark],
       ["Executions", h("data", { value: executions, title: count(executions) }, short(executions)),
         isLive(campaign) && campaign.last_status_at && ["as of ", ago(campaign.last_status_at)]],
-      ["Edges", count(campaign.coverage_edges), features !== null && plural(features, "feature")],
+      ["Edges", count(campaign.coverage_edges),
+        [features !== null && plural(features, "feature"), coverage_variant && `variant ${coverage_variant}`].filter(Boolean).join(", ")],
       measured_edges !== null && ["Edges measured", share(measured_edges, total_edges),
         `${count(measured_edges)} of ${count(total_edges)}${unseen_counters ? `, and ${count(unseen_counters)} more that cannot be seen` : ""}`],
       ["Last find", ago(campaign.last_find_at)],
@@ -38,24 +41,44 @@ function summary(campaign) {
   ];
 }
 
+/**
+ * @param {Build} build
+ * @param {Build[]} builds all that its campaign has run
+ * @returns {Parameters<typeof terms>[1]}
+ */
+function buildTerms({ variant, program, revision, digest, attempt }, builds) {
+  const suffix = variant ? ` (${variant})` : "";
+  const hasChanged = builds.filter((other) => other.variant === variant).length > 1;
+  return [
+    !!program && [`Program${suffix}`, code(program)],
+    !!revision && [`Revision${suffix}`, code(revision)],
+    !!digest && [`Build${suffix}`, code(digest.replace(/^sha256:/, "").slice(0, 12)), hasChanged && ` since attempt ${attempt}`],
+  ];
+}
+
+/**
+ * The newest build of each variant.
+ * @param {Build[]} builds
+ */
+function newestBuilds(builds) {
+  return [...new Map(builds.map((build) => [build.variant, build])).values()];
+}
+
 /** @param {Campaign} campaign */
 function settings(campaign) {
-  const build = campaign.builds.at(-1), variables = Object.keys(campaign.env_overrides);
+  const variables = Object.keys(campaign.env_overrides);
   const modules = campaign.loaded_modules?.join(", ") ?? campaign.modules;
   return section("Settings", null, terms("list", [
     ["Reserves", `${cores(campaign.cpus)}, ${size(campaign.memory_limit_bytes)}`],
     ["Priority", campaign.priority],
     ["Retries", `${campaign.retry_count} of ${campaign.retries} used`],
     ["Keep going", campaign.keep_going ? "yes" : "no"],
-    Boolean(campaign.slice_seconds) && ["Slice", duration(campaign.slice_seconds)],
+    Boolean(campaign.slice_seconds) && [campaign.yield_trend ? "Longest turn" : "Slice", duration(campaign.slice_seconds)],
     campaign.until !== null && ["Until", date(campaign.until)],
     ["Runner", campaign.runner],
     Boolean(modules) && ["Modules", modules],
     variables.length > 0 && ["Variables set", variables.join(", ")],
-    !!build?.program && ["Program", code(build.program)],
-    !!build?.revision && ["Revision", code(build.revision)],
-    !!build?.digest && ["Build", code(build.digest.replace(/^sha256:/, "").slice(0, 12)),
-      campaign.builds.length > 1 && ` since attempt ${build.attempt}`],
+    ...newestBuilds(campaign.builds).flatMap((build) => buildTerms(build, campaign.builds)),
     campaign.measured_functions !== null &&
       ["Functions reached", [`${count(campaign.measured_functions)} of ${count(campaign.total_functions)}, `, ago(campaign.measured_at)]],
   ]));
@@ -98,9 +121,13 @@ function findings(page, crashes) {
 
 /** @param {Attempt[]} all oldest first */
 function attempts(all) {
+  /** @type {Column<Attempt>[]} */
+  const means = all.some(({ variant, levers }) => variant || levers.length > 0)
+    ? [{ title: "With", cell: ({ variant, levers }) => [variant, ...levers].filter(Boolean).join(", ") }] : [];
   return section("Attempts", all.length > ATTEMPTS_SHOWN && quiet(`The last ${ATTEMPTS_SHOWN}`),
     all.length === 0 ? empty("Its engine has not been started.") : table([
       { title: "Attempt", cell: ({ attempt }) => `No. ${attempt}` },
+      ...means,
       { title: "Started", style: "date", cell: ({ started_at }) => date(started_at) },
       {
         title: "Ran", style: "number",
@@ -113,13 +140,14 @@ function attempts(all) {
 /** @param {Page} page */
 export function campaignPage(page) {
   const [id = ""] = page.parts;
-  const [top, modules, found, tried, set] = [h("div"), h("div"), h("div"), h("div"), h("div")];
+  const [top, modules, credited, found, tried, set] = [h("div"), h("div"), h("div"), h("div"), h("div"), h("div")];
   const plots = charts(page);
   /** @type {Campaign} */
   let campaign;
   function draw() {
     patch(top, summary(campaign));
     patch(modules, moduleShares(campaign));
+    patch(credited, credits(campaign));
     patch(set, settings(campaign));
   }
 
@@ -130,7 +158,7 @@ export function campaignPage(page) {
     draw();
     if (top.isConnected) return;
 
-    page.root.replaceChildren(top, plots.element, modules, log(page, id), found, h("div", { class: "beside" }, set, tried));
+    page.root.replaceChildren(top, plots.element, modules, credited, log(page, id), found, h("div", { class: "beside" }, set, tried));
     // The stream ends with the campaign, but triage goes on, and ages grow.
     poll(page, 2, async (signal) => {
       const [samples, crashes, all] = await Promise.all([api.series(id, signal), api.crashes(id, paging(page), signal), api.attempts(id, signal)]);

@@ -28,16 +28,42 @@ export function concernOf(campaign) {
   const inState = secondsSince(campaign.changed_at);
   if (campaign.module_problem && campaign.state !== "failed")
     return broken(campaign.module_problem, "Look in the log for a module that has failed to load its library.");
+  return concernOfState(campaign, inState) ?? (isLive(campaign) ? concernOfTarget(campaign) : null);
+}
+
+/**
+ * These hold whether it runs or waits.
+ * @param {Campaign} campaign
+ */
+function concernOfTarget({ yield_trend, yield_reason, variant_problem }) {
+  if (yield_trend === "dying") return stuck(yield_reason ?? "dying", "It gets only the least share until that bug is fixed.");
+  return variant_problem ? stuck(variant_problem, "The other variants go on. Mend that one, or build it again.") : null;
+}
+
+/**
+ * With a small share it may wait for days, so it is overdue only once the share has come to an hour.
+ * @param {Campaign} campaign
+ * @param {number} waited seconds
+ */
+const isStarved = ({ cpu_share }, waited) => waited >= 12 * HOUR && (!cpu_share || waited * cpu_share >= HOUR);
+
+/**
+ * @param {Campaign} campaign
+ * @param {number} inState seconds
+ */
+function concernOfState(campaign, inState) {
   switch (campaign.state) {
     case "failed":
       return broken(noteOf(campaign), campaign.crash_count > 0
         ? "Fix its bug, or start it again with “Keep going”."
         : "Mend the cause, which the log may show, and start it again.");
     case "crashed":
-    case "restarting":
       return broken(noteOf(campaign) || "the engine crashed", "The findings or the log show why.");
+    case "restarting":
+      // A healthy campaign passes through this state whenever it changes its variant.
+      return inState > MINUTE ? broken("its engine has not come back", "The log, or the journal of its unit, shows why.") : null;
     case "queued":
-      return inState >= 12 * HOUR
+      return isStarved(campaign, inState)
         ? stuck(`queued for ${duration(inState, 1)}`, "Give the others a slice, or this one a higher priority.")
         : null;
     case "running":
@@ -59,11 +85,14 @@ function concernWhileRunning(campaign, inState) {
   const silence = Math.min(last_status_at ? secondsSince(last_status_at) : Infinity, inState);
   if (silence > 20 * MINUTE)
     return stuck(`silent for ${duration(silence, 1)}`, "Check its fuzzlog@ unit, and the setting report-every.");
-  if (exec_per_second !== null && exec_per_second < 100 && run_seconds > 5 * MINUTE)
+  // The variant that runs just now may be its slowest.
+  const mean = campaign.coverage_variant ? campaign.mean_exec_per_second ?? 0 : 0;
+  if (exec_per_second !== null && Math.max(exec_per_second, mean) < 100 && run_seconds > 5 * MINUTE)
     return stuck("under 100 executions a second", "Look for large or slow inputs in the corpus, and profile the target.");
   if (memory_bytes !== null && memory_bytes > 0.9 * (campaign.rss_limit_bytes ?? campaign.memory_limit_bytes))
     return stuck("near its memory limit", "Look for a leak, or give it more memory.");
-  if (last_find_at && secondsSince(last_find_at) > 2 * HOUR && run_seconds > HOUR)
+  // The policy yield deals with a plateau by itself.
+  if (campaign.yield_trend === null && last_find_at && secondsSince(last_find_at) > 2 * HOUR && run_seconds > HOUR)
     return stuck(`no find for ${duration(secondsSince(last_find_at), 1)}`, "Add seeds or a dictionary, or lower its priority.");
   return null;
 }

@@ -6,6 +6,7 @@ export const MEBIBYTE = 1 << 20;
 
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 /** @type {[string, number][]} */
 const SPANS = [["d", DAY], ["h", HOUR], ["m", MINUTE], ["s", 1]];
@@ -18,6 +19,12 @@ export const short = (value) => (value === null ? UNKNOWN : SHORT.format(value))
 
 /** @param {Count} perSecond */
 export const rate = (perSecond) => (perSecond === null ? UNKNOWN : `${short(perSecond)}/s`);
+
+/** @param {Count} perSecond */
+export const hourly = (perSecond) => (perSecond === null ? UNKNOWN : `${short(perSecond * HOUR)}/h`);
+
+/** @param {Count} ratio from 0 to 1 */
+export const percent = (ratio) => (ratio === null ? UNKNOWN : PERCENT.format(ratio));
 
 /** @param {Time | null} time */
 export const date = (time) => (time === null ? UNKNOWN : DATE.format(new Date(time)));

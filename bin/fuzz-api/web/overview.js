@@ -5,7 +5,7 @@ import { bugTable } from "./bugs.js";
 import { concernOf, isLive, noteOf } from "./concerns.js";
 import { QUOTA_PER_CORE, campaignButtons, startAllButton, startButton } from "./controls.js";
 import { h, patch } from "./dom.js";
-import { MEBIBYTE, UNKNOWN, cores, count, date, plural, size } from "./format.js";
+import { MEBIBYTE, UNKNOWN, cores, count, date, hourly, percent, plural, size } from "./format.js";
 import { poll } from "./live.js";
 import { ago, badge, button, callout, campaignLink, code, empty, heading, joined, quiet, section, sparkline, speed, speedOf,
   table, targetLink } from "./widgets.js";
@@ -39,13 +39,14 @@ const canStart = ({ target, campaign }) => target.configured && !target.problem 
 /** @param {Row} row */
 function note({ target, campaign, concern }) {
   if (concern) return h("span", { class: concern.level, title: concern.remedy }, concern.what);
-  const text = !target.configured ? "no longer configured" : campaign ? noteOf(campaign) : "never started";
+  const text = !target.configured ? "no longer configured" : !campaign ? "never started"
+    : [isLive(campaign) && campaign.yield_reason, noteOf(campaign)].filter(Boolean).join("; ");
   return text && h("span", { class: "quiet", title: text }, text);
 }
 
 /**
- * Those with a rank can be sorted; what is unknown comes last.
- * @type {(Column<Row> & { rank?(row: Row): Count })[]}
+ * Those with a rank can be sorted; what is unknown comes last. Some are shown only under the policy yield.
+ * @type {(Column<Row> & { rank?(row: Row): Count, byYield?: boolean })[]}
  */
 const COLUMNS = [
   { title: "Target", style: "name", rank: () => 0, cell: ({ target }) => targetLink(target.name) },
@@ -54,6 +55,14 @@ const COLUMNS = [
     cell: ({ campaign }) => campaign
       ? h("a", { href: `#/campaigns/${campaign.id}`, "aria-label": `${campaign.state}: campaign ${campaign.id}` }, badge(campaign.state), ` #${campaign.id}`)
       : badge("idle"),
+  },
+  {
+    title: "Share", style: "number yield", byYield: true, rank: ({ campaign }) => campaign?.cpu_share ?? null,
+    cell: ({ campaign }) => campaign && percent(campaign.cpu_share),
+  },
+  {
+    title: "Yield", style: "number yield", byYield: true, rank: ({ campaign }) => campaign?.yield ?? null,
+    cell: ({ campaign }) => campaign && hourly(campaign.yield),
   },
   {
     title: "Speed", style: "number", rank: ({ campaign }) => (campaign ? speedOf(campaign).value : null),
@@ -105,8 +114,9 @@ function targetTable(rows, redraw) {
     const [x, y] = [rank(a), rank(b)];
     return x === null || y === null ? Number(x === null) - Number(y === null) : view.reversed ? y - x : x - y;
   });
+  const byYield = rows.some(({ campaign }) => campaign && isLive(campaign) && campaign.yield_trend);
   /** @type {Column<Row>[]} */
-  const columns = COLUMNS.map((column) => !column.rank ? column : {
+  const columns = COLUMNS.filter((column) => byYield || !column.byYield).map((column) => !column.rank ? column : {
     ...column,
     sorted: column.title !== view.order ? undefined : view.reversed ? "descending" : "ascending",
     heading: button(column.title, () => {
@@ -115,7 +125,7 @@ function targetTable(rows, redraw) {
     }),
   });
   return table(columns, shown, ({ target, campaign }) =>
-    campaign === target.campaigns[0] ? target.name : `${target.name}:${campaign?.id}`, "cards targets");
+    campaign === target.campaigns[0] ? target.name : `${target.name}:${campaign?.id}`, byYield ? "cards targets by-yield" : "cards targets");
 }
 
 /** @param {Row[]} rows @param {number} newBugs */

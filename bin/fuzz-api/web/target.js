@@ -8,7 +8,8 @@ import { campaignButtons, startButton } from "./controls.js";
 import { h, patch } from "./dom.js";
 import { UNKNOWN, cores, size } from "./format.js";
 import { poll } from "./live.js";
-import { PAGE_SIZE, advice, callout, campaignLink, code, empty, heading, joined, pager, paging, quiet, section, table } from "./widgets.js";
+import { PAGE_SIZE, advice, callout, campaignLink, code, empty, heading, joined, pager, paging, quiet, section, table, terms } from "./widgets.js";
+import { credits, yieldTiles } from "./yield.js";
 
 const BUGS_SHOWN = 10;
 
@@ -46,7 +47,9 @@ function history(page, name, campaigns, redraw) {
         title: "Build",
         cell({ builds, loaded_modules, modules: chosen }) {
           const digest = builds.at(-1)?.digest, modules = loaded_modules?.join(", ") ?? chosen;
-          return [digest ? code(digest.replace(/^sha256:/, "").slice(0, 8)) : UNKNOWN, modules && h("small", { class: "modules" }, modules)];
+          const variants = [...new Set(builds.flatMap(({ variant }) => variant ?? []))].sort().join(", ");
+          const build = digest ? code(digest.replace(/^sha256:/, "").slice(0, 8)) : UNKNOWN;
+          return [variants || build, modules && h("small", { class: "modules" }, modules)];
         },
       },
       NOTE_COLUMN,
@@ -73,8 +76,10 @@ export function targetPage(page) {
         target && !target.problem && (current && isLive(current) ? startButton(name, "Start another") : startButton(name, "Start", "primary"))),
       target?.problem ? callout("broken", target.problem, "It can be started once that is mended on the host.")
         : concern && advice(concern),
+      current && current.yield_trend && terms("tiles", yieldTiles(current)),
       bugs.length > 0 && section("Bugs", bugs.length > BUGS_SHOWN && h("a", { href: `#/bugs?target=${name}` }, "All of them"),
         bugTable(bugs.slice(0, BUGS_SHOWN))),
+      campaigns[0] && credits(campaigns[0]),
       history(page, name, campaigns, draw));
     draw();
   });

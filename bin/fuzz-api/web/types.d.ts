@@ -8,6 +8,7 @@ type BugStatus = "new" | "reported" | "ignored" | "fixed";
 
 interface Build {
   attempt: number;
+  variant: string | null;
   program: string | null;
   digest: string | null;
   revision: string | null;
@@ -36,6 +37,14 @@ interface ModuleShare {
   answers: number;
   stopped: boolean;
   failure?: string;
+}
+
+interface Credit {
+  name: string;
+  attempts: number;
+  cpu_seconds: number;
+  new_edges: Count;
+  new_bugs: number;
 }
 
 interface Campaign extends Figures {
@@ -78,6 +87,15 @@ interface Campaign extends Figures {
   modules: string | null;
   env_overrides: Record<string, string>;
   builds: Build[];
+  cpu_share: Count;
+  yield: Count;
+  yield_trend: "new" | "growing" | "plateau" | "dying" | "unmeasured" | null;
+  yield_reason: string | null;
+  dying_on_bug: Count;
+  variant_problem: string | null;
+  coverage_variant: string | null;
+  variants: Credit[];
+  levers: Credit[];
 }
 
 /** Run seconds and edges. */
@@ -132,6 +150,8 @@ interface Attempt {
   attempt: number;
   started_at: Time;
   ended_at: Time | null;
+  variant: string | null;
+  levers: string[];
   exit_status: Count;
   reason: string | null;
   detail: string | null;
@@ -156,6 +176,13 @@ interface Answer {
   group: Count;
   suspect: boolean;
   failure?: string;
+}
+
+interface VariantResult {
+  target: string;
+  variant: string;
+  result: "fails" | "passes" | "other";
+  title: string | null;
 }
 
 interface Bug {
@@ -185,11 +212,13 @@ interface Bug {
   suspects: string[] | null;
   answers: Answer[] | null;
   silent_modules: string[] | null;
+  variants: VariantResult[] | null;
 }
 
 interface BugExample {
   id: number;
   target: string;
+  variant: string | null;
   hits: number;
   size: Count;
   passes: boolean;

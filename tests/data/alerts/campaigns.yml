@@ -100,3 +100,36 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, target: last, campaign_id: "1"}
             exp_annotations: {summary: last has waited for 13h 0m 0s; see fuzzctl status}
+
+  - name: a small share may wait for longer, but not for ever; a share of nothing is starvation
+    interval: 5m
+    input_series:
+      - {series: 'fuzz_campaign_state{target="floor", campaign_id="1", state="queued"}', values: 1x210}
+      - {series: 'fuzz_campaign_state_timestamp_seconds{target="floor", campaign_id="1"}', values: 0x210}
+      - {series: 'fuzz_cpu_share_ratio{target="floor", campaign_id="1"}', values: 0.0625x210}
+      - {series: 'fuzz_campaign_state{target="shut-out", campaign_id="2", state="queued"}', values: 1x190 stale}
+      - {series: 'fuzz_campaign_state_timestamp_seconds{target="shut-out", campaign_id="2"}', values: 0x190 stale}
+      - {series: 'fuzz_cpu_share_ratio{target="shut-out", campaign_id="2"}', values: 0x190 stale}
+    alert_rule_test:
+      - alertname: QueueStarved
+        eval_time: 15h
+        exp_alerts:
+          - exp_labels: {severity: warning, target: shut-out, campaign_id: "2"}
+            exp_annotations: {summary: shut-out has waited for 15h 0m 0s; see fuzzctl status}
+      - alertname: QueueStarved
+        eval_time: 17h
+        exp_alerts:
+          - exp_labels: {severity: warning, target: floor, campaign_id: "1"}
+            exp_annotations: {summary: floor has waited for 17h 0m 0s; see fuzzctl status}
+
+  - name: a variant that stays left out fires; one that is only being built again does not
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_variant_problem{target="lame", campaign_id="1"}', values: 1x20}
+      - {series: 'fuzz_variant_problem{target="rebuilt", campaign_id="2"}', values: 0x4 1x11 0x3}
+    alert_rule_test:
+      - alertname: VariantLeftOut
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, target: lame, campaign_id: "1"}
+            exp_annotations: {summary: lame goes on without one of its variants; see fuzzctl status}

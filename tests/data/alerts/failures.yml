@@ -118,3 +118,15 @@ tests:
           - exp_labels: {severity: warning, target: script}
             exp_annotations: {summary: "The update of script failed, so its last good build runs on; see fuzzctl update"}
       - {alertname: BuildFailed, eval_time: 20m}
+
+  - name: a variant's failed build is named
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_build_failed{target="script",variant="address"}', values: 1x2}
+      - {series: 'fuzz_build_failed{target="script",variant="none"}', values: 0x2}
+    alert_rule_test:
+      - alertname: BuildFailed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, target: script, variant: address}
+            exp_annotations: {summary: "The update of script failed for the variant address; see fuzzctl update"}

@@ -49,6 +49,25 @@ tests:
           - exp_labels: {severity: warning, target: slow, campaign_id: "1"}
             exp_annotations: {summary: slow runs 40 executions a second}
 
+  - name: a slow variant's turn is no low rate and no collapse, unless the target is slow on average
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_exec_per_second{target="mixed", campaign_id="1"}', values: 240x19 60x9 240x10}
+      - {series: 'fuzz_secondary_variant{target="mixed", campaign_id="1"}', values: &turns 0x19 1x9 0x10}
+      - {series: 'fuzz_executions_total{target="mixed", campaign_id="1"}', values: 0+14400x19 288000+3600x9 324000+14400x10}
+      - {series: 'fuzz_run_seconds_total{target="mixed", campaign_id="1"}', values: 0+60x40}
+      - {series: 'fuzz_exec_per_second{target="slow", campaign_id="2"}', values: 80x19 20x9 80x10}
+      - {series: 'fuzz_secondary_variant{target="slow", campaign_id="2"}', values: *turns}
+      - {series: 'fuzz_executions_total{target="slow", campaign_id="2"}', values: 0+4800x19 96000+1200x9 108000+4800x10}
+      - {series: 'fuzz_run_seconds_total{target="slow", campaign_id="2"}', values: 0+60x40}
+    promql_expr_test:
+      - expr: count by (alertname, target) (last_over_time(ALERTS{alertstate="firing"}[40m]))
+        eval_time: 40m
+        exp_samples: [{labels: '{alertname="LowExecRate", target="slow"}', value: 1}]
+      - expr: count by (target) (ALERTS{alertname="LowExecRate", alertstate="firing"})
+        eval_time: 29m
+        exp_samples: [{labels: '{target="slow"}', value: 1}]
+
   # Each says 100000 a second early in an attempt, and then nothing until the attempt's last count.
   - name: a process that slowed down in silence fires at its last count; a quiet plateau does not
     interval: 1m

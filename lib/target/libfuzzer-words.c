@@ -1,7 +1,9 @@
-/* What the words of a command are, where libFuzzer may stand behind a launcher or within an interpreter. */
+#include "target/libfuzzer-words.h"
+
+#include <sys/stat.h>
+
 #include "base/path.h"
 #include "base/text.h"
-#include "engine/libfuzzer.h"
 
 /* As -max_len=8, and unlike Java's -Dname=value or -XX:Name=value. */
 static bool is_flag(const char *word) {
@@ -54,4 +56,18 @@ WordRole libfuzzer_word_role(const Strv *command, size_t index) {
     const char *before = command->items[index - 1];
     const bool may_be_value = before[0] == '-' && !streq(before, "--") && !strchr(before, '=');
     return follows_flag && !may_be_value ? WORD_PATH : WORD_UNKNOWN;
+}
+
+bool libfuzzer_word_is_corpus(const Strv *command, size_t index, const char *directory) {
+    AUTO_FREE char *path = directory ? path_join(directory, command->items[index]) : NULL;
+    struct stat st;
+    return path && libfuzzer_word_role(command, index) != WORD_OTHER && stat(path, &st) == 0 &&
+           S_ISDIR(st.st_mode);
+}
+
+char *libfuzzer_own_corpus(const Strv *command, const char *directory) {
+    for (size_t i = 1; i < command->count; i++)
+        if (libfuzzer_word_is_corpus(command, i, directory))
+            return path_join(directory, command->items[i]);
+    return NULL;
 }
