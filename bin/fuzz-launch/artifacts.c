@@ -121,6 +121,8 @@ static bool fails_alone(const Launch *launch, const char *artifact) {
 
     strv_take(&argv, process_sibling("fuzz-exec"));
     cli_config_forward(&launch->choice, &argv);
+    if (launch->run.target->variant)
+        strv_add_all(&argv, "--variant", launch->run.target->variant);
     strv_add_all(&argv, "--budget=10s", launch->run.owner, artifact);
     const int status = fd < 0 ? fd : child_capture(&argv, MINUTE, NULL, NULL);
     return status == -ETIMEDOUT || (status > 0 && status != EXIT_CONFIG && status < EXIT_CANNOT_RUN);

@@ -29,8 +29,8 @@ static bool trial_has_paid(const History *history, size_t index) {
 }
 
 /* Any flag may keep an engine from starting, but those that we begin with do not make it use more memory. */
-unsigned levers_to_blame(unsigned levers, bool began_to_fuzz) {
-    return began_to_fuzz ? levers & ~KEPT_AT_FIRST : levers;
+unsigned levers_to_blame(unsigned levers, bool ran_inputs) {
+    return ran_inputs ? levers & ~KEPT_AT_FIRST : levers;
 }
 
 /* An attempt that has not begun to fuzz is followed by one without levers. If that fails too, they were not
@@ -41,7 +41,7 @@ static unsigned harmful(const History *all) {
 
     LIST_FOREACH (effort, &history) {
         const bool began = effort->reload_time != ABSENT;
-        const unsigned suspects = levers_to_blame((unsigned) effort->levers, began);
+        const unsigned suspects = levers_to_blame((unsigned) effort->levers, began || effort->failures > 0);
         if (effort->problem && (began || (effort > history.items && effort[-1].reload_time != ABSENT)))
             levers |= (suspects & (unsigned) effort->tried) ?: suspects;
     }

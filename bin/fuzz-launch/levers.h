@@ -22,4 +22,4 @@ typedef struct LeverChoice {
 LeverChoice levers_choose(const History *history, unsigned free_levers, bool on_plateau);
 
 /* Those of an attempt's levers that may be why it has failed, for no fault of an input. */
-unsigned levers_to_blame(unsigned levers, bool began_to_fuzz);
+unsigned levers_to_blame(unsigned levers, bool ran_inputs);

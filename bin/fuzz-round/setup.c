@@ -40,7 +40,7 @@ static void put_policy(json_t *budget, const Config *host) {
     for (Lever lever = 0; lever < LEVER_COUNT; lever++)
         if (host->budget_levers & LEVER_BIT(lever))
             strv_add(&levers, lever_names[lever]);
-    json_put_text(budget, "policy", host->budget_policy == POLICY_YIELD ? "yield" : "equal");
+    json_put_text(budget, "policy", policy_names[host->budget_policy]);
     json_put_strv(budget, "levers", &levers);
 }
 

@@ -14,6 +14,7 @@
 #include "pipeline.h"
 #include "state/layout.h"
 #include "target/runners.h"
+#include "target/variant.h"
 
 /* How often a line goes to a log, which cannot be redrawn. */
 #define LOG_INTERVAL MINUTE
@@ -162,6 +163,20 @@ static bool print_bugs(Db *db, const Summary *summary) {
     return covered;
 }
 
+static void print_replay_command(const Foreground *run, const Crash *crash) {
+    const Target *variant = crash->variant ? target_variant_named(&run->target, crash->variant) : NULL;
+    const Target *target = variant ?: &run->target;
+    /* bitcoinfuzz's program needs its variable and its folder too. */
+    const bool takes_file = target_program(target) && engine_traits(target->engine)->is_in_program &&
+                            !streq(target->source, "bitcoinfuzz");
+    AUTO_FREE char *option = variant ? xasprintf(" --variant %s", variant->variant) : xstrdup("");
+    AUTO_FREE char *program = takes_file ? text_shell_quote(target->command.items[0])
+                                         : xasprintf("fuzz-exec%s %" PRId64, option, run->campaign.id);
+    AUTO_FREE char *input = text_shell_quote(crash->path);
+
+    output_line("To see the last one again: %s %s", program, input);
+}
+
 static void print_findings(const Foreground *run, const Summary *summary) {
     const CrashList *crashes = &summary->crashes;
 
@@ -177,16 +192,8 @@ static void print_findings(const Foreground *run, const Summary *summary) {
     }
     if (summary->campaign.crash_count > FINDINGS_SHOWN)
         output_line("All of them: fuzzctl crashes %" PRId64, summary->campaign.id);
-    if (crashes->count > 0 && crashes->items[0].kept) {
-        /* bitcoinfuzz's program needs its variable and its folder too. */
-        const bool takes_file = target_program(&run->target) &&
-                                engine_traits(run->target.engine)->is_in_program &&
-                                !streq(run->target.source, "bitcoinfuzz");
-        AUTO_FREE char *program = takes_file ? text_shell_quote(run->target.command.items[0])
-                                             : xasprintf("fuzz-exec %" PRId64, summary->campaign.id);
-        AUTO_FREE char *input = text_shell_quote(crashes->items[0].path);
-        output_line("To see the last one again: %s %s", program, input);
-    }
+    if (crashes->count > 0 && crashes->items[0].kept)
+        print_replay_command(run, &crashes->items[0]);
 }
 
 static bool has_finding(const Summary *summary) {

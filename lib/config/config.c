@@ -82,15 +82,18 @@ static int read_budget_memory(const char *key, const Node *value, void *field, E
                            &config->budget_memory, error);
 }
 
+const char *const policy_names[POLICY_COUNT] = { [POLICY_EQUAL] = "equal", [POLICY_YIELD] = "yield" };
+
 static int read_policy(const char *key, const Node *value, void *field, Error *error) {
     const int r = node_expect(value, NODE_TEXT, key, error);
     if (r < 0)
         return r;
-    const bool by_yield = strcasecmp(value->text, "yield") == 0;
-    if (!by_yield && strcasecmp(value->text, "equal") != 0)
-        return node_error(value, error, "there is no policy '%s'; write yield or equal", value->text);
-    *(Policy *) field = by_yield ? POLICY_YIELD : POLICY_EQUAL;
-    return 0;
+    for (Policy policy = 0; policy < POLICY_COUNT; policy++)
+        if (strcasecmp(value->text, policy_names[policy]) == 0) {
+            *(Policy *) field = policy;
+            return 0;
+        }
+    return node_error(value, error, "there is no policy '%s'; write yield or equal", value->text);
 }
 
 static int read_levers(const char *key, const Node *value, void *field, Error *error) {

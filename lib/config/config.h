@@ -13,7 +13,10 @@ typedef enum Scope {
 typedef enum Policy {
     POLICY_EQUAL, /* by priority */
     POLICY_YIELD, /* by priority times what each has lately found */
+    POLICY_COUNT,
 } Policy;
+
+extern const char *const policy_names[POLICY_COUNT];
 
 /* What --config, --system and --user said; { 0 } if nothing. */
 typedef struct ConfigChoice {

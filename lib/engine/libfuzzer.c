@@ -267,8 +267,7 @@ const Engine libfuzzer_engine = {
     .lever_flags = { [LEVER_DICTIONARY] = { "-dict=", NULL },
                      [LEVER_EDGES_ONLY] = { "-use_counters=", "0" },
                      [LEVER_NEWEST_FIRST] = { "-entropic=", "0" },
-                     [LEVER_VALUE_PROFILE] = { "-use_value_profile=", "1" },
-                     [LEVER_LENGTH] = { "-len_control=", "0" } },
+                     [LEVER_VALUE_PROFILE] = { "-use_value_profile=", "1" } },
     /* To name the functions that it reaches, it would start a symbolizer. */
     .thrift_flag = { "-print_funcs=", "0" },
     .limit_flags = { "-runs=", "-max_total_time=" },

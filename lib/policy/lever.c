@@ -2,7 +2,6 @@
 
 const char *const lever_names[LEVER_COUNT + 1] = {
     [LEVER_ENGINE] = "engine",
-    [LEVER_LENGTH] = "length",
     [LEVER_EDGES_ONLY] = "edges-only",
     [LEVER_VALUE_PROFILE] = "value-profile",
     [LEVER_NEWEST_FIRST] = "newest-first",

@@ -6,7 +6,6 @@
 typedef enum Lever {
     LEVER_ENGINE,        /* a variant for another engine */
     LEVER_EDGES_ONLY,    /* an input is kept only for a new edge, and not for running an old one more often */
-    LEVER_LENGTH,        /* long inputs at once */
     LEVER_VALUE_PROFILE, /* coming closer in a comparison counts as progress */
     LEVER_NEWEST_FIRST,  /* the newest inputs are mutated most, and not those with rare coverage */
     LEVER_DICTIONARY,    /* the strings of the target's own program */

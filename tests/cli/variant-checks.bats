@@ -74,6 +74,16 @@ check() {
 	contains "$output" '5 findings'
 }
 
+@test "an input that only the fuzzing variant fails on is set aside at no retry, and that variant is named to replay it" {
+	variants address undefined
+	inputs $LIVE a1 u1
+	run -1 campaign undefined --keep-going
+	run -1 sh -c "$(sed -n 's/^To see the last one again: //p' <<<"$output")"
+	contains "$output" 'signed integer overflow'
+	holds 1 '.exit_reason == "completed" and .retry_count == 0 and [.attempts[].reason] == ["finding", "completed"]'
+	same "$(contents $LIVE), $(contents $ASIDE)" 'a1, u1'
+}
+
 @test "an input is checked once, in one process, however it came, and again by a new build" {
 	inputs elsewhere moved
 	inputs elsewhere/folder below

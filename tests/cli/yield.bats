@@ -113,17 +113,25 @@ run_all() {
 	holds toy '.attempts[-1].levers == ["dictionary"]'
 }
 
+@test "a value profile gets past a comparison that the engine cannot copy from" {
+	by_yield 'helpers: 0, levers: []' <<<"toy: {command: $PLAIN, env: {TOY: masked}}"
+	run -0 fuzzctl run --for 1s toy
+	by_yield 'helpers: 0, levers: [value-profile]' <<<"toy: {command: $PLAIN, env: {TOY: masked}}"
+	run -1 fuzzctl run --for 1m toy
+	holds toy '.attempts[-1] | .levers == ["value-profile"] and .reason == "finding"'
+}
+
 @test "on a plateau each lever is tried, but none that the user has set" {
 	echo '"mine"' >own.dict
 	by_yield 'helpers: 0, cpus: 2' <<-END
 		free: {command: $PLAIN}
-		set: {command: [$PLAIN, -dict=own.dict, -use_value_profile=0, -len_control=50, -use_counters=1, -entropic_scale_per_exec_time=1]}
+		set: {command: [$PLAIN, -dict=own.dict, -use_value_profile=0, -use_counters=1, -entropic_scale_per_exec_time=1]}
 	END
 	run_all free set
 	eventually holds free '.attempts[-1].levers | index("value-profile")'
-	# To do without edges-only has lost nothing, and long inputs have gained nothing.
-	same "$(field free '.attempts[0:6][].levers - ["newest-first", "dictionary"] | "[\(join(" "))]"' | xargs)" \
-		'[edges-only] [] [] [length] [] [value-profile]'
+	# To do without edges-only has lost nothing.
+	same "$(field free '.attempts[0:4][].levers - ["newest-first", "dictionary"] | "[\(join(" "))]"' | xargs)" \
+		'[edges-only] [] [] [value-profile]'
 	holds set '.attempt_count > 2 and all(.attempts[]; .levers == [])'
 	same "$(grep -h '^Dictionary' "state/campaigns/$(field set .id)/engine.log" | sort -u)" 'Dictionary: 1 entries'
 }

@@ -63,6 +63,15 @@ plant_crash() {
 	contains "$(field 1 '.failures[0].report')" 'Address roundtrip failed' 'Module: Alpha' 'Module: Beta'
 }
 
+@test "by yield, a container takes turns, is measured, and gets no flag of ours" {
+	configure <<<'{sources: [{compose: /srv/compose/docker-compose.yml}], budget: {policy: yield, helpers: 0}}'
+	box systemctl start fuzz@roundtrip.service
+	eventually holds 1 '.attempts[0].reason == "switched" and .yield != null and .attempt_count > 1'
+	holds 1 '.retry_count == 0 and all(.attempts[]; .levers == [])'
+	box fuzzctl stop --all
+	prints_nothing box docker ps -aq
+}
+
 @test "the container gets the service's environment and mounts, our limits, and no network" {
 	echo 'LIBFUZZ_MAX_LEN=77' | box tee -a /srv/compose/.env
 	box fuzzctl start roundtrip --cpus 2 --memory 1G --tasks 99 --modules ALPHA,BETA --env "ODD=a \"b\"

@@ -434,6 +434,20 @@ static void a_lever_that_breaks_the_engine_is_not_pulled_again(void **state) {
     }
 }
 
+static void an_input_that_fails_at_the_start_does_not_cost_the_usual_levers(void **state) {
+    Effort failed = lasting(1, 0, 0);
+    Past past = { 0 };
+    (void) state;
+
+    failed.levers = LEVER_BIT(LEVER_DICTIONARY) | LEVERS_THAT_NARROW;
+    failed.reload_time = ABSENT;
+    failed.failures = 1;
+    failed.problem = (char *) "crash-0";
+    past_add(&past, failed);
+    past_add(&past, lasting(60, 10, 0));
+    assert_int_equal(try_levers(&past, (Taste){ 0 }, false).usable, LEVERS_ALL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(yield_is_that_of_the_later_half_of_the_time),
@@ -452,6 +466,7 @@ int main(void) {
         cmocka_unit_test(levers_that_pay_are_kept_and_the_others_dropped),
         cmocka_unit_test(where_nothing_pays_trials_become_rare_and_the_dictionary_stays),
         cmocka_unit_test(a_lever_that_breaks_the_engine_is_not_pulled_again),
+        cmocka_unit_test(an_input_that_fails_at_the_start_does_not_cost_the_usual_levers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

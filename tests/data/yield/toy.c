@@ -40,6 +40,16 @@ static void look_for_word(const uint8_t *data, size_t size) {
             abort();
 }
 
+/* Neither side of the comparison is in the input, but each bit that is right brings them closer. */
+static void look_for_masked_number(const uint8_t *data, size_t size) {
+    static const volatile uint64_t mask = 0x5a3c96e1d2b4870f;
+    uint64_t number = 0;
+
+    memcpy(&number, data, size < sizeof number ? size : sizeof number);
+    if (((number << 1 | number >> 63) ^ mask) == 0x1b7e2d94c6a0f358)
+        abort();
+}
+
 /* The faulty read takes no branch of its own, and harms no build without a sanitizer. */
 static void read_past_the_end(const uint8_t *data, size_t size) {
     volatile char *block = calloc(16, 1);
@@ -53,6 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     runs++;
     if (is("word"))
         look_for_word(data, size);
+    else if (is("masked"))
+        look_for_masked_number(data, size);
     else
         (void) usleep(1000);
     if (is("quiet-bug") && runs > 10)

@@ -2,7 +2,7 @@
 # Reads the variables, finds the fuzzers, and says where the results of each run are kept.
 
 ALL_SEEDS=(1 2 3 4 5)
-LEVERS=(dictionary edges-only newest-first length value-profile) # as in lib/policy/lever.c
+LEVERS=(dictionary edges-only newest-first value-profile) # as in lib/policy/lever.c
 BUG_BUDGETS=(5 10 20)                           # CPU seconds for each target
 SCRATCH=$BATS_TEST_TMPDIR
 
