@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "signature/family.h"
 
 /* The program died of bad memory, which no sanitizer has explained. */
 static bool is_symptom(const Signature *signature) {
@@ -45,13 +46,23 @@ static bool explains(const Signature *cause, const Signature *effect) {
     return is_symptom(effect) && (is_memory_error(cause) || is_symptom(cause));
 }
 
+/* UBSan stops at a call that is given a null pointer, or an element past its array. Other builds fail only
+ * where the callee uses it. */
+static bool fails_in_callee(const Signature *call, const Signature *use) {
+    AUTO_FREE char *place = xasprintf("%s:%lld", path_basename(call->file), (long long) call->line);
+
+    return strv_contains(&use->callers, place) &&
+           ((streq_or_null(call->undefined, FAMILY_SEGV) && use->nature == NATURE_NULL_SIGNAL) ||
+            (streq_or_null(call->undefined, FAMILY_ARRAY_BOUNDS) && is_memory_error(use)));
+}
+
 bool faults_coincide(const Signature *a, const Signature *b) {
     if (streq(a->printed_id, b->printed_id) || both_exhaust(a, b))
         return true;
     if (a->kind != b->kind || a->is_mismatch || b->is_mismatch)
         return false;
     if (both_have_lines(a, b))
-        return have_one_line(a, b);
+        return have_one_line(a, b) || fails_in_callee(a, b) || fails_in_callee(b, a);
     if (!a->function || !b->function)
         return a->no_cause && b->no_cause;
     return have_one_function(a, b) && (explains(a, b) || explains(b, a));

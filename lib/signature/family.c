@@ -8,8 +8,8 @@ typedef struct Member {
 
 /* A heap overflow is in no family: UBSan does not see it, and its key keeps ASan's READ or WRITE. */
 static const Member members[] = {
-    { "SEGV", NULL, "SEGV" },
-    { UNDEFINED_BEHAVIOUR, "null pointer", "SEGV" },
+    { "SEGV", NULL, FAMILY_SEGV },
+    { UNDEFINED_BEHAVIOUR, "null pointer", FAMILY_SEGV },
     { "BUS", NULL, "BUS" },
     { "FPE", NULL, "FPE" },
     { UNDEFINED_BEHAVIOUR, "division ", "FPE" },

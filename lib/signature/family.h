@@ -4,6 +4,7 @@
 
 #include "signature/report.h"
 
+#define FAMILY_SEGV "SEGV"
 #define FAMILY_ARRAY_BOUNDS "array bounds"
 
 /* The name of the failure's family, which replaces its type, access and message in the key. NULL if it is in

@@ -16,6 +16,7 @@
 #include "signature/suspects.h"
 
 enum {
+    CALLERS_MAX = 3,
     PHRASE_SIZE_MAX = 100,
     TITLE_SIZE_MAX = 300,
     RESULTS_SIZE_MAX = 8192,
@@ -239,6 +240,17 @@ static void sign_by_suspects(Signature *signature, Span text, const SignatureOpt
     str_replace(&signature->shape, suspects_shape(signature));
 }
 
+static Strv callers_of(Stack stack) {
+    Strv callers = { 0 };
+
+    (void) stack_take_own(&stack);
+    for (const Frame *frame; callers.count < CALLERS_MAX && (frame = stack_take_own(&stack));) {
+        AUTO_FREE char *file = text_of(place_file_name(frame->place), PATH_MAX);
+        strv_addf(&callers, "%s:%lld", file, (long long) frame->place.line);
+    }
+    return callers;
+}
+
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options) {
     const SignatureOptions given = options ? *options : (SignatureOptions){ 0 };
     json_t *answers = answers_take(report, &size);
@@ -261,7 +273,11 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
     Signature signature = { .found = parsed.failure.rank > RANK_NONE,
                             .kind = parsed.failure.kind,
                             .function = own ? xstrdup(frame_name(own).text) : NULL,
+                            .callers = callers_of(stack_of(&parsed, 1)),
                             .nature = nature_of(&parsed),
+                            .undefined = span_is(parsed.failure.type, UNDEFINED_BEHAVIOUR)
+                                             ? family_of(&parsed.failure)
+                                             : NULL,
                             .answers = answers };
 
     Mismatch mismatch;
@@ -296,6 +312,7 @@ void signature_done(Signature *signature) {
     free(signature->file);
     free(signature->function);
     free(signature->location);
+    strv_done(&signature->callers);
     free(signature->printed_shape);
     free(signature->message);
     strv_done(&signature->pair);

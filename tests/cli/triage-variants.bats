@@ -166,6 +166,13 @@ unreplayed() {
 	contains "$(bugs '.[0].variants[2].title')" 'null pointer'
 }
 
+@test "a bad pointer that UBSan sees at a call, and ASan in the callee, is one bug" {
+	use address undefined
+	triage g
+	triage e
+	same "$(results)" $'1 new: address fails, undefined fails\n2 new: address fails, undefined fails'
+}
+
 @test "an input that passes through two faults makes two bugs" {
 	use address undefined none
 	triage t

@@ -49,6 +49,15 @@ static void follow_null(void) {
     sink = *nowhere;
 }
 
+/* UBSan stops at the calls of these two, and other builds within them. */
+__attribute__((nonnull)) static void read_given(const volatile int *pointer) {
+    sink = *pointer;
+}
+
+static void read_first_of(const volatile int *array) {
+    sink = array[0];
+}
+
 /* These two spoil the allocator's header of the block. */
 static void spoil_size(volatile char *block) {
     block[-8] = 1;
@@ -108,6 +117,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         spoil_and_free(letter == 'c' ? spoil_size : spoil_flags);
     if (letter == 'k' || letter == 'K')
         spoil_and_free(letter == 'k' ? parse_header : parse_body);
+    if (letter == 'g')
+        read_given(nowhere);
+    if (letter == 'e')
+        read_first_of(&table[letter - 'e' + 9]);
     if (letter == 'a')
         fail_under_afl();
     if (letter == 'p')
