@@ -1,5 +1,6 @@
 /* repro and triage. */
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "db/bug.h"
 #include "process/spawn.h"
 #include "runner/runner.h"
+#include "target/kept.h"
 #include "target/variant.h"
 #include "verbs.h"
 
@@ -36,36 +38,54 @@ static char *word_of(const Example *example) {
                                           : xstrdup(example->target);
 }
 
-static bool can_run(const Call *call, const Example *example) {
+/* build is the number of a kept one, or 0 for the present one. */
+static bool can_run(const Call *call, const Example *example, int64_t build) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     CLEANUP(target_done) Target target = { 0 };
     AUTO_FREE char *word = word_of(example);
     Error ignored;
 
-    return campaign_resolve(&call->config, call->control.db, word, &campaign, &target, &ignored) == 0 &&
+    return campaign_resolve_build(&call->config, call->control.db, word, build, &campaign, &target,
+                                  &ignored) == 0 &&
            target_use_variant(&target, example->variant, &ignored) == 0 && !target.problem &&
            !target_is_unbuilt(&call->config, &target);
 }
 
-/* Lower for an example that shows its bug better. */
-static int rank_of(const Example *example) {
-    return example->passes ? 2 : example->witness;
+/* As for can_run(), or ABSENT for none. A variant that is out of date runs only if its build is asked for. */
+static int64_t build_to_run(const Call *call, const Example *example) {
+    if (can_run(call, example, 0))
+        return 0;
+    CLEANUP(kept_list_done) KeptList kept =
+        kept_list_variant(&call->config, example->target, example->variant);
+    return example->variant && kept.count > 0 && can_run(call, example, kept.items[0].number)
+               ? kept.items[0].number
+               : ABSENT;
 }
 
-/* The best whose target and variant are there. Else the first, of which fuzz-exec will say what is wrong. */
-static const Example *choose_example(const Call *call, const ExampleList *examples) {
-    const Example *best = NULL;
-    LIST_FOREACH (example, examples)
-        if ((!best || rank_of(example) < rank_of(best)) && can_run(call, example))
+/* The example that shows its bug best, of those that can run. Else the first, of which fuzz-exec will say
+ * what is wrong. */
+static const Example *choose_example(const Call *call, const ExampleList *examples, int64_t *ret_build) {
+    const Example *best = examples->items;
+    int best_rank = INT_MAX;
+
+    *ret_build = 0;
+    LIST_FOREACH (example, examples) {
+        const int64_t build = build_to_run(call, example);
+        const int rank = 4 * example->passes + 2 * (build > 0) + example->witness;
+        if (build != ABSENT && rank < best_rank) {
             best = example;
-    return best ?: examples->items;
+            best_rank = rank;
+            *ret_build = build;
+        }
+    }
+    return best;
 }
 
 int verb_repro(Call *call) {
     CLEANUP(bug_done) Bug bug = { 0 };
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     CLEANUP(strv_done) Strv show = call_sibling(call, "campaign-db"), exec = call_sibling(call, "fuzz-exec");
-    int64_t id;
+    int64_t id, build;
 
     if (call->arguments.count != 1 || parse_integer(call->arguments.items[0], 0, INT64_MAX, &id) < 0)
         return cli_usage("repro takes a bug's id; 'fuzzctl bugs' lists them");
@@ -80,10 +100,12 @@ int verb_repro(Call *call) {
     if (status != EXIT_SUCCESS || call->json)
         return status;
 
-    const Example *example = choose_example(call, &examples);
+    const Example *example = choose_example(call, &examples, &build);
     CLEANUP(strv_done) Strv arguments = { 0 };
     if (example->variant)
         strv_add_all(&arguments, "--variant", example->variant);
+    if (build > 0)
+        strv_addf(&arguments, "--build=%" PRId64, build);
     strv_take(&arguments, word_of(example));
     strv_add(&arguments, example->input);
     strv_extend(&exec, &arguments);

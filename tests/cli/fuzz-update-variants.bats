@@ -124,6 +124,21 @@ failed() {
 	same "$(failed address)" 0
 }
 
+@test "a bug that only a variant which is out of date shows is reproduced with its last build" {
+	commit bad
+	fuzzctl update --all
+	mkdir -p state/found
+	printf BB >"state/found/crash-$(printf BB | sha1sum | cut -c1-40)"
+	crashwatch --once state/found | campaign-db ingest --target parser
+	fuzzctl triage
+	commit good
+	echo false >hook-address
+	run -1 fuzzctl update parser
+	fuzzctl triage
+	run ! fuzzctl repro 1
+	contains "$output" 'fuzz-exec --variant address --build=2 ' 'deadly signal'
+}
+
 @test "no variant moves to a new commit before the last is built, nor after a stop" {
 	fuzzctl update --all
 	commit
