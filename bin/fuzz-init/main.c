@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/output.h"
@@ -74,9 +75,23 @@ static void describe(const char *path, const Draft *draft) {
                     "checkout, or set FUZZ in the target's env:");
 }
 
+/* The first of the draft's targets whose name the present configuration has; or NULL. */
+static const char *find_taken_name(const Draft *draft, const Config *present) {
+    CLEANUP(target_list_done) TargetList taken = { 0 };
+    Error ignored;
+
+    (void) target_list(present, &taken, &ignored);
+    LIST_FOREACH (target, &draft->targets)
+        LIST_FOREACH (other, &taken)
+            if (streq(target->name, other->name))
+                return target->name;
+    return NULL;
+}
+
 static void print_addition(const Draft *draft, const Config *present) {
     const bool is_source = draft->config.source_count > 0;
     const bool has_section = (is_source ? present->source_count : present->target_count) > 0;
+    const char *taken;
 
     if (has_section)
         output_line("%s exists, and is left as it is. Add under its %s:", draft->config.path, draft->section);
@@ -90,6 +105,10 @@ static void print_addition(const Draft *draft, const Config *present) {
         output_line("Remove its sources without variant: for these folders, which would hide the variants.");
     if (native_checkout(draft) && has_compose_source(present, native_checkout(draft)))
         output_line("Remove its compose: source for this checkout, whose targets have the same names.");
+    else if (is_source && !draft->config.sources->variant && (taken = find_taken_name(draft, present)))
+        output_line("It has a target called %s already, which would hide this one. If they are builds of one "
+                    "fuzzer, give each source a variant:; see fuzzpipe-variants(7).",
+                    taken);
     if (present->path && present->defaults.keep_going == ABSENT)
         output_line("To fuzz on after a crash, also set 'keep-going: true' under defaults:.");
 }

@@ -19,7 +19,9 @@ void warn_at_start(const Launch *launch, const Result *result) {
 
 void warn_about_dictionary(const Launch *launch, const Result *result) {
     const Signs *signs = &result->signs;
-    AUTO_FREE char *dictionary = result->number == 1 ? dictionary_names(&launch->target) : NULL;
+    /* The user cannot mend one that we have made. */
+    const bool is_due = result->number == 1 && !launch->run.made_dictionary;
+    AUTO_FREE char *dictionary = is_due ? dictionary_names(&launch->target) : NULL;
 
     if (dictionary && signs->dictionary_fault[0])
         log_warning("%s does not use all of its dictionary %s: %s", launch->target_name, dictionary,

@@ -289,6 +289,8 @@ toy b aflpp none $PWD/out/b/toy"
 	write fuzzpipe.yaml 'sources: [{directory: out/address}]'
 	run -1 fuzzctl init out
 	contains "$output" 'variant: "none"' 'Remove its sources without variant:'
+	run -1 fuzzctl init out/none
+	contains "$output" 'which would hide this one' 'give each source a variant:'
 
 	# Two projects that are built alike are not each other's variants.
 	rm -r out fuzzpipe.yaml

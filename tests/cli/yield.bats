@@ -113,6 +113,15 @@ run_all() {
 	holds toy '.attempts[-1].levers == ["dictionary"]'
 }
 
+@test "nobody is told to mend an empty dictionary of our own making" {
+	echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer -o wordless -x c -
+	prints_nothing fuzz-dictionary wordless
+	by_yield <<<'toy: {command: ./wordless}'
+	run -0 fuzzctl run --for 500ms toy
+	lacks "$output" dictionary
+	holds toy '.attempts[0].levers | index("dictionary")'
+}
+
 @test "a value profile gets past a comparison that the engine cannot copy from" {
 	by_yield 'helpers: 0, levers: []' <<<"toy: {command: $PLAIN, env: {TOY: masked}}"
 	run -0 fuzzctl run --for 1s toy
