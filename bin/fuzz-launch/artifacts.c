@@ -213,21 +213,24 @@ static int save_artifact(Launch *launch, const Buffer *contents, Kind kind, cons
     return launch_db(launch, record(launch, path, &artifact, variant->variant));
 }
 
-int artifacts_take_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant,
-                               bool keep) {
+int artifacts_copy_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant) {
     CLEANUP(buffer_done) Buffer contents = { 0 };
 
-    int r = artifact_read(AT_FDCWD, path, &contents);
+    const int r = artifact_read(AT_FDCWD, path, &contents);
     /* Another campaign's check, or a minimiser, has found it first. */
     if (r == -ENOENT)
         return 0;
     if (r < 0)
         return error_set(&launch->error, r, "cannot read %s: %m", path);
-    r = save_artifact(launch, &contents, kind, variant);
-    if (r < 0)
-        return r;
-    AUTO_FREE char *copy = keep ? keep_copy(launch, &contents) : NULL;
-    if ((keep && !copy) || (unlink(path) < 0 && errno != ENOENT))
+    const int saved = save_artifact(launch, &contents, kind, variant);
+    return saved < 0 ? saved : 1;
+}
+
+void artifacts_remove_from_corpus(const Launch *launch, const char *path, bool keep) {
+    CLEANUP(buffer_done) Buffer contents = { 0 };
+    AUTO_FREE char *copy =
+        keep && artifact_read(AT_FDCWD, path, &contents) == 0 ? keep_copy(launch, &contents) : NULL;
+
+    if (((keep && !copy) || unlink(path) < 0) && errno != ENOENT)
         log_warning("cannot take the failing input %s out of the corpus: %s", path, strerror(errno));
-    return 1;
 }

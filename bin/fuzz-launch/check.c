@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/options.h"
+#include "corpus/corpus.h"
 #include "launch.h"
 #include "mark.h"
 #include "process/child.h"
@@ -51,10 +52,12 @@ typedef struct Check {
     Mark mark;
     CorpusFileList files;
     size_t first;     /* the first of them that fuzz-exec is given */
+    size_t pending;   /* the first that the mark has not passed */
     size_t next;      /* the first that has no verdict */
     Buffer verdicts;  /* lines of fuzz-exec that we have not acted on */
     Buffer complaint; /* its diagnostics */
     int64_t failures;
+    size_t corpus_size;
     bool aside_is_full;
 } Check;
 
@@ -123,24 +126,46 @@ static bool is_worth_keeping(const Check *check, const CorpusFile *file) {
 }
 
 static int take_verdict(Check *check, const char *word) {
-    const CorpusFile *file = &check->files.items[check->next];
+    CorpusFile *file = &check->files.items[check->next];
     const int kind = kind_from_name(word);
 
     if (kind >= 0) {
-        const int r = artifacts_take_from_corpus(check->checking->launch, file->path, (Kind) kind,
-                                                 check->variant, is_worth_keeping(check, file));
+        const int r =
+            artifacts_copy_from_corpus(check->checking->launch, file->path, (Kind) kind, check->variant);
         if (r < 0)
             return r;
+        file->has_failed = r > 0;
         check->failures += r;
     } else if (streq(word, CHECK_SKIPPED) && access(file->path, F_OK) == 0) {
         log_warning("%s is not checked, since it is too large or may not be read", file->path);
     }
-    mark_advance(&check->mark, file);
     check->next++;
     return 0;
 }
 
-/* Acts on the whole lines that have come. Each starts with the verdict on the next file. */
+/* Whether most of the corpus fails, if the rest of the check goes as it has so far. One broken variant must
+ * not empty the corpus of all. */
+static bool may_be_to_blame(const Check *check) {
+    const size_t tried = MAX(check->next - check->first, 1), given = check->files.count - check->first;
+    return corpus_blames_build((size_t) check->failures * given / tried, MAX(check->corpus_size, given));
+}
+
+static bool is_to_blame(const Check *check) {
+    return may_be_to_blame(check) &&
+           corpus_blames_build((size_t) check->failures, check->next - check->first);
+}
+
+/* Takes the inputs that have failed out of the corpus, and moves the mark over all that have a verdict. */
+static void act_on_verdicts(Check *check) {
+    for (; check->pending < check->next && !may_be_to_blame(check); check->pending++) {
+        const CorpusFile *file = &check->files.items[check->pending];
+        if (file->has_failed)
+            artifacts_remove_from_corpus(check->checking->launch, file->path, is_worth_keeping(check, file));
+        mark_advance(&check->mark, file);
+    }
+}
+
+/* Reads the whole lines that have come. Each starts with the verdict on the next file. */
 static int take_verdicts(Check *check) {
     const char *text = buffer_text(&check->verdicts), *line = text;
     int r = 0;
@@ -150,6 +175,7 @@ static int take_verdicts(Check *check) {
         AUTO_FREE char *word = xstrndup(line, strcspn(line, " \n"));
         r = take_verdict(check, word);
     }
+    act_on_verdicts(check);
     if (line > text)
         buffer_erase(&check->verdicts, 0, (size_t) (line - text));
     return r;
@@ -164,7 +190,7 @@ static void save_mark(const Check *check) {
 
 /* Time runs out only once an input has its verdict, or a hang would never get one. */
 static bool is_out_of_time(const Check *check, int64_t began) {
-    return check->next > check->first && !is_last(check->checking) &&
+    return check->next > check->first && !is_last(check->checking) && !may_be_to_blame(check) &&
            time_monotonic() - began >= check->checking->allowance;
 }
 
@@ -191,7 +217,7 @@ static int follow(Check *check, Child *child) {
             save_mark(check);
             next_tick = now + TICK;
         }
-        if (r < 0 || must_stop(checking) || is_out_of_time(check, began)) {
+        if (r < 0 || is_to_blame(check) || must_stop(checking) || is_out_of_time(check, began)) {
             /* Nobody is told the CPU time of a process that is killed with its sandbox. */
             measure(checking);
             return r;
@@ -200,21 +226,23 @@ static int follow(Check *check, Child *child) {
     return 0;
 }
 
-static bool is_aside_full(const Launch *launch) {
-    AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
+static size_t count_files(const char *directory) {
     CLEANUP(strv_done) Strv names = { 0 };
-    return directory_list(aside, &names) == 0 && names.count >= ASIDE_MAX;
+    (void) directory_list(directory, &names);
+    return names.count;
 }
 
 /* Returns 0 unless the variant cannot run, or a finding cannot be kept. */
 static int replay(Check *check) {
     Launch *launch = check->checking->launch;
+    AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
     CLEANUP(strv_done) Strv argv = { 0 };
     CLEANUP(buffer_done) Buffer list = { 0 };
     Child child;
 
-    check->first = check->next;
-    check->aside_is_full = is_aside_full(launch);
+    check->first = check->pending = check->next;
+    check->corpus_size = count_files(check->checking->corpus);
+    check->aside_is_full = count_files(aside) >= ASIDE_MAX;
     for (size_t i = check->first; i < check->files.count; i++)
         buffer_append(&list, check->files.items[i].path, strlen(check->files.items[i].path) + 1);
     strv_take(&argv, process_sibling("fuzz-exec"));
@@ -234,6 +262,9 @@ static int replay(Check *check) {
     const ChildEnd end = child_finish(&child);
     if (r == 0)
         r = take_verdicts(check);
+    check->mark.is_to_blame = is_to_blame(check);
+    if (r == 0 && check->mark.is_to_blame)
+        return error_set(&launch->error, -ENOEXEC, MARK_BLAME);
     if (r < 0 || end.cause != CHILD_EXITED || check->next == check->files.count)
         return r;
 
@@ -258,8 +289,7 @@ static int check_new_inputs(Check *check, const char *stamp) {
 
 static void check_variant(Checking *checking, const Target *variant) {
     Launch *launch = checking->launch;
-    AUTO_FREE char *name = xasprintf("%s" MARK_CHECKED, variant->variant);
-    AUTO_FREE char *path = layout_mark(launch->config.state, launch->target_name, name);
+    AUTO_FREE char *path = mark_path(launch->config.state, launch->target_name, variant->variant);
     AUTO_FREE char *stamp = NULL;
     const int64_t began = time_monotonic();
 
@@ -284,7 +314,7 @@ static void check_variant(Checking *checking, const Target *variant) {
     }
     if (r == -ENOEXEC || check.next > 0)
         save_mark(&check);
-    if (check.failures > 0) {
+    if (check.failures > 0 && !may_be_to_blame(&check)) {
         AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
         log_info("%s: the variant %s fails on %" PRId64 " of the corpus's inputs; see %s",
                  launch->target_name, variant->variant, check.failures, aside);

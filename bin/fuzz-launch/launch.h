@@ -168,6 +168,8 @@ bool artifacts_is_in_corpus(const Launch *launch, const char *name);
  * Returns whether it did. */
 bool artifacts_set_aside(Launch *launch, const char *name);
 
-/* Makes a finding of a file of the corpus on which a variant has failed, and moves the file aside if it is to
- * be kept, or else removes it. Returns 1, or 0 if the file is gone. */
-int artifacts_take_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant, bool keep);
+/* Makes a finding of a file of the corpus on which a variant has failed. Returns 1, or 0 if it is gone. */
+int artifacts_copy_from_corpus(Launch *launch, const char *path, Kind kind, const Target *variant);
+
+/* Moves the file aside if it is to be kept, or else removes it. */
+void artifacts_remove_from_corpus(const Launch *launch, const char *path, bool keep);

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "event/json.h"
+#include "state/layout.h"
 
 #define NANOSECONDS INT64_C(1000000000)
 /* Two readings of boot_time() differ by less than this, unless the clock has been set. */
@@ -41,6 +42,17 @@ static int64_t get_number(const json_t *object, const char *key) {
     return MAX(json_integer_value(json_object_get(object, key)), 0);
 }
 
+char *mark_path(const char *state, const char *target, const char *variant) {
+    AUTO_FREE char *name = xasprintf("%s" MARK_CHECKED, variant);
+    return layout_mark(state, target, name);
+}
+
+bool mark_blames(const char *path, int64_t campaign_id) {
+    AUTO_JSON json_t *object = json_load_file(path, 0, NULL);
+    return json_is_true(json_object_get(object, "is_to_blame")) &&
+           get_number(object, "failed_campaign") == campaign_id;
+}
+
 Mark mark_read(const char *path, const char *build_stamp, const char *corpus) {
     Mark mark = { .path = xstrdup(path), .subject = subject_of(build_stamp, corpus) };
     AUTO_JSON json_t *object = json_load_file(path, 0, NULL);
@@ -69,6 +81,7 @@ int mark_write(const Mark *mark) {
     json_put_count(object, "boot_time", boot_time());
     json_put_count(object, "failed_campaign", mark->failed_campaign);
     json_put_count(object, "retry_at", mark->retry_at);
+    (void) json_object_set_new(object, "is_to_blame", json_boolean(mark->is_to_blame));
     AUTO_FREE char *text = json_format(object), *directory = path_dirname(mark->path);
     return directory_make(directory, 0770) ?: file_replace(mark->path, text, strlen(text), 0660);
 }

@@ -8,6 +8,8 @@
 #include "base/list.h"
 #include "base/strv.h"
 
+#define MARK_BLAME "it fails on most of the corpus, which is left as it is"
+
 typedef struct Place {
     int64_t changed; /* in nanoseconds */
     int64_t inode;   /* orders the files of one instant */
@@ -21,7 +23,14 @@ typedef struct Mark {
     /* After the variant could not run: that campaign does not try it again before that time. */
     int64_t failed_campaign;
     int64_t retry_at;
+    bool is_to_blame; /* it ran, but failed on most of the corpus */
 } Mark;
+
+/* The caller frees it. */
+char *mark_path(const char *state, const char *target, const char *variant);
+
+/* Whether the variant's last check was that campaign's, and found the variant to blame. */
+bool mark_blames(const char *path, int64_t campaign_id);
 
 /* A mark that is missing, damaged, or of another build or corpus is at the start. */
 Mark mark_read(const char *path, const char *build_stamp, const char *corpus);
@@ -34,6 +43,7 @@ typedef struct CorpusFile {
     char *path;
     Place place;
     bool is_settled; /* no file that comes later can get a place before it, so a mark may move here */
+    bool has_failed;
 } CorpusFile;
 
 typedef LIST_OF(CorpusFile) CorpusFileList;

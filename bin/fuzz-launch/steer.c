@@ -9,6 +9,7 @@
 #include "flags.h"
 #include "launch.h"
 #include "levers.h"
+#include "mark.h"
 #include "runner/harvest.h"
 #include "state/layout.h"
 #include "target/runners.h"
@@ -73,6 +74,29 @@ static int keep_taking_turns(Launch *launch) {
     return r ?: launch_find_target(launch);
 }
 
+/* Returns false, and does nothing, if it is the only candidate. */
+static bool leave_out(Steering *steering, size_t index, const char *why) {
+    Candidate *candidate = &steering->candidates.items[index];
+
+    if (steering->candidates.count < 2)
+        return false;
+    env_set(&steering->unusable, candidate->name, why);
+    free(candidate->name);
+    steering->candidates.count--;
+    memmove(candidate, candidate + 1, (steering->candidates.count - index) * sizeof *candidate);
+    return true;
+}
+
+/* Their own turns would take the corpus apart, an input at each start. */
+static void leave_out_blamed(Launch *launch) {
+    for (size_t i = launch->steering.candidates.count; i-- > 0;) {
+        const char *name = launch->steering.candidates.items[i].name;
+        AUTO_FREE char *path = mark_path(launch->config.state, launch->target_name, name);
+        if (mark_blames(path, launch->campaign.id))
+            (void) leave_out(&launch->steering, i, MARK_BLAME);
+    }
+}
+
 int steer_survey(Launch *launch) {
     const int r = keep_taking_turns(launch);
     if (r < 0)
@@ -98,6 +122,7 @@ int steer_survey(Launch *launch) {
                 (Candidate){ xstrdup(name), variant->engine, variant->sanitizers,
                              flags_free_levers(variant) };
     }
+    leave_out_blamed(launch);
     steering->stamp = xstrdup(buffer_text(&stamps));
     steering->ends_turns = goes_by_yield(launch) && target->settings.slice == ABSENT;
     if (target->problem)
@@ -167,16 +192,7 @@ int steer_choose(Launch *launch) {
 }
 
 bool steer_reject(Launch *launch) {
-    Steering *steering = &launch->steering;
-    Candidate *chosen = &steering->candidates.items[steering->advice.candidate];
-
-    if (steering->candidates.count < 2)
-        return false;
-    env_set(&steering->unusable, chosen->name, launch->error.message);
-    free(chosen->name);
-    steering->candidates.count--;
-    memmove(chosen, chosen + 1, (steering->candidates.count - steering->advice.candidate) * sizeof *chosen);
-    return true;
+    return leave_out(&launch->steering, launch->steering.advice.candidate, launch->error.message);
 }
 
 /* NULL if every variant can run. */

@@ -6,36 +6,23 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "artifact/artifact.h"
-#include "artifact/name.h"
 #include "base/bell.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/output.h"
-#include "corpus/corpus.h"
 #include "corpus/inputs.h"
 #include "db/attempt.h"
-#include "db/crash.h"
-#include "process/child.h"
 #include "process/status.h"
 #include "runner/harvest.h"
 #include "state/layout.h"
 #include "target/variant.h"
 
-/* fuzz-exec holds each run of the engine to a budget of its own. */
-#define MERGE_TIMEOUT (7 * DAY)
-
-static int db_failed(const CorpusJob *job, int r, Error *error) {
-    return r < 0 ? error_set(error, r, "%s", db_message(job->call->control.db)) : r;
-}
-
 static int list_campaigns(CorpusJob *job, Error *error) {
     campaign_list_done(&job->campaigns);
     job->campaigns = (CampaignList){ 0 };
-    return db_failed(job, campaign_list_live(job->call->control.db, &job->campaigns), error);
+    const int r = campaign_list_live(job->call->control.db, &job->campaigns);
+    return r < 0 ? error_set(error, r, "%s", db_message(job->call->control.db)) : r;
 }
 
 /* Collects the inputs that running engines have not put in the folder yet. This comes before the folder is
@@ -109,150 +96,6 @@ void corpus_job_done(CorpusJob *job) {
     if (job->signals >= 0 && sigemptyset(&none) == 0)
         (void) sigprocmask(SIG_SETMASK, &none, NULL);
     closep(&job->signals);
-}
-
-static int record_failure(CorpusJob *job, const Target *variant, const char *name, Error *error) {
-    AUTO_FREE char *directory = layout_findings(job->call->config.state, job->target->name);
-    AUTO_FREE char *from = path_join(job->failures, name), *path = path_join(directory, name);
-    Artifact artifact;
-
-    int r = directory_make(directory, 0770);
-    const bool is_new_file = r == 0 && link(from, path) == 0;
-    if (r < 0 || (!is_new_file && errno != EEXIST))
-        return error_set(error, r ?: negative_errno(), "cannot make %s: %m", path);
-    AUTO_CLOSE int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    r = artifact_examine(fd, directory, name, true, &artifact);
-    if (r <= 0)
-        return error_set(error, r ?: -EINVAL, "cannot read %s: %m", path);
-
-    const NewCrash crash = { .campaign_id = ABSENT,
-                             .target = job->target->name,
-                             .path = path,
-                             .kind = artifact.kind,
-                             .sha256 = artifact.sha256,
-                             .size = artifact.size,
-                             .time = time_now(),
-                             .variant = variant->variant };
-    r = db_failed(job, crash_record(job->call->control.db, &crash), error);
-    /* Triage has removed it as one duplicate too many. */
-    if (r == 0 && is_new_file)
-        (void) unlink(path);
-    job->recorded += r > 0;
-    strv_add(&job->failed, artifact_name_sha1(name));
-    return MIN(r, 0);
-}
-
-static int record_failures(CorpusJob *job, const Target *variant, Error *error) {
-    CLEANUP(strv_done) Strv names = { 0 };
-    const int64_t before = job->recorded;
-
-    int r = corpus_list(job->failures, &names, error);
-    STRV_FOREACH (name, &names)
-        if (r == 0 && artifact_name_is_candidate(name) && artifact_name_sha1(name) &&
-            !strv_contains(&job->failed, artifact_name_sha1(name)))
-            r = record_failure(job, variant, name, error);
-    if (job->recorded > before)
-        log_warning("%s: inputs that fail are now findings: %" PRId64
-                    "; see 'fuzzctl triage' and 'fuzzctl bugs'",
-                    job->target->name, job->recorded - before);
-    return r;
-}
-
-static Strv exec_argv(const CorpusJob *job, const Target *variant) {
-    Strv argv = call_sibling(job->call, "fuzz-exec");
-    if (variant->variant)
-        strv_add_all(&argv, "--variant", variant->variant);
-    return argv;
-}
-
-static int merge_with(CorpusJob *job, const Target *variant, const char *inputs, const char *base,
-                      Error *error) {
-    CLEANUP(strv_done) Strv argv = exec_argv(job, variant);
-    Error merge_error;
-
-    strv_add_all(&argv, "--merge", job->kept, "--failures", job->failures);
-    if (base)
-        strv_add_all(&argv, "--base", base);
-    strv_add_all(&argv, job->target->name, inputs);
-
-    /* What it has found counts even if it did not get to the end. */
-    const int merged = command_run(&argv, MERGE_TIMEOUT, job->signals, &merge_error);
-    const int r = record_failures(job, variant, error);
-    if (r < 0 || merged == 0 || merged == -ECANCELED)
-        return r ?: merged;
-    if (variant->variant)
-        return error_set(error, merged, "the merge of the variant %s failed, so nothing is changed: %s",
-                         variant->variant, merge_error.message);
-    return error_set(error, merged, "the merge failed, so nothing is changed: %s", merge_error.message);
-}
-
-static int make_merge_directories(CorpusJob *job, Error *error) {
-    return corpus_store_scratch(&job->store, "kept", &job->kept, error)
-               ?: corpus_store_scratch(&job->store, "failures", &job->failures, error);
-}
-
-int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error *error) {
-    return make_merge_directories(job, error) ?: merge_with(job, job->target, inputs, base, error);
-}
-
-/* A merge would take a variant that fails on anything for a corpus of inputs that all fail. */
-static int try_variant(const CorpusJob *job, const Target *variant, Error *error) {
-    CLEANUP(strv_done) Strv argv = exec_argv(job, variant);
-    CLEANUP(buffer_done) Buffer list = { 0 }, said = { 0 };
-    AUTO_FREE char *empty = path_join(job->store.staging.path, "empty");
-
-    if (variant->problem)
-        return error_set(error, -ENOEXEC, "%s", variant->problem);
-    const int r = file_replace(empty, "", 0, 0644);
-    if (r < 0)
-        return error_set(error, r, "cannot write %s: %m", empty);
-    buffer_puts(&list, empty);
-    strv_add_all(&argv, "--check", job->target->name);
-    const ChildEnd end = child_run(&(ChildOptions){
-        .spawn = { .argv = &argv, .fds[STDOUT_FILENO] = SPAWN_NULL, .orphan_signal = SIGTERM },
-        .input = &list,
-        .err = { .buffer = &said, .limit = KIB },
-        .signals = job->signals,
-    });
-    if (child_status(end) != EXIT_CANNOT_RUN)
-        return child_check(end, "fuzz-exec", error);
-    const char *why = startswith(buffer_text(&said), "fuzz-exec: ") ?: buffer_text(&said);
-    return error_set(error, -ENOEXEC, "%.*s", (int) strcspn(why, "\n"), why);
-}
-
-/* What fails under one variant is set aside, even if another would keep it. */
-static void drop_failed(const CorpusJob *job) {
-    STRV_FOREACH (name, &job->failed) {
-        AUTO_FREE char *offered = path_join(job->snapshot.path, name), *kept = path_join(job->kept, name);
-        (void) unlink(offered);
-        (void) unlink(kept);
-    }
-}
-
-int corpus_job_merge_variants(CorpusJob *job, Error *error) {
-    const Target *target = job->target;
-    const char *base = NULL;
-
-    if (!target->variant)
-        return corpus_job_merge(job, job->snapshot.path, NULL, error);
-    int r = make_merge_directories(job, error);
-    for (size_t i = 0; r == 0 && i < target_variant_count(target); i++) {
-        const Target *variant = target_variant_at(target, i);
-        if (!engine_of(variant)->can_merge || (int64_t) job->failed.count >= job->snapshot.inputs)
-            continue;
-        r = try_variant(job, variant, error);
-        if (r == -ENOEXEC) {
-            log_warning("%s: minimising without the variant %s: %s", target->name, variant->variant,
-                        error->message);
-            r = 0;
-        } else if (r == 0) {
-            r = merge_with(job, variant, job->snapshot.path, base, error);
-            drop_failed(job);
-            base = job->kept;
-        }
-    }
-    return r < 0 || base ? r
-                         : error_set(error, -ENOEXEC, "none of its variants can run, so nothing is changed");
 }
 
 /* Whether the campaign's engine would look for the inputs that were removed. Only libFuzzer in fork mode

@@ -31,7 +31,8 @@ typedef struct CorpusJob {
 int corpus_job_begin(CorpusJob *job, Error *error);
 void corpus_job_done(CorpusJob *job);
 
-/* Has fuzz-exec find the inputs of a directory that add to those of base, which may be NULL. */
+/* Has fuzz-exec find the inputs of a directory that add to those of base, which may be NULL. Of several
+ * variants it takes the first that can run. */
 int corpus_job_merge(CorpusJob *job, const char *inputs, const char *base, Error *error);
 
 /* Merges the snapshot under each variant that can run. So all that any of them needs is kept, and each has

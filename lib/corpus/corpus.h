@@ -31,5 +31,10 @@ void corpus_close(Corpus *corpus);
 /* Adds the regular files directly in the directory from to the corpus at path. */
 int corpus_fill(const char *path, const char *except, const char *from, Error *error);
 
+/* Whether a build that has failed on so many of a corpus's inputs is to blame, and not they. */
+static inline bool corpus_blames_build(size_t failed, size_t inputs) {
+    return failed >= 8 && failed > inputs / 2;
+}
+
 /* Adds the names in a directory, which need not exist. */
 int corpus_list(const char *path, Strv *names, Error *error);

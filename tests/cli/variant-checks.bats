@@ -78,7 +78,7 @@ check() {
 	variants address undefined
 	inputs $LIVE a1 u1
 	run -1 campaign undefined --keep-going
-	run -1 sh -c "$(sed -n 's/^To see the last one again: //p' <<<"$output")"
+	run ! sh -c "$(sed -n 's/^To see the last one again: //p' <<<"$output")"
 	contains "$output" 'signed integer overflow'
 	holds 1 '.exit_reason == "completed" and .retry_count == 0 and [.attempts[].reason] == ["finding", "completed"]'
 	same "$(contents $LIVE), $(contents $ASIDE)" 'a1, u1'
@@ -138,6 +138,39 @@ check() {
 	mv away libneeded.so
 	run -1 campaign none
 	same "$(found)" 'linked:crash:o1 undefined:crash:u1'
+}
+
+@test "a variant that fails on most inputs is left out, and the corpus stays" {
+	build_variant undefined "$DATA/corpus/checked.c" out/broken/checked -DBROKEN=2
+	variants none undefined broken
+	rm out/*/checked.options
+	inputs $LIVE a{10..39}
+	background fuzzctl run checked --keep-going
+	eventually holds 1 '.variant_problem // "" | contains("broken is left out: it fails on most of the corpus")'
+	eventually holds 1 '.attempt_count > 3'
+	fuzzctl stop 1
+	holds 1 '.retry_count == 0 and .crash_count >= 8 and all(.attempts[]; .variant != "broken")'
+	ls $LIVE/a{10..39} >/dev/null
+
+	run -0 fuzzctl corpus minimise checked
+	contains "$output" 'minimising without the variant broken: it fails on 16 of 16' 'Published generation 1'
+}
+
+@test "failures among the newest inputs do not count against a variant" {
+	inputs $LIVE a{10..39}
+	campaign none
+	inputs $LIVE o{10..19}
+	run -1 campaign none
+	same "$(contents $ASIDE)" "$(echo o{10..19})"
+}
+
+@test "a corpus is imported and exported though its main variant cannot run" {
+	build_variant address "$DATA/corpus/checked.c" out/address/checked -DBROKEN
+	inputs offer a1
+	run -0 fuzzctl corpus import checked offer
+	contains "$output" 'merging without the variant address' 'Imported 1 of 1'
+	fuzzctl corpus export checked exported
+	same "$(contents exported)" a1
 }
 
 @test "a variant with a problem is named by the note alone, and goes on from its mark" {

@@ -1,5 +1,6 @@
 /* Goes by an input's first letter. Only a sanitizer sees that o overflows a buffer, l leaks and u overflows a
- * number; h hangs a build with ASan. A build with -DBROKEN fails on every input.
+ * number; h hangs a build with ASan. A build with -DBROKEN fails on every input, or with
+ * -DBROKEN=2 on all but the empty one.
  * If $LOG names a file, a build with ASan adds a line to it as it starts, and one for each input. */
 #include <limits.h>
 #include <stdint.h>
@@ -28,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int letter = size > 0 ? data[0] : 0;
 
 #ifdef BROKEN
-    abort();
+    if (size >= BROKEN - 1)
+        abort();
 #endif
     if (log_file && size > 0)
         (void) dprintf(fileno(log_file), "%.*s\n", (int) size, (const char *) data);
