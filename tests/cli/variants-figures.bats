@@ -121,10 +121,10 @@ map_size() {
 
 @test "a round's campaign runs under the host's policy and levers" {
 	project <<<$'build: ./build $VARIANT\nvariants: [none]\nduration: 1s\nminimise: 0'
-	configure <<<'budget: {helpers: 0, policy: yield, levers: [length]}'
+	configure <<<'budget: {helpers: 0, policy: yield, levers: [value-profile]}'
 	fuzz-round plan round
 	fuzz-round run round toy
-	holds 1 '.yield_trend != null and (.attempts | length > 0) and [.attempts[].levers[]] - ["length"] == []'
+	holds 1 '.yield_trend != null and (.attempts | length > 0) and [.attempts[].levers[]] - ["value-profile"] == []'
 }
 
 @test "a round whose variants all fail to build has no result" {
