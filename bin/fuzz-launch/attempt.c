@@ -341,10 +341,9 @@ static int begin(Launch *launch, Result *result) {
 
 /* For an engine that counts no edges. 0 if it has no use for the corpus that we give it. */
 static int64_t count_inputs(const Launch *launch) {
-    CLEANUP(strv_done) Strv names = { 0 };
-    if (!launch->run.engine->counts_edges && launch->runner->provides_corpus)
-        (void) directory_list(launch->run.setup.corpus, &names);
-    return (int64_t) names.count;
+    if (launch->run.engine->counts_edges || !launch->runner->provides_corpus)
+        return 0;
+    return (int64_t) directory_count(launch->run.setup.corpus);
 }
 
 int attempt_run(Launch *launch, Result *result) {

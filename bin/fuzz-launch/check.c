@@ -57,6 +57,8 @@ typedef struct Check {
     Buffer verdicts;  /* lines of fuzz-exec that we have not acted on */
     Buffer complaint; /* its diagnostics */
     int64_t failures;
+
+    /* These two are known from the first failure on. */
     size_t corpus_size;
     bool aside_is_full;
 } Check;
@@ -125,6 +127,14 @@ static bool is_worth_keeping(const Check *check, const CorpusFile *file) {
     return !check->aside_is_full || started_at == 0 || file->place.changed / 1000 < started_at;
 }
 
+static void measure_folders(Check *check) {
+    const Launch *launch = check->checking->launch;
+    AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
+
+    check->corpus_size = directory_count(check->checking->corpus);
+    check->aside_is_full = directory_count(aside) >= ASIDE_MAX;
+}
+
 static int take_verdict(Check *check, const char *word) {
     CorpusFile *file = &check->files.items[check->next];
     const int kind = kind_from_name(word);
@@ -134,6 +144,8 @@ static int take_verdict(Check *check, const char *word) {
             artifacts_copy_from_corpus(check->checking->launch, file->path, (Kind) kind, check->variant);
         if (r < 0)
             return r;
+        if (check->failures == 0)
+            measure_folders(check);
         file->has_failed = r > 0;
         check->failures += r;
     } else if (streq(word, CHECK_SKIPPED) && access(file->path, F_OK) == 0) {
@@ -226,23 +238,14 @@ static int follow(Check *check, Child *child) {
     return 0;
 }
 
-static size_t count_files(const char *directory) {
-    CLEANUP(strv_done) Strv names = { 0 };
-    (void) directory_list(directory, &names);
-    return names.count;
-}
-
 /* Returns 0 unless the variant cannot run, or a finding cannot be kept. */
 static int replay(Check *check) {
     Launch *launch = check->checking->launch;
-    AUTO_FREE char *aside = layout_aside(launch->config.state, launch->target_name);
     CLEANUP(strv_done) Strv argv = { 0 };
     CLEANUP(buffer_done) Buffer list = { 0 };
     Child child;
 
     check->first = check->pending = check->next;
-    check->corpus_size = count_files(check->checking->corpus);
-    check->aside_is_full = count_files(aside) >= ASIDE_MAX;
     for (size_t i = check->first; i < check->files.count; i++)
         buffer_append(&list, check->files.items[i].path, strlen(check->files.items[i].path) + 1);
     strv_take(&argv, process_sibling("fuzz-exec"));

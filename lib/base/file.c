@@ -123,6 +123,12 @@ int directory_list(const char *path, Strv *names) {
     return -errno;
 }
 
+size_t directory_count(const char *path) {
+    CLEANUP(strv_done) Strv names = { 0 };
+    (void) directory_list(path, &names);
+    return names.count;
+}
+
 int directory_make(const char *path, mode_t mode) {
     struct stat st;
     if (stat(path, &st) == 0)

@@ -41,6 +41,9 @@ int file_sync(const char *path);
 /* Adds the names in a directory, unsorted, and without "." and "..". */
 int directory_list(const char *path, Strv *names);
 
+/* How many names that gives; 0 if the directory cannot be read. */
+size_t directory_count(const char *path);
+
 /* Makes a directory and its missing parents, each synced into its own parent. */
 int directory_make(const char *path, mode_t mode);
 

@@ -134,17 +134,16 @@ static int64_t aside_before(const Seeding *seeding) {
  * synced, so a mark holds only until the host goes down. A seed that has left aside/ may come back. */
 static void note_corpus(Seeding *seeding) {
     CLEANUP(buffer_done) Buffer boot = { 0 };
-    CLEANUP(strv_done) Strv aside = { 0 };
+    const size_t aside = directory_count(seeding->aside);
 
     (void) file_read("/proc/sys/kernel/random/boot_id", KIB, &boot);
-    (void) directory_list(seeding->aside, &aside);
     strv_addf(&seeding->after, ENTRY_CORPUS "%.36s %s", buffer_text(&boot), seeding->run->setup.corpus);
-    if (!strv_contains_all(&seeding->before, &seeding->after) ||
-        (int64_t) aside.count < aside_before(seeding) || !corpus_is_intact(seeding))
+    if (!strv_contains_all(&seeding->before, &seeding->after) || (int64_t) aside < aside_before(seeding) ||
+        !corpus_is_intact(seeding))
         strv_done(&seeding->before);
 
     AUTO_FREE char *sources = strv_join(&seeding->sources, " ");
-    strv_addf(&seeding->after, ENTRY_ASIDE "%zu", aside.count);
+    strv_addf(&seeding->after, ENTRY_ASIDE "%zu", aside);
     strv_addf(&seeding->after, ENTRY_LOOK "%s %s", seeding->run->owner, sources);
 }
 
