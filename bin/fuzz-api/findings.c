@@ -48,14 +48,15 @@ static json_t *bug_without_results(const Bug *bug) {
 
 int get_bugs(Exchange *x) {
     CLEANUP(bug_list_done) BugList bugs = { 0 };
-    const char *status = NULL;
+    const char *status = NULL, *sort = bug_order_names[BUG_ORDER_ID];
     Paging paging;
 
     if (query_choice(x, "status", bug_status_names, &status) < 0 ||
-        query_paging(x, PAGE_ROWS_MAX, &paging) < 0)
+        query_choice(x, "sort", bug_order_names, &sort) < 0 || query_paging(x, PAGE_ROWS_MAX, &paging) < 0)
         return REFUSED;
-    const int r =
-        bug_list_before(x->db, exchange_query(x, "target_name"), status, paging.before, paging.limit, &bugs);
+    const BugOrder order = (BugOrder) name_lookup(bug_order_names, BUG_ORDER_COUNT, sort);
+    const int r = bug_list_before(x->db, exchange_query(x, "target_name"), status, order, paging.before,
+                                  paging.limit, &bugs);
     return check_db(x, r) ?: reply_rows(x, &bugs, bug_without_results, &paging);
 }
 

@@ -5,6 +5,7 @@ void finding_put_signature(json_t *object, const Signature *signature) {
     json_put_count(object, "signature_version", SIGNATURE_VERSION);
     json_put_text(object, "title", signature->title);
     json_put_text(object, "kind", kind_name(signature->kind));
+    json_put_text(object, "severity", severity_names[signature->severity]);
     (void) json_object_set_new(object, "weak", json_boolean(signature->weak));
     json_put_text(object, "shape", signature->shape);
     json_put_text(object, "results", signature->results);

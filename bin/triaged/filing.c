@@ -85,6 +85,7 @@ void example_set_signature(const Triage *triage, Example *example, const Signatu
     str_replace(&example->answers,
                 signature->is_mismatch && signature->answers ? json_format(signature->answers) : NULL);
     example->version = SIGNATURE_VERSION;
+    example->severity = signature->severity;
     example->weak = signature->weak;
     example->line = signature->line;
 }

@@ -15,12 +15,18 @@ const char *const bug_status_names[BUG_STATUS_COUNT + 1] = {
     [BUG_FIXED] = "fixed",
 };
 
+const char *const bug_order_names[BUG_ORDER_COUNT + 1] = {
+    [BUG_ORDER_ID] = "id",
+    [BUG_ORDER_SEVERITY] = "severity",
+};
+
 static const Column columns[] = {
     PUBLIC(Bug, id, INTEGER),
     PUBLIC(Bug, title, TEXT),
     ENUM(Bug, status, "status", bug_status_names),
     PUBLIC(Bug, url, TEXT),
     PUBLIC(Bug, kind, TEXT),
+    ENUM(Bug, severity, "severity", severity_names),
     PUBLIC(Bug, signature, TEXT),
     PUBLIC(Bug, weak, BOOL),
     PUBLIC(Bug, hits, INTEGER),
@@ -40,16 +46,32 @@ static const Column columns[] = {
     PUBLIC(Bug, revision, TEXT),
     PUBLIC(Bug, first_bad_revision, TEXT),
     PUBLIC(Bug, last_good_revision, TEXT),
+    PUBLIC(Bug, first_bad_subject, TEXT),
+    PUBLIC(Bug, first_bad_exact, BOOL),
+    PUBLIC(Bug, first_bad_note, TEXT),
+    PUBLIC(Bug, first_bad_submodule, JSON),
     PUBLIC(Bug, regression, BOOL),
     PUBLIC(Bug, regressed_at, TIME),
     PUBLIC(Bug, regression_revision, TEXT),
     PUBLIC(Bug, regression_first_bad_revision, TEXT),
     PUBLIC(Bug, regression_last_good_revision, TEXT),
+    PUBLIC(Bug, regression_first_bad_subject, TEXT),
+    PUBLIC(Bug, regression_first_bad_exact, BOOL),
+    PUBLIC(Bug, regression_first_bad_note, TEXT),
+    PUBLIC(Bug, regression_first_bad_submodule, JSON),
+    PUBLIC(Bug, last_bad_revision, TEXT),
+    PUBLIC(Bug, fixed_revision, TEXT),
+    PUBLIC(Bug, fixed_subject, TEXT),
+    PUBLIC(Bug, fixed_exact, BOOL),
+    PUBLIC(Bug, fixed_note, TEXT),
+    PUBLIC(Bug, fixed_submodule, JSON),
     PUBLIC(Bug, split_from, INTEGER),
     PUBLIC(Bug, suspects, JSON),
     PUBLIC(Bug, answers, JSON),
     PUBLIC(Bug, silent_modules, JSON),
     PRIVATE(Bug, example_id, INTEGER),
+    PRIVATE(Bug, unconfirmed, BOOL),
+    PRIVATE(Bug, command, TEXT),
     { 0 },
 };
 
@@ -73,10 +95,13 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
     "  UNION ALL SELECT target, key, iif(value IS NULL, 'passes', 'other'), value, 2"                        \
     "   FROM example, json_each(unaffected) WHERE bug_id = bug.id AND (NOT passes OR value IS NULL)"         \
     " ) GROUP BY target, variant ORDER BY target, variant)"
+/* Grows with the severity. */
+#define SEVERITY_RANK "instr('low medium high', severity)"
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
     " minimised, runs, reproduced, suspects, answers, silent_modules, ?1 || '/' || input AS reproducer,"     \
-    " variant, (" VARIANTS_OF_BUG ") AS variants,"                                                           \
+    " (SELECT severity FROM example WHERE bug_id = bug.id ORDER BY " SEVERITY_RANK " DESC) AS severity,"     \
+    " unconfirmed, variant, (" VARIANTS_OF_BUG ") AS variants,"                                              \
     " regressed_at IS NOT NULL AND status != 'fixed' AS regression,"                                         \
     " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
     ") AS lost_time,"                                                                                        \
@@ -126,10 +151,28 @@ int bug_list(Db *db, const char *target, const char *status, BugList *list) {
                    TEXT(status));
 }
 
-int bug_list_before(Db *db, const char *target, const char *status, int64_t before, int64_t limit,
-                    BugList *list) {
-    return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " AND bug.id < ?4 ORDER BY bug.id DESC LIMIT ?5",
-                   TEXT(db->state), TEXT(target), TEXT(status), BEFORE(before), INT(limit));
+#define URGENCY                                                                                              \
+    "100 * (status IN ('new', 'reported')) + (SELECT max(" SEVERITY_RANK                                     \
+    ") FROM example WHERE bug_id = bug.id)"
+
+int bug_list_ordered(Db *db, const char *target, const char *status, BugOrder order, BugList *list) {
+    if (order == BUG_ORDER_ID)
+        return bug_list(db, target, status, list);
+    return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " ORDER BY " URGENCY " DESC, bug.id", TEXT(db->state),
+                   TEXT(target), TEXT(status));
+}
+
+int bug_list_before(Db *db, const char *target, const char *status, BugOrder order, int64_t before,
+                    int64_t limit, BugList *list) {
+    if (order == BUG_ORDER_ID)
+        return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " AND bug.id < ?4 ORDER BY bug.id DESC LIMIT ?5",
+                       TEXT(db->state), TEXT(target), TEXT(status), BEFORE(before), INT(limit));
+    return db_rows(db, &type, list,
+                   SELECT_CHOSEN_BUGS " AND (?4 IS NULL OR (" URGENCY ", bug.id) <"
+                                      " (SELECT " URGENCY ", ?4 FROM bug WHERE id ="
+                                      "  (SELECT ifnull(merged_into, id) FROM bug WHERE id = ?4)))"
+                                      " ORDER BY " URGENCY " DESC, bug.id DESC LIMIT ?5",
+                   TEXT(db->state), TEXT(target), TEXT(status), INT(before), INT(limit));
 }
 
 int bug_count_new(Db *db, int64_t *ret_count) {
@@ -142,26 +185,38 @@ int bug_create(Db *db, int64_t split_from, int64_t *ret_id) {
                       INT(split_from));
 }
 
-int bug_announce(Db *db, int64_t id, const char *change) {
-    CLEANUP(bug_done) Bug bug = { 0 };
-    int r = bug_get(db, id, &bug);
-    if (r < 0)
-        return r;
-
+static int add_notice(Db *db, const Bug *bug, const char *change) {
     AUTO_JSON json_t *event = event_new("bug", time_now(), NULL);
     json_put_text(event, "change", change);
-    (void) json_object_update_new(event, bug_to_json(&bug));
-    r = notice_add(db, event);
+    (void) json_object_update_new(event, bug_to_json(bug));
+    return notice_add(db, event);
+}
+
+int bug_notify(Db *db, int64_t id, const char *change) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    return bug_get(db, id, &bug) ?: add_notice(db, &bug, change);
+}
+
+int bug_announce(Db *db, int64_t id, const char *change) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+
+    const int r = bug_get(db, id, &bug) ?: add_notice(db, &bug, change);
     if (r < 0 || bug.status == BUG_FIXED)
         return r;
     return tally_add(db, bug.target, TALLY_BUGS, time_now());
 }
 
+#define FORGET_FIX                                                                                           \
+    "(last_bad_revision, fixed_revision, fixed_subject, fixed_exact, fixed_note, fixed_submodule) ="         \
+    " (NULL, NULL, NULL, NULL, NULL, NULL)"
+
 static int reopen(Db *db, int64_t id, const Revisions *revisions) {
     const int r =
         db_run(db,
                "UPDATE bug SET (status, regressed_at, regression_revision, regression_first_bad_revision,"
-               " regression_last_good_revision) = ('new', ?2, ?3, ?4, ?5) WHERE id = ?1",
+               " regression_last_good_revision) = ('new', ?2, ?3, ?4, ?5),"
+               " (regression_first_bad_subject, regression_first_bad_exact, regression_first_bad_note,"
+               "  regression_first_bad_submodule) = (NULL, NULL, NULL, NULL), " FORGET_FIX " WHERE id = ?1",
                INT(id), INT(time_now()), TEXT(revisions->found), TEXT(revisions->first_bad),
                TEXT(revisions->last_good));
     return r ?: bug_announce(db, id, "reopened");
@@ -188,7 +243,8 @@ int bug_set_revisions(Db *db, int64_t id, const Revisions *revisions) {
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {
     int r = db_begin(db, TRANSACTION_DURABLE);
     if (r == 0 && status == BUG_NEW)
-        r = db_run(db, "UPDATE example SET waived = 0 WHERE bug_id = ?1", INT(id));
+        r = db_run(db, "UPDATE example SET waived = 0 WHERE bug_id = ?1", INT(id))
+                ?: db_run(db, "UPDATE bug SET " FORGET_FIX " WHERE id = ?1", INT(id));
     if (r == 0)
         r = db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
                    TEXT(bug_status_names[status]), TEXT(url));
@@ -200,6 +256,10 @@ int bug_fix(Db *db, int64_t id) {
     if (r == 0)
         r = db_run(db, "UPDATE example SET waived = 1 WHERE bug_id = ?1 AND NOT passes", INT(id));
     return db_end(db, r ?: bug_set_status(db, id, BUG_FIXED, NULL));
+}
+
+int bug_set_command(Db *db, int64_t id, const char *command) {
+    return db_run(db, "UPDATE bug SET command = ?2 WHERE id = ?1", INT(id), TEXT(command));
 }
 
 bool bug_url_is_valid(const char *url) {

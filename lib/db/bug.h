@@ -30,9 +30,28 @@ typedef struct Bug {
     char *regression_first_bad_revision;
     char *regression_last_good_revision;
 
+    /* What fuzz-bisect adds to those ranges, and the range of the fix. Read them through db/bisection.h. */
+    char *first_bad_subject;
+    bool first_bad_exact;
+    char *first_bad_note;
+    char *first_bad_submodule;
+    char *regression_first_bad_subject;
+    bool regression_first_bad_exact;
+    char *regression_first_bad_note;
+    char *regression_first_bad_submodule;
+    char *last_bad_revision;
+    char *fixed_revision;
+    char *fixed_subject;
+    bool fixed_exact;
+    char *fixed_note;
+    char *fixed_submodule;
+
+    char *command; /* for a program that may not ask Docker: the last of writeup_command(), or NULL */
+
     int64_t split_from; /* the bug that its first input was filed under before, or ABSENT */
 
     /* Over all its examples. */
+    Severity severity; /* the highest */
     int64_t hits;
     int64_t first_seen;
     int64_t last_seen;
@@ -52,6 +71,7 @@ typedef struct Bug {
     char *reproducer;
     int64_t size;
     bool minimised;
+    bool unconfirmed;
     int64_t runs;
     int64_t reproduced;
     char *suspects;
@@ -72,15 +92,28 @@ int bug_get(Db *db, int64_t id, Bug *bug);
 /* By id. target and status may be NULL. */
 int bug_list(Db *db, const char *target, const char *status, BugList *list);
 
-/* The same, newest first: up to limit with ids below before, which may be ABSENT. */
-int bug_list_before(Db *db, const char *target, const char *status, int64_t before, int64_t limit,
-                    BugList *list);
+typedef enum BugOrder {
+    BUG_ORDER_ID,
+    BUG_ORDER_SEVERITY, /* the highest first, and open bugs before all others */
+    BUG_ORDER_COUNT,
+} BugOrder;
+
+extern const char *const bug_order_names[BUG_ORDER_COUNT + 1];
+
+/* The same in that order, and within it by id. */
+int bug_list_ordered(Db *db, const char *target, const char *status, BugOrder order, BugList *list);
+
+/* The same, but newest first, and only up to limit that follow the bug before, which may be ABSENT. */
+int bug_list_before(Db *db, const char *target, const char *status, BugOrder order, int64_t before,
+                    int64_t limit, BugList *list);
 int bug_count_new(Db *db, int64_t *ret_count);
 
 /* The bug is not listed until it has an example. split_from may be ABSENT. */
 int bug_create(Db *db, int64_t split_from, int64_t *ret_id);
 
-/* Leaves a notice that it is "new", "reopened" or "fixed". Within a transaction. */
+/* Both leave a notice of a change, within a transaction. The second is for "new", "reopened" and "fixed", and
+ * counts the first two. */
+int bug_notify(Db *db, int64_t id, const char *change);
 int bug_announce(Db *db, int64_t id, const char *change);
 
 /* Each may be NULL. */
@@ -101,6 +134,17 @@ int bug_fix(Db *db, int64_t id);
 
 /* A NULL url keeps the stored one. With BUG_NEW, the bug's examples are no longer waived. */
 int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url);
+
+int bug_set_command(Db *db, int64_t id, const char *command);
+
+static inline bool bug_is_open(const Bug *bug) {
+    return bug->status == BUG_NEW || bug->status == BUG_REPORTED;
+}
+
+/* The last revision at which it is known to have been found, or NULL. */
+static inline const char *bug_found_revision(const Bug *bug) {
+    return bug->regressed_at != ABSENT ? bug->regression_revision : bug->revision;
+}
 
 bool bug_url_is_valid(const char *url);
 

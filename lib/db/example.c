@@ -17,6 +17,7 @@ static const Column columns[] = {
     PRIVATE(Example, pattern, TEXT),
     PUBLIC(Example, title, TEXT),
     PUBLIC(Example, kind, TEXT),
+    ENUM(Example, severity, "severity", severity_names),
     PUBLIC(Example, weak, BOOL),
     PUBLIC(Example, file, TEXT),
     PUBLIC(Example, line, INTEGER),
@@ -166,21 +167,22 @@ int example_save(Db *db, Example *example) {
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
         " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31,"
-        " ?32, ?33, ?34, ?35)"
+        " ?32, ?33, ?34, ?35, ?36)"
         " ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
         "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"
         "  unconfirmed, outdated, unsifted, former_signature, suspects, answers, silent_modules,"
-        "  variant, witness, unaffected, compared) ="
+        "  variant, witness, unaffected, compared, severity) ="
         " (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,"
-        "  ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31, ?32, ?33, ?34, ?35) RETURNING id",
+        "  ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31, ?32, ?33, ?34, ?35, ?36) RETURNING id",
         INT(e->id), INT(e->bug_id), TEXT(e->signature), TEXT(e->shape), INT(e->version), TEXT(e->pattern),
         TEXT(e->title), TEXT(e->kind), INT(e->weak), TEXT(e->file), INT(e->line), TEXT(e->results),
         TEXT(e->report), INT(e->runs), INT(e->reproduced), TEXT(e->target), INT(e->campaign_id),
         INT(e->build_id), TEXT(path_below(e->input, db->state)), INT(e->size), INT(e->minimised),
         TEXT(e->stamp), INT(e->passes), INT(e->waived), INT(e->unconfirmed), INT(e->outdated),
         INT(e->unsifted), TEXT(e->former_signature), TEXT(e->suspects), TEXT(e->answers),
-        TEXT(e->silent_modules), TEXT(e->variant), INT(e->witness), TEXT(e->unaffected), TEXT(e->compared));
+        TEXT(e->silent_modules), TEXT(e->variant), INT(e->witness), TEXT(e->unaffected), TEXT(e->compared),
+        TEXT(severity_names[e->severity]));
 }
 
 int example_add_hit(Db *db, int64_t id, const char *target, int64_t time, int64_t lost_time) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/db.h"
+#include "event/event.h"
 
 typedef struct Example {
     int64_t id;
@@ -16,6 +17,7 @@ typedef struct Example {
     char *pattern;
     char *title;
     char *kind;
+    Severity severity;
     bool weak;
     char *file;
     int64_t line;

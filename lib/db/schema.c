@@ -1,8 +1,10 @@
 /* The tables. Times and spans are microseconds, and NULL means not known. The header of each table's
  * file explains its columns. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "db/query.h"
+#include "signature/signature.h"
 
 /* "FUZZ", which tells our file from another program's. */
 #define APPLICATION_ID 0x46555a5a
@@ -199,12 +201,37 @@ static const char *const steps[] = {
     "ALTER TABLE example ADD COLUMN witness INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE example ADD COLUMN unaffected TEXT;"
     "ALTER TABLE example ADD COLUMN compared TEXT;"
+    "ALTER TABLE example ADD COLUMN severity TEXT NOT NULL DEFAULT 'medium';"
+    "UPDATE example SET severity = severity_of_report(report) WHERE kind = 'crash';"
+    "UPDATE example SET severity = 'low' WHERE kind != 'crash';"
 
     "ALTER TABLE bug ADD COLUMN split_from INTEGER;"
     "ALTER TABLE bug ADD COLUMN regressed_at INTEGER;"
     "ALTER TABLE bug ADD COLUMN regression_revision TEXT;"
     "ALTER TABLE bug ADD COLUMN regression_last_good_revision TEXT;"
     "ALTER TABLE bug ADD COLUMN regression_first_bad_revision TEXT;"
+    "ALTER TABLE bug ADD COLUMN first_bad_subject TEXT;"
+    "ALTER TABLE bug ADD COLUMN first_bad_exact INTEGER;"
+    "ALTER TABLE bug ADD COLUMN first_bad_note TEXT;"
+    "ALTER TABLE bug ADD COLUMN first_bad_submodule TEXT;"
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_subject TEXT;"
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_exact INTEGER;"
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_note TEXT;"
+    "ALTER TABLE bug ADD COLUMN regression_first_bad_submodule TEXT;"
+    "ALTER TABLE bug ADD COLUMN last_bad_revision TEXT;"
+    "ALTER TABLE bug ADD COLUMN fixed_revision TEXT;"
+    "ALTER TABLE bug ADD COLUMN fixed_subject TEXT;"
+    "ALTER TABLE bug ADD COLUMN fixed_exact INTEGER;"
+    "ALTER TABLE bug ADD COLUMN fixed_note TEXT;"
+    "ALTER TABLE bug ADD COLUMN fixed_submodule TEXT;"
+    "ALTER TABLE bug ADD COLUMN command TEXT;"
+
+    "CREATE TABLE issue ("
+    "  bug_id INTEGER NOT NULL REFERENCES bug, tracker TEXT NOT NULL, marker TEXT NOT NULL,"
+    "  created_at INTEGER NOT NULL, filed_at INTEGER, sent_at INTEGER, number INTEGER, url TEXT,"
+    "  told TEXT NOT NULL DEFAULT '[]', closed INTEGER NOT NULL DEFAULT 0, problem TEXT,"
+    "  PRIMARY KEY (bug_id, tracker)"
+    ") STRICT, WITHOUT ROWID;"
 
     "ALTER TABLE campaign ADD COLUMN unseen_counters INTEGER;"
     "ALTER TABLE measurement ADD COLUMN unseen_counters INTEGER;"
@@ -274,10 +301,20 @@ static int enter_wal_mode(Db *db) {
     return r;
 }
 
+static void severity_of_report(sqlite3_context *context, int count, sqlite3_value **values) {
+    const char *report = (const char *) sqlite3_value_text(values[0]) ?: "";
+    CLEANUP(signature_done) Signature signature = signature_of(report, strlen(report), NULL);
+
+    (void) count;
+    sqlite3_result_text(context, severity_names[signature.severity], -1, SQLITE_STATIC);
+}
+
 static int migrate(Db *db) {
     AUTO_FREE char *stamp =
         xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, VERSION);
 
+    (void) sqlite3_create_function(db->handle, "severity_of_report", 1, SQLITE_UTF8, NULL, severity_of_report,
+                                   NULL, NULL);
     int r = db_begin(db, TRANSACTION_DURABLE);
     /* Again, now that nobody else can be migrating. */
     const int version = r < 0 ? r : version_read(db);

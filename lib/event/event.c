@@ -1,5 +1,7 @@
 #include "event/event.h"
 
+#include <errno.h>
+
 #include "base/text.h"
 
 static const char *const kind_names[KIND_COUNT] = {
@@ -13,6 +15,19 @@ const char *kind_name(Kind kind) {
 
 int kind_from_name(const char *name) {
     return name_lookup(kind_names, KIND_COUNT, name);
+}
+
+const char *const severity_names[SEVERITY_COUNT + 1] = {
+    [SEVERITY_LOW] = "low",
+    [SEVERITY_MEDIUM] = "medium",
+    [SEVERITY_HIGH] = "high",
+};
+
+int severity_from_name(const char *name) {
+    for (int severity = 0; name && severity < SEVERITY_COUNT; severity++)
+        if (strcasecmp(name, severity_names[severity]) == 0)
+            return severity;
+    return -ENOENT;
 }
 
 json_t *event_new(const char *name, int64_t time, const EventOrigin *origin) {

@@ -27,6 +27,19 @@ typedef enum Kind {
 const char *kind_name(Kind kind);
 int kind_from_name(const char *name); /* a Kind, or -ENOENT; takes NULL */
 
+/* How much harm a bug may do. One above SEVERITY_LOW may be a vulnerability. */
+typedef enum Severity {
+    SEVERITY_LOW,
+    SEVERITY_MEDIUM,
+    SEVERITY_HIGH,
+    SEVERITY_COUNT,
+} Severity;
+
+extern const char *const severity_names[SEVERITY_COUNT + 1];
+
+/* A Severity, or -ENOENT. Ignores letter case, and takes NULL. */
+int severity_from_name(const char *name);
+
 /* The target, campaign and attempt that an event is about. Each may be NULL or ABSENT. */
 typedef struct EventOrigin {
     const char *target;

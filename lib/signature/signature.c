@@ -13,6 +13,7 @@
 #include "signature/nature.h"
 #include "signature/owner.h"
 #include "signature/rule.h"
+#include "signature/severity.h"
 #include "signature/suspects.h"
 
 enum {
@@ -286,12 +287,15 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
         describe_mismatch(&signature, &mismatch);
     } else if (signature.found) {
         const size_t location_at = add_failure(&key, &parsed, given.target);
+        signature.failure = xstrndup(buffer_text(&key.text), location_at);
         signature.location = xstrdup(buffer_text(&key.text) + location_at);
         signature.no_cause = names_no_cause(&parsed.failure);
     } else {
         add_unknown(&key, text);
     }
 
+    /* Implementations that disagree can be played off against each other. */
+    signature.severity = signature.is_mismatch ? SEVERITY_MEDIUM : severity_of(&parsed, signature.nature);
     if (parsed.cut && key.weak)
         buffer_clear(&key.positions);
 
@@ -311,6 +315,7 @@ void signature_done(Signature *signature) {
     free(signature->results);
     free(signature->file);
     free(signature->function);
+    free(signature->failure);
     free(signature->location);
     strv_done(&signature->callers);
     free(signature->printed_shape);

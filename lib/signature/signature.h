@@ -67,10 +67,12 @@ typedef struct Signature {
     char *file;    /* the place of the first own frame, or NULL and ABSENT */
     int64_t line;
     char *function; /* of that frame, or NULL */
+    char *failure;  /* the part of the id's key that says what went wrong; or NULL */
     char *location; /* the part of the id's key that says where: functions, and a helper's callers; or NULL */
     Strv callers;   /* the next few own frames, each as its file's name, a colon and its line */
     const char *undefined; /* the family of a failure that UBSan reports, as in family.h; or NULL */
     Nature nature;
+    Severity severity;
 
     /* The id and the shape that follow from the target's output alone, as they would from an engine's report.
      * They differ from id and shape only if there are suspects. The site is always made from these. */
