@@ -33,7 +33,7 @@ define render_units
 	for unit in $(UNITS); do \
 		sed $(if $(filter system,$(1)),-e '/^@HARDENING@$$/r units/systemd/hardening' -e '/^@OPENINGS@$$/r units/systemd/openings' \
 				-e '/^@AS_ROOT@$$/r units/systemd/as-root') \
-			-e 's/^@$(1)@//' -e '/^@[A-Za-z_]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's/@SCOPE@/$(1)/g' \
+			-e 's/^@$(1)@//' -e '/^@[A-Za-z_]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|g' -e 's/@SCOPE@/$(1)/g' \
 			-e 's|@CONFIG@|$($(1)_config)|g' -e 's/@BOOT_TARGET@/$($(1)_target)/g' \
 			units/systemd/$$unit.in >$(2)/$$unit && chmod 644 $(2)/$$unit || exit; \
 	done

@@ -6,11 +6,10 @@
 #include "cli/output.h"
 #include "cli/table.h"
 #include "db/queue.h"
-#include "differential/answers.h"
 #include "event/bug-variants.h"
 #include "export.h"
 
-static char *targets_of(const Bug *bug) {
+char *bug_targets_text(const Bug *bug) {
     CLEANUP(strv_done) Strv names = { 0 };
     json_parse_strv(bug->targets, &names);
     return strv_join(&names, ",");
@@ -18,10 +17,11 @@ static char *targets_of(const Bug *bug) {
 
 static void add_row(Table *table, const Bug *bug) {
     AUTO_JSON json_t *variants = json_loads(bug->variants ?: "[]", 0, NULL);
-    AUTO_FREE char *targets = targets_of(bug), *failing = bug_variants_failing(variants);
+    AUTO_FREE char *targets = bug_targets_text(bug), *failing = bug_variants_failing(variants);
     AUTO_FREE char *builds = failing ? xasprintf(" (fails in %s)", failing) : NULL;
     table_add(table, output_number(bug->id).text);
     table_add(table, bug_status_names[bug->status]);
+    table_add(table, severity_names[bug->severity]);
     table_add(table, output_number(bug->hits).text);
     table_add(table, output_time(bug->first_seen).text);
     table_add(table, format_age(bug->last_seen).text);
@@ -32,12 +32,17 @@ static void add_row(Table *table, const Bug *bug) {
 }
 
 int verb_bugs(Call *call) {
-    CLEANUP(table_done) Table table = table_new("BUG STATUS HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
+    CLEANUP(table_done) Table table =
+        table_new("BUG STATUS SEVERITY HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
     CLEANUP(bug_list_done) BugList bugs = { 0 };
     const char *target = call->arguments[0] ?: call->target;
+    const BugOrder usual = call->json || call->sarif ? BUG_ORDER_ID : BUG_ORDER_SEVERITY;
+    const BugOrder order =
+        call->sort ? (BugOrder) name_lookup(bug_order_names, BUG_ORDER_COUNT, call->sort) : usual;
     int64_t waiting = 0;
 
-    if (call_check_target(call, target) < 0 || bug_list(call->db, target, call->status, &bugs) < 0)
+    if (call_check_target(call, target) < 0 ||
+        bug_list_ordered(call->db, target, call->status, order, &bugs) < 0)
         return call_fail(call);
     if (call->sarif)
         return export_sarif(call, &bugs);
@@ -54,99 +59,6 @@ int verb_bugs(Call *call) {
         (void) printf("\nArtifacts that do not fail alone: %" PRId64 "; see 'fuzzctl crashes'.\n", waiting);
     if (queue_length(call->db, INT32_MAX, NULL, &waiting) == 0 && waiting > 0)
         (void) printf("\nArtifacts that wait for triage: %" PRId64 ".\n", waiting);
-    return EXIT_SUCCESS;
-}
-
-static void print_example(const Example *example) {
-    AUTO_FREE char *answers = answers_format(example->answers);
-    AUTO_FREE char *variant = example->variant ? xasprintf(" (%s)", example->variant) : NULL;
-
-    output_line("Example %" PRId64 ", of %s%s: %" PRId64 " hit%s%s%s", example->id, example->target,
-                variant ?: "", example->hits, example->hits == 1 ? "" : "s", example->shape[0] ? "; " : "",
-                example->shape);
-    output_line("  %s", example->input);
-    output_line("  %s%s; failed in %" PRId64 " of %" PRId64 " replays%s", format_size(example->size).text,
-                example->minimised ? ", minimised" : "", example->reproduced, example->runs,
-                example->passes ? "; passes on the present build" : "");
-    if (example->results && !example->suspects)
-        output_foreign("    ", example->results);
-    if (answers)
-        output_foreign("    ", answers);
-}
-
-static void print_range(const char *label, const char *last_good, const char *first_bad) {
-    if (last_good && first_bad && streq(last_good, first_bad))
-        output_line("  %-11s a rebuild of %s", label, format_revision(first_bad).text);
-    else if (last_good && first_bad)
-        output_line("  %-11s %s..%s", label, format_revision(last_good).text,
-                    format_revision(first_bad).text);
-    else if (first_bad)
-        output_line("  %-11s %s, or before", label, format_revision(first_bad).text);
-}
-
-static void print_history(const Bug *bug) {
-    if (bug->split_from != ABSENT)
-        output_line("  split from  bug %" PRId64, bug->split_from);
-    if (bug->revision)
-        output_line("  found at    %s", bug->revision);
-    print_range("came with", bug->last_good_revision, bug->first_bad_revision);
-    if (bug->regressed_at != ABSENT)
-        output_line("  regression  %s, after a fix", output_time(bug->regressed_at).text);
-    print_range("back with", bug->regression_last_good_revision, bug->regression_first_bad_revision);
-}
-
-static void print_suspects(const Bug *bug) {
-    CLEANUP(strv_done) Strv suspects = { 0 };
-
-    json_parse_strv(bug->suspects, &suspects);
-    AUTO_FREE char *names = strv_join(&suspects, ", ");
-    AUTO_FREE char *silence = silence_describe(bug->silent_modules);
-    if (bug->suspects)
-        output_line("  suspects    %s", names);
-    if (bug->silent_modules)
-        output_line("  not fixed   %s", silence);
-}
-
-static void print_variants(const Bug *bug) {
-    AUTO_FREE char *lines = bug_variants_describe(bug->variants);
-    const char *label = "variants";
-
-    for (char *rest = lines; rest && *rest; label = "")
-        output_line("  %-11s %s", label, strsep(&rest, "\n"));
-}
-
-static int show(const Call *call, const Bug *bug) {
-    CLEANUP(example_list_done) ExampleList examples = { 0 };
-    AUTO_FREE char *targets = targets_of(bug);
-
-    if (example_list(call->db, bug->id, &examples) < 0)
-        return call_fail(call);
-    if (call->json) {
-        output_json(bug_with_examples_to_json(bug, &examples));
-        return EXIT_SUCCESS;
-    }
-
-    output_line("Bug %" PRId64 ": %s", bug->id, bug->title);
-    output_line("  status      %s%s%s", bug_status_names[bug->status], bug->url ? ", " : "", bug->url ?: "");
-    output_line("  first seen  %s", output_time(bug->first_seen).text);
-    output_line("  last seen   %s", output_time(bug->last_seen).text);
-    output_line("  hits        %" PRId64 ", which cost about %s", bug->hits,
-                format_duration(bug->lost_time).text);
-    output_line("  targets     %s", targets);
-    print_variants(bug);
-    print_suspects(bug);
-    print_history(bug);
-    output_line("  signature   %s%s", bug->signature, bug->weak ? ", weak: the report said too little" : "");
-    LIST_FOREACH (example, &examples) {
-        (void) putchar('\n');
-        print_example(example);
-    }
-    LIST_FOREACH (example, &examples)
-        if (example->id == bug->example_id && example->report[0] != '\0') {
-            AUTO_FREE char *report = answers_strip(example->report);
-            (void) putchar('\n');
-            output_foreign("  ", report);
-        }
     return EXIT_SUCCESS;
 }
 
@@ -216,7 +128,7 @@ static const struct {
     size_t min_more, max_more;
     const char *usage;
 } actions[] = {
-    { "show", show, false, 0, 0, "BUG" },
+    { "show", bug_show, false, 0, 0, "BUG" },
     { "report", report, true, 1, 1, "BUG URL" },
     { "ignore", ignore, true, 0, 0, "BUG" },
     { "fix", fix, true, 0, 0, "BUG" },
@@ -250,6 +162,7 @@ int verb_bug(Call *call) {
         }
         return actions[i].run(call, &bug);
     }
-    return cli_usage("bug cannot '%s'; it can show, report, ignore, fix, reopen, merge, split and export",
+    return cli_usage("bug cannot '%s'; it can show, report, ignore, fix, reopen, merge, split and export, "
+                     "and through fuzzctl bisect and file",
                      call->arguments[0]);
 }

@@ -1,9 +1,15 @@
-/* Bugs for other people's tools. Each returns the exit status. */
+/* Bugs for people, and for other people's tools. Each int is the exit status. */
 #pragma once
 
 #include "db/bug.h"
 #include "db/example.h"
 #include "verbs.h"
+
+/* Its targets, with commas, for the caller to free. */
+char *bug_targets_text(const Bug *bug);
+
+/* One screen, or with --full all. */
+int bug_show(const Call *call, const Bug *bug);
 
 /* SARIF 2.1.0, on stdout. */
 int export_sarif(const Call *call, const BugList *bugs);

@@ -14,6 +14,8 @@ enum {
     OPTION_FOLLOW,
     OPTION_STATUS,
     OPTION_SARIF,
+    OPTION_SORT,
+    OPTION_FULL,
 };
 
 #define TAKES(option) (1U << (OPTION_##option - OPTION_FIRST))
@@ -34,8 +36,9 @@ static const Verb verbs[] = {
     { "crashes", verb_crashes, 0, 1, "a campaign's id, a target, or nothing",
       TAKES(JSON) | TAKES(TARGET) | TAKES(CAMPAIGN) | TAKES(LIMIT) },
     { "bugs", verb_bugs, 0, 1, "a target, or nothing",
-      TAKES(JSON) | TAKES(TARGET) | TAKES(STATUS) | TAKES(SARIF) },
-    { "bug", verb_bug, 2, BUG_ARGUMENTS_MAX, "an action, such as show, and a bug's id", TAKES(JSON) },
+      TAKES(JSON) | TAKES(TARGET) | TAKES(STATUS) | TAKES(SARIF) | TAKES(SORT) },
+    { "bug", verb_bug, 2, BUG_ARGUMENTS_MAX, "an action, such as show, and a bug's id",
+      TAKES(JSON) | TAKES(FULL) },
     { "history", verb_history, 1, 1, "a target", TAKES(JSON) | TAKES(LIMIT) },
     { "compare", verb_compare, 2, 2, "two campaigns' ids", TAKES(JSON) },
     { "events", verb_events, 1, 1, "a campaign's id, or a target", TAKES(JSON) },
@@ -58,6 +61,7 @@ static const char help[] =
     "  bug merge BUG OTHER...\n"
     "  bug split BUG EXAMPLE...\n"
     "  bug export BUG DIR   write a bundle for the project's tracker\n"
+    "  bug bisect|file BUG  through fuzzctl: find its commit; file it in a tracker\n"
     "  history TARGET       sum up a target's last 20 campaigns\n"
     "  compare ID ID        show how two differ\n"
     "  events ID|TARGET     list one's changes of state\n"
@@ -70,6 +74,8 @@ static const char help[] =
     "      --campaign ID    the same for a campaign\n"
     "      --state STATE    list only campaigns in this state\n"
     "      --status STATUS  list only bugs that are new, reported, ignored or fixed\n"
+    "      --sort KEY       list bugs by severity, as the table does, or by id, as JSON does\n"
+    "      --full           show a bug's whole report, and all its examples\n"
     "      --sarif          print the bugs as SARIF\n"
     "      --limit N        list no more than N\n"
     "      --publish        write the metrics to the textfile directory\n"
@@ -85,6 +91,8 @@ static const struct option options[] = {
     { "follow", no_argument, NULL, OPTION_FOLLOW },
     { "status", required_argument, NULL, OPTION_STATUS },
     { "sarif", no_argument, NULL, OPTION_SARIF },
+    { "sort", required_argument, NULL, OPTION_SORT },
+    { "full", no_argument, NULL, OPTION_FULL },
     CLI_CONFIG_OPTIONS,
     CLI_STANDARD_OPTIONS,
 };
@@ -130,6 +138,11 @@ static int take_option(Call *call, int option) {
         return take_name("state", state_names, &call->state);
     case OPTION_STATUS:
         return take_name("status", bug_status_names, &call->status);
+    case OPTION_SORT:
+        return take_name("sort", bug_order_names, &call->sort);
+    case OPTION_FULL:
+        call->full = true;
+        break;
     case OPTION_SARIF:
         call->sarif = true;
         break;

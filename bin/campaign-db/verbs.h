@@ -15,6 +15,8 @@ typedef struct Call {
     int64_t campaign_id;
     const char *state;
     const char *status;
+    const char *sort;
+    bool full;
     bool sarif;
     int64_t limit;
     bool publish;

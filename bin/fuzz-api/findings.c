@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "config/options.h"
 #include "db/bug.h"
 #include "handlers.h"
 #include "redact.h"
@@ -76,12 +77,12 @@ int get_report(Exchange *x) {
 
     if (path_bug(x, &bug) < 0 || check_db(x, example_list(x->db, bug.id, &examples)) < 0)
         return REFUSED;
-    AUTO_FREE char *input = text_shell_quote(bug.reproducer);
-    AUTO_FREE char *word =
-        bug.campaign_id != ABSENT ? xasprintf("%" PRId64, bug.campaign_id) : xstrdup(bug.target);
-    AUTO_FREE char *command = bug.variant
-                                  ? xasprintf("fuzz-exec --variant %s %s %s", bug.variant, word, input)
-                                  : xasprintf("fuzz-exec %s %s", word, input);
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    LIST_FOREACH (example, &examples)
+        if (example->id == bug.example_id)
+            example_add_selector(example, &arguments);
+    strv_add(&arguments, bug.reproducer);
+    AUTO_FREE char *command = cli_config_command(&x->loaded->config, "fuzz-exec", &arguments);
     json_t *object = redact_build_args(bug_with_examples_to_json(&bug, &examples));
     json_put_text(object, "command", command);
     return reply_json(x, MHD_HTTP_OK, object);

@@ -9,12 +9,15 @@
 #include "check.h"
 #include "config/options.h"
 #include "copies.h"
+#include "debug.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "merge.h"
 #include "owner.h"
 #include "replay.h"
 #include "state/staging.h"
 #include "target/kept.h"
+#include "target/runners.h"
+#include "target/substitute.h"
 #include "target/variant.h"
 
 typedef struct Exec {
@@ -22,6 +25,12 @@ typedef struct Exec {
     int64_t budget;
     int64_t build;       /* 0 for the newest */
     const char *variant; /* NULL for the main one */
+    char *program;       /* these three are absolute, and NULL unless given */
+    char *directory;
+    char *clone;
+    char *image;
+    bool gdb;
+    Strv gdb_commands;
     Settings overrides;
     bool helper;
     bool check;
@@ -45,13 +54,19 @@ static const char help[] =
     "                       call it hung after so much scheduled time\n"
     "      --build N        run that one of the builds that fuzz-update has kept\n"
     "      --variant NAME   run that variant of the target, and not its main one\n"
+    "      --with PROGRAM   run that program in place of the target's\n"
+    "      --image IMAGE    run that image in place of the target's\n"
+    "      --directory DIR  run a native target there\n"
+    "      --gdb            run one input under gdb, which stops at the failure\n"
+    "      --ex COMMAND     with --gdb: give it these commands, and not 'run' and 'backtrace'\n"
     "      --env NAME=VALUE set a variable for the target\n"
     "      --helper         give a container only the helpers' share of the CPUs\n"
     "      --check          say of each file that standard input names whether it fails\n"
     "      --merge DIR      copy to DIR those inputs that the engine's minimiser keeps\n"
     "      --base DIR       with --merge: keep only what adds to the inputs in DIR\n"
     "      --failures DIR   with --merge: copy to DIR the inputs that fail\n"
-    "      --print          only print a command that does the same without fuzzpipe\n" CLI_CONFIG_HELP
+    "      --print          only print a command that does the same without fuzzpipe\n"
+    "      --clone DIR      with --print: for someone at the top of a clone of that checkout\n" CLI_CONFIG_HELP
         CLI_STANDARD_HELP;
 
 static void exec_done(Exec *exec) {
@@ -61,6 +76,10 @@ static void exec_done(Exec *exec) {
     campaign_done(&exec->campaign);
     config_done(&exec->config);
     settings_done(&exec->overrides);
+    strv_done(&exec->gdb_commands);
+    free(exec->program);
+    free(exec->directory);
+    free(exec->clone);
 }
 
 static int options_parse(int argc, char **argv, Exec *exec) {
@@ -75,6 +94,12 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         OPTION_BASE,
         OPTION_FAILURES,
         OPTION_PRINT,
+        OPTION_WITH,
+        OPTION_IMAGE,
+        OPTION_DIRECTORY,
+        OPTION_CLONE,
+        OPTION_GDB,
+        OPTION_EX,
     };
     static const struct option table[] = {
         { "budget", required_argument, NULL, OPTION_BUDGET },
@@ -87,6 +112,12 @@ static int options_parse(int argc, char **argv, Exec *exec) {
         { "base", required_argument, NULL, OPTION_BASE },
         { "failures", required_argument, NULL, OPTION_FAILURES },
         { "print", no_argument, NULL, OPTION_PRINT },
+        { "with", required_argument, NULL, OPTION_WITH },
+        { "image", required_argument, NULL, OPTION_IMAGE },
+        { "directory", required_argument, NULL, OPTION_DIRECTORY },
+        { "clone", required_argument, NULL, OPTION_CLONE },
+        { "gdb", no_argument, NULL, OPTION_GDB },
+        { "ex", required_argument, NULL, OPTION_EX },
         CLI_CONFIG_OPTIONS,
         CLI_STANDARD_OPTIONS,
     };
@@ -116,6 +147,18 @@ static int options_parse(int argc, char **argv, Exec *exec) {
             exec->merge.failures = optarg;
         else if (option == OPTION_PRINT)
             exec->print = true;
+        else if (option == OPTION_WITH)
+            str_replace(&exec->program, path_absolute(optarg));
+        else if (option == OPTION_IMAGE)
+            exec->image = optarg;
+        else if (option == OPTION_DIRECTORY)
+            str_replace(&exec->directory, path_absolute(optarg));
+        else if (option == OPTION_CLONE)
+            str_replace(&exec->clone, path_absolute(optarg));
+        else if (option == OPTION_GDB)
+            exec->gdb = true;
+        else if (option == OPTION_EX)
+            strv_add(&exec->gdb_commands, optarg);
         else if (!cli_config_option(option, &exec->choice))
             return cli_standard_option(option, help);
 
@@ -123,8 +166,12 @@ static int options_parse(int argc, char **argv, Exec *exec) {
     if (takes_inputs ? argc - optind < 2 : argc - optind != 1)
         return cli_usage("name a target or a campaign's id%s",
                          takes_inputs ? ", and at least one input" : "");
-    if (exec->print + exec->check + (exec->merge.into != NULL) > 1)
-        return cli_usage("--print, --check and --merge do not go together");
+    if (exec->print + exec->check + exec->gdb + (exec->merge.into != NULL) > 1)
+        return cli_usage("--print, --check and --merge do not go together, nor with --gdb");
+    if ((exec->build > 0) + (exec->program != NULL) + (exec->image != NULL) > 1)
+        return cli_usage("--build, --with and --image do not go together");
+    if ((exec->clone && !exec->print) || (exec->gdb_commands.count > 0 && !exec->gdb))
+        return cli_usage("--clone needs --print, and --ex needs --gdb");
     if (!exec->merge.into && (exec->merge.base || exec->merge.failures))
         return cli_usage("--base and --failures need --merge");
     exec->arguments = argv + optind;
@@ -148,7 +195,9 @@ static int use_kept_build(Target *target, const Config *config, int64_t number, 
 }
 
 static int use_variant(Exec *exec, Error *error) {
-    const int r = target_use_variant(&exec->target, exec->variant, error);
+    int r = target_use_variant(&exec->target, exec->variant, error);
+    if (r == 0 && exec->program)
+        r = target_substitute(&exec->target, exec->program, error);
     if (r < 0 || exec->target.problem)
         return r < 0 ? r : error_set(error, -EINVAL, "%s", exec->target.problem);
     return 0;
@@ -160,7 +209,8 @@ static int find_target(Exec *exec) {
 
     int r = db_open(exec->config.state, DB_READ, &db, &error);
     if (r == 0)
-        r = campaign_resolve_build(&exec->config, db, exec->arguments[0], exec->build, &exec->campaign,
+        r = campaign_resolve_build(&exec->config, db, exec->arguments[0],
+                                   exec->program ? BUILD_OF_CALLER : exec->build, &exec->campaign,
                                    &exec->target, &error);
     if (r == 0)
         r = use_variant(exec, &error);
@@ -168,7 +218,15 @@ static int find_target(Exec *exec) {
         r = use_kept_build(&exec->target, &exec->config, exec->build, &error);
     if (r < 0)
         return cli_fail(EXIT_CONFIG, "%s", error.message);
+    if (exec->image &&
+        (target_program(&exec->target) ||
+         !runner_of(&exec->target)->use_build(&exec->target, &(KeptBuild){ .digest = exec->image })))
+        return cli_usage("%s runs in no container, so it takes --with and not --image", exec->target.name);
+    if (exec->directory)
+        str_replace(&exec->target.directory, TAKE(exec->directory));
     env_merge(&exec->target.settings.env, &exec->overrides.env);
+    if (exec->gdb)
+        debug_set_variables(&exec->target.settings.env);
     return EXIT_SUCCESS;
 }
 
@@ -193,6 +251,7 @@ static int prepare(Exec *exec) {
     run->engine = engine_of(&exec->target);
     run->lenient = !exec->campaign.supervised || exec->print;
     run->untraced = exec->print;
+    run->clone = exec->clone;
     /* Triage replays by the thousand, and unlike a person it does not mind the output of a false start. */
     run->unprobed = verdict_inherited_fd() >= 0 && !exec->merge.into;
     run->replay_millicores = exec->helper
@@ -208,8 +267,11 @@ static int prepare(Exec *exec) {
     if (exec->print)
         strv_add(&run->inputs, "input");
     exec->input_count = copies_add(run, exec->arguments + 1, owner, &error);
+    if (exec->gdb && exec->input_count >= 0 && (exec->input_count != 1 || run->purpose != PURPOSE_REPLAY))
+        return cli_usage("--gdb runs one file");
     if (exec->input_count < 0 ||
         (is_other && owner_switch_to(owner, &exec->config, &exec->target, &error) < 0) ||
+        (exec->gdb && debug_prepare(run, &exec->gdb_commands, &error) < 0) ||
         (!exec->check && runner_of(&exec->target)->check(run, false, &error) < 0))
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     if (exec->input_count == 0 && exec->arguments[1])
@@ -222,6 +284,8 @@ static RunVerdict replay(Exec *exec, int signals) {
 
     STRV_FOREACH (warning, &run->warnings)
         log_warning("%s", warning);
+    if (exec->gdb)
+        return verdict_of_status(debug_run(run, signals));
     if (exec->check)
         return verdict_of_status(check_run(run, exec->budget, signals));
     if (exec->merge.into)

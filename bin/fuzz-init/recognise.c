@@ -9,13 +9,13 @@
 #include "target/probe.h"
 #include "target/source.h"
 
-typedef struct Kind {
+typedef struct ProjectKind {
     const char *key;
     const char *what;
     /* Whether it is of this kind even if it gives no target, so that its reader's complaint matters. */
     bool (*is_marked)(const SourceConfig *source);
     bool listed_by_build; /* only a build names its targets */
-} Kind;
+} ProjectKind;
 
 static bool file_mentions(const char *dir, const char *name, const char *word) {
     AUTO_FREE char *path = path_join(dir, name), *text = NULL;
@@ -59,7 +59,7 @@ static bool is_folder(const SourceConfig *source) {
 
 /* The first that gives a target counts. A crate or a module may have a Compose file for its servers, and a
  * Compose project a fuzzer that was built by hand. */
-static const Kind kinds[] = {
+static const ProjectKind kinds[] = {
     { "lodestar", "a Lodestar checkout", is_lodestar, true },
     { "cargo-fuzz", "a cargo-fuzz crate", is_crate, false },
     { "go", "a Go module", is_go_module, false },
@@ -67,7 +67,8 @@ static const Kind kinds[] = {
     { "directory", "a folder of fuzzers", is_folder, false },
 };
 
-static const Kind bitcoinfuzz = { "bitcoinfuzz", "a native build of bitcoinfuzz", is_bitcoinfuzz, false };
+static const ProjectKind bitcoinfuzz = { "bitcoinfuzz", "a native build of bitcoinfuzz", is_bitcoinfuzz,
+                                         false };
 
 /* A message may start with a place in the configuration, which is not written yet. That is left out. */
 static const char *without_origin(const char *message, const SourceConfig *source) {
@@ -76,7 +77,7 @@ static const char *without_origin(const char *message, const SourceConfig *sourc
 }
 
 /* Returns whether path is of that kind. If not, error may have gained the reason. */
-static int try_kind(const Destination *destination, const Kind *kind, const char *path, Draft *draft,
+static int try_kind(const Destination *destination, const ProjectKind *kind, const char *path, Draft *draft,
                     Error *error) {
     Error said;
 
@@ -109,7 +110,7 @@ static int recognise_source(const Destination *destination, const char *path, Dr
         "%s holds no Compose file, fuzzer, cargo-fuzz crate, Go module or Lodestar checkout; build the "
         "fuzzers, and name the folder that they are in",
         path);
-    for (const Kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+    for (const ProjectKind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
         const int r = try_kind(destination, kind, path, draft, error);
         if (r != 0)
             return MIN(r, 0);

@@ -1,26 +1,11 @@
 /* Who owns a source's folder, and which commit it holds. */
 #include "base/text.h"
 #include "build/checkout.h"
+#include "build/origin.h"
 #include "update.h"
 
-static int find_owner(SourceWork *work) {
-    const int r = owner_find(work->folder, &work->owner);
-    if (r == -EXDEV)
-        return error_set(&work->error, r,
-                         "%s: %s leads through a link that its owner did not make; name the real folder",
-                         work->source->origin, work->folder);
-    if (r < 0)
-        return error_set(&work->error, r,
-                         "%s: cannot run commands in %s: %m; name the project's folder in checkout:",
-                         work->source->origin, work->folder);
-    if (work->owner.uid != geteuid() && geteuid() != 0)
-        return error_set(&work->error, -EPERM, "%s is another user's; run this as its owner, or as root",
-                         work->folder);
-    return 0;
-}
-
 int folder_examine(SourceWork *work) {
-    const int r = find_owner(work);
+    const int r = origin_find_owner(work->source, work->folder, &work->owner, &work->error);
     if (r < 0)
         return r;
 

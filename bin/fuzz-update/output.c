@@ -4,11 +4,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "update.h"
 
 int output_open(SourceWork *work) {
-    if (!streq(work->source->kind, "go"))
+    if (!recipe_needs_output(work->source))
         return 0;
 
     const char *parent = getenv("TMPDIR");

@@ -152,34 +152,15 @@ static void keep_built(SourceWork *work, const Strv *expected, bool whole) {
         retire_others(work, &found);
 }
 
-static bool is_for_each_target(const Strv *command) {
-    STRV_FOREACH (word, command) {
-        AUTO_FREE char *without = target_name_expand(word, "");
-        if (!streq(without, word))
-            return true;
-    }
-    return false;
-}
-
-static char *expand(const SourceWork *work, const Target *target, const char *word) {
-    AUTO_FREE char *named = target ? target_name_expand(word, target->name) : xstrdup(word);
-    if (!work->output)
-        return TAKE(named);
-
-    AUTO_FREE char *placed = variable_expand(named, "OUT", work->output);
-    AUTO_FREE char *package = xasprintf("./%s", target ? target->go.package : "...");
-    return variable_expand(placed, "PACKAGE", package);
-}
-
 /* For one target, or with NULL for the whole source. */
 static int run_for(SourceWork *work, const Target *target) {
-    CLEANUP(strv_done) Strv command = { 0 };
+    CLEANUP(strv_done) Strv command = { 0 }, expanded = recipe_expand(&work->build, target, work->output);
     const char *flag = work->no_cache ? recipe_no_cache_flag(work->source) : NULL;
 
-    STRV_FOREACH (word, &work->build) {
+    STRV_FOREACH (word, &expanded) {
         if (flag && command.count + 1 == work->build.count)
             strv_add(&command, flag);
-        strv_take(&command, expand(work, target, word));
+        strv_add(&command, word);
     }
     return step_run(work, target ? target->name : work->folder, &command, true);
 }
@@ -265,7 +246,7 @@ static void build(SourceWork *work, const Strv *names) {
     }
     /* The build may produce a target that is not listed yet. */
     const bool unknown = list.count == 0 || (names && stale.count + current.count < names->count);
-    if (!is_for_each_target(&work->build) && (stale.count > 0 || unknown)) {
+    if (!recipe_is_for_each_target(&work->build) && (stale.count > 0 || unknown)) {
         build_some(work, &list, &all, true);
         return;
     }

@@ -1,57 +1,20 @@
 /* One of a project's own commands, within the budget, and with its output in the log. */
 #include <sys/stat.h>
 
-#include "base/signals.h"
 #include "base/text.h"
-#include "budget/budget.h"
-#include "budget/building.h"
+#include "budget/claim.h"
 #include "build/workspace.h"
 #include "update.h"
 
-enum {
-    LOOK_INTERVAL_MSEC = 200
-};
-
-/* By default half of the budget. */
-static int64_t build_millicores(const SourceWork *work) {
-    const int64_t budget = budget_of(&work->update->config).millicores;
-    return MIN(work->source->build_millicores ?: MAX(budget / 2000, 1) * 1000, budget);
-}
-
-static bool has_room(const Update *update, int64_t millicores) {
-    CLEANUP(campaign_list_done) CampaignList live = { 0 };
-    return campaign_list_live(update->db, &live) == 0 &&
-           budget_load(&live).reserved.millicores + millicores <= budget_of(&update->config).millicores;
-}
-
 /* The claim lasts until the source is done, so that campaigns do not come and go between its targets. */
-static int await_cores(SourceWork *work, const char *label, int64_t deadline) {
+static int await_cores(SourceWork *work, const char *label) {
     Update *update = work->update;
-    const int64_t millicores = build_millicores(work);
+    Claim claim = { &update->config, update->db, update->signals, update->claim };
 
-    if (update->claim < 0 && (update->claim = building_claim(update->config.state, millicores)) < 0)
-        return error_set(&work->error, update->claim, "cannot write in %s: %m", update->config.state);
-    for (bool logged = false; !has_room(update, millicores); logged = true) {
-        if (!logged)
-            log_info("%s: waiting for campaigns to give up %g CPUs", label, (double) millicores / 1000);
-        update->stopped |= signals_wait_stop(update->signals, LOOK_INTERVAL_MSEC);
-        if (update->stopped || time_monotonic() >= deadline)
-            return error_set(&work->error, -EBUSY,
-                             "the build got no CPUs; stop or resume the paused campaigns");
-    }
-    return 0;
-}
-
-/* The last line that holds more than blanks. */
-static char *last_line(const Buffer *log) {
-    const char *text = buffer_text(log);
-    size_t end = log->size, start;
-
-    while (end > 0 && strchr(" \t\r\n", text[end - 1]))
-        end--;
-    for (start = end; start > 0 && end - start < 300 && !strchr("\r\n", text[start - 1]);)
-        start--;
-    return xstrndup(text + start, end - start);
+    const int r = claim_await(&claim, work->source, label, &work->error);
+    update->claim = claim.fd;
+    update->stopped |= r == -ECANCELED;
+    return r;
 }
 
 typedef struct ProgressLine {
@@ -64,7 +27,8 @@ static void show_progress(void *context, const char *data, size_t size) {
 
     (void) data, (void) size;
     if (cli_is_terminal(STDERR_FILENO)) {
-        AUTO_FREE char *last = last_line(progress->log), *line = xasprintf("%s: %s", progress->label, last);
+        AUTO_FREE char *last = workspace_last_line(progress->log),
+                       *line = xasprintf("%s: %s", progress->label, last);
         cli_progress(line);
     }
 }
@@ -78,7 +42,7 @@ int step_run(SourceWork *work, const char *label, const Strv *command, bool is_b
         .owner = &work->owner,
         .signals = update->signals,
         .timeout = timeout,
-        .cores = is_build ? (build_millicores(work) + 999) / 1000 : 0,
+        .cores = is_build ? claim_cores(&update->config, work->source) : 0,
         .no_cache = work->no_cache,
         .log = { .buffer = &work->log,
                  .limit = (size_t) update->config.disk_log,
@@ -89,7 +53,7 @@ int step_run(SourceWork *work, const char *label, const Strv *command, bool is_b
     AUTO_FREE char *words = strv_join(command, " ");
 
     buffer_clear(&work->log);
-    int r = is_build ? await_cores(work, label, time_monotonic() + timeout) : 0;
+    int r = is_build ? await_cores(work, label) : 0;
     if (r < 0)
         return r;
     if (update->stopped)
@@ -105,6 +69,6 @@ int step_run(SourceWork *work, const char *label, const Strv *command, bool is_b
     cli_progress(NULL);
     update->stopped |= r == -ECANCELED;
 
-    AUTO_FREE char *last = last_line(&work->log);
+    AUTO_FREE char *last = workspace_last_line(&work->log);
     return r == -EIO ? error_set(&work->error, r, "%s: %s", work->error.message, last) : r;
 }

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/list.h"
 #include "base/user.h"
-#include "config/entries.h"
+#include "build/recipe.h"
 #include "config/options.h"
 #include "db/db.h"
 #include "runner/runner.h"
@@ -123,13 +123,6 @@ bool age_is_due(const SourceWork *work, const char *target);
 
 /* Records that the target has just been built without a cache. */
 void age_reset(const SourceWork *work, const char *target);
-
-/* recipe.c */
-char *recipe_folder(const SourceConfig *source);
-Strv recipe_build(const Config *config, const SourceConfig *source);
-
-/* The flag that turns off the cache of that command, or NULL. It goes before the last word. */
-const char *recipe_no_cache_flag(const SourceConfig *source);
 
 /* output.c: makes and removes work->output, for a source that needs one. */
 int output_open(SourceWork *work);

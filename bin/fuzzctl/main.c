@@ -18,7 +18,7 @@ typedef struct Verb {
 } Verb;
 
 static const Verb verbs[] = {
-    { "run", verb_run, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR, NULL, NULL },
+    { "run", verb_run, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR | TAKES_GATE, NULL, NULL },
     { "start", verb_start, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR | TAKES_ALL | TAKES_UNLESS_LIVE, NULL,
       NULL },
     { "stop", verb_stop, TAKES_JSON | TAKES_ACTOR | TAKES_ALL, NULL, NULL },
@@ -26,7 +26,7 @@ static const Verb verbs[] = {
     { "resume", verb_resume, TAKES_JSON | TAKES_ACTOR | TAKES_ALL, NULL, NULL },
     { "status", verb_status, TAKES_JSON, NULL, NULL },
     { "logs", verb_logs, TAKES_FOLLOW, NULL, NULL },
-    { "repro", verb_repro, TAKES_JSON, NULL, NULL },
+    { "repro", verb_repro, TAKES_JSON | TAKES_DEBUGGING, NULL, NULL },
     { "triage", verb_triage, 0, NULL, NULL },
     { "corpus", verb_corpus, TAKES_SUBVERB | TAKES_JSON | TAKES_ALL | TAKES_IF_DUE, NULL, NULL },
     { "bugs", .program = "campaign-db", "bugs" },
@@ -45,6 +45,12 @@ static const Verb verbs[] = {
     { "metrics", .program = "campaign-db", "metrics" },
     { "backup", .program = "campaign-db", "backup" },
     { "restore", .program = "campaign-db", "restore" },
+};
+
+/* The actions of the verb bug that campaign-db does not own. */
+static const Verb bug_actions[] = {
+    { "bisect", .program = "fuzz-bisect" },
+    { "file", .program = "fuzz-tracker" },
 };
 
 static void call_done(Call *call) {
@@ -133,6 +139,9 @@ static int hand_over(const Verb *verb, const Call *call, char **arguments) {
 static int dispatch(int argc, char **argv, Call *call) {
     CLEANUP(strv_done) Strv names = { 0 };
 
+    for (const Verb *action = bug_actions; action < bug_actions + ARRAY_SIZE(bug_actions); action++)
+        if (argc > 1 && streq(argv[0], "bug") && streq(argv[1], action->name))
+            return hand_over(action, call, argv + 2);
     for (const Verb *verb = verbs; verb < verbs + ARRAY_SIZE(verbs); verb++) {
         strv_add(&names, verb->name);
         if (!streq(verb->name, argv[0]))

@@ -15,6 +15,10 @@ enum {
     OPTION_MODULES,
     OPTION_ENV,
     OPTION_VARIANT,
+    OPTION_BASELINE,
+    OPTION_NEW_ONLY,
+    OPTION_WITH,
+    OPTION_GDB,
     /* Then one for each row of setting_table. */
     OPTION_SETTING,
 };
@@ -29,12 +33,14 @@ static const char help[] =
     "\n"
     "  init PATH                           write a first configuration for what lies there\n"
     "  doctor [CHECK]...                   what would break on this host, and the cure\n"
-    "  run TARGET|BINARY [-- ARGUMENT...]  fuzz in the foreground, without systemd\n"
+    "  run TARGET|PATH [-- ARGUMENT...]    fuzz in the foreground; PATH is a binary, or a folder\n"
     "  start TARGET...|--all               start campaigns as units\n"
     "  stop|pause|resume TARGET...|ID...|--all\n"
     "  status [TARGET]...                  a line for each target\n"
     "  logs [-f] TARGET|ID                 the engine's output\n"
     "  repro BUG                           show a bug, and run its reproducer\n"
+    "  bug bisect BUG                      find the commit that brought it; see its --help\n"
+    "  bug file BUG                        file it in a tracker; see its --help\n"
     "  triage                              triage what waits, in the foreground\n"
     "  update TARGET...|--all              follow upstream and build; see 'fuzz-update --help'\n"
     "  corpus minimise TARGET...|--all     shrink a corpus and publish it, even while it runs\n"
@@ -65,6 +71,14 @@ static const char help[] =
     "      --build          first build the targets that are missing, without asking\n"
     "      --unless-live    start nothing for a target that has a live campaign\n"
     "\n"
+    "For run:\n"
+    "      --baseline PATH  fail only for a bug that this binary, or folder, does not have\n"
+    "      --new-only       fail only for a bug that the state does not know\n"
+    "\n"
+    "For repro:\n"
+    "      --gdb            stop at the failure in gdb\n"
+    "      --with BINARY    run your own build\n"
+    "\n"
     "      --all            every target, or every live campaign\n"
     "      --if-due         minimise only a corpus that has grown by a tenth\n"
     "      --by NAME        who to put on record, in place of you\n"
@@ -87,6 +101,10 @@ static const struct {
     { { "modules", required_argument, NULL, OPTION_MODULES }, TAKES_SETTINGS },
     { { "env", required_argument, NULL, OPTION_ENV }, TAKES_SETTINGS },
     { { "variant", required_argument, NULL, OPTION_VARIANT }, TAKES_SETTINGS },
+    { { "baseline", required_argument, NULL, OPTION_BASELINE }, TAKES_GATE },
+    { { "new-only", no_argument, NULL, OPTION_NEW_ONLY }, TAKES_GATE },
+    { { "with", required_argument, NULL, OPTION_WITH }, TAKES_DEBUGGING },
+    { { "gdb", no_argument, NULL, OPTION_GDB }, TAKES_DEBUGGING },
 };
 
 static const struct option common_options[] = { CLI_CONFIG_OPTIONS, CLI_STANDARD_OPTIONS };
@@ -143,6 +161,18 @@ static int take_option(Call *call, int option) {
         break;
     case 'f':
         call->follow = true;
+        break;
+    case OPTION_BASELINE:
+        call->baseline = optarg;
+        break;
+    case OPTION_NEW_ONLY:
+        call->new_only = true;
+        break;
+    case OPTION_WITH:
+        call->program = optarg;
+        break;
+    case OPTION_GDB:
+        call->gdb = true;
         break;
     case OPTION_FOR:
         return take_setting(call, "duration", optarg);

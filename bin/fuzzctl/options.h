@@ -12,6 +12,8 @@ enum {
     TAKES_FOLLOW = 1 << 5,
     TAKES_IF_DUE = 1 << 6,
     TAKES_SUBVERB = 1 << 7, /* as its first argument */
+    TAKES_GATE = 1 << 8,
+    TAKES_DEBUGGING = 1 << 9,
 };
 
 /* What stands before the verb. Leaves optind at that. */

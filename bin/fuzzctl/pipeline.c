@@ -132,7 +132,7 @@ static void member_end(Pipeline *pipeline, Member member) {
     pipeline->pids[member] = 0;
 }
 
-void pipeline_finish(Pipeline *pipeline, int signals, int64_t deadline) {
+bool pipeline_finish(Pipeline *pipeline, int signals, int64_t deadline) {
     member_end(pipeline, MEMBER_LAUNCH);
     member_end(pipeline, MEMBER_RECORD);
 
@@ -150,6 +150,7 @@ void pipeline_finish(Pipeline *pipeline, int signals, int64_t deadline) {
         member_end(pipeline, member);
         deadline = deadline > 0 ? MAX(deadline, time_monotonic() + MINUTE) : 0;
     }
+    return deadline > 0;
 }
 
 void pipeline_close(Pipeline *pipeline) {

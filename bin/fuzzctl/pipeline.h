@@ -31,8 +31,8 @@ int pipeline_open(Pipeline *pipeline, const Call *call, const char *instance, co
 bool pipeline_restart_ended(Pipeline *pipeline);
 
 /* Lets the reader finish, and then gives triage and notification until the monotonic deadline, or
- * a signal, to do what is left. */
-void pipeline_finish(Pipeline *pipeline, int signals, int64_t deadline);
+ * a signal, to do what is left. Returns false after a signal. */
+bool pipeline_finish(Pipeline *pipeline, int signals, int64_t deadline);
 
 /* Lets the reader finish, ends the rest, and waits for all. */
 void pipeline_close(Pipeline *pipeline);

@@ -1,41 +1,49 @@
-/* One campaign in the foreground. */
+/* Campaigns in the foreground: one, or one after another for a folder of fuzzers. */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/bell.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "campaign/describe.h"
-#include "campaign/summary.h"
 #include "cli/output.h"
-#include "db/bug.h"
+#include "config/entries.h"
+#include "gate.h"
+#include "inherited.h"
 #include "pipeline.h"
+#include "run-report.h"
 #include "state/layout.h"
 #include "target/runners.h"
-#include "target/variant.h"
 
 /* How often a line goes to a log, which cannot be redrawn. */
 #define LOG_INTERVAL MINUTE
 #define TRIAGE_TIMEOUT (2 * MINUTE)
+#define GATE_TRIAGE_TIMEOUT (10 * MINUTE)
+#define GATE_INTERVAL SECOND
 
 enum {
-    LOOK_INTERVAL_MSEC = 250,
-    FINDINGS_SHOWN = 10,
+    LOOK_INTERVAL_MSEC = 250
 };
 
 typedef struct Foreground {
     Call *call;
     Target target;
     Strv command; /* of a target that no source lists */
+    Settings overrides;
+    int64_t until;
+    Gate *gate; /* or NULL */
     Campaign campaign;
     int bell;
+    bool is_stopped; /* by the user */
 } Foreground;
 
 static void foreground_done(Foreground *run) {
     target_done(&run->target);
     strv_done(&run->command);
+    settings_done(&run->overrides);
     campaign_done(&run->campaign);
     closep(&run->bell);
 }
@@ -51,9 +59,8 @@ static int load_config(Call *call) {
     return cli_config_load(&call->choice, &call->config);
 }
 
-static int find_target(Foreground *run) {
+static int find_target(Foreground *run, const char *word) {
     const Call *call = run->call;
-    const char *word = call->arguments.items[0];
     struct stat st;
     Error error;
 
@@ -61,7 +68,8 @@ static int find_target(Foreground *run) {
     if (r == 0 && call->arguments.count > 1)
         return cli_usage("%s is a configured target, and takes no arguments here", word);
     if (r < 0 && (strchr(word, '/') || (stat(word, &st) == 0 && S_ISREG(st.st_mode)))) {
-        strv_extend(&run->command, &call->arguments);
+        strv_add(&run->command, word);
+        strv_add_array(&run->command, (const char *const *) call->arguments.items + 1);
         r = target_from_command(&call->config, &run->command, &run->target, &error);
     }
     if (r < 0 || run->target.problem)
@@ -83,7 +91,7 @@ static int open_bell(Foreground *run, int64_t id, Error *error) {
 
 static int create(Foreground *run) {
     Call *call = run->call;
-    Settings *overrides = &call->overrides;
+    Settings *overrides = &run->overrides;
     const Settings *settings = &run->target.settings;
     /* Another container may have had our process id, and have left its campaign live. */
     AUTO_FREE char *instance =
@@ -91,13 +99,18 @@ static int create(Foreground *run) {
     Error error = { "" };
     int64_t id = ABSENT;
 
+    if (target_program(&run->target))
+        inherited_variables(target_program(&run->target), &settings->env, &overrides->env);
+    /* A gate fuzzes on past the bugs that are not the change's fault. */
+    if (run->gate)
+        overrides->keep_going = true;
     /* In the foreground the campaign ends at its first finding, unless the user has asked for retries. */
     const bool keep_going = overrides->keep_going != ABSENT ? overrides->keep_going : settings->keep_going;
     if (!keep_going && overrides->retries == ABSENT && call->config.defaults.retries == ABSENT &&
         settings->retries == settings_defaults().retries)
         overrides->retries = 0;
 
-    const QueueOptions options = { overrides, call->until, instance, &run->command };
+    const QueueOptions options = { overrides, run->until, instance, &run->command };
     int r = db_begin(call->control.db, TRANSACTION_DURABLE);
     if (r == 0)
         r = control_queue(&call->control, &run->target, &options, &id, &error);
@@ -123,16 +136,28 @@ static void show_progress(const Campaign *campaign, int64_t *next_line) {
     }
 }
 
+/* A gate that has failed ends the campaign, unless the user has asked to keep going. */
+static bool gate_ends_run(Foreground *run, int64_t *next_look) {
+    if (!run->gate || time_monotonic() < *next_look)
+        return false;
+    const int r = gate_look(run->gate, &run->campaign);
+    *next_look = time_monotonic() + GATE_INTERVAL;
+    run->is_stopped |= r == -ECANCELED;
+    return r < 0 || (r > 0 && run->call->overrides.keep_going != true);
+}
+
 static int supervise(Foreground *run, int signals) {
     const Call *call = run->call;
     CLEANUP(pipeline_close) Pipeline pipeline = { .pipe = { -1, -1 } };
-    int64_t next_line = time_monotonic() + 5 * SECOND;
+    int64_t next_line = time_monotonic() + 5 * SECOND, next_look = 0;
 
     if (pipeline_open(&pipeline, call, run->campaign.instance, &run->command) < 0)
         return cli_fail(EXIT_FAILURE, "cannot make a pipe: %m");
     while (pipeline_restart_ended(&pipeline)) {
+        const bool is_asked = signals_wait_stop(signals, LOOK_INTERVAL_MSEC);
+        run->is_stopped |= is_asked;
         /* If the request cannot be stored, closing the pipeline stops the launcher. */
-        if (signals_wait_stop(signals, LOOK_INTERVAL_MSEC) &&
+        if ((is_asked || gate_ends_run(run, &next_look)) &&
             campaign_request(call->control.db, run->campaign.id, REQUEST_STOP, call->actor) < 0)
             return call_fail(call);
         if (campaign_get(call->control.db, run->campaign.id, &run->campaign) == 0)
@@ -141,127 +166,134 @@ static int supervise(Foreground *run, int signals) {
     (void) campaign_get(call->control.db, run->campaign.id, &run->campaign);
     if (cli_is_terminal(STDERR_FILENO) && run->campaign.crash_count > 0)
         cli_progress("triaging what was found; Ctrl-C leaves that to 'fuzzctl triage'");
-    if (run->campaign.exit_reason != REASON_STOPPED)
-        pipeline_finish(&pipeline, signals, time_monotonic() + TRIAGE_TIMEOUT);
+    run->is_stopped |= run->campaign.exit_reason == REASON_STOPPED && !(run->gate && run->gate->has_failed);
+    if (!run->is_stopped)
+        run->is_stopped = !pipeline_finish(
+            &pipeline, signals, time_monotonic() + (run->gate ? GATE_TRIAGE_TIMEOUT : TRIAGE_TIMEOUT));
     cli_progress(NULL);
     return pipeline.launch_status;
 }
 
-/* Returns whether it has told of every finding. */
-static bool print_bugs(Db *db, const Summary *summary) {
-    CLEANUP(bug_list_done) BugList bugs = { 0 };
-    bool covered = true;
-
-    (void) bug_list(db, summary->campaign.target, NULL, &bugs);
-    LIST_FOREACH (bug, &bugs)
-        if (bug->last_seen >= summary->campaign.created_at - SECOND) {
-            output_line("Bug %" PRId64 " (%s): %s", bug->id, bug_status_names[bug->status], bug->title);
-            output_line("  %s; see: fuzzctl repro %" PRId64, bug->reproducer, bug->id);
-        }
-    LIST_FOREACH (crash, &summary->crashes)
-        covered &= crash->bug_id != ABSENT;
-    return covered;
+/* The engine could not get past a bug, which is for the gate to judge like any other. */
+static bool has_died_of_findings(const Summary *summary) {
+    return summary->campaign.exit_reason == REASON_MAX_RETRIES_EXCEEDED && summary_has_finding(summary);
 }
 
-static void print_replay_command(const Foreground *run, const Crash *crash) {
-    const Target *variant = crash->variant ? target_variant_named(&run->target, crash->variant) : NULL;
-    const Target *target = variant ?: &run->target;
-    /* bitcoinfuzz's program needs its variable and its folder too. */
-    const bool takes_file = target_program(target) && engine_traits(target->engine)->is_in_program &&
-                            !streq(target->source, "bitcoinfuzz");
-    AUTO_FREE char *option = variant ? xasprintf(" --variant %s", variant->variant) : xstrdup("");
-    AUTO_FREE char *program = takes_file ? text_shell_quote(target->command.items[0])
-                                         : xasprintf("fuzz-exec%s %" PRId64, option, run->campaign.id);
-    AUTO_FREE char *input = text_shell_quote(crash->path);
-
-    output_line("To see the last one again: %s %s", program, input);
-}
-
-static void print_findings(const Foreground *run, const Summary *summary) {
-    const CrashList *crashes = &summary->crashes;
-
-    for (size_t i = MIN(crashes->count, FINDINGS_SHOWN); i-- > 0;) {
-        const FailureReport *failure = summary_report_of(summary, &crashes->items[i]);
-        if (!crashes->items[i].kept)
-            continue;
-        if (failure && failure->summary)
-            output_line("%s: %s", crashes->items[i].kind, failure->summary);
-        else
-            output_line("%s", crashes->items[i].kind);
-        output_line("  %s", crashes->items[i].path);
-    }
-    if (summary->campaign.crash_count > FINDINGS_SHOWN)
-        output_line("All of them: fuzzctl crashes %" PRId64, summary->campaign.id);
-    if (crashes->count > 0 && crashes->items[0].kept)
-        print_replay_command(run, &crashes->items[0]);
-}
-
-static bool has_finding(const Summary *summary) {
-    LIST_FOREACH (crash, &summary->crashes)
-        if (!streq(crash->kind, kind_name(KIND_SLOW)))
-            return true;
-    return false;
-}
-
-static char *note_on_options(const Foreground *run) {
-    CLEANUP(strv_done) Strv env = { 0 };
-
-    env_merge(&env, &run->target.settings.env);
-    env_merge(&env, &run->call->overrides.env);
-    return options_note(&env);
-}
-
-static int conclude(const Foreground *run, int status) {
+static int conclude(Foreground *run, int status) {
     const Call *call = run->call;
     CLEANUP(summary_done) Summary summary = { 0 };
-    const Campaign *campaign = &summary.campaign;
 
     if (summary_load(call->control.db, run->campaign.instance, &summary) < 0)
         return call_fail(call);
-    if (call->json)
-        output_json(summary_to_json(&summary));
-    else if (campaign->exit_reason != REASON_START_FAILED) {
-        AUTO_FREE char *log = layout_campaign(call->config.state, campaign->id, CAMPAIGN_LOG);
-        output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64
-                    " finding%s%s.",
-                    campaign->id, campaign->target, format_duration(campaign->run_time).text,
-                    format_count(campaign->executions).text, output_number(campaign->coverage_edges).text,
-                    campaign->crash_count, campaign->crash_count == 1 ? "" : "s",
-                    campaign->unsaved_reports > 0 ? " saved, but the sanitizer has reported failures" : "");
-        AUTO_FREE char *note = campaign_note(campaign), *options = note_on_options(run);
-        if (!has_finding(&summary) || campaign->unsaved_reports > 0 || campaign->module_problem ||
-            campaign->variant_problem)
-            output_line("It ended with %s.", note);
-        if (campaign->trend == TREND_DYING)
-            output_line("It was %s.", summary.yield.reason);
-        if (options && campaign->unsaved_reports == 0)
-            output_line("There may be more: %s.", options);
-        if (!print_bugs(call->control.db, &summary) || campaign->crash_count <= FINDINGS_SHOWN)
-            print_findings(run, &summary);
-        output_line("The engine's output: %s", log);
+    AUTO_JSON json_t *object = call->json ? summary_to_json(&summary) : NULL;
+    if (!object && summary.campaign.exit_reason != REASON_START_FAILED)
+        run_report(call, &run->target, &summary);
+
+    int verdict = summary_has_finding(&summary) ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (run->gate)
+        verdict = gate_conclude(run->gate, &summary.campaign, object);
+    if (run->gate && verdict == EXIT_SUCCESS && has_died_of_findings(&summary)) {
+        log_warning("%s was hardly tested: it cannot get past an old bug", run->target.name);
+        status = EXIT_SUCCESS;
     }
-    return status == EXIT_SUCCESS && has_finding(&summary) ? EXIT_FAILURE : status;
+    if (object)
+        output_json(TAKE(object));
+    (void) fflush(stdout);
+    return status ?: verdict;
 }
 
-int verb_run(Call *call) {
-    CLEANUP(foreground_done) Foreground run = { .call = call, .bell = -1 };
+static int run_one(Foreground *run, int signals) {
     Error error;
 
-    if (call->arguments.count == 0)
-        return cli_usage("run takes a target, or the path of a fuzzer");
-    int status = load_config(call);
-    if (status == EXIT_SUCCESS)
-        status = find_target(&run);
-    if (status == EXIT_SUCCESS)
-        status = call_open(call, DB_CREATE);
-    AUTO_CLOSE int signals = signals_open(true);
-    if (status == EXIT_SUCCESS)
-        status = create(&run);
+    int status = run->gate ? gate_begin(run->gate, &run->target) : EXIT_SUCCESS;
+    status = status ?: create(run);
     if (status != EXIT_SUCCESS)
         return status;
 
-    status = supervise(&run, signals);
-    if (control_end_abandoned(&call->control, &run.campaign, &error) < 0)
+    status = supervise(run, signals);
+    if (control_end_abandoned(&run->call->control, &run->campaign, &error) < 0)
         log_warning("%s", error.message);
-    return conclude(&run, status);
+    return conclude(run, status);
+}
+
+/* Adds the paths of the fuzzers in the folder that the first argument names, if it names one. */
+static int list_folder(const Call *call, Strv *fuzzers) {
+    AUTO_FREE char *path = path_absolute(call->arguments.items[0]), *kind = xstrdup("directory");
+    CLEANUP(target_list_done) TargetList list = { 0 };
+    CLEANUP(target_done) Target named = { 0 };
+    struct stat st;
+    Error error;
+
+    if (stat(path, &st) < 0 || !S_ISDIR(st.st_mode) ||
+        (!strchr(call->arguments.items[0], '/') &&
+         target_find(&call->config, call->arguments.items[0], &named, &error) == 0))
+        return EXIT_SUCCESS;
+    if (target_list_source(&call->config, &(SourceConfig){ .origin = path, .kind = kind, .path = path },
+                           &list, &error) < 0)
+        return cli_fail(EXIT_CONFIG, "%s", error.message);
+    if (list.count == 0)
+        return cli_fail(EXIT_CONFIG, "%s holds no fuzzer; build them there, and make them executable", path);
+    STRV_FOREACH (warning, &list.warnings)
+        log_warning("%s", warning);
+    LIST_FOREACH (target, &list)
+        strv_add(fuzzers, target_program(target));
+
+    const bool has_end = call->overrides.duration != ABSENT || call->until != ABSENT ||
+                         call->config.defaults.duration != ABSENT || call->arguments.count > 1;
+    return has_end ? EXIT_SUCCESS : cli_usage("a folder needs --for or --until, to share among its fuzzers");
+}
+
+/* Each gets an equal part of the time that is left, so what one does not use goes to those after it. */
+static int run_each(Call *call, const Strv *words, bool is_folder) {
+    CLEANUP(gate_done) Gate gate = { 0 };
+    AUTO_CLOSE int signals = signals_open(true);
+    int64_t time_left = call->overrides.duration;
+    int worst = EXIT_SUCCESS;
+
+    gate.signals = signals;
+    for (size_t i = 0; i < words->count; i++) {
+        CLEANUP(foreground_done) Foreground run = { .call = call,
+                                                    .overrides = settings_empty(),
+                                                    .until = call->until,
+                                                    .gate = gate_is_wanted(call) ? &gate : NULL,
+                                                    .bell = -1 };
+        const int64_t sharers = (int64_t) (words->count - i);
+
+        settings_overlay(&run.overrides, &call->overrides);
+        if (is_folder && time_left != ABSENT)
+            run.overrides.duration = MAX(time_left / sharers, SECOND);
+        if (is_folder && call->until != ABSENT)
+            run.until = time_now() + MAX((call->until - time_now()) / sharers, SECOND);
+
+        int status = find_target(&run, words->items[i]);
+        if (status == EXIT_SUCCESS && !call->control.db) {
+            status = call_open(call, DB_CREATE);
+            if (status == EXIT_SUCCESS && run.gate)
+                status = gate_open(&gate, call, is_folder);
+            if (status != EXIT_SUCCESS)
+                return status;
+        }
+        status = status ?: run_one(&run, signals);
+        worst = MAX(worst, status);
+        if (run.is_stopped)
+            break;
+        if (time_left != ABSENT)
+            time_left = MAX(time_left - run.campaign.run_time, 0);
+    }
+    return worst;
+}
+
+int verb_run(Call *call) {
+    CLEANUP(strv_done) Strv words = { 0 };
+
+    if (call->arguments.count == 0)
+        return cli_usage("run takes a target, or the path of a fuzzer or of a folder of them");
+    const int status = load_config(call) ?: list_folder(call, &words);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    const bool is_folder = words.count > 0;
+    if (!is_folder)
+        strv_add(&words, call->arguments.items[0]);
+    return run_each(call, &words, is_folder);
 }

@@ -15,6 +15,10 @@ typedef struct Call {
     bool if_due;
     bool follow;
     bool json;
+    const char *baseline;
+    bool new_only;
+    const char *program; /* --with */
+    bool gdb;
     const char *subverb;
     Strv arguments;
 

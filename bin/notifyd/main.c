@@ -6,10 +6,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "control/daemon-cli.h"
+#include "db/issue.h"
 #include "db/notice.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
 #include "state/layout.h"
+#include "tracker.h"
 
 #define IDLE_INTERVAL (500 * MSEC)
 #define RETRY_FIRST SECOND
@@ -23,6 +25,7 @@ typedef struct Delivery {
     int64_t notice_id;
     unsigned failures;
     int64_t not_before;
+    bool has_run; /* fuzz-tracker has, for a tracker */
 } Delivery;
 
 typedef struct Notifyd {
@@ -40,7 +43,7 @@ static const char help[] =
 static void notifyd_done(Notifyd *notifyd) {
     /* Wait for those under way, or they would be sent twice. fuzz-notify has its own time limit. */
     LIST_FOREACH (delivery, &notifyd->deliveries)
-        if (delivery->pid > 0 && process_wait(delivery->pid) == 0)
+        if (delivery->pid > 0 && process_wait(delivery->pid) == 0 && !receiver_is_tracker(delivery->receiver))
             (void) notice_set_delivered(notifyd->daemon.db, delivery->key, delivery->notice_id);
     free(notifyd->deliveries.items);
     daemon_done(&notifyd->daemon);
@@ -69,8 +72,7 @@ static void reset_deliveries(Notifyd *notifyd) {
     notifyd->deliveries.count = config->receiver_count;
     for (size_t i = 0; i < config->receiver_count; i++) {
         const Receiver *receiver = &config->receivers[i];
-        AUTO_FREE char *name =
-            receiver->webhook ? xstrdup(receiver->webhook) : strv_join(&receiver->command, "\n");
+        AUTO_FREE char *name = receiver->url ? xstrdup(receiver->url) : strv_join(&receiver->command, "\n");
         notifyd->deliveries.items[i].receiver = receiver;
         digest_sha1(name, strlen(name), notifyd->deliveries.items[i].key);
     }
@@ -84,13 +86,15 @@ static pid_t start_fuzz_notify(const Daemon *daemon, const Receiver *receiver, c
     if (input < 0)
         return input;
     strv_take(&argv, process_sibling("fuzz-notify"));
-    strv_add_all(&argv, "--retries=0", "--");
+    if (receiver->fixes)
+        strv_add(&argv, "--fixes");
+    strv_add_all(&argv, "--severity", severity_names[receiver->severity], "--retries=0", "--");
     strv_extend(&argv, &receiver->command);
     /* The URL may hold a secret, and every user can read a process's arguments. */
     strv_add_array(&env, (const char *const *) environ);
     env_unset(&env, "FUZZPIPE_WEBHOOK");
-    if (receiver->webhook)
-        env_set(&env, "FUZZPIPE_WEBHOOK", receiver->webhook);
+    if (receiver->url)
+        env_set(&env, "FUZZPIPE_WEBHOOK", receiver->url);
     return process_spawn(&(Spawn){
         .argv = &argv, .env = &env, .directory = directory, .fds = { input }, .orphan_signal = SIGTERM });
 }
@@ -134,6 +138,35 @@ static int advance(const Notifyd *notifyd, Delivery *delivery) {
     return true;
 }
 
+/* The same for a tracker. A notice only marks an issue as due, so one that has to wait holds up no other. */
+static int advance_tracker(const Notifyd *notifyd, Delivery *delivery) {
+    const Daemon *daemon = &notifyd->daemon;
+    int64_t due_at = ABSENT;
+
+    if (delivery->pid > 0) {
+        const int status = process_poll(delivery->pid);
+        if (status == -EAGAIN)
+            return true;
+        delivery->pid = 0;
+        if (status != 0)
+            note_failure(delivery);
+        else
+            delivery->failures = 0;
+    }
+    const int r = tracker_take_notices(daemon->db, delivery->receiver, delivery->key)
+                      ?: issue_next_due(daemon->db, delivery->receiver->url, &due_at);
+    if (r < 0 || due_at == ABSENT || (notifyd->once && delivery->has_run))
+        return r;
+    if (!notifyd->once && (time_now() < due_at || time_monotonic() < delivery->not_before))
+        return true;
+
+    delivery->has_run = true;
+    delivery->pid = tracker_start(&daemon->config, delivery->receiver);
+    if (delivery->pid < 0)
+        note_failure(delivery);
+    return true;
+}
+
 static int serve(Notifyd *notifyd) {
     Daemon *daemon = &notifyd->daemon;
     bool failing = false, under_way = false;
@@ -143,7 +176,8 @@ static int serve(Notifyd *notifyd) {
         if (!under_way && cli_daemon_reload(daemon))
             reset_deliveries(notifyd);
         /* Ask before reading the notices, so that one written just before its writer exits is not missed. */
-        bool needed = !notifyd->once && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
+        bool needed = !notifyd->once && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL) ||
+                                         daemon_is_up(daemon, BISECT_BELL));
         bool undelivered = false;
 
         /* Several of us may run, as under fuzzctl run beside the unit. One delivers at a time. */
@@ -153,7 +187,8 @@ static int serve(Notifyd *notifyd) {
         }
         under_way = false;
         LIST_FOREACH (delivery, &notifyd->deliveries) {
-            const int r = advance(notifyd, delivery);
+            const int r =
+                (receiver_is_tracker(delivery->receiver) ? advance_tracker : advance)(notifyd, delivery);
             cli_daemon_tolerate(daemon, r, &failing);
             needed |= r > 0 || (r < 0 && !notifyd->once);
             under_way |= delivery->pid > 0;

@@ -2,6 +2,11 @@
 #include "job.h"
 
 #include "base/text.h"
+#include "writeup/writeup.h"
+
+enum {
+    COMMANDS_AT_ONCE = 8
+};
 
 const char *const job_names[JOB_KIND_COUNT] = {
     [JOB_CRASH] = "crash",       [JOB_SURVEY] = "survey",   [JOB_RECHECK] = "recheck",
@@ -17,6 +22,32 @@ static int (*const functions[JOB_KIND_COUNT])(JobContext *job, int64_t id) = {
 
 static void job_done(JobContext *job) {
     staging_done(&job->staging);
+}
+
+static bool has_tracker(const Config *config) {
+    for (size_t i = 0; i < config->receiver_count; i++)
+        if (receiver_is_tracker(&config->receivers[i]))
+            return true;
+    return false;
+}
+
+/* An issue gives the command that runs its input. For a container that takes Docker, which we may ask and
+ * notifyd may not. */
+static int store_commands(const Daemon *daemon) {
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+
+    int r = has_tracker(&daemon->config) ? bug_list_without_command(daemon->db, COMMANDS_AT_ONCE, &bugs) : 0;
+    LIST_FOREACH (bug, &bugs) {
+        CLEANUP(writeup_done) Writeup writeup = { 0 };
+        AUTO_FREE char *command = NULL;
+        Error ignored;
+
+        r = r ?: writeup_load(&daemon->config, daemon->db, bug, &writeup);
+        if (r == 0)
+            (void) writeup_command(&writeup, &command, &ignored);
+        r = r ?: bug_set_command(daemon->db, bug->id, command ?: "");
+    }
+    return r;
 }
 
 int job_run(Triage *triage, const char *text) {
@@ -39,6 +70,8 @@ int job_run(Triage *triage, const char *text) {
     (void) setenv("TMPDIR", job.staging.path, true);
 
     r = functions[kind](&job, id);
+    if (r == 0)
+        r = store_commands(&triage->daemon);
     if (r == -EAGAIN)
         return cli_fail(EXIT_AGAIN, "%s", job.problem.message);
     if (r < 0 && r != -ECANCELED)

@@ -1,5 +1,8 @@
 #include "base/path.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "base/buffer.h"
 #include "base/text.h"
 
@@ -50,4 +53,17 @@ const char *path_below(const char *path, const char *dir) {
     if (!rest || (*rest != '/' && *rest != '\0'))
         return NULL;
     return rest + (*rest == '/');
+}
+
+char *path_find_program(const char *name, const char *search) {
+    AUTO_FREE char *directories = xstrdup(search ?: "/usr/local/bin:/usr/bin:/bin");
+    struct stat st;
+
+    for (char *rest = directories; rest;) {
+        AUTO_FREE char *path = path_join(strsep(&rest, ":"), name);
+        if (path[0] == '/' && stat(path, &st) == 0 && S_ISREG(st.st_mode) &&
+            faccessat(AT_FDCWD, path, R_OK | X_OK, AT_EACCESS) == 0)
+            return TAKE(path);
+    }
+    return NULL;
 }

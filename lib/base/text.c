@@ -147,3 +147,20 @@ char *text_shell_quote(const char *text) {
     buffer_puts(&out, "'");
     return buffer_take(&out);
 }
+
+char *text_shell_line(const Strv *words) {
+    CLEANUP(strv_done) Strv quoted = { 0 };
+    STRV_FOREACH (word, words)
+        strv_take(&quoted, text_shell_quote(word));
+    return strv_join(&quoted, " ");
+}
+
+char *text_replace(const char *text, const char *part, const char *replacement) {
+    Buffer out = { 0 };
+    for (const char *at; (at = strstr(text, part)); text = at + strlen(part)) {
+        buffer_append(&out, text, (size_t) (at - text));
+        buffer_puts(&out, replacement);
+    }
+    buffer_puts(&out, text);
+    return buffer_take(&out);
+}

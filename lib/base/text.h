@@ -40,3 +40,9 @@ char *text_printable(const char *text);
 
 /* A copy that a POSIX shell reads as one word. */
 char *text_shell_quote(const char *text);
+
+/* The same for each of words, with spaces between them. */
+char *text_shell_line(const Strv *words);
+
+/* A copy in which each part, which is not empty, has become replacement. */
+char *text_replace(const char *text, const char *part, const char *replacement);

@@ -19,9 +19,10 @@ static void tell_budgetd(const char *state) {
 
 int building_claim(const char *state, int64_t millicores) {
     AUTO_FREE char *path = path_join(state, CLAIM_FILE);
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0660);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0660);
 
-    if (fd < 0 || dprintf(fd, "%" PRId64 "\n", millicores) < 0 || flock(fd, LOCK_EX) < 0)
+    /* The number has a fixed width, so that it replaces the last one whole. */
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0 || dprintf(fd, "%12" PRId64 "\n", millicores) < 0)
         return negative_errno();
     tell_budgetd(state);
     return take_fd(&fd);

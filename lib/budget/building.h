@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-/* Returns the descriptor that holds the claim, or a negative errno. */
+/* Returns the descriptor that holds the claim, or a negative errno: -EWOULDBLOCK while another is held. */
 int building_claim(const char *state, int64_t millicores);
 void building_release(const char *state, int *fd);
 

@@ -7,8 +7,7 @@
 #include "process/status.h"
 #include "round/ref.h"
 
-/* If git exits with an error, this returns -EIO with the first line of its message. */
-static int git_run(const Workspace *workspace, Buffer *out, Error *error, const char *const *arguments) {
+int git_run(const Workspace *workspace, Buffer *out, Error *error, const char *const *arguments) {
     CLEANUP(strv_done) Strv argv = { 0 };
     CLEANUP(buffer_done) Buffer printed = { 0 };
 
@@ -23,9 +22,6 @@ static int git_run(const Workspace *workspace, Buffer *out, Error *error, const 
     const char *text = strstr(buffer_text(&printed), "fatal: ") ?: buffer_text(&printed);
     return error_set(error, -EIO, "git %s: %.*s", arguments[0], (int) strcspn(text, "\n"), text);
 }
-
-#define git(workspace, out, error, ...)                                                                      \
-    git_run(workspace, out, error, (const char *const[]){ __VA_ARGS__, NULL })
 
 static int forget_own_repository(const Workspace *workspace, Error *error) {
     CLEANUP(buffer_done) Buffer names = { 0 };
@@ -84,7 +80,7 @@ int checkout_head(const Workspace *workspace, Commit *ret_commit, Error *error) 
     return r < 0 ? r : describe_head(workspace, ret_commit, error);
 }
 
-static char *git_answer(const Workspace *workspace, const char *const *arguments) {
+char *git_answer(const Workspace *workspace, const char *const *arguments) {
     CLEANUP(buffer_done) Buffer printed = { 0 };
     Error ignored;
 
@@ -94,12 +90,11 @@ static char *git_answer(const Workspace *workspace, const char *const *arguments
 }
 
 char *checkout_top(const Workspace *workspace) {
-    return git_answer(workspace, (const char *const[]){ "rev-parse", "--show-toplevel", NULL });
+    return git_ask(workspace, "rev-parse", "--show-toplevel");
 }
 
 char *checkout_first_commit(const Workspace *workspace) {
-    return git_answer(workspace, (const char *const[]){ "rev-list", "--max-parents=0", "--first-parent",
-                                                        "HEAD", "--", NULL });
+    return git_ask(workspace, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--");
 }
 
 bool checkout_is_dirty(const Workspace *workspace) {

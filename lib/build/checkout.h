@@ -26,3 +26,13 @@ char *checkout_first_commit(const Workspace *workspace);
 
 /* Whether tracked files are known to have changes. */
 bool checkout_is_dirty(const Workspace *workspace);
+
+/* Runs git, whose first argument names it in a message. If it exits with an error, this returns -EIO with the
+ * first line of what it said. out may be NULL. */
+int git_run(const Workspace *workspace, Buffer *out, Error *error, const char *const *arguments);
+#define git(workspace, out, error, ...)                                                                      \
+    git_run(workspace, out, error, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* What git prints, trimmed, for the caller to free. NULL if that is nothing, or git fails. */
+char *git_answer(const Workspace *workspace, const char *const *arguments);
+#define git_ask(workspace, ...) git_answer(workspace, (const char *const[]){ __VA_ARGS__, NULL })

@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <signal.h>
+#include <string.h>
 
 /* Time for git to remove its locks, and for make to remove half-written files. */
 #define GRACE (10 * SECOND)
@@ -70,4 +71,15 @@ ChildEnd workspace_capture(const Workspace *workspace, const Strv *command, Buff
     options.err = (Sink){ .buffer = err, .limit = CHILD_CAPTURE_MAX };
     options.merges_err = out == err;
     return child_run(&options);
+}
+
+char *workspace_last_line(const Buffer *log) {
+    const char *text = buffer_text(log);
+    size_t end = log->size, start;
+
+    while (end > 0 && strchr(" \t\r\n", text[end - 1]))
+        end--;
+    for (start = end; start > 0 && end - start < 300 && !strchr("\r\n", text[start - 1]);)
+        start--;
+    return xstrndup(text + start, end - start);
 }

@@ -23,3 +23,6 @@ int workspace_run(const Workspace *workspace, const Strv *command, Error *error)
 
 /* For a command whose answer is wanted. Its streams go to out and err, which may be the same or NULL. */
 ChildEnd workspace_capture(const Workspace *workspace, const Strv *command, Buffer *out, Buffer *err);
+
+/* The last line of a log that holds more than blanks, for the caller to free. */
+char *workspace_last_line(const Buffer *log);

@@ -37,7 +37,7 @@ int campaign_resolve_build(const Config *config, Db *db, const char *word, int64
         r = words.count > 0 ? target_of_command(config, &words, &target, error)
                             : target_find_build(config, campaign->target, build, &target, error);
     }
-    if (r < 0 || target.problem)
+    if (r < 0 || (target.problem && build != BUILD_OF_CALLER))
         return r < 0 ? r : error_set(error, -EINVAL, "%s", target.problem);
 
     CLEANUP(settings_done) Settings overrides =

@@ -9,6 +9,9 @@
 int campaign_resolve(const Config *config, Db *db, const char *word, Campaign *campaign, Target *ret_target,
                      Error *error);
 
-/* The same for a kept build, as for target_find_build(). */
+/* The caller has a program of its own to run, so the target may have a problem, such as having none. */
+#define BUILD_OF_CALLER INT64_C(-1)
+
+/* The same for a kept build, as for target_find_build(); or for BUILD_OF_CALLER. */
 int campaign_resolve_build(const Config *config, Db *db, const char *word, int64_t build, Campaign *campaign,
                            Target *ret_target, Error *error);

@@ -263,6 +263,7 @@ int project_load(Project *project, const char *path, char *const *environment, E
 
     FileSet *root = set_new(project, paths.items[0], &variables);
     project->root = root;
+    strv_extend(&project->files, &paths);
     r = load_files(project, root, &paths, error);
     if (r == 0)
         r = choose_name(project, root, error);
@@ -294,6 +295,7 @@ void project_done(Project *project) {
     while (project->newest)
         drop_newest(project);
     free(project->name);
+    strv_done(&project->files);
     strv_done(&project->services);
     strv_done(&project->warnings);
     strv_done(&project->missing_files);

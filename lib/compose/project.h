@@ -34,6 +34,7 @@ struct FileSet {
 typedef struct Project {
     char *name;
     const FileSet *root;
+    Strv files;    /* those that Compose itself would be given: the main one, and its overrides */
     Strv services; /* the names, in the order of the files */
     Strv warnings;
     Strv missing_files; /* the error message for each env_file that does not exist */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "event/event.h"
 
 typedef enum Scope {
     SCOPE_AUTO,
@@ -37,12 +38,35 @@ typedef struct Schedule {
     Settings settings; /* only what the entry gave */
 } Schedule;
 
-/* One entry of notify:. It has one of the two. */
+typedef enum ReceiverKind {
+    RECEIVER_COMMAND,
+    RECEIVER_WEBHOOK,
+    RECEIVER_GITHUB, /* this and the rest are trackers */
+    RECEIVER_GITLAB,
+    RECEIVER_GITEA,
+    RECEIVER_KIND_COUNT,
+} ReceiverKind;
+
+/* One entry of notify:. */
 typedef struct Receiver {
     char *origin; /* FILE:LINE */
+    ReceiverKind kind;
     Strv command;
-    char *webhook;
+    char *url;         /* of the webhook, or of the tracker's project */
+    Severity severity; /* the lowest of which it hears */
+    int64_t fixes;     /* whether it hears of fixes, as a tracker always does */
+
+    /* For a tracker. */
+    char *token_file;
+    Strv labels;
+    int64_t per_hour;
+    int64_t disclose;  /* whether a public one gets bugs that may be vulnerabilities */
+    int64_t automatic; /* whether it gets bugs without 'bug file' */
 } Receiver;
+
+static inline bool receiver_is_tracker(const Receiver *receiver) {
+    return receiver->kind >= RECEIVER_GITHUB;
+}
 
 /* Every path is absolute, and every field has its default if the file gave none. */
 typedef struct Config {
@@ -97,6 +121,9 @@ Scope scope_choose(bool is_root, bool user_has_file, bool system_has_file);
 
 /* Whether both have the same state and textfile directories, which a daemon cannot change. */
 bool config_same_directories(const Config *a, const Config *b);
+
+/* Whether any source has bisect: true. */
+bool config_bisects(const Config *config);
 
 /* The pattern: of a target, or NULL. */
 const char *config_pattern(const Config *config, const char *target);

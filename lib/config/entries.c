@@ -79,10 +79,6 @@ static int read_span(const char *key, const Node *value, void *field, Error *err
                            error);
 }
 
-static int read_switch(const char *key, const Node *value, void *field, Error *error) {
-    return key_read_number(key, value, SETTING_SWITCH, 0, "true or false", field, error);
-}
-
 /* Each kind has its reader in the table of lib/target/list.c. */
 static const Key source_keys[] = {
     { "compose", read_kind, 0 },
@@ -103,6 +99,8 @@ static const Key source_keys[] = {
     { "build-cpus", read_build_cpus, offsetof(SourceConfig, build_millicores) },
     { "build-timeout", read_span, offsetof(SourceConfig, build_timeout) },
     { "rebuild-after", read_span, offsetof(SourceConfig, rebuild_after) },
+    { "bisect", key_read_switch, offsetof(SourceConfig, bisect) },
+    { "bisect-files", key_read_texts, offsetof(SourceConfig, bisect_files) },
     { 0 },
 };
 
@@ -143,7 +141,7 @@ bool config_is_target_key(const char *name) {
 static const Key schedule_keys[] = {
     { "target", key_read_text, offsetof(Schedule, target) },
     { "when", key_read_text, offsetof(Schedule, when) },
-    { "update", read_switch, offsetof(Schedule, update) },
+    { "update", key_read_switch, offsetof(Schedule, update) },
     { 0 },
 };
 
@@ -182,6 +180,8 @@ static int read_source(const Node *node, SourceConfig *source, Error *error) {
                           "engine reads its inputs; remove it");
     if (source->rebuild_after > 0 && !source_can_build(source))
         return node_error(node, error, "rebuild-after has no command to run; add build:, or remove it");
+    if (source->bisect && !source_can_build(source))
+        return node_error(node, error, "bisect has no command to build with; add build:, or remove it");
     STRV_FOREACH (tag, &source->tags)
         if (strpbrk(tag, ", "))
             return node_error(node, error, "a tag cannot be '%s'; write several like [one, two]", tag);
@@ -266,34 +266,11 @@ int config_read_schedules(const char *key, const Node *value, void *field, Error
     return r;
 }
 
-static int read_receiver(const Node *node, Receiver *receiver, Error *error) {
-    static const Key receiver_keys[] = {
-        { "command", key_read_command, offsetof(Receiver, command) },
-        { "webhook", key_read_text, offsetof(Receiver, webhook) },
-        { 0 },
-    };
-    receiver->origin = node_place(node);
-    const int r = keys_read("a receiver", node, receiver_keys, receiver, NULL, error);
-    if (r < 0)
-        return r;
-
-    const char *url = receiver->webhook;
-    if ((url != NULL) == (receiver->command.count > 0))
-        return node_error(node, error, "a receiver has either 'command: [PROGRAM]' or 'webhook: URL'");
-    /* The URL is often a secret, and so is not repeated. */
-    if (url && strncasecmp(url, "http://", strlen("http://")) != 0 &&
-        strncasecmp(url, "https://", strlen("https://")) != 0)
-        return node_error(node, error, "a webhook must start with https:// or http://");
-    return 0;
-}
-
-int config_read_receivers(const char *key, const Node *value, void *field, Error *error) {
-    Config *config = field;
-    int r = node_expect(value, NODE_LIST, key, error);
-    config->receivers = xcalloc(value->count + 1, sizeof(Receiver));
-    for (size_t i = 0; r == 0 && i < value->count; i++)
-        r = read_receiver(value->entries[i].value, &config->receivers[config->receiver_count++], error);
-    return r;
+bool config_bisects(const Config *config) {
+    for (size_t i = 0; i < config->source_count; i++)
+        if (config->sources[i].bisect)
+            return true;
+    return false;
 }
 
 const char *config_pattern(const Config *config, const char *target) {
@@ -322,6 +299,7 @@ static void source_config_done(SourceConfig *source) {
     strv_done(&source->update);
     strv_done(&source->build);
     free(source->checkout);
+    strv_done(&source->bisect_files);
 }
 
 static void target_config_done(TargetConfig *target) {
@@ -351,7 +329,9 @@ static void schedule_done(Schedule *schedule) {
 static void receiver_done(Receiver *receiver) {
     free(receiver->origin);
     strv_done(&receiver->command);
-    free(receiver->webhook);
+    free(receiver->url);
+    free(receiver->token_file);
+    strv_done(&receiver->labels);
 }
 
 void config_entries_done(Config *config) {

@@ -26,6 +26,10 @@ struct SourceConfig {
     int64_t build_millicores;
     int64_t build_timeout;
     int64_t rebuild_after;
+
+    /* For fuzz-bisect(1). */
+    int64_t bisect;
+    Strv bisect_files;
 };
 
 /* One entry of a target's variants:. */

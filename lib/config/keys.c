@@ -162,3 +162,7 @@ int key_read_command(const char *key, const Node *value, void *field, Error *err
         str_replace(&command->items[0], path_from(value, command->items[0]));
     return r;
 }
+
+int key_read_switch(const char *key, const Node *value, void *field, Error *error) {
+    return key_read_number(key, value, SETTING_SWITCH, 0, "true or false", field, error);
+}

@@ -26,6 +26,7 @@ int key_read_number(const char *key, const Node *value, SettingKind kind, int64_
                     int64_t *field, Error *error);
 
 KeyReader key_read_env;     /* Settings: only their env */
+KeyReader key_read_switch;  /* int64_t: 0 or 1 */
 KeyReader key_read_path;    /* char *: absolute, from the file's directory */
 KeyReader key_read_paths;   /* Strv: one such path, or a list */
 KeyReader key_read_texts;   /* Strv: one text, or a list */

@@ -27,3 +27,10 @@ int cli_config_load_directories(const ConfigChoice *choice, Config *ret_config);
 
 /* Adds the options that lead another program to the same configuration. */
 void cli_config_forward(const ConfigChoice *choice, Strv *argv);
+
+/* A line that runs one of our programs on this configuration when it is pasted into any shell of this user.
+ * The caller frees it. */
+char *cli_config_command(const Config *config, const char *program, const Strv *arguments);
+
+/* As cli_config_forward(), for a program that may run in another directory. */
+void cli_config_forward_loaded(const Config *config, Strv *argv);

@@ -36,7 +36,7 @@ int bisection_save(Db *db, const Bug *bug, Turn turn, const Bisection *bisection
     if (r == 0 && !db_changed(db))
         r = error_set(&db->error, -ESTALE, "bug %" PRId64 " has come back meanwhile; bisect it again",
                       bug->id);
-    if (r == 0 && bisection->after)
+    if (r == 0)
         r = bug_notify(db, bug->id, turn == TURN_FIX ? "fix_bisected" : "bisected");
     return db_end(db, r);
 }

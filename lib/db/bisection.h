@@ -34,6 +34,6 @@ static inline Turn bug_last_arrival(const Bug *bug) {
     return bug->regressed_at != ABSENT ? TURN_REGRESSION : TURN_ARRIVAL;
 }
 
-/* Stores it, and leaves a notice if it names a commit. Without one, the stored range stays. Fails with
+/* Stores it, and leaves a notice. If it names no commit, the stored range stays. Fails with
  * -ESTALE if the bug has come back since it was read, which makes the answer one to an old question. */
 int bisection_save(Db *db, const Bug *bug, Turn turn, const Bisection *bisection);

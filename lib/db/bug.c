@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "db/issue.h"
 #include "db/notice.h"
 #include "db/query.h"
 #include "db/tally.h"
@@ -71,6 +72,7 @@ static const Column columns[] = {
     PUBLIC(Bug, silent_modules, JSON),
     PRIVATE(Bug, example_id, INTEGER),
     PRIVATE(Bug, unconfirmed, BOOL),
+    PRIVATE(Bug, waived, BOOL),
     PRIVATE(Bug, command, TEXT),
     { 0 },
 };
@@ -95,13 +97,11 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
     "  UNION ALL SELECT target, key, iif(value IS NULL, 'passes', 'other'), value, 2"                        \
     "   FROM example, json_each(unaffected) WHERE bug_id = bug.id AND (NOT passes OR value IS NULL)"         \
     " ) GROUP BY target, variant ORDER BY target, variant)"
-/* Grows with the severity. */
-#define SEVERITY_RANK "instr('low medium high', severity)"
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
     " minimised, runs, reproduced, suspects, answers, silent_modules, ?1 || '/' || input AS reproducer,"     \
     " (SELECT severity FROM example WHERE bug_id = bug.id ORDER BY " SEVERITY_RANK " DESC) AS severity,"     \
-    " unconfirmed, variant, (" VARIANTS_OF_BUG ") AS variants,"                                              \
+    " unconfirmed, waived, variant, (" VARIANTS_OF_BUG ") AS variants,"                                      \
     " regressed_at IS NOT NULL AND status != 'fixed' AS regression,"                                         \
     " (SELECT ifnull(sum(count), 0)" HITS_OF_BUG ") AS hits, (SELECT sum(lost_time)" HITS_OF_BUG             \
     ") AS lost_time,"                                                                                        \
@@ -151,9 +151,36 @@ int bug_list(Db *db, const char *target, const char *status, BugList *list) {
                    TEXT(status));
 }
 
+int bug_list_of_campaign(Db *db, int64_t campaign_id, BugList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_BUGS " WHERE bug.id IN (SELECT bug_id FROM example WHERE id IN"
+                               " (SELECT example_id FROM crash WHERE campaign_id = ?2)) ORDER BY bug.id",
+                   TEXT(db->state), INT(campaign_id));
+}
+
+int bug_list_without_command(Db *db, int64_t limit, BugList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_BUGS " WHERE status = 'new' AND command IS NULL ORDER BY bug.id DESC LIMIT ?2",
+                   TEXT(db->state), INT(limit));
+}
+
 #define URGENCY                                                                                              \
     "100 * (status IN ('new', 'reported')) + (SELECT max(" SEVERITY_RANK                                     \
     ") FROM example WHERE bug_id = bug.id)"
+
+#define IS_UNTRIED(after) "(" after "_exact IS NOT 1 AND " after "_note IS NULL)"
+
+int bug_list_unbisected(Db *db, BugList *list) {
+    return db_rows(
+        db, &type, list,
+        SELECT_BUGS
+        " WHERE CASE WHEN status = 'ignored' THEN 0"
+        " WHEN status = 'fixed' THEN NOT waived AND " IS_UNTRIED("fixed") " WHEN regressed_at IS NULL THEN " IS_UNTRIED(
+            "first_bad") " ELSE " IS_UNTRIED("regression_first_bad") " END"
+                                                                     " ORDER BY status != 'fixed', " URGENCY
+                                                                     " DESC, bug.id",
+        TEXT(db->state));
+}
 
 int bug_list_ordered(Db *db, const char *target, const char *status, BugOrder order, BugList *list) {
     if (order == BUG_ORDER_ID)
@@ -248,6 +275,8 @@ int bug_set_status(Db *db, int64_t id, BugStatus status, const char *url) {
     if (r == 0)
         r = db_run(db, "UPDATE bug SET status = ?2, url = ifnull(?3, url) WHERE id = ?1", INT(id),
                    TEXT(bug_status_names[status]), TEXT(url));
+    if (r == 0 && (status == BUG_NEW || status == BUG_FIXED))
+        r = issue_mark_due(db, id, NULL, false);
     return db_end(db, r);
 }
 

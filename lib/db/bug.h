@@ -72,6 +72,7 @@ typedef struct Bug {
     int64_t size;
     bool minimised;
     bool unconfirmed;
+    bool waived;
     int64_t runs;
     int64_t reproduced;
     char *suspects;
@@ -91,6 +92,16 @@ int bug_get(Db *db, int64_t id, Bug *bug);
 
 /* By id. target and status may be NULL. */
 int bug_list(Db *db, const char *target, const char *status, BugList *list);
+
+/* By id: those that the campaign's artifacts were filed under. */
+int bug_list_of_campaign(Db *db, int64_t campaign_id, BugList *list);
+
+/* Newest first, up to limit of the new ones for which bug_set_command() has not been called. */
+int bug_list_without_command(Db *db, int64_t limit, BugList *list);
+
+/* Those whose last turn fuzz-bisect has not looked for: its fix if triage has seen one, or else its arrival.
+ * Fixes come first, and then the most severe. */
+int bug_list_unbisected(Db *db, BugList *list);
 
 typedef enum BugOrder {
     BUG_ORDER_ID,

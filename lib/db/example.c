@@ -1,5 +1,7 @@
 #include "db/example.h"
 
+#include <inttypes.h>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "db/query.h"
@@ -74,6 +76,15 @@ void example_done(Example *example) {
 
 json_t *example_to_json(const Example *example) {
     return row_to_json(&type, example);
+}
+
+void example_add_selector(const Example *example, Strv *argv) {
+    if (example->variant)
+        strv_add_all(argv, "--variant", example->variant);
+    if (example->campaign_id != ABSENT)
+        strv_addf(argv, "%" PRId64, example->campaign_id);
+    else
+        strv_add(argv, example->target);
 }
 
 int example_get(Db *db, int64_t id, Example *example) {

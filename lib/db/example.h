@@ -96,6 +96,9 @@ int example_recheck_silent(Db *db, const char *target);
 int example_match(Db *db, const char *target, const char *signature, const char *shape, int64_t *ret_id,
                   int64_t *ret_bug_id);
 
+/* Adds the arguments by which fuzz-exec finds its target and its variant. */
+void example_add_selector(const Example *example, Strv *argv);
+
 /* Whether it holds its bug open. */
 static inline bool example_is_open(const Example *example) {
     return !example->passes && !example->waived;

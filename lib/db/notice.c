@@ -12,6 +12,7 @@ void notice_done(Notice *notice) {
 int notice_add(Db *db, const json_t *event) {
     AUTO_FREE char *text = json_format(event);
     db_ring(db, NOTIFY_BELL);
+    db_ring(db, BISECT_BELL);
     return db_run(db, "INSERT INTO notice (time, event) VALUES (?1, ?2)", INT(time_now()), TEXT(text));
 }
 

@@ -36,6 +36,8 @@ typedef struct Value {
 #define BEFORE(id) INT((id) == ABSENT ? INT64_MAX : (id))
 /* SQL that tells whether a column's value is among the words of a parameter, separated by spaces. */
 #define IS_LISTED(column, words) "instr(' ' || " words " || ' ', ' ' || " column " || ' ')"
+/* SQL for a number that grows with an example's severity. */
+#define SEVERITY_RANK "instr('low medium high', severity)"
 #define VALUES(...) ((const Value[]){ { 0 }, ##__VA_ARGS__, { 0 } } + 1)
 
 /* The type of a field, which also decides how JSON shows it. */

@@ -47,6 +47,12 @@ int queue_length(Db *db, int64_t max_tries, const Strv *except, int64_t *ret_cou
                       INT(max_tries), TEXT(skipped));
 }
 
+int queue_count_of_campaign(Db *db, int64_t campaign_id, int64_t *ret_count) {
+    return db_integer(db, ret_count,
+                      "SELECT count(*) FROM crash WHERE campaign_id = ?1 AND lane_id IS NOT NULL",
+                      INT(campaign_id));
+}
+
 int queue_count_unreproduced(Db *db, int64_t *ret_count) {
     return db_integer(db, ret_count, "SELECT count(*) FROM crash WHERE verdict = 'not_reproduced'");
 }

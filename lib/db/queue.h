@@ -19,6 +19,7 @@ int queue_count_in_lane(Db *db, int64_t lane_id, int64_t *ret_count);
  * except, which may be NULL. */
 int queue_length(Db *db, int64_t max_tries, const Strv *except, int64_t *ret_count);
 
+int queue_count_of_campaign(Db *db, int64_t campaign_id, int64_t *ret_count);
 int queue_count_unreproduced(Db *db, int64_t *ret_count);
 
 /* Makes every deferred crash due now. */

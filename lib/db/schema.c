@@ -230,8 +230,10 @@ static const char *const steps[] = {
     "  bug_id INTEGER NOT NULL REFERENCES bug, tracker TEXT NOT NULL, marker TEXT NOT NULL,"
     "  created_at INTEGER NOT NULL, filed_at INTEGER, sent_at INTEGER, number INTEGER, url TEXT,"
     "  told TEXT NOT NULL DEFAULT '[]', closed INTEGER NOT NULL DEFAULT 0, problem TEXT,"
+    "  due_at INTEGER, changes INTEGER NOT NULL DEFAULT 0, limited_until INTEGER,"
     "  PRIMARY KEY (bug_id, tracker)"
     ") STRICT, WITHOUT ROWID;"
+    "CREATE INDEX issue_due ON issue (tracker, due_at) WHERE due_at IS NOT NULL;"
 
     "ALTER TABLE campaign ADD COLUMN unseen_counters INTEGER;"
     "ALTER TABLE measurement ADD COLUMN unseen_counters INTEGER;"

@@ -52,6 +52,22 @@ static inline bool purpose_is_replay(Purpose purpose) {
 /* In the directory for artifacts. */
 #define ENGINE_MERGED "merged"
 
+#define ONE_RUN_INPUT "{input}"
+
+/* The run of one input. */
+typedef struct OneRun {
+    Strv words;        /* ONE_RUN_INPUT within one stands for the input's path */
+    size_t program_at; /* the words before that one only prepare for the target's program */
+    bool on_stdin;     /* no word names the input */
+} OneRun;
+
+/* How someone who has the project's source, but not our build, runs one input. */
+typedef struct ByHand {
+    char *place; /* to copy the input to */
+    char *directory;
+    Strv words;
+} ByHand;
+
 /* How an engine is to run. */
 typedef struct EngineSetup {
     /* What is wanted. Paths are as the engine will see them. */
@@ -61,8 +77,9 @@ typedef struct EngineSetup {
     char *corpus;  /* unless it is to fuzz: a directory of just the inputs */
 
     Strv command;
-    Strv direct;   /* for a replay in a script: a command that needs no script, if there is one */
-    char *by_hand; /* where command is a loop: its body for the file "input", for a shell */
+    Strv direct;    /* for a replay in a script: a command that needs no script, if there is one */
+    OneRun one;     /* where command is a loop: its body */
+    ByHand by_hand; /* empty where that is the same */
     Strv env;
     int64_t workers;   /* 0 for one plain process; ABSENT if we cannot tell */
     int64_t rss_limit; /* bytes for all its workers together, or ABSENT */
@@ -167,6 +184,9 @@ void engine_setup_done(EngineSetup *setup);
 static inline int64_t engine_cores(const Settings *settings) {
     return MAX(settings->millicores / 1000, 1);
 }
+
+/* Quotes a word for a shell, but for each part in it, which becomes the shell's text. part may be NULL. */
+char *shell_word(const char *word, const char *part, const char *text);
 
 /* Keeps line as the complaint, unless an error is there already. */
 void signs_complain(Signs *signs, const char *line, bool is_error);

@@ -15,24 +15,15 @@
 static const char replay_script[] = "ln -sf \"$1\" \"$2\" && shift 2 && exec \"$@\"";
 
 /* With the go command, since the reader of a bug report has the module and not our program. */
-static char *replay_by_hand(const Target *target, const char *place, const char *pattern) {
-    AUTO_FREE char *folder = path_join(target->directory, target->go.package);
-    AUTO_FREE char *path = path_join(folder, place);
-    CLEANUP(strv_done) Strv words = { 0 };
-    Buffer line = { 0 };
+static ByHand replay_by_hand(const Target *target, const char *place, const char *pattern) {
+    ByHand by_hand = { .directory = path_join(target->directory, target->go.package) };
 
-    strv_add_all(&words, "env", "-C", folder, "go", "test", "-run", pattern);
+    by_hand.place = path_join(by_hand.directory, place);
+    strv_add_all(&by_hand.words, "go", "test", "-run", pattern);
     if (target->go.tags)
-        strv_add_all(&words, "-tags", target->go.tags);
-    strv_extend(&words, &target->engine_args);
-
-    AUTO_FREE char *quoted_path = text_shell_quote(path);
-    buffer_printf(&line, "install -D -m 644 input %s &&", quoted_path);
-    STRV_FOREACH (word, &words) {
-        AUTO_FREE char *quoted = text_shell_quote(word);
-        buffer_printf(&line, " %s", quoted);
-    }
-    return buffer_take(&line);
+        strv_add_all(&by_hand.words, "-tags", target->go.tags);
+    strv_extend(&by_hand.words, &target->engine_args);
+    return by_hand;
 }
 
 static void set_up_replay(EngineSetup *setup, const Target *target, const char *folder) {
@@ -41,11 +32,13 @@ static void set_up_replay(EngineSetup *setup, const Target *target, const char *
     CLEANUP(strv_done) Strv command = { 0 };
 
     strv_add_all(&command, "env", "-C", folder, "/bin/sh", "-c", replay_script, "sh", "{input}", place);
+    const size_t program_at = command.count;
     strv_extend(&command, &target->command);
     strv_addf(&command, "-test.run=%s", pattern);
     strv_extend(&command, &target->engine_args);
     engine_replay_each(setup, &command, "{input}", false);
-    str_replace(&setup->by_hand, replay_by_hand(target, place, pattern));
+    setup->one.program_at = program_at;
+    setup->by_hand = replay_by_hand(target, place, pattern);
 }
 
 static void set_up_fuzzing(EngineSetup *setup, const Target *target, const char *folder, const char *work) {

@@ -13,6 +13,7 @@
 #include "docker/script.h"
 #include "process/child.h"
 #include "runner/bundle.h"
+#include "runner/debugger.h"
 #include "runner/dictionaries.h"
 #include "runner/images.h"
 #include "runner/plain.h"
@@ -73,12 +74,13 @@ static void add_mounts(Run *run, const char *artifacts, const ArtifactPlaces *pl
     if (run->purpose != PURPOSE_FUZZ) {
         AUTO_FREE char *inputs = path_join(run->directory, RUN_INPUTS);
         mounts_add_bind(&run->wrapper, container, inputs, INPUTS, true);
-    } else if (run->tool.count > 0) {
+    }
+    if (run->tool.count > 0) {
         AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
         AUTO_FREE char *output = path_join(run->directory, RUN_OUTPUT);
         mounts_add_bind(&run->wrapper, container, tools, CONTAINER_TOOLS, true);
         mounts_add_bind(&run->wrapper, container, output, CONTAINER_OUTPUT, false);
-    } else if (volume && volume->source && !volume->read_only) {
+    } else if (run->purpose == PURPOSE_FUZZ && volume && volume->source && !volume->read_only) {
         mounts_add(&run->wrapper, container, volume, MIRROR_VOLUME);
         run->mirror = path_join(MIRROR_VOLUME, path_below(places->usual, volume->target));
         strv_addf(&run->wrapper, "--label=" DOCKER_LABEL_MIRROR "=%s", run->mirror);
@@ -96,6 +98,8 @@ static void add_options(Run *run) {
     strv_extend(argv, &container->options);
     docker_add_identity(argv, run->config, run->target_name, run->owner);
     add_limits(argv, run);
+    if (run->attended)
+        strv_add_all(argv, "--interactive", isatty(STDIN_FILENO) ? "--tty" : NULL);
     if (container->user)
         strv_addf(argv, "--user=%s", container->user);
     if (container->working_dir)
@@ -159,7 +163,10 @@ static int container_check(Run *run, bool thorough, Error *error) {
     r = tracer_set_up(run, &(TracerPaths){ TRACER, LINE_BUFFER, REPORTS }) ? mount_reports(run, error) : 0;
     if (r < 0)
         return r;
-    if (run->tool.count > 0 && !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
+    if (run->attended)
+        debugger_put_in(run);
+    else if (run->tool.count > 0 &&
+             !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
         run_put_first(run, &run->tool);
     add_options(run);
     add_mounts(run, artifacts, &places);
@@ -276,7 +283,7 @@ static int container_start(Run *run, Error *error) {
     const json_t *limits = json_object_get(container, "HostConfig");
     run->enforced = json_get_count(limits, "CpuQuota") > 0 && json_get_count(limits, "Memory") > 0;
     run->oom_kills_before = host_oom_kills();
-    return attach(run, "start", "--attach", error);
+    return attach(run, "start", run->attended ? "--interactive" : "--attach", error);
 }
 
 static void container_signal(Run *run, int number) {

@@ -11,6 +11,7 @@
 #include "corpus/corpus.h"
 #include "digest/digest.h"
 #include "runner/alias.h"
+#include "runner/debugger.h"
 #include "runner/dictionaries.h"
 #include "runner/harvest.h"
 #include "runner/plain.h"
@@ -142,7 +143,10 @@ static int native_check(Run *run, bool thorough, Error *error) {
         strv_add(&writable, work);
     if (run->tool.count > 0) {
         strv_take(&writable, path_join(run->directory, RUN_OUTPUT));
-        run_put_first(run, &run->tool);
+        if (r == 0 && run->attended)
+            debugger_put_in(run);
+        else
+            run_put_first(run, &run->tool);
     } else if (target->artifacts && run->purpose == PURPOSE_FUZZ)
         strv_add(&writable, target->artifacts);
     if (r == 0 && tracer_set_up(run, &(TracerPaths){ tracer, line_buffer, reports }))

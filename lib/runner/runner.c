@@ -75,8 +75,10 @@ int run_spawn(Run *run, Spawn spawn) {
     if (theirs < 0)
         return theirs;
 
-    spawn.fds[STDIN_FILENO] = SPAWN_NULL;
-    spawn.fds[STDOUT_FILENO] = spawn.fds[STDERR_FILENO] = theirs;
+    if (!run->attended) {
+        spawn.fds[STDIN_FILENO] = SPAWN_NULL;
+        spawn.fds[STDOUT_FILENO] = spawn.fds[STDERR_FILENO] = theirs;
+    }
     spawn.orphan_signal = SIGKILL;
     spawn.expendable = true;
     const pid_t pid = process_spawn(&spawn);

@@ -28,6 +28,8 @@ typedef struct Run {
     int64_t replay_millicores; /* for a replay's container, which no slice of ours holds */
     Strv tool;                 /* a program that is to run the engine's command, with its arguments */
     char *made_dictionary;     /* a file in directory that the engine is to read, or NULL */
+    const char *clone; /* for plain_command(): the checkout of which its reader has a clone, or NULL */
+    bool attended;     /* the tool is gdb, and gets our own streams */
     bool carry_on;
     bool lenient;  /* go on, with a warning, where an engine cannot be confined */
     bool untraced; /* replay without fuzz-trace */

@@ -122,6 +122,9 @@ static void add_mounts(Strv *argv, const Run *run, const Strv *writable, const c
     add_readable(argv, run);
     hide(argv, run->config->state);
     hide(argv, run->config->path);
+    for (size_t i = 0; i < run->config->receiver_count; i++)
+        if (run->config->receivers[i].token_file)
+            hide(argv, run->config->receivers[i].token_file);
     if (docker_socket)
         hide(argv, docker_socket);
     if (path_below(build, builds))

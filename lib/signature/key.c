@@ -18,6 +18,7 @@ void key_done(BugKey *key) {
     buffer_done(&key->text);
     buffer_done(&key->title);
     buffer_done(&key->positions);
+    strv_done(&key->functions);
 }
 
 void key_add_number(BugKey *key, int64_t number) {
@@ -34,6 +35,7 @@ void key_add_position(BugKey *key, const Frame *frame) {
 void key_add_function(BugKey *key, const Frame *frame, const char *preposition) {
     const FunctionName name = frame_name(frame);
     key_add(key, name_span(&name));
+    strv_add(&key->functions, name.text);
     key_add(key, span_of(name.trait, strlen(name.trait)));
     key_add(key, place_file_name(frame->place));
     key_add(key, frame->source);
@@ -87,6 +89,7 @@ static const Frame *add_unknown(BugKey *key, const Frame *deepest, const Frame *
         added[count++] = frame;
         const FunctionName name = frame_name(frame);
         key_add(key, frame_is_nameless(frame) ? frame->module : name_span(&name));
+        strv_add(&key->functions, name.text);
         key->weak |= frame_is_nameless(frame);
         key_add_position(key, frame);
     }

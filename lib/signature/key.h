@@ -8,6 +8,7 @@ typedef struct BugKey {
     Buffer text;      /* the id is its digest */
     Buffer title;     /* says the same to a person */
     Buffer positions; /* the exact lines and offsets in this build; empty if the report has none */
+    Strv functions;   /* the names in the text */
     Place place;      /* the file and line to show for the bug */
     bool weak;        /* the report said too little, so the bug may get other ids too */
     bool per_target;  /* the text could be any target's, so the target's name is added to it */

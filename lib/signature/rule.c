@@ -182,6 +182,7 @@ static void add_cycle(BugKey *key, const Report *report) {
         return;
     }
     strv_sort(&names);
+    strv_extend(&key->functions, &names);
     for (size_t i = 0; i < names.count; i++) {
         buffer_printf(&key->text, "%s\n", names.items[i]);
         buffer_printf(&key->positions, "%s\n", names.items[i]);
@@ -210,6 +211,7 @@ static void add_stacks(BugKey *key, const Report *report, size_t wanted, int cal
             buffer_puts(&key->text, buffer_text(&sites[i].text));
             buffer_puts(&key->positions, buffer_text(&sites[i].positions));
             buffer_printf(&key->title, "%s%s", i ? " and" : "", buffer_text(&sites[i].title));
+            strv_extend(&key->functions, &sites[i].functions);
             key->weak |= sites[i].weak;
             key->per_target |= sites[i].per_target;
         }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "lines/terminal.h"
+#include "signature/brief.h"
 #include "signature/family.h"
 #include "signature/log-prefix.h"
 #include "signature/message.h"
@@ -252,21 +253,35 @@ static Strv callers_of(Stack stack) {
     return callers;
 }
 
+/* Reads a report without a terminal's escapes and a log's prefixes. ret_parsed may borrow from both buffers.
+ */
+static void read_plain(Span text, Buffer *plain, Buffer *bare, Report *ret_parsed) {
+    if (terminal_has_escapes(text)) {
+        (void) terminal_strip_escapes(text, plain);
+        text = span_of_buffer(plain);
+    }
+    report_read(log_prefix_strip(text, OTHER_SERVICES_DROP, bare), ret_parsed);
+}
+
+Strv signature_brief(const char *report) {
+    CLEANUP(buffer_done) Buffer plain = { 0 }, bare = { 0 };
+    Report parsed;
+
+    read_plain(span_of(report, strlen(report)), &plain, &bare, &parsed);
+    report_find_owners(&parsed);
+    return brief_of(&parsed);
+}
+
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options) {
     const SignatureOptions given = options ? *options : (SignatureOptions){ 0 };
     json_t *answers = answers_take(report, &size);
     CLEANUP(buffer_done) Buffer plain = { 0 };
     CLEANUP(buffer_done) Buffer bare = { 0 };
     CLEANUP(key_done) BugKey key = { 0 };
-    Span text = span_of(size > 0 ? report : "", size);
-    if (terminal_has_escapes(text)) {
-        (void) terminal_strip_escapes(text, &plain);
-        text = span_of_buffer(&plain);
-    }
-
     Report parsed;
-    report_read(log_prefix_strip(text, OTHER_SERVICES_DROP, &bare), &parsed);
-    text = parsed.text;
+
+    read_plain(span_of(size > 0 ? report : "", size), &plain, &bare, &parsed);
+    const Span text = parsed.text;
     if (given.hung && parsed.failure.rank <= RANK_NOTICE)
         report_read(SPAN(SIGNATURE_ENDING "hung"), &parsed);
     report_find_owners(&parsed);
@@ -289,6 +304,7 @@ Signature signature_of(const char *report, size_t size, const SignatureOptions *
         const size_t location_at = add_failure(&key, &parsed, given.target);
         signature.failure = xstrndup(buffer_text(&key.text), location_at);
         signature.location = xstrdup(buffer_text(&key.text) + location_at);
+        strv_extend(&signature.functions, &key.functions);
         signature.no_cause = names_no_cause(&parsed.failure);
     } else {
         add_unknown(&key, text);
@@ -317,6 +333,7 @@ void signature_done(Signature *signature) {
     free(signature->function);
     free(signature->failure);
     free(signature->location);
+    strv_done(&signature->functions);
     strv_done(&signature->callers);
     free(signature->printed_shape);
     free(signature->message);

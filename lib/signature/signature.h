@@ -69,6 +69,7 @@ typedef struct Signature {
     char *function; /* of that frame, or NULL */
     char *failure;  /* the part of the id's key that says what went wrong; or NULL */
     char *location; /* the part of the id's key that says where: functions, and a helper's callers; or NULL */
+    Strv functions; /* the functions in that */
     Strv callers;   /* the next few own frames, each as its file's name, a colon and its line */
     const char *undefined; /* the family of a failure that UBSan reports, as in family.h; or NULL */
     Nature nature;
@@ -99,4 +100,7 @@ static inline bool signature_is_tie(const Signature *signature) {
 
 /* Takes any bytes, and never fails. options may be NULL. */
 Signature signature_of(const char *report, size_t size, const SignatureOptions *options);
+/* The lines of a report that announce its failure, and then the first of the target's own frames. */
+Strv signature_brief(const char *report);
+
 void signature_done(Signature *signature);

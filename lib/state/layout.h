@@ -9,6 +9,7 @@
 #define BUDGET_BELL "budgetd.bell"
 #define TRIAGE_BELL "triaged.bell"
 #define NOTIFY_BELL "notifyd.bell"
+#define BISECT_BELL "fuzz-bisect.bell"
 #define STAGING "staging" /* a directory for each replay, locked while it runs */
 #define REPRODUCERS "reproducers"
 

@@ -27,14 +27,7 @@ static char *program_find(const char *name, const char *dir) {
     const int r = program_check(local);
     if (strchr(name, '/') || r == 0 || r == -ENOEXEC)
         return TAKE(local);
-
-    AUTO_FREE char *search = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin");
-    for (char *rest = search; rest;) {
-        AUTO_FREE char *candidate = path_join(strsep(&rest, ":"), name);
-        if (candidate[0] == '/' && program_check(candidate) == 0)
-            return TAKE(candidate);
-    }
-    return TAKE(local);
+    return path_find_program(name, getenv("PATH")) ?: TAKE(local);
 }
 
 static int program_explain(const char *path, const char *name, Error *error) {
@@ -52,6 +45,10 @@ static int program_explain(const char *path, const char *name, Error *error) {
                          "this user may not execute %s; run chmod a+x %s, or move it off a noexec mount",
                          path, quoted);
     return r < 0 ? input_error(error, r, path) : 0;
+}
+
+int native_check_program(const char *path, Error *error) {
+    return program_explain(path, path, error);
 }
 
 /* A key of own that the engine would silently ignore, or NULL. */

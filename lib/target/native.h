@@ -15,3 +15,6 @@ EngineKind native_engine_of(const char *name, const char *dir);
 /* A variant passes over the keys of own that its engine has no use for. This gives all of them a problem if
  * none has a use for one. */
 void native_check_keys(Target *variants, size_t count, const TargetConfig *own);
+
+/* Says why the file at path cannot be run. */
+int native_check_program(const char *path, Error *error);

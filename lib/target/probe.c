@@ -1,8 +1,10 @@
 #include "target/probe.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
@@ -101,4 +103,37 @@ bool probe_is_coverage_build(const char *path) {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     return fd >= 0 &&
            (file_holds(fd, "LLVM Profile", " Error: ") > 0 || file_holds(fd, "GCOV_PREFIX", "_STRIP") > 0);
+}
+
+static bool is_word_part(char c) {
+    return isalnum((unsigned char) c) || c == '_';
+}
+
+static bool has_word(const char *data, size_t size, const char *word, bool as_constant) {
+    const char *const end = data + size;
+    const bool is_program = size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0;
+
+    for (const char *at = data; (at = memmem(at, (size_t) (end - at), word, strlen(word))); at++) {
+        const char before = (char) (at > data ? at[-1] : 0),
+                   after = (char) (at + strlen(word) < end ? at[strlen(word)] : 0);
+        if (as_constant && is_program ? before == '\0' && after == '\0'
+                                      : (!is_word_part(before) && !is_word_part(after)) ||
+                                            (is_program && isdigit((unsigned char) before)))
+            return true;
+    }
+    return false;
+}
+
+bool probe_has_word(const char *path, const char *word, bool as_constant) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat st;
+
+    void *data = fd < 0 || fstat(fd, &st) < 0
+                     ? MAP_FAILED
+                     : mmap(NULL, (size_t) st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return false;
+    const bool found = has_word(data, (size_t) st.st_size, word, as_constant);
+    (void) munmap(data, (size_t) st.st_size);
+    return found;
 }

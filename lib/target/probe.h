@@ -28,3 +28,7 @@ bool probe_is_coverage_build(const char *path);
 /* Whether that part of a file holds head directly followed by tail, or a negative errno. The text is given in
  * two parts so that our own programs, which hold both, do not match. */
 int probe_range_holds(int fd, int64_t start, int64_t length, const char *head, const char *tail);
+
+/* Whether the file holds word, and not just as part of a longer one; but a C++ symbol puts a word between a
+ * number and any letter. With as_constant, a program must have it as a whole string. */
+bool probe_has_word(const char *path, const char *word, bool as_constant);

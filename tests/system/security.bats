@@ -12,7 +12,7 @@ teardown() {
 }
 
 @test "systemd-analyze security gives no service more than 3.0, but those that run or build targets and say so" {
-	local excepted=' fuzz@ fuzzpipe-coverage fuzzpipe-minimise fuzzpipe-triage fuzzpipe-update@ ' files file name score
+	local excepted=' fuzz@ fuzzpipe-bisect fuzzpipe-coverage fuzzpipe-minimise fuzzpipe-triage fuzzpipe-update@ ' files file name score
 	mapfile -t files < <(box find /usr/local/lib/systemd/system -maxdepth 1 -name '*.service')
 	same "${#files[@]}" "$(find "$TOP/units/systemd" -name '*.service.in' | wc -l)"
 

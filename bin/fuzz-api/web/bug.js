@@ -1,6 +1,7 @@
 // One bug: its reproducer, the command that runs it, and the report.
 
 import { api, hasStatus, messageOf, request, signedIn } from "./api.js";
+import { severityOf } from "./bugs.js";
 import { downloadButton } from "./controls.js";
 import { act, ask, authorised, field, locked, notify } from "./dialogs.js";
 import { h, patch } from "./dom.js";
@@ -114,6 +115,9 @@ function examples(all) {
   ], all, ({ id }) => id));
 }
 
+/** @param {string} revision @param {boolean} exact @param {string | null} subject @param {string | null} note */
+const commit = (revision, exact, subject, note) => [code(revision), exact ? ` ${subject}` : quiet(` or before${note ? `: ${note}` : ""}`)];
+
 /** @param {Page} page */
 export function bugPage(page) {
   const [id = ""] = page.parts;
@@ -139,12 +143,15 @@ export function bugPage(page) {
         ["Fuzzing time lost", duration(bug.lost_seconds)],
       ]),
       terms("list", [
+        ["Severity", severityOf(bug)],
         ["Targets", joined(bug.targets.map(targetLink), ", ")],
         bug.campaign_id !== null && ["Campaign", campaignLink(bug.campaign_id)],
         !!bug.last_good_revision && ["Last good revision", code(bug.last_good_revision)],
-        !!bug.first_bad_revision && ["First bad revision", code(bug.first_bad_revision)],
+        !!bug.first_bad_revision && ["First bad revision", commit(bug.first_bad_revision, bug.first_bad_exact, bug.first_bad_subject, bug.first_bad_note)],
         !!bug.regressed_at && ["Came back after a fix", date(bug.regressed_at)],
-        !!bug.regression_first_bad_revision && ["Came back with", code(bug.regression_first_bad_revision)],
+        !!bug.regression_first_bad_revision && ["Came back with",
+          commit(bug.regression_first_bad_revision, bug.regression_first_bad_exact, bug.regression_first_bad_subject, bug.regression_first_bad_note)],
+        !!bug.fixed_revision && ["Fixed by", commit(bug.fixed_revision, bug.fixed_exact, bug.fixed_subject, bug.fixed_note)],
         bug.split_from !== null && ["Split from", h("a", { href: `#/bugs/${bug.split_from}` }, `Bug ${bug.split_from}`)],
         ["Signature", [code(bug.signature), bug.weak && quiet(" is weak: it may stand for several bugs")]],
       ]),

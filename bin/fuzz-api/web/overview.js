@@ -208,7 +208,7 @@ export function overviewPage(page) {
 
   poll(page, 3, async (signal) => {
     const [overview, bugs, { new_bugs }, resources] = await Promise.all([
-      api.overview(signal), api.bugs({ status: "new", limit: BUGS_SHOWN }, signal), api.summary(signal), api.resources(signal)]);
+      api.overview(signal), api.bugs({ status: "new", sort: "severity", limit: BUGS_SHOWN }, signal), api.summary(signal), api.resources(signal)]);
     rows = overview.targets.flatMap(rowsOf);
     patch(top,
       heading("Overview", verdict(rows, new_bugs), rows.some(canStart) && startAllButton()),

@@ -62,7 +62,7 @@ export function targetPage(page) {
   const [name = ""] = page.parts;
   poll(page, 3, async (signal) => {
     const [campaigns, bugs] = await Promise.all([
-      api.campaigns({ target_name: name, ...paging(page) }, signal), api.bugs({ target_name: name, limit: BUGS_SHOWN + 1 }, signal)]);
+      api.campaigns({ target_name: name, ...paging(page) }, signal), api.bugs({ target_name: name, sort: "severity", limit: BUGS_SHOWN + 1 }, signal)]);
     // A target that has been removed still has its history.
     const target = await api.target(name, signal).catch((error) =>
       (hasStatus(error, 404) && campaigns.length + bugs.length > 0 ? null : Promise.reject(error)));

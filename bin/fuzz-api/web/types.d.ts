@@ -203,7 +203,18 @@ interface Bug {
   minimised: boolean;
   runs: Count;
   reproduced: Count;
+  severity: "low" | "medium" | "high";
   first_bad_revision: string | null;
+  first_bad_subject: string | null;
+  first_bad_exact: boolean;
+  first_bad_note: string | null;
+  regression_first_bad_subject: string | null;
+  regression_first_bad_exact: boolean;
+  regression_first_bad_note: string | null;
+  fixed_revision: string | null;
+  fixed_subject: string | null;
+  fixed_exact: boolean;
+  fixed_note: string | null;
   last_good_revision: string | null;
   regression: boolean;
   regressed_at: string | null;

@@ -115,14 +115,15 @@ export const paging = (page) => ({ limit: PAGE_SIZE + 1, before: page.query.get(
 /**
  * @param {Page} page
  * @param {{ id: number }[]} rows as paging() asked for them
+ * @param {[string, string]} labels of the links to the first page and to the next
  */
-export function pager(page, rows) {
+export function pager(page, rows, [first, next] = ["← Newest", "Older →"]) {
   const last = rows.length > PAGE_SIZE && rows[PAGE_SIZE - 1];
   /** @type {(text: string, before: Count) => Child} */
   const link = (text, before) =>
     h("a", { href: withQuery(location.hash.replace(/\?.*/, ""), { ...Object.fromEntries(page.query), before }) }, text);
   return (last || page.query.has("before")) && h("nav", { class: "pager", "aria-label": "Pages" },
-    page.query.has("before") && link("← Newest", null), last && link("Older →", last.id));
+    page.query.has("before") && link(first, null), last && link(next, last.id));
 }
 
 /**

@@ -1,10 +1,10 @@
-/* Where and how each kind of source is built, unless the configuration says. */
+#include "build/recipe.h"
+
 #include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "docker/docker.h"
 #include "target/source.h"
-#include "update.h"
 
 char *recipe_folder(const SourceConfig *source) {
     AUTO_FREE char *within = xasprintf("%s/.", source->path);
@@ -21,12 +21,14 @@ char *recipe_folder(const SourceConfig *source) {
 }
 
 static Strv compose_build(const Config *config, const SourceConfig *source) {
-    CLEANUP(strv_done) Strv probe = docker_argv(config, "compose", "version");
+    CLEANUP(strv_done) Strv probe = config ? docker_argv(config, "compose", "version") : (Strv){ 0 };
     AUTO_FREE char *within = xasprintf("%s/.", source->path);
     Strv command = { 0 };
     Error ignored;
 
-    if (docker_call(config, &probe, NULL, &ignored) == 0)
+    if (!config)
+        strv_add_all(&command, "docker", "compose");
+    else if (docker_call(config, &probe, NULL, &ignored) == 0)
         command = docker_argv(config, "compose");
     else
         strv_add(&command, "docker-compose");
@@ -66,4 +68,34 @@ Strv recipe_build(const Config *config, const SourceConfig *source) {
 
 const char *recipe_no_cache_flag(const SourceConfig *source) {
     return source->build.count == 0 && streq(source->kind, "compose") ? "--no-cache" : NULL;
+}
+
+bool recipe_is_for_each_target(const Strv *command) {
+    STRV_FOREACH (word, command) {
+        AUTO_FREE char *without = target_name_expand(word, "");
+        if (!streq(without, word))
+            return true;
+    }
+    return false;
+}
+
+bool recipe_needs_output(const SourceConfig *source) {
+    return streq(source->kind, "go");
+}
+
+static char *expand(const char *word, const Target *target, const char *output) {
+    AUTO_FREE char *named = target ? target_name_expand(word, target->name) : xstrdup(word);
+    if (!output)
+        return TAKE(named);
+
+    AUTO_FREE char *placed = variable_expand(named, "OUT", output);
+    AUTO_FREE char *package = xasprintf("./%s", target ? target->go.package : "...");
+    return variable_expand(placed, "PACKAGE", package);
+}
+
+Strv recipe_expand(const Strv *command, const Target *target, const char *output) {
+    Strv expanded = { 0 };
+    STRV_FOREACH (word, command)
+        strv_take(&expanded, expand(word, target, output));
+    return expanded;
 }

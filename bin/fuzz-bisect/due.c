@@ -1,0 +1,105 @@
+#include "due.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "bisect.h"
+#include "build/origin.h"
+#include "control/daemon-cli.h"
+#include "state/layout.h"
+
+#define LOOK_INTERVAL (2 * SECOND)
+#define BUSY_PAUSE (5 * MINUTE)
+
+typedef enum Due {
+    DUE_NOTHING,
+    DUE_SOON, /* once triage has confirmed a bug, which rings no bell */
+    DUE_NOW,
+} Due;
+
+/* answers remembers that for each target and variant. */
+static bool is_automatic(const Config *config, const Bug *bug, Strv *answers) {
+    AUTO_FREE char *key = xasprintf("%s/%s", bug->target, bug->variant ?: "");
+
+    if (!env_get(answers, key)) {
+        CLEANUP(origin_done) Origin origin = origin_of(config, bug->target, bug->variant);
+        env_set(answers, key, origin.source && origin.source->bisect ? "yes" : "no");
+    }
+    return streq(env_get(answers, key), "yes");
+}
+
+static int find_task(const Daemon *daemon, Task *ret_task) {
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+    CLEANUP(strv_done) Strv answers = { 0 };
+    Due due = DUE_NOTHING;
+
+    const int r = bug_list_unbisected(daemon->db, &bugs);
+    LIST_FOREACH (bug, &bugs) {
+        if (!is_automatic(&daemon->config, bug, &answers))
+            continue;
+        *ret_task = (Task){ .bug_id = bug->id, .is_for_fix = bug->status == BUG_FIXED };
+        if (!bug->unconfirmed || ret_task->is_for_fix)
+            return DUE_NOW;
+        due = DUE_SOON;
+    }
+    return r ?: (int) due;
+}
+
+/* The reason is stored in place of an answer, so that it is not tried again and again. */
+static int give_up(const Daemon *daemon, const Task *task, const char *reason) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+
+    const int r = bug_get(daemon->db, task->bug_id, &bug);
+    return r
+               ?: bisection_save(daemon->db, &bug, task->is_for_fix ? TURN_FIX : bug_last_arrival(&bug),
+                                 &(Bisection){ .note = reason });
+}
+
+/* Returns a Due, or a negative errno if it is to be tried later. */
+static int work(Daemon *daemon) {
+    Task task;
+    Error error;
+    int r = DUE_NOTHING;
+
+    while (!daemon->stopping && !daemon->moved && (r = find_task(daemon, &task)) == DUE_NOW) {
+        r = bisect(daemon, &task, &error);
+        daemon->stopping = r == -ECANCELED;
+        if (r < 0 && !daemon->stopping)
+            log_warning("cannot bisect bug %" PRId64 ": %s", task.bug_id, error.message);
+        if (r == -ECANCELED || r == -EAGAIN || r == -EBUSY || r == -ENOSPC)
+            return r;
+        if (r < 0 && (r = give_up(daemon, &task, error.message)) < 0)
+            break;
+        (void) cli_daemon_reload(daemon);
+    }
+    if (daemon->stopping || daemon->moved)
+        return DUE_NOTHING;
+    if (r < 0)
+        log_warning("%s", db_message(daemon->db));
+    return r;
+}
+
+int due_run(Daemon *daemon, bool follows) {
+    int r = DUE_SOON;
+
+    for (int64_t not_before = 0; !daemon->stopping && !daemon->moved;) {
+        /* Ask first, so that a bug that is filed just before triage ends is not missed. */
+        const bool is_needed =
+            follows && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
+        const bool has_changed = cli_daemon_reload(daemon);
+
+        if ((r != DUE_NOTHING || has_changed || !is_needed) && time_monotonic() >= not_before) {
+            r = work(daemon);
+            not_before = r < 0 ? time_monotonic() + BUSY_PAUSE : 0;
+        }
+        if (!is_needed || daemon->stopping)
+            return r < 0 && !follows ? EXIT_FAILURE : cli_daemon_exit_status(daemon);
+
+        const int64_t deadline = time_monotonic() + LOOK_INTERVAL;
+        daemon_sleep(daemon, -1, deadline);
+        /* It has been woken by the bell. */
+        if (time_monotonic() < deadline)
+            r = DUE_SOON;
+    }
+    return cli_daemon_exit_status(daemon);
+}

@@ -1,0 +1,318 @@
+#include "hunt.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "suspects.h"
+
+/* As many as fit into what we read from git. */
+#define COMMITS_MAX "--max-count=60000"
+
+enum {
+    /* A commit that only changes the same file is seldom to blame, and is worth so many builds. */
+    FILE_DOUBTS_MAX = 2
+};
+
+/* A line of commits: of the checkout, or of one submodule while the rest stays at base. */
+typedef struct Stretch {
+    Hunt *hunt;
+    const Repository *repository;
+    const Point *base;
+    bool is_branch; /* it starts with a merge, and goes on with a parent other than the first */
+    Strv commits;
+    Line line;
+    Error *error;
+} Stretch;
+
+static void stretch_done(Stretch *stretch) {
+    strv_done(&stretch->commits);
+    free(stretch->line.places);
+}
+
+void hunt_done(Hunt *hunt) {
+    strv_done(&hunt->hints);
+    free(hunt->fixed_words);
+}
+
+void answer_done(Answer *answer) {
+    free(answer->before);
+    free(answer->after);
+    free(answer->note);
+    json_decref(answer->within);
+    *answer = (Answer){ 0 };
+}
+
+static Point point_in(const Stretch *stretch, const char *commit) {
+    if (!stretch->base)
+        return point_of(commit);
+    Point point = point_copy(stretch->base);
+    env_set(&point.pins, stretch->repository->path, commit);
+    return point;
+}
+
+static Side side_of(const Hunt *hunt, const Point *point) {
+    switch (judge_recall(hunt->judge, point)) {
+    case JUDGED_UNTRIED:
+        return SIDE_UNTRIED;
+    case JUDGED_HAS_BUG:
+        return hunt->is_for_fix ? SIDE_BEFORE : SIDE_AFTER;
+    case JUDGED_CLEAN:
+        return hunt->is_for_fix ? SIDE_AFTER : SIDE_BEFORE;
+    case JUDGED_OTHER:
+        return streq_or_null(judge_words(hunt->judge, point), hunt->fixed_words) ? SIDE_AFTER : SIDE_UNKNOWN;
+    case JUDGED_NO_BUILD:
+        break;
+    }
+    return SIDE_UNKNOWN;
+}
+
+/* Its commits have been listed. The first lies after the turn. */
+static void stretch_survey(Stretch *stretch) {
+    const Hunt *hunt = stretch->hunt;
+
+    stretch->line = (Line){ xcalloc(stretch->commits.count + 1, sizeof(Place)), stretch->commits.count };
+    for (size_t i = 0; i < stretch->commits.count; i++) {
+        CLEANUP(point_done) Point point = point_in(stretch, stretch->commits.items[i]);
+        stretch->line.places[i] = (Place){
+            .side = i == 0 ? SIDE_AFTER : side_of(hunt, &point),
+            .is_built = !hunt->judge->needs_checkout && builder_find(hunt->judge->builder, &point, NULL),
+            .is_hint = strv_contains(&hunt->hints, stretch->commits.items[i]),
+        };
+    }
+}
+
+static void tell(const Stretch *stretch, const char *commit, const char *words) {
+    const Bounds bounds = search_bounds(&stretch->line);
+    const char *path = stretch->repository->path;
+    AUTO_FREE char *left = bounds.before < stretch->line.count
+                               ? xasprintf("; %zu in question", bounds.before - bounds.after)
+                               : NULL;
+
+    log_info("bug %" PRId64 ": %s%s%s %s%s", stretch->hunt->judge->bug->id, path, path[0] ? " " : "",
+             format_revision(commit).text, words, left ?: "");
+}
+
+/* Returns whether its side has changed. */
+static int try_place(Stretch *stretch, size_t index, bool confirms) {
+    Hunt *hunt = stretch->hunt;
+    CLEANUP(point_done) Point point = point_in(stretch, stretch->commits.items[index]);
+    Place *place = &stretch->line.places[index];
+    const Side earlier = place->side;
+
+    const int r = judge_try(hunt->judge, &point, confirms, stretch->error);
+    if (r < 0)
+        return r;
+    place->side = side_of(hunt, &point);
+    hunt->steps += earlier == SIDE_UNTRIED && place->side != SIDE_UNKNOWN && !place->is_built;
+    if (place->side != earlier)
+        tell(stretch, stretch->commits.items[index], judge_words(hunt->judge, &point));
+    return place->side != earlier;
+}
+
+/* A flaky bug may hide from the few runs of a step, so the bound that passes gets more. */
+static int narrow(Stretch *stretch) {
+    for (int r;;) {
+        for (size_t next; (next = search_narrow(&stretch->line)) != SEARCH_DONE;)
+            if ((r = try_place(stretch, next, false)) < 0)
+                return r;
+        const Bounds bounds = search_bounds(&stretch->line);
+        const size_t passing = stretch->hunt->is_for_fix ? bounds.after : bounds.before;
+        if (passing == 0 || passing == stretch->line.count)
+            return 0;
+        if ((r = try_place(stretch, passing, true)) <= 0)
+            return r;
+    }
+}
+
+/* Returns whether it has found a later turn. */
+static int doubt(Stretch *stretch) {
+    const Hunt *hunt = stretch->hunt;
+    const Judge *judge = hunt->judge;
+    const size_t before = search_bounds(&stretch->line).before;
+    AUTO_FREE char *file = NULL;
+
+    if (!stretch->base && judge->reference && judge->signature.line > 0 &&
+        streq(judge->reference->commit.name, stretch->commits.items[0]))
+        free(point_read_source(hunt->repository, judge->reference, judge->signature.file, &file));
+    suspects_mark(stretch->repository, &stretch->commits, &stretch->line, file, judge->signature.line);
+
+    for (int file_doubts = 0; hunt->steps < hunt->steps_max;) {
+        size_t next = search_doubt(&stretch->line, SUSPICION_LINES);
+        if (next == SEARCH_DONE && file_doubts++ < FILE_DOUBTS_MAX)
+            next = search_doubt(&stretch->line, SUSPICION_FILE);
+        if (next == SEARCH_DONE)
+            break;
+        const int r = try_place(stretch, next, false);
+        if (r < 0 || search_bounds(&stretch->line).before != before)
+            return r < 0 ? r : true;
+    }
+    return false;
+}
+
+static char *explain_gap(const Stretch *stretch, Bounds bounds) {
+    const size_t count = bounds.before - bounds.after - 1;
+
+    if (count == 0 && bounds.before < stretch->line.count)
+        return NULL;
+    if (count == 0)
+        return xstrdup(stretch->hunt->is_for_fix
+                           ? "no commit before it was found to have the bug"
+                           : "it is the first commit; the bug came with it, or lies outside this repository");
+
+    CLEANUP(point_done) Point point = point_in(stretch, stretch->commits.items[bounds.after + 1]);
+    const char *words = judge_words(stretch->hunt->judge, &point);
+    if (count == 1)
+        return xasprintf("the commit before it %s", words);
+    return xasprintf("%zu commits before it give no verdict; the newest %s", count, words);
+}
+
+static int find_turn(Stretch *stretch, Answer *answer);
+
+/* A merge lies after the turn, and its first parent does not. The turn is in a branch that it has merged, or
+ * else it is the merge itself. */
+static int search_branches(const Stretch *outer, Answer *answer) {
+    AUTO_FREE char *merge = xstrdup(answer->after), *selector = xasprintf("%s^@", merge);
+    CLEANUP(strv_done) Strv parents = repository_list(outer->repository, "rev-parse", selector);
+
+    for (size_t i = 1; i < parents.count; i++) {
+        CLEANUP(stretch_done) Stretch branch = { outer->hunt, outer->repository, outer->base,
+                                                 .is_branch = true, .error = outer->error };
+        CLEANUP(strv_done) Strv own =
+            repository_list(outer->repository, "rev-list", "--first-parent", COMMITS_MAX, parents.items[i],
+                            "--not", parents.items[0], "--");
+        CLEANUP(answer_done) Answer within = { 0 };
+        AUTO_FREE char *last =
+            own.count > 0 ? xasprintf("%s^", own.items[own.count - 1]) : xstrdup(parents.items[i]);
+        char *fork = repository_commit(outer->repository, last);
+
+        strv_add(&branch.commits, merge);
+        strv_extend(&branch.commits, &own);
+        if (fork)
+            strv_take(&branch.commits, fork);
+        stretch_survey(&branch);
+        branch.line.places[branch.line.count - 1].is_hint = branch.line.places[1].is_hint = true;
+        const int r = find_turn(&branch, &within);
+        if (r < 0)
+            return r;
+
+        if (within.before && !streq(within.after, merge)) {
+            answer_done(answer);
+            *answer = within;
+            within = (Answer){ 0 };
+            break;
+        }
+        if (!answer->note && branch.line.places[1].side == SIDE_UNKNOWN) {
+            CLEANUP(point_done) Point point = point_in(&branch, parents.items[i]);
+            answer->note = xasprintf("it is a merge, and the branch that it merges %s",
+                                     judge_words(outer->hunt->judge, &point));
+        }
+    }
+    return 0;
+}
+
+static int find_turn(Stretch *stretch, Answer *answer) {
+    for (int r;;) {
+        if ((r = narrow(stretch)) < 0)
+            return r;
+        const Bounds bounds = search_bounds(&stretch->line);
+        char *const *commits = stretch->commits.items;
+
+        answer_done(answer);
+        *answer = (Answer){ .before = xstrdup(commits[bounds.before]),
+                            .after = xstrdup(commits[bounds.after]),
+                            .note = explain_gap(stretch, bounds) };
+        /* On a branch, the first is the merge that has led us here, and the last belongs to the line outside.
+         */
+        const bool is_outside = stretch->is_branch && (bounds.after == 0 || !answer->before);
+        if (is_outside)
+            return 0;
+        if ((r = search_branches(stretch, answer)) < 0 || (r = doubt(stretch)) <= 0)
+            return r;
+    }
+}
+
+/* The line from newest back, as far as its commits contain oldest, which may be NULL. */
+static Strv list_line(const Repository *repository, const char *newest, const char *oldest) {
+    Strv commits = repository_list(repository, "rev-list", "--first-parent", COMMITS_MAX, newest, "--");
+    if (!oldest)
+        return commits;
+
+    CLEANUP(strv_done) Strv all = commits,
+                            later = repository_list(repository, "rev-list", "--ancestry-path", "--topo-order",
+                                                    COMMITS_MAX, newest, "--not", oldest, "--");
+
+    /* Both lists are newest first. */
+    strv_add(&later, oldest);
+    commits = (Strv){ 0 };
+    STRV_FOREACH (commit, &later)
+        if (commits.count < all.count && streq(commit, all.items[commits.count]))
+            strv_add(&commits, commit);
+    return commits;
+}
+
+static int search_submodules(const Stretch *outer, Answer *answer);
+
+/* Returns whether the turn lies between the two commits of that submodule. */
+static int search_submodule(const Stretch *outer, const Point *base, const char *path, const char *old,
+                            const char *new, Answer *answer) {
+    Hunt *hunt = outer->hunt;
+    const Repository module = repository_module(hunt->repository, path);
+    CLEANUP(stretch_done) Stretch stretch = { hunt, &module, base, .error = outer->error };
+    CLEANUP(answer_done) Answer within = { 0 };
+
+    if (!repository_has(&module, old) || !repository_has(&module, new) ||
+        !repository_is_ancestor(&module, old, new))
+        return false;
+    CLEANUP(point_done) Point reverted = point_in(&stretch, old);
+    int r = judge_try(hunt->judge, &reverted, false, outer->error);
+    if (r < 0 || side_of(hunt, &reverted) == SIDE_AFTER)
+        return MIN(r, 0);
+
+    stretch.commits = list_line(&module, new, old);
+    stretch_survey(&stretch);
+    hunt->steps_max = hunt->steps + 2 * (int64_t) log2((double) stretch.commits.count) + 3;
+    r = find_turn(&stretch, &within) ?: search_submodules(&stretch, &within);
+    if (r < 0 || !within.before)
+        return r;
+
+    AUTO_FREE char *subject = repository_subject(&module, within.after);
+    answer->within =
+        TAKE(within.within)
+            ?: must_have(json_pack("{s:s, s:s, s:s, s:s, s:b}", "path", path, "revision", within.after,
+                                   "before", within.before, "subject", subject, "exact", !within.note));
+    return true;
+}
+
+static int search_submodules(const Stretch *outer, Answer *answer) {
+    if (answer->note)
+        return 0;
+
+    CLEANUP(point_done) Point before = point_in(outer, answer->before),
+                              after = point_in(outer, answer->after);
+    CLEANUP(strv_done) Strv old = point_modules(outer->hunt->repository, &before),
+                            new = point_modules(outer->hunt->repository, &after);
+    int r = 0;
+
+    STRV_FOREACH (module, &new) {
+        AUTO_FREE char *path = xstrndup(module, strcspn(module, "="));
+        if (r == 0 && env_get(&old, path) && !strv_contains(&old, module) && !env_get(&after.pins, path))
+            r = search_submodule(outer, &after, path, env_get(&old, path), env_get(&new, path), answer);
+    }
+    return MIN(r, 0);
+}
+
+int hunt_run(Hunt *hunt, const char *newest, const char *oldest, Answer *answer, Error *error) {
+    CLEANUP(stretch_done) Stretch stretch = { hunt, hunt->repository,
+                                              .commits = list_line(hunt->repository, newest, oldest),
+                                              .error = error };
+    AUTO_FREE char *count = repository_ask(hunt->repository, "rev-list", "--count", newest, "--");
+
+    if (stretch.commits.count == 0 || !count)
+        return error_set(error, -EIO, "git cannot list the history of %s", format_revision(newest).text);
+    hunt->steps = 1 + hunt->is_for_fix;
+    hunt->steps_max = (int64_t) (2 * log2(strtod(count, NULL))) + 3;
+    stretch_survey(&stretch);
+    return find_turn(&stretch, answer) ?: search_submodules(&stretch, answer);
+}

@@ -1,0 +1,91 @@
+#include "suspects.h"
+
+#include <inttypes.h>
+
+#include "base/input.h"
+#include "base/text.h"
+
+enum {
+    CHANGED_LINES_MAX = 40,
+    CHANGED_FILES_MAX = 100,
+    /* A shorter line is one such as "break;", which any commit may add. */
+    LINE_SIZE_MIN = 8,
+    LINE_SIZE_MAX = 200,
+    LINES_ABOVE_FAILURE = 10,
+};
+
+typedef struct Survey {
+    const Repository *repository;
+    const Strv *commits;
+    Line *line;
+    Bounds bounds;
+} Survey;
+
+/* Marks the commits that git log lists with these arguments. */
+static void mark(const Survey *survey, const Strv *arguments, int suspicion) {
+    AUTO_FREE char *range =
+        xasprintf("%s..%s", survey->commits->items[survey->bounds.after], survey->commits->items[0]);
+    CLEANUP(strv_done) Strv words = { 0 };
+
+    strv_add_all(&words, "log", "--first-parent", "-m", "--no-patch", "--no-show-signature", "--format=%H",
+                 range);
+    strv_extend(&words, arguments);
+    CLEANUP(strv_done) Strv found = repository_lines(survey->repository, (const char *const *) words.items);
+    /* Both lists are newest first. */
+    for (size_t i = 0, next = 0; i < survey->bounds.after && next < found.count; i++)
+        if (streq(survey->commits->items[i], found.items[next])) {
+            survey->line->places[i].suspicion = MAX(survey->line->places[i].suspicion, suspicion);
+            next++;
+        }
+}
+
+static void add_pattern(Buffer *pattern, const char *text) {
+    buffer_puts(pattern, pattern->size > 0 ? "|" : "-G");
+    for (; *text; text++)
+        buffer_printf(pattern, "%s%c", strchr("\\.[]()*+?{}|^$", *text) ? "\\" : "", *text);
+}
+
+static void mark_by_changes(const Survey *survey, const char *failing_file) {
+    CLEANUP(strv_done) Strv diff = repository_list(survey->repository, "diff-tree", "-r", "-M", "--unified=0",
+                                                   survey->commits->items[survey->bounds.before],
+                                                   survey->commits->items[survey->bounds.after]);
+    CLEANUP(strv_done) Strv by_lines = { 0 }, by_files = { 0 };
+    CLEANUP(buffer_done) Buffer pattern = { 0 };
+    size_t lines = 0;
+
+    strv_add_all(&by_files, "--", failing_file);
+    for (size_t i = 0; i < diff.count; i++) {
+        const char *file = startswith(diff.items[i], "+++ b/");
+        if (file && by_files.count < CHANGED_FILES_MAX)
+            strv_addf(&by_files, ":(literal)%s", file);
+        if (!strchr("+-", diff.items[i][0]) || startswith(diff.items[i], "+++ ") ||
+            startswith(diff.items[i], "--- "))
+            continue;
+        const char *text = input_trim(diff.items[i] + 1);
+        if (strlen(text) >= LINE_SIZE_MIN && strlen(text) <= LINE_SIZE_MAX && lines++ < CHANGED_LINES_MAX)
+            add_pattern(&pattern, text);
+    }
+    if (by_files.count > 1)
+        mark(survey, &by_files, SUSPICION_FILE);
+    strv_add_all(&by_lines, "-M", pattern.data);
+    if (pattern.data)
+        mark(survey, &by_lines, SUSPICION_LINES);
+}
+
+void suspects_mark(const Repository *repository, const Strv *commits, Line *line, const char *file,
+                   int64_t line_number) {
+    const Survey survey = { repository, commits, line, search_bounds(line) };
+    CLEANUP(strv_done) Strv by_place = { 0 };
+
+    for (size_t i = 0; i < line->count; i++)
+        line->places[i].suspicion = 0;
+    if (survey.bounds.after == 0)
+        return;
+    if (survey.bounds.before < line->count)
+        mark_by_changes(&survey, file);
+    if (!file)
+        return;
+    strv_addf(&by_place, "-L%" PRId64 ",%" PRId64 ":%s", MAX(line_number - LINES_ABOVE_FAILURE, 1),
+              line_number, file);
+    mark(&survey, &by_place, SUSPICION_LINES);
+}

@@ -1,0 +1,7 @@
+/* Which variables may go into a text that leaves the host, such as a bug report. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Takes NAME=VALUE. False if the name speaks of a secret, or the value could be one. */
+bool variable_is_public(const char *assignment);

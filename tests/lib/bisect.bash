@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# For tests of bisection, and of what follows it. tests/data/bisect/history.awk makes the project.
+
+load ../lib/campaign
+
+bisect_setup() {
+	needs git clang
+	campaign_setup
+	export TMPDIR=$PWD/tmp
+	mkdir tmp
+	git config --global user.name Upstream
+	git config --global user.email upstream@example.org
+	git config --global protocol.file.allow always
+}
+
+# history FOLDER NAME=VALUE...
+history() {
+	local assignment options=()
+	for assignment in "${@:2}"; do options+=(-v "$assignment"); done
+	git init -q -b main "$1"
+	awk "${options[@]}" -f "$DATA/bisect/history.awk" | git -C "$1" fast-import --quiet
+	git -C "$1" reset -q --hard
+}
+
+# follow [KEYS]: more of the configuration comes from $MORE.
+follow() {
+	configure <<-END
+		budget: {cpus: 2, helpers: 1}
+		sources: [{${1:-directory: project/out, checkout: project, build: ./build}}]
+		${MORE-}
+	END
+}
+
+# found [INPUT]...: builds the checkout as it is, and triages those inputs.
+found() {
+	local input
+	fuzzctl update --all >/dev/null 2>&1 || return
+	mkdir -p state/found
+	for input in "${@:-B}"; do printf %s "$input" >"state/found/crash-$input"; done
+	crashwatch --once state/found | campaign-db ingest --target parser
+	fuzzctl triage
+}
+
+# commit_named SUBJECT [FOLDER]: the newest.
+commit_named() {
+	git -C "${2:-project}" log -1 --format=%H --grep "^$1\$" main
+}
+
+# bug JQ-FILTER [ID]
+bug() {
+	campaign-db bug show "${2:-1}" --json | jq -r "$1"
+}
