@@ -20,6 +20,7 @@ quick: all examples $(UNIT_TESTS) $(patsubst %.c,$(BUILD)/obj/%.checked,$(wildca
 $(BUILD)/tests/log-reader $(BUILD)/tests/log-samples: $(call objects,$(call code_of,fuzzlog2prom))
 $(BUILD)/tests/outcome: $(call objects,bin/fuzz-launch/outcome.c bin/fuzzctl/until.c)
 $(BUILD)/tests/schedule-cron: $(call objects,bin/fuzz-schedule/cron.c)
+$(BUILD)/tests/search: $(call objects,bin/fuzz-bisect/search.c)
 $(BUILD)/tests/yield: $(call objects,$(addprefix bin/fuzz-launch/,advice.c effort.c levers.c))
 
 coverage:
@@ -35,7 +36,7 @@ rehearsal: all examples harnesses
 lint: all
 	BUILD=$(BUILD) WARNINGS='$(WARNINGS)' tests/lint $(LANGUAGE)
 
-# BENCH may name some of them. Each fails if it misses a goal. The long one, yield, runs only if it is named.
-BENCH = $(notdir $(shell find tests/bench -maxdepth 1 -type f -perm -u+x ! -name yield | sort))
+# BENCH may name some of them. Each fails if it misses a goal. The long ones, bisect and yield, run only if they are named.
+BENCH = $(notdir $(shell find tests/bench -maxdepth 1 -type f -perm -u+x ! -name yield ! -name bisect | sort))
 bench: all examples
 	status=0; for name in $(BENCH); do BUILD=$(BUILD) tests/bench/$$name || status=1; done; exit $$status

@@ -109,3 +109,13 @@ end_background() {
 metric() {
 	grep -v '^#' | grep -E -- "^$1" | sed 's/.* //'
 }
+
+# in_clean_shell LINE: as if it were pasted into another terminal, with none of our variables.
+in_clean_shell() {
+	env -i PATH=/usr/bin:/bin sh -c "$1"
+}
+
+# block_under HEADING: the indented block that follows it, in the Markdown on stdin.
+block_under() {
+	awk -v heading="$1" '$0 == heading { inside = 1; next } inside && /^    / { print substr($0, 5) } inside && /^[^ ]/ { exit }'
+}

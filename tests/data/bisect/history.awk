@@ -54,7 +54,7 @@ function commit(ref, subject, has_bug, from, merge) {
 	put("parser_" names ".c", parser(has_bug))
 	put("notes", notes "\n")
 	put(".gitignore", "/out\n")
-	put("build", "#!/bin/sh\nmkdir -p out && exec clang -g -no-pie -fsanitize=fuzzer,address -o out/parser parser_*.c\n", "755")
+	put("build", "#!/bin/sh\nmkdir -p out && exec clang -gdwarf-4 -no-pie -fsanitize=fuzzer,address -o out/parser parser_*.c\n", "755")
 	return made
 }
 
