@@ -15,9 +15,9 @@
 #include "owner.h"
 #include "replay.h"
 #include "state/staging.h"
+#include "substitute.h"
 #include "target/kept.h"
 #include "target/runners.h"
-#include "target/substitute.h"
 #include "target/variant.h"
 
 typedef struct Exec {

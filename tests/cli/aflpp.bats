@@ -223,7 +223,7 @@ stop() {
 	background fuzzctl run t >said
 	eventually sh -c 'campaign-db crashes --json | grep -q \"crash\"'
 	stop
-	contains "$(<said)" 'To see the last one again: fuzz-exec 1 '
+	contains "$(<said)" "To see the last one again: $BUILD/bin/fuzz-exec 1 "
 	run -134 fuzz-exec 1 "$(campaign-db crashes --json | jq -rs 'map(select(.kind == "crash"))[0].path')"
 }
 

@@ -71,7 +71,7 @@ offered() {
 }
 
 @test "the verbs that are offered are those that fuzzctl has" {
-	same "$(offered fuzzctl '' | xargs)" "$(sed -n 's/^    { "\([a-z-]*\)", .*/\1/p' "$TOP/bin/fuzzctl/main.c" | LC_ALL=C sort | xargs)"
+	same "$(offered fuzzctl '' | xargs)" "$(sed -n '/ verbs\[\] = /,/^};/s/^    { "\([a-z-]*\)", .*/\1/p' "$TOP/bin/fuzzctl/main.c" | LC_ALL=C sort | xargs)"
 	for program in campaign-db fuzz-corpus fuzz-round fuzz-schedule fuzz-triage; do
 		verbs=$(offered "$program" '')
 		[[ -n $verbs ]]

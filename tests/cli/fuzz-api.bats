@@ -200,7 +200,7 @@ has_status() {
 	ask 200 GET /targets/t
 	replied '[.modules, .env_overrides]' '["ALL",{"KEY":"***"}]'
 	ask 200 GET /campaigns/1
-	replied '[.modules, .env_overrides]' '["ONE",{"KEY":"***"}]'
+	replied '[.modules, .env_overrides.KEY, ([.env_overrides[]] | unique)]' '["ONE","***",["***"]]'
 	for route in $(fuzz-api --routes | awk '$1 == "GET" && $3 == "-" && $2 !~ /^\/(web|openapi|bugs|$)/ { print $2 }'); do
 		route=${route/\{name\}/t}
 		route=${route/\{id\}/1}

@@ -37,7 +37,8 @@ gives_verdict() {
 	run -77 fuzz-exec 1 fragile
 	run -77 fuzz-exec bare fragile
 	run -0 fuzz-exec --print 1
-	same "${output#env * /}" "${PWD#/}/elsewhere/bare -rss_limit_mb=1638 -close_fd_mask=0 -timeout=60 input"
+	contains "$output" "env -C $PWD/elsewhere FRAGILE=1 "
+	same "${output##* /}" "${PWD#/}/elsewhere/bare -rss_limit_mb=1638 -close_fd_mask=0 -timeout=60 \"\$PWD/input\""
 	lacks "$output" hush
 	triage_configure </dev/null
 	run -0 fuzz-exec --budget 1m letters fragile

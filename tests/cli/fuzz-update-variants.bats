@@ -136,7 +136,7 @@ failed() {
 	run -1 fuzzctl update parser
 	fuzzctl triage
 	run ! fuzzctl repro 1
-	contains "$output" 'fuzz-exec --variant address --build=2 ' 'deadly signal'
+	contains "$output" 'fuzz-exec --build=2 --variant address ' 'deadly signal'
 }
 
 @test "no variant moves to a new commit before the last is built, nor after a stop" {

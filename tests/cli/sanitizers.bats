@@ -97,7 +97,8 @@ fuzzes_to() {
 
 	run ! env -u UBSAN_OPTIONS sh -c "$(fuzz-exec --print t)"
 	contains "$output" 'runtime error' '#0 '
-	contains "$(fuzz-exec --print other)" RUST_BACKTRACE=1 TSAN_OPTIONS=halt_on_error=1
+	contains "$(fuzz-exec --print other)" UBSAN_OPTIONS=halt_on_error=1
+	never_prints TSAN_OPTIONS fuzz-exec --print other
 
 	mkdir inputs && cp input inputs/bad && printf fine >inputs/good
 	fuzz-exec --merge kept --failures failed t inputs

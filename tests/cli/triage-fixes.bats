@@ -90,7 +90,7 @@ two_targets() {
 
 	triage_configure </dev/null
 	run -77 fuzzctl repro 1
-	contains "$output" '$ fuzz-exec letters '
+	contains "$output" '/fuzz-exec letters '
 	fuzzctl triage
 	same "$(statuses)" 1:new
 

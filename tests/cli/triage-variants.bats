@@ -103,7 +103,7 @@ unreplayed() {
 	contains "$(notices)" new:1
 	contains "$(jq -r .text notices)" '(fails in address, none)'
 	fuzzctl bug export 1 bundle
-	contains "$(<bundle/README.md)" 'Variant: address' out/address/faults 'none fails: SEGV'
+	contains "$(<bundle/README.md)" 'Variant: `address`' out/address/faults 'none fails: SEGV'
 	run ! fuzzctl repro 1
 	contains "$output" '$ fuzz-exec --variant address 1 '
 }
@@ -205,7 +205,7 @@ unreplayed() {
 	fuzzctl triage
 	same "$(results)" '1 new: address passes, none fails'
 	run fuzzctl repro 1
-	contains "$output" '$ fuzz-exec --variant none ' SEGV
+	contains "$output" '/fuzz-exec --variant none ' SEGV
 
 	rm out/none/faults
 	fuzzctl triage

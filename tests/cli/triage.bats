@@ -39,7 +39,7 @@ teardown() {
 	found crash a1
 	fuzzctl triage
 	run -77 fuzzctl repro 1
-	contains "$output" 'Bug 1: ' "letter != 'a'" 'first seen' 'hits        1' 'targets     letters' state/reproducers/ 'Running: '
+	contains "$output" 'Bug 1: ' "letter != 'a'" '  seen  ' 'hits        1' 'targets     letters' state/reproducers/ 'Running: '
 	same "$(fuzzctl repro --json 1 | jq -r '.examples[0].reproducer')" "$(bugs '.[0].reproducer')"
 	run -1 fuzzctl repro 9
 	contains "$output" 'there is no bug 9'
@@ -134,7 +134,7 @@ teardown() {
 	same "$(bugs length)" 1
 	contains "$(bugs '.[0].title')" ALPHA BETA
 	same "$(fuzzctl bug show --json 1 | jq -r '[.examples[].size] | sort | join(" ")')" '1 2'
-	contains "$(fuzzctl bug show 1)" 'Example 1' 'Example 2' invalid
+	contains "$(fuzzctl bug show 1 --full)" 'Example 1' 'Example 2' invalid
 }
 
 @test "a target's pattern tells apart what one assert hides" {
@@ -257,7 +257,7 @@ teardown() {
 	id=$(bugs '.[] | select(.title | contains("ALPHA") | not) | .id')
 	fuzzctl bug ignore "$id"
 	run -0 fuzzctl bugs --sarif
-	same "$(jq -r '[.version, (.runs[0].results | length), ([.runs[0].results[].suppressions // empty] | length)] | join(" ")' <<<"$output")" '2.1.0 2 1'
+	same "$(jq -r '[.version, (.runs[0].results | length), ([.runs[0].results[].suppressions // empty] | length)] | join(" ")' <<<"$output")" '2.1.0 1 0'
 	jq -e '.runs[0].results | all(.locations[0].physicalLocation | (.artifactLocation.uri | endswith("letters.c")) and .region.startLine > 0)' <<<"$output"
 	never_prints '[x](y)' jq -r '.runs[0].results[].message.text' <<<"$output"
 

@@ -84,7 +84,7 @@ follow() {
 	fuzzctl triage
 
 	run -0 fuzzctl bug show 1
-	shows "$(printed 'README.md: first seen')" "${output//"$PWD/state"//var/lib/fuzzpipe}"
+	shows "$(printed 'README.md: severity')" "${output//"$PWD/state"//var/lib/fuzzpipe}"
 
 	# Its rows are of campaigns that run, so only the heading and the last line are compared.
 	frame() { sed -n -e 1p -e '$s/[0-9][0-9.]*[BMGT]\?/N/gp'; }

@@ -77,7 +77,7 @@ rebuild() {
 	box fuzzctl bug export 1 /srv/bundle
 	run -77 box env -C /srv/bundle sh -c "$(box sed -n '/^## To reproduce/{n;n;p}' /srv/bundle/README.md)"
 	contains "$output" 'Module: '
-	contains "$(box cat /srv/bundle/README.md)" 'Build: sha256:' 'fuzzpipe-example:script' ' suspect '
+	contains "$(box cat /srv/bundle/README.md)" 'Build: `sha256:' 'fuzzpipe-example:script' ' suspect '
 }
 
 @test "an unflushed mismatch gets its suspect, which silence does not clear and a fix does" {

@@ -1,4 +1,4 @@
-#include "target/substitute.h"
+#include "substitute.h"
 
 #include "base/path.h"
 #include "base/text.h"
