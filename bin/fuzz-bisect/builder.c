@@ -20,7 +20,8 @@
 #define LOG_FILE "failed-build.log"
 
 enum {
-    LOOK_INTERVAL_MSEC = 200
+    LOOK_INTERVAL_MSEC = 200,
+    COMPLAINT_SIZE_MAX = 300,
 };
 
 /* One build. */
@@ -138,6 +139,19 @@ static Strv command_of(const Step *step) {
     return recipe_expand(&translated, is_for_each ? builder->target : NULL, step->output);
 }
 
+/* A build ends with a line such as "make: Error 2". The compiler's first complaint says more. */
+static char *complaint_in(const Step *step) {
+    const char *text = buffer_text(&step->log), *at = strstr(text, "error:");
+    AUTO_FREE char *mirror = scratch_path(step->builder->scratch, "");
+
+    if (!at)
+        return workspace_last_line(&step->log);
+    while (at > text && at[-1] != '\n')
+        at--;
+    AUTO_FREE char *line = xstrndup(at, MIN(strcspn(at, "\r\n"), COMPLAINT_SIZE_MAX));
+    return text_replace(line, mirror, "");
+}
+
 /* A failure of the build itself is -EIO or -ETIMEDOUT. */
 static int run_command(Step *step, const Strv *guard, const Strv *command) {
     Builder *builder = step->builder;
@@ -164,7 +178,7 @@ static int run_command(Step *step, const Strv *guard, const Strv *command) {
     if (r != -EIO && r != -ETIMEDOUT)
         return r;
 
-    AUTO_FREE char *last = workspace_last_line(&step->log);
+    AUTO_FREE char *last = complaint_in(step);
     (void) shelf_write(builder->shelf, LOG_FILE, step->log.data, step->log.size, &ignored);
     return error_set(step->error, r, "does not build%s: %s", r == -EIO ? "" : " within build-timeout:", last);
 }

@@ -105,7 +105,7 @@ static int try_place(Stretch *stretch, size_t index, bool confirms) {
     if (r < 0)
         return r;
     place->side = side_of(hunt, &point);
-    hunt->steps += earlier == SIDE_UNTRIED && place->side != SIDE_UNKNOWN && !place->is_built;
+    hunt->steps += earlier == SIDE_UNTRIED && place->side != SIDE_UNKNOWN;
     if (place->side != earlier)
         tell(stretch, stretch->commits.items[index], judge_words(hunt->judge, &point));
     return place->side != earlier;
@@ -131,13 +131,14 @@ static int doubt(Stretch *stretch) {
     const Hunt *hunt = stretch->hunt;
     const Judge *judge = hunt->judge;
     const size_t before = search_bounds(&stretch->line).before;
-    AUTO_FREE char *file = NULL;
+    const bool fails_at_start =
+        !stretch->base && judge->reference && streq(judge->reference->commit.name, stretch->commits.items[0]);
+    const FailingLines failing = fails_at_start
+                                     ? failing_lines_of(hunt->repository, judge->reference, &judge->signature)
+                                     : (FailingLines){ 0 };
 
-    if (!stretch->base && judge->reference && judge->signature.line > 0 &&
-        streq(judge->reference->commit.name, stretch->commits.items[0]))
-        free(point_read_source(hunt->repository, judge->reference, judge->signature.file, &file));
-    suspects_mark(stretch->repository, &stretch->commits, &stretch->line, file, judge->signature.line);
-
+    suspects_mark(stretch->repository, &stretch->commits, &stretch->line, &failing);
+    free(failing.file);
     for (int file_doubts = 0; hunt->steps < hunt->steps_max;) {
         size_t next = search_doubt(&stretch->line, SUSPICION_LINES);
         if (next == SEARCH_DONE && file_doubts++ < FILE_DOUBTS_MAX)

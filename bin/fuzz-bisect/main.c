@@ -86,7 +86,7 @@ static int print_answer(Db *db, const Options *options) {
     if (submodule)
         output_line("  within it: %s%s%s", submodule, subject ? " " : "", subject ?: "");
     if (answer.note)
-        output_line("  That is not exact: %s.", answer.note);
+        output_line("  That is not exact: %s", answer.note);
     return EXIT_SUCCESS;
 }
 

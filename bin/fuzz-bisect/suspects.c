@@ -1,5 +1,6 @@
 #include "suspects.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/input.h"
@@ -11,7 +12,7 @@ enum {
     /* A shorter line is one such as "break;", which any commit may add. */
     LINE_SIZE_MIN = 8,
     LINE_SIZE_MAX = 200,
-    LINES_ABOVE_FAILURE = 10,
+    LINES_ABOVE_FAILURE = 30,
 };
 
 typedef struct Survey {
@@ -72,8 +73,22 @@ static void mark_by_changes(const Survey *survey, const char *failing_file) {
         mark(survey, &by_lines, SUSPICION_LINES);
 }
 
-void suspects_mark(const Repository *repository, const Strv *commits, Line *line, const char *file,
-                   int64_t line_number) {
+FailingLines failing_lines_of(const Repository *repository, const Point *point, const Signature *signature) {
+    FailingLines failing = { .first = MAX(signature->line - LINES_ABOVE_FAILURE, 1),
+                             .last = signature->line };
+    AUTO_FREE char *text =
+        signature->line > 0 ? point_read_source(repository, point, signature->file, &failing.file) : NULL;
+    char *rest = text;
+
+    /* Only the head of a function starts with a letter in the first column. */
+    for (int64_t number = 1; rest && number <= failing.last; number++)
+        if (isalpha((unsigned char) strsep(&rest, "\n")[0]))
+            failing.first = MAX(failing.first, number);
+    return failing;
+}
+
+void suspects_mark(const Repository *repository, const Strv *commits, Line *line,
+                   const FailingLines *failing) {
     const Survey survey = { repository, commits, line, search_bounds(line) };
     CLEANUP(strv_done) Strv by_place = { 0 };
 
@@ -82,10 +97,9 @@ void suspects_mark(const Repository *repository, const Strv *commits, Line *line
     if (survey.bounds.after == 0)
         return;
     if (survey.bounds.before < line->count)
-        mark_by_changes(&survey, file);
-    if (!file)
+        mark_by_changes(&survey, failing->file);
+    if (!failing->file)
         return;
-    strv_addf(&by_place, "-L%" PRId64 ",%" PRId64 ":%s", MAX(line_number - LINES_ABOVE_FAILURE, 1),
-              line_number, file);
+    strv_addf(&by_place, "-L%" PRId64 ",%" PRId64 ":%s", failing->first, failing->last, failing->file);
     mark(&survey, &by_place, SUSPICION_LINES);
 }

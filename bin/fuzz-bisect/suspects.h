@@ -3,13 +3,22 @@
 
 #include "repository.h"
 #include "search.h"
+#include "signature/signature.h"
 
 enum {
     SUSPICION_FILE = 1, /* it changes a file that the turn has changed, or the one that fails */
     SUSPICION_LINES,    /* it adds or removes a line that the turn did, or one just above the failure */
 };
 
-/* Sets the suspicion of the commits that are newer than the bounds. commits are those of the line. file and
- * line_number say where the newest of them fails, from the top of repository; file may be NULL. */
-void suspects_mark(const Repository *repository, const Strv *commits, Line *line, const char *file,
-                   int64_t line_number);
+/* The lines of the failing function, up to the one that fails. */
+typedef struct FailingLines {
+    char *file; /* from the top of the checkout; NULL if they are not known */
+    int64_t first, last;
+} FailingLines;
+
+FailingLines failing_lines_of(const Repository *repository, const Point *point, const Signature *signature);
+
+/* Sets the suspicion of the commits that are newer than the bounds. commits are those of the line, and
+ * failing is of the newest of them. */
+void suspects_mark(const Repository *repository, const Strv *commits, Line *line,
+                   const FailingLines *failing);

@@ -39,10 +39,15 @@ snapshot() {
 	contains "$(fuzzctl bug show 1)" "came with   ${culprit:0:12} Bring the bug"
 	same "$(snapshot)" "$before"
 	prints_nothing ls -A tmp
+}
 
-	# A second bug uses the same builds.
-	sqlite3 state/fuzzpipe.db 'UPDATE bug SET first_bad_revision = NULL, last_good_revision = NULL'
-	same "$(fuzzctl bug bisect 1 --json | jq -r '"\(.builds) \(.first_bad_revision)"')" "0 $culprit"
+@test "builds are shared between bugs" {
+	history project commits=20 bug=8-99 second=8-99
+	found
+	(($(fuzzctl bug bisect 1 --json | jq .builds) > 4))
+	found C
+	(($(fuzzctl bug bisect 2 --json | jq .builds) <= 1))
+	blames first_bad 'Bring the bug' 2
 }
 
 @test "the export takes a reader from nothing to the failure" {

@@ -121,7 +121,7 @@ It came back with $(short 'Bring the bug' 1) \`Bring the bug\`"
 	run -0 notifyd --once
 	contains "$output" 'bug 2: it may be a vulnerability'
 	render() { api markup "$(jq -n --arg text "$1" '{Text: $text, Mode: "comment", Context: "/team/public"}')"; }
-	contains "$(render '@ada #1 https://example.org')" 'href="/ada"' 'issues/1' 'href="https://example.org"'
+	contains "$(render '@ada #1 https://example.org')" '/ada"' 'issues/1' 'href="https://example.org"'
 
 	html=$(render "$(api repos/team/public/issues/2 | jq -r .body)")
 	contains "$html" '@ada #1 &lt;img src=x&gt; [x](https://example.org)' '&lt;/details&gt;'

@@ -53,7 +53,7 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 	ENV='HARM_MODE: "on", API_TOKEN: hush, OTHER: a-long-value-that-may-be-secret' configure_harms
 	harm "R$(printf %s "'%s\\")"
 	fuzzctl bug export 1 bundle
-	run -77 fuzzctl repro 1
+	run -99 fuzzctl repro 1
 	commands=("$(sed -n 's/^\$ //p' <<<"$output")" "$(sed -n 's/^  run it  *//p' <<<"$output")"
 		"$(block_under '## To reproduce' <bundle/README.md)" "$(fuzzctl bug file 1 --dry-run | block_under '## To reproduce')")
 	not grep -r 'hush\|may-be-secret' bundle
@@ -106,7 +106,7 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 	run -0 fuzzctl repro 3 --gdb </dev/null
 	contains "${output#*Breakpoint 1,}" 'spin () at'
 	run -0 fuzzctl repro 4 --gdb </dev/null
-	contains "$output" 'Breakpoint 2, forget () at'
+	contains "$output" 'Breakpoint 2, forget ()' 'kept = malloc(24);'
 	prints_nothing ls -A state/staging
 
 	PATH=$BUILD/bin run -125 fuzzctl repro 1 --gdb
@@ -119,7 +119,7 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 	cp harms same
 	build_harms -DMENDED && mv harms mended
 	run -0 fuzzctl repro 1 --with ./mended
-	run -77 fuzzctl repro 1 --with same
+	run -99 fuzzctl repro 1 --with same
 	contains "$output" "--with $PWD/same " 'SUMMARY: AddressSanitizer: heap-buffer-overflow'
 
 	cat >main.c <<-'END'

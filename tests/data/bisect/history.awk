@@ -4,6 +4,7 @@
 #     bug       has the bug                      broken   does not compile
 #     masked    dies of another overflow first   renamed  renames the function and its file
 #     merged    merges a branch of four commits  branch   the merge whose branch makes the change of "bug" there
+#     second    aborts on the input "C"
 #
 # commits is how many there are in all, and flaky the one run in how many that fails. The commits that change
 # "bug" have the subjects "Bring the bug" and "Fix the bug". The others edit lines above it, or other files.
@@ -37,6 +38,7 @@ function parser(has_bug,   text, i) {
 	text = text "static int is_due(void) {\n    struct timespec now;\n    clock_gettime(CLOCK_REALTIME, &now);\n"
 	text = text "    return now.tv_nsec / 1000 % " (flaky ? flaky : 1) " == 0;\n}\n\n"
 	text = text "int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {\n"
+	if (has_second) text = text "    if (size > 0 && data[0] == 'C')\n        abort();\n"
 	text = text "    if (size == 0 || data[0] != 'B')\n        return 0;\n    char *block = calloc(4, 1);\n"
 	if (is_masked) text = text "    setting_0 += count_marks(block);\n"
 	text = text "    const int last = " (has_bug ? "4" : "3") ";\n"
@@ -69,7 +71,7 @@ function subject_of(had_bug, has_bug) {
 }
 
 BEGIN {
-	state = seed + 1; padding = 1; names = 0
+	state = seed + 1; padding = 1; names = edits = made = 0
 	for (n = 1; made < commits; n++) {
 		had_bug = has_bug + 0; has_bug = within(bug, n); side = 0
 		if (within(merged, n) || n == branch) {
@@ -81,6 +83,7 @@ BEGIN {
 			}
 		}
 		is_broken = within(broken, n); is_masked = within(masked, n); names += within(renamed, n)
+		has_second = within(second, n)
 		edit()
 		tip = commit("main", n == branch ? "Merge the branch" : subject_of(had_bug, has_bug), has_bug, tip, side)
 	}

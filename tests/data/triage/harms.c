@@ -47,7 +47,8 @@ static void spin(void) {
 /* What it prints tries all that Markdown and a tracker might act on. */
 static void shout(void) {
     (void) fputs("```\n</details>\n/close\n@ada #1 <img src=x> [x](https://example.org)\n\033[31m\n", stderr);
-    (void) fputs("t: t.c:1: void shout(void): Assertion `@ada #1 `` https://example.org <b> GH-1' failed.\n", stderr);
+    (void) fputs("t: t.c:1: void shout(void): Assertion `@ada #1 `` https://example.org <b> GH-1' failed.\n",
+                 stderr);
     abort();
 }
 
@@ -77,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         follow(NULL);
         break;
     case 's':
-        scribble((int *) 0x10000000000); /* NOLINT(performance-no-int-to-ptr): it is to be wild */
+        scribble((int *) 0x20000); /* NOLINT(performance-no-int-to-ptr): it is to be wild */
         break;
     case 'a':
         insist(data[0]);
