@@ -83,7 +83,7 @@ static int make_home(Scratch *scratch, Owner reader, Error *error) {
     scratch->home = TAKE(home);
     scratch->lock = open(scratch->home, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (scratch->lock < 0 || flock(scratch->lock, LOCK_EX) < 0 ||
-        mkdirat(scratch->lock, "in-use", 0700) < 0 ||
+        mknodat(scratch->lock, "in-use", S_IFREG | 0600, 0) < 0 ||
         (geteuid() == 0 && (fchown(scratch->lock, scratch->repository->owner.uid, reader.gid) < 0 ||
                             fchmod(scratch->lock, 0710) < 0)))
         return error_set(error, negative_errno(), "cannot set up %s: %m", scratch->home);

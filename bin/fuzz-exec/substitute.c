@@ -5,6 +5,7 @@
 #include "target/native.h"
 #include "target/probe.h"
 #include "target/runners.h"
+#include "target/sanitizers.h"
 
 /* A replayer that was built beside the old program has its like beside the new one. If not, the new program
  * itself is the one that runs an input. */
@@ -16,6 +17,12 @@ static void substitute_replayer(Target *target, const char *old, const char *pro
 
     str_replace(&target->replayer.items[0],
                 beside && access(beside, X_OK) == 0 ? TAKE(beside) : xstrdup(program));
+}
+
+/* A program may have libFuzzer's entry point without libFuzzer. What a wrapper script runs cannot be seen. */
+static bool takes_libfuzzer_flags(const char *program) {
+    return probe_has_word(program, "artifact_prefix", false) ||
+           (probe_file(program) == PROBE_FUZZER && sanitizers_of_program(program) == SANITIZER_UNKNOWN);
 }
 
 static void make_native(Target *target, const char *program) {
@@ -44,7 +51,7 @@ int target_substitute(Target *target, const char *program, Error *error) {
     if (old && target->replayer.count > 0)
         substitute_replayer(target, old, program);
     else if (engine_traits(target->engine)->is_in_program && had_libfuzzer &&
-             probe_file(program) != PROBE_FUZZER) {
+             !takes_libfuzzer_flags(program)) {
         /* A build with a main() of its own would take libFuzzer's flags for files. */
         target->engine = ENGINE_COMMAND;
         strv_add(&target->replayer, program);

@@ -117,7 +117,9 @@ static void container_list_files(const Target *target, Strv *paths) {
 
 static int container_set_tool(Run *run, const char *program, char **ret_output, Error *error) {
     AUTO_FREE char *tools = path_join(run->directory, RUN_TOOLS);
-    const int r = bundle_program(program, tools, CONTAINER_TOOLS, &run->tool, error);
+    int r = bundle_program(program, tools, CONTAINER_TOOLS, &run->tool, error);
+    if (r == 0 && run->attended)
+        r = debugger_bundle_python(run, program, tools, CONTAINER_TOOLS, error);
     if (r == 0)
         *ret_output = xstrdup(CONTAINER_OUTPUT);
     return r;
@@ -163,10 +165,11 @@ static int container_check(Run *run, bool thorough, Error *error) {
     r = tracer_set_up(run, &(TracerPaths){ TRACER, LINE_BUFFER, REPORTS }) ? mount_reports(run, error) : 0;
     if (r < 0)
         return r;
-    if (run->attended)
+    if (run->attended) {
+        env_set(&run->setup.env, "PYTHONHOME", CONTAINER_TOOLS);
         debugger_put_in(run);
-    else if (run->tool.count > 0 &&
-             !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
+    } else if (run->tool.count > 0 &&
+               !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
         run_put_first(run, &run->tool);
     add_options(run);
     add_mounts(run, artifacts, &places);

@@ -1,8 +1,13 @@
 #include "runner/debugger.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
+#include "base/input.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "process/child.h"
 
 static void add_word(Strv *command, const char *word, const EngineSetup *setup) {
     /* No watchdog of ours can end a hang here, so the engine's own timer has to. */
@@ -32,4 +37,29 @@ void debugger_put_in(Run *run) {
         add_word(&command, words->items[i], setup);
     strv_done(&setup->command);
     setup->command = command;
+}
+
+int debugger_bundle_python(Run *run, const char *gdb, const char *directory, const char *seen_as,
+                           Error *error) {
+    AUTO_FREE char *library = path_join(directory, "lib");
+    CLEANUP(strv_done) Strv ask = { 0 }, copy = { 0 };
+    CLEANUP(buffer_done) Buffer said = { 0 };
+
+    strv_add_all(&ask, gdb, "--batch", "--nx", "-ex",
+                 "python import os; print(os.path.dirname(os.__file__)); print(gdb.PYTHONDIR)");
+    /* This gdb has no Python. */
+    if (child_capture(&ask, MINUTE, &said, NULL) != 0 || said.size == 0)
+        return 0;
+
+    strv_add_all(&copy, "cp", "--recursive", "--no-preserve=mode", "--target-directory", library, "--");
+    for (char *rest = input_trim(said.data); rest;)
+        strv_add(&copy, strsep(&rest, "\n"));
+    const mode_t mask = umask(022);
+    const int r = directory_make(library, 0755) ?: child_capture(&copy, 5 * MINUTE, NULL, NULL);
+    (void) umask(mask);
+    if (r != 0)
+        return error_set(error, -EIO, "cannot copy gdb's Python to %s", library);
+    strv_addf(&run->tool, "--data-directory=%s/lib", seen_as);
+    strv_add_all(&run->tool, "-iex", "unset environment PYTHONHOME");
+    return 0;
 }
