@@ -39,7 +39,7 @@ int target_substitute(Target *target, const char *program, Error *error) {
 
     AUTO_FREE char *old = xstrdup(target_program(target));
     /* Anything that is not known to be a libFuzzer program, such as a script, may stand for itself. */
-    const bool had_libfuzzer = !old || probe_file(old) != PROBE_OTHER;
+    const bool had_libfuzzer = !old || access(old, F_OK) < 0 || probe_file(old) != PROBE_OTHER;
     str_replace(&target->problem, NULL);
     if (old)
         str_replace(&target->command.items[0], xstrdup(program));
