@@ -93,9 +93,15 @@ static int check_history(Work *work) {
             work, "%s is a shallow clone, with only a part of the history; run: git -C %s fetch --unshallow",
             repository->top, quoted);
     work->head = work->task->from ? repository_commit(repository, work->task->from) : xstrdup(head.name);
-    return work->head ? 0
-                      : refuse(work, "%s has no commit '%s'; fetch it, or name another", repository->top,
-                               work->task->from);
+    if (!work->head)
+        return refuse(work, "%s has no commit '%s'; fetch it, or name another", repository->top,
+                      work->task->from);
+    if (work->task->is_for_fix && bug_is_open(&work->bug) &&
+        !repository_is_ancestor(repository, work->head, head.name))
+        return refuse(work,
+                      "%s is not in the history of %s, so it has fixed nothing there yet; merge it first",
+                      work->task->from, repository->top);
+    return 0;
 }
 
 /* The commit at which the bug was found, if that is known and still in the history. */
@@ -106,11 +112,11 @@ static char *find_found(const Work *work) {
     if (!revision || (commit && repository_is_ancestor(&work->repository, commit, work->head)))
         return TAKE(commit);
     if (!work->task->from)
-        log_warning(
-            "bug %" PRId64
-            " was found at %s, which the history of %s no longer has: it was rewritten, or the "
-            "branch was changed. Searching the present one; for the old one, fetch that commit and name it in --from",
-            work->bug.id, format_revision(revision).text, work->repository.top);
+        log_warning("bug %" PRId64
+                    " was found at %s, which the history of %s no longer has: it was rewritten, or the "
+                    "branch was changed. Searching the present one; for the old one, fetch that commit and "
+                    "name it in --from",
+                    work->bug.id, format_revision(revision).text, work->repository.top);
     return NULL;
 }
 
@@ -119,9 +125,8 @@ static int calibrate(Work *work, const char *commit) {
 
     const int r = judge_calibrate(&work->judge, &point, work->error);
     if (r > 0)
-        log_info("bug %" PRId64 ": %s has the bug, in %" PRId64 " of %" PRId64 " runs%s", work->bug.id,
-                 format_revision(commit).text, work->judge.failures, work->judge.runs,
-                 work->judge.needs_checkout ? "; it needs its checkout, so no build is used twice" : "");
+        log_info("bug %" PRId64 ": %s has the bug, in %" PRId64 " of %" PRId64 " runs", work->bug.id,
+                 format_revision(commit).text, work->judge.failures, work->judge.runs);
     else if (r == 0)
         log_info("bug %" PRId64 ": %s %s", work->bug.id, format_revision(commit).text, work->error->message);
     return r;
@@ -134,21 +139,23 @@ static int explain_start(Work *work, const char *commit, const char *words) {
     const ShortText name = format_revision(commit);
 
     if (startswith(said, "does not build"))
-        return refuse(
-            work,
-            "%s: in a fresh checkout, %s %s (the log is %s); if build: needs files that git lacks, list them in bisect-files:",
-            place, name.text, said, log);
+        return refuse(work,
+                      "%s: in a fresh checkout, %s %s (the log is %s); "
+                      "if build: needs files that git lacks, list them in bisect-files:",
+                      place, name.text, said, log);
     if (startswith(said, "has no target") && !target_program(&work->target))
         return refuse(work, "%s: build: " BUILDER_IMAGE_CURE, place);
     if (startswith(said, "has no target"))
-        return refuse(
-            work,
-            "%s: in a fresh checkout, build: leaves no %s in %s; have it build there, from the files in git and in bisect-files:",
-            place, work->target.name, work->origin.source->path);
+        return refuse(work,
+                      "%s: in a fresh checkout, build: leaves no %s in %s; "
+                      "have it build there, from the files in git and in bisect-files:",
+                      place, work->target.name, work->origin.source->path);
     if (endswith(revision, "-dirty"))
         return refuse(work, "%s %s, and the bug was found with changes that were not committed; commit them",
                       name.text, said);
-    return refuse(work, "%s %s, so there is nowhere to start; name a commit that has the bug in --from",
+    return refuse(work,
+                  "%s %s, so there is nowhere to start; name a commit that has the bug in --from, "
+                  "or list in bisect-files: what it needs and git lacks",
                   name.text, said);
 }
 
@@ -202,13 +209,38 @@ static int hunt_fix(Work *work, Answer *answer) {
     if (r == 0 && !answer->before)
         return refuse(
             work,
-            "no commit before %s was found to have the bug; if the history was rewritten, fetch the old one and name a commit with the fix in --from",
+            "no commit before %s was found to have the bug; "
+            "if the history was rewritten, fetch the old one and name a commit with the fix in --from",
             name.text);
     const Point after = point_of(r == 0 ? answer->after : "");
     if (r == 0 && !answer->note && judge_recall(&work->judge, &after) == JUDGED_OTHER)
         answer->note =
             xasprintf("from there on the input %s, which may only hide the bug", work->hunt.fixed_words);
     return r;
+}
+
+static int choose_loose_files(Work *work) {
+    Carried *carried = &work->scratch.carried;
+    const Point head = point_of(work->head);
+    CLEANUP(built_done) Built built = { 0 };
+    AUTO_FREE char *directory = NULL, *list = strv_join(&carried->loose, ", ");
+
+    if (carried->loose.count == 0)
+        return 0;
+    const int r = builder_find(&work->builder, &head, &built)
+                      ? 0
+                      : builder_build(&work->builder, &head, &built, &directory, work->error);
+    if (r < 0 || !built.failure)
+        return r;
+    log_info("bug %" PRId64 ": what git has does not build alone, so each build also gets %s", work->bug.id,
+             list);
+    carried->takes_loose = true;
+    builder_prepare(&work->builder);
+    return 0;
+}
+
+static Turn turn_of(const Work *work) {
+    return work->task->is_for_fix ? TURN_FIX : bug_last_arrival(&work->bug);
 }
 
 static int prepare(Work *work) {
@@ -221,6 +253,9 @@ static int prepare(Work *work) {
                             daemon->signals, work->error);
     if (r < 0)
         return r;
+    /* Whoever asks again may have installed what was missing. */
+    if (bisection_of(&work->bug, turn_of(work)).note)
+        work->shelf.failures_since = time_now();
     work->builder = (Builder){ .config = &daemon->config,
                                .db = daemon->db,
                                .target = &work->target,
@@ -231,22 +266,24 @@ static int prepare(Work *work) {
     work->hunt = (Hunt){ .judge = &work->judge,
                          .repository = &work->repository,
                          .is_for_fix = work->task->is_for_fix };
-    return judge_open(&work->judge, &work->builder, &work->bug, &work->example, work->error);
+    return choose_loose_files(work)
+               ?: judge_open(&work->judge, &work->builder, &work->bug, &work->example, work->error);
 }
 
 static int store(Work *work, Answer *answer) {
     AUTO_FREE char *subject = repository_subject(&work->repository, answer->after);
-    AUTO_FREE char *within = answer->within ? json_format(answer->within) : NULL;
 
     if (!answer->note && judge_is_unsure(&work->judge))
         answer->note = xasprintf("it fails in only %" PRId64 " of %" PRId64
                                  " runs, too few to be sure that a commit passes",
                                  work->judge.failures, work->judge.runs);
+    if (answer->note && answer->within)
+        (void) json_object_set_new(answer->within, "exact", json_false());
+    AUTO_FREE char *within = answer->within ? json_format(answer->within) : NULL;
     const Bisection bisection = {
         answer->before, answer->after, subject, !answer->note, answer->note, within
     };
-    const Turn turn = work->task->is_for_fix ? TURN_FIX : bug_last_arrival(&work->bug);
-    const int r = bisection_save(work->daemon->db, &work->bug, turn, &bisection);
+    const int r = bisection_save(work->daemon->db, &work->bug, turn_of(work), &bisection);
     return r < 0 ? error_set(work->error, -EAGAIN, "%s", db_message(work->daemon->db)) : 0;
 }
 

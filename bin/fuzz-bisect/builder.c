@@ -56,12 +56,15 @@ void builder_prepare(Builder *builder) {
     CLEANUP(buffer_done) Buffer text = { 0 };
     char sha1[SHA1_HEX_SIZE + 1];
 
+    strv_done(&builder->recipe);
     builder->recipe = recipe_build(builder->config, scratch->origin->source);
     AUTO_FREE char *command = strv_join(&builder->recipe, "\n");
     buffer_printf(&text, "%s\n%s\n%s\n", scratch->origin->source->path, scratch->origin->folder, command);
     ACT_AS(scratch->repository->owner);
-    add_digests(&text, &scratch->carried);
-    add_digests(&text, &scratch->forced);
+    add_digests(&text, &scratch->carried.named);
+    add_digests(&text, &scratch->carried.listed);
+    if (scratch->carried.takes_loose)
+        add_digests(&text, &scratch->carried.loose);
     digest_sha1(text.data, text.size, sha1);
     memcpy(builder->key, sha1, sizeof builder->key - 1);
 }
@@ -180,7 +183,8 @@ static int run_command(Step *step, const Strv *guard, const Strv *command) {
 
     AUTO_FREE char *last = complaint_in(step);
     (void) shelf_write(builder->shelf, LOG_FILE, step->log.data, step->log.size, &ignored);
-    return error_set(step->error, r, "does not build%s: %s", r == -EIO ? "" : " within build-timeout:", last);
+    return error_set(step->error, r, "does not build%s: %s", r == -EIO ? "" : " within its build-timeout",
+                     last);
 }
 
 static int put(const Step *step, const char *name, const Built *built, const Copier *copier,

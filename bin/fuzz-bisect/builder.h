@@ -21,7 +21,7 @@ typedef struct Builder {
     int64_t count;    /* of the builds that it has run */
 } Builder;
 
-/* The caller has filled in the first six fields. */
+/* The caller has filled in the first six fields. Again whenever other files are to be carried. */
 void builder_prepare(Builder *builder);
 void builder_done(Builder *builder);
 

@@ -51,6 +51,15 @@ static Strv list_paths(const Repository *repository, const char *directory, cons
     return paths;
 }
 
+Strv carried_command_words(const Origin *origin) {
+    AUTO_FREE char *line = strv_join(&origin->source->build, " ");
+    Strv words = { 0 };
+
+    for (char *rest = line; rest;)
+        strv_add(&words, strsep(&rest, " \t\n=;&|\"'"));
+    return words;
+}
+
 /* Those that the build command names, and Compose's own, count even if git ignores them. One that git has is
  * left to the commit. */
 static void consider_named(const Origin *origin, const Repository *repository, Strv *found) {
@@ -60,11 +69,10 @@ static void consider_named(const Origin *origin, const Repository *repository, S
                                               "docker-compose.override.yml",
                                               "docker-compose.override.yaml",
                                               NULL };
-    CLEANUP(strv_done) Strv words = { 0 };
-    AUTO_FREE char *line = strv_join(&origin->source->build, " ");
+    CLEANUP(strv_done) Strv words = carried_command_words(origin);
 
-    for (char *rest = line; rest;)
-        strv_take(&words, path_join(origin->folder, strsep(&rest, " \t\n=;&|\"'")));
+    for (size_t i = 0; i < words.count; i++)
+        str_replace(&words.items[i], path_join(origin->folder, words.items[i]));
     for (const char *const *name = of_compose; *name; name++) {
         strv_take(&words, path_join(origin->folder, *name));
         strv_take(&words, path_join(origin->source->path, *name));
@@ -102,16 +110,22 @@ static int find_listed(const Origin *origin, const Repository *repository, Strv 
     return 0;
 }
 
-int carried_find(const Origin *origin, const Repository *repository, Strv *found, Strv *listed,
-                 Error *error) {
+void carried_done(Carried *carried) {
+    strv_done(&carried->named);
+    strv_done(&carried->listed);
+    strv_done(&carried->loose);
+}
+
+int carried_find(const Origin *origin, const Repository *repository, Carried *carried, Error *error) {
     CLEANUP(strv_done) Strv command = { 0 };
 
-    consider_named(origin, repository, found);
+    consider_named(origin, repository, &carried->named);
     /* A whole folder that git lacks may well be a build's, so it is listed as one and not looked into. */
     strv_add_all(&command, "git", "--no-optional-locks", "ls-files", "-z", "--others", "--exclude-standard",
                  "--directory");
     CLEANUP(strv_done) Strv untracked = list_paths(repository, origin->top, &command, NULL);
     STRV_FOREACH (path, &untracked)
-        consider(origin, repository, path, found);
-    return find_listed(origin, repository, listed, error);
+        if (!strv_contains(&carried->named, path))
+            consider(origin, repository, path, &carried->loose);
+    return find_listed(origin, repository, &carried->listed, error);
 }

@@ -9,10 +9,13 @@
 
 /* As many as fit into what we read from git. */
 #define COMMITS_MAX "--max-count=60000"
+#define CATCH_UPS_MAX "--max-count=8"
 
 enum {
     /* A commit that only changes the same file is seldom to blame, and is worth so many builds. */
-    FILE_DOUBTS_MAX = 2
+    FILE_DOUBTS_MAX = 2,
+    /* So far we look back from a fork that gives no verdict. */
+    BEFORE_FORK_MAX = 256,
 };
 
 /* A line of commits: of the checkout, or of one submodule while the rest stays at base. */
@@ -77,7 +80,7 @@ static void stretch_survey(Stretch *stretch) {
         CLEANUP(point_done) Point point = point_in(stretch, stretch->commits.items[i]);
         stretch->line.places[i] = (Place){
             .side = i == 0 ? SIDE_AFTER : side_of(hunt, &point),
-            .is_built = !hunt->judge->needs_checkout && builder_find(hunt->judge->builder, &point, NULL),
+            .is_built = judge_trusts_copies(hunt->judge) && builder_find(hunt->judge->builder, &point, NULL),
             .is_hint = strv_contains(&hunt->hints, stretch->commits.items[i]),
         };
     }
@@ -133,12 +136,11 @@ static int doubt(Stretch *stretch) {
     const size_t before = search_bounds(&stretch->line).before;
     const bool fails_at_start =
         !stretch->base && judge->reference && streq(judge->reference->commit.name, stretch->commits.items[0]);
-    const FailingLines failing = fails_at_start
-                                     ? failing_lines_of(hunt->repository, judge->reference, &judge->signature)
-                                     : (FailingLines){ 0 };
+    CLEANUP(strv_done) Strv failing =
+        fails_at_start ? failing_lines_of(hunt->repository, judge->reference, &judge->signature)
+                       : (Strv){ 0 };
 
     suspects_mark(stretch->repository, &stretch->commits, &stretch->line, &failing);
-    free(failing.file);
     for (int file_doubts = 0; hunt->steps < hunt->steps_max;) {
         size_t next = search_doubt(&stretch->line, SUSPICION_LINES);
         if (next == SEARCH_DONE && file_doubts++ < FILE_DOUBTS_MAX)
@@ -171,46 +173,84 @@ static char *explain_gap(const Stretch *stretch, Bounds bounds) {
 
 static int find_turn(Stretch *stretch, Answer *answer);
 
+/* A branch that a merge has taken in. */
+typedef struct Branch {
+    const char *merge;
+    const char *main; /* the merge's first parent */
+    const char *tip;
+    Strv own; /* the first parents of tip that main lacks, from tip on */
+} Branch;
+
+static void branch_done(Branch *branch) {
+    strv_done(&branch->own);
+}
+
+/* Searches its own commits, and so many of the main line's from where it forks. Returns whether the last of
+ * those gives no verdict. */
+static int search_branch(const Stretch *outer, const Branch *branch, size_t beyond, Answer *answer) {
+    const Repository *repository = outer->repository;
+    CLEANUP(stretch_done) Stretch stretch = { outer->hunt, repository, outer->base, .is_branch = true,
+                                              .error = outer->error };
+    AUTO_FREE char *limit = xasprintf("--max-count=%zu", branch->own.count + beyond);
+    CLEANUP(strv_done) Strv line =
+        repository_list(repository, "rev-list", "--first-parent", limit, branch->tip, "--");
+    /* The branch may have had the bug, or the fix, only since it has caught up with the main line. */
+    CLEANUP(strv_done) Strv merges = repository_list(repository, "rev-list", "--first-parent", "--merges",
+                                                     CATCH_UPS_MAX, branch->tip, "--not", branch->main, "--");
+
+    strv_add(&stretch.commits, branch->merge);
+    strv_extend(&stretch.commits, &line);
+    stretch_survey(&stretch);
+    for (size_t i = 1; i < stretch.line.count; i++)
+        stretch.line.places[i].is_hint |=
+            i == 1 || i == branch->own.count + 1 || strv_contains(&merges, stretch.commits.items[i]);
+    return find_turn(&stretch, answer)
+               ?: line.count > branch->own.count && stretch.line.places[line.count].side == SIDE_UNKNOWN;
+}
+
+/* Returns whether the turn lies in it, and then replaces the answer. */
+static int search_merged(const Stretch *outer, const Branch *branch, Answer *answer) {
+    CLEANUP(answer_done) Answer within = { 0 };
+
+    int r = search_branch(outer, branch, 1, &within);
+    if (r > 0 && !within.before && !streq(within.after, branch->merge))
+        r = search_branch(outer, branch, BEFORE_FORK_MAX, &within);
+    if (r < 0)
+        return r;
+
+    /* If the branch had it from where it forks, it is the merge that has brought it to the main line. */
+    const bool is_in_branch = !streq(within.after, branch->merge) &&
+                              !repository_is_ancestor(outer->repository, within.after, branch->main);
+    if (is_in_branch) {
+        within.before = within.before ?: xstrdup(branch->main);
+        answer_done(answer);
+        *answer = within;
+        within = (Answer){ 0 };
+        return true;
+    }
+    CLEANUP(point_done) Point tip = point_in(outer, branch->tip);
+    if (!answer->note && side_of(outer->hunt, &tip) == SIDE_UNKNOWN)
+        answer->note = xasprintf("it is a merge, and the branch that it merges %s",
+                                 judge_words(outer->hunt->judge, &tip));
+    return false;
+}
+
 /* A merge lies after the turn, and its first parent does not. The turn is in a branch that it has merged, or
  * else it is the merge itself. */
 static int search_branches(const Stretch *outer, Answer *answer) {
     AUTO_FREE char *merge = xstrdup(answer->after), *selector = xasprintf("%s^@", merge);
     CLEANUP(strv_done) Strv parents = repository_list(outer->repository, "rev-parse", selector);
+    int r = 0;
 
-    for (size_t i = 1; i < parents.count; i++) {
-        CLEANUP(stretch_done) Stretch branch = { outer->hunt, outer->repository, outer->base,
-                                                 .is_branch = true, .error = outer->error };
-        CLEANUP(strv_done) Strv own =
+    for (size_t i = 1; i < parents.count && r == 0; i++) {
+        CLEANUP(branch_done) Branch branch = {
+            merge, parents.items[0], parents.items[i],
             repository_list(outer->repository, "rev-list", "--first-parent", COMMITS_MAX, parents.items[i],
-                            "--not", parents.items[0], "--");
-        CLEANUP(answer_done) Answer within = { 0 };
-        AUTO_FREE char *last =
-            own.count > 0 ? xasprintf("%s^", own.items[own.count - 1]) : xstrdup(parents.items[i]);
-        char *fork = repository_commit(outer->repository, last);
-
-        strv_add(&branch.commits, merge);
-        strv_extend(&branch.commits, &own);
-        if (fork)
-            strv_take(&branch.commits, fork);
-        stretch_survey(&branch);
-        branch.line.places[branch.line.count - 1].is_hint = branch.line.places[1].is_hint = true;
-        const int r = find_turn(&branch, &within);
-        if (r < 0)
-            return r;
-
-        if (within.before && !streq(within.after, merge)) {
-            answer_done(answer);
-            *answer = within;
-            within = (Answer){ 0 };
-            break;
-        }
-        if (!answer->note && branch.line.places[1].side == SIDE_UNKNOWN) {
-            CLEANUP(point_done) Point point = point_in(&branch, parents.items[i]);
-            answer->note = xasprintf("it is a merge, and the branch that it merges %s",
-                                     judge_words(outer->hunt->judge, &point));
-        }
+                            "--not", parents.items[0], "--")
+        };
+        r = search_merged(outer, &branch, answer);
     }
-    return 0;
+    return MIN(r, 0);
 }
 
 static int find_turn(Stretch *stretch, Answer *answer) {

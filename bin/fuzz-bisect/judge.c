@@ -10,7 +10,10 @@
 #include "build/recipe.h"
 #include "control/replay.h"
 #include "digest/digest.h"
+#include "libraries.h"
 #include "likeness.h"
+
+#define LIBRARY_VARIABLE "LD_LIBRARY_PATH"
 
 /* The chances that all runs miss a bug that is there: in a step, and in the confirmation of an answer. */
 #define MISS_IN_STEP 0.05
@@ -32,6 +35,7 @@ typedef struct Trial {
     char *report; /* of the first run that has shown the bug */
     char *words;  /* of the last that has not, unless it passed */
     bool cannot_run;
+    bool is_of_copy; /* of a program on the shelf, without its checkout */
 } Trial;
 
 static void trial_done(Trial *trial) {
@@ -84,8 +88,7 @@ int judge_open(Judge *judge, Builder *builder, const Bug *bug, const Example *ex
                       .journal_name = xasprintf("bug-%" PRId64 ".json", bug->id),
                       .signature = replay_sign(builder->config, example->target, example->report),
                       .runs = MAX(example->runs, 1),
-                      .failures = MAX(example->reproduced, 1),
-                      .needs_checkout = true };
+                      .failures = MAX(example->reproduced, 1) };
     ACT_AS(builder->shelf->owner);
     const int r = artifact_read(AT_FDCWD, example->input, &input);
     if (r < 0)
@@ -125,24 +128,45 @@ bool judge_is_unsure(const Judge *judge) {
 
 /* directory is NULL for a copy on the shelf, which then runs in its own folder if the target runs in the
  * project. */
-static Trial trial_new(const Judge *judge, const Built *built, const char *directory) {
+static int trial_begin(const Judge *judge, const Built *built, const char *directory, Trial *trial,
+                       Error *error) {
     const Builder *builder = judge->builder;
-    AUTO_FREE char *beside = built->program ? path_dirname(built->program) : NULL;
-    Trial trial = { 0 };
+    CLEANUP(strv_done) Strv env = { 0 };
 
-    strv_add_all(&trial.arguments, built->image ? "--image" : "--with", built->image ?: built->program);
-    if (!directory && beside && !recipe_needs_output(builder->scratch->origin->source) &&
+    trial_done(trial);
+    if (built->image) {
+        strv_add_all(&trial->arguments, "--image", built->image);
+        example_add_selector(judge->example, &trial->arguments);
+        return 0;
+    }
+
+    AUTO_FREE char *beside = path_dirname(built->program);
+    CLEANUP(library_path_done) LibraryPath libraries = library_path_of(builder->scratch, built->program);
+    if (libraries.is_fixed)
+        return error_set(error, -EINVAL,
+                         "%s: %s would load your own libraries, since its RPATH names your folder; link it "
+                         "with -Wl,--enable-new-dtags",
+                         builder->scratch->origin->source->origin, builder->target->name);
+    trial->is_of_copy = !directory;
+    strv_add_all(&trial->arguments, "--with", built->program);
+    if (!directory && !recipe_needs_output(builder->scratch->origin->source) &&
         names_checkout(judge, builder->target->directory))
         directory = beside;
     if (directory)
-        strv_add_all(&trial.arguments, "--directory", directory);
+        strv_add_all(&trial->arguments, "--directory", directory);
+
     STRV_FOREACH (assignment, &builder->target->settings.env)
-        if (built->program && names_checkout(judge, assignment)) {
-            strv_add(&trial.arguments, "--env");
-            strv_take(&trial.arguments, scratch_translate(builder->scratch, assignment));
-        }
-    example_add_selector(judge->example, &trial.arguments);
-    return trial;
+        if (names_checkout(judge, assignment) || startswith(assignment, LIBRARY_VARIABLE "="))
+            strv_take(&env, scratch_translate(builder->scratch, assignment));
+    if (libraries.twins) {
+        const char *given = env_get(&env, LIBRARY_VARIABLE);
+        AUTO_FREE char *both = xasprintf("%s%s%s", given ?: "", given ? ":" : "", libraries.twins);
+        env_set(&env, LIBRARY_VARIABLE, both);
+    }
+    STRV_FOREACH (assignment, &env)
+        strv_add_all(&trial->arguments, "--env", assignment);
+    example_add_selector(judge->example, &trial->arguments);
+    return 0;
 }
 
 /* Runs it until it has had so many runs, or so many have shown the bug, or it is seen to fail otherwise. */
@@ -154,7 +178,7 @@ static int trial_run(Judge *judge, const Point *point, Trial *trial, int64_t run
     AUTO_FREE char *compared = NULL;
     bool is_same = false;
 
-    while (trial->runs < runs && trial->failures < failures &&
+    while (!trial->cannot_run && trial->runs < runs && trial->failures < failures &&
            !(trial->runs >= 2 && trial->others == trial->runs)) {
         AUTO_FREE char *report = NULL;
         const int r = replay_once(&replay, &report, error);
@@ -211,56 +235,82 @@ const char *judge_words(const Judge *judge, const Point *point) {
     return json_get_text(entry_of(judge, point), "words") ?: "was not tried";
 }
 
-static int record(Judge *judge, const Point *point, Judgement verdict, int64_t runs, const char *words,
-                  Error *error) {
+static int record(Judge *judge, const Point *point, const Trial *trial, Error *error) {
     AUTO_FREE char *name = point_name(point);
     json_t *entry = must_have(json_object());
 
-    json_put_count(entry, "verdict", verdict);
-    json_put_count(entry, "runs", runs);
-    json_put_text(entry, "words", words);
+    json_put_count(entry, "verdict", judgement_of(trial));
+    json_put_count(entry, "runs", trial->is_of_copy ? 0 : trial->runs);
+    json_put_text(entry, "words", trial->words);
     (void) json_object_set_new(json_object_get(judge->journal, "points"), name, entry);
-    return save(judge, error) ?: (int) verdict;
+    return save(judge, error) ?: (int) judgement_of(trial);
 }
 
-/* Gives the build to run: in our checkout, or else its copy, with no checkout that it could lean on. */
-static int obtain(Judge *judge, const Point *point, Built *built, char **ret_directory, Error *error) {
-    Builder *builder = judge->builder;
+bool judge_trusts_copies(const Judge *judge) {
+    return !json_object_get(judge->journal, "copy_has_misled");
+}
 
-    const bool is_shelved = builder_find(builder, point, built);
-    if (!is_shelved || (judge->needs_checkout && built->program)) {
-        built_done(built);
-        const int r = builder_build(builder, point, built, ret_directory, error);
-        if (r < 0 || judge->needs_checkout || !built->program)
-            return r;
-        built_done(built);
-        str_replace(ret_directory, NULL);
-        if (!builder_find(builder, point, built))
-            return error_set(error, -ENOENT, "a build has vanished from %s", builder->shelf->directory);
+/* Readies a trial of what the shelf has of the point, or with only_sure of an image alone. Returns whether it
+ * has that. */
+static int begin_from_shelf(const Judge *judge, const Point *point, bool only_sure, Trial *trial,
+                            Error *error) {
+    const Builder *builder = judge->builder;
+    CLEANUP(built_done) Built built = { 0 };
+
+    if (!builder_find(builder, point, &built) || (only_sure && !built.image))
+        return false;
+    if (built.failure) {
+        *trial = (Trial){ .cannot_run = true, .words = TAKE(built.failure) };
+        return true;
     }
+    if (built.program) {
+        CLEANUP(library_path_done) LibraryPath libraries = library_path_of(builder->scratch, built.program);
+        if (libraries.names_checkout || !judge_trusts_copies(judge))
+            return false;
+    }
+    /* A copy has links into our checkout, where some other commit may lie by now. */
     scratch_clear(builder->scratch);
+    return trial_begin(judge, &built, NULL, trial, error) ?: true;
+}
+
+static int begin_from_build(const Judge *judge, const Point *point, Trial *trial, Error *error) {
+    CLEANUP(built_done) Built built = { 0 };
+    AUTO_FREE char *directory = NULL;
+
+    const int r = builder_build(judge->builder, point, &built, &directory, error);
+    if (r < 0 || !built.failure)
+        return r ?: trial_begin(judge, &built, directory, trial, error);
+    trial_done(trial);
+    *trial = (Trial){ .cannot_run = true, .words = TAKE(built.failure) };
     return 0;
 }
 
 int judge_try(Judge *judge, const Point *point, bool confirms, Error *error) {
-    /* Another build would cost more than the runs that it could save. */
-    const int64_t runs =
-        MIN(runs_for(judge, confirms || judge->needs_checkout ? MISS_IN_ANSWER : MISS_IN_STEP), RUNS_MAX);
+    const int64_t sure_runs = MIN(runs_for(judge, MISS_IN_ANSWER), RUNS_MAX);
     const Judgement earlier = judge_recall(judge, point);
-    const int64_t earlier_runs = earlier == JUDGED_CLEAN ? json_get_count(entry_of(judge, point), "runs") : 0;
-    CLEANUP(built_done) Built built = { 0 };
-    AUTO_FREE char *directory = NULL;
+    CLEANUP(trial_done) Trial trial = { 0 };
 
-    if (earlier != JUDGED_UNTRIED && (earlier != JUDGED_CLEAN || earlier_runs >= runs))
+    if (earlier != JUDGED_UNTRIED &&
+        (earlier != JUDGED_CLEAN || !confirms || json_get_count(entry_of(judge, point), "runs") >= sure_runs))
         return (int) earlier;
-    int r = obtain(judge, point, &built, &directory, error);
-    if (r < 0 || built.failure)
-        return r ?: record(judge, point, JUDGED_NO_BUILD, 0, built.failure, error);
 
-    CLEANUP(trial_done) Trial trial = trial_new(judge, &built, directory);
-    trial.runs = earlier_runs;
-    r = trial_run(judge, point, &trial, runs, 1, error);
-    return r ?: record(judge, point, judgement_of(&trial), trial.runs, trial.words, error);
+    int r = begin_from_shelf(judge, point, confirms, &trial, error);
+    const bool is_shelved = r > 0;
+    if (is_shelved)
+        r = trial_run(judge, point, &trial,
+                      confirms ? sure_runs : MIN(runs_for(judge, MISS_IN_STEP), RUNS_MAX), 1, error);
+    /* A copy may fail to run, or fail in another way, only for lack of its checkout. */
+    const bool is_doubtful = trial.is_of_copy && trial.failures == 0 && judgement_of(&trial) != JUDGED_CLEAN;
+    /* The runs of a confirmation cost less than building it again for them. */
+    if (r == 0 && (!is_shelved || is_doubtful))
+        r = begin_from_build(judge, point, &trial, error)
+                ?: trial_run(judge, point, &trial, sure_runs, 1, error);
+    if (r < 0)
+        return r;
+    if ((is_doubtful && judgement_of(&trial) <= JUDGED_CLEAN) ||
+        (earlier == JUDGED_CLEAN && trial.failures > 0))
+        (void) json_object_set_new(judge->journal, "copy_has_misled", json_true());
+    return record(judge, point, &trial, error);
 }
 
 static bool recall_calibration(Judge *judge, const Point *point) {
@@ -272,17 +322,13 @@ static bool recall_calibration(Judge *judge, const Point *point) {
     set_reference(judge, point->commit.name, json_get_text(stored, "report"));
     judge->runs = MAX(json_get_count(stored, "runs"), 1);
     judge->failures = MIN(MAX(json_get_count(stored, "failures"), 1), judge->runs);
-    judge->needs_checkout = json_is_true(json_object_get(stored, "needs_checkout"));
     return true;
 }
 
-static int measure(Judge *judge, const Point *point, const Built *built, const char *directory, Trial *trial,
-                   Error *error) {
+static int measure(Judge *judge, const Point *point, Trial *trial, Error *error) {
     const bool is_flaky = judge->example->reproduced < judge->example->runs;
     const int64_t enough = judge->signature.kind == KIND_TIMEOUT ? CALIBRATING_HANGS : CALIBRATING_FAILURES;
 
-    trial_done(trial);
-    *trial = trial_new(judge, built, directory);
     const int r =
         trial_run(judge, point, trial, is_flaky ? FLAKY_FIRST_FAILURE_RUNS : FIRST_FAILURE_RUNS, 1, error);
     return r < 0 || trial->failures == 0
@@ -290,44 +336,29 @@ static int measure(Judge *judge, const Point *point, const Built *built, const c
                : trial_run(judge, point, trial, CALIBRATING_RUNS_MAX, enough, error);
 }
 
-/* Tries the copy on the shelf, with no checkout. If that shows the bug, so will the copies of other commits.
- */
-static int measure_copy(Judge *judge, const Point *point, Trial *trial, Error *error) {
-    CLEANUP(built_done) Built copy = { 0 };
-
-    scratch_clear(judge->builder->scratch);
-    if (!builder_find(judge->builder, point, &copy) || copy.failure)
-        return false;
-    return measure(judge, point, &copy, NULL, trial, error) ?: trial->failures > 0;
-}
-
 int judge_calibrate(Judge *judge, const Point *point, Error *error) {
-    CLEANUP(trial_done) Trial of_copy = { 0 }, in_checkout = { 0 };
-    CLEANUP(built_done) Built built = { 0 };
-    AUTO_FREE char *directory = NULL;
+    CLEANUP(trial_done) Trial trial = { 0 };
 
     if (recall_calibration(judge, point))
         return true;
-    int r = measure_copy(judge, point, &of_copy, error);
-    if (r == 0) {
-        r = builder_build(judge->builder, point, &built, &directory, error);
-        if (r == 0 && !built.failure)
-            r = measure(judge, point, &built, directory, &in_checkout, error);
-        if (r == 0 && in_checkout.failures > 0 && built.program)
-            r = measure_copy(judge, point, &of_copy, error);
-    }
+    int r = begin_from_shelf(judge, point, false, &trial, error);
+    if (r > 0)
+        r = measure(judge, point, &trial, error);
+    const bool copy_has_missed = trial.is_of_copy && trial.failures == 0;
+    if (r == 0 && trial.failures == 0)
+        r = begin_from_build(judge, point, &trial, error) ?: measure(judge, point, &trial, error);
     if (r < 0)
         return r;
+    if (trial.failures == 0)
+        return error_set(error, false, "%s", trial.words ?: "passes");
 
-    const Trial *trial = of_copy.failures > 0 ? &of_copy : &in_checkout;
-    if (trial->failures == 0)
-        return error_set(error, false, "%s", built.failure ?: trial->words ?: "passes");
-    json_t *stored = must_have(json_pack("{s:s, s:I, s:I, s:b}", "commit", point->commit.name, "runs",
-                                         (json_int_t) trial->runs, "failures", (json_int_t) trial->failures,
-                                         "needs_checkout", trial != &of_copy && built.program));
-    json_put_text(stored, "report", trial->report);
+    json_t *stored = must_have(json_pack("{s:s, s:I, s:I}", "commit", point->commit.name, "runs",
+                                         (json_int_t) trial.runs, "failures", (json_int_t) trial.failures));
+    json_put_text(stored, "report", trial.report);
     (void) json_object_set_new(judge->journal, "calibration", stored);
     (void) json_object_clear(json_object_get(judge->journal, "points"));
-    r = record(judge, point, JUDGED_HAS_BUG, trial->runs, NULL, error);
+    if (copy_has_missed)
+        (void) json_object_set_new(judge->journal, "copy_has_misled", json_true());
+    r = record(judge, point, &trial, error);
     return r < 0 ? r : recall_calibration(judge, point);
 }

@@ -25,7 +25,6 @@ typedef struct Judge {
     Point *reference; /* where the bug has been seen; NULL if nowhere yet */
     Signature signature;
     int64_t runs, failures; /* there */
-    bool needs_checkout;    /* a copy of the program does not show the bug without its checkout */
 } Judge;
 
 int judge_open(Judge *judge, Builder *builder, const Bug *bug, const Example *example, Error *error);
@@ -37,7 +36,10 @@ void judge_finish(const Judge *judge);
 /* Learns how, and how often, the bug shows at a point. Returns whether it does; if not, error says why. */
 int judge_calibrate(Judge *judge, const Point *point, Error *error);
 
-/* Returns the Judgement. With confirms, a clean one rests on enough runs for an answer. */
+/* Whether copies of programs on the shelf are still used: none has been seen to differ from its build. */
+bool judge_trusts_copies(const Judge *judge);
+
+/* Returns the Judgement. With confirms, a clean one rests on enough runs for an answer, and not on a copy. */
 int judge_try(Judge *judge, const Point *point, bool confirms, Error *error);
 
 /* From the journal alone. The words are such as "does not build: ...", and are borrowed. */

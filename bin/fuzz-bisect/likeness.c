@@ -5,8 +5,11 @@
 #include "base/text.h"
 #include "signature/moved.h"
 
+#define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 enum {
-    CONTEXT_LINES = 2
+    CONTEXT_LINES = 2,
+    TELLING_SIZE_MIN = 12,
 };
 
 typedef struct Pair {
@@ -42,27 +45,75 @@ static Strv lines_of(const Repository *repository, Sighting sighting) {
     return lines;
 }
 
-static SourceMatch compare_lines(const Pair *pair) {
-    CLEANUP(strv_done) Strv known = lines_of(pair->repository, pair->known),
-                            seen = lines_of(pair->repository, pair->seen);
-    const size_t known_at = (size_t) pair->known.signature->line - 1,
-                 seen_at = (size_t) pair->seen.signature->line - 1;
+/* A file's lines, and the one of them at which it fails. */
+typedef struct Spot {
+    const Strv *lines;
+    size_t at;
+} Spot;
 
-    if (known_at >= known.count || seen_at >= seen.count)
-        return SOURCE_UNKNOWN;
-    if (!streq(known.items[known_at], seen.items[seen_at]))
-        return strv_contains(&known, seen.items[seen_at]) || strv_contains(&seen, known.items[known_at])
-                   ? SOURCE_DISTINCT
-                   : SOURCE_EDITED;
-    /* The lines above the function are no part of it. */
-    for (size_t back = 1; back <= MIN(CONTEXT_LINES, MIN(known_at, seen_at)); back++) {
-        const char *line = known.items[known_at - back];
-        if (line[0] == '\0' || streq(line, "}"))
-            break;
-        if (!streq(line, seen.items[seen_at - back]))
-            return SOURCE_EDITED;
+static const char *line_of(Spot spot, int offset) {
+    const size_t index = spot.at + (size_t) offset;
+    return index < spot.lines->count ? spot.lines->items[index] : "";
+}
+
+/* Whether they differ only in names and numbers. */
+static bool have_one_shape(const char *a, const char *b) {
+    while (*a != '\0' && *b != '\0') {
+        const size_t a_word = strspn(a, WORD_LETTERS), b_word = strspn(b, WORD_LETTERS);
+        if ((a_word == 0 || b_word == 0) && *a != *b)
+            return false;
+        a += MAX(a_word, 1);
+        b += MAX(b_word, 1);
     }
-    return SOURCE_SAME;
+    return *a == *b;
+}
+
+/* The failing line, and those above it that are within the function. */
+static bool are_same_lines(Spot a, Spot b) {
+    for (int back = 0; back <= CONTEXT_LINES; back++) {
+        const char *line = line_of(a, -back);
+        if (back > 0 && (line[0] == '\0' || streq(line, "}")))
+            break;
+        if (!streq(line, line_of(b, -back)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the file of other has the lines of spot too, somewhere else than where it fails. */
+static bool stands_elsewhere(Spot spot, Spot other) {
+    for (size_t i = 0; i < other.lines->count; i++)
+        if (i != other.at && streq(other.lines->items[i], line_of(spot, 0)) &&
+            (!streq(line_of(spot, 0), line_of(other, 0)) || are_same_lines(spot, (Spot){ other.lines, i })))
+            return true;
+    return false;
+}
+
+static SourceMatch compare_spots(Spot known, Spot seen) {
+    const char *line = line_of(known, 0);
+
+    if (are_same_lines(known, seen))
+        return SOURCE_SAME;
+    if (stands_elsewhere(known, seen) || stands_elsewhere(seen, known))
+        return SOURCE_DISTINCT;
+    /* A line such as "abort();" says nothing without the condition above it. */
+    if (streq(line, line_of(seen, 0)))
+        return strlen(line) >= TELLING_SIZE_MIN || have_one_shape(line_of(known, -1), line_of(seen, -1))
+                   ? SOURCE_EDITED
+                   : SOURCE_DISTINCT;
+    const bool have_one_place =
+        streq(line_of(known, -1), line_of(seen, -1)) && streq(line_of(known, 1), line_of(seen, 1));
+    return have_one_place || have_one_shape(line, line_of(seen, 0)) ? SOURCE_EDITED : SOURCE_DISTINCT;
+}
+
+static SourceMatch compare_lines(const Pair *pair) {
+    CLEANUP(strv_done) Strv known_lines = lines_of(pair->repository, pair->known),
+                            seen_lines = lines_of(pair->repository, pair->seen);
+    const Spot known = { &known_lines, (size_t) pair->known.signature->line - 1 },
+               seen = { &seen_lines, (size_t) pair->seen.signature->line - 1 };
+
+    return known.at < known_lines.count && seen.at < seen_lines.count ? compare_spots(known, seen)
+                                                                      : SOURCE_UNKNOWN;
 }
 
 bool sightings_show_one_fault(const Repository *repository, Sighting known, Sighting seen) {

@@ -7,9 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "carried.h"
-
-#define HOME_PREFIX "fuzz-bisect."
+#include "guard.h"
 
 static Workspace workspace_in(const Scratch *scratch, const char *directory) {
     return (Workspace){ .directory = directory,
@@ -24,10 +22,6 @@ static char *mirror_of(const Scratch *scratch) {
 
 char *scratch_path(const Scratch *scratch, const char *path) {
     return xasprintf("%s/root%s", scratch->home, path);
-}
-
-static bool has_outer_output(const Origin *origin) {
-    return !path_below(origin->source->path, origin->top);
 }
 
 /* Whether text starts with that path, and not merely with a longer name. */
@@ -66,8 +60,9 @@ static void sweep(const char *parent) {
     (void) directory_list(parent, &names);
     STRV_FOREACH (name, &names) {
         AUTO_FREE char *path = path_join(parent, name), *made = path_join(path, "in-use");
-        AUTO_CLOSE int fd =
-            startswith(name, HOME_PREFIX) ? open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+        AUTO_CLOSE int fd = startswith(name, SCRATCH_PREFIX)
+                                ? open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                                : -1;
         if (fd >= 0 && access(made, F_OK) == 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
             remove_as_owner(path);
     }
@@ -75,7 +70,7 @@ static void sweep(const char *parent) {
 
 static int make_home(Scratch *scratch, Owner reader, Error *error) {
     const char *given = getenv("TMPDIR"), *parent = given && given[0] == '/' ? given : "/var/tmp";
-    AUTO_FREE char *home = path_join(parent, HOME_PREFIX "XXXXXX");
+    AUTO_FREE char *home = path_join(parent, SCRATCH_PREFIX "XXXXXX");
 
     sweep(parent);
     if (!mkdtemp(home))
@@ -90,35 +85,11 @@ static int make_home(Scratch *scratch, Owner reader, Error *error) {
     return 0;
 }
 
-/* We change the paths in a command, but not those in a script that it runs. So where the host allows it, our
- * folders are also mounted over the user's. */
-static int choose_guard(Scratch *scratch, Error *error) {
-    const Origin *origin = scratch->origin;
-    const Workspace workspace = workspace_in(scratch, "/");
-    AUTO_FREE char *top = scratch_path(scratch, origin->top),
-                   *output = scratch_path(scratch, origin->source->path);
-    CLEANUP(strv_done) Strv probe = { 0 };
-
-    strv_add_all(&probe, "bwrap", "--dev-bind", "/", "/", "true");
-    if (child_status(workspace_capture(&workspace, &probe, NULL, NULL)) != 0)
-        return has_outer_output(origin)
-                   ? error_set(error, -EPERM,
-                               "%s lies outside the checkout, and without bwrap a build could overwrite it; "
-                               "allow user namespaces, or build into the checkout",
-                               origin->source->path)
-                   : 0;
-    strv_add_all(&scratch->guard, "bwrap", "--dev-bind", "/", "/", "--die-with-parent");
-    if (has_outer_output(origin) && access(origin->source->path, F_OK) == 0)
-        strv_add_all(&scratch->guard, "--bind", output, origin->source->path);
-    strv_add_all(&scratch->guard, "--bind", top, origin->top, "--", "env");
-    return 0;
-}
-
 int scratch_open(Scratch *scratch, const Origin *origin, const Repository *repository, Owner reader,
                  int signals, Error *error) {
     *scratch = (Scratch){ .origin = origin, .repository = repository, .signals = signals, .lock = -1 };
-    return make_home(scratch, reader, error) ?: choose_guard(scratch, error)
-               ?: carried_find(origin, repository, &scratch->carried, &scratch->forced, error);
+    return make_home(scratch, reader, error) ?: guard_choose(scratch, &scratch->guard, error)
+               ?: carried_find(origin, repository, &scratch->carried, error);
 }
 
 void scratch_done(Scratch *scratch) {
@@ -127,8 +98,7 @@ void scratch_done(Scratch *scratch) {
     remove_as_owner(scratch->home);
     closep(&scratch->lock);
     str_replace(&scratch->home, NULL);
-    strv_done(&scratch->carried);
-    strv_done(&scratch->forced);
+    carried_done(&scratch->carried);
     strv_done(&scratch->guard);
 }
 
@@ -182,7 +152,7 @@ static int copy_files(const Scratch *scratch, const Strv *files, const char *opt
     const size_t options = command.count;
     STRV_FOREACH (file, files) {
         AUTO_FREE char *ours = scratch_path(scratch, file);
-        if (files == &scratch->forced || access(ours, F_OK) < 0)
+        if (files == &scratch->carried.listed || access(ours, F_OK) < 0)
             strv_add(&command, file);
     }
     const int r = command.count > options
@@ -208,7 +178,9 @@ int scratch_check_out(const Scratch *scratch, const Point *point, Error *error) 
     int r = clone_at(scratch, "", point->commit.name, error);
     STRV_FOREACH (module, &modules)
         r = r ?: add_module(scratch, module, error);
-    r = r ?: copy_files(scratch, &scratch->carried, "--dereference", error);
-    r = r ?: copy_files(scratch, &scratch->forced, "--remove-destination", error);
+    r = r ?: copy_files(scratch, &scratch->carried.named, "--dereference", error);
+    if (r == 0 && scratch->carried.takes_loose)
+        r = copy_files(scratch, &scratch->carried.loose, "--dereference", error);
+    r = r ?: copy_files(scratch, &scratch->carried.listed, "--remove-destination", error);
     return r ?: make_output(scratch, error);
 }

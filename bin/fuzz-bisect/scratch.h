@@ -1,11 +1,12 @@
 /* Our own checkout. It lies in a scratch directory that belongs to the source's owner, who may have no access
  * to the state. Each of the user's paths stands at the same path below that directory, so that a command that
- * names
- * ../out finds ours. */
+ * names ../out finds ours. */
 #pragma once
 
-#include "build/origin.h"
-#include "repository.h"
+#include "carried.h"
+
+/* The name of a scratch directory starts so. */
+#define SCRATCH_PREFIX "fuzz-bisect."
 
 typedef struct Scratch {
     const Origin *origin;
@@ -13,9 +14,8 @@ typedef struct Scratch {
     int signals;
     char *home;
     int lock;
-    Strv carried; /* files of the user's that git does not have, and that a build may need */
-    Strv forced;  /* those of bisect-files:, which also replace what a commit has */
-    Strv guard;   /* the words that show a command our files in place of the user's */
+    Carried carried;
+    Strv guard; /* the words that show a command our files in place of the user's */
 } Scratch;
 
 /* reader is the user who is to run what is built. Also removes what killed runs have left. */

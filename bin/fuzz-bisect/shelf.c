@@ -35,7 +35,8 @@ void built_done(Built *built) {
 int shelf_open(Shelf *shelf, const Config *config, int signals, Error *error) {
     *shelf = (Shelf){ .config = config,
                       .directory = path_join(config->state, KEPT_BUILDS "/.bisect"),
-                      .lock = -1 };
+                      .lock = -1,
+                      .failures_since = time_now() - FAILURE_LIFE };
 
     int r = owner_find(config->state, &shelf->owner);
     if (r < 0)
@@ -154,7 +155,7 @@ bool shelf_get(const Shelf *shelf, const char *folder, const char *name, Built *
     AUTO_JSON json_t *record = json_load_file(file, 0, NULL);
     const char *program = json_get_text(record, "program"), *failure = json_get_text(record, "failure");
 
-    if (!record || (failure && time_now() - json_get_time(record, "time") > FAILURE_LIFE))
+    if (!record || (failure && json_get_time(record, "time") < shelf->failures_since))
         return false;
     if (!ret_built)
         return true;

@@ -15,6 +15,7 @@ typedef struct Shelf {
     Owner owner; /* of the state */
     char *directory;
     int lock;
+    int64_t failures_since; /* older failures to build are forgotten */
 } Shelf;
 
 /* What became of one target at one point. Just one of these is set. */

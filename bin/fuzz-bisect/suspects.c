@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/input.h"
+#include "base/path.h"
 #include "base/text.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
     LINE_SIZE_MIN = 8,
     LINE_SIZE_MAX = 200,
     LINES_ABOVE_FAILURE = 30,
+    FAILING_PLACES_MAX = 8,
 };
 
 typedef struct Survey {
@@ -46,7 +48,7 @@ static void add_pattern(Buffer *pattern, const char *text) {
         buffer_printf(pattern, "%s%c", strchr("\\.[]()*+?{}|^$", *text) ? "\\" : "", *text);
 }
 
-static void mark_by_changes(const Survey *survey, const char *failing_file) {
+static void mark_by_changes(const Survey *survey, const Strv *failing) {
     CLEANUP(strv_done) Strv diff = repository_list(survey->repository, "diff-tree", "-r", "-M", "--unified=0",
                                                    survey->commits->items[survey->bounds.before],
                                                    survey->commits->items[survey->bounds.after]);
@@ -54,7 +56,9 @@ static void mark_by_changes(const Survey *survey, const char *failing_file) {
     CLEANUP(buffer_done) Buffer pattern = { 0 };
     size_t lines = 0;
 
-    strv_add_all(&by_files, "--", failing_file);
+    strv_add(&by_files, "--");
+    if (failing->count > 0)
+        strv_addf(&by_files, ":(literal)%s", strchr(failing->items[0], ':') + 1);
     for (size_t i = 0; i < diff.count; i++) {
         const char *file = startswith(diff.items[i], "+++ b/");
         if (file && by_files.count < CHANGED_FILES_MAX)
@@ -73,33 +77,61 @@ static void mark_by_changes(const Survey *survey, const char *failing_file) {
         mark(survey, &by_lines, SUSPICION_LINES);
 }
 
-FailingLines failing_lines_of(const Repository *repository, const Point *point, const Signature *signature) {
-    FailingLines failing = { .first = MAX(signature->line - LINES_ABOVE_FAILURE, 1),
-                             .last = signature->line };
-    AUTO_FREE char *text =
-        signature->line > 0 ? point_read_source(repository, point, signature->file, &failing.file) : NULL;
-    char *rest = text;
+/* A commit that undoes another is suspect, whatever it changes. */
+static void mark_reverts(const Survey *survey) {
+    CLEANUP(strv_done) Strv arguments = { 0 };
+    Place *places = survey->line->places;
+
+    strv_add(&arguments, "--grep=^Revert");
+    mark(survey, &arguments, SUSPICION_REVERT);
+    /* Its parent has had what it undoes. */
+    for (size_t i = 0; i + 1 < survey->bounds.after; i++)
+        if (places[i].suspicion == SUSPICION_REVERT)
+            places[i + 1].suspicion = MAX(places[i + 1].suspicion, SUSPICION_LINES);
+}
+
+/* Adds the lines of the function in which that line of file stands, up to that one. */
+static void add_lines(const Repository *repository, const Point *point, const char *file, int64_t line,
+                      Strv *failing) {
+    AUTO_FREE char *path = NULL;
+    AUTO_FREE char *text = line > 0 ? point_read_source(repository, point, file, &path) : NULL;
+    int64_t first = MAX(line - LINES_ABOVE_FAILURE, 1), number = 1;
 
     /* Only the head of a function starts with a letter in the first column. */
-    for (int64_t number = 1; rest && number <= failing.last; number++)
+    for (char *rest = text; rest && number <= line; number++)
         if (isalpha((unsigned char) strsep(&rest, "\n")[0]))
-            failing.first = MAX(failing.first, number);
+            first = MAX(first, number);
+    if (text && number > line)
+        strv_addf(failing, "-L%" PRId64 ",%" PRId64 ":%s", first, line, path);
+}
+
+Strv failing_lines_of(const Repository *repository, const Point *point, const Signature *signature) {
+    CLEANUP(strv_done) Strv files =
+        repository_list(repository, "ls-tree", "-r", "--name-only", point->commit.name);
+    Strv failing = { 0 };
+
+    add_lines(repository, point, signature->file, signature->line, &failing);
+    /* Of a caller we have only the file's name. */
+    STRV_FOREACH (caller, &signature->callers) {
+        const char *colon = strrchr(caller, ':');
+        AUTO_FREE char *name = xstrndup(caller, (size_t) (colon - caller));
+        STRV_FOREACH (file, &files)
+            if (streq(path_basename(file), name) && failing.count < FAILING_PLACES_MAX)
+                add_lines(repository, point, file, strtoll(colon + 1, NULL, 10), &failing);
+    }
     return failing;
 }
 
-void suspects_mark(const Repository *repository, const Strv *commits, Line *line,
-                   const FailingLines *failing) {
+void suspects_mark(const Repository *repository, const Strv *commits, Line *line, const Strv *failing) {
     const Survey survey = { repository, commits, line, search_bounds(line) };
-    CLEANUP(strv_done) Strv by_place = { 0 };
 
     for (size_t i = 0; i < line->count; i++)
         line->places[i].suspicion = 0;
     if (survey.bounds.after == 0)
         return;
     if (survey.bounds.before < line->count)
-        mark_by_changes(&survey, failing->file);
-    if (!failing->file)
-        return;
-    strv_addf(&by_place, "-L%" PRId64 ",%" PRId64 ":%s", failing->first, failing->last, failing->file);
-    mark(&survey, &by_place, SUSPICION_LINES);
+        mark_by_changes(&survey, failing);
+    if (failing->count > 0)
+        mark(&survey, failing, SUSPICION_LINES);
+    mark_reverts(&survey);
 }

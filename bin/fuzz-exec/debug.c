@@ -60,6 +60,8 @@ int debug_run(Run *run, int signals) {
     const Runner *runner = runner_of(run->target);
     Error error, ignored;
 
+    /* Ctrl-Z would stop us, and leave gdb to fight with the shell for the terminal. */
+    (void) signal(SIGTSTP, SIG_IGN);
     const int r = runner->start(run, &error);
     const int status = r < 0 ? cli_fail(EXIT_CANNOT_RUN, "%s", error.message) : attend(run, signals);
     tree_kill_children(NULL, 0);

@@ -94,8 +94,11 @@ static int check_wanted(Sync *sync) {
         return error_set(error, -EPERM, "it is %s, and so is not filed; reopen it first",
                          bug_status_names[bug->status]);
     const int r = check_db(sync, issue_list(sync->db, bug->id, &issues));
-    LIST_FOREACH (issue, &issues)
+    LIST_FOREACH (issue, &issues) {
         is_our_link |= streq_or_null(issue->url, bug->url);
+        if (issue->url && !sync->is_asked && !config_tracker(sync->config, issue->tracker))
+            return error_set(error, -EPERM, "it was filed at %s, and so is not filed again", issue->url);
+    }
     if (r == 0 && bug->url && !is_our_link)
         return error_set(error, -EPERM, "it was reported by hand, at %s, and so is not filed", bug->url);
     return r;
@@ -117,16 +120,28 @@ static int check_time(Sync *sync) {
     if (r < 0 || oldest == ABSENT || time_now() >= oldest + HOUR)
         return r;
     AUTO_FREE char *reason =
-        xasprintf("%s has had its %" PRId64 " issues for this hour; wait, or raise per-hour: at %s",
-                  receiver->url, receiver->per_hour, receiver->origin);
+        xasprintf("%s has had its %" PRId64 " issue%s for this hour; wait, or raise per-hour: at %s",
+                  receiver->url, receiver->per_hour, receiver->per_hour == 1 ? "" : "s", receiver->origin);
     return wait_until(sync, -EDQUOT, oldest + HOUR, reason);
+}
+
+/* If another variant stops at some other fault on its input, the input gives that one away too. */
+static bool may_be_vulnerability(const Bug *bug) {
+    AUTO_JSON json_t *variants = json_loads(bug->variants ?: "[]", 0, NULL);
+    const json_t *variant;
+    size_t i;
+
+    json_array_foreach (variants, i, variant)
+        if (streq_or_null(json_get_text(variant, "result"), "other"))
+            return true;
+    return bug->severity != SEVERITY_LOW;
 }
 
 static int check_disclosure(Sync *sync) {
     Client *client = sync->client;
     AUTO_JSON json_t *project = NULL;
 
-    if (sync->bug.severity == SEVERITY_LOW || sync->discloses)
+    if (!may_be_vulnerability(&sync->bug) || sync->discloses)
         return 0;
     const int r = client_request(client, "GET", "", NULL, &project);
     AUTO_JSON json_t *private_value = json_loads(client->service->private_value, JSON_DECODE_ANY, NULL);
@@ -269,6 +284,29 @@ static int update(Sync *sync) {
     return set_closed(sync, sync->bug.status == BUG_FIXED);
 }
 
+/* A project may have been renamed or moved. If an issue of an address that is no longer configured stands
+ * here under the same number, it is ours. */
+static int adopt_moved(Sync *sync) {
+    CLEANUP(issue_list_done) IssueList issues = { 0 };
+    const Service *service = sync->client->service;
+    const char *tracker = sync->client->receiver->url;
+
+    const int listed = check_db(sync, issue_list(sync->db, sync->bug.id, &issues));
+    LIST_FOREACH (stray, &issues) {
+        if (stray->number == ABSENT || config_tracker(sync->config, stray->tracker))
+            continue;
+        AUTO_FREE char *path = xasprintf("/issues/%" PRId64, stray->number);
+        AUTO_JSON json_t *item = NULL;
+        const int r = client_request(sync->client, "GET", path, NULL, &item);
+        if (r < 0 && r != -EINVAL)
+            return r;
+        if (r == 0 && strstr(json_get_text(item, service->body_key) ?: "", stray->marker))
+            return check_db(sync, issue_move(sync->db, stray, tracker)
+                                      ?: issue_get_filed(sync->db, stray->bug_id, tracker, &sync->issue));
+    }
+    return listed;
+}
+
 static int run_steps(Sync *sync) {
     Client *client = sync->client;
 
@@ -276,6 +314,8 @@ static int run_steps(Sync *sync) {
     if (r == 0 && time_now() < client->retry_at)
         return error_set(&client->error, -EBUSY, "%s limits our requests; the next goes in %s",
                          client->receiver->url, format_duration(client->retry_at - time_now() + SECOND).text);
+    if (r == 0 && sync->issue.filed_at == ABSENT)
+        r = adopt_moved(sync);
     if (r == 0 && sync->issue.number == ABSENT)
         r = file(sync);
     return r ?: update(sync);
@@ -286,7 +326,9 @@ int sync_bug(Sync *sync, int64_t bug_id) {
     Issue *issue = &sync->issue;
 
     /* The issue first: a change of the bug after that leaves it due. */
-    int r = bug_get(sync->db, bug_id, &sync->bug)
+    int r = issue_get_filed(sync->db, bug_id, client->receiver->url, issue);
+    if (r == -ENOENT)
+        r = bug_get(sync->db, bug_id, &sync->bug)
                 ?: issue_get(sync->db, sync->bug.id, client->receiver->url, issue);
     if (check_db(sync, r ?: bug_get(sync->db, bug_id, &sync->bug)) < 0)
         return -EIO;

@@ -89,7 +89,7 @@ static const Example *choose_example(const Call *call, const ExampleList *exampl
 
 /* These are the target's text, and gdb has commands that run a shell. */
 static bool is_plain_name(const char *name) {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:.-+";
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:.-+/";
     return name && name[0] != '-' && name[strspn(name, plain)] == '\0';
 }
 

@@ -5,12 +5,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "baseline.h"
 #include "budget/budget.h"
 #include "cli/output.h"
 #include "control/replay.h"
 #include "db/bug.h"
 #include "db/crash.h"
 #include "db/queue.h"
+#include "run-report.h"
 #include "signature/moved.h"
 #include "target/native.h"
 #include "target/probe.h"
@@ -21,7 +23,15 @@ enum {
     FLAKY_RUNS = 30,
 };
 
+typedef enum Ruling {
+    RULING_NEW,
+    RULING_IGNORED,
+    RULING_KNOWN,
+    RULING_IN_BASELINE,
+} Ruling;
+
 static void forget_campaign(Gate *gate) {
+    strv_done(&gate->baseline_arguments);
     str_replace(&gate->program, NULL);
     str_replace(&gate->baseline, NULL);
     strv_done(&gate->tried);
@@ -57,7 +67,7 @@ int gate_open(Gate *gate, const Call *call, bool has_folder) {
     return EXIT_SUCCESS;
 }
 
-int gate_begin(Gate *gate, const Target *target) {
+int gate_begin(Gate *gate, const Target *target, const Strv *env) {
     const char *given = gate->call->baseline;
     struct stat st;
     Error error;
@@ -77,6 +87,8 @@ int gate_begin(Gate *gate, const Target *target) {
         str_replace(&gate->baseline, NULL);
     } else if (r < 0)
         return cli_fail(EXIT_CONFIG, "the baseline: %s", error.message);
+    else
+        gate->baseline_arguments = baseline_arguments(gate->baseline, target, env);
     return EXIT_SUCCESS;
 }
 
@@ -91,8 +103,8 @@ static bool has_function(void *context, const Signature *of, const char *name) {
     return !program || probe_has_word(program, name, false);
 }
 
-/* Runs the input on program, or with NULL on the campaign's own, until it fails: with like, in the same way.
- * Returns whether it did. */
+/* Runs the input on the baseline's program, or with NULL on the campaign's own, until it fails: with like, in
+ * the same way. Returns whether it did. */
 static int fails(const Gate *gate, const Campaign *campaign, const Bug *bug, const char *program,
                  const char *input, const Signature *like, Signature *signature) {
     CLEANUP(strv_done) Strv arguments = { 0 };
@@ -102,7 +114,7 @@ static int fails(const Gate *gate, const Campaign *campaign, const Bug *bug, con
     Error error;
 
     if (program)
-        strv_add_all(&arguments, "--with", program);
+        strv_extend(&arguments, &gate->baseline_arguments);
     else if (bug->variant)
         strv_add_all(&arguments, "--variant", bug->variant);
     strv_addf(&arguments, "%" PRId64, campaign->id);
@@ -124,24 +136,28 @@ static int fails(const Gate *gate, const Campaign *campaign, const Bug *bug, con
     return false;
 }
 
+static bool is_without_verdict(int r) {
+    return r == -ECANCELED || r == -EAGAIN;
+}
+
 /* One signature may stand for two faults in one function, so each exact place of failure is judged apart. */
 static int try_input(Gate *gate, const Campaign *campaign, const Bug *bug, const char *input) {
     CLEANUP(signature_done) Signature ours = { 0 }, theirs = { 0 };
 
     if (strv_contains(&gate->tried, input) || access(input, R_OK) < 0)
         return 0;
-    strv_add(&gate->tried, input);
     int r = fails(gate, campaign, bug, NULL, input, NULL, &ours);
-    if (r <= 0)
-        return r == -ECANCELED ? r : 0;
-
     AUTO_FREE char *site =
         xasprintf("%" PRId64 "/%s", bug->id, ours.nature == NATURE_EXHAUSTION ? ours.id : ours.site);
-    if (streq_or_null(env_get(&gate->sites, site), "old"))
-        return 0;
-    r = fails(gate, campaign, bug, gate->baseline, input, &ours, &theirs);
-    env_set(&gate->sites, site, r > 0 ? "old" : "new");
-    return r == -ECANCELED ? r : 0;
+    if (r > 0 && !streq_or_null(env_get(&gate->sites, site), "old")) {
+        r = fails(gate, campaign, bug, gate->baseline, input, &ours, &theirs);
+        if (!is_without_verdict(r))
+            env_set(&gate->sites, site, r > 0 ? "old" : "new");
+    }
+    if (is_without_verdict(r))
+        return r;
+    strv_add(&gate->tried, input);
+    return 0;
 }
 
 /* Returns whether the baseline has been seen to fail wherever this bug does. */
@@ -171,6 +187,16 @@ static int baseline_has(Gate *gate, const Campaign *campaign, const Bug *bug) {
     return r ?: is_old;
 }
 
+/* Returns the Ruling. */
+static int rule(Gate *gate, const Campaign *campaign, const Bug *bug) {
+    if (bug->status == BUG_IGNORED)
+        return RULING_IGNORED;
+    if (strv_contains(&gate->known, output_number(bug->id).text))
+        return RULING_KNOWN;
+    const int r = gate->baseline ? baseline_has(gate, campaign, bug) : false;
+    return r < 0 ? r : r > 0 ? RULING_IN_BASELINE : RULING_NEW;
+}
+
 static int judge(Gate *gate, const Campaign *campaign, bool is_final) {
     CLEANUP(bug_list_done) BugList bugs = { 0 };
 
@@ -178,14 +204,13 @@ static int judge(Gate *gate, const Campaign *campaign, bool is_final) {
     LIST_FOREACH (bug, &bugs) {
         const ShortText id = output_number(bug->id);
         const json_t *earlier = json_object_get(gate->bugs, id.text);
-        if (r < 0 || json_is_true(earlier) || (!is_final && (earlier || bug->unconfirmed)))
+        if (r < 0 || (earlier && json_integer_value(earlier) == RULING_NEW) ||
+            (!is_final && (earlier || bug->unconfirmed)))
             continue;
-        r = bug->status == BUG_IGNORED || strv_contains(&gate->known, id.text);
-        if (r == 0 && gate->baseline)
-            r = baseline_has(gate, campaign, bug);
+        r = rule(gate, campaign, bug);
         if (r >= 0)
-            (void) json_object_set_new(gate->bugs, id.text, json_boolean(r == 0));
-        gate->has_failed |= r == 0;
+            (void) json_object_set_new(gate->bugs, id.text, json_integer(r));
+        gate->has_failed |= r == RULING_NEW;
     }
     return r < 0 ? r : gate->has_failed;
 }
@@ -195,35 +220,64 @@ int gate_look(Gate *gate, const Campaign *campaign) {
     return r == -ECANCELED ? r : r > 0;
 }
 
-static const char *reason_of(const Gate *gate, const char *id, bool is_new) {
-    if (is_new)
-        return gate->call->baseline ? "is new: the baseline does not have it" : "is new";
-    if (strv_contains(&gate->known, id))
-        return "is let through: it was known";
-    return gate->call->baseline ? "is let through: the baseline has it too" : "is let through: it is ignored";
+bool gate_is_hardly_tested(const Summary *summary) {
+    return summary->campaign.exit_reason == REASON_MAX_RETRIES_EXCEEDED && summary_has_finding(summary);
 }
 
-int gate_conclude(Gate *gate, const Campaign *campaign, json_t *summary) {
-    const Call *call = gate->call;
-    json_t *new_bugs = json_array(), *old_bugs = json_array(), *is_new;
-    AUTO_JSON json_t *keys = must_have(json_pack("{s:o, s:o}", "new_bugs", new_bugs, "old_bugs", old_bugs));
-    int64_t waiting = 0;
+static int64_t count_unreproduced(const Summary *summary) {
+    int64_t count = 0;
+    LIST_FOREACH (crash, &summary->crashes)
+        count += crash->verdict && crash->bug_id == ABSENT;
+    return count;
+}
+
+static void print_rulings(const Gate *gate, const Summary *summary) {
+    const char *const words[] = {
+        [RULING_NEW] = gate->call->baseline ? "is new: the baseline does not have it" : "is new",
+        [RULING_IGNORED] = "is let through: it is ignored",
+        [RULING_KNOWN] = "is let through: it was known",
+        [RULING_IN_BASELINE] = "is let through: the baseline has it too",
+    };
+    const int64_t unreproduced = count_unreproduced(summary);
+    const json_t *ruling;
     const char *id;
 
-    const int r = judge(gate, campaign, true);
-    if (r == -ECANCELED)
-        return cli_fail(EXIT_FAILURE, "stopped before all bugs were judged");
-    if (r < 0 || queue_count_of_campaign(call->control.db, campaign->id, &waiting) < 0)
-        return call_fail(call);
+    json_object_foreach (gate->bugs, id, ruling)
+        output_line("Bug %s %s.", id, words[json_integer_value(ruling)]);
+    if (unreproduced > 0)
+        output_line("Let through, since the input did not fail again: %" PRId64 " of the findings.",
+                    unreproduced);
+    if (!gate->has_failed && gate_is_hardly_tested(summary))
+        output_line("%s was hardly tested: it cannot get past an old bug.", summary->campaign.target);
+}
 
-    json_object_foreach (gate->bugs, id, is_new) {
-        (void) json_array_append_new(json_is_true(is_new) ? new_bugs : old_bugs,
+static json_t *rulings_to_json(const Gate *gate, const Summary *summary) {
+    json_t *new_bugs = json_array(), *old_bugs = json_array();
+    const json_t *ruling;
+    const char *id;
+
+    json_object_foreach (gate->bugs, id, ruling)
+        (void) json_array_append_new(json_integer_value(ruling) == RULING_NEW ? new_bugs : old_bugs,
                                      json_integer(strtoll(id, NULL, 10)));
-        if (!summary)
-            output_line("Bug %s %s.", id, reason_of(gate, id, json_is_true(is_new)));
-    }
-    if (summary)
-        (void) json_object_set(summary, "gate", keys);
+    return must_have(json_pack("{s:o, s:o, s:b}", "new_bugs", new_bugs, "old_bugs", old_bugs, "hardly_tested",
+                               gate_is_hardly_tested(summary)));
+}
+
+int gate_conclude(Gate *gate, const Summary *summary, json_t *object) {
+    const Campaign *campaign = &summary->campaign;
+    int64_t waiting = 0;
+
+    const int r = judge(gate, campaign, true);
+    if (is_without_verdict(r))
+        return cli_fail(EXIT_FAILURE, "not all bugs of %s could be judged: %s", campaign->target,
+                        r == -EAGAIN ? "the host is too busy; try again" : "stopped by a signal");
+    if (r < 0 || queue_count_of_campaign(gate->call->control.db, campaign->id, &waiting) < 0)
+        return call_fail(gate->call);
+
+    if (object)
+        (void) json_object_set_new(object, "gate", rulings_to_json(gate, summary));
+    else
+        print_rulings(gate, summary);
     if (!gate->has_failed && waiting > 0)
         return cli_fail(EXIT_FAILURE,
                         "%" PRId64 " findings of %s have no verdict, and may be new; see 'fuzzctl crashes'",

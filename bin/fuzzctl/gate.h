@@ -1,7 +1,7 @@
 /* run --baseline and --new-only: which of a campaign's bugs are the fault of the change under test. */
 #pragma once
 
-#include "db/campaign.h"
+#include "campaign/summary.h"
 #include "verbs.h"
 
 typedef struct Gate {
@@ -12,9 +12,10 @@ typedef struct Gate {
     /* For the campaign at hand. */
     char *program;
     char *baseline; /* NULL if there is none, or it lacks this fuzzer */
-    Strv tried;     /* the inputs that have been replayed */
+    Strv baseline_arguments;
+    Strv tried;   /* the inputs that have been replayed */
     Strv sites;   /* BUG/SITE=old once the baseline has failed likewise on an input of that site, else =new */
-    json_t *bugs; /* by id: true for one that fails the gate */
+    json_t *bugs; /* by id: the index of its Ruling */
     bool has_failed;
 } Gate;
 
@@ -25,15 +26,18 @@ static inline bool gate_is_wanted(const Call *call) {
 /* These return the exit status. The database is open. */
 int gate_open(Gate *gate, const Call *call, bool has_folder);
 
-/* Before each campaign. target is what fuzz-exec takes for it, once that exists. */
-int gate_begin(Gate *gate, const Target *target);
+/* Before each campaign. env is what that adds to the target's variables. */
+int gate_begin(Gate *gate, const Target *target, const Strv *env);
 
 /* While it runs: judges the bugs that it has not met before. Returns whether the gate has failed, or
  * -ECANCELED if we have been asked to stop. */
 int gate_look(Gate *gate, const Campaign *campaign);
 
 /* Once it has been triaged: judges all, says what came of it, and returns the exit status. With --json it
- * adds that to summary instead. */
-int gate_conclude(Gate *gate, const Campaign *campaign, json_t *summary);
+ * adds that to object instead. */
+int gate_conclude(Gate *gate, const Summary *summary, json_t *object);
+
+/* The engine could not get past a bug, which is for the gate to judge like any other. */
+bool gate_is_hardly_tested(const Summary *summary);
 
 void gate_done(Gate *gate);

@@ -14,6 +14,11 @@
 /* These are read by the loader, a runtime or an interpreter, which need not be in the program's own file. */
 #define OF_RUNTIMES "@(LD_LIBRARY_PATH|LD_PRELOAD|PYTHONPATH|CLASSPATH|NODE_PATH|FUZZ*|LIBFUZZ_*)"
 
+enum {
+    /* Any program holds a shorter one by chance. */
+    NAME_SIZE_MIN = 3
+};
+
 void inherited_variables(const char *program, const Strv *given, Strv *env) {
     for (char **assignment = environ; *assignment; assignment++) {
         AUTO_FREE char *name = xstrndup(*assignment, strcspn(*assignment, "="));
@@ -21,7 +26,8 @@ void inherited_variables(const char *program, const Strv *given, Strv *env) {
         if (!getenv(name) || env_get(given, name) || env_get(env, name) || !variable_is_public(*assignment) ||
             fnmatch(OF_SESSION, name, FNM_EXTMATCH) == 0)
             continue;
-        if (fnmatch(OF_RUNTIMES, name, FNM_EXTMATCH) == 0 || probe_has_word(program, name, true))
+        if (fnmatch(OF_RUNTIMES, name, FNM_EXTMATCH) == 0 ||
+            (strlen(name) >= NAME_SIZE_MIN && probe_has_word(program, name, true)))
             env_put(env, *assignment);
     }
 }

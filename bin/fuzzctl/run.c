@@ -1,13 +1,13 @@
 /* Campaigns in the foreground: one, or one after another for a folder of fuzzers. */
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/bell.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
+#include "base/text.h"
 #include "campaign/describe.h"
 #include "cli/output.h"
 #include "config/entries.h"
@@ -99,8 +99,6 @@ static int create(Foreground *run) {
     Error error = { "" };
     int64_t id = ABSENT;
 
-    if (target_program(&run->target))
-        inherited_variables(target_program(&run->target), &settings->env, &overrides->env);
     /* A gate fuzzes on past the bugs that are not the change's fault. */
     if (run->gate)
         overrides->keep_going = true;
@@ -174,11 +172,6 @@ static int supervise(Foreground *run, int signals) {
     return pipeline.launch_status;
 }
 
-/* The engine could not get past a bug, which is for the gate to judge like any other. */
-static bool has_died_of_findings(const Summary *summary) {
-    return summary->campaign.exit_reason == REASON_MAX_RETRIES_EXCEEDED && summary_has_finding(summary);
-}
-
 static int conclude(Foreground *run, int status) {
     const Call *call = run->call;
     CLEANUP(summary_done) Summary summary = { 0 };
@@ -191,11 +184,9 @@ static int conclude(Foreground *run, int status) {
 
     int verdict = summary_has_finding(&summary) ? EXIT_FAILURE : EXIT_SUCCESS;
     if (run->gate)
-        verdict = gate_conclude(run->gate, &summary.campaign, object);
-    if (run->gate && verdict == EXIT_SUCCESS && has_died_of_findings(&summary)) {
-        log_warning("%s was hardly tested: it cannot get past an old bug", run->target.name);
+        verdict = gate_conclude(run->gate, &summary, object);
+    if (run->gate && gate_is_hardly_tested(&summary))
         status = EXIT_SUCCESS;
-    }
     if (object)
         output_json(TAKE(object));
     (void) fflush(stdout);
@@ -205,7 +196,9 @@ static int conclude(Foreground *run, int status) {
 static int run_one(Foreground *run, int signals) {
     Error error;
 
-    int status = run->gate ? gate_begin(run->gate, &run->target) : EXIT_SUCCESS;
+    if (target_program(&run->target))
+        inherited_variables(target_program(&run->target), &run->target.settings.env, &run->overrides.env);
+    int status = run->gate ? gate_begin(run->gate, &run->target, &run->overrides.env) : EXIT_SUCCESS;
     status = status ?: create(run);
     if (status != EXIT_SUCCESS)
         return status;
@@ -214,6 +207,13 @@ static int run_one(Foreground *run, int signals) {
     if (control_end_abandoned(&run->call->control, &run->campaign, &error) < 0)
         log_warning("%s", error.message);
     return conclude(run, status);
+}
+
+static bool has_own_end(const Strv *arguments) {
+    STRV_FOREACH (word, arguments)
+        if (startswith(word, "-runs=") || startswith(word, "-max_total_time="))
+            return true;
+    return false;
 }
 
 /* Adds the paths of the fuzzers in the folder that the first argument names, if it names one. */
@@ -239,7 +239,7 @@ static int list_folder(const Call *call, Strv *fuzzers) {
         strv_add(fuzzers, target_program(target));
 
     const bool has_end = call->overrides.duration != ABSENT || call->until != ABSENT ||
-                         call->config.defaults.duration != ABSENT || call->arguments.count > 1;
+                         call->config.defaults.duration != ABSENT || has_own_end(&call->arguments);
     return has_end ? EXIT_SUCCESS : cli_usage("a folder needs --for or --until, to share among its fuzzers");
 }
 
@@ -275,6 +275,9 @@ static int run_each(Call *call, const Strv *words, bool is_folder) {
         }
         status = status ?: run_one(&run, signals);
         worst = MAX(worst, status);
+        if (run.is_stopped && run.gate && sharers > 1)
+            return MAX(worst, cli_fail(EXIT_FAILURE, "stopped before %s had its turn",
+                                       path_basename(words->items[i + 1])));
         if (run.is_stopped)
             break;
         if (time_left != ABSENT)

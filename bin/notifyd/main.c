@@ -153,11 +153,12 @@ static int advance_tracker(const Notifyd *notifyd, Delivery *delivery) {
         else
             delivery->failures = 0;
     }
-    const int r = tracker_take_notices(daemon->db, delivery->receiver, delivery->key)
+    const int r = tracker_take_notices(&daemon->config, daemon->db, delivery->receiver, delivery->key)
                       ?: issue_next_due(daemon->db, delivery->receiver->url, &due_at);
     if (r < 0 || due_at == ABSENT || (notifyd->once && delivery->has_run))
         return r;
-    if (!notifyd->once && (time_now() < due_at || time_monotonic() < delivery->not_before))
+    /* The configuration may be new, and allow what had to wait. */
+    if (delivery->has_run && (time_now() < due_at || time_monotonic() < delivery->not_before))
         return true;
 
     delivery->has_run = true;

@@ -116,6 +116,9 @@ int config_load(const ConfigChoice *choice, Config *ret_config, Error *error);
 /* The same for text, as if it were the file at the absolute path. scope is not SCOPE_AUTO. */
 int config_parse(const char *text, const char *path, Scope scope, Config *ret_config, Error *error);
 
+/* The tracker with that project's address, or NULL. */
+const Receiver *config_tracker(const Config *config, const char *url);
+
 /* What SCOPE_AUTO means when no file is named, given which of the default files exist. */
 Scope scope_choose(bool is_root, bool user_has_file, bool system_has_file);
 

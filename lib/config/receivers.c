@@ -133,7 +133,20 @@ int config_read_receivers(const char *key, const Node *value, void *field, Error
     Config *config = field;
     int r = node_expect(value, NODE_LIST, key, error);
     config->receivers = xcalloc(value->count + 1, sizeof(Receiver));
-    for (size_t i = 0; r == 0 && i < value->count; i++)
-        r = read_receiver(value->entries[i].value, &config->receivers[config->receiver_count++], error);
+    for (size_t i = 0; r == 0 && i < value->count; i++) {
+        Receiver *receiver = &config->receivers[config->receiver_count++];
+        r = read_receiver(value->entries[i].value, receiver, error);
+        const Receiver *first = r == 0 && receiver->url ? config_tracker(config, receiver->url) : NULL;
+        if (first && first != receiver)
+            r = node_error(value->entries[i].value, error,
+                           "this project is a tracker already, at %s; keep one entry", first->origin);
+    }
     return r;
+}
+
+const Receiver *config_tracker(const Config *config, const char *url) {
+    for (size_t i = 0; i < config->receiver_count; i++)
+        if (receiver_is_tracker(&config->receivers[i]) && strcasecmp(config->receivers[i].url, url) == 0)
+            return &config->receivers[i];
+    return NULL;
 }

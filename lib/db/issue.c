@@ -30,6 +30,19 @@ int issue_get(Db *db, int64_t bug_id, const char *tracker, Issue *issue) {
                          TEXT(tracker));
 }
 
+int issue_get_filed(Db *db, int64_t bug_id, const char *tracker, Issue *issue) {
+    return db_row(db, &type, issue,
+                  "SELECT * FROM issue WHERE bug_id = ?1 AND tracker = ?2 AND number IS NOT NULL",
+                  INT(bug_id), TEXT(tracker));
+}
+
+int issue_move(Db *db, const Issue *issue, const char *tracker) {
+    return db_run(
+        db,
+        "UPDATE OR REPLACE issue SET tracker = ?3, due_at = ?4, limited_until = NULL WHERE bug_id = ?1 AND tracker = ?2",
+        INT(issue->bug_id), TEXT(issue->tracker), TEXT(tracker), INT(time_now()));
+}
+
 int issue_list(Db *db, int64_t bug_id, IssueList *list) {
     return db_rows(db, &type, list, "SELECT *" OF_BUG BEST_FIRST, INT(bug_id));
 }
@@ -90,7 +103,7 @@ int issue_settle(Db *db, const Issue *issue, int64_t other_id) {
         db, r
                 ?: db_run(db,
                           "UPDATE issue SET due_at = iif(bug_id != ?1, NULL, iif(changes = ?4, ?5, due_at))"
-                          " WHERE bug_id IN (?1, ?2) AND tracker = ?3",
+                          " WHERE (bug_id = ?1 OR (bug_id = ?2 AND number IS NULL)) AND tracker = ?3",
                           INT(issue->bug_id), INT(other_id), TEXT(issue->tracker), INT(issue->changes),
                           INT(issue->due_at)));
 }

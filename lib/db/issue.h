@@ -34,6 +34,12 @@ void issue_list_done(IssueList *list);
 int issue_get(Db *db, int64_t bug_id, const char *tracker, Issue *issue);
 int issue_list(Db *db, int64_t bug_id, IssueList *list);
 
+/* The bug's own, even if it was merged into another. -ENOENT unless that has been filed. */
+int issue_get_filed(Db *db, int64_t bug_id, const char *tracker, Issue *issue);
+
+/* For a project that has a new address. It replaces one that waits to be filed there. */
+int issue_move(Db *db, const Issue *issue, const char *tracker);
+
 /* Marks the bug's issues as due: those of one tracker, or with NULL all. One that has not been sent is marked
  * only with may_file, or if it is due already. */
 int issue_mark_due(Db *db, int64_t bug_id, const char *tracker, bool may_file);
@@ -49,7 +55,8 @@ int issue_limited_until(Db *db, const char *tracker, int64_t *ret_time);
 int issue_save(Db *db, const Issue *issue);
 
 /* The same, and due_at too unless it has been marked again since it was read. It then also stands for the
- * issue of the bug other_id, which is the same or has been merged with its own. */
+ * issue of the bug other_id, which is the same or has been merged with its own, unless that one is filed too.
+ */
 int issue_settle(Db *db, const Issue *issue, int64_t other_id);
 
 /* When the nth latest issue was sent there to be filed, leaving out that bug's; or ABSENT. */

@@ -1,5 +1,7 @@
 #include "process/secrets.h"
 
+#include <fnmatch.h>
+
 #include "base/text.h"
 #include "process/sanitizers.h"
 
@@ -8,16 +10,36 @@ enum {
     SHORT_VALUE_SIZE = 12
 };
 
-bool variable_is_public(const char *assignment) {
+static bool speaks_of_secret(const char *text, size_t size) {
     static const char *const telling[] = { "AUTH", "COOKIE", "CRED", "KEY", "PASS", "PW", "SECRET", "TOKEN" };
+    AUTO_FREE char *part = xstrndup(text, size);
+
+    for (size_t i = 0; i < ARRAY_SIZE(telling); i++)
+        if (strcasestr(part, telling[i]))
+            return true;
+    return false;
+}
+
+/* Such as "--api-key=..." or "https://user:password@host". */
+static bool holds_secret(const char *value) {
+    for (const char *word = value; *word; word += MAX(strcspn(word, " :;,&?"), 1)) {
+        const size_t name_size = strcspn(word, "= :;,&?");
+        if ((word[name_size] == '=' || word[0] == '-') && !memchr(word, '/', name_size) &&
+            speaks_of_secret(word, name_size))
+            return true;
+    }
+    return fnmatch("*:*@*", value, 0) == 0;
+}
+
+bool variable_is_public(const char *assignment) {
     AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
     const char *value = assignment + strlen(name) + (strchr(assignment, '=') != NULL);
 
-    for (size_t i = 0; i < ARRAY_SIZE(telling); i++)
-        if (strcasestr(name, telling[i]))
-            return false;
-    if (startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") || endswith(name, "FLAGS") ||
-        sanitizers_use(name))
+    if (sanitizers_use(name))
+        return true;
+    if (speaks_of_secret(name, strlen(name)) || holds_secret(value))
+        return false;
+    if (startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") || endswith(name, "FLAGS"))
         return true;
     return strlen(value) <= SHORT_VALUE_SIZE || (value[0] == '/' && access(value, F_OK) == 0) ||
            endswith(name, "PATH");

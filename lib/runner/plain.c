@@ -10,6 +10,8 @@
 #include "target/runners.h"
 #include "target/sanitizers.h"
 
+#define SHELL_NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 typedef struct PlainLine {
     Buffer text;
     const Run *run;
@@ -95,6 +97,8 @@ static void add_variables(PlainLine *line, bool container) {
             add_word(line, "-e");
         if (container || is_public)
             add_word(line, is_public ? assignment : name);
+        else if (name[strspn(name, SHELL_NAME_LETTERS)] == '\0')
+            buffer_printf(&line->text, " %s=\"$%s\"", name, name);
     }
 }
 

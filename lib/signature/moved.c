@@ -44,6 +44,13 @@ static bool is_move(const Signature *known, const Signature *seen, const char *k
            ((known_is_gone || seen_is_gone) && fails_there && evidence->lines == SOURCE_SAME);
 }
 
+/* The message of an assertion is its line. */
+static bool are_one_failure(const Signature *known, const Signature *seen, SourceMatch lines) {
+    return streq_or_null(known->failure, seen->failure) ||
+           (lines == SOURCE_EDITED && startswith(known->failure ?: "", "assertion") &&
+            startswith(seen->failure ?: "", "assertion"));
+}
+
 bool signatures_show_one_fault(const Signature *known, const Signature *seen, const MoveEvidence *evidence) {
     if (known->is_mismatch || seen->is_mismatch)
         return are_one_mismatch(known, seen);
@@ -52,7 +59,7 @@ bool signatures_show_one_fault(const Signature *known, const Signature *seen, co
         return false;
     if (streq(known->id, seen->id))
         return true;
-    if (known->weak || seen->weak || !streq_or_null(known->failure, seen->failure) ||
+    if (known->weak || seen->weak || !are_one_failure(known, seen, evidence->lines) ||
         known->functions.count != seen->functions.count)
         return false;
 

@@ -9,7 +9,7 @@ typedef enum SourceMatch {
     SOURCE_UNKNOWN,
     SOURCE_SAME,     /* the line, and those just before it, apart from the function's name */
     SOURCE_EDITED,   /* not the same, but it may have become so */
-    SOURCE_DISTINCT, /* one commit has both lines */
+    SOURCE_DISTINCT, /* one commit has both lines, or they are too unlike */
 } SourceMatch;
 
 typedef struct MoveEvidence {

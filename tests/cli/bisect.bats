@@ -14,11 +14,6 @@ teardown() {
 	end_background
 }
 
-# blames KEY SUBJECT [ID]: exactly that commit.
-blames() {
-	same "$(bug "\"\(.$1_revision) \(.$1_exact) \(.$1_subject)\"" "${3-}")" "$(commit_named "$2") true $2"
-}
-
 snapshot() {
 	find project state/builds/parser -printf '%p %s %T@\n' | sort
 }
@@ -133,8 +128,7 @@ snapshot() {
 
 	before=$(sha1sum out/parser)
 	MORE='defaults: {sandbox: false}' follow "$source, bisect-files: fuzz"
-	run -0 fuzzctl bug bisect 1
-	contains "$output" 'it needs its checkout'
+	fuzzctl bug bisect 1
 	blames first_bad 'Bring the bug'
 	same "$(sha1sum out/parser)" "$before"
 }

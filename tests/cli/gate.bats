@@ -44,7 +44,7 @@ seeds() {
 	build new/records OLD BEHIND
 	seeds n0 v
 	run -1 --separate-stderr fuzzctl run new --baseline base --for 10m --json
-	same "$(jq -c .gate <<<"$output")" '{"new_bugs":[2],"old_bugs":[1]}'
+	same "$(jq -c .gate <<<"$output")" '{"new_bugs":[2],"old_bugs":[1],"hardly_tested":false}'
 	same "$(campaign-db bugs --json | jq -r .title)" 'heap-buffer-overflow READ in read_name
 heap-buffer-overflow WRITE in write_value'
 	holds 1 '.exit_reason == "stopped"'
@@ -56,6 +56,27 @@ heap-buffer-overflow WRITE in write_value'
 	seeds n0 n1
 	run -1 fuzzctl run new/records --baseline base --for 4s
 	contains "$output" 'Bug 1 is new: the baseline does not have it.'
+}
+
+@test "the baseline runs with its own libraries, and not with the change's" {
+	echo 'int entry(void *, long); int LLVMFuzzerTestOneInput(void *d, long n) { return entry(d, n); }' >harness.c
+	for side in base:NONE change:OLD; do
+		mkdir -p "${side%:*}"/{lib,out}
+		clang -g -fPIC -shared -fsanitize=address -DLLVMFuzzerTestOneInput=entry "-D${side#*:}" \
+			-o "${side%:*}/lib/librecords.so" "$DATA/gate/records.c"
+	done
+	clang -no-pie -fsanitize=fuzzer,address -o base/out/records harness.c -Lbase/lib -lrecords
+	cp base/out/records change/out
+	seeds n0
+	LD_LIBRARY_PATH=$PWD/change/lib run -1 fuzzctl run change/out --baseline base/out --for 10m
+	contains "$output" 'Bug 1 is new'
+}
+
+@test "a fuzzer that dies of an old bug at every start passes, and is said to be hardly tested" {
+	echo 'void abort(void); int LLVMFuzzerTestOneInput(void *d, long n) { abort(); }' >dying.c
+	clang -g -no-pie -fsanitize=fuzzer,address -o dying dying.c
+	run -0 --separate-stderr fuzzctl run ./dying --baseline dying --for 10m --retries 1
+	contains "$output" 'dying was hardly tested'
 }
 
 @test "--new-only fails for a bug that the state does not know, or knows as fixed" {
@@ -81,7 +102,7 @@ heap-buffer-overflow WRITE in write_value'
 	same "$(jq -r .target <<<"$output" | xargs)" 'records steady third'
 	jq -es 'map(.duration_seconds) | .[0] == 2 and .[1] > 2 and .[1] < 3 and .[2] > 1 and .[2] < 3' <<<"$output"
 
-	run -2 fuzzctl run out
+	run -2 fuzzctl run out -- -max_len=9
 	contains "$output" 'a folder needs --for or --until'
 	run -78 fuzzctl run home --for 1s
 	contains "$output" "$PWD/home holds no fuzzer"
@@ -94,6 +115,16 @@ heap-buffer-overflow WRITE in write_value'
 	eventually holds first '.state == "running"'
 	kill "$pid" && wait "$pid"
 	same "$(campaign-db list --json | jq -r .target)" first
+}
+
+@test "a gate that is stopped before each fuzzer has had its turn does not pass" {
+	mkdir out && build_steady out/first && build_steady out/second
+	background fuzzctl run out --new-only --for 1h 2>said
+	eventually holds first '.state == "running"'
+	kill "$pid"
+	wait "$pid" || status=$?
+	same "$status" 1
+	contains "$(<said)" 'stopped before second had its turn'
 }
 
 @test "a baseline that is missing or cannot run never lets a bug through" {

@@ -141,6 +141,44 @@ lost_reply() {
 	same "$(issues '.[2:][].title')" 'heap-buffer-overflow READ in overread'
 }
 
+@test "a higher cap takes effect at once" {
+	tracker github 'per-hour: 1'
+	harm n a
+	notifyd --once
+	contains "$(fuzzctl bug show 2)" 'has had its 1 issue for this hour'
+	tracker github 'per-hour: 2'
+	notifyd
+	same "$(issues length)" 2
+}
+
+@test "an issue follows its project to a new address, and is not filed again in another" {
+	tracker github
+	harm r
+	notifyd --once
+	configure_harms "notify: [{github: '${service/127.0.0.1/localhost}/team/parser', token-file: token}]"
+	build_harms -DMENDED
+	fuzzctl triage
+	same "$(issues '.[].state')" closed
+
+	mv service first
+	tracker gitlab
+	build_harms
+	fuzzctl triage
+	same "$(issues length)" 0
+	fuzzctl bug file 1
+	same "$(issues length)" 1
+}
+
+@test "when two filed bugs are merged, a fix closes both issues" {
+	tracker github
+	harm n a
+	notifyd --once
+	fuzzctl bug merge 1 2
+	fuzzctl bug fix 1
+	notifyd --once
+	same "$(issues '[.[].state] | join(" ")')" 'closed closed'
+}
+
 rate_limit() {
 	tracker "$1"
 	harm n
@@ -205,6 +243,7 @@ rate_limit() {
 		gitlab: "https://me:hush@example.org/a/b", token-file: t|and no token in it
 		github: a/b, gitlab: a/b, token-file: t|either github or gitlab
 		github: a/b, token-file: t, per-hour: 0|a whole number from 1
+		github: a/b, token-file: t}, {github: A/B.git, token-file: u|is a tracker already
 		webhook: "https://example.org", disclose: true|only a tracker takes
 	END
 	configure </dev/null

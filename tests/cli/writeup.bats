@@ -50,13 +50,15 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 }
 
 @test "each command that is printed shows the failure in a clean shell" {
-	ENV='HARM_MODE: "on", API_TOKEN: hush, OTHER: a-long-value-that-may-be-secret' configure_harms
+	ENV='HARM_MODE: "on", API_TOKEN: hush, OTHER: a-long-value-that-may-be-secret,
+		FUZZ_SERVER: "https://me:hush@example.org", MORE_FLAGS: "-v --api-key=hush"' configure_harms
 	harm "R$(printf %s "'%s\\")"
 	fuzzctl bug export 1 bundle
 	run -99 fuzzctl repro 1
 	commands=("$(sed -n 's/^\$ //p' <<<"$output")" "$(sed -n 's/^  run it  *//p' <<<"$output")"
 		"$(block_under '## To reproduce' <bundle/README.md)" "$(fuzzctl bug file 1 --dry-run | block_under '## To reproduce')")
 	not grep -r 'hush\|may-be-secret' bundle
+	contains "${commands[2]}" 'API_TOKEN="$API_TOKEN"'
 
 	mkdir elsewhere && cd elsewhere
 	for command in "${commands[@]}"; do

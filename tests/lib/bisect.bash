@@ -46,6 +46,11 @@ commit_named() {
 	git -C "${2:-project}" log -1 --format=%H --grep "^$1\$" main
 }
 
+# blames KEY SUBJECT [ID]: exactly that commit.
+blames() {
+	same "$(bug "\"\(.$1_revision) \(.$1_exact) \(.$1_subject)\"" "${3-}")" "$(commit_named "$2") true $2"
+}
+
 # bug JQ-FILTER [ID]
 bug() {
 	campaign-db bug show "${2:-1}" --json | jq -r "$1"

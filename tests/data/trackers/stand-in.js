@@ -59,6 +59,7 @@ function answer(request, url, fields) {
   if (route === "GET ") return [200, isGitHub ? { private: !isPublic } : { visibility: isPublic ? "public" : "private" }];
   if (route === "GET /issues") return list(url);
   if (route === "POST /issues") return create(fields, url);
+  if (route === "GET /issues/N") return [200, issue];
   if (route === `${isGitHub ? "PATCH" : "PUT"} /issues/N`) return edit(issue, fields);
   if (route === `GET /issues/N/${comments}`) return page(issue.comments, url);
   if (route === `POST /issues/N/${comments}`) return [201, issue.comments[issue.comments.push({ body: fields.body }) - 1]];
