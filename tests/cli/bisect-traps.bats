@@ -131,7 +131,8 @@ in_project() {
 
 	rm project/last.h
 	echo '#define MORE' >project/more.h
-	follow 'directory: project/out, checkout: project, build: "test -e more.? && ./build"'
+	executable build <<<'test -e more.h && ./build'
+	follow "directory: project/out, checkout: project, build: $PWD/build"
 	run -0 fuzzctl bug bisect 1
 	contains "$output" "each build also gets $PWD/project/more.h"
 	blames first_bad 'Bring the bug'
@@ -140,7 +141,7 @@ in_project() {
 @test "a folder of objects outside the project is not written, and a link to the checkout does no harm" {
 	good && commit Start && bad && commit 'Bring the bug'
 	mkdir objects && ln -s project link
-	follow "directory: link/out, checkout: link, build: 'cd $PWD/objects && touch made; cd - && ./build'"
+	follow "directory: link/out, checkout: link, build: [sh, -c, 'cd $PWD/objects && touch made; cd - && ./build']"
 	found
 	rm objects/made
 	fuzzctl bug bisect 1

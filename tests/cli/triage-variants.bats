@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # Triage of a target with several variants. The target is tests/data/triage/faults.c.
-# shellcheck disable=SC2016,SC2034 # for jq; api.bash reads URL and TOKEN
+# shellcheck disable=SC2016,SC2034,SC2154 # for jq; api.bash reads URL and TOKEN, and tracker.bash sets service
 
 load ../lib/triage
 load ../lib/variants
 load ../lib/api
+load ../lib/tracker
 
 setup_file() {
 	local variant
@@ -179,6 +180,20 @@ unreplayed() {
 	same "$(results)" $'1 new: address fails, none passes, undefined other\n2 new: address other, none passes, undefined fails'
 	contains "$(bugs '.[0].title')" read_one_more
 	contains "$(bugs '.[1].title')" overflow_integer
+}
+
+@test "a harmless bug stays out of a public tracker if its input also shows a worse one" {
+	start_service github
+	touch service/public
+	use address undefined
+	triage t
+	configure <<-END
+		notify: [{github: '$service/team/parser', token-file: token}]
+		$(variant_sources "$PWD/out" address undefined)
+	END
+	same "$(bugs '.[1].severity')" low
+	run -1 fuzzctl bug file 2
+	contains "$output" 'it may be a vulnerability'
 }
 
 @test "a second fault is found behind a known one" {
