@@ -261,9 +261,9 @@ static int find_turn(Stretch *stretch, Answer *answer) {
         char *const *commits = stretch->commits.items;
 
         answer_done(answer);
-        *answer = (Answer){ .before = xstrdup(commits[bounds.before]),
-                            .after = xstrdup(commits[bounds.after]),
-                            .note = explain_gap(stretch, bounds) };
+        answer->before = xstrdup(commits[bounds.before]);
+        answer->after = xstrdup(commits[bounds.after]);
+        answer->note = explain_gap(stretch, bounds);
         /* On a branch, the first is the merge that has led us here, and the last belongs to the line outside.
          */
         const bool is_outside = stretch->is_branch && (bounds.after == 0 || !answer->before);
@@ -312,6 +312,8 @@ static int search_submodule(const Stretch *outer, const Point *base, const char 
         return MIN(r, 0);
 
     stretch.commits = list_line(&module, new, old);
+    if (stretch.commits.count == 0)
+        return false;
     stretch_survey(&stretch);
     hunt->steps_max = hunt->steps + 2 * (int64_t) log2((double) stretch.commits.count) + 3;
     r = find_turn(&stretch, &within) ?: search_submodules(&stretch, &within);

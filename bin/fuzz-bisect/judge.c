@@ -7,13 +7,12 @@
 #include "artifact/artifact.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "build/recipe.h"
 #include "control/replay.h"
 #include "digest/digest.h"
 #include "libraries.h"
-#include "likeness.h"
-
-#define LIBRARY_VARIABLE "LD_LIBRARY_PATH"
+#include "target/runners.h"
+#include "target/sanitizers.h"
+#include "trial.h"
 
 /* The chances that all runs miss a bug that is there: in a step, and in the confirmation of an answer. */
 #define MISS_IN_STEP 0.05
@@ -28,23 +27,6 @@ enum {
     RUNS_MAX = 1000,
 };
 
-/* Some runs of the input on one build. */
-typedef struct Trial {
-    Strv arguments;
-    int64_t runs, failures, others;
-    char *report; /* of the first run that has shown the bug */
-    char *words;  /* of the last that has not, unless it passed */
-    bool cannot_run;
-    bool is_of_copy; /* of a program on the shelf, without its checkout */
-} Trial;
-
-static void trial_done(Trial *trial) {
-    strv_done(&trial->arguments);
-    free(trial->report);
-    free(trial->words);
-    *trial = (Trial){ 0 };
-}
-
 static int save(const Judge *judge, Error *error) {
     AUTO_FREE char *text = json_format(judge->journal);
     return shelf_write(judge->builder->shelf, judge->journal_name, text, strlen(text), error);
@@ -58,9 +40,22 @@ static void set_reference(Judge *judge, const char *commit, const char *report) 
     *judge->reference = point_of(commit);
 }
 
-static bool names_checkout(const Judge *judge, const char *text) {
-    AUTO_FREE char *ours = scratch_translate(judge->builder->scratch, text);
-    return !streq(ours, text);
+static unsigned sanitizers_in_report(const char *report) {
+    static const struct {
+        const char *words;
+        unsigned sanitizers;
+    } reporters[] = {
+        { "AddressSanitizer: ", SANITIZER_ADDRESS },
+        { "LeakSanitizer: ", SANITIZER_ADDRESS | SANITIZER_LEAK },
+        { "MemorySanitizer: ", SANITIZER_MEMORY },
+        { "ThreadSanitizer: ", SANITIZER_THREAD },
+        { ": runtime error: ", SANITIZER_UNDEFINED },
+    };
+    unsigned sanitizers = 0;
+
+    for (size_t i = 0; i < ARRAY_SIZE(reporters); i++)
+        sanitizers |= strstr(report, reporters[i].words) ? reporters[i].sanitizers : 0;
+    return sanitizers;
 }
 
 /* A journal counts only for the same input, built in the same way. */
@@ -90,6 +85,9 @@ int judge_open(Judge *judge, Builder *builder, const Bug *bug, const Example *ex
                       .runs = MAX(example->runs, 1),
                       .failures = MAX(example->reproduced, 1) };
     ACT_AS(builder->shelf->owner);
+    if (target_program(builder->target))
+        judge->witnesses =
+            sanitizers_in_report(example->report) & sanitizers_of_program(target_program(builder->target));
     const int r = artifact_read(AT_FDCWD, example->input, &input);
     if (r < 0)
         return error_set(error, r, "cannot read %s: %m", example->input);
@@ -126,98 +124,6 @@ bool judge_is_unsure(const Judge *judge) {
     return runs_for(judge, MISS_IN_ANSWER) > RUNS_MAX;
 }
 
-/* directory is NULL for a copy on the shelf, which then runs in its own folder if the target runs in the
- * project. */
-static int trial_begin(const Judge *judge, const Built *built, const char *directory, Trial *trial,
-                       Error *error) {
-    const Builder *builder = judge->builder;
-    CLEANUP(strv_done) Strv env = { 0 };
-
-    trial_done(trial);
-    if (built->image) {
-        strv_add_all(&trial->arguments, "--image", built->image);
-        example_add_selector(judge->example, &trial->arguments);
-        return 0;
-    }
-
-    AUTO_FREE char *beside = path_dirname(built->program);
-    CLEANUP(library_path_done) LibraryPath libraries = library_path_of(builder->scratch, built->program);
-    if (libraries.is_fixed)
-        return error_set(error, -EINVAL,
-                         "%s: %s would load your own libraries, since its RPATH names your folder; link it "
-                         "with -Wl,--enable-new-dtags",
-                         builder->scratch->origin->source->origin, builder->target->name);
-    trial->is_of_copy = !directory;
-    strv_add_all(&trial->arguments, "--with", built->program);
-    if (!directory && !recipe_needs_output(builder->scratch->origin->source) &&
-        names_checkout(judge, builder->target->directory))
-        directory = beside;
-    if (directory)
-        strv_add_all(&trial->arguments, "--directory", directory);
-
-    STRV_FOREACH (assignment, &builder->target->settings.env)
-        if (names_checkout(judge, assignment) || startswith(assignment, LIBRARY_VARIABLE "="))
-            strv_take(&env, scratch_translate(builder->scratch, assignment));
-    if (libraries.twins) {
-        const char *given = env_get(&env, LIBRARY_VARIABLE);
-        AUTO_FREE char *both = xasprintf("%s%s%s", given ?: "", given ? ":" : "", libraries.twins);
-        env_set(&env, LIBRARY_VARIABLE, both);
-    }
-    STRV_FOREACH (assignment, &env)
-        strv_add_all(&trial->arguments, "--env", assignment);
-    example_add_selector(judge->example, &trial->arguments);
-    return 0;
-}
-
-/* Runs it until it has had so many runs, or so many have shown the bug, or it is seen to fail otherwise. */
-static int trial_run(Judge *judge, const Point *point, Trial *trial, int64_t runs, int64_t failures,
-                     Error *error) {
-    const Builder *builder = judge->builder;
-    const Replay replay = { builder->config, judge->example->target,    &trial->arguments,
-                            judge->input,    builder->scratch->signals, &builder->shelf->owner };
-    AUTO_FREE char *compared = NULL;
-    bool is_same = false;
-
-    while (!trial->cannot_run && trial->runs < runs && trial->failures < failures &&
-           !(trial->runs >= 2 && trial->others == trial->runs)) {
-        AUTO_FREE char *report = NULL;
-        const int r = replay_once(&replay, &report, error);
-        if (r == -ENOEXEC) {
-            trial->cannot_run = true;
-            str_replace(&trial->words, xasprintf("does not run: %s", error->message));
-            return 0;
-        }
-        if (r < 0)
-            return r;
-        trial->runs++;
-        if (!report)
-            continue;
-
-        CLEANUP(signature_done) Signature seen = replay_sign(builder->config, judge->example->target, report);
-        AUTO_FREE char *identity = xasprintf("%s%s", seen.id, seen.site);
-        if (!streq_or_null(compared, identity))
-            is_same = sightings_show_one_fault(builder->scratch->repository,
-                                               (Sighting){ judge->reference, &judge->signature },
-                                               (Sighting){ point, &seen });
-        str_replace(&compared, TAKE(identity));
-        trial->failures += is_same;
-        trial->others += !is_same;
-        if (!is_same)
-            str_replace(&trial->words, xasprintf("fails in another way: %s", seen.title));
-        else if (!trial->report)
-            trial->report = TAKE(report);
-    }
-    return 0;
-}
-
-static Judgement judgement_of(const Trial *trial) {
-    if (trial->failures > 0)
-        return JUDGED_HAS_BUG;
-    if (trial->cannot_run)
-        return JUDGED_NO_BUILD;
-    return trial->others > 0 ? JUDGED_OTHER : JUDGED_CLEAN;
-}
-
 static const json_t *entry_of(const Judge *judge, const Point *point) {
     AUTO_FREE char *name = point_name(point);
     return json_object_get(json_object_get(judge->journal, "points"), name);
@@ -239,11 +145,11 @@ static int record(Judge *judge, const Point *point, const Trial *trial, Error *e
     AUTO_FREE char *name = point_name(point);
     json_t *entry = must_have(json_object());
 
-    json_put_count(entry, "verdict", judgement_of(trial));
+    json_put_count(entry, "verdict", trial_judgement(trial));
     json_put_count(entry, "runs", trial->is_of_copy ? 0 : trial->runs);
     json_put_text(entry, "words", trial->words);
     (void) json_object_set_new(json_object_get(judge->journal, "points"), name, entry);
-    return save(judge, error) ?: (int) judgement_of(trial);
+    return save(judge, error) ?: (int) trial_judgement(trial);
 }
 
 bool judge_trusts_copies(const Judge *judge) {
@@ -300,16 +206,22 @@ int judge_try(Judge *judge, const Point *point, bool confirms, Error *error) {
         r = trial_run(judge, point, &trial,
                       confirms ? sure_runs : MIN(runs_for(judge, MISS_IN_STEP), RUNS_MAX), 1, error);
     /* A copy may fail to run, or fail in another way, only for lack of its checkout. */
-    const bool is_doubtful = trial.is_of_copy && trial.failures == 0 && judgement_of(&trial) != JUDGED_CLEAN;
+    const bool is_doubtful =
+        trial.is_of_copy && trial.failures == 0 && trial_judgement(&trial) != JUDGED_CLEAN;
     /* The runs of a confirmation cost less than building it again for them. */
     if (r == 0 && (!is_shelved || is_doubtful))
         r = begin_from_build(judge, point, &trial, error)
                 ?: trial_run(judge, point, &trial, sure_runs, 1, error);
     if (r < 0)
         return r;
-    if ((is_doubtful && judgement_of(&trial) <= JUDGED_CLEAN) ||
+    if ((is_doubtful && trial_judgement(&trial) <= JUDGED_CLEAN) ||
         (earlier == JUDGED_CLEAN && trial.failures > 0))
         (void) json_object_set_new(judge->journal, "copy_has_misled", json_true());
+    if (trial_judgement(&trial) == JUDGED_CLEAN && judge->witnesses &&
+        !(trial.sanitizers & (judge->witnesses | SANITIZER_UNKNOWN))) {
+        trial.cannot_run = true;
+        str_replace(&trial.words, xstrdup("is built without the sanitizer that sees the bug"));
+    }
     return record(judge, point, &trial, error);
 }
 
@@ -320,6 +232,7 @@ static bool recall_calibration(Judge *judge, const Point *point) {
         !json_get_text(stored, "report"))
         return false;
     set_reference(judge, point->commit.name, json_get_text(stored, "report"));
+    judge->witnesses = (unsigned) MAX(json_get_count(stored, "witnesses"), 0);
     judge->runs = MAX(json_get_count(stored, "runs"), 1);
     judge->failures = MIN(MAX(json_get_count(stored, "failures"), 1), judge->runs);
     return true;
@@ -355,6 +268,7 @@ int judge_calibrate(Judge *judge, const Point *point, Error *error) {
     json_t *stored = must_have(json_pack("{s:s, s:I, s:I}", "commit", point->commit.name, "runs",
                                          (json_int_t) trial.runs, "failures", (json_int_t) trial.failures));
     json_put_text(stored, "report", trial.report);
+    json_put_count(stored, "witnesses", sanitizers_in_report(trial.report) & trial.sanitizers);
     (void) json_object_set_new(judge->journal, "calibration", stored);
     (void) json_object_clear(json_object_get(judge->journal, "points"));
     if (copy_has_missed)

@@ -25,6 +25,7 @@ typedef struct Judge {
     Point *reference; /* where the bug has been seen; NULL if nowhere yet */
     Signature signature;
     int64_t runs, failures; /* there */
+    unsigned witnesses;     /* the Sanitizers that report it; a build that has none of them cannot pass */
 } Judge;
 
 int judge_open(Judge *judge, Builder *builder, const Bug *bug, const Example *example, Error *error);

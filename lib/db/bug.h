@@ -16,6 +16,7 @@ extern const char *const bug_status_names[BUG_STATUS_COUNT + 1];
 typedef struct Bug {
     int64_t id;
     BugStatus status;
+    Severity severity; /* the highest of its examples */
     char *url;
 
     /* Of the source, when it was first found; each NULL if it is not known. */
@@ -31,18 +32,18 @@ typedef struct Bug {
     char *regression_last_good_revision;
 
     /* What fuzz-bisect adds to those ranges, and the range of the fix. Read them through db/bisection.h. */
-    char *first_bad_subject;
     bool first_bad_exact;
+    bool regression_first_bad_exact;
+    bool fixed_exact;
+    char *first_bad_subject;
     char *first_bad_note;
     char *first_bad_submodule;
     char *regression_first_bad_subject;
-    bool regression_first_bad_exact;
     char *regression_first_bad_note;
     char *regression_first_bad_submodule;
     char *last_bad_revision;
     char *fixed_revision;
     char *fixed_subject;
-    bool fixed_exact;
     char *fixed_note;
     char *fixed_submodule;
 
@@ -51,7 +52,6 @@ typedef struct Bug {
     int64_t split_from; /* the bug that its first input was filed under before, or ABSENT */
 
     /* Over all its examples. */
-    Severity severity; /* the highest */
     int64_t hits;
     int64_t first_seen;
     int64_t last_seen;

@@ -68,6 +68,17 @@ in_project() {
 	same "$(bug '"\(.first_bad_subject) \(.first_bad_exact)"')" 'Bring the bug false'
 }
 
+@test "a commit that only switches the sanitizer back on is not blamed" {
+	good && commit Start
+	bad && commit 'Bring the bug' && commit One
+	sed -i 's/fuzzer,address/fuzzer/' project/build && commit 'Lose ASan'
+	sed -i 's/=fuzzer/&,address/' project/build && commit 'Have ASan again'
+	found
+	run -0 fuzzctl bug bisect 1
+	contains "$output" 'is built without the sanitizer that sees the bug'
+	blames first_bad 'Bring the bug'
+}
+
 @test "an assertion stays the same bug when its words change" {
 	good && commit Start
 	parser 'assert(one > 1);' && commit 'Bring the bug'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # GitHub and GitLab, as their stand-ins play them. gitea.bats has a real tracker.
 
 load ../lib/harms
