@@ -144,7 +144,7 @@ static Strv command_of(const Step *step) {
 
 /* A build ends with a line such as "make: Error 2". The compiler's first complaint says more. */
 static char *complaint_in(const Step *step) {
-    const char *text = buffer_text(&step->log), *at = strstr(text, "error:");
+    const char *text = buffer_text(&step->log), *at = strcasestr(text, "error:");
     AUTO_FREE char *mirror = scratch_path(step->builder->scratch, "");
 
     if (!at)

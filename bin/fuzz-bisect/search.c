@@ -52,6 +52,12 @@ static size_t step_back(const Line *line) {
     return next < line->count ? next : line->count - 1;
 }
 
+/* With nothing known to lie before the turn, a recent gap counts for more: old commits seldom build today. */
+static bool is_better_gap(Gap gap, Gap best, bool is_bounded) {
+    return is_bounded || best.count == 0 ? gap.count > best.count
+                                         : gap.count * best.first > best.count * gap.first;
+}
+
 /* A gap beside a bound comes first, since a verdict there is sure to move that bound. */
 static size_t split_gap(const Line *line, Bounds bounds) {
     Gap outer = { 0 }, inner = { 0 }, gap = { bounds.after + 1, 0 };
@@ -63,7 +69,7 @@ static size_t split_gap(const Line *line, Bounds bounds) {
             continue;
         }
         Gap *best = unknown == 0 || i == bounds.before ? &outer : &inner;
-        if (gap.count > best->count)
+        if (is_better_gap(gap, *best, bounds.before < line->count))
             *best = gap;
         unknown += i < bounds.before;
         gap = (Gap){ i + 1, 0 };

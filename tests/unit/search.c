@@ -60,11 +60,22 @@ static void a_long_broken_stretch_is_not_built_whole(void **state) {
     assert_true(result.tries < 45);
 }
 
+static void a_few_good_commits_are_found_in_front_of_a_broken_past(void **state) {
+    (void) state;
+    Place places[COMMITS_MAX] = { { .side = SIDE_AFTER } };
+    const Line line = { places, COMMITS_MAX };
+
+    for (size_t next; (next = search_narrow(&line)) != SEARCH_DONE;)
+        places[next].side = next <= 4 ? SIDE_AFTER : next >= 22 && next < 28 ? SIDE_BEFORE : SIDE_UNKNOWN;
+    assert_int_equal(search_bounds(&line).before, 22);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_turn_is_found_within_the_bound),
         cmocka_unit_test(a_broken_stretch_widens_the_range_only_by_itself),
         cmocka_unit_test(a_long_broken_stretch_is_not_built_whole),
+        cmocka_unit_test(a_few_good_commits_are_found_in_front_of_a_broken_past),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
