@@ -22,6 +22,7 @@ typedef struct Work {
     Origin origin;
     Repository repository;
     char *head;
+    char *found; /* or NULL */
     Shelf shelf;
     Scratch scratch;
     Claim claim;
@@ -38,6 +39,7 @@ static void work_done(Work *work) {
     building_release(work->daemon->config.state, &work->claim.fd);
     shelf_done(&work->shelf);
     free(work->head);
+    free(work->found);
     origin_done(&work->origin);
     target_done(&work->target);
     example_done(&work->example);
@@ -120,6 +122,10 @@ static char *find_found(const Work *work) {
     return NULL;
 }
 
+static const char *start_of(const Work *work) {
+    return work->found && !work->task->from && !work->task->is_for_fix ? work->found : work->head;
+}
+
 static int calibrate(Work *work, const char *commit) {
     const Point point = point_of(commit);
 
@@ -167,8 +173,7 @@ static void add_hint(Work *work, const char *revision) {
 
 static int hunt_arrival(Work *work, Answer *answer) {
     const Bisection known = bisection_of(&work->bug, bug_last_arrival(&work->bug));
-    AUTO_FREE char *found = work->task->from ? NULL : find_found(work);
-    const char *start = found ?: work->head;
+    const char *start = start_of(work);
 
     int r = calibrate(work, start);
     /* Its input may have been made smaller on a later build. */
@@ -182,7 +187,7 @@ static int hunt_arrival(Work *work, Answer *answer) {
 }
 
 static int hunt_fix(Work *work, Answer *answer) {
-    AUTO_FREE char *found = find_found(work);
+    const char *found = work->found;
     const Point head = point_of(work->head);
     const ShortText name = format_revision(work->head);
 
@@ -219,24 +224,34 @@ static int hunt_fix(Work *work, Answer *answer) {
     return r;
 }
 
+/* Returns whether the commit at which the search starts builds, with the loose files or without them. */
+static int start_builds(Work *work, bool takes_loose) {
+    const Point start = point_of(start_of(work));
+    CLEANUP(built_done) Built built = { 0 };
+    AUTO_FREE char *directory = NULL;
+
+    work->scratch.carried.takes_loose = takes_loose;
+    builder_prepare(&work->builder);
+    const int r = builder_find(&work->builder, &start, &built)
+                      ? 0
+                      : builder_build(&work->builder, &start, &built, &directory, work->error);
+    return r ?: !built.failure;
+}
+
 static int choose_loose_files(Work *work) {
     Carried *carried = &work->scratch.carried;
-    const Point head = point_of(work->head);
-    CLEANUP(built_done) Built built = { 0 };
-    AUTO_FREE char *directory = NULL, *list = strv_join(&carried->loose, ", ");
+    AUTO_FREE char *list = strv_join(&carried->loose, ", ");
 
-    if (carried->loose.count == 0)
-        return 0;
-    const int r = builder_find(&work->builder, &head, &built)
-                      ? 0
-                      : builder_build(&work->builder, &head, &built, &directory, work->error);
-    if (r < 0 || !built.failure)
-        return r;
-    log_info("bug %" PRId64 ": what git has does not build alone, so each build also gets %s", work->bug.id,
-             list);
-    carried->takes_loose = true;
+    int r = carried->loose.count > 0 ? start_builds(work, false) : true;
+    if (r != 0)
+        return MIN(r, 0);
+    r = start_builds(work, true);
+    if (r > 0)
+        log_info("bug %" PRId64 ": what git has does not build alone, so each build also gets %s",
+                 work->bug.id, list);
+    carried->takes_loose = r > 0;
     builder_prepare(&work->builder);
-    return 0;
+    return MIN(r, 0);
 }
 
 static Turn turn_of(const Work *work) {
@@ -253,6 +268,7 @@ static int prepare(Work *work) {
                             daemon->signals, work->error);
     if (r < 0)
         return r;
+    work->found = find_found(work);
     /* Whoever asks again may have installed what was missing. */
     if (bisection_of(&work->bug, turn_of(work)).note)
         work->shelf.failures_since = time_now();

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 /* Any build may write there, and a home holds the caches of Cargo and Go. */
-#define SHARED_FOLDERS "@(/|/tmp|/var/tmp|/dev*|/proc*|/run*|/root|/home/+([!/])|*[Cc]ache*)"
+#define SHARED_FOLDERS "@(/|/tmp|/var/tmp|/@(dev|proc|run)?(/*)|/root|/home/+([!/])|*/?(.)?(c|sc)cache?(/*))"
 
 static void add_mount(Strv *words, const char *option, const char *from, const char *to) {
     /* bwrap cannot mount on a symbolic link. */

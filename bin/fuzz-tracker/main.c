@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "config/options.h"
 #include "news.h"
+#include "strays.h"
 #include "sync.h"
 #include "writeup/markdown.h"
 
@@ -166,6 +167,18 @@ static int sync_due(const Call *call, Client *client) {
     return status;
 }
 
+static int adopt_strays(const Call *call) {
+    CLEANUP(issue_list_done) IssueList issues = { 0 };
+    Error error;
+
+    if ((call->due ? issue_list_due(call->db, NULL, &issues) : issue_list(call->db, call->bug_id, &issues)) <
+        0)
+        return cli_fail(EXIT_FAILURE, "%s", db_message(call->db));
+    const int r = strays_adopt(&call->config, call->db, &issues, &error);
+    return r < 0 ? cli_fail(r == -EACCES && !call->due ? EXIT_CONFIG : EXIT_FAILURE, "%s", error.message)
+                 : EXIT_SUCCESS;
+}
+
 static int run(Call *call) {
     const Receiver *receiver = NULL;
     Error error;
@@ -188,7 +201,8 @@ static int run(Call *call) {
 
     CLEANUP(client_done) Client client = client_new(receiver);
     (void) signal(SIGPIPE, SIG_IGN);
-    return call->due ? sync_due(call, &client) : file_one(call, &client);
+    status = adopt_strays(call);
+    return call->due ? sync_due(call, &client) ?: status : status ?: file_one(call, &client);
 }
 
 int main(int argc, char **argv) {

@@ -284,29 +284,6 @@ static int update(Sync *sync) {
     return set_closed(sync, sync->bug.status == BUG_FIXED);
 }
 
-/* A project may have been renamed or moved. If an issue of an address that is no longer configured stands
- * here under the same number, it is ours. */
-static int adopt_moved(Sync *sync) {
-    CLEANUP(issue_list_done) IssueList issues = { 0 };
-    const Service *service = sync->client->service;
-    const char *tracker = sync->client->receiver->url;
-
-    const int listed = check_db(sync, issue_list(sync->db, sync->bug.id, &issues));
-    LIST_FOREACH (stray, &issues) {
-        if (stray->number == ABSENT || config_tracker(sync->config, stray->tracker))
-            continue;
-        AUTO_FREE char *path = xasprintf("/issues/%" PRId64, stray->number);
-        AUTO_JSON json_t *item = NULL;
-        const int r = client_request(sync->client, "GET", path, NULL, &item);
-        if (r < 0 && r != -EINVAL)
-            return r;
-        if (r == 0 && strstr(json_get_text(item, service->body_key) ?: "", stray->marker))
-            return check_db(sync, issue_move(sync->db, stray, tracker)
-                                      ?: issue_get_filed(sync->db, stray->bug_id, tracker, &sync->issue));
-    }
-    return listed;
-}
-
 static int run_steps(Sync *sync) {
     Client *client = sync->client;
 
@@ -314,8 +291,6 @@ static int run_steps(Sync *sync) {
     if (r == 0 && time_now() < client->retry_at)
         return error_set(&client->error, -EBUSY, "%s limits our requests; the next goes in %s",
                          client->receiver->url, format_duration(client->retry_at - time_now() + SECOND).text);
-    if (r == 0 && sync->issue.filed_at == ABSENT)
-        r = adopt_moved(sync);
     if (r == 0 && sync->issue.number == ABSENT)
         r = file(sync);
     return r ?: update(sync);

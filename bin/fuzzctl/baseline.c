@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "inherited.h"
 #include "target/runners.h"
 
 /* The folders below which the two fuzzers have the same path, such as change/ and base/. */
@@ -60,6 +61,11 @@ Strv baseline_arguments(const char *baseline, const Target *target, const Strv *
     if (directory && access(git, F_OK) == 0)
         strv_add_all(&arguments, "--directory", directory);
 
+    for (char **assignment = environ; *assignment; assignment++) {
+        AUTO_FREE char *name = xstrndup(*assignment, strcspn(*assignment, "="));
+        if (getenv(name) && (streq(name, "PATH") || !variable_is_of_session(name)))
+            env_put(&all, *assignment);
+    }
     env_merge(&all, &target->settings.env);
     env_merge(&all, env);
     STRV_FOREACH (assignment, &all) {

@@ -19,12 +19,16 @@ enum {
     NAME_SIZE_MIN = 3
 };
 
+bool variable_is_of_session(const char *name) {
+    return fnmatch(OF_SESSION, name, FNM_EXTMATCH) == 0;
+}
+
 void inherited_variables(const char *program, const Strv *given, Strv *env) {
     for (char **assignment = environ; *assignment; assignment++) {
         AUTO_FREE char *name = xstrndup(*assignment, strcspn(*assignment, "="));
 
         if (!getenv(name) || env_get(given, name) || env_get(env, name) || !variable_is_public(*assignment) ||
-            fnmatch(OF_SESSION, name, FNM_EXTMATCH) == 0)
+            variable_is_of_session(name))
             continue;
         if (fnmatch(OF_RUNTIMES, name, FNM_EXTMATCH) == 0 ||
             (strlen(name) >= NAME_SIZE_MIN && probe_has_word(program, name, true)))

@@ -274,10 +274,10 @@ static int run_each(Call *call, const Strv *words, bool is_folder) {
                 return status;
         }
         status = status ?: run_one(&run, signals);
-        worst = MAX(worst, status);
         if (run.is_stopped && run.gate && sharers > 1)
-            return MAX(worst, cli_fail(EXIT_FAILURE, "stopped before %s had its turn",
-                                       path_basename(words->items[i + 1])));
+            status =
+                cli_fail(EXIT_FAILURE, "stopped before %s had its turn", path_basename(words->items[i + 1]));
+        worst = MAX(worst, status);
         if (run.is_stopped)
             break;
         if (time_left != ABSENT)

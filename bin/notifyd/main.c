@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "control/daemon-cli.h"
-#include "db/issue.h"
 #include "db/notice.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
@@ -153,8 +152,8 @@ static int advance_tracker(const Notifyd *notifyd, Delivery *delivery) {
         else
             delivery->failures = 0;
     }
-    const int r = tracker_take_notices(&daemon->config, daemon->db, delivery->receiver, delivery->key)
-                      ?: issue_next_due(daemon->db, delivery->receiver->url, &due_at);
+    const int r = tracker_take_notices(daemon->db, delivery->receiver, delivery->key)
+                      ?: tracker_next_due(&daemon->config, daemon->db, delivery->receiver, &due_at);
     if (r < 0 || due_at == ABSENT || (notifyd->once && delivery->has_run))
         return r;
     /* The configuration may be new, and allow what had to wait. */

@@ -8,18 +8,7 @@
 #include "db/notice.h"
 #include "process/spawn.h"
 
-/* Whether the bug has an issue at an address that no tracker has any more. The project may have moved. */
-static bool has_stray_issue(const Config *config, Db *db, int64_t bug_id) {
-    CLEANUP(issue_list_done) IssueList issues = { 0 };
-
-    (void) issue_list(db, bug_id, &issues);
-    LIST_FOREACH (issue, &issues)
-        if (issue->number != ABSENT && !config_tracker(config, issue->tracker))
-            return true;
-    return false;
-}
-
-static int take_notice(const Config *config, Db *db, const Receiver *receiver, const char *text) {
+static int take_notice(Db *db, const Receiver *receiver, const char *text) {
     AUTO_JSON json_t *event = json_loads(text, 0, NULL);
     CLEANUP(issue_done) Issue issue = { 0 };
     const char *change = json_get_text(event, "change");
@@ -31,20 +20,31 @@ static int take_notice(const Config *config, Db *db, const Receiver *receiver, c
     const bool is_to_be_filed = receiver->automatic &&
                                 (severity < 0 || severity >= (int) receiver->severity) &&
                                 (streq_or_null(change, "new") || streq_or_null(change, "reopened"));
-    const bool needs_look = is_to_be_filed || has_stray_issue(config, db, id);
-    const int r = needs_look ? issue_get(db, id, receiver->url, &issue) : 0;
-    return r ?: issue_mark_due(db, id, receiver->url, needs_look);
+    int r = 0;
+    if (is_to_be_filed)
+        r = issue_get(db, id, receiver->url, &issue) ?: issue_mark_due(db, id, receiver->url, true);
+    /* Those at any address, since the project may have moved. */
+    return r ?: issue_mark_due(db, id, NULL, false);
 }
 
-int tracker_take_notices(const Config *config, Db *db, const Receiver *receiver, const char *key) {
+int tracker_take_notices(Db *db, const Receiver *receiver, const char *key) {
     CLEANUP(notice_done) Notice notice = { 0 };
     int r;
 
     while ((r = notice_next(db, key, &notice)) == 0)
-        if ((r = take_notice(config, db, receiver, notice.event)
-                     ?: notice_set_delivered(db, key, notice.id)) < 0)
+        if ((r = take_notice(db, receiver, notice.event) ?: notice_set_delivered(db, key, notice.id)) < 0)
             return r;
     return r == -ENOENT ? 0 : r;
+}
+
+int tracker_next_due(const Config *config, Db *db, const Receiver *receiver, int64_t *ret_time) {
+    CLEANUP(strv_done) Strv others = { 0 };
+
+    for (const Receiver *other = config->receivers; other < config->receivers + config->receiver_count;
+         other++)
+        if (other != receiver && receiver_is_tracker(other))
+            strv_add(&others, other->url);
+    return issue_next_due(db, &others, ret_time);
 }
 
 pid_t tracker_start(const Config *config, const Receiver *receiver) {

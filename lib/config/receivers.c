@@ -129,24 +129,29 @@ static int read_receiver(const Node *node, Receiver *receiver, Error *error) {
     return 0;
 }
 
+static int check_last_is_new(const Node *node, const Config *config, Error *error) {
+    const Receiver *last = &config->receivers[config->receiver_count - 1];
+
+    for (const Receiver *other = config->receivers; other < last && receiver_is_tracker(last); other++)
+        if (receiver_is_tracker(other) && strcasecmp(other->url, last->url) == 0)
+            return node_error(node, error, "this project is a tracker already, at %s; keep one entry",
+                              other->origin);
+    return 0;
+}
+
 int config_read_receivers(const char *key, const Node *value, void *field, Error *error) {
     Config *config = field;
     int r = node_expect(value, NODE_LIST, key, error);
     config->receivers = xcalloc(value->count + 1, sizeof(Receiver));
-    for (size_t i = 0; r == 0 && i < value->count; i++) {
-        Receiver *receiver = &config->receivers[config->receiver_count++];
-        r = read_receiver(value->entries[i].value, receiver, error);
-        const Receiver *first = r == 0 && receiver->url ? config_tracker(config, receiver->url) : NULL;
-        if (first && first != receiver)
-            r = node_error(value->entries[i].value, error,
-                           "this project is a tracker already, at %s; keep one entry", first->origin);
-    }
+    for (size_t i = 0; r == 0 && i < value->count; i++)
+        r = read_receiver(value->entries[i].value, &config->receivers[config->receiver_count++], error)
+                ?: check_last_is_new(value->entries[i].value, config, error);
     return r;
 }
 
 const Receiver *config_tracker(const Config *config, const char *url) {
     for (size_t i = 0; i < config->receiver_count; i++)
-        if (receiver_is_tracker(&config->receivers[i]) && strcasecmp(config->receivers[i].url, url) == 0)
+        if (receiver_is_tracker(&config->receivers[i]) && streq(config->receivers[i].url, url))
             return &config->receivers[i];
     return NULL;
 }

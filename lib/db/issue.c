@@ -69,14 +69,18 @@ int issue_mark_due(Db *db, int64_t bug_id, const char *tracker, bool may_file) {
 
 int issue_list_due(Db *db, const char *tracker, IssueList *list) {
     return db_rows(db, &type, list,
-                   "SELECT * FROM issue WHERE tracker = ?1 AND due_at IS NOT NULL ORDER BY filed_at IS NULL,"
+                   "SELECT * FROM issue WHERE tracker = ifnull(?1, tracker) AND due_at IS NOT NULL"
+                   " ORDER BY filed_at IS NULL,"
                    " (SELECT max(" SEVERITY_RANK ") FROM example WHERE bug_id = issue.bug_id) DESC, bug_id",
                    TEXT(tracker));
 }
 
-int issue_next_due(Db *db, const char *tracker, int64_t *ret_time) {
-    return db_integer(db, ret_time, "SELECT min(due_at) FROM issue WHERE tracker = ?1 AND due_at IS NOT NULL",
-                      TEXT(tracker));
+int issue_next_due(Db *db, const Strv *left_out, int64_t *ret_time) {
+    AUTO_FREE char *list = json_format_strv(left_out);
+    return db_integer(db, ret_time,
+                      "SELECT min(due_at) FROM issue WHERE due_at IS NOT NULL"
+                      " AND tracker NOT IN (SELECT value FROM json_each(?1))",
+                      TEXT(list));
 }
 
 int issue_limited_until(Db *db, const char *tracker, int64_t *ret_time) {

@@ -44,11 +44,12 @@ int issue_move(Db *db, const Issue *issue, const char *tracker);
  * only with may_file, or if it is due already. */
 int issue_mark_due(Db *db, int64_t bug_id, const char *tracker, bool may_file);
 
-/* Those that are filed first, and then by severity. */
+/* Those that are filed first, and then by severity. tracker may be NULL. */
 int issue_list_due(Db *db, const char *tracker, IssueList *list);
 
-/* The earliest due_at, and the latest limited_until. Either may be ABSENT. */
-int issue_next_due(Db *db, const char *tracker, int64_t *ret_time);
+/* The earliest due_at, apart from those trackers'; and the latest limited_until of one. Either may be ABSENT.
+ */
+int issue_next_due(Db *db, const Strv *left_out, int64_t *ret_time);
 int issue_limited_until(Db *db, const char *tracker, int64_t *ret_time);
 
 /* Durably, and all but due_at. */

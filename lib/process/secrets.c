@@ -28,7 +28,7 @@ static bool holds_secret(const char *value) {
             speaks_of_secret(word, name_size))
             return true;
     }
-    return fnmatch("*:*@*", value, 0) == 0;
+    return fnmatch("*://*:*@*", value, 0) == 0;
 }
 
 bool variable_is_public(const char *assignment) {

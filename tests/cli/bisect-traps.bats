@@ -137,6 +137,7 @@ in_project() {
 	parser 'sink = block[LAST];' && echo '#define LAST 3' >project/last.in && commit Start
 	echo '#define LAST 4' >project/last.in && commit 'Bring the bug' && commit One
 	found
+	echo nonsense >project/broken.c && in_project add broken.c && in_project commit -m Break
 	fuzzctl bug bisect 1
 	blames first_bad 'Bring the bug'
 

@@ -68,7 +68,20 @@ heap-buffer-overflow WRITE in write_value'
 	clang -no-pie -fsanitize=fuzzer,address -o base/out/records harness.c -Lbase/lib -lrecords
 	cp base/out/records change/out
 	seeds n0
-	LD_LIBRARY_PATH=$PWD/change/lib run -1 fuzzctl run change/out --baseline base/out --for 10m
+	LD_LIBRARY_PATH=/else:/job@2:$PWD/change/lib run -1 fuzzctl run change/out --baseline base/out --for 10m
+	contains "$output" 'Bug 1 is new'
+}
+
+@test "the baseline reads its own files, also through a variable that only a library knows" {
+	echo 'char *getenv(const char *); char *place(void) { return getenv("DATA_FILE"); }' >place.c
+	echo 'char *place(void); int open(char *, int); long read(int, char *, long); void abort(void); static char c;
+		int LLVMFuzzerTestOneInput(char *d, long n) { read(open(place(), 0), &c, 1); if (n && *d == c) abort(); return 0; }' >records.c
+	mkdir base change && printf x >base/data && printf n >change/data
+	clang -fPIC -shared -o libplace.so place.c
+	clang -g -no-pie -fsanitize=fuzzer,address -o base/records records.c "$PWD/libplace.so"
+	cp base/records change
+	seeds n0
+	DATA_FILE=$PWD/change/data run -1 fuzzctl run change/records --env "HERE=$PWD" --baseline base --for 10m
 	contains "$output" 'Bug 1 is new'
 }
 
@@ -124,7 +137,7 @@ heap-buffer-overflow WRITE in write_value'
 	kill "$pid"
 	wait "$pid" || status=$?
 	same "$status" 1
-	contains "$(<said)" 'stopped before second had its turn'
+	same "$(grep -c 'stopped before second had its turn' said)" 1
 }
 
 @test "a baseline that is missing or cannot run never lets a bug through" {

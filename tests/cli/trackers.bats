@@ -169,6 +169,25 @@ lost_reply() {
 	same "$(issues length)" 1
 }
 
+@test "what was due at a project's old address is done at the new one, and in no other tracker" {
+	tracker github
+	harm n
+	notifyd --once
+	harm a
+	next_request 'POST .*issues$' 301
+	run -1 notifyd --once
+	contains "$output" 'has moved'
+
+	moved=${service/http/HTTP}/team/parser
+	mv service first
+	start_service gitlab
+	configure_harms "notify: [{gitlab: '$service/group/team/parser', token-file: token, automatic: false},
+		{github: '$moved', token-file: token}]"
+	fuzzctl bug fix 1
+	notifyd --once
+	same "$(jq -r '.[].state' first/issues.json | xargs) $(issues length)" 'closed open 0'
+}
+
 @test "when two filed bugs are merged, a fix closes both issues" {
 	tracker github
 	harm n a

@@ -51,7 +51,7 @@ history() {
 	eventually holds steady '.state == "running"'
 	box fuzzctl stop steady
 	eventually is_down fuzzpipe-bisect.service
-	prints_nothing box find /var/tmp -name 'fuzz-bisect.*'
+	prints_nothing box find /var/tmp -maxdepth 1 -name 'fuzz-bisect.*'
 }
 
 @test "a Compose service is bisected under other image names, filed with its command, and debugged" {

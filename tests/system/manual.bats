@@ -68,7 +68,7 @@ prints() {
 	pasted 'README.md: five.c' as dev </dev/null
 	eventually has_a_bug
 	run -0 pasted 'README.md: bug show' as dev
-	contains "$output" 'SUMMARY: ' five.c "$STATE/reproducers/"
+	contains "$output" '    in ' five.c "$STATE/reproducers/"
 	holds toy '.exit_reason == "stopped"'
 
 	add_project

@@ -157,7 +157,7 @@ has_report() {
 	box fuzzctl triage
 	run ! box fuzzctl repro 1
 	same "$(grep -o 'running as .*' <<<"$output" | sort -u)" 'running as fuzzpipe'
-	contains "${output%%\$ fuzz-exec*}" 'running as fuzzpipe'
 	contains "${output#*\$ fuzz-exec}" 'running as fuzzpipe'
+	contains "$(box fuzzctl bug show 1 --full)" 'running as fuzzpipe'
 	same "$(box stat -c %U "$STATE/staging")" fuzzpipe
 }
