@@ -52,6 +52,7 @@ static char *program_word(const char *program) {
 char *cli_config_command(const Config *config, const char *program, const Strv *arguments) {
     const bool is_system = config->scope == SCOPE_SYSTEM;
     const char *state_home = is_system ? NULL : getenv("XDG_STATE_HOME");
+    const char *home = is_system ? NULL : getenv("HOME");
     const struct passwd *user = getpwuid(geteuid());
     AUTO_FREE char *usual = config_usual_path(SCOPE_SYSTEM);
     CLEANUP(strv_done) Strv words = { 0 };
@@ -63,10 +64,9 @@ char *cli_config_command(const Config *config, const char *program, const Strv *
     if (state_home && path_below(config->state, state_home)) {
         strv_add(&words, "env");
         strv_addf(&words, "XDG_STATE_HOME=%s", state_home);
-    } else if (!is_system && user && getenv("HOME") && !streq(getenv("HOME"), user->pw_dir) &&
-               path_below(config->state, getenv("HOME"))) {
+    } else if (user && home && !streq(home, user->pw_dir) && path_below(config->state, home)) {
         strv_add(&words, "env");
-        strv_addf(&words, "HOME=%s", getenv("HOME"));
+        strv_addf(&words, "HOME=%s", home);
     }
     strv_take(&words, program_word(program));
     strv_extend(&words, arguments);

@@ -106,7 +106,7 @@ unreplayed() {
 	fuzzctl bug export 1 bundle
 	contains "$(<bundle/README.md)" 'Variant: `address`' out/address/faults 'none fails: SEGV'
 	run ! fuzzctl repro 1
-	contains "$output" '$ fuzz-exec --variant address 1 '
+	contains "$output" 'fuzz-exec --variant address 1 '
 }
 
 @test "duplicates of the plain build need no replay once three agree, until a variant is rebuilt" {

@@ -12,6 +12,7 @@ static volatile int sink;
 
 static void READ_NAME(const uint8_t *data, size_t size) {
     char *name = calloc(4, 1);
+    (void) data, (void) size;
 #ifdef OLD
     if (size > 1 && data[1] % 2 == 0)
         sink = name[4];
@@ -25,6 +26,7 @@ static void READ_NAME(const uint8_t *data, size_t size) {
 
 static void write_value(const uint8_t *data, size_t size) {
     char *value = calloc(4, 1);
+    (void) data, (void) size;
 #ifdef BEHIND /* harder to reach than the old one */
     if (size > 3 && data[1] == 'x' && data[2] == 'y')
         value[4] = 1;

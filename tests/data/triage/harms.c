@@ -9,7 +9,7 @@ static volatile int sink;
 static void *volatile kept;
 
 static void overread(const char *block, int index) {
-    sink = block[index];
+    sink = (unsigned char) block[index];
 }
 
 static void overwrite(char *block) {
@@ -19,11 +19,11 @@ static void overwrite(char *block) {
 static void use_freed(void) {
     char *volatile block = malloc(4);
     free(block);
-    sink = block[0];
+    sink = (unsigned char) block[0]; /* NOLINT(clang-analyzer-unix.Malloc): planted */
 }
 
 static void follow(const int *pointer) {
-    sink = *pointer;
+    sink = *pointer; /* NOLINT(clang-analyzer-core.NullDereference): planted */
 }
 
 static void scribble(int *pointer) {
