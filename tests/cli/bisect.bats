@@ -92,16 +92,26 @@ snapshot() {
 	blames first_bad 'Bring the bug'
 }
 
-@test "a bug in a submodule is followed into it" {
-	history library commits=9 bug=6-99
+# A project that builds the history in ./library, as its submodule.
+wrap_library() {
 	git init -q -b main project
 	git -C project submodule -q add ../library deps/library
 	printf '%s\n' '#!/bin/sh' 'cd deps/library && ./build && mkdir -p ../../out && cp out/parser ../../out' >project/build
 	chmod +x project/build
-	for step in 'Start main~7' 'Pull main~1' 'Go main'; do
-		git -C project/deps/library checkout -q "${step#* }"
-		git -C project add -A && git -C project commit -q -m "${step% *}"
-	done
+}
+
+# move_library SUBJECT REVISION
+move_library() {
+	git -C project/deps/library checkout -q "$2"
+	git -C project add -A && git -C project commit -q -m "$1"
+}
+
+@test "a bug in a submodule is followed into it" {
+	history library commits=9 bug=6-99
+	wrap_library
+	move_library Start main~7
+	move_library Pull main~1
+	move_library Go main
 	culprit=$(commit_named 'Bring the bug' library)
 	rm -rf library
 	found
@@ -109,6 +119,17 @@ snapshot() {
 	blames first_bad Pull
 	same "$(bug '.first_bad_submodule | "\(.path) \(.revision) \(.exact)"')" "deps/library $culprit true"
 	contains "$output" "within it: deps/library ${culprit:0:12} Bring the bug"
+}
+
+@test "a crash in a submodule that only hides the bug is no exact fix, outside it or within" {
+	history library commits=4 bug=1-99 masked=3-99
+	wrap_library
+	move_library Start main~3
+	found
+	move_library Pull main
+	run -0 --separate-stderr fuzzctl bug bisect 1 --fix
+	contains "$output" 'which may only hide the bug'
+	same "$(bug '"\(.fixed_exact) \(.fixed_submodule | "\(.revision) \(.exact)")"')" "false $(commit_named 'Change 3' library) false"
 }
 
 @test "a program that needs its checkout is judged there, with the user's files that git lacks" {

@@ -92,6 +92,26 @@ heap-buffer-overflow WRITE in write_value'
 	contains "$output" 'dying was hardly tested'
 }
 
+@test "a finding whose input does not fail again is let through, and counted" {
+	echo 'void abort(void); static int runs; int LLVMFuzzerTestOneInput(void *d, long n) { if (++runs == 1000) abort(); return 0; }' >tired.c
+	clang -g -no-pie -fsanitize=fuzzer,address -o tired tired.c
+	run -0 fuzzctl run ./tired --baseline tired --for 2s
+	findings=$(campaign-db crashes --json | jq -s length)
+	((findings > 0))
+	contains "$output" "Let through, since the input did not fail again: $findings of the findings."
+}
+
+@test "a baseline that gives no verdict, as on a busy host, lets no bug through" {
+	build new/records OLD
+	configure <<<$'budget: {helpers: 1}\ndefaults: {sandbox: false}'
+	mkdir base
+	# The same signal twice in a row would count as the program's own way to fail.
+	executable base/records <<<"if mkdir $PWD/turn; then kill -TERM \$\$; else rmdir $PWD/turn && kill -KILL \$\$; fi"
+	seeds n0
+	run -1 fuzzctl run new --baseline base --for 2s
+	contains "$output" 'not all bugs of records could be judged: the host is too busy'
+}
+
 @test "--new-only fails for a bug that the state does not know, or knows as fixed" {
 	build records OLD
 	seeds n0

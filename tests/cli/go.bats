@@ -51,6 +51,7 @@ has_bugs() {
 	fuzzctl --user triage
 	run -2 fuzzctl --user repro 1
 	contains "$output" 'panic: runtime error: index out of range' shop.go:6
+	contains "$(fuzzctl --user bug show 1 | grep -m1 '^    in ')" 'in example.test/shop.pick  ' shop.go:6
 	fuzzctl --user bug export 1 bundle
 	contains "$(cat bundle/README.md)" minimised
 	contains "$(cat bundle/input)" 'go test fuzz v1' 'string("'

@@ -10,6 +10,11 @@ setup() {
 	configure_harms
 }
 
+teardown() {
+	[[ ! -S socket ]] || tmux -S socket kill-server
+	end_background
+}
+
 @test "severity follows the failure and the access, and orders the table" {
 	harm n r w a u s
 	same "$(campaign-db bugs --json | jq -r .severity | xargs)" 'low medium high low high high'
@@ -113,6 +118,23 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 
 	PATH=$BUILD/bin run -125 fuzzctl repro 1 --gdb
 	contains "$output" 'gdb is missing; install it'
+}
+
+@test "on a terminal, Ctrl-Z leaves gdb in charge of it, and Ctrl-C interrupts only the target" {
+	needs gdb tmux
+	harm h
+	configure <<<'targets: {harms: {command: [./harms, -timeout=600]}}'
+	screen_has() { tmux -S socket capture-pane -p -S - | grep -q "$1"; }
+	background tmux -S socket -D
+	eventually tmux -N -S socket new-session -d -x 150 'bash --norc'
+	tmux -S socket send-keys 'fuzzctl repro 1 --gdb; echo exit $?' Enter
+	eventually screen_has '^Running: '
+	tmux -S socket send-keys C-z C-c
+	eventually screen_has 'received signal SIGINT'
+	eventually screen_has '^(gdb)'
+	tmux -S socket send-keys kill Enter y Enter quit Enter
+	eventually screen_has 'exit 0$'
+	not screen_has Stopped
 }
 
 @test "repro --with tries the user's own build, with or without libFuzzer" {
