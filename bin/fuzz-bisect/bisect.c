@@ -106,9 +106,11 @@ static int check_history(Work *work) {
     return 0;
 }
 
-/* The commit at which the bug was found, if that is known and still in the history. */
+/* The commit at which the bug was found, if that is known and still in the history. To look for the fix of a
+ * bug from a build with no revision, the commit that brought it serves as well. */
 static char *find_found(const Work *work) {
-    const char *revision = bug_found_revision(&work->bug);
+    const Bisection arrival = bisection_of(&work->bug, bug_last_arrival(&work->bug));
+    const char *revision = bug_found_revision(&work->bug) ?: work->task->is_for_fix ? arrival.after : NULL;
     AUTO_FREE char *commit = repository_commit(&work->repository, revision);
 
     if (!revision || (commit && repository_is_ancestor(&work->repository, commit, work->head)))

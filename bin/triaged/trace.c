@@ -19,8 +19,9 @@ int finding_trace(JobContext *job, Finding *finding) {
             finding->last_good_revision = finding->first_bad_revision ? TAKE(build->revision) : NULL;
             break;
         }
-        /* A build on which the input fails in another way is neither good nor bad. */
-        if (streq(older.signature.id, finding->signature.id))
+        /* A build on which the input fails in another way is neither good nor bad. One made by hand has no
+         * revision, and must not erase that of a later one. */
+        if (streq(older.signature.id, finding->signature.id) && build->revision)
             str_replace(&finding->first_bad_revision, TAKE(build->revision));
     }
     return 0;

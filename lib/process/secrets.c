@@ -20,15 +20,14 @@ static bool speaks_of_secret(const char *text, size_t size) {
     return false;
 }
 
-/* Such as "--api-key=..." or "https://user:password@host". */
-static bool holds_secret(const char *value) {
-    for (const char *word = value; *word; word += MAX(strcspn(word, " :;,&?"), 1)) {
+bool text_holds_secret(const char *text) {
+    for (const char *word = text; *word; word += MAX(strcspn(word, " :;,&?"), 1)) {
         const size_t name_size = strcspn(word, "= :;,&?");
         if ((word[name_size] == '=' || word[0] == '-') && !memchr(word, '/', name_size) &&
             speaks_of_secret(word, name_size))
             return true;
     }
-    return fnmatch("*://*:*@*", value, 0) == 0;
+    return fnmatch("*://*:*@*", text, 0) == 0;
 }
 
 bool variable_is_public(const char *assignment) {
@@ -37,7 +36,7 @@ bool variable_is_public(const char *assignment) {
 
     if (sanitizers_use(name))
         return true;
-    if (speaks_of_secret(name, strlen(name)) || holds_secret(value))
+    if (speaks_of_secret(name, strlen(name)) || text_holds_secret(value))
         return false;
     if (startswith(name, "FUZZ") || startswith(name, "LIBFUZZ_") || endswith(name, "FLAGS"))
         return true;

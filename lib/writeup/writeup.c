@@ -1,5 +1,6 @@
 #include "writeup/writeup.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <resolv.h>
 
@@ -24,6 +25,20 @@ static bool is_secret_assignment(const char *word) {
     return size > 0 && word[size] == '=' && !variable_is_public(word);
 }
 
+/* A word of the build command for the shell, with a variable in the place of what may be a secret. */
+static char *build_word(const Strv *command, size_t index, const char *top) {
+    const char *word = command->items[index];
+    const int name_size = (int) strcspn(word, "=");
+    /* What follows the -c of a shell is a script, even if it starts as an assignment does. */
+    const bool is_script = index > 0 && fnmatch("-*([a-z])c", command->items[index - 1], FNM_EXTMATCH) == 0;
+
+    if (!is_script && is_secret_assignment(word))
+        return xasprintf("%.*s=\"$%.*s\"", name_size, word, name_size, word);
+    if (text_holds_secret(word))
+        return xasprintf("\"${WORD_%zu:?is left out, since it may hold a secret}\"", index + 1);
+    return shell_word(word, top, "\"$PWD\"");
+}
+
 static char *build_line(const Origin *origin, const char *name) {
     CLEANUP(strv_done) Strv recipe = recipe_build(NULL, origin->source), words = { 0 };
     AUTO_FREE char *target_name = xstrdup(name);
@@ -38,13 +53,8 @@ static char *build_line(const Origin *origin, const char *name) {
         strv_take(&words, text_shell_quote(folder));
     } else if (strchr(command.items[0], '='))
         strv_add(&words, "env");
-    STRV_FOREACH (word, &command) {
-        const int size = (int) strcspn(word, "=");
-        if (is_secret_assignment(word))
-            strv_addf(&words, "%.*s=\"$%.*s\"", size, word, size, word);
-        else
-            strv_take(&words, shell_word(word, origin->top, "\"$PWD\""));
-    }
+    for (size_t i = 0; i < command.count; i++)
+        strv_take(&words, build_word(&command, i, origin->top));
     return strv_join(&words, " ");
 }
 

@@ -47,6 +47,23 @@ in_project() {
 	blames fixed 'Fix the bug'
 }
 
+@test "the fix of a short-lived bug is found, although the build that showed it had no revision" {
+	good && commit Start
+	for n in {1..30}; do commit "Earlier $n"; done
+	bad && commit 'Bring the bug'
+	(cd project && ./build)
+	mkdir -p state/found && printf B >state/found/crash-B
+	crashwatch --once state/found | campaign-db ingest --target parser
+	fuzzctl triage
+	same "$(bug .revision)" null
+	fuzzctl bug bisect 1
+
+	good && commit 'Fix the bug'
+	for n in {1..9}; do commit "Note $n"; done
+	fuzzctl bug bisect 1 --fix
+	blames fixed 'Fix the bug'
+}
+
 @test "a branch that forks from a broken commit is searched all the same, and its merge is not blamed" {
 	good && commit Start
 	echo nonsense >project/broken.c && commit Break

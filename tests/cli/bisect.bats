@@ -59,6 +59,24 @@ snapshot() {
 	contains "$output" "in read_header_0 $PWD/elsewhere/bug-1/parser_0.c"
 }
 
+@test "the export has a build command that is a script, and none of its secrets" {
+	history project commits=2 bug=1-99
+	follow "directory: project/out, checkout: project, build: [sh, -ec, 'MODE=plain ./build && echo built']"
+	# What was built by hand has no revision, and the bug has that of the update.
+	(cd project && ./build)
+	found
+	fuzzctl bug export 1 bundle
+	contains "$(<bundle/README.md)" "Found at: $(git -C project rev-parse HEAD)"
+	run -0 in_clean_shell "$(block_under '## To build' <bundle/README.md)"
+	same "${lines[-1]}" built
+
+	follow "directory: project/out, checkout: project, build: [env, API_TOKEN=hush, sh, -c, 'KEY=hush ./build']"
+	fuzzctl bug export 1 second
+	not grep -r hush second
+	run ! in_clean_shell "rm -rf bug-1; $(block_under '## To build' <second/README.md)"
+	contains "$output" 'WORD_5: is left out, since it may hold a secret'
+}
+
 @test "broken commits, another crash, renames and a merge are all passed" {
 	history project commits=44 bug=12-99 branch=12 broken='14-17 39' masked=3-7 renamed='20 30'
 	found
