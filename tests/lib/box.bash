@@ -61,6 +61,8 @@ box_boot() {
 	# Each of these costs CPU, and a stock host need not have it: the symboliser would unpack the C library's
 	# debugging information for every report, and dpkg would have the manual indexed.
 	box rm -rf /usr/lib/debug /var/lib/man-db/auto-update
+	# The host starts as a copy of this machine, on which fuzzpipe may have run.
+	box sh -c "rm -rf /etc/fuzzpipe $STATE $TEXTFILE/*"
 }
 
 # Replaces the toy steady with a paced build.
