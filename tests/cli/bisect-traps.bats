@@ -52,9 +52,7 @@ in_project() {
 	for n in {1..30}; do commit "Earlier $n"; done
 	bad && commit 'Bring the bug'
 	(cd project && ./build)
-	mkdir -p state/found && printf B >state/found/crash-B
-	crashwatch --once state/found | campaign-db ingest --target parser
-	fuzzctl triage
+	triage_inputs B
 	same "$(bug .revision)" null
 	fuzzctl bug bisect 1
 

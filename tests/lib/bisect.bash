@@ -33,8 +33,13 @@ follow() {
 
 # found [INPUT]...: builds the checkout as it is, and triages those inputs.
 found() {
-	local input
 	fuzzctl update --all >/dev/null 2>&1 || return
+	triage_inputs "$@"
+}
+
+# triage_inputs [INPUT]...: on the build that is there.
+triage_inputs() {
+	local input
 	mkdir -p state/found
 	for input in "${@:-B}"; do printf %s "$input" >"state/found/crash-$input"; done
 	crashwatch --once state/found | campaign-db ingest --target parser
