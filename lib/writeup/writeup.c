@@ -29,8 +29,8 @@ static bool is_secret_assignment(const char *word) {
 static char *build_word(const Strv *command, size_t index, const char *top) {
     const char *word = command->items[index];
     const int name_size = (int) strcspn(word, "=");
-    /* What follows the -c of a shell is a script, even if it starts as an assignment does. */
-    const bool is_script = index > 0 && fnmatch("-*([a-z])c", command->items[index - 1], FNM_EXTMATCH) == 0;
+    /* What follows the -c or -ec of a shell is a script, even if it starts as an assignment does. */
+    const bool is_script = index > 0 && fnmatch("-*([eluvx])c", command->items[index - 1], FNM_EXTMATCH) == 0;
 
     if (!is_script && is_secret_assignment(word))
         return xasprintf("%.*s=\"$%.*s\"", name_size, word, name_size, word);

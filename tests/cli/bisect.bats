@@ -75,6 +75,10 @@ snapshot() {
 	not grep -r hush second
 	run ! in_clean_shell "rm -rf bug-1; $(block_under '## To build' <second/README.md)"
 	contains "$output" 'WORD_5: is left out, since it may hold a secret'
+
+	follow "directory: project/out, checkout: project, build: [./build, -static, OTHER=a-long-value-that-may-be-secret]"
+	fuzzctl bug export 1 third
+	contains "$(<third/README.md)" './build -static OTHER="$OTHER"'
 }
 
 @test "broken commits, another crash, renames and a merge are all passed" {
