@@ -33,9 +33,11 @@ int debug_prepare(Run *run, const Strv *commands, Error *error) {
     if (r < 0)
         return r;
 
+    strv_add_all(words, "--quiet", "-iex", "set debuginfod enabled off");
+    /* The stack comes whole and with one line for each frame, as in a sanitizer's report. */
+    strv_add_all(words, "-iex", "set pagination off", "-iex", "set width unlimited");
     /* libFuzzer calls this function for a timeout, a lack of memory and an exit, which raise no signal. */
-    strv_add_all(words, "--quiet", "-iex", "set debuginfod enabled off", "-iex", "set pagination off", "-iex",
-                 "set breakpoint pending on", "-ex", "break fuzzer::Fuzzer::DumpCurrentUnit");
+    strv_add_all(words, "-iex", "set breakpoint pending on", "-ex", "break fuzzer::Fuzzer::DumpCurrentUnit");
     STRV_FOREACH (command, commands)
         strv_add_all(words, "-ex", command);
     if (commands->count == 0)

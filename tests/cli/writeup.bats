@@ -111,7 +111,8 @@ Bug 2 in harms is fixed: heap-buffer-overflow READ in overread'
 	run -0 fuzzctl repro 2 --gdb <<<'print letter'
 	contains "$output" SIGABRT '$1 = 97'
 	run -0 fuzzctl repro 3 --gdb </dev/null
-	contains "${output#*Breakpoint 1,}" 'spin () at'
+	# gdb would wrap the second of these at 80 columns, and the first if the source's path is long.
+	contains "${output#*Breakpoint 1,}" 'spin () at' '"h", size=1) at '
 	run -0 fuzzctl repro 4 --gdb </dev/null
 	contains "$output" 'Breakpoint 2, forget ()' 'kept = malloc(24);'
 	prints_nothing ls -A state/staging
