@@ -133,7 +133,10 @@ heap-buffer-overflow WRITE in write_value'
 	seeds n0
 	run -1 --separate-stderr fuzzctl run out --for 6s --json
 	same "$(jq -r .target <<<"$output" | xargs)" 'records steady third'
-	jq -es 'map(.duration_seconds) | .[0] == 2 and .[1] > 2 and .[1] < 3 and .[2] > 1 and .[2] < 3' <<<"$output"
+	# Each gets an equal part of what those before it have left, however slow they were, and at least a second.
+	jq -es 'def has_share($left; $sharers): .duration_seconds - ([$left / $sharers, 1] | max) | fabs < 0.01;
+		map(.run_seconds) as [$first, $second] |
+		(.[0] | has_share(6; 3)) and (.[1] | has_share(6 - $first; 2)) and (.[2] | has_share(6 - $first - $second; 1))' <<<"$output"
 
 	run -2 fuzzctl run out -- -max_len=9
 	contains "$output" 'a folder needs --for or --until'
