@@ -6,6 +6,7 @@
 #include "bisect.h"
 #include "build/origin.h"
 #include "control/daemon-cli.h"
+#include "db/notice.h"
 #include "state/layout.h"
 
 #define LOOK_INTERVAL (2 * SECOND)
@@ -13,7 +14,7 @@
 
 typedef enum Due {
     DUE_NOTHING,
-    DUE_SOON, /* once triage has confirmed a bug, which rings no bell */
+    DUE_SOON, /* once triage has confirmed a bug, which makes no notice */
     DUE_NOW,
 } Due;
 
@@ -79,14 +80,22 @@ static int work(Daemon *daemon) {
     return r;
 }
 
+/* A bug that comes, goes or returns makes a notice, and to look for one costs less than to list the bugs. */
+static bool has_new_notice(Db *db, int64_t *last_seen) {
+    const int64_t before = *last_seen;
+    return notice_newest(db, last_seen) < 0 || *last_seen != before;
+}
+
 int due_run(Daemon *daemon, bool follows) {
+    int64_t last_notice = ABSENT;
     int r = DUE_SOON;
 
     for (int64_t not_before = 0; !daemon->stopping && !daemon->moved;) {
         /* Ask first, so that a bug that is filed just before triage ends is not missed. */
         const bool is_needed =
             follows && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
-        const bool has_changed = cli_daemon_reload(daemon);
+        const bool has_new_config = cli_daemon_reload(daemon);
+        const bool has_changed = has_new_notice(daemon->db, &last_notice) || has_new_config;
 
         if ((r != DUE_NOTHING || has_changed || !is_needed) && time_monotonic() >= not_before) {
             r = work(daemon);
@@ -94,12 +103,7 @@ int due_run(Daemon *daemon, bool follows) {
         }
         if (!is_needed || daemon->stopping)
             return r < 0 && !follows ? EXIT_FAILURE : cli_daemon_exit_status(daemon);
-
-        const int64_t deadline = time_monotonic() + LOOK_INTERVAL;
-        daemon_sleep(daemon, -1, deadline);
-        /* It has been woken by the bell. */
-        if (time_monotonic() < deadline)
-            r = DUE_SOON;
+        daemon_sleep(daemon, -1, time_monotonic() + LOOK_INTERVAL);
     }
     return cli_daemon_exit_status(daemon);
 }

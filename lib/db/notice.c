@@ -46,6 +46,10 @@ int notice_set_delivered(Db *db, const char *receiver, int64_t id) {
     return db_run(db, "INSERT OR REPLACE INTO delivery VALUES (?1, ?2, 1)", TEXT(receiver), INT(id));
 }
 
+int notice_newest(Db *db, int64_t *ret_id) {
+    return db_integer(db, ret_id, "SELECT max(id) FROM notice");
+}
+
 int notice_prune(Db *db, int64_t before) {
     int64_t id;
     const int r =

@@ -19,4 +19,7 @@ int notice_add(Db *db, const json_t *event);
 int notice_next(Db *db, const char *receiver, Notice *notice);
 int notice_set_delivered(Db *db, const char *receiver, int64_t id);
 
+/* The id of the newest notice, or ABSENT. No id is used twice. */
+int notice_newest(Db *db, int64_t *ret_id);
+
 int notice_prune(Db *db, int64_t before);

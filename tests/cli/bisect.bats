@@ -218,6 +218,22 @@ move_library() {
 	contains "$(jq -r .text notices)" "Bug 1 in parser came with ${arrival:0:12} Bring the bug" 'was fixed by' 'came back with'
 }
 
+@test "a bug is bisected although the ring that announces it is lost" {
+	history project commits=3 bug=2-99 second=2-99
+	found
+	follow 'directory: project/out, checkout: project, build: ./build, bisect: true'
+	# It stays for as long as anyone listens at triage's bell.
+	background fuzz-bisect --follow 8<>state/triaged.bell
+	is_bisected() { [[ $(bug .first_bad_exact "$1") == true ]]; }
+	eventually is_bisected 1
+
+	rm state/fuzz-bisect.bell
+	printf C >state/found/crash-C
+	crashwatch --once state/found | campaign-db ingest --target parser
+	triaged --once
+	eventually is_bisected 2
+}
+
 @test "a source that is not in git, is shallow or has rewritten history gets its cure" {
 	history whole commits=6 bug=4-99
 	git clone -q --depth 2 "file://$PWD/whole" project
