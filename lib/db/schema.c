@@ -251,6 +251,10 @@ static const char *const steps[] = {
     "ALTER TABLE campaign ADD COLUMN coverage_variant TEXT;"
     "ALTER TABLE sample ADD COLUMN variant TEXT;"
 
+    "ALTER TABLE delivery ADD COLUMN problem TEXT;"
+    "ALTER TABLE delivery ADD COLUMN problem_since INTEGER;"
+    "ALTER TABLE delivery ADD COLUMN refused INTEGER NOT NULL DEFAULT 0;"
+
     "CREATE TABLE effort ("
     "  id INTEGER PRIMARY KEY, target TEXT NOT NULL, campaign_id INTEGER NOT NULL REFERENCES campaign,"
     "  started_at INTEGER NOT NULL, stamp TEXT NOT NULL, variant TEXT NOT NULL, levers INTEGER NOT NULL,"
