@@ -23,11 +23,8 @@ void check_sandbox(Doctor *doctor) {
         report(doctor, HEALTH_SKIPPED, NULL, "no native target is confined");
     else if (sandbox_probe(strictest, &error) == 0)
         report(doctor, HEALTH_OK, NULL, "bwrap can confine native targets");
-    else {
-        error_format(&error, 0, "%s, or set sandbox: false in %s", error.message, doctor->config.path);
-        /* 'fuzzctl run' goes on without. */
+    else /* 'fuzzctl run' goes on without. */
         report_error(doctor, uses_units(doctor) ? HEALTH_FAILED : HEALTH_WARNING, error.message);
-    }
 }
 
 void check_aflpp(Doctor *doctor) {

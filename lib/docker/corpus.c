@@ -34,7 +34,7 @@ static int create(Inspector *inspector) {
     strv_add_all(&argv, "--", container->image);
     inspector->container =
         docker_container_name(inspector->config, inspector->target->name, inspector->owner);
-    return docker_call(inspector->config, &argv, NULL, inspector->error);
+    return docker_probe(inspector->config, &argv, NULL, inspector->error);
 }
 
 /* Asks the daemon to copy PATH/., which works only for a directory, and gives an archive even for an empty
@@ -47,8 +47,8 @@ static int daemon_finds_directory(Inspector *inspector, const char *path) {
     AUTO_FREE char *inside = xasprintf("%s:%s/.", inspector->container, path);
     CLEANUP(strv_done) Strv argv = docker_argv(inspector->config, "cp", "--follow-link", inside, "-");
     CLEANUP(buffer_done) Buffer archive = { 0 };
-    r = docker_call(inspector->config, &argv, &archive, inspector->error);
-    return r == -EAGAIN ? r : r == 0 && archive.size > 0;
+    r = docker_probe(inspector->config, &argv, &archive, inspector->error);
+    return r == -EAGAIN || r == -ETIMEDOUT ? r : r == 0 && archive.size > 0;
 }
 
 static bool is_named_as_corpus(const char *word) {

@@ -51,17 +51,29 @@ static int explain(const char *said, Error *error) {
     return error_set(error, missing ? -ENOENT : -EINVAL, "docker: %.*s", size, line);
 }
 
-int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error) {
+int docker_probe(const Config *config, const Strv *argv, Buffer *out, Error *error) {
     CLEANUP(buffer_done) Buffer said = { 0 };
     const int status = child_capture(argv, CALL_TIMEOUT, out, &said);
 
-    if (status == -ETIMEDOUT || status > EXIT_SIGNAL)
-        return error_set(error, -EAGAIN, "%s %s", argv->items[0],
-                         status < 0 ? "does not answer" : "was killed");
+    if (status == -ETIMEDOUT)
+        return error_set(
+            error, status,
+            "the host was too slow to answer: %s did not end within %s; try again when it is less busy",
+            argv->items[0], format_duration(CALL_TIMEOUT).text);
+    if (status > EXIT_SIGNAL)
+        return error_set(error, -EAGAIN, "%s was killed", argv->items[0]);
     if (status < 0)
         return error_set(error, -ENOEXEC, "cannot run %s: %s; install Docker, or set docker: in %s",
                          argv->items[0], strerror(-status), config->path);
     return status == 0 ? 0 : explain(buffer_text(&said), error);
+}
+
+int docker_timeout_as_again(int r) {
+    return r == -ETIMEDOUT ? -EAGAIN : r;
+}
+
+int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error) {
+    return docker_timeout_as_again(docker_probe(config, argv, out, error));
 }
 
 int docker_inspect(const Config *config, const char *kind, const char *name, json_t **ret_object,
@@ -69,7 +81,7 @@ int docker_inspect(const Config *config, const char *kind, const char *name, jso
     CLEANUP(strv_done) Strv argv = docker_argv(config, kind, "inspect", "--", name);
     CLEANUP(buffer_done) Buffer out = { 0 };
 
-    const int r = docker_call(config, &argv, &out, error);
+    const int r = docker_probe(config, &argv, &out, error);
     if (r < 0)
         return r;
     AUTO_JSON json_t *all = json_loads(buffer_text(&out), 0, NULL);
@@ -81,7 +93,7 @@ int docker_inspect(const Config *config, const char *kind, const char *name, jso
 
 int docker_remove(const Config *config, const char *container, Error *error) {
     CLEANUP(strv_done) Strv argv = docker_argv(config, "rm", "--force", "--volumes", container);
-    const int r = docker_call(config, &argv, NULL, error);
+    const int r = docker_probe(config, &argv, NULL, error);
     return r == -ENOENT ? 0 : r;
 }
 

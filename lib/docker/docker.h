@@ -18,11 +18,17 @@ Strv docker_argv_array(const Config *config, const char *const *arguments);
  * -EINVAL for any other refusal. */
 int docker_call(const Config *config, const Strv *argv, Buffer *out, Error *error);
 
-/* kind is "image" or "container". */
+/* The same, but -ETIMEDOUT if the command does not end in time. For a caller that must tell a slow host from
+ * a daemon that is down. Any other passes the result through docker_timeout_as_again(). */
+int docker_probe(const Config *config, const Strv *argv, Buffer *out, Error *error);
+int docker_timeout_as_again(int r);
+
+/* kind is "image" or "container". Fails as docker_probe() does. */
 int docker_inspect(const Config *config, const char *kind, const char *name, json_t **ret_object,
                    Error *error);
 
-/* Also its anonymous volumes, and even while it runs. A missing one is no error. */
+/* Also its anonymous volumes, and even while it runs. A missing one is no error. Fails as docker_probe()
+ * does. */
 int docker_remove(const Config *config, const char *container, Error *error);
 
 /* An owner, which is a campaign's id or a replay's name, has one container at a time. Its name and

@@ -80,11 +80,11 @@ static int daemon_sees(const Config *config, const Target *target, const char *o
     mounts_add_bind(&create, &target->container, path, "/.fuzzpipe-probe", true);
     strv_add_all(&create, "--", target->container.image);
 
-    int r = docker_call(config, &create, NULL, error);
+    int r = docker_probe(config, &create, NULL, error);
     if (r == -EINVAL && strstr(error->message, "does not exist"))
         return -ENXIO;
     if (r == 0)
-        r = docker_call(config, &copy, &theirs, error);
+        r = docker_probe(config, &copy, &theirs, error);
     (void) docker_remove(config, name, &ignored);
     if (r < 0)
         return r;

@@ -25,6 +25,11 @@ static int check_version(const char *program, Error *error) {
     if (status == -ENOENT)
         return error_set(error, status,
                          "%s is missing; install afl++, or name its directory in engine-path:", program);
+    if (status == -ETIMEDOUT)
+        return error_set(
+            error, status,
+            "the host was too slow to answer: %s -h did not end within a minute; try again when it is less busy",
+            program);
     if (status < 0)
         return error_set(error, status, "cannot run %s: %m", program);
 

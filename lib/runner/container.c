@@ -125,11 +125,15 @@ static int container_set_tool(Run *run, const char *program, char **ret_output, 
     return r;
 }
 
-static int container_clean(Run *run, Error *error) {
+static int remove_leftovers(const Run *run, Error *error) {
     AUTO_FREE char *name = name_of(run);
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
     (void) directory_remove(tmp);
     return docker_remove(run->config, name, error);
+}
+
+static int container_clean(Run *run, Error *error) {
+    return docker_timeout_as_again(remove_leftovers(run, error));
 }
 
 /* As with artifacts, the container may write them as anyone. */
@@ -155,7 +159,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
                          error);
     if (r == 0)
         r = run_make_directory(artifacts, error);
-    if (r == 0 && thorough && (r = container_clean(run, error)) == 0)
+    if (r == 0 && thorough && (r = remove_leftovers(run, error)) == 0)
         r = mounts_verify(run->config, run->target, run->owner, run->directory, error);
     if (r < 0)
         return r;
@@ -258,7 +262,7 @@ static int attach(Run *run, const char *verb, const char *option, Error *error) 
 
 static int inspect(const Run *run, json_t **ret_container, Error *error) {
     AUTO_FREE char *name = name_of(run);
-    return docker_inspect(run->config, "container", name, ret_container, error);
+    return docker_timeout_as_again(docker_inspect(run->config, "container", name, ret_container, error));
 }
 
 static int make_dictionary_plain(Run *run, const json_t *container, Error *error) {
@@ -280,7 +284,7 @@ static int container_start(Run *run, Error *error) {
     if (r == 0)
         r = make_dictionary_plain(run, container, error);
     if (r < 0)
-        return r;
+        return docker_timeout_as_again(r);
 
     /* Where the kernel has no controller, the daemon drops the limit with a mere warning. */
     const json_t *limits = json_object_get(container, "HostConfig");

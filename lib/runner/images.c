@@ -23,7 +23,7 @@ int images_identify(const Config *config, const Target *target, char **ret_stamp
     const int r = images_inspect(config, target, &image, error);
     if (r == 0)
         *ret_stamp = xstrdup(json_get_text(image, "Id") ?: "");
-    return r;
+    return docker_timeout_as_again(r);
 }
 
 bool images_is_unbuilt(const Config *config, const Target *target) {

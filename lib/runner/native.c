@@ -104,11 +104,11 @@ static bool limits_hold(const Settings *settings) {
 static int confine(Run *run, const Strv *writable, Error *error) {
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP);
     const int r = run->target->settings.sandbox ? sandbox_wrap(run, writable, tmp, &run->wrapper, error) : 0;
-    if (r == -EAGAIN)
+    /* Neither says whether the host can confine it. */
+    if (r == -EAGAIN || r == -ETIMEDOUT)
         return r;
     if (r < 0 && !run->lenient)
-        return error_set(error, r, "cannot confine %s: %s, or set sandbox: false in %s", run->target->name,
-                         error->message, run->config->path);
+        return error_set(error, r, "cannot confine %s: %s", run->target->name, error->message);
     if (r < 0)
         strv_addf(&run->warnings, "%s runs unconfined: %s", run->target->name, error->message);
     if (!env_get(&run->target->settings.env, "TMPDIR"))

@@ -1,7 +1,8 @@
 /* Where an engine runs: as a confined process of ours, or in a container.
  *
  * A function that takes an Error gives -EAGAIN for what is likely to pass by itself, such as a
- * daemon that is restarting. */
+ * daemon that is restarting. check() and verify_paths() also give -ETIMEDOUT, if the host was too slow to
+ * answer one of their probes. That says nothing of the target, so ask again later. */
 #pragma once
 
 #include "base/buffer.h"

@@ -9,6 +9,8 @@
 #include "target/dictionary.h"
 #include "target/kept.h"
 
+#define PROBE_TIMEOUT MINUTE
+
 /* Where the sockets of the bus, of Docker and of a user's session lie. */
 static const char *const hidden[] = { "/tmp", "/run" };
 
@@ -159,9 +161,14 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
 
     strv_extend(&argv, wrapper);
     strv_add(&argv, "true");
-    const int status = child_capture(&argv, MINUTE, &said, &said);
+    const int status = child_capture(&argv, PROBE_TIMEOUT, &said, &said);
     if (status == -ENOENT)
         return error_set(error, status, "bwrap is missing; install bubblewrap");
+    if (status == -ETIMEDOUT)
+        return error_set(error, status,
+                         "the host was too slow to answer: bwrap did not end within %s; try again when it is "
+                         "less busy",
+                         format_duration(PROBE_TIMEOUT).text);
     if (status < 0)
         return error_set(error, status, "cannot run bwrap: %m");
     const char *text = buffer_text(&said);

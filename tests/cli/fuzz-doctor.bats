@@ -110,7 +110,7 @@ as_user_units() {
 	finds 0 ok 'llvm-symbolizer runs' 'bwrap can' -- fuzzctl doctor symboliser sandbox
 	bare=(env PATH=/nowhere "$BUILD/bin/fuzzctl" doctor)
 	finds 0 warning 'install llvm' -- "${bare[@]}" symboliser
-	finds 0 warning 'install bubblewrap' 'sandbox: false' -- "${bare[@]}" sandbox
+	finds 0 warning 'install bubblewrap' -- "${bare[@]}" sandbox
 
 	ln -s "$EXAMPLES/toys/steady" "$(command -v llvm-symbolizer)" .
 	configure 'targets: {t: {command: [./steady], sandbox: false}}'

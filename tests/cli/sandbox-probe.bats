@@ -42,3 +42,42 @@ bwrap_refuses() {
 	contains "$(title_of say t)" 'in say_and_abort'
 	contains "$(jq -r .report event)" 't runs unconfined: bwrap: Operation not permitted'
 }
+
+# stalls PROGRAM WORD: a call with that word never ends. Any other succeeds, and describes an image.
+stalls() {
+	executable "path/$1" <<-END
+		echo "\$*" >>$PWD/calls
+		for word; do [ "\$word" != $2 ] || exec sleep 100000; done
+		echo '[{"Id": "sha256:1", "Config": {"Entrypoint": ["/fuzzer"]}}]'
+	END
+	PATH=$PWD/path:$PATH
+}
+
+# Runs a command on a clock that is a hundred times as fast.
+hurried() {
+	needs faketime
+	ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 faketime -f '+0 x100' "$@"
+}
+
+@test "a probe that times out leads to no weaker sandbox, and is no verdict" {
+	stalls bwrap --proc
+	echo -n say >input
+	run ! hurried fuzz-exec t input
+	contains "$output" 'the host was too slow to answer: bwrap'
+	lacks "$output" unconfined say_and_abort
+	same "$(wc -l <calls)" 1
+
+	rm path/bwrap
+	run ! fuzz-exec t input
+	contains "$output" say_and_abort
+	lacks "$output" unconfined
+}
+
+@test "a container's probe that times out blames the host, and not the paths" {
+	stalls docker create
+	echo 'services: {s: {image: i, entrypoint: [/fuzzer, -artifact_prefix=/crash/]}}' >compose.yaml
+	configure <<<'sources: [{compose: compose.yaml}]'
+	run hurried fuzz-doctor host-paths
+	contains "$output" 'the host was too slow to answer: docker'
+	lacks "$output" host-path:
+}
