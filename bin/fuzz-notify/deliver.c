@@ -1,11 +1,14 @@
 #include "deliver.h"
 
 #include <curl/curl.h>
-#include <limits.h>
 #include <signal.h>
 
 #include "base/text.h"
+#include "chat.h"
 #include "process/child.h"
+
+/* A mistaken Retry-After must not silence a receiver for days. */
+#define RETRY_AFTER_MAX HOUR
 
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup)
 
@@ -15,7 +18,8 @@ static void set_variable(Strv *env, const char *name, const json_t *value) {
     env_set(env, name, text);
 }
 
-int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout, Error *error) {
+int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout, int output,
+                       Failure *failure) {
     CLEANUP(buffer_done) Buffer input = { 0 };
     AUTO_FREE char *line = json_format(event);
     CLEANUP(strv_done) Strv env = { 0 };
@@ -29,33 +33,27 @@ int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout
     buffer_printf(&input, "%s\n", line);
 
     const ChildEnd end = child_run(&(ChildOptions){
-        .spawn = { .argv = command, .env = &env, .orphan_signal = SIGTERM },
+        .spawn = { .argv = command,
+                   .env = &env,
+                   .fds = { [STDOUT_FILENO] = output },
+                   .orphan_signal = SIGTERM },
         .input = &input,
         .timeout = timeout,
     });
-    return child_check(end, command->items[0], error);
+    *failure = (Failure){ .is_refusal = end.cause == CHILD_EXITED };
+    return child_check(end, command->items[0], &failure->error);
 }
 
-/* Chat services read "text" as markup, so a target's output could otherwise mention everyone in a channel. */
-static const char *const markup_escapes[UCHAR_MAX + 1] = {
-    ['&'] = "&amp;",
-    ['<'] = "&lt;",
-    ['>'] = "&gt;",
-    ['@'] = "@\u200b",
-};
-
+/* Slack and its like read "text". Discord reads the other keys, and each passes over what it does not know.
+ */
 static char *body_of(const json_t *event) {
     AUTO_JSON json_t *copy = must_have(json_deep_copy(event));
-    CLEANUP(buffer_done) Buffer text = { 0 };
+    AUTO_FREE char *text = chat_text(json_get_text(event, "text"));
+    AUTO_FREE char *content = chat_discord_content(json_get_text(event, "text"));
 
-    for (const char *at = json_get_text(event, "text"); *at; at++) {
-        const char *safe = markup_escapes[(unsigned char) *at];
-        if (safe)
-            buffer_puts(&text, safe);
-        else
-            buffer_append(&text, at, 1);
-    }
-    json_put_text(copy, "text", buffer_text(&text));
+    json_put_text(copy, "text", text);
+    json_put_text(copy, "content", content);
+    (void) json_object_set_new(copy, "allowed_mentions", json_pack("{s:[]}", "parse"));
     return json_format(copy);
 }
 
@@ -65,10 +63,12 @@ static size_t discard(char *data, size_t size, size_t count, void *unused) {
     return size * count;
 }
 
-int deliver_to_webhook(const char *url, const json_t *event, int64_t timeout, Error *error) {
+int deliver_to_webhook(const char *url, const json_t *event, int64_t timeout, Failure *failure) {
     CLEANUP(curl_easy_cleanupp) CURL *curl = must_have(curl_easy_init());
     struct curl_slist *headers = must_have(curl_slist_append(NULL, "Content-Type: application/json"));
     AUTO_FREE char *body = body_of(event);
+    Error *error = &failure->error;
+    curl_off_t seconds = 0;
     long status = 0;
 
     (void) curl_slist_append(headers, "Expect:");
@@ -81,7 +81,13 @@ int deliver_to_webhook(const char *url, const json_t *event, int64_t timeout, Er
     (void) curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long) (timeout / MSEC));
     const CURLcode code = curl_easy_perform(curl);
     (void) curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    (void) curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
     curl_slist_free_all(headers);
+
+    failure->retry_after = MIN(MAX(seconds, 0), RETRY_AFTER_MAX / SECOND) * SECOND;
+    /* These three ask for another try: Request Timeout, Too Early and Too Many Requests. */
+    failure->is_refusal =
+        status / 100 == 4 && status != 408 && status != 425 && status != 429 && failure->retry_after == 0;
 
     /* The URL is often a secret, and so is not repeated. */
     if (code != CURLE_OK)

@@ -4,6 +4,13 @@
 #include "base/error.h"
 #include "event/json.h"
 
-/* The caller has added the key "text" to event. */
-int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout, Error *error);
-int deliver_to_webhook(const char *url, const json_t *event, int64_t timeout, Error *error);
+typedef struct Failure {
+    Error error;
+    bool is_refusal;     /* the receiver has seen the event and said no; otherwise it may be down or busy */
+    int64_t retry_after; /* how long it has asked us to wait, or 0 */
+} Failure;
+
+/* The caller has added the key "text" to event. output becomes the command's stdout, as in Spawn.fds. */
+int deliver_to_command(const Strv *command, const json_t *event, int64_t timeout, int output,
+                       Failure *failure);
+int deliver_to_webhook(const char *url, const json_t *event, int64_t timeout, Failure *failure);

@@ -86,6 +86,11 @@ static char *bisection_headline(const json_t *event, const char *target) {
                   : NULL;
 }
 
+static char *trouble_headline(const json_t *event, const char *start, const char *cure) {
+    const char *what = json_get_text(event, "message") ?: text_or(event, "kind", "no reason given");
+    return xasprintf("%s: %s%s%s", start, what, cure ? "; " : "", cure ?: "");
+}
+
 char *headline_of(const json_t *event) {
     static const char no_reason[] = "no reason given";
     const char *target = text_or(event, "target", "a target");
@@ -97,6 +102,10 @@ char *headline_of(const json_t *event) {
                          text_or(event, "title", ""));
     if (has_value(event, "event", "bug"))
         return bug_headline(event, target);
+    if (has_value(event, "event", "trouble"))
+        return trouble_headline(event, "Trouble", json_get_text(event, "cure"));
+    if (has_value(event, "event", "trouble_over"))
+        return trouble_headline(event, "The trouble is over", NULL);
     if (has_value(event, "event", "modules"))
         return xasprintf("Check the modules of %s: %s", target, text_or(event, "problem", no_reason));
     if (has_value(event, "event", "build") && has_value(event, "outcome", "failed"))

@@ -4,9 +4,11 @@
 #include "base/splitter.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "deliver.h"
 #include "event/event.h"
 #include "headline.h"
+#include "process/spawn.h"
 
 typedef struct Notifier {
     const char *webhook;
@@ -15,6 +17,7 @@ typedef struct Notifier {
     int64_t timeout;
     int severity; /* the lowest of a bug that is passed on */
     bool fixes;
+    bool json;
 } Notifier;
 
 static const char help[] =
@@ -26,7 +29,8 @@ static const char help[] =
     "      --fixes          pass on fixes too\n"
     "      --retries N      try again so often, after 1, 2, 4... seconds (3)\n"
     "      --timeout DURATION\n"
-    "                       give up on a try after so long (30s)\n" CLI_STANDARD_HELP;
+    "                       give up on a try after so long (30s)\n"
+    "      --json           print how each delivery has ended\n" CLI_STANDARD_HELP;
 
 static void notifier_done(Notifier *notifier) {
     strv_done(&notifier->command);
@@ -39,6 +43,7 @@ static int options_parse(int argc, char **argv, Notifier *notifier) {
         OPTION_TIMEOUT,
         OPTION_SEVERITY,
         OPTION_FIXES,
+        OPTION_JSON,
     };
     static const struct option table[] = {
         { "webhook", required_argument, NULL, OPTION_WEBHOOK },
@@ -46,6 +51,7 @@ static int options_parse(int argc, char **argv, Notifier *notifier) {
         { "timeout", required_argument, NULL, OPTION_TIMEOUT },
         { "severity", required_argument, NULL, OPTION_SEVERITY },
         { "fixes", no_argument, NULL, OPTION_FIXES },
+        { "json", no_argument, NULL, OPTION_JSON },
         CLI_STANDARD_OPTIONS,
     };
 
@@ -54,6 +60,8 @@ static int options_parse(int argc, char **argv, Notifier *notifier) {
             notifier->webhook = optarg;
         else if (option == OPTION_FIXES)
             notifier->fixes = true;
+        else if (option == OPTION_JSON)
+            notifier->json = true;
         else if (option == OPTION_SEVERITY && (notifier->severity = severity_from_name(optarg)) < 0)
             return cli_usage("--severity cannot be '%s'; write low, medium or high", optarg);
         else if (option == OPTION_RETRIES && parse_integer(optarg, 0, INT32_MAX, &notifier->retries) < 0)
@@ -83,18 +91,42 @@ static bool is_wanted(const Notifier *notifier, const json_t *event) {
            (notifier->fixes || !streq_or_null(status, "fixed"));
 }
 
-static bool deliver(const Notifier *notifier, const json_t *event) {
-    Error error;
+static int try_once(const Notifier *notifier, const json_t *event, Failure *failure) {
+    if (notifier->webhook)
+        return deliver_to_webhook(notifier->webhook, event, notifier->timeout, failure);
+    return deliver_to_command(&notifier->command, event, notifier->timeout,
+                              notifier->json ? STDERR_FILENO : SPAWN_INHERIT, failure);
+}
 
-    for (int64_t tries = 0;; time_sleep(MIN(SECOND << MIN(tries, 6), MINUTE)), tries++) {
-        const int r = notifier->webhook
-                          ? deliver_to_webhook(notifier->webhook, event, notifier->timeout, &error)
-                          : deliver_to_command(&notifier->command, event, notifier->timeout, &error);
-        if (r < 0 && tries == notifier->retries)
-            log_error("%s", error.message);
-        if (r == 0 || tries == notifier->retries)
-            return r == 0;
+/* failure is NULL for an event that was delivered. */
+static void print_outcome(const Failure *failure) {
+    json_t *outcome = must_have(json_pack("{s:b}", "delivered", !failure));
+
+    if (failure) {
+        json_put_text(outcome, "problem", failure->error.message);
+        (void) json_object_set_new(outcome, "refused", json_boolean(failure->is_refusal));
+        json_put_count(outcome, "retry_after_seconds", failure->retry_after / SECOND ?: ABSENT);
     }
+    output_json(outcome);
+    (void) fflush(stdout);
+}
+
+static bool deliver(const Notifier *notifier, const json_t *event) {
+    Failure failure;
+    int r;
+
+    for (int64_t tries = 0; (r = try_once(notifier, event, &failure)) < 0; tries++) {
+        /* A command's status does not say whether another try would help. */
+        if (tries == notifier->retries || (notifier->webhook && failure.is_refusal))
+            break;
+        const int64_t pause = MIN(SECOND << MIN(tries, 6), MINUTE);
+        time_sleep(MAX(pause, failure.retry_after));
+    }
+    if (r < 0)
+        log_error("%s", failure.error.message);
+    if (notifier->json)
+        print_outcome(r < 0 ? &failure : NULL);
+    return r == 0;
 }
 
 static bool handle_line(const Notifier *notifier, const Line *line, unsigned long number) {

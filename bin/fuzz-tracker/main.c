@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "config/options.h"
+#include "db/delivery.h"
 #include "news.h"
 #include "strays.h"
 #include "sync.h"
@@ -145,6 +146,7 @@ static int file_one(const Call *call, Client *client) {
 
 static int sync_due(const Call *call, Client *client) {
     CLEANUP(issue_list_done) IssueList due = { 0 };
+    AUTO_FREE char *key = receiver_key(client->receiver);
     int status = EXIT_SUCCESS;
 
     if (issue_list_due(call->db, client->receiver->url, &due) < 0)
@@ -158,8 +160,14 @@ static int sync_due(const Call *call, Client *client) {
         if (r < 0 && r != -EINPROGRESS && sync.issue.problem &&
             !streq_or_null(issue->problem, sync.issue.problem))
             log_warning("bug %" PRId64 ": %s", issue->bug_id, client->error.message);
-        if (r == -EIO || r == -EACCES || r == -ECONNREFUSED)
+        /* These are for fuzzctl status. The issue has its own problem, so a failure to store one is no loss.
+         */
+        if (r == -EINVAL)
+            (void) delivery_set_tracker_refusal(call->db, key, client->error.message);
+        if (r == -EIO || r == -EACCES || r == -ECONNREFUSED) {
+            (void) delivery_set_problem(call->db, key, client->error.message);
             status = EXIT_FAILURE;
+        }
         /* The others would meet the same. */
         if (r == -EACCES || r == -ECONNREFUSED)
             break;

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "config/options.h"
+#include "db/delivery.h"
 #include "db/issue.h"
-#include "db/notice.h"
 #include "process/spawn.h"
 
 static int take_notice(Db *db, const Receiver *receiver, const char *text) {
@@ -31,8 +31,8 @@ int tracker_take_notices(Db *db, const Receiver *receiver, const char *key) {
     CLEANUP(notice_done) Notice notice = { 0 };
     int r;
 
-    while ((r = notice_next(db, key, &notice)) == 0)
-        if ((r = take_notice(db, receiver, notice.event) ?: notice_set_delivered(db, key, notice.id)) < 0)
+    while ((r = delivery_next(db, key, &notice)) == 0)
+        if ((r = take_notice(db, receiver, notice.event) ?: delivery_set_taken(db, key, notice.id)) < 0)
             return r;
     return r == -ENOENT ? 0 : r;
 }

@@ -68,6 +68,9 @@ static inline bool receiver_is_tracker(const Receiver *receiver) {
     return receiver->kind >= RECEIVER_GITHUB;
 }
 
+/* What names the receiver in the database, without its secrets. The caller frees it. */
+char *receiver_key(const Receiver *receiver);
+
 /* Every path is absolute, and every field has its default if the file gave none. */
 typedef struct Config {
     Scope scope; /* never SCOPE_AUTO */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "config/entries.h"
+#include "digest/digest.h"
 
 enum {
     PER_HOUR_DEFAULT = 10
@@ -147,6 +148,14 @@ int config_read_receivers(const char *key, const Node *value, void *field, Error
         r = read_receiver(value->entries[i].value, &config->receivers[config->receiver_count++], error)
                 ?: check_last_is_new(value->entries[i].value, config, error);
     return r;
+}
+
+char *receiver_key(const Receiver *receiver) {
+    AUTO_FREE char *name = receiver->url ? xstrdup(receiver->url) : strv_join(&receiver->command, "\n");
+    char key[SHA1_HEX_SIZE + 1];
+
+    digest_sha1(name, strlen(name), key);
+    return xstrdup(key);
 }
 
 const Receiver *config_tracker(const Config *config, const char *url) {

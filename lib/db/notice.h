@@ -1,4 +1,4 @@
-/* The tables notice and delivery: what people are to be told, and how far each receiver has got.
+/* The table notice: what people are to be told. db/delivery.h has how far each receiver has got.
  * A notice is written in the same transaction as the change that it announces. */
 #pragma once
 
@@ -9,15 +9,19 @@ typedef struct Notice {
     char *event; /* one line of JSON */
 } Notice;
 
+typedef LIST_OF(Notice) NoticeList;
+
 void notice_done(Notice *notice);
+void notice_list_done(NoticeList *list);
 
 /* Within a transaction. The event is given a notice_id, by which a receiver can know a repeat. */
 int notice_add(Db *db, const json_t *event);
 
-/* The oldest notice that the receiver has not had, or -ENOENT. A new receiver starts with the notices that
- * no other has had. The first receiver of all starts with those of the last day. */
-int notice_next(Db *db, const char *receiver, Notice *notice);
-int notice_set_delivered(Db *db, const char *receiver, int64_t id);
+/* The notice with that id, or else the next one; or -ENOENT. */
+int notice_get_from(Db *db, int64_t id, Notice *notice);
+
+/* A few of those after that id, oldest first: the next three, the newest, and two by chance. */
+int notice_sample_after(Db *db, int64_t id, NoticeList *list);
 
 /* The id of the newest notice, or ABSENT. No id is used twice. */
 int notice_newest(Db *db, int64_t *ret_id);
