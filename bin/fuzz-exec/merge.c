@@ -23,7 +23,9 @@
 
 enum {
     /* The time of so many inputs is added to a run's budget, for the engine's own work. */
-    SPARE_INPUTS = 10
+    SPARE_INPUTS = 10,
+    /* Of a step that a slow host has spoilt. After that we go a slower way, which needs no clock. */
+    TRIES_MAX = 3,
 };
 
 typedef enum CandidateState {
@@ -38,7 +40,8 @@ typedef struct Candidate {
     char seen[SHA1_HEX_SIZE + 1]; /* the SHA-1 of its first SEEN_MAX bytes */
     size_t size;
     CandidateState state;
-    Kind kind; /* of its failure */
+    Kind kind;       /* of its failure */
+    bool is_of_base; /* it is here only for having been blamed */
 } Candidate;
 
 typedef struct MergeState {
@@ -53,6 +56,8 @@ typedef struct MergeState {
     size_t count;
     int64_t base_count;
     int64_t blamed;
+    WatchResult last;     /* of the last run */
+    bool empty_timed_out; /* in that run */
     InputReader reader;
     Error error;
 } MergeState;
@@ -119,28 +124,23 @@ static int fill_pool(MergeState *merging) {
     return r < 0 || merging->run->engine->merges_onto ? r : read_each(merging, merging->base, add_candidate);
 }
 
-static int save_failure(MergeState *merging, Kind kind, const char *path) {
+static int mark_failed(MergeState *merging, Candidate *culprit) {
     const char *directory = merging->merge->failures;
     CLEANUP(buffer_done) Buffer contents = { 0 };
-    char sha1[SHA1_HEX_SIZE + 1];
+
+    culprit->state = CANDIDATE_FAILED;
     if (!directory)
         return 0;
-
+    AUTO_FREE char *path = path_join(merging->pool, culprit->name);
+    AUTO_FREE char *copy =
+        xasprintf("%s/%s%s", directory, artifact_name_prefix(culprit->kind), culprit->name);
     AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path);
     int r = fd < 0 ? fd : fd_read_all(fd, (size_t) INPUT_LIMITS.size, &contents);
-    digest_sha1(buffer_text(&contents), contents.size, sha1);
-    AUTO_FREE char *copy = xasprintf("%s/%s%s", directory, artifact_name_prefix(kind), sha1);
     if (r == 0)
         r = directory_make(directory, 0777);
     if (r == 0)
         r = file_replace(copy, contents.data, contents.size, 0644);
     return r < 0 ? error_set(&merging->error, r, "cannot write %s: %m", copy) : 0;
-}
-
-static int mark_failed(MergeState *merging, Candidate *culprit) {
-    AUTO_FREE char *path = path_join(merging->pool, culprit->name);
-    culprit->state = CANDIDATE_FAILED;
-    return save_failure(merging, culprit->kind, path);
 }
 
 /* Marks culprit as failing. The inputs that a screening ran before it have passed: libFuzzer runs them in
@@ -166,8 +166,8 @@ static int take_artifact(void *context, const void *data, size_t size, Error *er
     char sha1[SHA1_HEX_SIZE + 1];
     bool known = false;
     int r = 0;
-    (void) error;
 
+    merging->empty_timed_out |= size == 0 && kind == KIND_TIMEOUT;
     /* libFuzzer runs no empty file. It saves one when it fails between inputs, as for a leak at its exit. */
     if (size == 0 || kind == KIND_SLOW || !artifact_name_sha1(path_basename(merging->reader.place)))
         return 0;
@@ -177,8 +177,16 @@ static int take_artifact(void *context, const void *data, size_t size, Error *er
             known = true;
             r = blame(merging, candidate, kind);
         }
-    /* An input that is no candidate came from the base. */
-    return known ? r : save_failure(merging, kind, merging->reader.place);
+    if (known)
+        return r;
+
+    /* It came from the base, and has the same right to a second run. */
+    const size_t before = merging->count;
+    r = add_candidate(merging, data, size, error);
+    if (merging->count == before)
+        return r;
+    merging->items[before].is_of_base = true;
+    return blame(merging, &merging->items[before], kind);
 }
 
 static bool takes_part(const Run *run, const Candidate *candidate) {
@@ -213,82 +221,150 @@ static bool is_no_verdict(int status) {
     return status == EXIT_INCONCLUSIVE || status == EXIT_CANNOT_RUN || status == EXIT_SIGNAL + SIGTERM;
 }
 
+/* A probe of the sandbox, or a question to Docker, may time out on a slow host. */
+static int prepare_run(MergeState *merging, Run *run) {
+    int r, tries = 0;
+
+    do
+        r = runner_of(run->target)->check(run, false, &merging->error);
+    while ((r == -EAGAIN || r == -ETIMEDOUT) && ++tries < TRIES_MAX);
+    return r;
+}
+
 /* One run of the engine. Returns its status, or ours. */
-static int run_engine(MergeState *merging, Purpose purpose, Signs *ret_signs) {
+static int run_engine(MergeState *merging, Purpose purpose) {
     Run *run = merging->run;
 
     run->purpose = purpose;
+    merging->last = (WatchResult){ 0 };
+    merging->empty_timed_out = false;
     const int count = lay_out(merging);
     if (count == 0)
         return EXIT_SUCCESS;
-    if (count < 0 || runner_of(run->target)->check(run, false, &merging->error) < 0)
+    if (count < 0 || prepare_run(merging, run) < 0)
         return give_up(merging);
     const int64_t inputs = purpose == PURPOSE_REPLAY ? 1 : count + merging->base_count + SPARE_INPUTS;
-    const WatchResult watched =
+    merging->last =
         replay_run(run, merging->budget ?: MIN(run->setup.timeout * inputs, DAY), merging->signals);
-    *ret_signs = watched.signs;
-    return watched.verdict.status;
+    return merging->last.verdict.status;
 }
 
 /* The same, and blames the inputs on which it fails. */
 static int run_and_blame(MergeState *merging, Purpose purpose) {
-    Signs signs = { 0 };
-
-    const int status = run_engine(merging, purpose, &signs);
+    const int status = run_engine(merging, purpose);
     if (is_no_verdict(status))
         return status;
     int r = read_each(merging, merging->artifacts, take_artifact);
     LIST_FOREACH (candidate, merging)
-        if (r == 0 && status != 0 && purpose == PURPOSE_SCREEN && streq(candidate->name, signs.tried))
+        if (r == 0 && status != 0 && purpose == PURPOSE_SCREEN &&
+            streq(candidate->name, merging->last.signs.tried))
             r = blame(merging, candidate, status == SCREEN_TIMED_OUT ? KIND_TIMEOUT : KIND_CRASH);
     return r < 0 ? give_up(merging) : status;
 }
 
+/* For a last run that has failed with that status, through no fault of an input. */
+static int blame_target(const MergeState *merging, int status) {
+    const char *complaint = merging->last.signs.complaint;
+    return cli_fail(status, "%s has failed with status %d, but not on one of the inputs%s%s",
+                    merging->run->target_name, status, complaint[0] ? ": " : "", complaint);
+}
+
+/* libFuzzer begins with the empty input, and times that by the clock too. Returns our exit status. */
+static int retry_empty_input(MergeState *merging) {
+    CLEANUP(run_done) Run empty = { .output = -1 };
+
+    if (copies_make_empty_run(merging->run, &empty, &merging->error) < 0 || prepare_run(merging, &empty) < 0)
+        return give_up(merging);
+    const int status =
+        replay_run(&empty, merging->budget ?: empty.setup.timeout, merging->signals).verdict.status;
+    if (status == EXIT_SUCCESS || is_no_verdict(status))
+        return status;
+    return cli_fail(status, "%s %s even on an empty input", merging->run->target_name,
+                    status == EXIT_HUNG ? "hangs" : "fails");
+}
+
 /* Replays the inputs, and goes on after each one that fails. */
 static int screen(MergeState *merging) {
-    for (;;) {
+    for (int false_starts = 0; false_starts < TRIES_MAX;) {
         const int64_t before = merging->blamed;
-        const int status = run_and_blame(merging, PURPOSE_SCREEN);
+        int status = run_and_blame(merging, PURPOSE_SCREEN);
         if (status == EXIT_SUCCESS || is_no_verdict(status))
             return status;
-        if (merging->blamed == before)
-            return cli_fail(status, "%s has failed, but not on one of the inputs", merging->run->target_name);
+        if (merging->blamed > before)
+            continue;
+        status = merging->empty_timed_out ? retry_empty_input(merging) : blame_target(merging, status);
+        if (status != EXIT_SUCCESS)
+            return status;
+        false_starts++;
     }
+    LIST_FOREACH (candidate, merging)
+        if (candidate->state == CANDIDATE_UNTRIED) {
+            candidate->state = CANDIDATE_SUSPECT;
+            candidate->kind = KIND_CRASH;
+            merging->blamed++;
+        }
+    return EXIT_SUCCESS;
+}
+
+static int keep(MergeState *merging, const Candidate *candidate, const char *kept) {
+    AUTO_FREE char *path = path_join(merging->pool, candidate->name);
+    return candidate->is_of_base ? 0 : MIN(link_into(path, kept, candidate->name, &merging->error), 0);
 }
 
 /* Runs each suspect alone, and on scheduled time. One that passes is kept, since no merge has seen its
  * coverage. */
 static int retry_suspects(MergeState *merging, const char *kept) {
-    Signs signs;
-
     LIST_FOREACH (candidate, merging) {
         if (candidate->state != CANDIDATE_SUSPECT)
             continue;
         strv_done(&merging->run->inputs);
         strv_add(&merging->run->inputs, candidate->name);
-        const int status = run_engine(merging, PURPOSE_REPLAY, &signs);
+        const int status = run_engine(merging, PURPOSE_REPLAY);
         if (is_no_verdict(status))
             return status;
 
-        AUTO_FREE char *path = path_join(merging->pool, candidate->name);
-        if ((status == EXIT_SUCCESS ? link_into(path, kept, candidate->name, &merging->error)
-                                    : mark_failed(merging, candidate)) < 0)
+        if (merging->last.verdict.kind == VERDICT_HUNG && candidate->kind == KIND_CRASH)
+            candidate->kind = KIND_TIMEOUT;
+        if ((status == EXIT_SUCCESS ? keep(merging, candidate, kept) : mark_failed(merging, candidate)) < 0)
             return give_up(merging);
     }
+    return EXIT_SUCCESS;
+}
+
+/* afl-cmin drops an input that is slow by the clock, and unlike libFuzzer does not say so. */
+static bool may_have_dropped_inputs(const MergeState *merging) {
+    const WatchResult *last = &merging->last;
+    const int64_t timeout = merging->run->setup.timeout;
+
+    return !merging->run->engine->merges_onto && !is_no_verdict(last->verdict.status) &&
+           (last->was_starved || last->longest_stall >= timeout / 2);
+}
+
+static int keep_all_passing(MergeState *merging, const char *kept) {
+    log_warning("the host is too slow to tell which inputs add coverage, so all that pass are kept");
+    copies_make_directory(kept, 0700);
+    LIST_FOREACH (candidate, merging)
+        if (candidate->state <= CANDIDATE_PASSED && keep(merging, candidate, kept) < 0)
+            return give_up(merging);
     return EXIT_SUCCESS;
 }
 
 /* Returns our exit status. What was kept is then in the directory kept. */
 static int choose(MergeState *merging, const char *kept) {
     struct stat st;
+    int status, tries = 0;
 
-    const int status = run_and_blame(merging, PURPOSE_MERGE);
+    (void) directory_remove(kept);
+    do
+        status = run_and_blame(merging, PURPOSE_MERGE);
+    while (may_have_dropped_inputs(merging) && ++tries < TRIES_MAX);
+    if (may_have_dropped_inputs(merging))
+        return keep_all_passing(merging, kept);
     if (status != EXIT_SUCCESS)
-        return status;
+        return is_no_verdict(status) ? status : blame_target(merging, status);
     /* The target could have put a link there. */
     if (lstat(merging->merged, &st) < 0 || !S_ISDIR(st.st_mode))
         return cli_fail(EXIT_CANNOT_RUN, "the merge of %s has left no directory", merging->run->target_name);
-    (void) directory_remove(kept);
     return corpus_fill(kept, NULL, merging->merged, &merging->error) < 0 ? give_up(merging) : 0;
 }
 
@@ -320,6 +396,7 @@ int merge_run(const Merge *merge, Run *run, int64_t budget, int signals) {
         .merged = path_join(run->directory, CAMPAIGN_ARTIFACTS "/" ENGINE_MERGED),
     };
 
+    watch_outwait_starvation();
     const int status = fill_pool(&merging) < 0 ? give_up(&merging) : merge_passing(&merging, kept);
     if (status != EXIT_SUCCESS)
         return status;

@@ -32,7 +32,15 @@ typedef struct Replay {
     bool called_hung;
     int killed_with;
     FuzzwatchReport account;
+    int64_t longest_stall; /* under all watches */
+    bool was_starved;
 } Replay;
+
+static bool outwaits_starvation;
+
+void watch_outwait_starvation(void) {
+    outwaits_starvation = true;
+}
 
 static void replay_done(Replay *replay) {
     splitter_done(&replay->splitter);
@@ -69,6 +77,15 @@ static void copy_output(void *context, const char *data, size_t size) {
     (void) fflush(stdout);
 }
 
+/* Notes how the host has treated the run under the present watch. Returns whether it has starved it. */
+static bool note_starvation(Replay *replay, const FuzzwatchReport *report) {
+    const bool is_starved = report->cpu < report->wall / 20 && report->lost >= report->wall / 2;
+
+    replay->longest_stall = MAX(replay->longest_stall, report->longest_stall);
+    replay->was_starved |= is_starved;
+    return is_starved;
+}
+
 /* fuzzwatch gives no verdict on a run that gets less than half of a core, and on a busy host a helper's run
  * never gets that much. So we let it go on while it gets a twentieth of a core, and call it hung once its CPU
  * time is twice its budget. */
@@ -79,7 +96,7 @@ static int judge_starved(Replay *replay, int64_t budget) {
     replay->earlier_cpu += report.cpu;
     if (replay->earlier_cpu / 2 >= budget)
         return FUZZWATCH_HUNG;
-    if (report.cpu < report.wall / 20)
+    if (note_starvation(replay, &report) && !outwaits_starvation)
         return FUZZWATCH_INCONCLUSIVE;
     replay->watch = fuzzwatch_free(replay->watch);
     return FUZZWATCH_CONTINUE;
@@ -108,7 +125,8 @@ static int judge(Replay *replay, int64_t began) {
     if (!replay->watch)
         (void) fuzzwatch_new(run->root > 0 ? run->root : run->pid, budget, 0, &replay->watch);
     const int verdict = replay->watch ? MAX(fuzzwatch_check(replay->watch), 0) : FUZZWATCH_CONTINUE;
-    const bool is_patient = run->replay_millicores > 0 || replay->watching.begins_input;
+    const bool is_patient =
+        outwaits_starvation || run->replay_millicores > 0 || replay->watching.begins_input;
     return verdict == FUZZWATCH_INCONCLUSIVE && is_patient ? judge_starved(replay, budget) : verdict;
 }
 
@@ -152,8 +170,10 @@ static int await_child(Replay *replay, Error *error) {
         replay->called_hung = is_called_hung();
         replay->judgement = replay->called_hung ? FUZZWATCH_HUNG : judge(replay, began);
     }
-    if (replay->watch)
+    if (replay->watch) {
         fuzzwatch_report(replay->watch, &replay->account);
+        (void) note_starvation(replay, &replay->account);
+    }
     if (replay->judgement == FUZZWATCH_HUNG && run->tracer.count > 0)
         await_stack(replay);
     /* A target has nothing to save, so it gets no grace. */
@@ -270,6 +290,11 @@ WatchResult watch_run(Run *run, WatchOptions watching) {
                     : conclude(&replay, VERDICT_CANNOT_RUN, EXIT_CANNOT_RUN, "%s", error.message);
     if (replay.runner->clean(run, &error) < 0)
         log_warning("%s", error.message);
-    return (WatchResult){ verdict, replay.signs, replay.account.scheduled, replay.called_hung,
-                          replay.killed_with };
+    return (WatchResult){ verdict,
+                          replay.signs,
+                          replay.account.scheduled,
+                          replay.called_hung,
+                          replay.killed_with,
+                          replay.longest_stall,
+                          replay.was_starved };
 }

@@ -17,9 +17,11 @@ typedef struct WatchOptions {
 typedef struct WatchResult {
     RunVerdict verdict;
     Signs signs;
-    int64_t scheduled; /* how much of the budget it has used */
-    bool called_hung;  /* by fuzz-triage, whatever our own budget */
-    int killed_with;   /* the status with which it seems to have been ended from outside, or 0 */
+    int64_t scheduled;     /* how much of the budget it has used */
+    bool called_hung;      /* by fuzz-triage, whatever our own budget */
+    int killed_with;       /* the status with which it seems to have been ended from outside, or 0 */
+    int64_t longest_stall; /* for which the host has kept it from running */
+    bool was_starved;      /* for a while it got less than a twentieth of a core */
 } WatchResult;
 
 /* Starts a checked run, and copies its output to stdout until it ends, or has had its budget, or a
@@ -29,3 +31,7 @@ WatchResult watch_run(Run *run, WatchOptions watching);
 /* Under fuzz-triage, whose own budget may be the first to run out: makes SIGWINCH call a run hung, as it
  * does for fuzz-trace. */
 void watch_accept_hung_signal(void);
+
+/* For work that nobody tries again, as triage would: from now on a run goes on however little CPU it gets,
+ * and is never inconclusive for that. */
+void watch_outwait_starvation(void);

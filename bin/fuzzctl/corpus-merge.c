@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "corpus.h"
 #include "corpus/corpus.h"
 #include "db/crash.h"
@@ -81,6 +80,39 @@ static Strv exec_argv(const CorpusJob *job, const Target *variant) {
     return argv;
 }
 
+/* Takes fuzz-exec's own last words from what it has printed on stderr. Returns whether there are any. */
+static bool find_reason(const Buffer *said, Error *error) {
+    static const char prefix[] = "fuzz-exec: ";
+    const char *last = NULL;
+
+    for (const char *at = buffer_text(said); (at = strstr(at, prefix)); at++)
+        if (at == said->data || at[-1] == '\n')
+            last = at + strlen(prefix);
+    if (last)
+        error_format(error, 0, "%.*s", (int) strcspn(last, "\n"), last);
+    return last != NULL;
+}
+
+/* The engine's log, on its stdout, is left out: it is long, and full of failures that were got over. */
+static int run_merge(const CorpusJob *job, const Strv *argv, Error *error) {
+    CLEANUP(buffer_done) Buffer said = { 0 };
+    const ChildEnd end = child_run(&(ChildOptions){
+        .spawn = { .argv = argv,
+                   .fds = { SPAWN_NULL, SPAWN_NULL },
+                   .orphan_signal = SIGTERM,
+                   .expendable = true },
+        .err = { .buffer = &said, .limit = 16 * KIB, .keeps_end = true },
+        .timeout = MERGE_TIMEOUT,
+        .signals = job->signals,
+        .leaves_none = true,
+    });
+
+    const int r = child_check(end, "fuzz-exec", error);
+    if (r < 0 && end.cause == CHILD_EXITED && end.status != EXIT_SIGNAL + SIGKILL)
+        (void) find_reason(&said, error);
+    return r;
+}
+
 static int merge_with(CorpusJob *job, const Target *variant, const char *inputs, const char *base,
                       Error *error) {
     CLEANUP(strv_done) Strv argv = exec_argv(job, variant);
@@ -92,7 +124,7 @@ static int merge_with(CorpusJob *job, const Target *variant, const char *inputs,
     strv_add_all(&argv, job->target->name, inputs);
 
     /* What it has found counts even if it did not get to the end. */
-    const int merged = command_run(&argv, MERGE_TIMEOUT, job->signals, &merge_error);
+    const int merged = run_merge(job, &argv, &merge_error);
     const int r = record_failures(job, variant, error);
     if (r < 0 || merged == 0 || merged == -ECANCELED)
         return r ?: merged;
@@ -138,16 +170,16 @@ static int judge_sample(const char *verdicts, Error *error) {
     return 0;
 }
 
-/* A merge would take a variant that fails on anything for a corpus of inputs that all fail. */
-static int try_variant(const CorpusJob *job, const Target *variant, Error *error) {
+/* budget is for each input, or NULL for the usual. -EAGAIN if the host was too slow to tell within that. */
+static int check_sample(const CorpusJob *job, const Target *variant, const char *budget, Error *error) {
     CLEANUP(strv_done) Strv argv = exec_argv(job, variant);
     CLEANUP(buffer_done) Buffer list = { 0 }, verdicts = { 0 }, said = { 0 };
 
-    if (variant->problem)
-        return error_set(error, -ENOEXEC, "%s", variant->problem);
     const int r = list_sample(job, &list, error);
     if (r < 0)
         return r;
+    if (budget)
+        strv_add_all(&argv, "--budget", budget);
     strv_add_all(&argv, "--check", job->target->name);
     const ChildEnd end = child_run(&(ChildOptions){
         .spawn = { .argv = &argv, .orphan_signal = SIGTERM },
@@ -158,10 +190,23 @@ static int try_variant(const CorpusJob *job, const Target *variant, Error *error
     });
     if (child_status(end) == EXIT_FAILURE)
         return judge_sample(buffer_text(&verdicts), error);
-    if (child_status(end) != EXIT_CANNOT_RUN)
-        return child_check(end, "fuzz-exec", error);
-    const char *why = startswith(buffer_text(&said), "fuzz-exec: ") ?: buffer_text(&said);
-    return error_set(error, -ENOEXEC, "%.*s", (int) strcspn(why, "\n"), why);
+    const int ended = child_check(end, "fuzz-exec", error);
+    if (child_status(end) != EXIT_CANNOT_RUN && child_status(end) != EXIT_INCONCLUSIVE)
+        return ended;
+    (void) find_reason(&said, error);
+    return child_status(end) == EXIT_CANNOT_RUN ? -ENOEXEC : -EAGAIN;
+}
+
+/* A merge would take a variant that fails on anything for a corpus of inputs that all fail. */
+static int try_variant(const CorpusJob *job, const Target *variant, Error *error) {
+    static const char *const budgets[] = { NULL, "2m", "30m" };
+    int r = -EAGAIN;
+
+    if (variant->problem)
+        return error_set(error, -ENOEXEC, "%s", variant->problem);
+    for (size_t i = 0; r == -EAGAIN && i < ARRAY_SIZE(budgets); i++)
+        r = check_sample(job, variant, budgets[i], error);
+    return r;
 }
 
 /* Returns 1 if the variant can merge, or 0 after a warning. */
