@@ -46,6 +46,6 @@ jobs:
         if: ${{ !cancelled() }}
         with: {sarif_file: change/bugs.sarif, checkout_path: "${{ github.workspace }}/change"}
       # On a public repository, anyone can download this, with the inputs of the old bugs too.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() }}
         with: {name: bugs, path: change/bugs}

@@ -2,6 +2,7 @@
 # top, and set its Pages to deploy from Actions. The runners need fuzzpipe, git, jq and the project's
 # compilers. They keep the corpora in their fuzzpipe state, or under the variable CORPUS_ROOT if
 # several share a disk. A round builds its ref on them, so start one only for a ref that you trust.
+# Set the variable RUNNERS to their number, if there are several.
 #
 # actionlint passes this file and a test runs its commands, but it has not run on GitHub.
 name: Fuzz
@@ -35,7 +36,7 @@ jobs:
     outputs:
       targets: ${{ steps.plan.outputs.targets }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       # Inputs reach the shell only as variables, so that none can become a command.
@@ -43,11 +44,21 @@ jobs:
         env:
           REF: ${{ inputs.ref }}
           DURATION: ${{ inputs.duration }}
+          RUNNERS: ${{ vars.RUNNERS }}
         run: |
           fuzz-round plan ${REF:+"--ref=$REF"} ${DURATION:+"--for=$DURATION"} --id "$GITHUB_RUN_ID" \
             --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID" round
+          # GitHub cancels a job that has waited 24 hours for a runner, and the merge would then never run.
+          # The last job waits for all others, shared among the runners. Four hours are left for their builds.
+          hours=$(jq --argjson runners "${RUNNERS:-1}" \
+            '[.targets[].duration_seconds] | if length > $runners then (add - min) / $runners / 3600 | ceil else 0 end' round/plan.json)
+          if ((hours > 20)); then
+            echo "::error::The last target would wait about $hours hours for a runner, and GitHub allows 24." \
+              "Shorten the duration, or add runners and give their number in the variable RUNNERS."
+            exit 1
+          fi
           echo "targets=$(jq -c '[.targets[].target]' round/plan.json)" >>"$GITHUB_OUTPUT"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: plan
           path: round/plan.json
@@ -62,10 +73,10 @@ jobs:
       matrix:
         target: ${{ fromJSON(needs.plan.outputs.targets) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: plan
           path: round
@@ -74,7 +85,7 @@ jobs:
           CORPUS_ROOT: ${{ vars.CORPUS_ROOT }}
         run: |
           fuzz-round run ${CORPUS_ROOT:+"--corpus-root=$CORPUS_ROOT"} round "$FUZZ_TARGET"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: result-${{ matrix.target }}
           path: round/results/${{ matrix.target }}.json
@@ -87,14 +98,14 @@ jobs:
       contents: write
     steps:
       # The branch as it is now, since an earlier round may have added to it.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           ref: ${{ github.ref }}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: plan
           path: round
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: result-*
           path: round/results
@@ -108,7 +119,7 @@ jobs:
               commit -q -m "Add round $GITHUB_RUN_ID"
             git push -q
           fi
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           name: site-${{ github.run_attempt }}
           path: site
@@ -126,6 +137,6 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: ${{ needs.merge.outputs.site }}

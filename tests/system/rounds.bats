@@ -186,8 +186,12 @@ step() {
 	git -C plan add . && git -C plan commit -qm Start && git -C plan push -q origin HEAD:main
 	export GITHUB_RUN_ID=12345678901 GITHUB_SERVER_URL=https://github.example.org GITHUB_REPOSITORY=some/one GITHUB_OUTPUT=$PWD/output
 
-	(cd plan && step plan inputs.ref= inputs.duration=)
-	(cd plan && step plan inputs.ref=main inputs.duration=3m)
+	(cd plan && step plan inputs.ref= inputs.duration= vars.RUNNERS=)
+	# On one runner, the second target would wait until GitHub cancels it.
+	said=$(cd plan && not step plan inputs.ref= inputs.duration=23h vars.RUNNERS=)
+	contains "$said" 'would wait about 23 hours'
+	(cd plan && step plan inputs.ref= inputs.duration=23h vars.RUNNERS=2)
+	(cd plan && step plan inputs.ref=main inputs.duration=3m vars.RUNNERS=)
 	same "$(tail -n 1 output)" 'targets=["header","other"]'
 	git clone -q origin merge
 	mkdir -p merge/round/results
