@@ -175,6 +175,6 @@ int client_find(Client *client, const char *path, const char *key, const char *m
         if (!has_more)
             return false;
     }
-    return error_set(&client->error, -EIO, "a list of %s has more than %d pages", client->receiver->url,
+    return error_set(&client->error, -E2BIG, "a list of %s has more than %d pages", client->receiver->url,
                      PAGES_MAX);
 }

@@ -25,5 +25,5 @@ void client_done(Client *client);
 int client_request(Client *client, const char *method, const char *path, json_t *body, json_t **ret_reply);
 
 /* Goes through all pages of a list, for the item that has mark in its key. Returns whether there is one.
- * path has a query. */
+ * path has a query. -E2BIG if the list is too long to go through. */
 int client_find(Client *client, const char *path, const char *key, const char *mark, json_t **ret_item);

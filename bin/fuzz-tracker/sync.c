@@ -18,6 +18,9 @@
 /* By which the tracker's clock may be behind ours. */
 #define CLOCK_SKEW DAY
 
+/* How far back we look for an issue of which a restored database does not know. */
+#define RESTORE_REACH (30 * DAY)
+
 void sync_done(Sync *sync) {
     bug_done(&sync->bug);
     issue_done(&sync->issue);
@@ -47,6 +50,8 @@ static int find_sent(Sync *sync, const char *path, const char *body_key, const c
     AUTO_FREE char *mark = mark_of(sync, key);
 
     const int r = client_find(sync->client, path, body_key, mark, ret_item);
+    if (r == -E2BIG)
+        return -EIO;
     if (r != 0 || sync->issue.sent_at == ABSENT || began >= settled_at || began < sync->issue.sent_at)
         return r;
     return wait_until(sync, -EINPROGRESS, MIN(settled_at, began + SETTLE_LOOK_INTERVAL),
@@ -154,14 +159,33 @@ static int check_disclosure(Sync *sync) {
         client->receiver->url, sync->bug.id);
 }
 
+/* The path of the issues that have changed since that time. */
+static char *recent_issues(const Sync *sync, int64_t since) {
+    return xasprintf("/issues?%s%.19sZ", sync->client->service->issues_query, time_format(since).text);
+}
+
+/* The database may be a backup from before the bug was filed. Returns whether the issue is there. */
+static int find_forgotten(Sync *sync, json_t **ret_item) {
+    AUTO_FREE char *path = recent_issues(sync, time_now() - RESTORE_REACH), *mark = mark_of(sync, "issue");
+
+    const int r = client_find(sync->client, path, sync->client->service->body_key, mark, ret_item);
+    if (r <= 0)
+        return r == -E2BIG ? false : r;
+    sync->issue.filed_at = sync->issue.created_at;
+    /* So that it is reopened if the bug is open. */
+    sync->issue.closed = streq_or_null(json_get_text(*ret_item, "state"), "closed");
+    return true;
+}
+
 static int send_issue(Sync *sync, json_t **ret_item) {
     CLEANUP(writeup_done) Writeup writeup = { 0 };
     CLEANUP(strv_done) Strv news = news_of(&sync->bug);
 
     int r = check_wanted(sync) ?: check_time(sync);
     r = r ?: check_disclosure(sync);
+    r = r ?: find_forgotten(sync, ret_item);
     r = r ?: check_db(sync, writeup_load(sync->config, sync->db, &sync->bug, &writeup));
-    if (r < 0)
+    if (r != 0)
         return r;
 
     AUTO_FREE char *title = markdown_title(sync->bug.title), *body = news_issue_body(&writeup);
@@ -178,8 +202,7 @@ static int send_issue(Sync *sync, json_t **ret_item) {
 
 static int file(Sync *sync) {
     const Service *service = sync->client->service;
-    const ShortText since = time_format(sync->issue.created_at - CLOCK_SKEW);
-    AUTO_FREE char *path = xasprintf("/issues?%s%.19sZ", service->issues_query, since.text);
+    AUTO_FREE char *path = recent_issues(sync, sync->issue.created_at - CLOCK_SKEW);
     AUTO_JSON json_t *item = NULL;
 
     int r = sync->issue.sent_at == ABSENT ? false : find_sent(sync, path, service->body_key, "issue", &item);

@@ -1,6 +1,9 @@
 #include "db/issue.h"
 
+#include <string.h>
+
 #include "db/query.h"
+#include "digest/digest.h"
 
 static const Column columns[] = {
     PRIVATE(Issue, bug_id, INTEGER),  PRIVATE(Issue, tracker, TEXT),       PRIVATE(Issue, marker, TEXT),
@@ -21,11 +24,41 @@ void issue_done(Issue *issue) {
     row_done(&type, issue);
 }
 
+/* A backup of this database gives the same bug the same marker, even if it finds the bug anew. The time at
+ * which the database came into use, to the microsecond, keeps others from guessing that. */
+static int derive_marker(Db *db, int64_t bug_id, char ret_marker[static SHA1_HEX_SIZE + 1]) {
+    CLEANUP(issue_done) Issue seed = { 0 };
+
+    const int r = db_row(db, &type, &seed,
+                         "SELECT ifnull((SELECT min(time) FROM (SELECT min(created_at) AS time FROM campaign"
+                         " UNION SELECT min(first_at) FROM hit)) || ' ' ||"
+                         " (SELECT signature FROM example WHERE bug_id = ?1 ORDER BY id LIMIT 1),"
+                         " hex(randomblob(12))) AS marker",
+                         INT(bug_id));
+    if (r == 0)
+        digest_sha1(seed.marker, strlen(seed.marker), ret_marker);
+    return r;
+}
+
+/* Two bugs may have one signature, as after a split, but never one marker. */
+static int add_if_missing(Db *db, int64_t bug_id, const char *tracker) {
+    char marker[SHA1_HEX_SIZE + 1];
+    int64_t exists;
+
+    const int r = db_integer(db, &exists, "SELECT 1 FROM issue WHERE bug_id = ?1 AND tracker = ?2",
+                             INT(bug_id), TEXT(tracker));
+    if (r < 0 || exists != ABSENT)
+        return r;
+    return derive_marker(db, bug_id, marker)
+               ?: db_run(db,
+                         "INSERT OR IGNORE INTO issue (bug_id, tracker, marker, created_at) VALUES (?1, ?2,"
+                         " iif(EXISTS (SELECT 1 FROM issue WHERE marker = ?4 AND bug_id != ?1),"
+                         " lower(hex(randomblob(20))), ?4), ?3)",
+                         INT(bug_id), TEXT(tracker), INT(time_now()), TEXT(marker));
+}
+
 int issue_get(Db *db, int64_t bug_id, const char *tracker, Issue *issue) {
-    return db_run(db,
-                  "INSERT OR IGNORE INTO issue (bug_id, tracker, marker, created_at)"
-                  " VALUES (?1, ?2, lower(hex(randomblob(12))), ?3)",
-                  INT(bug_id), TEXT(tracker), INT(time_now()))
+    return add_if_missing(db, bug_id, tracker)
                ?: db_row(db, &type, issue, "SELECT *" OF_BUG " AND tracker = ?2" BEST_FIRST, INT(bug_id),
                          TEXT(tracker));
 }

@@ -9,7 +9,7 @@
 typedef struct Issue {
     int64_t bug_id;
     char *tracker; /* the address of the project */
-    char *marker;  /* random; the start of each mark */
+    char *marker;  /* the start of each mark */
     int64_t created_at;
     int64_t filed_at; /* when it was last sent to be filed, or ABSENT */
     int64_t sent_at;  /* of a text that may or may not have arrived; ABSENT if there is none */

@@ -75,6 +75,23 @@ lost_reply() {
 	lost_reply gitlab v4/projects/group%2Fteam%2Fparser
 }
 
+@test "a restored database files no issue again, whether it knew the bug or finds it anew" {
+	tracker github
+	harm r
+	sqlite3 state/fuzzpipe.db '.backup older.db'
+	harm n
+	notifyd --once
+	fuzzctl bug fix 2
+	notifyd --once
+	same "$(issues '[.[].state] | join(" ")')" 'open closed'
+
+	sqlite3 state/fuzzpipe.db '.restore older.db'
+	harm n
+	notifyd --once
+	same "$(issues '[.[].state] | join(" ")')" 'open open'
+	same "$(bug .url 1) $(bug .url 2)" "$service/team/parser/issues/1 $service/team/parser/issues/2"
+}
+
 @test "a request that may still arrive is sent again only when it no longer can" {
 	tracker github
 	harm n
