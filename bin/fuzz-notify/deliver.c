@@ -10,11 +10,16 @@
 /* A mistaken Retry-After must not silence a receiver for days. */
 #define RETRY_AFTER_MAX HOUR
 
+/* The kernel starts no program with a variable of 128 KiB. */
+#define VARIABLE_SIZE_MAX ((size_t) (32 * KIB))
+
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup)
 
 static void set_variable(Strv *env, const char *name, const json_t *value) {
     AUTO_FREE char *raw = json_is_integer(value) ? json_format(value) : xstrdup(json_string_value(value));
     AUTO_FREE char *text = text_printable(raw ?: "");
+    if (strlen(text) > VARIABLE_SIZE_MAX)
+        str_replace(&text, utf8_repair(text, VARIABLE_SIZE_MAX));
     env_set(env, name, text);
 }
 
