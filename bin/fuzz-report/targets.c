@@ -57,7 +57,8 @@ static void write_trend(Buffer *out, const Trend *trend, const Measure *measure)
         if (isnan(value))
             continue;
         const size_t x = TREND_MARGIN + i * (TREND_WIDTH - 2 * TREND_MARGIN) / (trend->count - 1);
-        const double y = TREND_HEIGHT / 2.0 - (value - middle) / span * (TREND_HEIGHT - 2 * TREND_MARGIN);
+        const double y =
+            (double) TREND_HEIGHT / 2 - (value - middle) / span * (TREND_HEIGHT - 2 * TREND_MARGIN);
         const bool joined = i > 0 && result_compares(trend->results[i], measure);
         buffer_printf(&line, "%c%zu %.1f", joined ? 'L' : 'M', x, y);
         buffer_printf(&dots, "M%zu %.1fh0", x, y);
