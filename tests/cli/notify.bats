@@ -165,7 +165,7 @@ The trouble is over: the disk of /srv is full'
 	run -1 --separate-stderr fuzz-notify --json --webhook "$URL" <<<'{"event":"bug","id":1}'
 	same "$output, $(wc -l <posted-400)" '{"delivered":false,"problem":"the webhook answered with status 400","refused":true}, 1'
 
-	echo 429 >status && echo 'Retry-After: 2\r\n' >headers && rm times
+	echo 429 >status && printf %s 'Retry-After: 2\r\n' >headers && rm times
 	run -1 fuzz-notify --retries 1 --webhook "$URL" <<<'{"event":"bug","id":1}'
 	(($(tail -n 1 times) - $(head -n 1 times) >= 2000000))
 
@@ -184,7 +184,7 @@ The trouble is over: the disk of /srv is full'
 	executable picky <<<'((FUZZ_CAMPAIGN_ID >= 8)) || { cat >>refused; exit 1; }; cat >>heard'
 	configure <<<'notify: [{command: [./picky]}]'
 	background notifyd
-	eventually sh -c 'test "$(grep -sc . heard)" = 2'
+	eventually grep -qsF '"campaign_id":8,' heard && eventually grep -qF '"campaign_id":9,' heard
 	kill "$pid" && wait "$pid"
 	same "$(ids heard | xargs -n 1 | sort | xargs)" '8 9'
 

@@ -247,6 +247,7 @@ rate_limit() {
 	echo wrong >token
 	run -1 notifyd --once
 	contains "$output" '401: Bad credentials'
+	contains "$(sqlite3 state/fuzzpipe.db 'SELECT problem FROM delivery')" '401: Bad credentials'
 	rm token
 	run -78 fuzzctl bug file 1
 	contains "$output" "token-file: " "$PWD/token"
@@ -254,6 +255,7 @@ rate_limit() {
 	printf '\357\273\277the-token-of-the-stand-in\r\n\r\n' >token
 	notifyd --once
 	same "$(issues length)" 1
+	prints_nothing sqlite3 state/fuzzpipe.db 'SELECT problem FROM delivery WHERE problem IS NOT NULL'
 	not grep -r the-token state
 
 	executable thief <<<"cat $PWD/token; env; echo looked"

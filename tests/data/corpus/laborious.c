@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         seen = 2;
     else if (initial == 'l' || initial == 'm')
         compute();
-    while (initial == 'h')
+    while (initial == 'h' && seen >= 0)
         seen = 3;
     return 0;
 }
