@@ -34,9 +34,11 @@ stall_once() {
 	done
 }
 
-descendants() {
-	local child
-	for child in $(pgrep -P "$1"); do echo "$child" && descendants "$child"; done
+# Stops all that has the target in its command line. Succeeds once none of those runs.
+freeze() {
+	local one
+	for one in $(pgrep -f "$PWD/fuzzer"); do kill -STOP "$one" 2>/dev/null || true; done
+	not pgrep -r R,S,D -f "$PWD/fuzzer"
 }
 
 @test "a stalled input that the corpus has already is no finding, and a real hang still is" {
@@ -68,11 +70,9 @@ descendants() {
 	inputs offer a1 a22 l1 l22 l333 l4444
 	background fuzz-exec --merge kept t offer >log
 	eventually grep -q 'Running: afl-cmin' log
-	tree=$(descendants "$pid")
-	# shellcheck disable=SC2086 # a list of ids
-	kill -STOP $tree || true
+	eventually freeze
 	sleep 3.5
-	for one in $tree; do thaw "$one"; done
+	for one in $(pgrep -f "$PWD/fuzzer"); do thaw "$one"; done
 	wait "$pid"
 	same "$(grep -c 'Running: afl-cmin' log), $(contents kept)" '2, a1 l1'
 }
