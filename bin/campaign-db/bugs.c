@@ -31,26 +31,44 @@ static void add_row(Table *table, const Bug *bug) {
                bug->reproduced < bug->runs ? " (flaky)" : "", bug->weak ? " (weak)" : "");
 }
 
+static int print_sarif(const Call *call, const BugIdList *ids) {
+    CLEANUP(bug_list_done) BugList bugs = { xcalloc(ids->count + 1, sizeof(Bug)), 0 };
+
+    LIST_FOREACH (id, ids)
+        if (bug_get(call->db, *id, &bugs.items[bugs.count++]) < 0)
+            return call_fail(call);
+    return export_sarif(call, &bugs);
+}
+
 int verb_bugs(Call *call) {
     CLEANUP(table_done) Table table =
         table_new("BUG STATUS SEVERITY HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
-    CLEANUP(bug_list_done) BugList bugs = { 0 };
-    const char *target = call->arguments[0] ?: call->target;
+    CLEANUP(bug_id_list_done) BugIdList ids = { 0 };
+    CLEANUP(bug_done) Bug bug = { 0 };
+    const BugFilter filter = { .target = call->arguments[0] ?: call->target,
+                               .status = call->status,
+                               .only_open = call->sarif && !call->status,
+                               .limit = call->limit };
     const BugOrder usual = call->json || call->sarif ? BUG_ORDER_ID : BUG_ORDER_SEVERITY;
     const BugOrder order =
         call->sort ? (BugOrder) name_lookup(bug_order_names, BUG_ORDER_COUNT, call->sort) : usual;
     int64_t waiting = 0;
 
-    if (call_check_target(call, target) < 0 ||
-        bug_list_ordered(call->db, target, call->status, order, &bugs) < 0)
+    if (call_check_target(call, filter.target) < 0 || bug_list_ids(call->db, &filter, order, &ids) < 0)
         return call_fail(call);
     if (call->sarif)
-        return export_sarif(call, &bugs);
-    LIST_FOREACH (bug, &bugs)
+        return print_sarif(call, &ids);
+    LIST_FOREACH (id, &ids) {
+        if (bug_get(call->db, *id, &bug) < 0)
+            return call_fail(call);
+        if (bug.id != *id) /* it has just been merged into another */
+            continue;
         if (call->json)
-            output_json(bug_to_json(bug));
+            output_json(bug_to_json(&bug));
         else
-            add_row(&table, bug);
+            add_row(&table, &bug);
+        table_flush(&table);
+    }
     if (call->json)
         return EXIT_SUCCESS;
 

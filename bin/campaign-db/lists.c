@@ -6,6 +6,7 @@
 #include "cli/table.h"
 #include "db/change.h"
 #include "db/round.h"
+#include "pager.h"
 #include "verbs.h"
 
 enum {
@@ -28,28 +29,55 @@ static void add_figures(Table *table, const Campaign *campaign) {
     table_add(table, output_number(campaign->crash_count).text);
 }
 
+/* Prints a campaign as JSON, or adds its row to the table. Returns the database's failure. */
+typedef int CampaignPrinter(const Call *call, Table *table, const Campaign *campaign);
+
+static int print_campaigns(const Call *call, CampaignFilter filter, Table *table, CampaignPrinter *print) {
+    int r = 0;
+
+    for (Pager pager = pager_new(filter.limit); r == 0 && pager.size > 0;) {
+        CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
+        filter.limit = pager.size;
+        r = campaign_list_before(call->db, &filter, pager.last_id, &campaigns);
+        LIST_FOREACH (campaign, &campaigns) {
+            r = r ?: print(call, table, campaign);
+            pager.last_id = campaign->id;
+        }
+        table_flush(table);
+        pager_turn(&pager, campaigns.count);
+    }
+    return r;
+}
+
+static int end_list(const Call *call, const Table *table, int r) {
+    if (r < 0)
+        return call_fail(call);
+    if (!call->json)
+        table_print(table);
+    return EXIT_SUCCESS;
+}
+
+static int print_campaign(const Call *call, Table *table, const Campaign *campaign) {
+    if (call->json) {
+        output_json(campaign_to_json(campaign));
+        return 0;
+    }
+    AUTO_FREE char *note = campaign_note(campaign);
+    table_add(table, output_number(campaign->id).text);
+    table_add(table, campaign->target);
+    table_add(table, state_names[campaign->state]);
+    add_figures(table, campaign);
+    table_add(table, note);
+    return 0;
+}
+
 int verb_list(Call *call) {
     const CampaignFilter filter = { call->arguments[0] ?: call->target, call->state, call->limit };
     CLEANUP(table_done) Table table = table_new("ID TARGET STATE STARTED RAN EXECUTIONS EDGES FINDINGS NOTE");
-    CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
 
-    if (call_check_target(call, filter.target) < 0 || campaign_list(call->db, &filter, &campaigns) < 0)
-        return call_fail(call);
-    LIST_FOREACH (campaign, &campaigns) {
-        if (call->json) {
-            output_json(campaign_to_json(campaign));
-            continue;
-        }
-        AUTO_FREE char *note = campaign_note(campaign);
-        table_add(&table, output_number(campaign->id).text);
-        table_add(&table, campaign->target);
-        table_add(&table, state_names[campaign->state]);
-        add_figures(&table, campaign);
-        table_add(&table, note);
-    }
-    if (!call->json)
-        table_print(&table);
-    return EXIT_SUCCESS;
+    const int r =
+        call_check_target(call, filter.target) ?: print_campaigns(call, filter, &table, print_campaign);
+    return end_list(call, &table, r);
 }
 
 static void add_fraction(Table *table, int64_t part, int64_t whole) {
@@ -97,113 +125,145 @@ static void output_with_kind(json_t *object, const char *kind) {
     output_json(object);
 }
 
-static void print_rounds(const RoundRunList *rounds) {
+static int print_with_builds(const Call *call, Table *table, const Campaign *campaign) {
+    CLEANUP(attempt_list_done) AttemptList builds = { 0 };
+
+    const int r = attempt_list_distinct(call->db, campaign->id, &builds);
+    if (r == 0 && call->json)
+        output_with_kind(campaign_with_builds_to_json(campaign, &builds), "campaign");
+    else if (r == 0)
+        add_history_row(table, campaign, &builds);
+    return r;
+}
+
+static void add_round_row(Table *table, const RoundRun *run) {
+    table_add(table, output_number(run->round_id).text);
+    table_add(table, run->project);
+    table_add(table, output_time(run->started_at).text);
+    table_add(table, format_duration(run->run_time).text);
+    table_add(table, format_count(run->executions).text);
+    add_fraction(table, run->coverage_edges, run->total_edges);
+    table_add(table, output_number(run->crashes).text);
+    table_add(table, output_number(run->timeouts).text);
+    table_add(table, output_number(run->corpus_inputs).text);
+    table_add(table, output_number(run->new_inputs).text);
+    table_addf(table, "%.12s", run->revision ?: "");
+    table_add(table, run->ref);
+}
+
+static int list_rounds(const Call *call, const char *target, int64_t limit) {
     CLEANUP(table_done) Table table =
         table_new("ROUND PROJECT STARTED RAN EXECUTIONS EDGES CRASHES TIMEOUTS CORPUS NEW COMMIT REF");
+    CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
+    int r = 0;
 
-    LIST_FOREACH (run, rounds) {
-        table_add(&table, output_number(run->round_id).text);
-        table_add(&table, run->project);
-        table_add(&table, output_time(run->started_at).text);
-        table_add(&table, format_duration(run->run_time).text);
-        table_add(&table, format_count(run->executions).text);
-        add_fraction(&table, run->coverage_edges, run->total_edges);
-        table_add(&table, output_number(run->crashes).text);
-        table_add(&table, output_number(run->timeouts).text);
-        table_add(&table, output_number(run->corpus_inputs).text);
-        table_add(&table, output_number(run->new_inputs).text);
-        table_addf(&table, "%.12s", run->revision ?: "");
-        table_add(&table, run->ref);
+    for (Pager pager = pager_new(limit); r == 0 && pager.size > 0; pager_turn(&pager, rounds.count)) {
+        CLEANUP(round_run_list_done) RoundRunList previous = rounds;
+        rounds = (RoundRunList){ 0 };
+        r = previous.count == 0
+                ? round_run_list(call->db, target, pager.size, &rounds)
+                : round_run_list_before(call->db, &previous.items[previous.count - 1], pager.size, &rounds);
+        LIST_FOREACH (run, &rounds)
+            if (call->json)
+                output_with_kind(round_run_to_json(run), "round");
+            else
+                add_round_row(&table, run);
+        table_flush(&table);
     }
-    table_print(&table);
+    return end_list(call, &table, r);
 }
 
 int verb_history(Call *call) {
-    const CampaignFilter filter = { call->arguments[0], NULL,
-                                    call->limit != ABSENT ? call->limit : HISTORY_ROWS };
+    const char *target = call->arguments[0];
+    const CampaignFilter filter = { target, NULL, call->limit != ABSENT ? call->limit : HISTORY_ROWS };
     CLEANUP(table_done) Table table =
         table_new("ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS "
                   "MEASURED FUNCTIONS BUILD REVISION MODULES");
-    CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
-    CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
+    CLEANUP(campaign_list_done) CampaignList any_campaign = { 0 };
+    CLEANUP(round_run_list_done) RoundRunList any_round = { 0 };
 
-    if (round_run_list(call->db, filter.target, filter.limit, &rounds) < 0 ||
-        (rounds.count == 0 && call_check_target(call, filter.target) < 0) ||
-        campaign_list(call->db, &filter, &campaigns) < 0)
+    if (round_run_list(call->db, target, 1, &any_round) < 0 ||
+        (any_round.count == 0 && call_check_target(call, target) < 0) ||
+        campaign_list(call->db, &(CampaignFilter){ target, NULL, 1 }, &any_campaign) < 0)
         return call_fail(call);
-    LIST_FOREACH (campaign, &campaigns) {
-        CLEANUP(attempt_list_done) AttemptList builds = { 0 };
-        if (attempt_list_distinct(call->db, campaign->id, &builds) < 0)
-            return call_fail(call);
-        if (call->json)
-            output_with_kind(campaign_with_builds_to_json(campaign, &builds), "campaign");
-        else
-            add_history_row(&table, campaign, &builds);
-    }
-    if (call->json) {
-        LIST_FOREACH (run, &rounds)
-            output_with_kind(round_run_to_json(run), "round");
-        return EXIT_SUCCESS;
-    }
-    if (campaigns.count > 0 || rounds.count == 0)
-        table_print(&table);
-    if (campaigns.count > 0 && rounds.count > 0)
+    if (any_campaign.count == 0 && any_round.count > 0)
+        return list_rounds(call, target, filter.limit);
+
+    const int status = end_list(call, &table, print_campaigns(call, filter, &table, print_with_builds));
+    if (status != EXIT_SUCCESS || any_round.count == 0)
+        return status;
+    if (!call->json)
         (void) putchar('\n');
-    if (rounds.count > 0)
-        print_rounds(&rounds);
-    return EXIT_SUCCESS;
+    return list_rounds(call, target, filter.limit);
+}
+
+static void add_crash_row(Table *table, const Crash *crash) {
+    table_add(table, crash->target);
+    table_add(table, output_number(crash->campaign_id).text);
+    table_add(table, crash->kind);
+    table_add(table, output_time(crash->discovered_at).text);
+    table_add(table, format_size(crash->size).text);
+    if (crash->bug_id != ABSENT)
+        table_addf(table, "bug %s", output_number(crash->bug_id).text);
+    else
+        table_add(table, crash->verdict ?: crash->problem);
+    table_add(table, crash->kept ? crash->path : "(one of many, not kept)");
 }
 
 int verb_crashes(Call *call) {
-    CrashFilter filter = { call->campaign_id, call->target, call->limit };
+    CrashFilter filter = { .campaign_id = call->campaign_id, .target = call->target };
     CLEANUP(table_done) Table table = table_new("TARGET CAMPAIGN KIND FOUND SIZE TRIAGE PATH");
-    CLEANUP(crash_list_done) CrashList crashes = { 0 };
 
     if (call->arguments[0] && parse_integer(call->arguments[0], 0, INT64_MAX, &filter.campaign_id) < 0)
         filter.target = call->arguments[0];
-    const int r = filter.campaign_id != ABSENT ? campaign_exists(call->db, filter.campaign_id)
-                                               : call_check_target(call, filter.target);
-    if (r < 0 || crash_list(call->db, &filter, &crashes) < 0)
-        return call_fail(call);
+    int r = filter.campaign_id != ABSENT ? campaign_exists(call->db, filter.campaign_id)
+                                         : call_check_target(call, filter.target);
 
-    LIST_FOREACH (crash, &crashes) {
-        if (call->json) {
-            output_json(crash_to_json(crash));
-            continue;
+    for (Pager pager = pager_new(call->limit); r == 0 && pager.size > 0;) {
+        CLEANUP(crash_list_done) CrashList crashes = { 0 };
+        filter.limit = pager.size;
+        r = crash_list_before(call->db, &filter, pager.last_id, &crashes);
+        LIST_FOREACH (crash, &crashes) {
+            if (call->json)
+                output_json(crash_to_json(crash));
+            else
+                add_crash_row(&table, crash);
+            pager.last_id = crash->id;
         }
-        table_add(&table, crash->target);
-        table_add(&table, output_number(crash->campaign_id).text);
-        table_add(&table, crash->kind);
-        table_add(&table, output_time(crash->discovered_at).text);
-        table_add(&table, format_size(crash->size).text);
-        if (crash->bug_id != ABSENT)
-            table_addf(&table, "bug %s", output_number(crash->bug_id).text);
-        else
-            table_add(&table, crash->verdict ?: crash->problem);
-        table_add(&table, crash->kept ? crash->path : "(one of many, not kept)");
+        table_flush(&table);
+        pager_turn(&pager, crashes.count);
     }
-    if (!call->json)
-        table_print(&table);
-    return EXIT_SUCCESS;
+    return end_list(call, &table, r);
+}
+
+static void add_change_row(Table *table, const Change *change) {
+    table_add(table, output_time(change->time).text);
+    table_add(table, state_names[change->state]);
+    table_add(table, reason_names[change->reason]);
+    table_add(table, change->actor);
 }
 
 int verb_events(Call *call) {
     CLEANUP(table_done) Table table = table_new("TIME STATE REASON BY");
     CLEANUP(campaign_done) Campaign campaign = { 0 };
-    CLEANUP(change_list_done) ChangeList changes = { 0 };
+    Pager pager = pager_new(call->limit);
 
-    if (campaign_get_by_word(call->db, call->arguments[0], &campaign) < 0 ||
-        change_list(call->db, campaign.id, &changes) < 0)
-        return call_fail(call);
-    LIST_FOREACH (change, &changes) {
-        if (call->json)
-            output_json(change_to_event(change));
-        table_add(&table, output_time(change->time).text);
-        table_add(&table, state_names[change->state]);
-        table_add(&table, reason_names[change->reason]);
-        table_add(&table, change->actor);
+    int r = campaign_get_by_word(call->db, call->arguments[0], &campaign);
+    if (r == 0 && call->limit != ABSENT)
+        r = change_find_before_latest(call->db, campaign.id, call->limit, &pager.last_id);
+
+    while (r == 0 && pager.size > 0) {
+        CLEANUP(change_list_done) ChangeList changes = { 0 };
+        r = change_list_after(call->db, campaign.id, pager.last_id, pager.size, &changes);
+        LIST_FOREACH (change, &changes) {
+            if (call->json)
+                output_json(change_to_event(change));
+            else
+                add_change_row(&table, change);
+            pager.last_id = change->id;
+        }
+        table_flush(&table);
+        pager_turn(&pager, changes.count);
     }
-    if (!call->json)
-        table_print(&table);
-    return EXIT_SUCCESS;
+    return end_list(call, &table, r);
 }

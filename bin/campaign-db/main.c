@@ -36,12 +36,12 @@ static const Verb verbs[] = {
     { "crashes", verb_crashes, 0, 1, "a campaign's id, a target, or nothing",
       TAKES(JSON) | TAKES(TARGET) | TAKES(CAMPAIGN) | TAKES(LIMIT) },
     { "bugs", verb_bugs, 0, 1, "a target, or nothing",
-      TAKES(JSON) | TAKES(TARGET) | TAKES(STATUS) | TAKES(SARIF) | TAKES(SORT) },
+      TAKES(JSON) | TAKES(TARGET) | TAKES(STATUS) | TAKES(SARIF) | TAKES(SORT) | TAKES(LIMIT) },
     { "bug", verb_bug, 2, BUG_ARGUMENTS_MAX, "an action, such as show, and a bug's id",
       TAKES(JSON) | TAKES(FULL) },
     { "history", verb_history, 1, 1, "a target", TAKES(JSON) | TAKES(LIMIT) },
     { "compare", verb_compare, 2, 2, "two campaigns' ids", TAKES(JSON) },
-    { "events", verb_events, 1, 1, "a campaign's id, or a target", TAKES(JSON) },
+    { "events", verb_events, 1, 1, "a campaign's id, or a target", TAKES(JSON) | TAKES(LIMIT) },
     { "metrics", verb_metrics, 0, 0, "no arguments", TAKES(PUBLISH) | TAKES(FOLLOW) },
     { "backup", verb_backup, 1, 1, "a file", 0 },
     { "restore", verb_restore, 1, 1, "a file", 0 },
@@ -77,7 +77,7 @@ static const char help[] =
     "      --sort KEY       list bugs by severity, as the table does, or by id, as JSON does\n"
     "      --full           show a bug's whole report, and all its examples\n"
     "      --sarif          print the bugs as SARIF\n"
-    "      --limit N        list no more than N\n"
+    "      --limit N        list only the first N; of events, the last N\n"
     "      --publish        write the metrics to the textfile directory\n"
     "      --follow         and keep them up to date there\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
 

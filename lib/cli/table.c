@@ -4,11 +4,16 @@
 
 #include "base/text.h"
 
+enum {
+    ROWS_ALIGNED = 1000
+};
+
 Table table_new(const char *headings) {
     AUTO_FREE char *copy = xstrdup(headings);
     Table table = { 0 };
     for (char *rest = copy; rest; table.columns++)
         strv_add(&table.cells, strsep(&rest, " "));
+    table.widths = xcalloc(table.columns, sizeof(int));
     return table;
 }
 
@@ -31,8 +36,8 @@ static int cell_width(const char *cell) {
     return width;
 }
 
-void table_print(const Table *table) {
-    AUTO_FREE int *widths = xcalloc(table->columns, sizeof(int));
+/* First widens widths to fit them. */
+static void print_cells(const Table *table, int *widths) {
     for (size_t i = 0; i < table->cells.count; i++)
         widths[i % table->columns] = MAX(widths[i % table->columns], cell_width(table->cells.items[i]));
 
@@ -46,6 +51,20 @@ void table_print(const Table *table) {
     }
 }
 
+void table_flush(Table *table) {
+    if (table->cells.count <= ROWS_ALIGNED * table->columns)
+        return;
+    print_cells(table, table->widths);
+    strv_done(&table->cells);
+}
+
+void table_print(const Table *table) {
+    AUTO_FREE int *widths = xcalloc(table->columns, sizeof(int));
+    memcpy(widths, table->widths, table->columns * sizeof(int));
+    print_cells(table, widths);
+}
+
 void table_done(Table *table) {
     strv_done(&table->cells);
+    free(TAKE(table->widths));
 }

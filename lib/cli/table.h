@@ -5,7 +5,8 @@
 
 typedef struct Table {
     size_t columns;
-    Strv cells; /* row by row, the headings first */
+    Strv cells;  /* those not yet printed, row by row, the headings first */
+    int *widths; /* of the columns, in what table_flush() has printed */
 } Table;
 
 /* headings is one string, such as "ID TARGET STATE". */
@@ -15,5 +16,10 @@ Table table_new(const char *headings);
 void table_add(Table *table, const char *text);
 void table_addf(Table *table, const char *format, ...) PRINTF(2, 3);
 
+/* For a table of any length, between two rows: once many rows have gathered, prints and forgets them. A
+ * column may then widen further down, but never narrows. */
+void table_flush(Table *table);
+
+/* Prints the rows that are left. */
 void table_print(const Table *table);
 void table_done(Table *table);

@@ -37,8 +37,13 @@ static const RowType type = { sizeof(Attempt), columns };
     "SELECT attempt.*, name AS program, digest, nullif(modules, '') AS modules, build_args,"                 \
     " nullif(revision, '') AS revision"                                                                      \
     " FROM attempt JOIN build ON build.id = build_id WHERE campaign_id = ?1"
+/* It jumps through the index from one kind to the next, and so reads no attempt that repeats one. */
 #define FIRST_OF_EACH_KIND                                                                                   \
-    "(SELECT min(number) FROM attempt WHERE campaign_id = ?1 GROUP BY variant, build_id, workers)"
+    "(WITH RECURSIVE found (first, kind) AS (SELECT 0, '' UNION ALL"                                         \
+    "  SELECT number, " ATTEMPT_KIND " FROM found JOIN attempt ON campaign_id = ?1 AND number ="             \
+    "   (SELECT number FROM attempt WHERE campaign_id = ?1 AND " ATTEMPT_KIND " > kind"                      \
+    "    ORDER BY " ATTEMPT_KIND ", number LIMIT 1))"                                                        \
+    " SELECT first FROM found)"
 #define LAST_NUMBER "(SELECT attempt_count FROM campaign WHERE id = ?1)"
 
 DEFINE_LIST_DONE(attempt, AttemptList, &type)

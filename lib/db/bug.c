@@ -85,6 +85,9 @@ static const Column count_columns[] = {
     { 0 },
 };
 
+static const Column id_columns[] = { { .name = "id", .type = COLUMN_INTEGER }, { 0 } };
+
+static const RowType id_type = { sizeof(int64_t), id_columns };
 static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugCount), count_columns };
 
 #define HITS_OF_BUG " FROM hit JOIN example AS e ON e.id = example_id WHERE e.bug_id = bug.id"
@@ -97,6 +100,10 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
     "  UNION ALL SELECT target, key, iif(value IS NULL, 'passes', 'other'), value, 2"                        \
     "   FROM example, json_each(unaffected) WHERE bug_id = bug.id AND (NOT passes OR value IS NULL)"         \
     " ) GROUP BY target, variant ORDER BY target, variant)"
+/* Each with the example that stands for it. */
+#define FROM_BUGS                                                                                            \
+    " FROM bug JOIN example ON example.id ="                                                                 \
+    " (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes OR waived, waived, witness, id)"
 #define SELECT_BUGS                                                                                          \
     "SELECT bug.*, example.id AS example_id, title, kind, signature, weak, target, campaign_id, size,"       \
     " minimised, runs, reproduced, suspects, answers, silent_modules, ?1 || '/' || input AS reproducer,"     \
@@ -107,13 +114,12 @@ static const RowType type = { sizeof(Bug), columns }, count_type = { sizeof(BugC
     ") AS lost_time,"                                                                                        \
     " (SELECT min(first_at)" HITS_OF_BUG ") AS first_seen, (SELECT max(last_at)" HITS_OF_BUG                 \
     ") AS last_seen,"                                                                                        \
-    " (SELECT json_group_array(DISTINCT hit.target)" HITS_OF_BUG ") AS targets"                              \
-    " FROM bug JOIN example ON example.id ="                                                                 \
-    " (SELECT id FROM example WHERE bug_id = bug.id ORDER BY passes OR waived, waived, witness, id)"
+    " (SELECT json_group_array(DISTINCT hit.target)" HITS_OF_BUG ") AS targets" FROM_BUGS
 
 #define NONE_IS_OPEN "(SELECT min(passes OR waived) FROM example WHERE bug_id = ?1)"
 
 DEFINE_LIST_DONE(bug, BugList, &type)
+DEFINE_LIST_DONE(bug_id, BugIdList, &id_type)
 DEFINE_LIST_DONE(bug_count, BugCountList, &count_type)
 
 void bug_done(Bug *bug) {
@@ -142,9 +148,9 @@ int bug_get(Db *db, int64_t id, Bug *bug) {
     return r == -ENOENT ? error_set(&db->error, r, "there is no bug %" PRId64, id) : r;
 }
 
-#define SELECT_CHOSEN_BUGS                                                                                   \
-    SELECT_BUGS " WHERE status = ifnull(?3, status)"                                                         \
-                " AND (?2 IS NULL OR EXISTS (SELECT 1" HITS_OF_BUG " AND hit.target = ?2))"
+#define IS_CHOSEN                                                                                            \
+    "status = ifnull(?3, status) AND (?2 IS NULL OR EXISTS (SELECT 1" HITS_OF_BUG " AND hit.target = ?2))"
+#define SELECT_CHOSEN_BUGS SELECT_BUGS " WHERE " IS_CHOSEN
 
 int bug_list(Db *db, const char *target, const char *status, BugList *list) {
     return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " ORDER BY bug.id", TEXT(db->state), TEXT(target),
@@ -168,25 +174,23 @@ int bug_list_without_command(Db *db, int64_t limit, BugList *list) {
     "100 * (status IN ('new', 'reported')) + (SELECT max(" SEVERITY_RANK                                     \
     ") FROM example WHERE bug_id = bug.id)"
 
-#define IS_UNTRIED(after) "(" after "_exact IS NOT 1 AND " after "_note IS NULL)"
-
 int bug_list_unbisected(Db *db, BugList *list) {
-    return db_rows(
-        db, &type, list,
-        SELECT_BUGS
-        " WHERE CASE WHEN status = 'ignored' THEN 0"
-        " WHEN status = 'fixed' THEN NOT waived AND " IS_UNTRIED("fixed") " WHEN regressed_at IS NULL THEN " IS_UNTRIED(
-            "first_bad") " ELSE " IS_UNTRIED("regression_first_bad") " END"
-                                                                     " ORDER BY status != 'fixed', " URGENCY
-                                                                     " DESC, bug.id",
-        TEXT(db->state));
+    return db_rows(db, &type, list,
+                   "SELECT bug.id, status, target, variant, unconfirmed" FROM_BUGS " WHERE CASE"
+                   "  WHEN status = 'ignored' THEN 0"
+                   "  WHEN status = 'fixed' THEN NOT waived AND fixed_exact IS NOT 1 AND fixed_note IS NULL"
+                   "  WHEN regressed_at IS NULL THEN first_bad_exact IS NOT 1 AND first_bad_note IS NULL"
+                   "  ELSE regression_first_bad_exact IS NOT 1 AND regression_first_bad_note IS NULL"
+                   " END ORDER BY status != 'fixed', " URGENCY " DESC, bug.id");
 }
 
-int bug_list_ordered(Db *db, const char *target, const char *status, BugOrder order, BugList *list) {
-    if (order == BUG_ORDER_ID)
-        return bug_list(db, target, status, list);
-    return db_rows(db, &type, list, SELECT_CHOSEN_BUGS " ORDER BY " URGENCY " DESC, bug.id", TEXT(db->state),
-                   TEXT(target), TEXT(status));
+int bug_list_ids(Db *db, const BugFilter *filter, BugOrder order, BugIdList *list) {
+    return db_rows(db, &id_type, list,
+                   "SELECT id FROM bug WHERE " IS_CHOSEN " AND (NOT ?4 OR status IN ('new', 'reported'))"
+                   " AND EXISTS (SELECT 1 FROM example WHERE bug_id = bug.id)"
+                   " ORDER BY iif(?1, " URGENCY ", 0) DESC, id LIMIT ifnull(?5, -1)",
+                   INT(order == BUG_ORDER_SEVERITY), TEXT(filter->target), TEXT(filter->status),
+                   INT(filter->only_open), INT(filter->limit));
 }
 
 int bug_list_before(Db *db, const char *target, const char *status, BugOrder order, int64_t before,
@@ -347,10 +351,7 @@ int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int6
 }
 
 int bug_count(Db *db, BugCountList *list) {
-    return db_rows(
-        db, &count_type, list,
-        "SELECT hit.target, status, count(DISTINCT bug.id) AS count, sum(lost_time) AS lost_time FROM hit"
-        " JOIN example ON example.id = example_id JOIN bug ON bug.id = bug_id GROUP BY hit.target, status");
+    return db_rows(db, &count_type, list, "SELECT * FROM bug_count WHERE count > 0 ORDER BY target, status");
 }
 
 BugCount bug_count_find(const BugCountList *list, const char *target, BugStatus status) {

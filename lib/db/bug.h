@@ -100,7 +100,7 @@ int bug_list_of_campaign(Db *db, int64_t campaign_id, BugList *list);
 int bug_list_without_command(Db *db, int64_t limit, BugList *list);
 
 /* Those whose last turn fuzz-bisect has not looked for: its fix if triage has seen one, or else its arrival.
- * Fixes come first, and then the most severe. */
+ * Fixes come first, and then the most severe. Fills in only id, status, target, variant and unconfirmed. */
 int bug_list_unbisected(Db *db, BugList *list);
 
 typedef enum BugOrder {
@@ -111,10 +111,22 @@ typedef enum BugOrder {
 
 extern const char *const bug_order_names[BUG_ORDER_COUNT + 1];
 
-/* The same in that order, and within it by id. */
-int bug_list_ordered(Db *db, const char *target, const char *status, BugOrder order, BugList *list);
+/* A field that is NULL, ABSENT or false does not filter. */
+typedef struct BugFilter {
+    const char *target;
+    const char *status;
+    bool only_open;
+    int64_t limit;
+} BugFilter;
 
-/* The same, but newest first, and only up to limit that follow the bug before, which may be ABSENT. */
+typedef LIST_OF(int64_t) BugIdList;
+
+/* For reading many bugs one at a time: their ids in that order, and within it the lowest first. */
+int bug_list_ids(Db *db, const BugFilter *filter, BugOrder order, BugIdList *list);
+void bug_id_list_done(BugIdList *list);
+
+/* As bug_list(), but in that order and within it newest first, and only up to limit that follow the bug
+ * before, which may be ABSENT. */
 int bug_list_before(Db *db, const char *target, const char *status, BugOrder order, int64_t before,
                     int64_t limit, BugList *list);
 int bug_count_new(Db *db, int64_t *ret_count);
@@ -166,7 +178,7 @@ int bug_report(Db *db, const Bug *bug, const char *url);
 int bug_merge(Db *db, int64_t id, int64_t other_id);
 int bug_split(Db *db, int64_t id, const int64_t *example_ids, size_t count, int64_t *ret_id);
 
-/* For a target and a status. */
+/* For a target and a status. Triggers keep the table bug_count up to date. */
 typedef struct BugCount {
     char *target;
     BugStatus status;

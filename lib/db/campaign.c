@@ -138,6 +138,11 @@ int campaign_get(Db *db, int64_t id, Campaign *campaign) {
     return r == -ENOENT ? error_set(&db->error, r, "there is no campaign %" PRId64, id) : r;
 }
 
+int campaign_get_command(Db *db, int64_t id, Campaign *campaign) {
+    return db_row(db, &campaign_row_type, campaign, "SELECT command, overrides FROM campaign WHERE id = ?1",
+                  INT(id));
+}
+
 int campaign_exists(Db *db, int64_t id) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     return campaign_get(db, id, &campaign);

@@ -138,6 +138,7 @@ int campaign_exists(Db *db, int64_t id);
 
 /* Each replaces *campaign, which is { 0 } or was read before. */
 int campaign_get(Db *db, int64_t id, Campaign *campaign);
+int campaign_get_command(Db *db, int64_t id, Campaign *campaign); /* only command and overrides */
 int campaign_get_by_instance(Db *db, const char *instance, Campaign *campaign); /* the newest */
 int campaign_get_by_target(Db *db, const char *target, Campaign *campaign); /* a live one, else the newest */
 

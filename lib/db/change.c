@@ -118,16 +118,26 @@ int campaign_move(Db *db, int64_t id, const Move *move) {
     return db_end(db, r < 0 ? r : apply(db, id, move));
 }
 
+#define SELECT_CHANGES                                                                                       \
+    "SELECT change.*, target FROM change JOIN campaign ON campaign.id = campaign_id WHERE campaign_id = ?1"
+
 int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list) {
-    return db_rows(
-        db, &type, list,
-        "SELECT * FROM (SELECT change.*, target FROM change JOIN campaign ON campaign.id = campaign_id"
-        " WHERE campaign_id = ?1 ORDER BY change.id DESC LIMIT ifnull(?2, -1)) ORDER BY id",
-        INT(campaign_id), INT(limit));
+    return db_rows(db, &type, list,
+                   "SELECT * FROM (" SELECT_CHANGES
+                   " ORDER BY change.id DESC LIMIT ifnull(?2, -1)) ORDER BY id",
+                   INT(campaign_id), INT(limit));
 }
 
-int change_list(Db *db, int64_t campaign_id, ChangeList *list) {
-    return change_list_latest(db, campaign_id, ABSENT, list);
+int change_find_before_latest(Db *db, int64_t campaign_id, int64_t count, int64_t *ret_id) {
+    return db_integer(db, ret_id,
+                      "SELECT id FROM change WHERE campaign_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2",
+                      INT(campaign_id), INT(count));
+}
+
+int change_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, ChangeList *list) {
+    return db_rows(db, &type, list,
+                   SELECT_CHANGES " AND change.id > ifnull(?2, 0) ORDER BY change.id LIMIT ?3",
+                   INT(campaign_id), INT(after), INT(limit));
 }
 
 int change_prune(Db *db, int64_t campaign_id, int64_t latest) {

@@ -33,9 +33,13 @@ typedef LIST_OF(Change) ChangeList;
 void change_list_done(ChangeList *list);
 json_t *change_to_event(const Change *change);
 
-/* The changes of one campaign, oldest first. */
-int change_list(Db *db, int64_t campaign_id, ChangeList *list);
+/* Up to limit changes of one campaign, oldest first: its latest, or those that follow the id after, which may
+ * be ABSENT. */
 int change_list_latest(Db *db, int64_t campaign_id, int64_t limit, ChangeList *list);
+int change_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, ChangeList *list);
+
+/* The id of the change that the campaign's latest count follow; ABSENT if it has no more than those. */
+int change_find_before_latest(Db *db, int64_t campaign_id, int64_t count, int64_t *ret_id);
 
 /* Keeps only the campaign's first ten changes, and so many of its latest. */
 int change_prune(Db *db, int64_t campaign_id, int64_t latest);

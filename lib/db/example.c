@@ -104,6 +104,25 @@ int example_list_brief(Db *db, ExampleList *list) {
     return db_rows(db, &type, list, SELECT_BRIEF " ORDER BY id");
 }
 
+int example_last_edit(Db *db, int64_t *ret_edit) {
+    return db_integer(db, ret_edit, "SELECT ifnull(max(edit), 0) FROM example");
+}
+
+int example_list_chosen(Db *db, const ExampleChoice *choice, ExampleList *list) {
+    AUTO_FREE char *ids = json_format_strv(choice->ids), *targets = json_format_strv(choice->targets);
+    return db_rows(db, &type, list,
+                   SELECT_BRIEF " WHERE id IN (SELECT CAST(value AS INTEGER) FROM json_each(?1)"
+                                " UNION ALL SELECT id FROM example"
+                                "  WHERE target IN (SELECT value FROM json_each(?2))"
+                                " UNION ALL SELECT id FROM example"
+                                "  WHERE bug_id IN (SELECT bug_id FROM example WHERE edit > ?3)) ORDER BY id",
+                   TEXT(ids), TEXT(targets), INT(choice->edited_after));
+}
+
+int example_list_brief_of_target(Db *db, const char *target, ExampleList *list) {
+    return db_rows(db, &type, list, SELECT_BRIEF " WHERE target = ?1 ORDER BY id", TEXT(target));
+}
+
 int example_list_with_suspects(Db *db, const char *target, ExampleList *list) {
     return db_rows(db, &type, list,
                    SELECT_EXAMPLES " WHERE target = ?1 AND suspects IS NOT NULL AND NOT passes AND NOT waived"
@@ -178,7 +197,7 @@ int example_save(Db *db, Example *example) {
         db, &example->id,
         "INSERT INTO example VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,"
         " ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31,"
-        " ?32, ?33, ?34, ?35, ?36)"
+        " ?32, ?33, ?34, ?35, ?36, 0)"
         " ON CONFLICT DO UPDATE SET"
         " (signature, shape, version, pattern, title, kind, weak, file, line, results, report, runs,"
         "  reproduced, target, campaign_id, build_id, input, size, minimised, stamp, passes, waived,"

@@ -73,6 +73,20 @@ int example_get(Db *db, int64_t id, Example *example);
 /* By id: those of a bug, with their reports; or all, without. */
 int example_list(Db *db, int64_t bug_id, ExampleList *list);
 int example_list_brief(Db *db, ExampleList *list);
+int example_list_brief_of_target(Db *db, const char *target, ExampleList *list);
+
+/* Whenever an example is added or changed, a trigger gives it the next number. This is the last of them. */
+int example_last_edit(Db *db, int64_t *ret_edit);
+
+/* An example is chosen if any of these holds. */
+typedef struct ExampleChoice {
+    const Strv *ids;
+    const Strv *targets;
+    int64_t edited_after; /* it, or another of its bug, has had a later edit */
+} ExampleChoice;
+
+/* By id, and without their reports. */
+int example_list_chosen(Db *db, const ExampleChoice *choice, ExampleList *list);
 
 /* By id: the target's open mismatches whose modules have been asked, with their reports. */
 int example_list_with_suspects(Db *db, const char *target, ExampleList *list);

@@ -69,14 +69,17 @@ int lane_list_waiting(Db *db, const Strv *except, const Strv *busy, LaneList *li
     AUTO_FREE char *targets = strv_join(except, " "), *ids = strv_join(busy, " ");
     return db_rows(
         db, &type, list,
-        "WITH waiting AS MATERIALIZED (SELECT *, EXISTS (SELECT 1" REPLAYED_LANES ") AS kind_replayed"
-        "  FROM lane AS w WHERE EXISTS (SELECT 1 FROM crash WHERE lane_id = w.id)"
-        "  AND " NOT_EXCEPTED "),"
+        /* It jumps through the index from one lane that has a crash to the next. */
+        "WITH RECURSIVE used (previous) AS (SELECT 0 UNION ALL"
+        "  SELECT (SELECT min(lane_id) FROM crash WHERE lane_id > previous) FROM used WHERE previous NOT NULL),"
+        " waiting AS MATERIALIZED (SELECT *, EXISTS (SELECT 1" REPLAYED_LANES ") AS kind_replayed"
+        "  FROM lane AS w WHERE id IN used AND " NOT_EXCEPTED "),"
         " due AS MATERIALIZED (SELECT *, (" DUE_CRASHES " ORDER BY id) AS oldest_id,"
         "  (" DUE_CRASHES " ORDER BY id DESC) AS newest_id FROM waiting AS w)"
         " SELECT *, EXISTS (SELECT 1" REPLAYED_LANES " AND signature = w.signature) AS signature_replayed,"
         "  (SELECT count(*)" REPLAYED_LANES " AND build_id = w.build_id) AS siblings,"
-        "  (target, kind) IN (SELECT target, kind FROM example WHERE NOT passes) AS kind_has_bug"
+        "  EXISTS (SELECT 1 FROM example WHERE target = w.target AND kind = w.kind AND passes = 0)"
+        "   AS kind_has_bug"
         " FROM due AS w WHERE oldest_id IS NOT NULL",
         INT(time_now()), TEXT(targets), TEXT(ids));
 }

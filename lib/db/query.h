@@ -38,6 +38,8 @@ typedef struct Value {
 #define IS_LISTED(column, words) "instr(' ' || " words " || ' ', ' ' || " column " || ' ')"
 /* SQL for a number that grows with an example's severity. */
 #define SEVERITY_RANK "instr('low medium high', severity)"
+/* SQL for a text that two attempts share if they ran the same variant, build and number of workers. */
+#define ATTEMPT_KIND "build_id || ' ' || ifnull(workers, '') || ' ' || ifnull(variant, '')"
 #define VALUES(...) ((const Value[]){ { 0 }, ##__VA_ARGS__, { 0 } } + 1)
 
 /* The type of a field, which also decides how JSON shows it. */

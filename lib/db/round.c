@@ -41,8 +41,17 @@ int round_run_record(Db *db, const RoundRun *run) {
                   INT(run->corpus_inputs), INT(run->new_inputs), INT(run->crashes), INT(run->timeouts));
 }
 
+#define NEWEST_FIRST " ORDER BY started_at DESC, round_id DESC, project DESC LIMIT ?2"
+
 int round_run_list(Db *db, const char *target, int64_t limit, RoundRunList *list) {
+    return db_rows(db, &type, list, "SELECT * FROM round WHERE target = ?1" NEWEST_FIRST, TEXT(target),
+                   INT(limit));
+}
+
+int round_run_list_before(Db *db, const RoundRun *run, int64_t limit, RoundRunList *list) {
     return db_rows(db, &type, list,
-                   "SELECT * FROM round WHERE target = ?1 ORDER BY started_at DESC, round_id DESC LIMIT ?2",
-                   TEXT(target), INT(limit));
+                   "SELECT * FROM round WHERE target = ?1"
+                   " AND (started_at, round_id, project) < (?3, ?4, ?5)" NEWEST_FIRST,
+                   TEXT(run->target), INT(limit), INT(run->started_at), INT(run->round_id),
+                   TEXT(run->project));
 }

@@ -32,3 +32,6 @@ int round_run_record(Db *db, const RoundRun *run);
 
 /* Newest first. */
 int round_run_list(Db *db, const char *target, int64_t limit, RoundRunList *list);
+
+/* Those that follow run in its target's list. */
+int round_run_list_before(Db *db, const RoundRun *run, int64_t limit, RoundRunList *list);

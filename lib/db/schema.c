@@ -9,6 +9,17 @@
 /* "FUZZ", which tells our file from another program's. */
 #define APPLICATION_ID 0x46555a5a
 
+/* Adds the bugs that meet a condition to the table bug_count, or with the sign "-" takes them out. */
+#define COUNT_BUGS(sign, condition)                                                                          \
+    " INSERT INTO bug_count"                                                                                 \
+    "  SELECT hit.target, status, " sign "count(DISTINCT bug.id), " sign "sum(lost_time)"                    \
+    "  FROM bug JOIN example ON bug_id = bug.id JOIN hit ON example_id = example.id WHERE " condition        \
+    "  GROUP BY hit.target, status" ADD_TO_COUNT
+#define ADD_TO_COUNT                                                                                         \
+    "  ON CONFLICT DO UPDATE SET count = count + excluded.count, lost_time = lost_time + excluded.lost_time;"
+#define BUG_OF_HIT " FROM example JOIN bug ON bug.id = bug_id WHERE example.id = new.example_id"
+#define NUMBER_EDIT " UPDATE example SET edit = (SELECT max(edit) + 1 FROM example) WHERE id = new.id;"
+
 /* Step n leads from version n to version n + 1. A released step never changes. */
 static const char *const steps[] = {
     "CREATE TABLE campaign ("
@@ -269,7 +280,40 @@ static const char *const steps[] = {
     "  target TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, attempts INTEGER NOT NULL,"
     "  cpu_time INTEGER NOT NULL, new_edges INTEGER, new_bugs INTEGER NOT NULL,"
     "  PRIMARY KEY (target, kind, name)"
-    ") STRICT, WITHOUT ROWID;",
+    ") STRICT, WITHOUT ROWID;"
+
+    "CREATE INDEX attempt_kind ON attempt (campaign_id, " ATTEMPT_KIND ");"
+    "CREATE INDEX round_started ON round (target, started_at, round_id, project);"
+    "CREATE INDEX example_target ON example (target, kind, passes);"
+    "CREATE INDEX example_input ON example (input);"
+
+    /* clang-format off */
+    "ALTER TABLE example ADD COLUMN edit INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX example_edit ON example (edit);"
+    "CREATE TRIGGER example_added AFTER INSERT ON example BEGIN" NUMBER_EDIT " END;"
+    "CREATE TRIGGER example_edited AFTER UPDATE ON example WHEN new.edit = old.edit BEGIN" NUMBER_EDIT " END;"
+
+    "CREATE TABLE bug_count ("
+    "  target TEXT NOT NULL, status TEXT NOT NULL, count INTEGER NOT NULL, lost_time INTEGER NOT NULL,"
+    "  PRIMARY KEY (target, status)"
+    ") STRICT, WITHOUT ROWID;"
+    COUNT_BUGS("+", "true")
+    "CREATE TRIGGER status_changing BEFORE UPDATE OF status ON bug BEGIN"
+    COUNT_BUGS("-", "bug.id = new.id") " END;"
+    "CREATE TRIGGER status_changed AFTER UPDATE OF status ON bug BEGIN"
+    COUNT_BUGS("+", "bug.id = new.id") " END;"
+    "CREATE TRIGGER example_moving BEFORE UPDATE OF bug_id ON example BEGIN"
+    COUNT_BUGS("-", "bug.id IN (old.bug_id, new.bug_id)") " END;"
+    "CREATE TRIGGER example_moved AFTER UPDATE OF bug_id ON example BEGIN"
+    COUNT_BUGS("+", "bug.id IN (old.bug_id, new.bug_id)") " END;"
+    "CREATE TRIGGER hit_added AFTER INSERT ON hit BEGIN"
+    " INSERT INTO bug_count SELECT new.target, status,"
+    "  (SELECT count(*) = 1 FROM example AS e JOIN hit ON example_id = e.id"
+    "   WHERE e.bug_id = bug.id AND hit.target = new.target), new.lost_time" BUG_OF_HIT ADD_TO_COUNT " END;"
+    "CREATE TRIGGER hit_changed AFTER UPDATE OF lost_time ON hit WHEN new.lost_time != old.lost_time BEGIN"
+    " UPDATE bug_count SET lost_time = lost_time + new.lost_time - old.lost_time"
+    "  WHERE target = new.target AND status = (SELECT status" BUG_OF_HIT "); END;",
+    /* clang-format on */
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "db/attempt.h"
+#include "db/bug.h"
 #include "db/change.h"
 #include "db/crash.h"
 #include "db/query.h"
@@ -253,6 +254,61 @@ static void an_io_error_is_a_passing_one(void **state) {
     assert_int_equal(campaign_move(db, id, &(Move){ .to = STATE_STARTING }), 0);
 }
 
+static void change_bugs_at_random(Db *db, unsigned *seed) {
+    static const char *const targets[] = { "a", "b", "c" };
+    const int64_t bug = rand_r(seed) % 6 + 1, other = rand_r(seed) % 6 + 1, example = rand_r(seed) % 12 + 1;
+    const char *target = targets[rand_r(seed) % 3];
+    int r = 0;
+
+    switch (rand_r(seed) % 6) {
+    case 0:
+        r = example_add_hit(db, example, target, 1, rand_r(seed) % 3 * SECOND);
+        break;
+    case 1:
+        r = example_remove_hit(db, example, target);
+        break;
+    case 2:
+        r = bug_set_status(db, bug, (BugStatus) (rand_r(seed) % BUG_STATUS_COUNT), NULL);
+        break;
+    case 3:
+        r = bug == other ? 0 : bug_merge(db, bug, other);
+        break;
+    default:
+        r = example_move(db, example, bug);
+    }
+    assert_int_equal(r, 0);
+}
+
+#define COUNTED_AFRESH                                                                                       \
+    "SELECT hit.target, status, count(DISTINCT bug.id), sum(lost_time) FROM hit"                             \
+    " JOIN example ON example.id = example_id JOIN bug ON bug.id = bug_id GROUP BY hit.target, status"
+#define COUNTS_KEPT "SELECT * FROM bug_count WHERE count != 0 OR lost_time != 0"
+
+static void the_counts_of_bugs_follow_every_change(void **state) {
+    Db *db = *state;
+    unsigned seed = 1;
+
+    assert_int_equal(db_begin(db, TRANSACTION_LIGHT), 0);
+    for (int64_t id = 0; id < 6;) {
+        assert_int_equal(bug_create(db, ABSENT, &id), 0);
+        for (int i = 0; i < 2; i++)
+            assert_int_equal(
+                db_run(db,
+                       "INSERT INTO example (bug_id, signature, shape, version, pattern, title, kind,"
+                       " weak, report, target, input, size, stamp)"
+                       " VALUES (?1, '', '', 1, '', '', '', 0, '', 'a', '', 0, '')",
+                       INT(id)),
+                0);
+    }
+    for (int step = 0; step < 1000; step++) {
+        change_bugs_at_random(db, &seed);
+        assert_answer(db, 0, "SELECT count(*) FROM (" COUNTED_AFRESH " EXCEPT " COUNTS_KEPT ")");
+        assert_answer(db, 0, "SELECT count(*) FROM (" COUNTS_KEPT " EXCEPT " COUNTED_AFRESH ")");
+    }
+    assert_answer(db, 3, "SELECT count(DISTINCT target) FROM bug_count WHERE lost_time > 0");
+    assert_int_equal(db_end(db, 0), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_cell_of_the_state_table_holds, open_db, close_db),
@@ -268,6 +324,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_crash_is_recorded_whole_or_not_at_all, open_db, close_db),
         cmocka_unit_test_setup_teardown(a_rejected_statement_is_no_passing_error, open_db, close_db),
         cmocka_unit_test_setup_teardown(an_io_error_is_a_passing_one, open_db, close_db),
+        cmocka_unit_test_setup_teardown(the_counts_of_bugs_follow_every_change, open_db, close_db),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
