@@ -80,24 +80,28 @@ static int work(Daemon *daemon) {
     return r;
 }
 
-/* A bug that comes, goes or returns makes a notice, and to look for one costs less than to list the bugs. */
-static bool has_new_notice(Db *db, int64_t *last_seen) {
+/* A bug that comes, goes or returns makes a notice, and one that is confirmed has an example edited. To look
+ * for those costs less than to list the bugs. */
+static bool has_advanced(Db *db, int (*get_newest)(Db *db, int64_t *ret_number), int64_t *last_seen) {
     const int64_t before = *last_seen;
-    return notice_newest(db, last_seen) < 0 || *last_seen != before;
+    return get_newest(db, last_seen) < 0 || *last_seen != before;
 }
 
 int due_run(Daemon *daemon, bool follows) {
-    int64_t last_notice = ABSENT;
-    int r = DUE_SOON;
+    int64_t last_notice = ABSENT, last_edit = ABSENT;
+    int r = DUE_NOW;
 
     for (int64_t not_before = 0; !daemon->stopping && !daemon->moved;) {
         /* Ask first, so that a bug that is filed just before triage ends is not missed. */
         const bool is_needed =
             follows && (daemon_sees_campaigns(daemon) || daemon_is_up(daemon, TRIAGE_BELL));
         const bool has_new_config = cli_daemon_reload(daemon);
-        const bool has_changed = has_new_notice(daemon->db, &last_notice) || has_new_config;
+        const bool has_notice = has_advanced(daemon->db, notice_newest, &last_notice);
+        const bool has_edit = has_advanced(daemon->db, example_last_edit, &last_edit);
+        const bool may_be_due =
+            r < 0 || r == DUE_NOW || (r == DUE_SOON && has_edit) || has_notice || has_new_config;
 
-        if ((r != DUE_NOTHING || has_changed || !is_needed) && time_monotonic() >= not_before) {
+        if ((may_be_due || !is_needed) && time_monotonic() >= not_before) {
             r = work(daemon);
             not_before = r < 0 ? time_monotonic() + BUSY_PAUSE : 0;
         }

@@ -26,12 +26,11 @@ static bool may_become(const Example *example, const Finding *finding) {
     return example->outdated && !example->passes && hangs == (finding->signature.kind == KIND_TIMEOUT);
 }
 
-/* Whether the example may be the finding under another variant's name. Timeouts take too long to replay on
- * the off chance. */
+/* Whether an example of its target may be the finding under another variant's name. Timeouts take too long to
+ * replay on the off chance. */
 static bool may_be_renamed(const Example *example, const Finding *finding) {
     const bool hangs = streq(example->kind, kind_name(KIND_TIMEOUT));
-    return finding->variant && streq(example->target, finding->target) && !example->passes &&
-           (!hangs || finding->signature.kind == KIND_TIMEOUT);
+    return !example->passes && (!hangs || finding->signature.kind == KIND_TIMEOUT);
 }
 
 static int bring_up_to_date(JobContext *job, const Example *example) {
@@ -56,7 +55,7 @@ static int recheck_first(JobContext *job, const Finding *finding) {
     /* Read them again, since a recheck changes their stamps. */
     example_list_done(&examples);
     if ((r == 0 || r == -EAGAIN) && finding->variant && (is_news || finding->comparison.unrelated.count > 0))
-        r = example_list_brief(job->triage->daemon.db, &examples);
+        r = example_list_brief_of_target(job->triage->daemon.db, finding->target, &examples);
     LIST_FOREACH (example, &examples)
         if ((r == 0 || r == -EAGAIN) && may_be_renamed(example, finding))
             r = bring_up_to_date(job, example);

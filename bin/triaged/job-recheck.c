@@ -151,11 +151,11 @@ static int runs_into_another(JobContext *job, const Example *example, const Find
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     Db *db = job->triage->daemon.db;
 
-    int r = example_list_brief(db, &examples);
+    int r = example_list_brief_of_target(db, example->target, &examples);
     LIST_FOREACH (brief, &examples) {
         CLEANUP(example_done) Example other = { 0 };
-        if (r < 0 || !streq(brief->target, example->target) || brief->passes ||
-            !finding_has_moved(finding, brief) || !is_nearer(brief, example, finding->signature.line) ||
+        if (r < 0 || brief->passes || !finding_has_moved(finding, brief) ||
+            !is_nearer(brief, example, finding->signature.line) ||
             (r = example_get(db, brief->id, &other)) < 0)
             continue;
         CLEANUP(finding_done) Finding its = finding_of_example(&other);

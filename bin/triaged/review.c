@@ -40,14 +40,26 @@ static bool may_start(const Scheduler *scheduler, TriageTask task) {
     return !strv_contains(&scheduler->subjects.names, subject) && !workers_have_subject(scheduler, subject);
 }
 
+/* A survey comes due only through a commit or a rebuild. */
 static int review_campaigns(Scheduler *scheduler, TriageTask *task) {
     CLEANUP(campaign_list_done) CampaignList campaigns = { 0 };
-    const int r = campaign_list_current(scheduler->triage->daemon.db, &campaigns);
+    Triage *triage = scheduler->triage;
+    const Moment now = { db_generation(triage->daemon.db), triage->rebuilds };
+    Moment *settled = &scheduler->no_survey_at;
+
+    if (now.generation > 0 && now.generation == settled->generation && now.rebuilds == settled->rebuilds)
+        return 0;
+    const int r = campaign_list_current(triage->daemon.db, &campaigns);
+    *settled = r < 0 ? (Moment){ 0 } : now;
 
     LIST_FOREACH (campaign, &campaigns) {
         const TriageTask survey = { JOB_SURVEY, campaign->id, URGENCY_ROUTINE };
-        if (task->id == 0 && may_start(scheduler, survey) && survey_is_due(scheduler->triage, campaign))
+        if (!may_start(scheduler, survey))
+            *settled = (Moment){ 0 };
+        else if (task->id == 0 && survey_is_due(triage, campaign)) {
+            *settled = (Moment){ 0 };
             *task = survey;
+        }
     }
     return r;
 }
@@ -59,14 +71,21 @@ static int review_examples(Scheduler *scheduler, bool thorough, TriageTask *task
 
     int r =
         crash_list_unverified_examples(db, thorough ? 1 : VERIFY_AT, time_now() - VERIFY_DELAY, &unverified);
-    if (r == 0)
-        r = example_list_brief(db, &examples);
+    if (r < 0)
+        return r;
+    LIST_FOREACH (crash, &unverified)
+        agenda_add(&scheduler->to_review, crash->example_id);
+    r = agenda_take(&scheduler->to_review, scheduler->triage, &examples);
 
     LIST_FOREACH (example, &examples) {
         TriageTask wanted = { JOB_RECHECK, example->id, URGENCY_ROUTINE };
-        if (task->kind == JOB_RECHECK || !may_start(scheduler, wanted))
+        if (task->kind == JOB_RECHECK || !may_start(scheduler, wanted)) {
+            agenda_add(&scheduler->to_review, example->id);
             continue;
+        }
         wanted.kind = job_needed(scheduler->triage, example, &unverified);
+        if (wanted.kind != JOB_KIND_COUNT)
+            agenda_add(&scheduler->to_review, example->id);
         if (wanted.kind < task->kind)
             *task = wanted;
     }

@@ -22,6 +22,8 @@ static void scheduler_done(Scheduler *scheduler) {
     workers_end(scheduler);
     strv_done(&scheduler->subjects.names);
     strv_done(&scheduler->targets.names);
+    agenda_reset(&scheduler->to_review);
+    agenda_reset(&scheduler->to_tidy);
     free(scheduler->last_problem);
     cli_progress(NULL);
 }
@@ -168,8 +170,11 @@ static int serve(Scheduler *scheduler) {
     bool failing = false;
 
     while (!daemon->stopping) {
-        if (cli_daemon_reload(daemon))
+        if (cli_daemon_reload(daemon)) {
+            builds_expire(scheduler->triage);
+            agenda_reset(&scheduler->to_tidy);
             scheduler->next_tidying = 0;
+        }
         /* The slice's limit is set when the unit starts, so a new limit needs a restart. */
         if (!once && (daemon->moved || budget_helpers(&daemon->config) != helpers))
             return EXIT_AGAIN;

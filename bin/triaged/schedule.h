@@ -1,6 +1,7 @@
 /* The scheduler. It never waits for a replay, so it goes on counting duplicates while workers run. */
 #pragma once
 
+#include "agenda.h"
 #include "job.h"
 #include "order.h"
 
@@ -24,12 +25,21 @@ typedef struct Skipped {
     int64_t until;
 } Skipped;
 
+/* How far the database and the builds had come at some time; { 0 } for never. */
+typedef struct Moment {
+    int64_t generation;
+    int64_t rebuilds;
+} Moment;
+
 typedef struct Scheduler {
     Triage *triage;
     bool once;
     LIST_OF(Worker) workers;
-    Skipped subjects; /* the examples and campaigns whose last job gave no verdict */
-    Skipped targets;  /* those left to another configuration's triaged */
+    Skipped subjects;    /* the examples and campaigns whose last job gave no verdict */
+    Skipped targets;     /* those left to another configuration's triaged */
+    Moment no_survey_at; /* when no campaign was found to need one */
+    Agenda to_review;
+    Agenda to_tidy;
     int64_t next_review;
     int64_t next_tidying;
     /* After a job for an example or a campaign, routine crashes get as much time as that job took. */

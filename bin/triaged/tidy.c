@@ -50,8 +50,14 @@ int tidy_examples(Scheduler *scheduler) {
     CLEANUP(example_list_done) ExampleList examples = { 0 };
     Triage *triage = scheduler->triage;
 
-    int r = example_list_brief(triage->daemon.db, &examples) ?: examples_resign(triage, &examples);
-    LIST_FOREACH (example, &examples)
+    int r = agenda_take(&scheduler->to_tidy, triage, &examples) ?: examples_resign(triage, &examples);
+    LIST_FOREACH (example, &examples) {
+        /* A target stops being foreign by the clock alone. Asking first leaves no gap between the two. */
+        if (example_is_open(example) && build_is_foreign(triage, example->target, example->campaign_id))
+            agenda_add(&scheduler->to_tidy, example->id);
         r = r ?: waive_if_removed(triage, example);
+    }
+    if (r < 0)
+        agenda_reset(&scheduler->to_tidy);
     return r;
 }

@@ -25,10 +25,18 @@ typedef LIST_OF(VariantBuild) VariantBuilds;
 
 /* What we last found out about a target's present build. */
 typedef struct CachedBuild {
-    char *selector;         /* the target's name or a campaign's id, as fuzz-exec takes it */
+    char *target;
+    char *command;          /* with its settings, for the campaigns that have one of their own; or NULL */
+    char *selector;         /* the target's name, or the id of one of those campaigns */
     char *stamp;            /* of all its variants together; NULL if none can run */
     VariantBuilds variants; /* the main one first */
     bool removed;           /* the configuration no longer has it */
+    int64_t rebuild;        /* the number of the last rebuild that changed it, or 0 */
+
+    /* When to look it up again. */
+    Strv programs; /* the paths that it last had, also if it has been removed since */
+    char *glance;  /* the times of its files */
+    int64_t next_glance;
     int64_t stale_at;
 } CachedBuild;
 
@@ -36,6 +44,7 @@ typedef struct Triage {
     Daemon daemon;
     LIST_OF(CachedBuild) builds;
     int64_t last_build_id;
+    int64_t rebuilds; /* how often one of the builds has been found to differ from the cache */
 } Triage;
 
 /* builds.c. A stamp is a text that changes when a target is rebuilt. The result is borrowed, and NULL if the
@@ -64,6 +73,11 @@ bool build_is_removed(Triage *triage, const char *target, int64_t campaign_id);
 /* Whether the target is unknown here, because its campaign belongs to another configuration that uses the
  * same state directory, such as a round's job. That configuration has a triaged of its own. */
 bool build_is_foreign(Triage *triage, const char *target, int64_t campaign_id);
+
+/* Brings the stale entries of the cache up to date, and names the targets that have had a later rebuild than
+ * the one with that number. */
+Strv builds_list_rebuilt(Triage *triage, int64_t after);
+void builds_expire(Triage *triage);
 void builds_done(Triage *triage);
 
 typedef struct Finding Finding;
