@@ -11,6 +11,7 @@ enum {
 static const char help[] =
     "Usage: fuzz-cov -o DIR [OPTION]... [--] BINARY [-FLAG=VALUE]... CORPUS...\n"
     "       fuzz-cov [OPTION]... QUERY\n"
+    "       fuzz-cov --try-host\n"
     "Measure what a corpus covers in a libFuzzer binary, and map that to source.\n"
     "\n"
     "  -o, --output DIR     keep the tables here, and add to those of the same build\n"
@@ -24,6 +25,7 @@ static const char help[] =
     "      --symboliser PROGRAM\n"
     "                       use this llvm-symbolizer\n"
     "      --limit N        list so many unreached functions (default: 20; 0 for all)\n"
+    "      --try-host       only try whether a process can be measured here\n"
     "      --json           print one object a line\n" CLI_STANDARD_HELP "\n"
     "Queries:\n"
     "  modules DIR          edges reached in each module\n"
@@ -61,6 +63,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         OPTION_BUDGET,
         OPTION_SYMBOLIZER,
         OPTION_LIMIT,
+        OPTION_TRY_HOST,
         OPTION_JSON,
     };
     static const struct option table[] = {
@@ -73,6 +76,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "symboliser", required_argument, NULL, OPTION_SYMBOLIZER },
         { "limit", required_argument, NULL, OPTION_LIMIT },
+        { "try-host", no_argument, NULL, OPTION_TRY_HOST },
         { "json", no_argument, NULL, OPTION_JSON },
         CLI_STANDARD_OPTIONS,
     };
@@ -110,6 +114,9 @@ static int options_parse(int argc, char **argv, Options *options) {
             if (parse_integer(optarg, 0, INT32_MAX, &options->limit) < 0)
                 return cli_usage("--limit cannot be '%s'; write a number, or 0 for all", optarg);
             break;
+        case OPTION_TRY_HOST:
+            options->try_host = true;
+            break;
         case OPTION_JSON:
             options->json = true;
             break;
@@ -118,6 +125,8 @@ static int options_parse(int argc, char **argv, Options *options) {
         }
 
     strv_add_array(&options->arguments, (const char *const *) argv + optind);
+    if (options->try_host && (options->output || options->arguments.count > 0))
+        return cli_usage("--try-host measures nothing; give it no binary and no query");
     if (options->json && streq(options->lcov ?: "", "-"))
         return cli_usage("--json and --lcov - would share the standard output; give --lcov a file");
     return CLI_CONTINUE;
@@ -132,5 +141,7 @@ int main(int argc, char **argv) {
     const int status = options_parse(argc, argv, &options);
     if (status != CLI_CONTINUE)
         return cli_exit(status);
+    if (options.try_host)
+        return cli_exit(try_host());
     return cli_exit(options.output ? measure(&options) : query(&options));
 }

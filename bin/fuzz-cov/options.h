@@ -5,7 +5,7 @@
 typedef struct Options {
     const char *output; /* NULL for a query */
     const char *lcov;
-    bool isolate, shared, totals_only, json;
+    bool isolate, shared, totals_only, try_host, json;
     int64_t jobs, budget, limit;
     Symbolizer symbolizer;
     Strv arguments;
@@ -13,5 +13,6 @@ typedef struct Options {
 
 /* Each returns the exit status. */
 int measure(const Options *options);
+int try_host(void);
 int query(const Options *options);
 int write_lcov(const Options *options, const char *directory, const char *path); /* "-" for stdout */

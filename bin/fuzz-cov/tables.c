@@ -1,5 +1,7 @@
 #include "tables.h"
 
+#include <sys/uio.h>
+
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -11,6 +13,16 @@ typedef struct ImageEntry {
 
 int memory_read(int memory, uint64_t address, void *data, size_t size) {
     return pread(memory, data, size, (off_t) address) == (ssize_t) size ? 0 : -EFAULT;
+}
+
+int memory_write(pid_t pid, int memory, uint64_t address, const void *data, size_t size) {
+    ssize_t written = pwrite(memory, data, size, (off_t) address);
+    if (written < 0 && errno == EBADF) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address of the other process */
+        const struct iovec theirs = { (void *) (uintptr_t) address, size }, ours = { (void *) data, size };
+        written = process_vm_writev(pid, &ours, 1, &theirs, 1, 0);
+    }
+    return written < 0 ? negative_errno() : written == (ssize_t) size ? 0 : -EFAULT;
 }
 
 static size_t clang_edges(const ElfImage *image) {
@@ -99,11 +111,11 @@ void tables_read(Tables *tables, int memory) {
             memset(table->counters, 0, table->image->edges);
 }
 
-void tables_rewind(const Tables *tables, int memory) {
+void tables_rewind(const Tables *tables, pid_t pid, int memory) {
     for (const EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
         if (memcmp(table->baseline, table->counters, clang_edges(table->image)) != 0)
-            (void) !pwrite(memory, table->baseline, clang_edges(table->image),
-                           (off_t) (table->image->table + table->bias));
+            (void) memory_write(pid, memory, table->image->table + table->bias, table->baseline,
+                                clang_edges(table->image));
 }
 
 void tables_done(Tables *tables) {

@@ -34,10 +34,13 @@ int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool 
 void tables_read(Tables *tables, int memory);
 
 /* Puts the baselines back. libFuzzer clears counters before each input, but not flags. */
-void tables_rewind(const Tables *tables, int memory);
+void tables_rewind(const Tables *tables, pid_t pid, int memory);
 
 void tables_done(Tables *tables);
 void image_cache_done(ImageCache *images);
 
 /* Reads exactly size bytes of the process. */
 int memory_read(int memory, uint64_t address, void *data, size_t size);
+
+/* Writes as many, even if memory is open only for reading. */
+int memory_write(pid_t pid, int memory, uint64_t address, const void *data, size_t size);

@@ -110,6 +110,9 @@ static int open_memory(Tracee *tracee, Error *error) {
     AUTO_FREE char *path = xasprintf("/proc/%d/mem", tracee->pid);
     closep(&tracee->memory);
     tracee->memory = open(path, O_RDWR | O_CLOEXEC);
+    /* A sandbox that may not have a /proc of its own has the host's, read-only. */
+    if (tracee->memory < 0 && errno == EROFS)
+        tracee->memory = open(path, O_RDONLY | O_CLOEXEC);
     return tracee->memory < 0
                ? error_set(error, negative_errno(), "cannot open %s: %m; mount /proc, and allow ptrace", path)
                : 0;
@@ -215,7 +218,7 @@ int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error) {
     if (pwrite(tracee->input, data, size, 0) != (ssize_t) size || ftruncate(tracee->input, (off_t) size) < 0)
         return error_set(error, negative_errno(), "cannot hand over an input: %m");
     (void) lseek(tracee->output, 0, SEEK_SET);
-    tables_rewind(&tracee->tables, tracee->memory);
+    tables_rewind(&tracee->tables, tracee->pid, tracee->memory);
     tracee->room--;
     tracee->fed++;
     /* If it has been killed, waitpid() will say so. */

@@ -147,6 +147,21 @@ processes_of() {
 	same "$(counts)" '4 0 0'
 }
 
+@test "under a read-only /proc the tables are the same, even those that must be written" {
+	needs bwrap
+	clang -g -O0 -c -fsanitize-coverage=inline-bool-flag,pc-table "$DATA"/coverage/{target,library}.c
+	clang -fsanitize=fuzzer -o flags target.o library.o
+	mkdir two
+	printf 1 >two/a
+	printf A >two/b
+	confined=(bwrap --unshare-user --ro-bind / / --dev /dev --bind "$PWD" "$PWD")
+	"${confined[@]}" fuzz-cov --try-host
+	"${confined[@]}" fuzz-cov -o out -j 1 ./flags two
+	fuzz-cov -o isolated --isolate ./flags two
+	same "$(cd out && find . -name '*.cov' | sort | xargs cksum)" "$(cd isolated && find . -name '*.cov' | sort | xargs cksum)"
+	run -2 fuzz-cov --try-host -o out ./flags two
+}
+
 @test "bool flags serve as counters do" {
 	clang -g -O0 -c -fsanitize-coverage=inline-bool-flag,pc-table "$DATA"/coverage/{target,library}.c
 	clang -fsanitize=fuzzer -o flags target.o library.o

@@ -52,6 +52,16 @@ changes() {
 	prints_nothing ls -A state/staging
 }
 
+@test "a host that forbids a new /proc has its campaigns measured all the same" {
+	needs bwrap
+	mkdir path
+	executable path/bwrap <<<"[[ \$* != *--proc* ]] && exec $(command -v bwrap) \"\$@\""
+	campaign_on 1
+	expected=$(fuzz-measure --events t | jq -c '[.measured_edges, .measured_functions]')
+	contains "$expected" ,4]
+	same "$(PATH=$PWD/path:$PATH fuzz-measure --events t | jq -c '[.measured_edges, .measured_functions]')" "$expected"
+}
+
 @test "only running campaigns are measured unasked, and they have metrics" {
 	campaign_on 1
 	printf 'state: state\ntextfile: metrics\nbudget: {helpers: 1}\ntargets: {s: {command: [./steady]}}\n' >fuzzpipe.yaml
