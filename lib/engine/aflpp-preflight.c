@@ -51,10 +51,16 @@ static int check_core_pattern(const Strv *env, Error *error) {
     if (env_get(env, CORE_WAIVER) || file_read(CORE_PATTERN, 4 * KIB, &pattern) < 0 ||
         buffer_text(&pattern)[0] != '|')
         return 0;
-    return error_set(error, -EINVAL,
-                     "kernel.core_pattern hands each crash to a program, and AFL++ would take the wait for a "
-                     "hang; as root, run: echo kernel.core_pattern=core >/etc/sysctl.d/90-afl.conf && sysctl "
-                     "--system");
+    /* Ubuntu's apport sets the pattern each time it starts, which at a boot is after sysctl.d has been read.
+     */
+    const char *first =
+        strstr(buffer_text(&pattern), "/apport") ? "systemctl mask --now apport.service && " : "";
+    return error_set(
+        error, -EINVAL,
+        "kernel.core_pattern hands each crash to a program, and AFL++ would take the wait for a "
+        "hang; as root, run: %secho kernel.core_pattern=core >/etc/sysctl.d/90-afl.conf && sysctl "
+        "--system",
+        first);
 }
 
 int aflpp_preflight(const Target *target, const Strv *env, char **ret_program, Error *error) {
