@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "doctor.h"
 #include "process/child.h"
-#include "runner/sandbox.h"
+#include "scratch-run.h"
+#include "state/layout.h"
 
 static Strv environment_of(const Target *target) {
     Strv env = { 0 };
@@ -12,19 +13,51 @@ static Strv environment_of(const Target *target) {
     return env;
 }
 
-void check_sandbox(Doctor *doctor) {
-    const Target *strictest = NULL;
-    Error error;
+/* Has fuzz-probe write where the engine would: in its artifacts, and in /tmp. */
+static int try_sandbox(const Run *run, Error *error) {
+    AUTO_FREE char *artifacts = path_join(run->directory, CAMPAIGN_ARTIFACTS),
+                   *proof = path_join(artifacts, "proof");
+    CLEANUP(strv_done) Strv command = { 0 };
 
-    TARGETS_FOREACH (target, &doctor->targets)
-        if (target_program(target) && target->settings.sandbox && (!strictest || !target->settings.network))
-            strictest = target;
-    if (!strictest)
+    strv_take(&command, process_sibling("fuzz-probe"));
+    strv_add_all(&command, "--leave", proof, "/tmp");
+    const int r = scratch_run_confined(run, &command, error);
+    if (r > 0)
+        return error_set(error, -EIO, "the sandbox of %s does not work: %s", run->target_name,
+                         error->message);
+    if (r == 0 && access(proof, F_OK) < 0)
+        return error_set(error, -EIO, "what %s writes in its sandbox does not reach %s", run->target_name,
+                         artifacts);
+    return r;
+}
+
+void check_sandbox(Doctor *doctor) {
+    bool any_works = false;
+    char root[] = "/";
+
+    TARGETS_FOREACH (target, &doctor->targets) {
+        CLEANUP(scratch_run_done) Run run = { .output = -1 };
+        Error error;
+
+        /* One that is not built yet may lack its directory, and still needs a host that can confine it. */
+        Target tried = *target;
+        if (target->problem)
+            tried.directory = root;
+        if (!target_program(target) || !target->settings.sandbox || !scratch_run_open(doctor, &tried, &run))
+            continue;
+        const int r = try_sandbox(&run, &error);
+        any_works |= r == 0;
+        /* 'fuzzctl run' goes on without a sandbox, and a campaign waits for a slow host. */
+        if (r < 0)
+            report_error(doctor, uses_units(doctor) && r != -ETIMEDOUT ? HEALTH_FAILED : HEALTH_WARNING,
+                         error.message);
+        if (r == -ETIMEDOUT)
+            break;
+    }
+    if (doctor->said.count == 0 && any_works)
+        report(doctor, HEALTH_OK, NULL, "bwrap can confine native targets, and they can save a finding");
+    else if (doctor->said.count == 0)
         report(doctor, HEALTH_SKIPPED, NULL, "no native target is confined");
-    else if (sandbox_probe(strictest, &error) == 0)
-        report(doctor, HEALTH_OK, NULL, "bwrap can confine native targets");
-    else /* 'fuzzctl run' goes on without. */
-        report_error(doctor, uses_units(doctor) ? HEALTH_FAILED : HEALTH_WARNING, error.message);
 }
 
 void check_aflpp(Doctor *doctor) {

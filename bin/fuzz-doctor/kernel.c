@@ -9,6 +9,7 @@
 #include "doctor.h"
 #include "engine/engine.h"
 #include "process/spawn.h"
+#include "scratch-run.h"
 #include "target/probe.h"
 #include "target/runners.h"
 
@@ -48,10 +49,33 @@ static const Target *find_leak_checker(const TargetList *targets) {
     return NULL;
 }
 
+/* Has fuzz-cov trace a process and reach into its memory, in the sandbox of the first target that has one. */
+static void check_measuring(Doctor *doctor) {
+    CLEANUP(scratch_run_done) Run run = { .output = -1 };
+    CLEANUP(strv_done) Strv command = { 0 };
+    const Target *measured = NULL;
+    Error error;
+
+    TARGETS_FOREACH (target, &doctor->targets)
+        if (!measured && target_program(target) && !target->problem && target->settings.sandbox &&
+            engine_of(target)->has_sancov)
+            measured = target;
+    if (measured && !scratch_run_open(doctor, measured, &run))
+        return;
+    strv_take(&command, process_sibling("fuzz-cov"));
+    strv_add(&command, "--try-host");
+    /* A sandbox that cannot be made is for its own check to report. */
+    if (measured && scratch_run_confined(&run, &command, &error) > 0) {
+        error_format(&error, 0, "coverage cannot be measured in the sandbox: %s", error.message);
+        report_error(doctor, HEALTH_WARNING, error.message);
+    } else
+        report(doctor, HEALTH_OK, NULL, "LeakSanitizer and coverage may trace a target");
+}
+
 void check_ptrace(Doctor *doctor) {
     const int64_t scope = read_setting("kernel/yama/ptrace_scope");
     if (scope < YAMA_ADMIN_ONLY && can_trace()) {
-        report(doctor, HEALTH_OK, NULL, "LeakSanitizer and coverage may trace a target");
+        check_measuring(doctor);
         return;
     }
 

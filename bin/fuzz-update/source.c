@@ -152,6 +152,19 @@ static void keep_built(SourceWork *work, const Strv *expected, bool whole) {
         retire_others(work, &found);
 }
 
+/* Takes the result of a build, and returns the new one. */
+static int make_up_for_compose_1(SourceWork *work, const Target *target, int r) {
+    const char *built_as = target->container.compose_1_image;
+
+    if (r == 0 && built_as && recipe_uses_compose_1(work->source, &work->build))
+        return runner_of(target)->store->restore(&work->update->config, target, built_as, &work->error);
+    if (r == -EIO && strstr(buffer_text(&work->log), "'tags'") &&
+        recipe_uses_compose_1(work->source, &work->build))
+        return error_set(&work->error, r,
+                         "docker-compose is version 1, which refuses build.tags; " RECIPE_COMPOSE_1_CURE);
+    return r;
+}
+
 /* For one target, or with NULL for the whole source. */
 static int run_for(SourceWork *work, const Target *target) {
     CLEANUP(strv_done) Strv command = { 0 }, expanded = recipe_expand(&work->build, target, work->output);
@@ -162,7 +175,8 @@ static int run_for(SourceWork *work, const Target *target) {
             strv_add(&command, flag);
         strv_add(&command, word);
     }
-    return step_run(work, target ? target->name : work->folder, &command, true);
+    const int r = step_run(work, target ? target->name : work->folder, &command, true);
+    return target ? make_up_for_compose_1(work, target, r) : r;
 }
 
 /* The digest of a build that keep_restore() could bring back. Empty for any other, or if there is none. */

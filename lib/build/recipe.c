@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "docker/docker.h"
+#include "process/child.h"
 #include "target/source.h"
 
 char *recipe_folder(const SourceConfig *source) {
@@ -64,6 +65,16 @@ Strv recipe_build(const Config *config, const SourceConfig *source) {
     else if (streq(source->kind, "lodestar"))
         strv_add_all(&command, "zig", "build", "-Doptimize=ReleaseSafe", "install", "fuzz-metadata");
     return command;
+}
+
+bool recipe_uses_compose_1(const SourceConfig *source, const Strv *command) {
+    CLEANUP(strv_done) Strv argv = { 0 };
+    CLEANUP(buffer_done) Buffer version = { 0 };
+
+    if (source->build.count > 0 || command->count == 0 || !streq(command->items[0], "docker-compose"))
+        return false;
+    strv_add_all(&argv, "docker-compose", "version", "--short");
+    return child_capture(&argv, MINUTE, &version, NULL) == 0 && startswith(buffer_text(&version), "1.");
 }
 
 const char *recipe_no_cache_flag(const SourceConfig *source) {

@@ -28,6 +28,9 @@ static Strv wrap_command(const Workspace *workspace, const Strv *command) {
         add_user_switch(&argv, *workspace->owner);
     strv_add_all(&argv, "env", "-C", workspace->directory, "GIT_TERMINAL_PROMPT=0");
     strv_addf(&argv, "FUZZPIPE_NO_CACHE=%s", workspace->no_cache ? "1" : "");
+    /* Docker's containerd store would count a new record of each build into the image's id, and so an image
+     * that has not changed would pass for a new one. */
+    strv_add(&argv, "BUILDX_NO_DEFAULT_ATTESTATIONS=1");
     /* A unit of the system has no HOME, and Go builds nothing without a place for its cache. */
     const struct passwd *user = getenv("HOME") ? NULL : getpwuid(uid);
     if (user)

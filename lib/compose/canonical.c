@@ -185,9 +185,16 @@ static int read_short_volume(const FileContext *context, const char *text, Node 
     put_text(context, volume, "type", source && strchr("./~", source[0]) ? "bind" : "volume");
     if (source)
         put_text(context, volume, "source", source);
-    while (rest)
-        if (streq(strsep(&rest, ","), "ro"))
+    while (rest) {
+        const char *option = strsep(&rest, ",");
+        if (streq(option, "ro"))
             put_text(context, volume, "read_only", "true");
+        if (strcasecmp(option, "z") == 0) {
+            Node *bind = node_new(context->pool, NODE_MAP, volume);
+            put_text(context, bind, "selinux", option);
+            node_set(context->pool, volume, node_new_text(context->pool, "bind", volume), bind);
+        }
+    }
     return 0;
 }
 

@@ -4,6 +4,7 @@ void container_done(Container *container) {
     free(container->compose_file);
     free(container->service);
     free(container->image);
+    free(container->compose_1_image);
     strv_done(&container->build_args);
     strv_done(&container->entrypoint);
     free(container->user);

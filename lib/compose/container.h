@@ -14,14 +14,17 @@ typedef struct Mount {
     char *source; /* a bind's absolute path as we see it; a volume's name in Docker; else NULL */
     char *target; /* as path_join() leaves it */
     bool read_only;
-    bool create; /* a bind whose missing source is to be made */
+    bool create;  /* a bind whose missing source is to be made */
+    bool relabel; /* a bind that is to be labelled for SELinux */
 } Mount;
 
 /* A Compose service, as far as running it goes. What the file did not give is NULL or empty. */
 typedef struct Container {
     char *compose_file;
     char *service;
-    char *image; /* image:, else the first of build.tags, else PROJECT-SERVICE */
+    char *image;           /* image:, else the first of build.tags, else PROJECT-SERVICE */
+    char *compose_1_image; /* in that last case PROJECT_SERVICE, as Compose 1 names it */
+    bool has_tags;         /* build.tags, which Compose 1 refuses */
     Strv build_args;
     bool has_entrypoint; /* given, though perhaps empty */
     Strv entrypoint;

@@ -118,8 +118,9 @@ static int read_text(const Node *map, const char *key, char **field, Error *erro
     return node_expect(node, NODE_TEXT, key, error);
 }
 
-static int read_image(const Project *project, const Service *service, char **image, Error *error) {
+static int read_image(const Project *project, const Service *service, Container *container, Error *error) {
     CLEANUP(strv_done) Strv tags = { 0 };
+    char **image = &container->image;
     const Node *build = node_get(service->node, "build");
 
     int r = read_text(service->node, "image", image, error);
@@ -129,6 +130,9 @@ static int read_image(const Project *project, const Service *service, char **ima
         return r;
     if (!*image && !node_is_given(build))
         return node_error(service->key, error, "the service has neither image: nor build:; add one");
+    container->has_tags = tags.count > 0;
+    if (!*image && !container->has_tags)
+        container->compose_1_image = xasprintf("%s_%s", project->name, service->key->text);
     if (!*image)
         *image =
             tags.count > 0 ? xstrdup(tags.items[0]) : xasprintf("%s-%s", project->name, service->key->text);
@@ -158,6 +162,7 @@ static int read_mount(Project *project, const Entry *entry, Mount *mount, Strv *
         return resolve_volume(project, source, &mount->source, warnings, error);
     mount->source = xstrdup(source->text);
     mount->create = true;
+    mount->relabel = strcasecmp(node_get_text(node_get(volume, "bind"), "selinux") ?: "", "z") == 0;
     return compose_switch(node_get(volume, "bind"), "create_host_path", &mount->create, error);
 }
 
@@ -183,7 +188,7 @@ int service_read_container(Project *project, const Service *service, Container *
 
     int r = compose_read_options(node, project->root->dir, &container->options, warnings, error);
     if (r == 0)
-        r = read_image(project, service, &container->image, error);
+        r = read_image(project, service, container, error);
     if (r == 0)
         r = service_read_words(service, "entrypoint", &container->entrypoint, warnings, error);
     if (r == 0)

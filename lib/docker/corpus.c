@@ -37,18 +37,42 @@ static int create(Inspector *inspector) {
     return docker_probe(inspector->config, &argv, NULL, inspector->error);
 }
 
-/* Asks the daemon to copy PATH/., which works only for a directory, and gives an archive even for an empty
- * one. */
+/* Whether the first file of a tar archive is a directory. */
+static bool starts_with_directory(const Buffer *archive) {
+    enum {
+        BLOCK = 512,
+        SIZE_AT = 124,
+        TYPE_AT = 156
+    };
+    size_t at = 0;
+
+    /* A header of this type, and its blocks, only add to the next. */
+    if (archive->size >= BLOCK && archive->data[TYPE_AT] == 'x')
+        at = BLOCK +
+             (MIN(strtoul(archive->data + SIZE_AT, NULL, 8), archive->size) + BLOCK - 1) / BLOCK * BLOCK;
+    return archive->size >= at + BLOCK && archive->data[at + TYPE_AT] == '5';
+}
+
+/* Docker copies PATH/. only if it is a directory, and so never sends us a large file. Podman would not mind,
+ * so there the archive of PATH has to tell. */
 static int daemon_finds_directory(Inspector *inspector, const char *path) {
     int r = inspector->container ? 0 : create(inspector);
     if (r < 0)
         return r;
 
-    AUTO_FREE char *inside = xasprintf("%s:%s/.", inspector->container, path);
-    CLEANUP(strv_done) Strv argv = docker_argv(inspector->config, "cp", "--follow-link", inside, "-");
+    AUTO_FREE char *inside = xasprintf("%s:%s", inspector->container, path),
+                   *within = xasprintf("%s/.", inside);
+    CLEANUP(strv_done) Strv docker = docker_argv(inspector->config, "cp", "--follow-link", within, "-");
+    CLEANUP(strv_done) Strv podman = docker_argv(inspector->config, "cp", inside, "-");
     CLEANUP(buffer_done) Buffer archive = { 0 };
-    r = docker_probe(inspector->config, &argv, &archive, inspector->error);
-    return r == -EAGAIN || r == -ETIMEDOUT ? r : r == 0 && archive.size > 0;
+
+    r = docker_probe(inspector->config, &docker, &archive, inspector->error);
+    const bool is_podman = docker_lacks_follow_link(r, inspector->error);
+    if (is_podman)
+        r = docker_probe(inspector->config, &podman, &archive, inspector->error);
+    if (r == -EAGAIN || r == -ETIMEDOUT)
+        return r;
+    return r == 0 && (is_podman ? starts_with_directory(&archive) : archive.size > 0);
 }
 
 static bool is_named_as_corpus(const char *word) {

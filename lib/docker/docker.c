@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "digest/digest.h"
+#include "docker/podman.h"
 #include "process/child.h"
 #include "process/status.h"
 
@@ -35,6 +36,17 @@ static int explain(const char *said, Error *error) {
         line = said + strspn(said, "\n");
     const int size = (int) strcspn(line, "\n");
 
+    if (MENTIONS(said, "connect to Podman")) {
+        AUTO_FREE char *cure = podman_socket_cure(user);
+        if (MENTIONS(said, "permission denied"))
+            return error_set(
+                error, -EACCES,
+                "no access to Podman's socket; open it to the group docker, which is then as good "
+                "as root. As root, run: %s",
+                cure);
+        return error_set(error, -EAGAIN, "Podman's service does not answer; start podman.socket (%.*s)", size,
+                         line);
+    }
     if (MENTIONS(said, "permission denied while trying to connect", "connect: permission denied"))
         return error_set(
             error, -EACCES,
@@ -121,19 +133,39 @@ void docker_add_identity(Strv *argv, const Config *config, const char *target, c
     strv_addf(argv, "--label=" DOCKER_LABEL_CAMPAIGN "=%s", owner);
 }
 
+char *docker_image_id(const json_t *image) {
+    const char *id = json_get_text(image, "Id") ?: "";
+    /* Podman leaves out the name of the hash. */
+    return xasprintf("%s%s", id[0] == '\0' || strchr(id, ':') ? "" : "sha256:", id);
+}
+
+bool docker_lacks_follow_link(int r, const Error *error) {
+    return r == -EINVAL && strstr(error->message, "unknown flag: --follow-link");
+}
+
+/* It takes two calls, since the ps of Podman 4.3 cannot print one label. */
 int docker_list(const Config *config, Strv *pairs, Error *error) {
     AUTO_FREE char *key = state_key(config);
     AUTO_FREE char *filter = xasprintf("--filter=label=" DOCKER_LABEL_STATE "=%s", key);
-    const char *format = "--format={{.ID}} {{.Label \"" DOCKER_LABEL_CAMPAIGN "\"}}";
-    CLEANUP(strv_done) Strv argv = docker_argv(config, "ps", "--all", filter, format);
-    CLEANUP(buffer_done) Buffer out = { 0 };
+    const char *format = "--format={{.Id}} {{index .Config.Labels \"" DOCKER_LABEL_CAMPAIGN "\"}}";
+    CLEANUP(strv_done) Strv list = docker_argv(config, "ps", "--all", "--quiet", filter);
+    CLEANUP(strv_done) Strv inspect = docker_argv(config, "container", "inspect", format, "--");
+    CLEANUP(buffer_done) Buffer ids = { 0 }, out = { 0 };
 
-    const int r = docker_call(config, &argv, &out, error);
+    int r = docker_call(config, &list, &ids, error);
+    if (r < 0 || ids.size == 0)
+        return r;
+    for (char *rest = ids.data; rest && *rest;)
+        strv_add(&inspect, strsep(&rest, "\n"));
+    r = docker_call(config, &inspect, &out, error);
+    /* One has gone meanwhile. The others are printed all the same. */
+    if (r == -ENOENT)
+        r = 0;
     for (char *rest = out.data; r == 0 && rest;) {
         char *line = strsep(&rest, "\n");
-        const char *name = strsep(&line, " ");
+        const char *id = strsep(&line, " ");
         if (line)
-            strv_add_all(pairs, name, line);
+            strv_add_all(pairs, id, line);
     }
     return r;
 }

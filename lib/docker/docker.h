@@ -27,6 +27,13 @@ int docker_timeout_as_again(int r);
 int docker_inspect(const Config *config, const char *kind, const char *name, json_t **ret_object,
                    Error *error);
 
+/* sha256:HEX, from an image's description. The caller frees it. */
+char *docker_image_id(const json_t *image);
+
+/* Whether a call of "cp --follow-link" has failed for that flag. Podman has none, and always follows links.
+ */
+bool docker_lacks_follow_link(int r, const Error *error);
+
 /* Also its anonymous volumes, and even while it runs. A missing one is no error. Fails as docker_probe()
  * does. */
 int docker_remove(const Config *config, const char *container, Error *error);

@@ -1,11 +1,14 @@
 #include "docker/mounts.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "docker/docker.h"
+
+#define SEEN_DIRECTORY "/.fuzzpipe/probe"
 
 /* What the daemon calls one of our paths, after host-path:. */
 static char *mounts_host_path(const Container *container, const char *path) {
@@ -49,10 +52,12 @@ void mounts_add(Strv *argv, const Container *container, const Mount *mount, cons
     if (mount->type != MOUNT_BIND)
         add_option(argv, mount->type == MOUNT_VOLUME ? "volume" : "tmpfs", mount->source, target,
                    mount->read_only);
-    else if (mount->create && access(mount->source, F_OK) < 0) {
-        /* Only this older form has the daemon make a missing source, as Compose does. */
+    else if (access(mount->source, F_OK) == 0 ? mount->relabel : mount->create) {
+        /* Only this older form has Docker make a missing source, or label one, as Compose does. The label is
+         * always the shared one, since a campaign and its replays are several containers. */
+        static const char *const suffixes[2][2] = { { "", ":z" }, { ":ro", ":ro,z" } };
         AUTO_FREE char *source = mounts_host_path(container, mount->source);
-        strv_addf(argv, "--volume=%s:%s%s", source, target, mount->read_only ? ":ro" : "");
+        strv_addf(argv, "--volume=%s:%s%s", source, target, suffixes[mount->read_only][mount->relabel]);
     } else
         mounts_add_bind(argv, container, mount->source, target, mount->read_only);
 }
@@ -65,32 +70,55 @@ const Mount *mounts_find(const Container *container, const char *path) {
     return best;
 }
 
-/* -ENXIO if the daemon has no such file, or another. */
+bool mounts_source_is_missing(const Error *error) {
+    return strstr(error->message, "does not exist") ||
+           (strstr(error->message, "statfs ") && strstr(error->message, "no such file or directory"));
+}
+
+int mounts_create_idle(const Config *config, const Target *target, const char *owner, const char *directory,
+                       const char *inside, bool read_only, Error *error) {
+    CLEANUP(strv_done) Strv argv =
+        docker_argv(config, "create", "--pull=never", "--network=none", "--entrypoint=/.never-started");
+
+    docker_add_identity(&argv, config, target->name, owner);
+    mounts_add_bind(&argv, &target->container, directory, inside, read_only);
+    strv_add_all(&argv, "--", target->container.image);
+    return docker_probe(config, &argv, NULL, error);
+}
+
+/* What a tar archive of path must hold: its contents, or where it leads if it is a link. */
+static void read_as_archived(const char *path, Buffer *out) {
+    char link[PATH_MAX];
+    const ssize_t size = readlink(path, link, sizeof link);
+    if (size > 0)
+        buffer_append(out, link, (size_t) size);
+    else
+        (void) file_read(path, MIB, out);
+}
+
+/* -ENXIO if the daemon has no such file, or another. We mount its directory, since Podman cannot copy a
+ * mounted file out of a container that has not started. */
 static int daemon_sees(const Config *config, const Target *target, const char *owner, const char *path,
                        Error *error) {
-    AUTO_FREE char *name = docker_container_name(config, target->name, owner);
-    AUTO_FREE char *inside = xasprintf("%s:/.fuzzpipe-probe", name);
-    CLEANUP(strv_done) Strv create =
-        docker_argv(config, "create", "--network=none", "--entrypoint=/.never-started");
+    AUTO_FREE char *name = docker_container_name(config, target->name, owner),
+                   *directory = path_dirname(path);
+    AUTO_FREE char *inside = xasprintf("%s:" SEEN_DIRECTORY "/%s", name, path_basename(path));
     CLEANUP(strv_done) Strv copy = docker_argv(config, "cp", inside, "-");
     CLEANUP(buffer_done) Buffer ours = { 0 }, theirs = { 0 };
     Error ignored;
 
-    docker_add_identity(&create, config, target->name, owner);
-    mounts_add_bind(&create, &target->container, path, "/.fuzzpipe-probe", true);
-    strv_add_all(&create, "--", target->container.image);
-
-    int r = docker_probe(config, &create, NULL, error);
-    if (r == -EINVAL && strstr(error->message, "does not exist"))
+    int r = mounts_create_idle(config, target, owner, directory, SEEN_DIRECTORY, true, error);
+    if (r == -EINVAL && mounts_source_is_missing(error))
         return -ENXIO;
-    if (r == 0)
+    if (r == 0) {
         r = docker_probe(config, &copy, &theirs, error);
+        r = r == -EINVAL || r == -ENOENT ? -ENXIO : r;
+    }
     (void) docker_remove(config, name, &ignored);
     if (r < 0)
         return r;
 
-    /* What came is a tar archive. */
-    (void) file_read(path, MIB, &ours);
+    read_as_archived(path, &ours);
     return memmem(buffer_text(&theirs), theirs.size, buffer_text(&ours), ours.size) ? 0 : -ENXIO;
 }
 
@@ -107,24 +135,24 @@ static int verify_one(const Config *config, const Target *target, const char *ow
         directory, host, config->path, directory);
 }
 
-int mounts_verify(const Config *config, const Target *target, const char *owner, const char *directory,
-                  Error *error) {
+int mounts_verify_project(const Config *config, const Target *target, const char *owner, Error *error) {
     const Container *container = &target->container;
     AUTO_FREE char *project = path_dirname(container->compose_file);
-    AUTO_FREE char *token = path_join(directory, "probe");
-    AUTO_FREE char *unique = xasprintf("%d %" PRId64 "\n", getpid(), time_now());
-    bool binds_project = false;
 
     for (size_t i = 0; i < container->mount_count; i++)
-        binds_project |=
-            container->mounts[i].type == MOUNT_BIND && path_below(container->mounts[i].source, project);
-    int r = binds_project ? verify_one(config, target, owner, container->compose_file, project, error) : 0;
-    if (r < 0)
-        return r;
+        if (container->mounts[i].type == MOUNT_BIND && path_below(container->mounts[i].source, project))
+            return verify_one(config, target, owner, container->compose_file, project, error);
+    return 0;
+}
 
-    r = file_replace(token, unique, strlen(unique), 0644);
+int mounts_verify_state(const Config *config, const Target *target, const char *owner, const char *directory,
+                        Error *error) {
+    AUTO_FREE char *token = path_join(directory, "probe");
+    AUTO_FREE char *unique = xasprintf("%d %" PRId64 "\n", getpid(), time_now());
+
+    int r = file_replace(token, unique, strlen(unique), 0644);
     if (r < 0)
-        return error_set(error, r, "cannot write %s: %m", token);
+        return error_set(error, r == -ENOSPC ? -EAGAIN : r, "cannot write %s: %s", token, strerror(-r));
     r = verify_one(config, target, owner, token, config->state, error);
     (void) unlink(token);
     return r;

@@ -13,8 +13,17 @@ void mounts_add(Strv *argv, const Container *container, const Mount *mount, cons
 /* The innermost of the service's mounts that holds a path of the container, or NULL. */
 const Mount *mounts_find(const Container *container, const char *path);
 
-/* Proves, with a container that is never started, that the daemon finds our files where we tell it to look.
- * It would otherwise mount empty directories, and we would never see what the engine saves. directory is the
- * owner's, in the state directory. */
-int mounts_verify(const Config *config, const Target *target, const char *owner, const char *directory,
-                  Error *error);
+/* Whether that is the daemon's refusal of a bind whose source it does not find. */
+bool mounts_source_is_missing(const Error *error);
+
+/* Makes the owner's container, never to be started, with one of our directories at inside. It is for copying
+ * through the daemon, and the caller removes it. Fails as docker_probe() does. */
+int mounts_create_idle(const Config *config, const Target *target, const char *owner, const char *directory,
+                       const char *inside, bool read_only, Error *error);
+
+/* Each proves, with such a container, that the daemon finds our files where we tell it to look: those of the
+ * project, or directory, which is the owner's in the state directory. It would otherwise mount empty
+ * directories, and we would never see what the engine saves. */
+int mounts_verify_project(const Config *config, const Target *target, const char *owner, Error *error);
+int mounts_verify_state(const Config *config, const Target *target, const char *owner, const char *directory,
+                        Error *error);

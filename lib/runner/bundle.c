@@ -29,12 +29,13 @@ int bundle_program(const char *program, const char *directory, const char *seen_
 
     /* A library's line is "NAME => PATH (ADDRESS)", and the loader's has no name. */
     for (char *rest = listing.data; r == 0 && rest;) {
-        const char *line = strsep(&rest, "\n"), *start = strchr(line, '/'), *end = strstr(line, " (0x");
+        const char *line = strsep(&rest, "\n"), *arrow = strstr(line, "=>");
+        const char *start = strchr(arrow ?: line, '/'), *end = strstr(line, " (0x");
         if (!start || !end || end < start)
             continue;
         AUTO_FREE char *path = xstrndup(start, (size_t) (end - start));
         r = copy_into(directory, path, error);
-        if (!strstr(line, "=>")) {
+        if (!arrow) {
             strv_take(words, path_join(seen_as, path_basename(path)));
             strv_add_all(words, "--library-path", seen_as);
         }

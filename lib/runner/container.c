@@ -10,6 +10,7 @@
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
+#include "docker/podman.h"
 #include "docker/script.h"
 #include "process/child.h"
 #include "runner/bundle.h"
@@ -17,6 +18,7 @@
 #include "runner/dictionaries.h"
 #include "runner/images.h"
 #include "runner/plain.h"
+#include "runner/rehearsal.h"
 #include "runner/tracer.h"
 #include "state/layout.h"
 
@@ -160,7 +162,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
     if (r == 0)
         r = run_make_directory(artifacts, error);
     if (r == 0 && thorough && (r = remove_leftovers(run, error)) == 0)
-        r = mounts_verify(run->config, run->target, run->owner, run->directory, error);
+        r = mounts_verify_project(run->config, run->target, run->owner, error);
     if (r < 0)
         return r;
 
@@ -176,10 +178,15 @@ static int container_check(Run *run, bool thorough, Error *error) {
                !script_put_tool(&run->setup.command, run->engine->artifact_flag, &run->tool))
         run_put_first(run, &run->tool);
     add_options(run);
+    AUTO_FREE char *corpus = thorough ? image_corpus(run->target, run->engine, image) : NULL;
+    r = thorough ? rehearsal_run(run, corpus, error) : 0;
+    if (r < 0)
+        return r;
+    strv_add_all(&run->warnings, run->corpus_warning);
     add_mounts(run, artifacts, &places);
     run->usual_artifacts = TAKE(places.usual);
     run_set_build(run, run->target->container.image, &run->target->container.build_args);
-    run->build.digest = xstrdup(json_get_text(image, "Id") ?: "");
+    run->build.digest = docker_image_id(image);
     run->build.stamp = xstrdup("");
     return 0;
 }
@@ -243,7 +250,7 @@ static int create(Run *run, Error *error) {
     strv_add_all(&argv, "--", run->target->container.image);
     strv_add_array(&argv, (const char *const *) command.items + 1);
 
-    r = docker_call(run->config, &argv, NULL, error);
+    r = podman_call_making_sources(run->config, run->target, run->owner, tmp, &argv, error);
     /* A launcher that was killed may have left one behind. */
     if (r == -EINVAL && strstr(error->message, "already in use")) {
         AUTO_FREE char *name = name_of(run);
@@ -399,7 +406,14 @@ static int container_mirror(Run *run, const char *path, Error *error) {
     AUTO_FREE char *name = name_of(run);
     AUTO_FREE char *destination = xasprintf("%s:%s/", name, run->mirror);
     CLEANUP(strv_done) Strv argv = docker_argv(run->config, "cp", path, destination);
-    return docker_call(run->config, &argv, NULL, error);
+    AUTO_JSON json_t *container = NULL;
+
+    const int r = docker_call(run->config, &argv, NULL, error);
+    if (r != -EINVAL)
+        return r;
+    /* Podman copies through the process of a container that it believes to be running, and an engine ends
+     * just after it has saved an artifact. A look at the container makes Podman notice that. */
+    return inspect(run, &container, error) ?: docker_call(run->config, &argv, NULL, error);
 }
 
 /* The engine's files are root's, so another container of its image removes them. */
@@ -454,5 +468,4 @@ const Runner docker_runner = {
     .discard = container_discard,
     .clean = container_clean,
     .list_containers = docker_list,
-    .verify_paths = mounts_verify,
 };

@@ -103,6 +103,11 @@ int dictionaries_mount_plain(Run *run, const char *container, const char *workin
 
     /* Of a file that is missing, the engine will say so itself. */
     int r = docker_call(run->config, &argv, NULL, error);
+    if (docker_lacks_follow_link(r, error)) {
+        strv_done(&argv);
+        argv = docker_argv(run->config, "cp", inside, copy);
+        r = docker_call(run->config, &argv, NULL, error);
+    }
     AUTO_FREE char *text = r == 0 ? plain_text(copy) : NULL;
     if (!text)
         return r == -EAGAIN ? r : 0;

@@ -12,6 +12,7 @@
 #include "docker/docker.h"
 #include "docker/image.h"
 #include "docker/mounts.h"
+#include "docker/podman.h"
 #include "runner/runner.h"
 #include "state/layout.h"
 
@@ -195,7 +196,7 @@ static int amend_inside(const Folder *folder, const CorpusStore *store, const ch
     mounts_add(&argv, container, folder->volume, folder->volume->target);
     mounts_add_bind(&argv, container, listed, LISTED, true);
     strv_add_all(&argv, "--", container->image, "-ec", amend_script, "sh", folder->inside, action);
-    r = docker_call(folder->config, &argv, NULL, error);
+    r = podman_call_making_sources(folder->config, folder->target, AMEND_OWNER, listed, &argv, error);
     return r < 0 ? error_set(error, r, "this user may not write in %s, and a container could not either: %s",
                              folder->path, error->message)
                  : 0;

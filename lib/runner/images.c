@@ -22,7 +22,7 @@ int images_identify(const Config *config, const Target *target, char **ret_stamp
     AUTO_JSON json_t *image = NULL;
     const int r = images_inspect(config, target, &image, error);
     if (r == 0)
-        *ret_stamp = xstrdup(json_get_text(image, "Id") ?: "");
+        *ret_stamp = docker_image_id(image);
     return docker_timeout_as_again(r);
 }
 

@@ -65,6 +65,7 @@ void run_done(Run *run) {
     closep(&run->output);
     strv_done(&run->inputs);
     strv_done(&run->tool);
+    free(run->corpus_warning);
     free(run->made_dictionary);
     free(run->owner);
     free(run->directory);

@@ -1,8 +1,8 @@
 /* Where an engine runs: as a confined process of ours, or in a container.
  *
  * A function that takes an Error gives -EAGAIN for what is likely to pass by itself, such as a
- * daemon that is restarting. check() and verify_paths() also give -ETIMEDOUT, if the host was too slow to
- * answer one of their probes. That says nothing of the target, so ask again later. */
+ * daemon that is restarting. check() also gives -ETIMEDOUT, if the host was too slow to
+ * answer one of its probes. That says nothing of the target, so ask again later. */
 #pragma once
 
 #include "base/buffer.h"
@@ -44,6 +44,7 @@ typedef struct Run {
     char *line_buffer;     /* where that library is on this host, if the engine is to preload it */
     char *usual_artifacts; /* the runner's own: where the engine would save them without us */
     Strv warnings;
+    char *corpus_warning; /* the runner's own: from a thorough check, for the later ones to repeat */
 
     /* From start(). */
     bool enforced; /* the kernel holds the engine to its cpus and memory */
@@ -135,12 +136,9 @@ typedef struct Runner {
     /* Leaves no process, container or temporary directory. */
     int (*clean)(Run *run, Error *error);
 
-    /* The last two are NULL unless a daemon runs the engine.
-     * This adds the ids of the state directory's containers, each followed by its owner. */
+    /* NULL unless a daemon runs the engine. Adds the ids of the state directory's containers, each followed
+     * by its owner. */
     int (*list_containers)(const Config *config, Strv *pairs, Error *error);
-    /* Proves that the daemon finds the target's files, and directory, where we do. */
-    int (*verify_paths)(const Config *config, const Target *target, const char *owner, const char *directory,
-                        Error *error);
 } Runner;
 
 extern const Runner native_runner;

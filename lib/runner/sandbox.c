@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "process/child.h"
 #include "process/status.h"
+#include "runner/userns.h"
 #include "target/dictionary.h"
 #include "target/kept.h"
 
@@ -174,9 +175,8 @@ static int try_namespaces(const Strv *wrapper, Error *error) {
     const char *text = buffer_text(&said);
     if (status > EXIT_SIGNAL)
         return error_set(error, -EAGAIN, "bwrap was killed by signal %d", status - EXIT_SIGNAL);
-    return status == 0
-               ? 0
-               : error_set(error, -EPERM, "%.*s; allow user namespaces", (int) strcspn(text, "\n"), text);
+    return status == 0 ? 0
+                       : error_set(error, -EPERM, "%.*s; %s", (int) strcspn(text, "\n"), text, userns_cure());
 }
 
 static int choose_namespaces(const Run *run, Strv *ret_wrapper, Error *error) {
@@ -187,11 +187,6 @@ static int choose_namespaces(const Run *run, Strv *ret_wrapper, Error *error) {
         r = run->unprobed ? 0 : try_namespaces(ret_wrapper, error);
     }
     return r;
-}
-
-int sandbox_probe(const Target *target, Error *error) {
-    CLEANUP(strv_done) Strv wrapper = { 0 };
-    return choose_namespaces(&(Run){ .target = target }, &wrapper, error);
 }
 
 int sandbox_wrap(const Run *run, const Strv *writable, const char *tmp, Strv *ret_wrapper, Error *error) {

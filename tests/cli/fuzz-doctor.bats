@@ -21,7 +21,7 @@ configure() {
 given() {
 	unshare -m bash -ec 'while [[ $1 == /*=* ]]; do
 		file=${1%%=*}
-		for top in /proc/sys/kernel /proc/sys/fs /sys/fs/cgroup /run /var/lib/systemd; do
+		for top in /proc/sys/kernel /proc/sys/user /proc/sys/fs /sys/fs/cgroup /run /var/lib/systemd; do
 			[[ $file != $top/* || -e $top/.ours ]] || { mount -t tmpfs none $top && touch $top/.ours; }
 		done
 		mkdir -p "${file%/*}" && echo "${1#*=}" >"$file" && shift
@@ -117,6 +117,66 @@ as_user_units() {
 	finds 0 ok "$PWD/llvm-symbolizer" -- "${bare[@]}" symboliser sandbox
 	configure 'targets: {t: {command: [./steady], env: {ASAN_SYMBOLIZER_PATH: /gone}}}'
 	finds 0 warning '/gone does not run' -- fuzzctl doctor symboliser
+}
+
+@test "apport is put out of the way for good" {
+	needs root unshare afl-fuzz
+	unset AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES
+	configure 'targets: {t: {command: [/bin/true], engine: aflpp}}'
+	pattern=/proc/sys/kernel/core_pattern
+	finds 1 failed 'run: systemctl mask --now apport.service && echo kernel.core_pattern=core' -- \
+		given "$pattern=|/usr/share/apport/apport -p%p -- %E" fuzzctl doctor aflpp
+	finds 1 failed 'run: echo kernel.core_pattern=core' -- given "$pattern=|/lib/systemd/systemd-coredump %P" fuzzctl doctor aflpp
+}
+
+# fake_bwrap: the script on standard input stands in for bwrap, which it may call as $bwrap.
+fake_bwrap() {
+	mkdir -p path
+	{ printf '#!/bin/bash\nbwrap=%s\n' "$(PATH=${PATH#"$PWD/path:"} command -v bwrap)" && cat; } >path/bwrap
+	chmod +x path/bwrap
+	PATH=$PWD/path:${PATH#"$PWD/path:"}
+}
+
+@test "each setting that forbids the sandbox has its own cure, and none is to do without" {
+	needs root unshare bwrap
+	fake_bwrap <<<'echo "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted" >&2; exit 1'
+	restricted=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+	finds 0 warning RTM_NEWADDR 'apt-get install apparmor-profiles' 'extra-profiles/bwrap-userns-restrict' \
+		'apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict' -- given $restricted=1 fuzzctl doctor sandbox
+	lacks "$output" 'sandbox: false'
+	finds 0 warning kernel.unprivileged_userns_clone=1 -- given /proc/sys/kernel/unprivileged_userns_clone=0 fuzzctl doctor sandbox
+	finds 0 warning user.max_user_namespaces=10000 -- given /proc/sys/user/max_user_namespaces=0 fuzzctl doctor sandbox
+	finds 0 warning 'allow user namespaces' -- given $restricted=0 fuzzctl doctor sandbox
+	lacks "$output" 'sandbox: false'
+
+	configure 'targets: {t: {command: [./not/built/yet]}}'
+	finds 0 warning apparmor_parser -- given $restricted=1 fuzzctl doctor sandbox
+	rm path/bwrap
+	finds 0 ok -- fuzzctl doctor sandbox
+}
+
+@test "a sandbox that starts is not enough: a write must work in it, and arrive" {
+	needs bwrap
+	fake_bwrap <<<'exec $bwrap "${@/#--bind/--ro-bind}"'
+	finds 0 warning 'the sandbox of t does not work' 'Read-only file system' -- fuzzctl doctor sandbox
+	fake_bwrap <<-'END'
+		words=()
+		for word; do
+			[[ $word != */artifacts ]] || artifacts=$word
+			[[ $word != -- ]] || words+=(--tmpfs "$artifacts")
+			words+=("$word")
+		done
+		exec $bwrap "${words[@]}"
+	END
+	finds 0 warning 'does not reach' -- fuzzctl doctor sandbox
+}
+
+@test "coverage is tried in the sandbox, as a measurement does it" {
+	needs bwrap
+	fake_bwrap <<<'[[ $* != *--proc* ]] && exec $bwrap "$@"'
+	finds 0 ok -- fuzzctl doctor ptrace
+	fake_bwrap <<<'exec $bwrap "${@/#--proc/--tmpfs}"'
+	finds 0 warning 'coverage cannot be measured in the sandbox' /mem 'mount /proc' -- fuzzctl doctor ptrace
 }
 
 @test "a ban on ptrace fails only a target that looks for leaks" {

@@ -74,7 +74,7 @@ hurried() {
 }
 
 @test "a container's probe that times out blames the host, and not the paths" {
-	stalls docker create
+	stalls docker run
 	echo 'services: {s: {image: i, entrypoint: [/fuzzer, -artifact_prefix=/crash/]}}' >compose.yaml
 	configure <<<'sources: [{compose: compose.yaml}]'
 	run hurried fuzz-doctor host-paths

@@ -3,6 +3,7 @@
 # Campaigns that follow a git repository, which belongs to the user dev.
 
 load ../lib/box
+load ../lib/doctor
 
 teardown() {
 	box_down
@@ -113,6 +114,28 @@ compose_is_built_from_nothing() {
 
 @test "the Compose example is built from nothing" {
 	compose_is_built_from_nothing
+}
+
+@test "docker-compose 1.29 builds what it can read, and for the rest the cure is named" {
+	[[ -d $TOP/build/compose-1 ]] || skip 'needs docker-compose 1.29'
+	box_up --docker
+	copy_in "$TOP/build/compose-1" /opt/compose-1 usr
+	put /usr/local/bin/docker-compose <<-'END'
+		#!/bin/sh
+		PYTHONPATH=/opt/compose-1/usr/lib/python3/dist-packages exec /opt/compose-1/usr/bin/docker-compose "$@"
+	END
+	box chmod 755 /usr/local/bin/docker-compose
+	box rm -rf /usr/{,local/}{lib,libexec}/docker/cli-plugins
+	configure <<<'{sources: [{compose: /srv/compose}], budget: {helpers: 0}}'
+	finds 0 warning 'docker-compose is version 1' 'install Compose 2' -- box fuzzctl doctor docker
+	run -1 box fuzzctl update roundtrip
+	contains "$output" 'version 1, which refuses build.tags; install Compose 2'
+
+	box sed -i '/tags:/,+1d' /srv/compose/docker-compose.yml
+	never_prints 'version 1' box fuzzctl doctor docker
+	box fuzzctl start roundtrip --build
+	eventually has_spoken roundtrip
+	same "$(field 1 '.builds[0].digest')" "$(box docker image inspect -f '{{.Id}}' compose_roundtrip)"
 }
 
 # bats test_tags=slow
