@@ -11,6 +11,9 @@ bool scratch_run_open(Doctor *doctor, const Target *target, Run *ret_run) {
     AUTO_FREE char *nearest = directory_nearest(doctor->config.state);
     AUTO_FREE char *directory = xasprintf("%s/.doctor-XXXXXX", nearest);
 
+    /* The state has its own check, and a sandbox can be tried anywhere. */
+    if (runner_of(target)->runs_as_caller && directory_check(nearest) < 0)
+        str_replace(&directory, xstrdup("/tmp/fuzz-doctor-XXXXXX"));
     if (!mkdtemp(directory)) {
         report(doctor, HEALTH_SKIPPED, NULL, "cannot write in %s", nearest);
         return false;

@@ -4,8 +4,8 @@
 #include "doctor.h"
 #include "runner/runner.h"
 
-/* Its directory is in the state directory, or as near to that as exists. If it cannot be made, this reports
- * the check as skipped and returns false. */
+/* Its directory is in the state directory, or as near to that as exists, or for a native target else in /tmp.
+ * If it cannot be made, this reports the check as skipped and returns false. */
 bool scratch_run_open(Doctor *doctor, const Target *target, Run *ret_run);
 
 /* Also removes the directory. */

@@ -1,7 +1,7 @@
 /* Building one source's targets, and keeping the results. */
 #include "base/target-name.h"
 #include "base/text.h"
-#include "runner/runner.h"
+#include "runner/images.h"
 #include "target/problem.h"
 #include "update.h"
 
@@ -154,10 +154,8 @@ static void keep_built(SourceWork *work, const Strv *expected, bool whole) {
 
 /* Takes the result of a build, and returns the new one. */
 static int make_up_for_compose_1(SourceWork *work, const Target *target, int r) {
-    const char *built_as = target->container.compose_1_image;
-
-    if (r == 0 && built_as && recipe_uses_compose_1(work->source, &work->build))
-        return runner_of(target)->store->restore(&work->update->config, target, built_as, &work->error);
+    if (r == 0 && recipe_uses_compose_1(work->source, &work->build))
+        return images_adopt_from_compose_1(&work->update->config, target, &work->error);
     if (r == -EIO && strstr(buffer_text(&work->log), "'tags'") &&
         recipe_uses_compose_1(work->source, &work->build))
         return error_set(&work->error, r,

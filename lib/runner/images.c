@@ -69,4 +69,9 @@ static int restore(const Config *config, const Target *target, const char *diges
     return tag_image(config, digest, target->container.image, error);
 }
 
+int images_adopt_from_compose_1(const Config *config, const Target *target, Error *error) {
+    const char *built_as = target->container.compose_1_image;
+    return built_as ? tag_image(config, built_as, target->container.image, error) : 0;
+}
+
 const BuildStore images_store = { .pin = pin, .unpin = unpin, .restore = restore };

@@ -12,3 +12,6 @@ bool images_is_unbuilt(const Config *config, const Target *target);
 bool images_use_build(Target *target, const KeptBuild *build);
 
 extern const BuildStore images_store;
+
+/* After a build by version 1 of Compose: gives the image the name by which we know it, if that differs. */
+int images_adopt_from_compose_1(const Config *config, const Target *target, Error *error);
