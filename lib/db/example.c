@@ -151,7 +151,7 @@ int example_match(Db *db, const char *target, const char *signature, const char 
     const int r =
         db_integer(db, ret_id,
                    "SELECT ifnull(min(iif(shape = ?2, id, NULL)), iif(count(*) >= ?3, min(id), NULL))"
-                   " FROM example WHERE signature = ?1 AND target = ?4 AND NOT passes AND NOT witness",
+                   " FROM example WHERE signature = ?1 AND +target = ?4 AND NOT passes AND NOT witness",
                    TEXT(signature), TEXT(shape), INT(SHAPES_MAX), TEXT(target));
     if (r < 0)
         return r;
@@ -159,7 +159,7 @@ int example_match(Db *db, const char *target, const char *signature, const char 
         return db_integer(db, ret_bug_id, "SELECT bug_id FROM example WHERE id = ?1", INT(*ret_id));
     return db_integer(db, ret_bug_id,
                       "SELECT bug_id FROM example WHERE signature = ?1 AND NOT witness AND bug_id NOT IN"
-                      " (SELECT bug_id FROM example WHERE signature = ?1 AND target = ?2 AND passes)"
+                      " (SELECT bug_id FROM example WHERE signature = ?1 AND +target = ?2 AND passes)"
                       " ORDER BY passes OR waived, id",
                       TEXT(signature), TEXT(target));
 }
