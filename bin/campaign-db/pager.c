@@ -6,7 +6,7 @@
 #include "base/quantity.h"
 
 enum {
-    PAGE_ROWS = 100 /* few, since an artifact's row may hold a long report */
+    PAGE_ROWS = 100
 };
 
 Pager pager_new(int64_t limit) {

@@ -23,7 +23,8 @@ static const Column columns[] = {
 
 static const RowType type = { sizeof(Crash), columns };
 
-#define SELECT_CRASHES "SELECT *, (SELECT bug_id FROM example WHERE id = example_id) AS bug_id FROM crash"
+#define BUG_ID "(SELECT bug_id FROM example WHERE id = example_id) AS bug_id"
+#define SELECT_CRASHES "SELECT *, " BUG_ID " FROM crash"
 
 DEFINE_LIST_DONE(crash, CrashList, &type)
 
@@ -132,13 +133,17 @@ static int make_paths_absolute(const Db *db, CrashList *list, int r) {
     return r;
 }
 
+#define SELECT_BRIEF                                                                                         \
+    "SELECT id, target, campaign_id, kind, sha256, size, discovered_at, variant, path, verdict, problem,"    \
+    " kept, unreplayed, tries, example_id, lane_id, " BUG_ID " FROM crash"
+
 int crash_list_before(Db *db, const CrashFilter *filter, int64_t before, CrashList *list) {
     /* One statement for each index. */
-    const char *sql = SELECT_CRASHES " WHERE id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+    const char *sql = SELECT_BRIEF " WHERE id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
     if (filter->campaign_id != ABSENT)
-        sql = SELECT_CRASHES " WHERE campaign_id = ?1 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+        sql = SELECT_BRIEF " WHERE campaign_id = ?1 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
     else if (filter->target)
-        sql = SELECT_CRASHES " WHERE target = ?2 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
+        sql = SELECT_BRIEF " WHERE target = ?2 AND id < ?4 ORDER BY id DESC LIMIT ifnull(?3, -1)";
     const int r = db_rows(db, &type, list, sql, INT(filter->campaign_id), TEXT(filter->target),
                           INT(filter->limit), BEFORE(before));
     return make_paths_absolute(db, list, r);

@@ -89,8 +89,9 @@ typedef struct CrashFilter {
     int64_t limit;
 } CrashFilter;
 
-int crash_list(Db *db, const CrashFilter *filter, CrashList *list);                        /* newest first */
-int crash_list_before(Db *db, const CrashFilter *filter, int64_t before, CrashList *list); /* by id */
+/* Newest first, and without their reports and likenesses. before is an id, or ABSENT. */
+int crash_list(Db *db, const CrashFilter *filter, CrashList *list);
+int crash_list_before(Db *db, const CrashFilter *filter, int64_t before, CrashList *list);
 
 /* Up to limit of a campaign's crashes that follow the one with the id after; oldest first. */
 int crash_list_after(Db *db, int64_t campaign_id, int64_t after, int64_t limit, CrashList *list);
