@@ -131,14 +131,18 @@ box_install() {
 	fi
 }
 
-# For teardown(). The journal is shown only if the test has failed.
+# Shows the journal and what runs, but only if the test has failed.
+explain_failure() {
+	[[ -z ${BATS_TEST_COMPLETED-} ]] || return 0
+	box journalctl -o short-precise --no-hostname | grep -iE 'fuzz|budgetd|campaign' | tail -n 60
+	box fuzzctl status || true
+	leftovers || true
+}
+
+# For teardown().
 box_down() {
 	[[ -e ${BOX-}/log ]] || return 0
-	if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
-		box journalctl -o short-precise --no-hostname | grep -iE 'fuzz|budgetd|campaign' | tail -n 60
-		box fuzzctl status || true
-		leftovers || true
-	fi
+	explain_failure
 	local status=0
 	prints_nothing sanitizer_reports || status=$?
 	if [[ -n ${GCOV_PREFIX-} ]]; then
@@ -257,3 +261,6 @@ nothing_is_left() {
 	local left
 	left=$(leftovers) && [[ -z $left ]]
 }
+
+# Under "make guest", the host is an emulated machine instead.
+[[ -z ${GUEST-} ]] || load ../lib/guest
