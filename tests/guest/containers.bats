@@ -52,7 +52,7 @@ teardown() {
 	contains "$(box fuzzctl bug show 1)" is_password
 }
 
-@test "the kernel's kill of a container for its memory is reported as that" {
+@test "the kernel's kill of a container for its memory is reported, as far as Docker notices it" {
 	add_greedy_targets
 	put /srv/plain/compose.yaml <<-'END'
 		services:
@@ -65,6 +65,13 @@ teardown() {
 	box fuzzctl start glutton --memory 100M --retries 0
 	eventually holds 1 '.state == "failed"'
 	kernel_killed_in 'docker-[0-9a-f]+.scope'
-	same "$(field 1 '"\(.attempts[0].reason) \(.attempts[0].exit_status) \(.crash_count)"')" 'oom_killed 137 0'
+	holds 1 '.attempts[0].exit_status == 137 and .crash_count == 0'
+
+	# systemd may remove the cgroup before Docker has read its count of kills.
+	events=$(box docker events --since 1h --until 0s --filter event=oom --filter event=die --format '{{.Action}}')
+	if ! holds 1 '.attempts[0].reason == "oom_killed"'; then
+		lacks "$events" $'oom\ndie'
+		contains "$(field 1 .detail)" 'perhaps at its memory limit of 100.0M'
+	fi
 	eventually nothing_is_left
 }

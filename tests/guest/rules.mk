@@ -1,4 +1,4 @@
-# Tests of the package on Debian's own kernel, in an emulated machine. TESTS may name other files of system tests.
+# Tests of the package on Debian's own kernel, in an emulated machine. TESTS may name some of the files.
 
 GUEST_DISK    = build/guest
 GUEST_PACKAGE = $(DEBDIR)/fuzzpipe_$(VERSION)_$$(dpkg --print-architecture).deb

@@ -41,7 +41,7 @@ hers() {
 	is_held_to "$cgroup" 25
 	hers busy .limits_enforced
 	never_prints 'not enforced' as una fuzzctl status
-	eventually box grep -qs '^fuzz_executions_total.*"busy"} [1-9]' /home/una/metrics/fuzzpipe.prom
+	eventually box grep -qs '^fuzz_executions_total{.*} [1-9]' /home/una/metrics/fuzz@busy.prom
 
 	as una systemctl --user start fuzz@glutton
 	eventually hers glutton '.state == "failed"'
