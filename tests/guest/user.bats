@@ -16,7 +16,7 @@ add_una() {
 		  busy: {command: [/srv/busy], cpus: 0.25, memory: 1G, tasks: 50}
 		  glutton: {command: [/srv/glutton], memory: 100M, retries: 0}
 		textfile: /home/una/metrics
-		budget: {helpers: 0}
+		budget: {cpus: 2, helpers: 0}
 	END
 	box loginctl enable-linger una
 	eventually as una systemctl --user is-active -q default.target
