@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/output.h"
+#include "command.h"
 #include "corpus/snapshot.h"
 #include "publisher.h"
 #include "verbs.h"

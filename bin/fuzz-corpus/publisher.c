@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/target-name.h"
-#include "cli/command.h"
+#include "command.h"
 
 int publisher_take_option(Publisher *publisher, int option, const char *help) {
     InputLimits *limits = &publisher->limits;
