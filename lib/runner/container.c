@@ -18,8 +18,8 @@
 #include "runner/dictionaries.h"
 #include "runner/images.h"
 #include "runner/plain.h"
-#include "runner/rehearsal.h"
 #include "runner/tracer.h"
+#include "runner/write-probe.h"
 #include "state/layout.h"
 
 /* The volume that holds the usual artifact directory is mounted here again, with nothing over it.
@@ -179,7 +179,7 @@ static int container_check(Run *run, bool thorough, Error *error) {
         run_put_first(run, &run->tool);
     add_options(run);
     AUTO_FREE char *corpus = thorough ? image_corpus(run->target, run->engine, image) : NULL;
-    r = thorough ? rehearsal_run(run, corpus, error) : 0;
+    r = thorough ? write_probe_run(run, corpus, error) : 0;
     if (r < 0)
         return r;
     strv_add_all(&run->warnings, run->corpus_warning);

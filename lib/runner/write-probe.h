@@ -6,4 +6,4 @@
 
 /* run->wrapper holds the container's options, and no mount yet. corpus is a directory of the container, or
  * NULL. A corpus that cannot be written only sets run->corpus_warning. */
-int rehearsal_run(Run *run, const char *corpus, Error *error);
+int write_probe_run(Run *run, const char *corpus, Error *error);

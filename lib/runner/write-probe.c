@@ -1,4 +1,4 @@
-#include "runner/rehearsal.h"
+#include "runner/write-probe.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -111,7 +111,7 @@ static int explain(const Run *run, const char *cause, Error *error) {
                      said.message, cure ? "; " : "", cure ?: "");
 }
 
-int rehearsal_run(Run *run, const char *corpus, Error *error) {
+int write_probe_run(Run *run, const char *corpus, Error *error) {
     /* Not the run's own artifacts, where a proof that a kill has left would pass for a finding. */
     AUTO_FREE char *tmp = path_join(run->directory, CAMPAIGN_TMP),
                    *artifacts = path_join(tmp, CAMPAIGN_ARTIFACTS);
