@@ -272,7 +272,8 @@ static int prepare(Exec *exec) {
     if (exec->input_count < 0 ||
         (is_other && owner_switch_to(owner, &exec->config, &exec->target, &error) < 0) ||
         (exec->gdb && debug_prepare(run, &exec->gdb_commands, &error) < 0) ||
-        (!exec->check && runner_of(&exec->target)->check(run, false, &error) < 0))
+        (!exec->check && (exec->merge.into ? merge_prepare_run(run, &error)
+                                           : runner_of(&exec->target)->check(run, false, &error)) < 0))
         return cli_fail(EXIT_CANNOT_RUN, "%s", error.message);
     if (exec->input_count == 0 && exec->arguments[1])
         return cli_fail(EXIT_CANNOT_RUN, "%s holds no input", exec->arguments[1]);

@@ -221,12 +221,11 @@ static bool is_no_verdict(int status) {
     return status == EXIT_INCONCLUSIVE || status == EXIT_CANNOT_RUN || status == EXIT_SIGNAL + SIGTERM;
 }
 
-/* A probe of the sandbox, or a question to Docker, may time out on a slow host. */
-static int prepare_run(MergeState *merging, Run *run) {
+int merge_prepare_run(Run *run, Error *error) {
     int r, tries = 0;
 
     do
-        r = runner_of(run->target)->check(run, false, &merging->error);
+        r = runner_of(run->target)->check(run, false, error);
     while ((r == -EAGAIN || r == -ETIMEDOUT) && ++tries < TRIES_MAX);
     return r;
 }
@@ -241,7 +240,7 @@ static int run_engine(MergeState *merging, Purpose purpose) {
     const int count = lay_out(merging);
     if (count == 0)
         return EXIT_SUCCESS;
-    if (count < 0 || prepare_run(merging, run) < 0)
+    if (count < 0 || merge_prepare_run(run, &merging->error) < 0)
         return give_up(merging);
     const int64_t inputs = purpose == PURPOSE_REPLAY ? 1 : count + merging->base_count + SPARE_INPUTS;
     merging->last =
@@ -273,7 +272,8 @@ static int blame_target(const MergeState *merging, int status) {
 static int retry_empty_input(MergeState *merging) {
     CLEANUP(run_done) Run empty = { .output = -1 };
 
-    if (copies_make_empty_run(merging->run, &empty, &merging->error) < 0 || prepare_run(merging, &empty) < 0)
+    if (copies_make_empty_run(merging->run, &empty, &merging->error) < 0 ||
+        merge_prepare_run(&empty, &merging->error) < 0)
         return give_up(merging);
     const int status =
         replay_run(&empty, merging->budget ?: empty.setup.timeout, merging->signals).verdict.status;
