@@ -6,6 +6,9 @@
 #include "db/standing.h"
 #include "manager/manager.h"
 
+/* For the commits that send every campaign back to the queue, when the disk fills between two looks. */
+#define ROOM_TO_YIELD (8 * MIB)
+
 typedef struct Room {
     Resources budget;
     Resources for_turns;
@@ -97,6 +100,8 @@ static void look_at_disk(Budgetd *budgetd) {
         log_warning("only %s is free in %s, less than disk.reserve; campaigns wait", format_size(space).text,
                     budgetd->daemon.config.state);
     budgetd->disk_is_low = is_low;
+    if (!is_low && reserve > 0)
+        db_reserve_room(budgetd->daemon.db, MIN(reserve, ROOM_TO_YIELD));
 }
 
 /* At shutdown each campaign goes back to the queue, and must stay there until the next boot. */

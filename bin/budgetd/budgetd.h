@@ -8,11 +8,20 @@
 #include "control/daemon-cli.h"
 #include "db/campaign.h"
 
+/* A live campaign that had no launcher at the last call of recover_campaigns(). */
+typedef struct Absence {
+    int64_t id;
+    int64_t changed_at; /* of its state */
+    unsigned restarts;  /* of its unit, when it was first found so in that state */
+} Absence;
+
+typedef LIST_OF(Absence) AbsenceList;
+
 typedef struct Budgetd {
     Daemon daemon;
     int64_t building; /* the millicores that fuzz-update has claimed */
     bool disk_is_low;
-    Strv without_launcher; /* the instances that had none at the last call of recover_campaigns() */
+    AbsenceList absences;
 } Budgetd;
 
 typedef enum Mode {
@@ -30,8 +39,9 @@ int admit(Budgetd *budgetd);
 /* metrics.c: the budget's part of fuzzpipe-metrics(7). */
 int metrics_render(const Daemon *daemon, Buffer *out);
 
-/* recover.c: starts the units of live campaigns that have no launcher, and ends the campaigns of a fuzzctl
- * run that is gone. Unless at_once, a unit has until the next call to come back by itself. */
+/* recover.c: starts the units of live campaigns that have no launcher, and ends those that have a stop note,
+ * whose fuzzctl run is gone, or whose launcher is killed at every start. Unless at_once, a unit has until the
+ * next call to come back by itself. */
 int recover_campaigns(Budgetd *budgetd, bool at_once);
 
 /* sweep.c: removes the containers and staging directories that no campaign or replay is using. */

@@ -1,11 +1,11 @@
 /* budgetd(8): admit the queued campaigns that fit. */
 #include <signal.h>
-#include <systemd/sd-daemon.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "budgetd.h"
 #include "host/textfile.h"
+#include "manager/service.h"
 #include "metrics/exposition.h"
 #include "process/spawn.h"
 #include "state/layout.h"
@@ -41,7 +41,7 @@ static const char help[] =
 
 static void loop_done(Loop *loop) {
     daemon_done(&loop->budgetd.daemon);
-    strv_done(&loop->budgetd.without_launcher);
+    free(loop->budgetd.absences.items);
 }
 
 static int options_parse(int argc, char **argv, Loop *loop) {
@@ -121,7 +121,7 @@ static int serve(Loop *loop) {
 
     if (loop->publish)
         (void) textfile_prepare(&daemon->config, &ignored);
-    (void) sd_notify(true, "READY=1");
+    service_report_alive();
     for (; !daemon->stopping && !daemon->moved; daemon_sleep(daemon, -1, loop->next_tick)) {
         (void) cli_daemon_reload(daemon);
         run_once(loop);

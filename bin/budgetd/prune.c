@@ -16,15 +16,17 @@ static void remove_files(const char *state, int64_t id) {
         CAMPAIGN_LOG,  CAMPAIGN_OLD_LOG, CAMPAIGN_TOTALS,  CAMPAIGN_TMP,
         CAMPAIGN_BELL, CAMPAIGN_WORK,    CAMPAIGN_REPORTS, CAMPAIGN_DICTIONARY
     };
-    static const char *const if_empty[] = { CAMPAIGN_ARTIFACTS, "" };
+    AUTO_FREE char *artifacts = layout_campaign(state, id, CAMPAIGN_ARTIFACTS);
+    AUTO_FREE char *target = layout_campaign(state, id, CAMPAIGN_TARGET);
+    AUTO_FREE char *directory = layout_campaign(state, id, "");
 
     for (size_t i = 0; i < ARRAY_SIZE(bulk); i++) {
         AUTO_FREE char *path = layout_campaign(state, id, bulk[i]);
         (void) directory_remove(path);
     }
-    for (size_t i = 0; i < ARRAY_SIZE(if_empty); i++) {
-        AUTO_FREE char *path = layout_campaign(state, id, if_empty[i]);
-        (void) rmdir(path);
+    if (rmdir(artifacts) == 0 || errno == ENOENT) {
+        (void) unlink(target);
+        (void) rmdir(directory);
     }
 }
 

@@ -1,6 +1,8 @@
+#include "base/file.h"
 #include "base/text.h"
 #include "budgetd.h"
 #include "docker/docker.h"
+#include "state/layout.h"
 #include "state/staging.h"
 #include "target/runners.h"
 
@@ -35,6 +37,12 @@ int sweep_leftovers(const Daemon *daemon) {
 
     staging_sweep(daemon->config.state);
     int r = campaign_list_current(daemon->db, &current);
+    /* A launcher cannot remove it while the state is closed. */
+    LIST_FOREACH (campaign, &current) {
+        AUTO_FREE char *tmp = layout_campaign(daemon->config.state, campaign->id, CAMPAIGN_TMP);
+        if (state_is_final(campaign->state))
+            (void) directory_remove(tmp);
+    }
     if (r < 0 || !may_have_containers(&current) || docker_list(&daemon->config, &pairs, &error) < 0)
         return r;
 

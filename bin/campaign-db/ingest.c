@@ -236,7 +236,8 @@ static bool handle_line(Ingest *ingest, Input *input, const Line *line) {
     input->number++;
     const int r = line->cut ? error_set(&ingest->error, -EINVAL, "the line is longer than 1 MiB")
                             : take_line(ingest, line);
-    const bool fatal = r < 0 && r != -EINVAL && r != -ENOENT;
+    /* Damage may lie in one table alone, and the repair records the artifacts that we cannot. */
+    const bool fatal = r < 0 && r != -EINVAL && r != -ENOENT && r != -EBADMSG;
     if (r < 0 && (ingest->refused++ < COMPLAINTS_MAX || fatal))
         log_error("%s:%lu: %s", input->name, input->number, ingest->error.message);
     return !fatal;

@@ -57,6 +57,7 @@ typedef void Check(Doctor *doctor);
 
 Check check_access, check_targets;                     /* targets.c */
 Check check_state, check_disk, check_textfile;         /* storage.c */
+Check check_database, check_troubles;                  /* troubles.c */
 Check check_systemd, check_cgroups, check_lingering;   /* systemd.c */
 Check check_docker, check_host_paths, check_run_limit; /* docker.c */
 Check check_sandbox, check_aflpp, check_symboliser;    /* engines.c */

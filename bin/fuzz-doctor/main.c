@@ -17,7 +17,9 @@ static const struct {
     { "run-limit", check_run_limit, false },
     { "state", check_state, false },
     { "disk", check_disk, true },
+    { "database", check_database, false },
     { "systemd", check_systemd, true },
+    { "troubles", check_troubles, false },
     { "cgroups", check_cgroups, false },
     { "lingering", check_lingering, false },
     { "docker", check_docker, false },
@@ -35,8 +37,9 @@ static const char help[] =
     "Usage: fuzz-doctor [OPTION]... [CHECK]...\n"
     "Find what would break campaigns on this host, and give the cure. Change nothing.\n"
     "\n"
-    "The checks are configuration, access, targets, run-limit, state, disk, systemd, cgroups,\n"
-    "lingering, docker, host-paths, sandbox, aflpp, symboliser, ptrace, inotify, textfile and exporter.\n"
+    "The checks are configuration, access, targets, run-limit, state, disk, database, systemd,\n"
+    "troubles, cgroups, lingering, docker, host-paths, sandbox, aflpp, symboliser, ptrace, inotify,\n"
+    "textfile and exporter.\n"
     "\n"
     "      --json           print one object a line\n" CLI_CONFIG_HELP CLI_STANDARD_HELP;
 

@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "budget/budget.h"
 #include "doctor.h"
+#include "health/state.h"
 #include "host/textfile.h"
 
 void check_state(Doctor *doctor) {
     const Config *config = &doctor->config;
     const char *user = doctor->identity.name;
-    const int r = directory_check(config->state);
+    Error error;
+    const int r = state_check_access(config, &error);
     AUTO_FREE char *quoted = text_shell_quote(config->state);
     AUTO_FREE char *cure = xasprintf("set state: in %s, or as root run: install -d -o %s -g %s -m 2770 %s",
                                      config->path, user, user, quoted);
@@ -18,6 +20,8 @@ void check_state(Doctor *doctor) {
     else if (doctor->identity.kind == IDENTITY_UNREACHABLE)
         report(doctor, HEALTH_WARNING, "join the group " IDENTITY_SYSTEM ", or use sudo",
                "you cannot write in %s, and so cannot operate fuzzpipe", config->state);
+    else if (directory_check(config->state) == 0)
+        report_error(doctor, HEALTH_FAILED, error.message);
     else
         report(doctor, HEALTH_FAILED, cure, "the user %s cannot write in %s: %s", user, config->state,
                strerror(-r));
@@ -31,7 +35,7 @@ void check_disk(Doctor *doctor) {
 
     if (space == ABSENT)
         report(doctor, HEALTH_SKIPPED, NULL, "the file system of %s gives no sizes", config->state);
-    else if (space < reserve || space == 0)
+    else if (space < reserve || disk_is_full(nearest))
         report(doctor, HEALTH_FAILED, cure, "%s is free for %s, and campaigns wait below disk.reserve, %s",
                format_size(space).text, config->state, format_size(reserve).text);
     else if ((space - reserve) / (int64_t) MAX(doctor->targets.count, 1) / 2 < config->disk_log)

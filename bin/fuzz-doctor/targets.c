@@ -5,6 +5,7 @@
 #include "config/entries.h"
 #include "doctor.h"
 #include "host/grants.h"
+#include "state/layout.h"
 
 void check_access(Doctor *doctor) {
     Identity *identity = &doctor->identity;
@@ -26,10 +27,44 @@ void check_access(Doctor *doctor) {
         report(doctor, HEALTH_SKIPPED, NULL, "campaigns run as you");
 }
 
+static void check_writable(Doctor *doctor, Health health, const char *path, const char *cure) {
+    const int r = path ? directory_check(path) : 0;
+    if (r < 0)
+        report(doctor, health, cure, "the user %s cannot write in %s: %s", doctor->identity.name, path,
+               strerror(-r));
+}
+
+/* Each directory that a campaign of the target writes. */
+static void check_outputs(Doctor *doctor, const Config *config, const Target *target) {
+    AUTO_FREE char *own_corpus = layout_corpus(config->state, target->name);
+
+    check_writable(doctor, HEALTH_FAILED, target->corpus,
+                   "give that user access, or set corpus: for the target");
+    check_writable(doctor, HEALTH_WARNING, target->mirror,
+                   "give that user access, or the project gets no artifacts");
+    for (const Target *variant = target; variant; variant = variant_after(target, variant))
+        check_writable(doctor, HEALTH_FAILED, variant->artifacts,
+                       "give that user access, or set artifacts: for the target");
+    /* Otherwise the check of the state tells. */
+    if (!target->corpus && directory_check(config->state) == 0)
+        check_writable(doctor, HEALTH_FAILED, own_corpus, "give that user access");
+}
+
+static void check_live_artifacts(Doctor *doctor, const Config *config) {
+    CLEANUP(campaign_list_done) CampaignList live = { 0 };
+    AUTO_DB Db *db = NULL;
+
+    if (directory_check(config->state) == 0 && db_open(config->state, DB_READ, &db, &(Error){ "" }) == 0)
+        (void) campaign_list_live(db, &live);
+    LIST_FOREACH (campaign, &live) {
+        AUTO_FREE char *artifacts = layout_campaign(config->state, campaign->id, CAMPAIGN_ARTIFACTS);
+        check_writable(doctor, HEALTH_FAILED, artifacts, "give that user access");
+    }
+}
+
 static void check_target(Doctor *doctor, const Config *config, const Target *target) {
     const Settings nothing = settings_empty();
     CLEANUP(settings_done) Settings settings = settings_empty();
-    const int r = target->corpus ? directory_check(target->corpus) : 0;
     Error error;
 
     settings_overlay(&settings, &target->settings);
@@ -39,9 +74,8 @@ static void check_target(Doctor *doctor, const Config *config, const Target *tar
     else if (target_check_pinned(target, &error) < 0 ||
              budget_check(config, target->name, &settings, &error) < 0)
         report_error(doctor, HEALTH_FAILED, error.message);
-    else if (r < 0)
-        report(doctor, HEALTH_FAILED, "give that user access, or set corpus: for the target",
-               "the user %s cannot write in %s: %s", doctor->identity.name, target->corpus, strerror(-r));
+    else
+        check_outputs(doctor, config, target);
 }
 
 /* Reads it all again, as a launcher would. */
@@ -58,6 +92,7 @@ void check_targets(Doctor *doctor) {
     }
     TARGETS_FOREACH (target, &list)
         check_target(doctor, &config, target);
+    check_live_artifacts(doctor, &config);
     if (list.count == 0)
         report(doctor, HEALTH_WARNING, "run: fuzzctl init PATH", "there are no targets");
     else if (doctor->said.count == 0)

@@ -55,6 +55,11 @@ int artifacts_sweep(Launch *launch) {
     CLEANUP(closedirp) DIR *dir = opendir(directory);
     for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         const int r = entry->d_type == DT_DIR ? 0 : sweep_one(launch, dir, directory, entry->d_name);
+        /* The fuzzing need not wait for the repair, which records them. */
+        if (r == -EBADMSG) {
+            log_warning("%s", db_message(launch->db));
+            break;
+        }
         if (r < 0)
             return launch_db(launch, r);
     }

@@ -1,10 +1,11 @@
-/* The life of one engine. From its start on, no failure of ours may end it. */
+/* The life of one engine. From its start on, a failure of ours ends it only if its work would be lost. */
 #include <errno.h>
 #include <limits.h>
 
 #include "base/bell.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "budget/budget.h"
 #include "db/survey.h"
 #include "digest/digest.h"
 #include "process/spawn.h"
@@ -35,10 +36,17 @@ static void watch_done(Watch *watch) {
 }
 
 static void warn_on_failure(Watch *watch, int r) {
+    const Config *config = &watch->launch->config;
+
     if (r == DB_REJECTED) {
         watch->result->rejected = true;
         watch->result->rejection = watch->launch->error;
-    } else if (r < 0 && !watch->failing)
+    } else if (r == DB_GONE)
+        watch->halt = REASON_INTERRUPTED;
+    /* budgetd would send it back to the queue, if it could write. */
+    else if (r < 0 && config->disk_reserve > 0 && disk_is_full(config->state))
+        watch->halt = REASON_YIELDED;
+    else if (r < 0 && !watch->failing)
         log_warning("%s; the engine goes on", watch->launch->error.message);
     watch->failing = r < 0;
 }
@@ -151,9 +159,11 @@ void watch_account(Watch *watch) {
     }
     if (r == 0)
         r = record_modules(watch);
-    if (r == 0)
-        r = launch_refresh(launch);
-    warn_on_failure(watch, r);
+    if (r < 0)
+        warn_on_failure(watch, r);
+    const int refreshed = launch_refresh(launch);
+    if (r == 0 || refreshed == DB_GONE)
+        warn_on_failure(watch, refreshed);
 }
 
 /* Sooner than TICK where the campaign's time or its turn runs out before then. */
@@ -174,8 +184,17 @@ static int64_t tick_interval(const Launch *launch) {
     return MAX(interval, 20 * MSEC);
 }
 
+/* An engine that cannot save its findings does not say so. Before the next attempt the directory is made
+ * again, or the campaign waits for it. */
+static void look_at_artifacts(Watch *watch) {
+    AUTO_FREE char *path = path_join(watch->launch->run.directory, CAMPAIGN_ARTIFACTS);
+    if (access(path, W_OK | X_OK) < 0)
+        watch->halt = REASON_INTERRUPTED;
+}
+
 static void tick(Watch *watch) {
     Launch *launch = watch->launch;
+    look_at_artifacts(watch);
     watch->bytes_since_tick = 0;
     read_files(watch);
     watch_account(watch);

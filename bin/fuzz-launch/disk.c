@@ -3,8 +3,6 @@
 #include "budget/budget.h"
 #include "launch.h"
 
-/* A file system may refuse a write while it still shows some blocks as free. */
-#define FULL_BELOW MIB
 /* For how long a full disk excuses a failure. In fork mode, libFuzzer may learn of a failed write only
  * when a worker's job ends, which takes up to five minutes. */
 #define EXCUSE_PERIOD (10 * MINUTE)
@@ -14,8 +12,7 @@ enum {
 };
 
 void disk_look(const Launch *launch, Result *result) {
-    const int64_t space = disk_free(launch->config.state);
-    if (space != ABSENT && space < FULL_BELOW)
+    if (disk_is_full(launch->config.state))
         result->excused_until = time_monotonic() + EXCUSE_PERIOD;
 }
 

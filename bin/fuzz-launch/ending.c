@@ -24,6 +24,8 @@ static Reason restart_reason(const Watch *watch, int64_t now) {
     const Settings *settings = &watch->launch->target.settings;
     const Signs *signs = &watch->result->signs;
 
+    if (watch->halt != REASON_NONE)
+        return watch->halt;
     /* Its time could not be counted, so it would outrun its duration and its turn. */
     if (watch->result->rejected)
         return REASON_ERROR;

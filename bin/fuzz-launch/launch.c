@@ -1,15 +1,23 @@
 #include "launch.h"
 
+#include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <systemd/sd-daemon.h>
 
 #include "base/bell.h"
+#include "base/file.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "budget/budget.h"
 #include "campaign/describe.h"
+#include "health/stop-note.h"
 #include "manager/manager.h"
+#include "process/status.h"
 #include "state/layout.h"
+
+/* With less, the kernel may kill the launcher before it can say why. */
+#define MEMORY_MIN (8 * MIB)
 
 void launch_done(Launch *launch) {
     free(launch->target_name);
@@ -25,13 +33,27 @@ void launch_done(Launch *launch) {
     closep(&launch->bell);
     closep(&launch->lock);
     free(launch->status);
+    free(launch->stopped_by);
 }
 
 int launch_db(Launch *launch, int r) {
     return r < 0 ? error_set(&launch->error, r, "%s", db_message(launch->db)) : r;
 }
 
+void launch_read_stop_note(Launch *launch) {
+    if (!launch->stopped_by)
+        launch->stopped_by = stop_note_read(&launch->config, launch->instance);
+    if (launch->stopped_by)
+        launch->signalled = REASON_STOPPED;
+}
+
 int launch_refresh(Launch *launch) {
+    AUTO_FREE char *bell = layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_BELL);
+
+    launch_read_stop_note(launch);
+    if (db_is_gone(launch->db) || (launch->bell >= 0 && file_is_gone(launch->bell, bell)))
+        return error_set(&launch->error, DB_GONE, "the files in %s have been removed or replaced",
+                         launch->config.state);
     return launch_db(launch, campaign_get(launch->db, launch->campaign.id, &launch->campaign));
 }
 
@@ -56,6 +78,21 @@ int launch_find_target(Launch *launch) {
     return 0;
 }
 
+int launch_check_limits(Launch *launch) {
+    const Settings *settings = &launch->target.settings;
+
+    if (!launch->supervised || !runner_of(&launch->target)->needs_unit_limits)
+        return 0;
+    if (settings->memory < MEMORY_MIN)
+        return error_set(&launch->error, -E2BIG, "%s cannot start in %s of memory; give it more",
+                         launch->target_name, format_size(settings->memory).text);
+    /* One each for us, bwrap and the engine. */
+    if (settings->tasks < (settings->sandbox ? 3 : 2))
+        return error_set(&launch->error, -E2BIG, "%s cannot start with tasks: %" PRId64 "; give it more",
+                         launch->target_name, settings->tasks);
+    return 0;
+}
+
 Reason launch_intent(const Launch *launch) {
     const Campaign *campaign = &launch->campaign;
 
@@ -74,6 +111,8 @@ Reason launch_intent(const Launch *launch) {
 const char *launch_actor(const Launch *launch, Reason reason) {
     const Campaign *campaign = &launch->campaign;
 
+    if (reason == REASON_STOPPED && campaign->request != REQUEST_STOP && launch->stopped_by)
+        return launch->stopped_by;
     if (reason == REASON_STOPPED && campaign->request != REQUEST_STOP)
         return launch->supervised ? "systemd" : campaign->started_by;
     return reason == REASON_STOPPED || reason == REASON_PAUSED ? campaign->requested_by : NULL;
@@ -93,10 +132,21 @@ bool launch_is_restart(const Launch *launch) {
     return manager && manager_count_restarts(manager, unit) > 0;
 }
 
-bool launch_limits_were_cut_off(const Launch *launch) {
+bool launch_was_refused(const Launch *launch) {
     AUTO_MANAGER Manager *manager = own_manager(launch);
     AUTO_FREE char *unit = instance_unit(launch->instance);
-    return manager && manager_pre_start_was_cut_off(manager, unit, EXIT_AGAIN);
+    AUTO_FREE char *failure = manager ? manager_get_failure(manager, unit) : NULL;
+    return streq_or_null(failure, "exit-code");
+}
+
+bool launch_lacks_limits(const Launch *launch) {
+    AUTO_MANAGER Manager *manager = own_manager(launch);
+    AUTO_FREE char *unit = instance_unit(launch->instance);
+    const int status = manager ? manager_pre_start_status(manager, unit) : ABSENT;
+
+    if (status == EXIT_SUCCESS)
+        return launch->runner->needs_unit_limits && !manager_has_memory_limit(manager, unit);
+    return status == EXIT_AGAIN || (status > EXIT_SIGNAL && status < EXIT_SIGNAL + NSIG);
 }
 
 Reason launch_stop_reason(const Launch *launch) {

@@ -40,6 +40,7 @@ typedef struct Launch {
     int bell;
     int lock;
     Reason signalled; /* what a signal has asked for */
+    char *stopped_by; /* who has left a stop note, which counts as such a signal */
     bool ready;       /* systemd has been told */
     char *status;     /* and this was the last that it was told */
     int64_t turn_counted_until;
@@ -51,11 +52,18 @@ void launch_done(Launch *launch);
 
 /* Passes on the result of a database call, and with a failure its message. */
 int launch_db(Launch *launch, int r);
+
+/* Reads the campaign's row again, and its stop note. DB_GONE if the database or the bell has been taken from
+ * under us. */
 int launch_refresh(Launch *launch);
+void launch_read_stop_note(Launch *launch);
 int launch_move(Launch *launch, const Move *move);
 
 /* Reads the target afresh, with the campaign's overrides if there is a campaign. */
 int launch_find_target(Launch *launch);
+
+/* Refuses a target whose limits would be our own, and are too small for us to start an engine in. */
+int launch_check_limits(Launch *launch);
 
 /* Why the campaign should not go on as it is: a signal, a request or its time; or REASON_NONE. */
 Reason launch_intent(const Launch *launch);
@@ -74,11 +82,28 @@ void launch_notify(Launch *launch, bool ready, const char *text);
 /* Whether systemd started us again after an earlier launcher, and not on someone's request. */
 bool launch_is_restart(const Launch *launch);
 
-/* Whether fuzz-limit was killed on its way to setting our unit's limits. */
-bool launch_limits_were_cut_off(const Launch *launch);
+/* Whether our unit is down because its launcher has given up, and not because someone has stopped it. */
+bool launch_was_refused(const Launch *launch);
+
+/* Whether fuzz-limit was killed on its way to setting our unit's limits, or was given none since the target
+ * or the state could not be read at that moment. Any other failure of it means that this host cannot set
+ * them. */
+bool launch_lacks_limits(const Launch *launch);
 
 /* What a request to stop means just now: a stop, a restart or the host's shutdown. */
 Reason launch_stop_reason(const Launch *launch);
+
+/* outlast.c */
+
+/* Waits until the fault of the state directory that has stopped us, with the errno cause, is gone. Returns
+ * the exit status. */
+int outlast_state(Launch *launch, int cause);
+
+/* The same for the configuration. */
+int outlast_config(Launch *launch);
+
+/* Sees to it that a stop which the database has not taken still holds. */
+void outlast_note_stop(Launch *launch);
 
 /* queue.c: waits until the engine may start, and returns 1; or 0 if this launcher's work is over. */
 int queue_wait(Launch *launch);

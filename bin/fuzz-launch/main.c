@@ -11,6 +11,7 @@
 #include "campaign/describe.h"
 #include "config/options.h"
 #include "config/recall.h"
+#include "health/stop-note.h"
 #include "host/textfile.h"
 #include "launch.h"
 #include "state/layout.h"
@@ -84,19 +85,6 @@ static int load_config(Launch *launch) {
     return r;
 }
 
-/* Without the configuration we do not even know the database. One slip in the file must not fail
- * every campaign at its next attempt, so they wait for it to be mended. */
-static int await_config(Launch *launch) {
-    log_warning("%s; waiting", launch->error.message);
-    while (launch->signalled == REASON_NONE) {
-        launch_notify(launch, true, launch->error.message);
-        (void) launch_sleep(launch, -1, time_monotonic() + TICK);
-        if (load_config(launch) == 0)
-            break;
-    }
-    return launch->signalled == REASON_STOPPED ? EXIT_SUCCESS : EXIT_AGAIN;
-}
-
 /* Returns 1 and fills launch->campaign if the instance has a live one. */
 static int find_live(Launch *launch) {
     const int r = campaign_get_by_instance(launch->db, launch->instance, &launch->campaign);
@@ -142,6 +130,8 @@ static int lock_campaign(Launch *launch) {
         return error_set(&launch->error, launch->bell,
                          "cannot write in %s: %m; give this user access, or set state:", directory);
 
+    AUTO_FREE char *name = layout_campaign(launch->config.state, id, CAMPAIGN_TARGET);
+    (void) !symlink(launch->target_name, name);
     launch->runner = runner_find(launch->campaign.runner);
     launch->run = run_new(&launch->config, launch->target_name, xasprintf("%" PRId64, id), TAKE(directory));
     launch->run.lenient = !launch->supervised;
@@ -150,22 +140,26 @@ static int lock_campaign(Launch *launch) {
     return launch_refresh(launch);
 }
 
-static void remove_bell(const Launch *launch) {
+static void clear_if_ended(const Launch *launch) {
     AUTO_FREE char *bell = layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_BELL);
-    if (state_is_final(launch->campaign.state))
-        (void) unlink(bell);
+    if (!state_is_final(launch->campaign.state))
+        return;
+    (void) unlink(bell);
+    stop_note_remove(&launch->config, launch->instance);
+}
+
+/* Whoever has just started a campaign is there to read of a fault that will not go by itself. */
+static bool may_pass(const Launch *launch, int r) {
+    if (r == DB_REJECTED || r == -EALREADY)
+        return false;
+    return db_error_is_passing(r) || r == DB_GONE || launch->campaign.claimed || launch_is_restart(launch);
 }
 
 static int exit_status(Launch *launch, int r) {
     const Campaign *campaign = &launch->campaign;
 
-    if (r < 0 && db_error_is_passing(r)) {
-        log_warning("%s; trying again", launch->error.message);
-        launch_notify(launch, true, launch->error.message);
-        if (launch->signalled == REASON_NONE)
-            (void) signals_wait_stop(launch->signals, (int) (TICK / MSEC));
-        return EXIT_AGAIN;
-    }
+    if (r < 0 && may_pass(launch, r))
+        return outlast_state(launch, r);
     if (r < 0) {
         const int status = refuse(launch, r == -EALREADY ? EXIT_FAILURE : EXIT_CONFIG);
         const Error why = launch->error;
@@ -174,7 +168,7 @@ static int exit_status(Launch *launch, int r) {
         return status;
     }
 
-    remove_bell(launch);
+    clear_if_ended(launch);
     if (campaign->exit_reason == REASON_START_FAILED) {
         (void) error_set(&launch->error, -EINVAL, "%s", campaign->detail ?: "it could not start");
         return refuse(launch, EXIT_CONFIG);
@@ -215,8 +209,13 @@ static int attempt(Launch *launch) {
 static int run_attempt(Launch *launch) {
     relay_open(&launch->relay);
     if (load_config(launch) < 0)
-        return launch->existing || launch_is_restart(launch) ? await_config(launch)
+        return launch->existing || launch_is_restart(launch) ? outlast_config(launch)
                                                              : refuse(launch, EXIT_CONFIG);
+
+    /* A start undoes a stop that is not yet recorded. */
+    if (!launch->existing && stop_note_exists(&launch->config, launch->instance) &&
+        !launch_is_restart(launch))
+        stop_note_remove(&launch->config, launch->instance);
 
     int r = db_open(launch->config.state, DB_CREATE, &launch->db, &launch->error);
     if (r == 0)
@@ -237,9 +236,11 @@ static int run_attempt(Launch *launch) {
 static int run_limits(Launch *launch) {
     const Settings *settings = &launch->target.settings;
 
+    launch->supervised = true;
     if (load_config(launch) == 0 &&
         db_open(launch->config.state, DB_READ, &launch->db, &launch->error) == 0 && find_live(launch) >= 0 &&
-        launch_find_target(launch) == 0 && runner_of(&launch->target)->needs_unit_limits)
+        launch_find_target(launch) == 0 && runner_of(&launch->target)->needs_unit_limits &&
+        launch_check_limits(launch) == 0)
         (void) printf("%" PRId64 " %" PRId64 " %" PRId64 "\n", settings->millicores, settings->memory,
                       settings->tasks);
     return EXIT_SUCCESS;
@@ -252,21 +253,31 @@ static int run_stop(Launch *launch) {
     int r = db_open(launch->config.state, DB_WRITE, &launch->db, &launch->error);
     if (r == 0)
         r = find_live(launch);
+    launch->signalled = launch_stop_reason(launch);
+    launch_read_stop_note(launch);
+    const bool is_wanted =
+        launch->stopped_by || launch->campaign.request == REQUEST_STOP || !launch->supervised;
     /* One that no launcher has claimed was written for the unit's next start. */
-    if (r > 0 &&
-        (launch->campaign.claimed || launch->campaign.request == REQUEST_STOP || !launch->supervised)) {
-        launch->signalled = launch_stop_reason(launch);
+    const bool ends = r > 0 && (is_wanted || (launch->campaign.claimed && !launch_was_refused(launch)));
+    if (ends) {
         launch->relay.broken = true;
         r = lock_campaign(launch);
         if (r == 0)
             r = settle_orphan(launch);
         if (r == 0)
             r = settle_idle(launch, launch_intent(launch), NULL);
-        remove_bell(launch);
+        clear_if_ended(launch);
     }
-    if (r != -EALREADY)
-        textfile_remove_instance(&launch->config, launch->instance);
-    return r >= 0 || r == -ENOENT || r == -EALREADY ? EXIT_SUCCESS : refuse(launch, EXIT_FAILURE);
+    if (r == -EALREADY)
+        return EXIT_SUCCESS;
+    textfile_remove_instance(&launch->config, launch->instance);
+    if (r >= 0 || r == -ENOENT) {
+        stop_note_remove(&launch->config, launch->instance);
+        return EXIT_SUCCESS;
+    }
+    if (launch->signalled == REASON_STOPPED && (ends || !launch_was_refused(launch)))
+        outlast_note_stop(launch);
+    return refuse(launch, EXIT_FAILURE);
 }
 
 int main(int argc, char **argv) {

@@ -16,7 +16,8 @@ static int prepare(Launch *launch, bool first) {
     int r = launch_find_target(launch) ?: steer_survey(launch);
     if (r < 0)
         return r;
-    if (first)
+    r = launch_check_limits(launch);
+    if (r == 0 && first)
         r = budget_check(&launch->config, launch->target_name, &launch->target.settings, &launch->error);
     if (r == 0 && first && launch->supervised)
         r = textfile_prepare(&launch->config, &launch->error);
@@ -31,7 +32,7 @@ static int prepare(Launch *launch, bool first) {
         run->engine = engine_of(&launch->target);
         launch->runner = runner_of(&launch->target);
         r = launch->runner->check(run, first, &launch->error);
-    } while (r < 0 && r != -EAGAIN && steer_reject(launch));
+    } while (r < 0 && r != -EAGAIN && r != -ETIMEDOUT && steer_reject(launch));
     return r;
 }
 
@@ -72,14 +73,15 @@ static int queue_hold(Launch *launch) {
 }
 
 static int prepare_and_claim(Launch *launch) {
-    const bool first = !launch->campaign.claimed;
+    const Campaign *campaign = &launch->campaign;
+    const bool first = !campaign->claimed || (campaign->held && campaign->attempt_count == 0);
 
     int r = prepare(launch, first);
     if (r == 0 && first && (r = modules_settle(launch)) > 0)
         r = prepare(launch, first);
     /* At the start, a user is there to read the error, so the campaign fails. Later, a target that worked
-     * before is probably being edited or rebuilt, so the campaign waits. */
-    if (r < 0 && launch->campaign.claimed)
+     * before is probably being edited or rebuilt, so the campaign waits. So it does for a slow host. */
+    if (r == -ETIMEDOUT || (r < 0 && campaign->claimed))
         return queue_hold(launch);
     if (r < 0) {
         const Error why = launch->error;
@@ -102,14 +104,13 @@ int queue_wait(Launch *launch) {
     const int64_t began = time_monotonic();
     bool never_checked = true;
     bool just_checked = false; /* the target has been checked, and we have not slept since */
-    bool was_held = false, was_paused = false;
+    bool was_paused = false;
 
     for (;;) {
         int r = launch_refresh(launch);
         if (r < 0 || state_is_final(campaign->state))
             return r;
 
-        was_held |= campaign->held;
         /* Whoever paused it may have changed the target while we were checking. */
         just_checked &= !was_paused || campaign->state == STATE_PAUSED;
         was_paused = campaign->state == STATE_PAUSED;
@@ -127,9 +128,8 @@ int queue_wait(Launch *launch) {
             never_checked = false;
             just_checked = true;
         } else if (campaign->state == STATE_STARTING)
-            /* fuzz-limit could not read the target while it was held, or may have been killed. The unit
-             * then has no limits, so we exit: fuzz-limit runs again before the next launcher. */
-            return !(was_held && launch->supervised) && !launch_limits_were_cut_off(launch);
+            /* If so we exit, and fuzz-limit runs again before the next launcher. */
+            return !launch_lacks_limits(launch);
         else {
             wait_for_change(launch, time_monotonic() - began >= VERDICT_TIMEOUT);
             steer_while_waiting(launch);

@@ -182,7 +182,8 @@ int settle_attempt(Launch *launch, const Result *result) {
     int r = artifacts_sweep(launch);
     if (r == 0)
         artifacts_mirror(launch, ABSENT);
-    const bool is_left = (r == 0 || !launch->run.mirror) && launch->runner->clean(&launch->run, &error) < 0;
+    const bool is_left =
+        (r == 0 || r == DB_GONE || !launch->run.mirror) && launch->runner->clean(&launch->run, &error) < 0;
     if (is_left)
         log_warning("%s", error.message);
     if (r < 0)
@@ -193,7 +194,8 @@ int settle_attempt(Launch *launch, const Result *result) {
     Reason reason = outcome_classify(result->intent, &result->ending, &result->signs, saved);
     AUTO_FREE char *detail = describe(launch, result, reason, input);
     if (result->start_error < 0) {
-        reason = result->start_error == -EAGAIN ? REASON_INTERRUPTED : REASON_START_FAILED;
+        reason = result->start_error == -EAGAIN || result->start_error == -ETIMEDOUT ? REASON_INTERRUPTED
+                                                                                     : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
     }
     bool disk_was_full =

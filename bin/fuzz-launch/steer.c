@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "control/control.h"
+#include "db/damage.h"
 #include "db/effort.h"
 #include "flags.h"
 #include "launch.h"
@@ -134,8 +135,10 @@ static int load_situation(Launch *launch, Situation *ret_situation, int64_t *ret
     Steering *steering = &launch->steering;
 
     history_done(&steering->history);
-    const int r = history_load(launch->db, launch->target_name, &steering->history)
-                      ?: effort_find_killer(launch->db, launch->target_name, ret_killer);
+    int r = history_load(launch->db, launch->target_name, &steering->history);
+    /* This reads the largest tables, and the fuzzing can go on without it. */
+    if (r == 0 && !damage_is_known(launch->config.state))
+        r = effort_find_killer(launch->db, launch->target_name, ret_killer);
     *ret_situation = (Situation){
         .policy = launch->config.budget_policy,
         .levers = launch->config.budget_levers,

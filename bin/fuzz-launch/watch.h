@@ -36,6 +36,7 @@ typedef struct Watch {
     bool terminated;
     bool terminated_alive;
     bool failing; /* the last write has failed, and we have warned of it */
+    Reason halt;  /* why the engine must end, although the database cannot say so */
 } Watch;
 
 /* Measures the engine, and adds what it has used since the last call to its campaign. */

@@ -10,7 +10,9 @@
 
 #include "base/signals.h"
 #include "config/options.h"
+#include "config/recall.h"
 #include "db/campaign.h"
+#include "health/state.h"
 #include "host/textfile.h"
 #include "process/spawn.h"
 #include "state/layout.h"
@@ -167,6 +169,8 @@ static int watch_parts(Recorder *recorder, int signals) {
         const int status = check_parts(recorder);
         if (status != CLI_CONTINUE)
             return status;
+        if (db_is_gone(recorder->db))
+            return EXIT_AGAIN;
         if (!recorder->on_demand || campaign_get(recorder->db, id, &recorder->campaign) < 0)
             continue;
         if (!has_engine(&recorder->campaign))
@@ -174,18 +178,42 @@ static int watch_parts(Recorder *recorder, int signals) {
     }
 }
 
-static int run(Recorder *recorder) {
-    AUTO_CLOSE int signals = signals_open(true);
+static int open_campaign(Recorder *recorder, Error *error) {
+    config_done(&recorder->config);
+    db_closep(&recorder->db);
+    recorder->db = NULL;
+
+    int r = config_load_or_recall(&recorder->choice, &recorder->config, error);
+    if (r >= 0 && recorder->on_demand)
+        r = state_check(&recorder->config, 0, error);
+    if (r < 0 || (r = db_open(recorder->config.state, DB_WRITE, &recorder->db, error)) < 0)
+        return r;
+    r = campaign_get_by_instance(recorder->db, recorder->instance, &recorder->campaign);
+    return r < 0 ? error_set(error, r, "%s", db_message(recorder->db)) : 0;
+}
+
+/* systemd would start us again at once, since the pipe has something to read. So under it we wait. The
+ * launcher drops what the pipe cannot hold, and crashwatch finds the artifacts afterwards. */
+static int await_campaign(Recorder *recorder, int signals) {
     Error error;
 
-    int status = cli_config_load_directories(&recorder->choice, &recorder->config);
-    if (status != EXIT_SUCCESS)
-        return status;
-    if (db_open(recorder->config.state, DB_WRITE, &recorder->db, &error) < 0)
-        return cli_fail(EXIT_FAILURE, "%s", error.message);
-    if (campaign_get_by_instance(recorder->db, recorder->instance, &recorder->campaign) < 0)
-        return cli_fail(EXIT_FAILURE, "%s", db_message(recorder->db));
+    for (bool has_warned = false; open_campaign(recorder, &error) < 0; has_warned = true) {
+        if (!recorder->on_demand)
+            return cli_fail(recorder->config.path ? EXIT_FAILURE : EXIT_CONFIG, "%s", error.message);
+        if (!has_warned)
+            log_warning("%s; waiting", error.message);
+        if (signals_wait_stop(signals, LOOK_INTERVAL_MSEC))
+            return EXIT_SUCCESS;
+    }
+    return CLI_CONTINUE;
+}
 
+static int run(Recorder *recorder) {
+    AUTO_CLOSE int signals = signals_open(true);
+
+    int status = await_campaign(recorder, signals);
+    if (status != CLI_CONTINUE)
+        return status;
     status = start_parts(recorder);
     if (status == CLI_CONTINUE)
         status = watch_parts(recorder, signals);

@@ -45,6 +45,7 @@ static const Verb verbs[] = {
     { "metrics", .program = "campaign-db", "metrics" },
     { "backup", .program = "campaign-db", "backup" },
     { "restore", .program = "campaign-db", "restore" },
+    { "state", .program = "fuzz-state" },
 };
 
 /* The actions of the verb bug that campaign-db does not own. */
@@ -62,19 +63,28 @@ static void call_done(Call *call) {
     manager_closep(&call->control.manager);
 }
 
+int call_load(Call *call) {
+    call->actor = call->actor ?: user_name();
+    call->control.choice = &call->choice;
+    call->control.config = &call->config;
+    call->control.actor = call->actor;
+    return call->config.path ? EXIT_SUCCESS : cli_config_load_directories(&call->choice, &call->config);
+}
+
+int call_connect(Call *call, DbAccess access, Error *error) {
+    const int r = db_open(call->config.state, access, &call->control.db, error);
+    /* Then there is nothing to write to either. */
+    return r == -ENOENT && access == DB_WRITE ? db_open(call->config.state, DB_READ, &call->control.db, error)
+                                              : r;
+}
+
 int call_open(Call *call, DbAccess access) {
     Error error;
-    const int status =
-        call->config.path ? EXIT_SUCCESS : cli_config_load_directories(&call->choice, &call->config);
+    const int status = call_load(call);
     if (status != EXIT_SUCCESS)
         return status;
 
-    call->actor = call->actor ?: user_name();
-    call->control = (Control){ .choice = &call->choice, .config = &call->config, .actor = call->actor };
-    int r = db_open(call->config.state, access, &call->control.db, &error);
-    /* Then there is nothing to write to either. */
-    if (r == -ENOENT && access == DB_WRITE)
-        r = db_open(call->config.state, DB_READ, &call->control.db, &error);
+    const int r = call_connect(call, access, &error);
     if (r < 0)
         return cli_fail(access == DB_CREATE && !db_error_is_passing(r) ? EXIT_CONFIG : EXIT_FAILURE, "%s",
                         error.message);

@@ -46,6 +46,8 @@ static const char help[] =
     "  corpus minimise TARGET...|--all     shrink a corpus and publish it, even while it runs\n"
     "  corpus import TARGET DIR|ARCHIVE    take in the inputs that add coverage\n"
     "  corpus export TARGET DIR            write a minimised corpus, named by content\n"
+    "  state backup|restore ARCHIVE        all of the state directory, in one file\n"
+    "  state repair                        mend the database, and record the artifacts on disk\n"
     "  targets, schedules                  what is configured\n"
     "  list, show, crashes, bugs, bug, history, compare, events, metrics, backup, restore\n"
     "                                      see 'campaign-db --help'\n"

@@ -12,6 +12,7 @@
 #include "cli/output.h"
 #include "config/entries.h"
 #include "gate.h"
+#include "health/stop-note.h"
 #include "inherited.h"
 #include "pipeline.h"
 #include "run-report.h"
@@ -144,6 +145,16 @@ static bool gate_ends_run(Foreground *run, int64_t *next_look) {
     return r < 0 || (r > 0 && run->call->overrides.keep_going != true);
 }
 
+/* A repaired database still has our campaign, and an emptied one does not. */
+static int follow_database(Foreground *run) {
+    const Call *call = run->call;
+    if (db_reopen(call->control.db) < 0)
+        return call_fail(call);
+    if (campaign_get_by_instance(call->control.db, run->campaign.instance, &run->campaign) < 0)
+        return cli_fail(EXIT_FAILURE, "%s has been emptied, and the campaign with it", call->config.state);
+    return EXIT_SUCCESS;
+}
+
 static int supervise(Foreground *run, int signals) {
     const Call *call = run->call;
     CLEANUP(pipeline_close) Pipeline pipeline = { .pipe = { -1, -1 } };
@@ -158,6 +169,10 @@ static int supervise(Foreground *run, int signals) {
         if ((is_asked || gate_ends_run(run, &next_look)) &&
             campaign_request(call->control.db, run->campaign.id, REQUEST_STOP, call->actor) < 0)
             return call_fail(call);
+        if (stop_note_exists(&call->config, run->campaign.instance))
+            return cli_fail(EXIT_FAILURE, "the campaign has been stopped without its database");
+        if (db_is_gone(call->control.db) && follow_database(run) != EXIT_SUCCESS)
+            return EXIT_FAILURE;
         if (campaign_get(call->control.db, run->campaign.id, &run->campaign) == 0)
             show_progress(&run->campaign, &next_line);
     }

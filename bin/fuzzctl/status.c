@@ -9,6 +9,8 @@
 #include "cli/table.h"
 #include "db/bug.h"
 #include "db/tally.h"
+#include "health/trouble.h"
+#include "host/identity.h"
 #include "runner/runner.h"
 #include "target/problem.h"
 #include "verbs.h"
@@ -24,6 +26,7 @@ typedef struct Page {
     TallyList tallies;
     BugCountList bugs;
     TargetList targets;
+    TroubleList troubles;
     Table table;
 } Page;
 
@@ -35,6 +38,7 @@ static void page_done(Page *page) {
     tally_list_done(&page->tallies);
     bug_count_list_done(&page->bugs);
     target_list_done(&page->targets);
+    trouble_list_done(&page->troubles);
     table_done(&page->table);
 }
 
@@ -53,10 +57,10 @@ static const YieldReport *report_of(const Page *page, const Campaign *campaign) 
     return &page->reports[campaign - page->campaigns.items];
 }
 
-static void add_speed(Table *table, const Campaign *campaign) {
+static void add_speed(Table *table, const Campaign *campaign, bool is_halted) {
     const double mean = campaign_mean_rate(campaign);
 
-    if (campaign->state != STATE_RUNNING || campaign->exec_per_second < 0)
+    if (is_halted || campaign->state != STATE_RUNNING || campaign->exec_per_second < 0)
         table_addf(table, "%s%s", format_rate(mean).text, mean < 0 ? "" : "/s mean");
     else if (time_now() - campaign->last_status_at > RATE_FRESH)
         table_addf(table, "%s/s %s", format_rate(campaign->exec_per_second).text,
@@ -112,13 +116,28 @@ static char *note_of(const Page *page, const Campaign *campaign) {
     return strv_join(&parts, "; ");
 }
 
+/* The host's, and those of one instance, which may be NULL. */
+static json_t *troubles_to_json(const Page *page, const char *instance) {
+    json_t *array = must_have(json_array());
+    LIST_FOREACH (trouble, &page->troubles)
+        if (trouble->kind != TROUBLE_CAMPAIGN || streq_or_null(trouble->subject, instance))
+            (void) json_array_append_new(array, trouble_to_json(trouble));
+    return array;
+}
+
 static void add_campaign(Page *page, const Campaign *campaign) {
     const int64_t ever = tally_sum_crashes(&page->tallies, campaign->target);
     AUTO_FREE char *note = note_of(page, campaign);
+    const Trouble *trouble = state_is_final(campaign->state)
+                                 ? NULL
+                                 : trouble_find(&page->troubles, TROUBLE_CAMPAIGN, campaign->instance);
+    /* Its row says what it last could. */
+    const bool is_halted = trouble && !campaign->held;
     Table *table = &page->table;
 
     if (page->call->json) {
         json_t *object = campaign_to_json(campaign);
+        (void) json_object_set_new(object, "troubles", troubles_to_json(page, campaign->instance));
         json_put_count(object, "target_crash_count", ever);
         (void) json_object_set_new(object, "bugs", bugs_to_json(page, campaign->target));
         yield_report_put(report_of(page, campaign), object);
@@ -127,13 +146,13 @@ static void add_campaign(Page *page, const Campaign *campaign) {
     }
     table_add(table, campaign->target);
     table_add(table, output_number(campaign->id).text);
-    table_add(table, state_names[campaign->state]);
+    table_add(table, is_halted ? "halted" : state_names[campaign->state]);
     table_add(table, format_duration(campaign->run_time).text);
     if (page->by_yield) {
         table_add(table, format_portion(campaign->portion).text);
         table_add(table, format_yield(campaign->yield).text);
     }
-    add_speed(table, campaign);
+    add_speed(table, campaign, is_halted);
     table_add(table, output_number(campaign->coverage_edges).text);
     table_add(table, format_age(campaign->last_find_at).text);
     if (ever > campaign->crash_count)
@@ -141,7 +160,7 @@ static void add_campaign(Page *page, const Campaign *campaign) {
     else
         table_add(table, output_number(campaign->crash_count).text);
     add_bugs(page, campaign->target);
-    table_add(table, note);
+    table_add(table, is_halted ? trouble->message : note);
 }
 
 static void add_idle_target(Page *page, const Target *target) {
@@ -151,6 +170,7 @@ static void add_idle_target(Page *page, const Target *target) {
         json_t *object = must_have(json_pack("{s:s, s:n, s:n}", "target", target->name, "id", "state"));
         (void) json_object_set_new(object, "unbuilt", json_boolean(is_unbuilt));
         json_put_text(object, "problem", target->problem);
+        (void) json_object_set_new(object, "troubles", troubles_to_json(page, NULL));
         output_json(object);
         return;
     }
@@ -203,16 +223,37 @@ static void print_budget(const Page *page) {
                   format_size(load.reserved.memory).text, format_size(budget.memory).text, load.queued);
 }
 
+/* Root can write anywhere, so it looks as the units' user. */
+static void find_troubles(Page *page) {
+    CLEANUP(identity_done) Identity identity = identity_of(&page->call->choice);
+    const bool is_their_user = identity.has_units && identity.kind <= IDENTITY_OTHER;
+
+    (void) identity_enter(&identity, &(Error){ "" });
+    troubles_find(&page->call->config, is_their_user, &page->troubles);
+}
+
+static void print_troubles(const Page *page) {
+    LIST_FOREACH (trouble, &page->troubles)
+        if (!trouble->is_consequence && trouble->kind != TROUBLE_CAMPAIGN)
+            output_line("Trouble: %s; %s", trouble->message, trouble->cure);
+}
+
 int verb_status(Call *call) {
     CLEANUP(page_done) Page page = { .call = call };
     CLEANUP(strv_done) Strv names = { 0 };
     Error error;
 
-    const int status = call_open(call, DB_READ);
+    int status = call_load(call);
     if (status != EXIT_SUCCESS)
         return status;
-    if (page_load(&page, call->control.db) < 0)
-        return call_fail(call);
+    find_troubles(&page);
+    status = call_open(call, DB_READ)
+                 ?: page_load(&page, call->control.db) < 0 ? call_fail(call)
+                                                           : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS && !call->json)
+        print_troubles(&page);
+    if (status != EXIT_SUCCESS)
+        return status;
     page.by_yield = call->config.budget_policy == POLICY_YIELD;
     page.table =
         table_new(page.by_yield ? "TARGET ID STATE RAN SHARE YIELD SPEED EDGES LAST-FIND FINDINGS BUGS NOTE"
@@ -239,6 +280,7 @@ int verb_status(Call *call) {
             print_credits(&page, name);
         print_budget(&page);
         print_shared_problems(&page);
+        print_troubles(&page);
         if (names.count == 0)
             log_info("there are no targets; run 'fuzzctl init PATH'");
     }

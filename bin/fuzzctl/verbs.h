@@ -40,6 +40,10 @@ int verb_corpus(Call *call);
 /* Loads the configuration, opens the database and fills call->control. */
 int call_open(Call *call, DbAccess access);
 
+/* Its two steps, for a verb that goes on without the database. The second returns a negative errno. */
+int call_load(Call *call);
+int call_connect(Call *call, DbAccess access, Error *error);
+
 /* Reports the database's last failure. */
 int call_fail(const Call *call);
 

@@ -1,7 +1,7 @@
 /* notifyd(8): has each notice delivered to each receiver, at least once. */
-#include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/bell.h"
 #include "base/path.h"
 #include "control/daemon-cli.h"
 #include "db/delivery.h"
@@ -79,15 +79,14 @@ static int inherit(Notifyd *notifyd) {
     return r;
 }
 
-/* Finds a daemon that may yet write a notice. Returns a descriptor of its bell, on which poll() reports an
- * error once that daemon has gone; or -1. */
+/* Finds a daemon that may yet write a notice. Returns as bell_watch() does. */
 static int watch_a_writer(const Daemon *daemon) {
     static const char *const bells[] = { BUDGET_BELL, TRIAGE_BELL, BISECT_BELL };
     int fd = -1;
 
     for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(bells); i++) {
         AUTO_FREE char *path = path_join(daemon->config.state, bells[i]);
-        fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW);
+        fd = bell_watch(path);
     }
     return fd;
 }

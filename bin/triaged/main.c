@@ -1,8 +1,8 @@
 /* triaged(8): from recorded artifacts to bugs. */
 #include <inttypes.h>
-#include <systemd/sd-daemon.h>
 
 #include "budget/budget.h"
+#include "manager/service.h"
 #include "schedule.h"
 #include "state/layout.h"
 
@@ -70,7 +70,7 @@ static int run(Triage *triage, Options options) {
         return job_run(triage, options.job);
     const int status = cli_daemon_open(daemon, DB_WRITE, TRIAGE_BELL);
     if (status != EXIT_FAILURE && status != EXIT_CONFIG)
-        (void) sd_notify(true, "READY=1");
+        service_report_alive();
     return status == CLI_CONTINUE ? scheduler_run(triage, options.mode == MODE_ONCE) : status;
 }
 

@@ -34,7 +34,11 @@ void bell_ring(const char *path) {
         (void) !write(fd, "", 1);
 }
 
+int bell_watch(const char *path) {
+    return fifo_open(path, O_WRONLY);
+}
+
 bool bell_has_listener(const char *path) {
-    AUTO_CLOSE int fd = fifo_open(path, O_WRONLY);
+    AUTO_CLOSE int fd = bell_watch(path);
     return fd != -ENXIO && fd != -ENOENT;
 }

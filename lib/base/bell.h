@@ -13,3 +13,7 @@ void bell_clear(int fd);
 /* Neither of these waits. */
 void bell_ring(const char *path);
 bool bell_has_listener(const char *path);
+
+/* Returns a descriptor on which poll() reports an error once the listener has gone; negative if there is
+ * none. */
+int bell_watch(const char *path);

@@ -97,6 +97,13 @@ int file_replace(const char *path, const void *data, size_t size, mode_t mode) {
     return r;
 }
 
+bool file_is_gone(int fd, const char *path) {
+    struct stat opened, named;
+    if (stat(path, &named) < 0)
+        return errno == ENOENT;
+    return fstat(fd, &opened) == 0 && (opened.st_dev != named.st_dev || opened.st_ino != named.st_ino);
+}
+
 int64_t file_changed_at(const char *path) {
     struct stat st;
     return stat(path, &st) < 0 ? 0 : (int64_t) st.st_ctim.tv_sec * 1000000000 + st.st_ctim.tv_nsec;

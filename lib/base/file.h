@@ -35,6 +35,9 @@ int file_replace(const char *path, const void *data, size_t size, mode_t mode);
 /* A number that differs once path has been written or replaced; 0 if there is no such file. */
 int64_t file_changed_at(const char *path);
 
+/* Whether path has been removed since fd was opened from it, or names another file by now. */
+bool file_is_gone(int fd, const char *path);
+
 /* Syncs a regular file and the directory that names it. */
 int file_sync(const char *path);
 

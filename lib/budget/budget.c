@@ -5,6 +5,9 @@
 
 #include "process/cgroup.h"
 
+/* A file system may refuse a write while it still shows some blocks as free. */
+#define FULL_BELOW MIB
+
 enum {
     DEFAULT_MEMORY_PERCENT = 80
 };
@@ -101,5 +104,11 @@ int64_t disk_free(const char *directory) {
     /* Some file systems give no sizes at all. */
     if (statvfs(directory, &st) < 0 || st.f_blocks == 0)
         return ABSENT;
-    return (int64_t) (st.f_bavail * st.f_frsize);
+    const bool lacks_inodes = st.f_files > 0 && st.f_favail == 0;
+    return lacks_inodes ? 0 : (int64_t) (st.f_bavail * st.f_frsize);
+}
+
+bool disk_is_full(const char *directory) {
+    const int64_t space = disk_free(directory);
+    return space != ABSENT && space < FULL_BELOW;
 }

@@ -37,3 +37,6 @@ Load budget_load(const CampaignList *campaigns);
 
 /* The bytes that we may still write in a directory, or ABSENT. */
 int64_t disk_free(const char *directory);
+
+/* Whether so little is free there that a write may fail. */
+bool disk_is_full(const char *directory);

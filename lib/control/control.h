@@ -37,6 +37,10 @@ int control_await_start(const Control *control, int64_t id, Campaign *campaign, 
 int control_await_stop(const Control *control, int64_t id, Campaign *campaign, Error *error);
 int control_await_pause(const Control *control, int64_t id, Campaign *campaign, Error *error);
 
+/* Stops an instance's campaign without the database, and waits until its engine is gone. The stop is recorded
+ * once that can be done; see health/stop-note.h. id is ABSENT if the campaign is not known. */
+int control_stop_unrecorded(const Control *control, const char *instance, int64_t id, Error *error);
+
 /* -EALREADY unless it is paused, or about to be. */
 int control_resume(const Control *control, int64_t id, Error *error);
 

@@ -1,4 +1,7 @@
-/* The steps of control/daemon.h, with their messages and exit statuses. */
+/* The steps of control/daemon.h, with their messages and exit statuses.
+ *
+ * A daemon that cannot work exits with an error. But one that systemd watches says why, waits until the cause
+ * is gone, and then exits with EXIT_AGAIN. */
 #pragma once
 
 #include "config/options.h"
@@ -16,4 +19,4 @@ bool cli_daemon_reload(Daemon *daemon);
 void cli_daemon_tolerate(Daemon *daemon, int r, bool *failing);
 
 /* For a daemon that has left its loop. */
-int cli_daemon_exit_status(const Daemon *daemon);
+int cli_daemon_exit_status(Daemon *daemon);

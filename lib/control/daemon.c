@@ -7,10 +7,12 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "db/campaign.h"
+#include "manager/service.h"
 #include "state/layout.h"
 
 int daemon_open(Daemon *daemon, DbAccess access, const char *bell, Error *error) {
     daemon->signals = signals_open(true);
+    daemon->bell_name = bell;
     const int r = db_open(daemon->config.state, access, &daemon->db, error);
     if (r < 0 || !bell)
         return r;
@@ -27,16 +29,23 @@ void daemon_done(Daemon *daemon) {
     closep(&daemon->bell);
 }
 
+static bool has_lost_bell(const Daemon *daemon) {
+    AUTO_FREE char *path = daemon->bell < 0 ? NULL : path_join(daemon->config.state, daemon->bell_name);
+    return path && file_is_gone(daemon->bell, path);
+}
+
 void daemon_sleep(Daemon *daemon, int fd, int64_t deadline) {
     struct pollfd fds[] = {
         { .fd = daemon->signals, .events = POLLIN },
         { .fd = daemon->bell, .events = POLLIN },
         { .fd = fd, .events = POLLIN },
     };
+    service_report_alive();
     (void) poll(fds, ARRAY_SIZE(fds), time_poll_timeout(deadline));
     daemon->stopping |= fds[0].revents && signals_take_stop(daemon->signals);
     if (fds[1].revents)
         bell_clear(daemon->bell);
+    daemon->moved |= (daemon->db && db_is_gone(daemon->db)) || has_lost_bell(daemon);
 }
 
 int daemon_reload(Daemon *daemon, Error *error) {

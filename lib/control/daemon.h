@@ -14,7 +14,9 @@ typedef struct Daemon {
     int64_t config_changed_at;
     bool stopping; /* a signal has asked for it, or it has failed */
     bool failed;   /* the database has rejected a statement */
-    bool moved;    /* the configuration now names other directories, so a new process must take over */
+    bool moved;    /* the directories are others, or were emptied or repaired: a new process must take over */
+    const char *bell_name;
+    Error rejection; /* why it has failed */
 } Daemon;
 
 #define DAEMON_INIT                                                                                          \
@@ -24,7 +26,8 @@ typedef struct Daemon {
 int daemon_open(Daemon *daemon, DbAccess access, const char *bell, Error *error);
 void daemon_done(Daemon *daemon);
 
-/* Until a signal, the bell, a readable fd (which may be -1), or the monotonic deadline. */
+/* Until a signal, the bell, a readable fd (which may be -1), or the monotonic deadline. It also tells the
+ * watchdog that we are alive, and notices if the database or the bell is gone. */
 void daemon_sleep(Daemon *daemon, int fd, int64_t deadline);
 
 /* Reads the configuration again if its file has changed, and returns whether there is a new one. A broken

@@ -2,6 +2,7 @@
 #include "budget/budget.h"
 #include "control/control.h"
 #include "db/change.h"
+#include "health/stop-note.h"
 #include "state/layout.h"
 #include "target/runners.h"
 #include "target/variant.h"
@@ -31,6 +32,8 @@ int control_queue(const Control *control, Target *target, const QueueOptions *op
                                      .command = options->command,
                                      .actor = control->actor };
         r = campaign_create(control->db, &wanted, ret_id);
+        if (r == 0)
+            stop_note_remove(control->config, wanted.instance);
     }
     return r < 0 ? error_set(error, r, "%s", db_message(control->db)) : 0;
 }

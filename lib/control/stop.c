@@ -4,6 +4,7 @@
 #include "base/bell.h"
 #include "control/control.h"
 #include "db/change.h"
+#include "health/stop-note.h"
 #include "process/child.h"
 #include "state/layout.h"
 
@@ -76,6 +77,32 @@ int control_await_stop(const Control *control, int64_t id, Campaign *campaign, E
     return r != 0
                ? MIN(r, 0)
                : error_set(error, -EIO, "campaign %" PRId64 " could not be stopped; the request stands", id);
+}
+
+int control_stop_unrecorded(const Control *control, const char *instance, int64_t id, Error *error) {
+    AUTO_FREE char *unit = instance_unit(instance);
+    AUTO_FREE char *bell = id == ABSENT ? NULL : layout_campaign(control->config->state, id, CAMPAIGN_BELL);
+    const int64_t deadline = time_monotonic() + LAUNCHER_TIMEOUT;
+
+    /* Stopping a unit leaves a note too. The launcher of a 'fuzzctl run' has only this one to go by. */
+    const int noted = stop_note_write(control->config, instance, control->actor);
+    const bool has_unit = control->manager && manager_is_active(control->manager, unit);
+    if (noted < 0 && !has_unit)
+        return error_set(error, noted, "cannot leave a note in %s to stop %s: %m", control->config->state,
+                         instance);
+    if (bell)
+        bell_ring(bell);
+    const int r = has_unit ? manager_stop(control->manager, unit, error) : 0;
+    if (r < 0)
+        return r;
+
+    while (has_unit ? manager_is_active(control->manager, unit) : bell && bell_has_listener(bell)) {
+        if (time_monotonic() >= deadline)
+            return error_set(error, -ETIMEDOUT, "the launcher of %s does not answer; the request stands",
+                             instance);
+        time_sleep(POLL_INTERVAL);
+    }
+    return 0;
 }
 
 int control_await_pause(const Control *control, int64_t id, Campaign *campaign, Error *error) {

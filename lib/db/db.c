@@ -5,6 +5,8 @@
 #include "base/bell.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "db/backup.h"
+#include "db/damage.h"
 #include "db/query.h"
 #include "state/layout.h"
 
@@ -20,7 +22,9 @@ static int file_create(Db *db) {
     if (r == 0 && stat(db->state, &st) == 0 && st.st_gid != getegid())
         (void) chmod(db->state, st.st_mode | S_ISGID);
     /* mknod() and not open(): closing the file would drop the locks of a connection in this process. */
-    if (r == 0 && mknod(db->path, S_IFREG | 0660, 0) < 0 && errno != EEXIST)
+    if (r == 0 && mknod(db->path, S_IFREG | 0660, 0) == 0)
+        damage_forget(db->state);
+    else if (r == 0 && errno != EEXIST)
         r = negative_errno();
     if (r < 0)
         return error_set(
@@ -29,7 +33,26 @@ static int file_create(Db *db) {
     return 0;
 }
 
+/* 0 if there is no such file, and ABSENT if we may not look. */
+static int64_t inode_of(const Db *db, const char *suffix) {
+    AUTO_FREE char *path = xasprintf("%s%s", db->path, suffix);
+    struct stat st;
+    if (stat(path, &st) == 0)
+        return (int64_t) (st.st_ino & INT64_MAX);
+    return errno == ENOENT ? 0 : ABSENT;
+}
+
+static bool has_other_inode(const Db *db, const char *suffix, int64_t opened) {
+    const int64_t now = opened > 0 ? inode_of(db, suffix) : ABSENT;
+    return now != ABSENT && now != opened;
+}
+
+bool db_is_gone(const Db *db) {
+    return has_other_inode(db, "", db->inode) || has_other_inode(db, "-wal", db->wal_inode);
+}
+
 static void disconnect(Db *db) {
+    db->inode = db->wal_inode = 0;
     db_forget_statements(db);
     (void) sqlite3_close(TAKE(db->handle));
 }
@@ -60,6 +83,8 @@ static int connect_to(Db *db, DbAccess access) {
     if (r < 0 && access == DB_CREATE && (r = file_create(db)) < 0)
         return r;
 
+    /* First, so that a file that is replaced meanwhile counts as gone. */
+    db->inode = inode_of(db, "");
     const int flags = access == DB_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
     r = db_check(db, sqlite3_open_v2(db->path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
     if (r < 0)
@@ -72,6 +97,9 @@ static int connect_to(Db *db, DbAccess access) {
     (void) sqlite3_db_config(db->handle, SQLITE_DBCONFIG_LOOKASIDE, NULL, 0, 0);
     (void) sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MSEC);
     r = schema_prepare(db, access);
+    db->wal_inode = inode_of(db, "-wal");
+    if (r == 0 && access == DB_CREATE)
+        r = backup_skip_used_ids(db, db->state);
     if (r != -ENODATA)
         return r;
     disconnect(db);
@@ -106,6 +134,29 @@ int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
     return 0;
 }
 
+int db_reopen(Db *db) {
+    Db *fresh = NULL;
+    const int r = db_open(db->state, DB_CREATE, &fresh, &db->error);
+    if (r < 0)
+        return r;
+
+    const Db old = *db;
+    *db = *fresh;
+    *fresh = old;
+    db_close(fresh);
+    return 0;
+}
+
+/* SQLite has no lock on the log's file, so closing it here drops none. */
+void db_reserve_room(const Db *db, int64_t size) {
+    AUTO_FREE char *path = xasprintf("%s-wal", db->path);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    struct stat st;
+
+    if (fd >= 0 && fstat(fd, &st) == 0 && st.st_blocks * S_BLKSIZE < st.st_size + size / 2)
+        (void) fallocate(fd, FALLOC_FL_KEEP_SIZE, st.st_size, size);
+}
+
 void db_close(Db *db) {
     disconnect(db);
     strv_done(&db->bells);
@@ -138,7 +189,9 @@ int db_begin(Db *db, Transaction kind) {
             return r;
         db->synced_for = kind;
     }
-    return db_run(db, "BEGIN IMMEDIATE");
+    /* A repair replaces the file while it holds this lock, so we look once we have it. */
+    const int r = db_run(db, "BEGIN IMMEDIATE");
+    return db_is_gone(db) ? error_set(&db->error, DB_GONE, "%s has been removed or replaced", db->path) : r;
 }
 
 int db_end(Db *db, int r) {
@@ -167,4 +220,10 @@ int64_t db_generation(Db *db) {
     int64_t generation;
     const int r = db_integer(db, &generation, "PRAGMA data_version");
     return r < 0 ? r : generation;
+}
+
+int64_t db_schema_version(Db *db) {
+    int64_t version;
+    const int r = db_integer(db, &version, "PRAGMA schema_version");
+    return r < 0 ? r : version;
 }

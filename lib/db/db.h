@@ -16,6 +16,9 @@ typedef struct Db Db;
  * meet the same, so a program gives up on this error. No other call gives this errno a meaning. */
 #define DB_REJECTED (-ENOTRECOVERABLE)
 
+/* The file that we have open has been removed or replaced, so what we wrote to it would be lost. */
+#define DB_GONE (-EIDRM)
+
 typedef enum DbAccess {
     DB_READ,   /* a missing database reads as an empty one */
     DB_WRITE,  /* -ENOENT if it is missing */
@@ -28,6 +31,14 @@ int db_open(const char *state, DbAccess access, Db **ret_db, Error *error);
 void db_close(Db *db);
 DEFINE_CLEANUP(Db *, db_close)
 #define AUTO_DB CLEANUP(db_closep)
+
+/* Whether the state directory has been emptied, repaired or restored since the database was opened.
+ * db_begin() then fails with DB_GONE. db_reopen() opens the one that is there now, or a new one. */
+bool db_is_gone(const Db *db);
+int db_reopen(Db *db);
+
+/* Takes room on the disk for so many bytes of commits, so that they succeed even once the disk is full. */
+void db_reserve_room(const Db *db, int64_t size);
 
 const char *db_state(const Db *db);
 const char *db_message(const Db *db);
@@ -48,3 +59,6 @@ int db_end(Db *db, int r);
 
 /* A number that differs once another connection has committed; or a negative errno. */
 int64_t db_generation(Db *db);
+
+/* The same, once the tables themselves have been changed. */
+int64_t db_schema_version(Db *db);

@@ -1,6 +1,7 @@
 #include "db/query.h"
 
 #include "base/text.h"
+#include "db/damage.h"
 
 struct Statement {
     Statement *next;
@@ -25,8 +26,7 @@ int db_check(Db *db, int code) {
         return error_set(&db->error, -EBUSY, "%s: another program keeps it locked", db->path);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return error_set(&db->error, -EBADMSG, "%s: %s; restore a copy, or move it away to start afresh",
-                         db->path, what);
+        return damage_note(db, what);
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
     case SQLITE_PERM:

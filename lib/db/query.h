@@ -12,7 +12,8 @@ struct Db {
     sqlite3 *handle;
     char *state;
     char *path;
-    Statement *statements; /* prepared once, and found again by the address of their text */
+    int64_t inode, wal_inode; /* of the files that it has open; 0 for none */
+    Statement *statements;    /* prepared once, and found again by the address of their text */
     unsigned depth;
     Transaction synced_for;
     Strv bells; /* to ring once the transaction has committed */

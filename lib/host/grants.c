@@ -141,6 +141,7 @@ void grants_find(Identity *identity, const Config *config, const TargetList *tar
     for (size_t i = 0; i < targets->count; i++) {
         need_output(&search, &targets->items[i], targets->items[i].corpus);
         need_output(&search, &targets->items[i], targets->items[i].mirror);
+        need_output(&search, &targets->items[i], targets->items[i].artifacts);
     }
     strv_done(&search.granted);
     strv_done(&search.roots);

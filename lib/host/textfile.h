@@ -6,6 +6,7 @@
 #define TEXTFILE_CAMPAIGNS "fuzzpipe.prom"
 #define TEXTFILE_BUILDS "fuzzpipe-builds.prom"
 #define TEXTFILE_BUDGET "fuzzpipe-budget.prom"
+#define TEXTFILE_HEALTH "fuzzpipe-health.prom"
 
 /* Checks that we can write there. Makes the directory, unless it is node_exporter's own. */
 int textfile_prepare(const Config *config, Error *error);

@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/text.h"
+#include "process/status.h"
 
 #define SERVICE "org.freedesktop.systemd1"
 #define ROOT_PATH "/org/freedesktop/systemd1"
@@ -39,6 +40,16 @@ int manager_open(Scope scope, Manager **ret_manager, Error *error) {
                          "cannot reach your own systemd: %m; run 'loginctl enable-linger', and log in again");
     *ret_manager = TAKE(manager);
     return 0;
+}
+
+Manager *manager_of(const Config *config) {
+    AUTO_FREE char *usual = config_usual_path(config->scope);
+    Manager *manager = NULL;
+    Error ignored;
+
+    if (streq(config->path, usual))
+        (void) manager_open(config->scope, &manager, &ignored);
+    return manager;
 }
 
 void manager_close(Manager *manager) {
@@ -149,21 +160,26 @@ bool manager_is_shutting_down(Manager *manager) {
     return property_is(manager, ROOT_PATH, SERVICE ".Manager", "SystemState", "stopping");
 }
 
-bool manager_pre_start_was_cut_off(Manager *manager, const char *unit, int status) {
+bool manager_has_memory_limit(Manager *manager, const char *unit) {
+    AUTO_FREE char *path = unit_path(unit);
+    uint64_t limit = UINT64_MAX;
+    (void) sd_bus_get_property_trivial(manager->bus, SERVICE, path, SERVICE ".Service", "MemoryMax", NULL,
+                                       't', &limit);
+    return limit != UINT64_MAX;
+}
+
+int manager_pre_start_status(Manager *manager, const char *unit) {
     CLEANUP(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
     AUTO_FREE char *path = unit_path(unit);
-    int32_t code, found;
+    int32_t code, status;
 
     if (sd_bus_get_property(manager->bus, SERVICE, path, SERVICE ".Service", "ExecStartPre", NULL, &reply,
                             "a(sasbttttuii)") < 0 ||
-        sd_bus_message_enter_container(reply, 'a', NULL) < 0)
-        return false;
-    while (sd_bus_message_enter_container(reply, 'r', "sasbttttuii") > 0 &&
-           sd_bus_message_skip(reply, "sasbttttu") >= 0 &&
-           sd_bus_message_read(reply, "ii", &code, &found) > 0 && sd_bus_message_exit_container(reply) >= 0)
-        if (code == CLD_KILLED || (code == CLD_EXITED && found == status))
-            return true;
-    return false;
+        sd_bus_message_enter_container(reply, 'a', NULL) < 0 ||
+        sd_bus_message_enter_container(reply, 'r', "sasbttttuii") <= 0 ||
+        sd_bus_message_skip(reply, "sasbttttu") < 0 || sd_bus_message_read(reply, "ii", &code, &status) <= 0)
+        return ABSENT;
+    return code == CLD_KILLED ? EXIT_SIGNAL + status : status;
 }
 
 unsigned manager_count_restarts(Manager *manager, const char *unit) {
@@ -172,4 +188,66 @@ unsigned manager_count_restarts(Manager *manager, const char *unit) {
     (void) sd_bus_get_property_trivial(manager->bus, SERVICE, path, SERVICE ".Service", "NRestarts", NULL,
                                        'u', &count);
     return count;
+}
+
+int manager_list_units(Manager *manager, UnitList *list, Error *error) {
+    CLEANUP(sd_bus_error_free) sd_bus_error failure = SD_BUS_ERROR_NULL;
+    CLEANUP(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *name, *state, *substate, *job;
+
+    int r = sd_bus_call_method(manager->bus, SERVICE, ROOT_PATH, SERVICE ".Manager", "ListUnitsByPatterns",
+                               &failure, &reply, "asas", 0, 2, "fuzz@*.service", "fuzzpipe-*.service");
+    if (r >= 0)
+        r = sd_bus_message_enter_container(reply, 'a', NULL);
+    while (r >= 0 && (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, &substate,
+                                              NULL, NULL, NULL, &job, NULL)) > 0) {
+        list->items = xreallocarray(list->items, list->count + 1, sizeof *list->items);
+        list->items[list->count++] = (Unit){
+            .name = xstrdup(name),
+            .is_up = job[0] != '\0' || (!streq(state, "inactive") && !streq(state, "failed")),
+            .is_leaving = streq(job, "stop"),
+            .awaits_restart = streq(substate, "auto-restart"),
+        };
+    }
+    return r < 0 ? error_set(error, r, "systemd does not list its units: %s", failure.message ?: strerror(-r))
+                 : 0;
+}
+
+void unit_list_done(UnitList *list) {
+    LIST_FOREACH (unit, list)
+        free(unit->name);
+    free(list->items);
+    *list = (UnitList){ 0 };
+}
+
+const Unit *unit_find(const UnitList *list, const char *name) {
+    LIST_FOREACH (unit, list)
+        if (streq(unit->name, name))
+            return unit;
+    return NULL;
+}
+
+char *unit_instance(const Unit *unit) {
+    const char *rest = startswith(unit->name, "fuzz@");
+    return rest ? xstrndup(rest, strlen(rest) - strlen(".service")) : NULL;
+}
+
+static char *service_text(Manager *manager, const char *path, const char *name) {
+    char *text = NULL;
+    (void) sd_bus_get_property_string(manager->bus, SERVICE, path, SERVICE ".Service", name, NULL, &text);
+    return text;
+}
+
+char *manager_get_complaint(Manager *manager, const char *unit) {
+    AUTO_FREE char *path = unit_path(unit);
+    int32_t number = 0;
+    (void) sd_bus_get_property_trivial(manager->bus, SERVICE, path, SERVICE ".Service", "StatusErrno", NULL,
+                                       'i', &number);
+    return number > 0 ? service_text(manager, path, "StatusText") : NULL;
+}
+
+char *manager_get_failure(Manager *manager, const char *unit) {
+    AUTO_FREE char *path = unit_path(unit);
+    AUTO_FREE char *result = service_text(manager, path, "Result");
+    return result && !streq(result, "success") ? TAKE(result) : NULL;
 }

@@ -8,12 +8,12 @@
 #include "base/text.h"
 
 char *layout_campaign(const char *state, int64_t id, const char *name) {
-    AUTO_FREE char *relative = xasprintf("campaigns/%" PRId64 "/%s", id, name);
+    AUTO_FREE char *relative = xasprintf(CAMPAIGNS "/%" PRId64 "/%s", id, name);
     return path_join(state, relative);
 }
 
 int64_t layout_campaign_of(const char *state, const char *path) {
-    AUTO_FREE char *campaigns = path_join(state, "campaigns");
+    AUTO_FREE char *campaigns = path_join(state, CAMPAIGNS);
     const char *below = path_below(path, campaigns);
     AUTO_FREE char *number = below ? xstrndup(below, strcspn(below, "/")) : NULL;
     int64_t id;
@@ -33,7 +33,7 @@ char *layout_aside(const char *state, const char *target) {
 }
 
 char *layout_findings(const char *state, const char *target) {
-    return xasprintf("%s/findings/%s", state, target);
+    return xasprintf("%s/" FINDINGS "/%s", state, target);
 }
 
 char *layout_mark(const char *state, const char *target, const char *name) {

@@ -6,6 +6,10 @@
 
 /* In the state directory. */
 #define DATABASE_FILE "fuzzpipe.db"
+#define DATABASE_DAMAGED "damaged"     /* is there once a program has met damage in the database */
+#define DATABASE_BACKUP "last-good.db" /* the copy that fuzz-health keeps */
+#define CAMPAIGNS "campaigns"
+#define FINDINGS "findings"
 #define BUDGET_BELL "budgetd.bell"
 #define TRIAGE_BELL "triaged.bell"
 #define NOTIFY_BELL "notifyd.bell"
@@ -19,6 +23,7 @@
 #define CAMPAIGN_LOG "engine.log"
 #define CAMPAIGN_OLD_LOG "engine.log.1"
 #define CAMPAIGN_BELL "bell"
+#define CAMPAIGN_TARGET "target" /* a link whose text is the name, in case the row is lost */
 #define CAMPAIGN_TMP "tmp"
 #define CAMPAIGN_WORK "engine"
 #define CAMPAIGN_DICTIONARY "dictionary" /* that we have made from the target's program */

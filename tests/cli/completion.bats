@@ -17,7 +17,7 @@ setup() {
 }
 
 # What is typed, with > for the tab key, and what the line then holds.
-CASES='fuzzctl stat>|fuzzctl status
+CASES='fuzzctl statu>|fuzzctl status
 fuzzctl corpus imp>pa>inp>|fuzzctl corpus import parser inputs.zip
 fuzzctl start pa>re>--keep>|fuzzctl start parser re-sume.v2 --keep-going
 fuzzctl start --cpus pa>|fuzzctl start --cpus pa
