@@ -193,12 +193,7 @@ prints() {
 	box systemctl stop monitoring
 
 	box mkdir /srv/backup
-	pasted 'campaign-db.1: campaign-db backup' box
-	# A file that vanishes from under rsync is no failure, and any other error is.
-	box rm /srv/backup/fuzzpipe.db
-	run -1 pasted 'campaign-db.1: campaign-db backup' box env 'BASH_FUNC_rsync%%=() { return 23; }'
-	box rm /srv/backup/fuzzpipe.db
-	pasted 'campaign-db.1: campaign-db backup' box env 'BASH_FUNC_rsync%%=() { command rsync "$@"; return 24; }'
+	pasted 'fuzz-state.1: state backup' box
 	box fuzzctl stop --all
 	box tar -C /srv/toys -czf /srv/from-upstream.tar.gz overflow.dict
 	pasted 'fuzzctl.1: corpus export' box env -C /srv
@@ -206,7 +201,7 @@ prints() {
 	box systemctl stop 'fuzzpipe-api.*'
 	eventually nothing_is_left
 	box find "$STATE" -mindepth 1 -delete
-	pasted 'campaign-db.1: campaign-db restore' box
+	pasted 'fuzz-state.1: state restore' box
 	holds 2 '.until != null'
 	[[ -n $(box ls "$STATE/corpus/script/live") ]]
 }
