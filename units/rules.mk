@@ -1,6 +1,6 @@
 # Each template in units/systemd gives a system unit and a user unit. A line that starts with
 # @system@ or @user@ is for that one alone. @HARDENING@, @OPENINGS@ for those that run targets, and @AS_ROOT@
-# are the files of those names, for the system.
+# are the files of those names, for the system. So is @WATCHDOG@, for both.
 
 BINDIR  = $(PREFIX)/bin
 DATADIR = $(PREFIX)/share
@@ -33,7 +33,7 @@ define render_units
 	for unit in $(UNITS); do \
 		sed $(if $(filter system,$(1)),-e '/^@HARDENING@$$/r units/systemd/hardening' -e '/^@OPENINGS@$$/r units/systemd/openings' \
 				-e '/^@AS_ROOT@$$/r units/systemd/as-root') \
-			-e 's/^@$(1)@//' -e '/^@[A-Za-z_]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|g' -e 's/@SCOPE@/$(1)/g' \
+			-e '/^@WATCHDOG@$$/r units/systemd/watchdog' -e 's/^@$(1)@//' -e '/^@[A-Za-z_]*@/d' -e 's|@BINDIR@|$(BINDIR)|g' -e 's|@LIBEXECDIR@|$(LIBEXECDIR)|g' -e 's/@SCOPE@/$(1)/g' \
 			-e 's|@CONFIG@|$($(1)_config)|g' -e 's/@BOOT_TARGET@/$($(1)_target)/g' \
 			units/systemd/$$unit.in >$(2)/$$unit && chmod 644 $(2)/$$unit || exit; \
 	done

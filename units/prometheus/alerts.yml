@@ -183,6 +183,19 @@ groups:
         annotations:
           summary: "Nothing runs, with {{ $value }} in the queue; see fuzzctl status"
 
+      - alert: Trouble
+        expr: fuzz_troubles > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "fuzzpipe has trouble of the kind {{ $labels.kind }}; see fuzzctl status"
+
+      - alert: DaemonRestarting
+        expr: increase(fuzz_daemon_restarts_total[30m]) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.unit }} keeps being restarted; see its journal"
+
       - alert: DiskFilling
         expr: |
           fuzz_disk_free_bytes >= fuzz_disk_reserve_bytes

@@ -68,3 +68,23 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: full}
             exp_annotations: {summary: "Only 1023B are free, so campaigns wait"}
+
+  - name: a trouble that lasts, and a daemon that keeps dying
+    interval: 1m
+    input_series:
+      - {series: 'fuzz_troubles{kind="database"}', values: 0 0 1x10}
+      - {series: 'fuzz_troubles{kind="daemon"}', values: 0 1 0x10}
+      - {series: 'fuzz_daemon_restarts_total{unit="dies"}', values: 0+1x12}
+      - {series: 'fuzz_daemon_restarts_total{unit="once"}', values: 0 1x11}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: Trouble}
+      - eval_time: 5m
+        alertname: Trouble
+        exp_alerts:
+          - exp_labels: {kind: database, severity: critical}
+            exp_annotations: {summary: fuzzpipe has trouble of the kind database; see fuzzctl status}
+      - eval_time: 10m
+        alertname: DaemonRestarting
+        exp_alerts:
+          - exp_labels: {unit: dies, severity: warning}
+            exp_annotations: {summary: dies keeps being restarted; see its journal}
