@@ -1,20 +1,12 @@
 # shellcheck shell=bash
 # The chaos run: its host, its campaigns and its blows. chaos-checks.bash judges what it leaves.
 
-load ../lib/box
+load ../lib/mishaps
+load ../lib/chaos-mishaps
 
-: "${CHAOS_SEED:=1}" "${CHAOS_KILLS:=40}" "${CHAOS_RESETS:=2}"
+: "${CHAOS_SEED:=1}" "${CHAOS_KILLS:=40}" "${CHAOS_RESETS:=2}" "${CHAOS_MISHAPS:=3}"
 
 ROTATING=(overflow asserts leak script forked)
-
-sql() {
-	box sqlite3 -readonly -cmd '.timeout 30000' "$STATE/fuzzpipe.db" "$1"
-}
-
-# true_in_db SQL-EXPRESSION
-true_in_db() {
-	[[ $(sql "SELECT $1") == 1 ]]
-}
 
 chaos_prepare() {
 	local unit
@@ -23,9 +15,11 @@ chaos_prepare() {
 	copy_in "$DATA/chaos" /srv/chaos .
 	copy_in "$TOP/tests/lib" /srv/chaos engine-cgroups
 	box chmod -R a+rX /srv/chaos
+	box install -d -o fuzzpipe /srv/told
+	put /srv/told/unwelcome </dev/null
 	set_clock +0
 	configure <"$DATA/chaos/fuzzpipe.yaml"
-	for unit in fuzz@ fuzzlog@ fuzzpipe-budget fuzzpipe-metrics fuzzpipe-recover; do
+	for unit in fuzz@ fuzzlog@ fuzzpipe-budget fuzzpipe-metrics fuzzpipe-recover fuzzpipe-health; do
 		put "/etc/systemd/system/$unit.service.d/faketime.conf" <"$DATA/chaos/faketime.conf"
 	done
 	box cp /srv/chaos/chaos-{sample,disk}.service /etc/systemd/system
@@ -73,31 +67,16 @@ jump_clock() {
 	eventually true_in_db "abs(time / 1e6 - unixepoch() - $1 * 86400) < 3600 FROM change ORDER BY id DESC LIMIT 1"
 }
 
-journal_says() {
-	box journalctl -q -b -g "$1" >/dev/null
-}
-
-# SQLite would go on for long in the room that its log has, so the log is emptied, and kept so while the
-# disk fills. The filler then takes what ending engines give back.
-fill_disk() {
-	local fill="cat /dev/zero >>$STATE/filler 2>/dev/null"
-	box sqlite3 -cmd '.timeout 30000' "$STATE/fuzzpipe.db" 'PRAGMA wal_checkpoint(TRUNCATE)' 'BEGIN IMMEDIATE' \
-		".shell $fill || true" ROLLBACK >/dev/null
-	box systemd-run -q -u filler sh -c "while :; do $fill; sleep 0.05; done"
-	eventually journal_says 'fuzzpipe.db: the disk is full'
-}
-
-free_disk() {
-	box systemctl stop filler
-	box rm "$STATE/filler"
-}
-
 # The kills are spread evenly between the other blows, whose order the seed decides.
 chaos_run() {
 	local blows=(restart_docker 'jump_clock +2' 'jump_clock -2') left=$CHAOS_KILLS volleys=0 count pick
 	for ((count = 1; count < CHAOS_RESETS; count++)); do blows+=(hard_reset); done
 	RANDOM=$CHAOS_SEED
 	echo "seed $CHAOS_SEED"
+	# Each seed starts further on in the list, so that a few seeds in a row meet them all.
+	for ((count = 0; count < CHAOS_MISHAPS; count++)); do
+		blows+=("${MISHAPS[((CHAOS_SEED - 1) * CHAOS_MISHAPS + count) % ${#MISHAPS[@]}]}")
+	done
 
 	while ((${#blows[@]})); do
 		count=$((left / (${#blows[@]} + 3)))
@@ -113,7 +92,7 @@ chaos_run() {
 	hard_reset
 	kill_some $((left / 3))
 	echo "at $SECONDS s: fill_disk"
-	fill_disk
+	fill_disk_and_log
 	kill_some $((left / 3))
 	free_disk
 	kill_some $((left - 2 * (left / 3)))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# Campaigns under kill -9, hard resets, a restart of Docker, a full disk and jumps of the clock.
-# CHAOS_SEED, CHAOS_KILLS and CHAOS_RESETS set the run; fuzzpipe-bench(7) gives the full one.
+# Campaigns under kill -9, hard resets, a restart of Docker, a full disk, jumps of the clock and other mishaps.
+# CHAOS_SEED, CHAOS_KILLS, CHAOS_RESETS and CHAOS_MISHAPS set the run; fuzzpipe-bench(7) gives the full one.
 # CHAOS_KEEP names a folder in which to leave the journal and the state.
 # The seed fixes the order of the blows. What each one hits also depends on the scheduler.
 

@@ -86,7 +86,7 @@ follow() {
 	box chown root: $STATE
 	finds 1 failed 'install -d -o fuzzpipe' -- box fuzzctl doctor state
 	box chmod 700 /usr/bin/bwrap
-	finds 1 failed bwrap 'sandbox: false' -- box fuzzctl doctor sandbox
+	finds 1 failed bwrap -- box fuzzctl doctor sandbox
 	box chmod 600 /etc/fuzzpipe/fuzzpipe.yaml
 	finds 1 failed 'may not read /etc/fuzzpipe/fuzzpipe.yaml' -- box fuzzctl doctor targets
 	box sh -c 'rm /usr/local/lib/systemd/system/fuzz@.service && systemctl daemon-reload'

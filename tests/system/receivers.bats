@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A webhook that refuses. The server on the host's loopback only stands for that fault.
 
-load ../lib/box
+load ../lib/mishaps
 
 setup() {
 	needs socat
@@ -58,6 +58,9 @@ has_answered() {
 	box touch /srv/hook/revoked
 	fail_campaign third
 	eventually has_answered 404 third
+	eventually status_says 'misses notices'
+	contains "$(box fuzzctl doctor troubles)" warning 'misses notices' 404
+	lacks "$(box fuzzctl status)" 8123/old
 	box systemctl kill --kill-whom=main -s KILL fuzzpipe-notify.service
 	use_webhook new
 	box rm /srv/hook/revoked

@@ -15,3 +15,4 @@ budget: {cpus: 1.7, memory: 8G, helpers: 0.5}
 disk: {reserve: 4M}
 # So that it fills up with the rest.
 textfile: /var/lib/fuzzpipe/textfile
+notify: [{command: [sh, -c, "grep -vFf /srv/told/unwelcome >>/srv/told/notices"]}]
