@@ -131,7 +131,8 @@ static int lock_campaign(Launch *launch) {
                          "cannot write in %s: %m; give this user access, or set state:", directory);
 
     AUTO_FREE char *name = layout_campaign(launch->config.state, id, CAMPAIGN_TARGET);
-    (void) !symlink(launch->target_name, name);
+    if (access(name, F_OK) < 0)
+        (void) file_replace(name, launch->target_name, strlen(launch->target_name), 0660);
     launch->runner = runner_find(launch->campaign.runner);
     launch->run = run_new(&launch->config, launch->target_name, xasprintf("%" PRId64, id), TAKE(directory));
     launch->run.lenient = !launch->supervised;

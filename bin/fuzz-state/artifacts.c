@@ -1,6 +1,5 @@
 /* The artifacts on disk that the database does not know. */
 #include <inttypes.h>
-#include <limits.h>
 
 #include "artifact/artifact.h"
 #include "base/file.h"
@@ -51,14 +50,15 @@ static int record_directory(Search *search, const char *directory, NewCrash owne
 static int record_campaign(Search *search, int64_t id) {
     const char *state = db_state(search->db);
     AUTO_FREE char *directory = layout_campaign(state, id, CAMPAIGN_ARTIFACTS);
-    AUTO_FREE char *link = layout_campaign(state, id, CAMPAIGN_TARGET);
-    char target[NAME_MAX] = "";
+    AUTO_FREE char *note = layout_campaign(state, id, CAMPAIGN_TARGET);
+    CLEANUP(buffer_done) Buffer target = { 0 };
 
     const int r = campaign_exists(search->db, id);
     if (r != -ENOENT)
         return r ?: record_directory(search, directory, (NewCrash){ .campaign_id = id });
-    if (readlink(link, target, sizeof target - 1) > 0 && target_name_is_valid(target))
-        return record_directory(search, directory, (NewCrash){ .campaign_id = ABSENT, .target = target });
+    if (file_read(note, KIB, &target) == 0 && target_name_is_valid(buffer_text(&target)))
+        return record_directory(search, directory,
+                                (NewCrash){ .campaign_id = ABSENT, .target = target.data });
 
     AUTO_FREE char *quoted = text_shell_quote(directory);
     if (directory_count(directory) > 0)

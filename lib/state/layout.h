@@ -23,7 +23,7 @@
 #define CAMPAIGN_LOG "engine.log"
 #define CAMPAIGN_OLD_LOG "engine.log.1"
 #define CAMPAIGN_BELL "bell"
-#define CAMPAIGN_TARGET "target" /* a link whose text is the name, in case the row is lost */
+#define CAMPAIGN_TARGET "target" /* holds its name, in case the row is lost */
 #define CAMPAIGN_TMP "tmp"
 #define CAMPAIGN_WORK "engine"
 #define CAMPAIGN_DICTIONARY "dictionary" /* that we have made from the target's program */

@@ -347,7 +347,7 @@ logged_executions() {
 	sqlite3 state/fuzzpipe.db 'UPDATE campaign SET ended_at = ended_at - 31 * 86400000000 WHERE id = 1'
 	background budgetd
 	eventually sh -c 'sqlite3 state/fuzzpipe.db "SELECT pruned FROM campaign WHERE id = 1" | grep -qx 1'
-	same "$(ls state/campaigns/1)" artifacts
+	same "$(ls state/campaigns/1)" $'artifacts\ntarget'
 	[[ ! -e state/campaigns/1/reports ]]
 	[[ -f $(field 1 '.crashes[0].path') && -f state/campaigns/2/engine.log ]]
 	same "$(campaign-db show --json 1 | jq 'del(.ended_at)')" "$(jq 'del(.ended_at)' <<<"$summary")"

@@ -58,7 +58,7 @@ teardown() {
 	same "$(field 1 .executions)" "$(sed -n 's/^stat::number_of_executed_units: *//p' state/campaigns/1/engine.log)"
 	same "$(field 1 '.series[-1].executions')" "$(field 1 .executions)"
 	same "$(field 1 '.builds[0].digest')" "sha256:$(sha256sum <steady | cut -d' ' -f1)"
-	same "$(ls state/campaigns/1) $(ls metrics)" $'artifacts\nengine.log\nfuzzlog2prom.state fuzzpipe.prom'
+	same "$(ls state/campaigns/1) $(ls metrics)" $'artifacts\nengine.log\nfuzzlog2prom.state\ntarget fuzzpipe.prom'
 
 	# The stop may have left a file empty, which libFuzzer does not count.
 	inputs=$(find state/corpus/steady/live -type f -size +0 | wc -l)
