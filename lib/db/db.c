@@ -124,6 +124,11 @@ int db_open(const char *state, DbAccess access, Db **ret_db, Error *error) {
         (void) umask(007);
 
     int r = connect_to(db, access);
+    /* A repair has come between our opening the file and its log, so the two may not belong together. */
+    if (db_is_gone(db)) {
+        disconnect(db);
+        r = connect_to(db, access);
+    }
     if (r == -ESTALE)
         r = connect_to_older(db);
     if (r < 0) {
