@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "db/damage.h"
 #include "doctor.h"
+#include "health/state.h"
 #include "health/trouble.h"
 #include "state/layout.h"
 
@@ -25,6 +26,8 @@ void check_database(Doctor *doctor) {
 
     if (r < 0)
         report_error(doctor, HEALTH_FAILED, error.message);
+    else if (state_check_history(&doctor->config, &error) < 0)
+        report_error(doctor, HEALTH_WARNING, error.message);
     else
         report(doctor, HEALTH_OK, NULL, "%s is sound", path);
 }

@@ -33,6 +33,7 @@ typedef struct Health {
     Announcer announcer;
     Errand recovery;
     Errand backup;
+    bool was_closed; /* the state was, so a campaign that has ended may have left something */
 } Health;
 
 /* What there is to watch over. */
@@ -81,17 +82,10 @@ static void errand_start(const Health *health, Errand *errand, int64_t interval,
 
 static Charges find_charges(const Config *config, Manager *manager) {
     CLEANUP(campaign_list_done) CampaignList live = { 0 };
-    CLEANUP(unit_list_done) UnitList units = { 0 };
     AUTO_DB Db *db = NULL;
-    Charges charges = { 0 };
+    Charges charges = { .has_units = manager && manager_runs_campaigns(manager) };
     Error ignored;
 
-    if (manager)
-        (void) manager_list_units(manager, &units, &ignored);
-    LIST_FOREACH (unit, &units) {
-        AUTO_FREE char *instance = unit_instance(unit);
-        charges.has_units |= instance && unit->is_up;
-    }
     charges.is_unknown =
         db_open(config->state, DB_READ, &db, &ignored) < 0 || campaign_list_live(db, &live) < 0;
     LIST_FOREACH (campaign, &live)
@@ -128,9 +122,13 @@ static bool look(Health *health, bool *ret_is_calm) {
     metrics_publish(config, manager, &troubles);
     const bool has_news = announce(&health->announcer, config, &troubles);
 
-    if (charges.has_campaigns && state_check(config, 0, &ignored) == 0 &&
-        !trouble_find(&troubles, TROUBLE_CONFIGURATION, config->path))
+    health->was_closed |= trouble_find(&troubles, TROUBLE_STATE, config->state) != NULL;
+    if (!has_budgetd && (charges.has_campaigns || health->was_closed) &&
+        state_check(config, 0, &ignored) == 0 &&
+        !trouble_find(&troubles, TROUBLE_CONFIGURATION, config->path)) {
         errand_start(health, &health->recovery, RECOVER_INTERVAL, "budgetd", "--recover");
+        health->was_closed = false;
+    }
     if (has_budgetd && backup_is_due(config) && state_check(config, -EBADMSG, &ignored) == 0)
         errand_start(health, &health->backup, BACKUP_INTERVAL, "fuzz-state", "check");
 

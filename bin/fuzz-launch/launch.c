@@ -142,7 +142,7 @@ bool launch_was_refused(const Launch *launch) {
 bool launch_lacks_limits(const Launch *launch) {
     AUTO_MANAGER Manager *manager = own_manager(launch);
     AUTO_FREE char *unit = instance_unit(launch->instance);
-    const int status = manager ? manager_pre_start_status(manager, unit) : ABSENT;
+    const int status = manager ? manager_pre_start_status(manager, unit) : -ENOENT;
 
     if (status == EXIT_SUCCESS)
         return launch->runner->needs_unit_limits && !manager_has_memory_limit(manager, unit);

@@ -207,6 +207,16 @@ static int attempt(Launch *launch) {
     return r;
 }
 
+/* For an instance with no live campaign: whether the last launcher had ended it before it was killed. If
+ * there is none at all, the state has been emptied, and the unit goes on with a new one. */
+static bool is_over(Launch *launch) {
+    CLEANUP(campaign_done) Campaign last = { 0 };
+
+    return launch->existing || (launch_is_restart(launch) &&
+                                (stop_note_exists(&launch->config, launch->instance) ||
+                                 campaign_get_by_instance(launch->db, launch->instance, &last) != -ENOENT));
+}
+
 static int run_attempt(Launch *launch) {
     relay_open(&launch->relay);
     if (load_config(launch) < 0)
@@ -221,8 +231,7 @@ static int run_attempt(Launch *launch) {
     int r = db_open(launch->config.state, DB_CREATE, &launch->db, &launch->error);
     if (r == 0)
         r = find_live(launch);
-    /* The last launcher was killed after it had ended the campaign. */
-    if (r == 0 && (launch->existing || launch_is_restart(launch))) {
+    if (r == 0 && is_over(launch)) {
         launch_notify(launch, true, "completed");
         return EXIT_SUCCESS;
     }

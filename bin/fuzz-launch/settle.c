@@ -266,8 +266,11 @@ int settle_orphan(Launch *launch) {
     int r = attempt_get_last(launch->db, campaign->id, &attempt);
     if (r < 0 && r != -ENOENT)
         return launch_db(launch, r);
+    /* Only a repair leaves a campaign running with no attempt under way. */
     if (r == -ENOENT || attempt.ended_at != ABSENT)
-        return campaign->state == STATE_CRASHED ? settle_idle(launch, REASON_NONE, NULL) : 0;
+        return campaign->state == STATE_CRASHED || campaign->state == STATE_RUNNING
+                   ? settle_idle(launch, REASON_NONE, NULL)
+                   : 0;
 
     Result result = { .number = attempt.number, .crashes_before = INT64_MAX, .orphan = true };
     disk_look(launch, &result);

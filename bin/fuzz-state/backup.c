@@ -105,7 +105,7 @@ static int lock_if_corpus(int directory, const char *path) {
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int pack_directory(Packer *packer, int fd, const char *path, const struct stat *st) {
     CLEANUP(closedirp) DIR *dir = must_have(fdopendir(fd));
-    AUTO_CLOSE int lock = lock_if_corpus(fd, path);
+    int lock = lock_if_corpus(fd, path);
     /* An engine's scratch files are of no use later, and may be closed to us. */
     const char *within = startswith(path, CAMPAIGNS "/");
     const bool is_campaign = within && !strchr(within, '/');
@@ -118,6 +118,7 @@ static int pack_directory(Packer *packer, int fd, const char *path, const struct
             !(is_campaign && streq(entry->d_name, CAMPAIGN_TMP)))
             r = pack(packer, fd, entry->d_name, below);
     }
+    closep(&lock);
     return r;
 }
 

@@ -124,7 +124,7 @@ static int run(const Verb *verb, const ConfigChoice *choice, const char *archive
 
 int main(int argc, char **argv) {
     ConfigChoice choice = { 0 };
-    const Verb *verb = NULL;
+    const Verb *verb = verbs;
     const int status = options_parse(argc, argv, &choice, &verb);
     return cli_exit(status == CLI_CONTINUE ? run(verb, &choice, argv[optind + 1]) : status);
 }

@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "db/backup.h"
+#include "db/change.h"
 #include "db/damage.h"
 #include "db/salvage.h"
 #include "state/layout.h"
@@ -29,15 +30,33 @@ static void report_salvage(const Salvage *salvage, const char *backup) {
         output_line("Dropped %" PRId64 " rows that belonged to lost ones.", salvage->rows_dropped);
 }
 
+/* A campaign's bell is removed when it ends, which an older row does not know. */
+static int end_those_without_bell(const char *state, Db *db) {
+    CLEANUP(campaign_list_done) CampaignList live = { 0 };
+
+    int r = campaign_list_live(db, &live);
+    LIST_FOREACH (campaign, &live) {
+        AUTO_FREE char *bell = layout_campaign(state, campaign->id, CAMPAIGN_BELL);
+        if (r == 0 && campaign->claimed && access(bell, F_OK) < 0)
+            r = campaign_move(
+                db, campaign->id,
+                &(Move){ .to = STATE_COMPLETED, .reason = REASON_STOPPED, .detail = "how it ended is lost" });
+    }
+    return r;
+}
+
 static int salvage_into(Call *call, const char *directory, Salvage *salvage) {
     AUTO_FREE char *damaged = path_join(call->config->state, DATABASE_FILE);
     AUTO_FREE char *backup = path_join(call->config->state, DATABASE_BACKUP);
     AUTO_DB Db *db = NULL;
 
     int r = db_open(directory, DB_CREATE, &db, &call->error);
-    if (r == 0 && (r = salvage_run(db, damaged, backup, salvage)) < 0)
-        error_format(&call->error, r, "%s", db_message(db));
-    return r;
+    if (r < 0)
+        return r;
+    r = salvage_run(db, damaged, backup, salvage);
+    if (r == 0 && strv_contains(&salvage->damaged_tables, "campaign"))
+        r = end_those_without_bell(call->config->state, db);
+    return r < 0 ? error_set(&call->error, r, "%s", db_message(db)) : 0;
 }
 
 /* old is the damaged database, or NULL if that does not open. */
@@ -50,14 +69,15 @@ static int rebuild(Call *call, Db *old) {
     int r = staging_open(state, "repair", &staging);
     if (r < 0)
         return error_set(&call->error, r, "cannot write in %s: %m", state);
+    AUTO_FREE char *fresh = path_join(staging.path, "state");
     /* While we hold the lock, nothing is written that the new database would lack. */
     r = old ? db_begin(old, TRANSACTION_LIGHT) : 0;
     if (r < 0 && r != -EBADMSG)
         error_format(&call->error, r, "%s", db_message(old));
     else
-        r = salvage_into(call, staging.path, &salvage)
-                ?: backup_make_ready(state, staging.path, &call->error)
-                       ?: backup_swap(state, staging.path, &replaced, &call->error);
+        r = salvage_into(call, fresh, &salvage)
+                ?: backup_make_ready(state, fresh, &call->error)
+                       ?: backup_swap(state, fresh, &replaced, &call->error);
     if (old)
         (void) db_end(old, -ECANCELED);
 

@@ -58,12 +58,32 @@ static int move_parts(const char *from, const char *to, Error *error) {
     CLEANUP(strv_done) Strv names = { 0 };
 
     int r = directory_list(from, &names);
+    if (r < 0)
+        return error_set(error, r, "cannot read %s: %m", from);
     STRV_FOREACH (name, &names) {
         AUTO_FREE char *old = path_join(from, name), *new = path_join(to, name);
-        if (r == 0 && !is_left_out(name))
-            r = directory_make(to, 0770) ?: rename(old, new) < 0 ? negative_errno() : 0;
+        if (!is_left_out(name) && (r = directory_make(to, 0770)
+                                           ?: rename(old, new) < 0 ? negative_errno()
+                                                                   : 0) < 0)
+            return error_set(error, r, "cannot move %s: %m%s", old, r == -EBUSY ? "; unmount it first" : "");
     }
-    return r < 0 ? error_set(error, r, "cannot move the files of %s to %s: %m", from, to) : 0;
+    return 0;
+}
+
+/* Leaves the state as it was if it fails. */
+static int exchange(const char *state, const char *unpacked, const char *aside, char **ret_old_database,
+                    Error *error) {
+    Error ignored;
+
+    int r = move_parts(state, aside, error);
+    if (r == 0 &&
+        (r = move_parts(unpacked, state, error) ?: backup_swap(state, unpacked, ret_old_database, error)) < 0)
+        (void) move_parts(state, unpacked, &ignored);
+    if (r < 0) {
+        (void) move_parts(aside, state, &ignored);
+        (void) rmdir(aside);
+    }
+    return r;
 }
 
 static int replace(Call *call, const char *unpacked) {
@@ -81,8 +101,7 @@ static int replace(Call *call, const char *unpacked) {
     if (lock < 0 && lock != -ENOENT)
         return lock;
 
-    r = move_parts(state, aside, error) ?: move_parts(unpacked, state, error);
-    r = r ?: backup_swap(state, unpacked, &old_database, error);
+    r = exchange(state, unpacked, aside, &old_database, error);
     /* It is of another history. */
     if (r == 0)
         (void) unlink(copy);
@@ -106,7 +125,7 @@ int verb_restore(Call *call) {
 
     AUTO_CLOSE int here = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
     r = directory_make(state, 0770) ?: staging_open(state, "restore", &staging);
-    if (r < 0 || chdir(staging.path) < 0)
+    if (!staging.path || chdir(staging.path) < 0)
         return error_set(&call->error, r ?: negative_errno(), "cannot write in %s: %m", state);
     const int64_t files = unpack(call);
     (void) !fchdir(here);

@@ -60,6 +60,15 @@ static int request_all(const Call *call, const CampaignList *live, Request reque
     return db_end(call->control.db, r);
 }
 
+static void report_unrecorded(const Call *call, const Campaign *campaign) {
+    if (call->json)
+        output_json(must_have(json_pack(
+            "{s:o, s:s, s:s, s:b}", "id", campaign->id == ABSENT ? json_null() : json_integer(campaign->id),
+            "target", campaign->target, "instance", campaign->instance, "recorded", false)));
+    else
+        output_line("%s is stopped, which the database does not show yet", campaign->instance);
+}
+
 static int await_all(Call *call, const CampaignList *live,
                      int (*await)(const Control *, int64_t, Campaign *, Error *)) {
     int status = EXIT_SUCCESS;
@@ -68,8 +77,11 @@ static int await_all(Call *call, const CampaignList *live,
     LIST_FOREACH (campaign, live) {
         if (!is_chosen(call, campaign))
             continue;
-        if (await(&call->control, campaign->id, campaign, &error) < 0)
+        const int r = await(&call->control, campaign->id, campaign, &error);
+        if (r < 0)
             status = cli_fail(EXIT_FAILURE, "%s", error.message);
+        else if (r == STOP_UNRECORDED)
+            report_unrecorded(call, campaign);
         else
             call_report(call, campaign);
     }
@@ -106,13 +118,8 @@ static int stop_unrecorded(const Call *call, const CampaignList *campaigns) {
             continue;
         if (control_stop_unrecorded(&call->control, campaign->instance, campaign->id, &error) < 0)
             status = cli_fail(EXIT_FAILURE, "%s", error.message);
-        else if (call->json)
-            output_json(must_have(json_pack("{s:o, s:s, s:s, s:b}", "id",
-                                            campaign->id == ABSENT ? json_null() : json_integer(campaign->id),
-                                            "target", campaign->target, "instance", campaign->instance,
-                                            "recorded", false)));
         else
-            output_line("%s is stopped, which the database does not show yet", campaign->instance);
+            report_unrecorded(call, campaign);
     }
     return status;
 }

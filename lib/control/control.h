@@ -33,7 +33,12 @@ int control_queue(const Control *control, Target *target, const QueueOptions *op
 int control_start(const Control *control, int64_t id, Error *error);
 int control_await_start(const Control *control, int64_t id, Campaign *campaign, Error *error);
 
-/* After campaign_request(): waits until the campaign has stopped and left nothing, or has paused. */
+enum {
+    STOP_UNRECORDED = 1
+};
+
+/* After campaign_request(): waits until the campaign has stopped and left nothing, or has paused.
+ * STOP_UNRECORDED if its engine is gone, but the state is such that its end cannot be recorded yet. */
 int control_await_stop(const Control *control, int64_t id, Campaign *campaign, Error *error);
 int control_await_pause(const Control *control, int64_t id, Campaign *campaign, Error *error);
 

@@ -3,6 +3,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "health/state.h"
+#include "manager/manager.h"
 #include "manager/service.h"
 
 #define LOOK_INTERVAL (2 * SECOND)
@@ -33,13 +34,19 @@ static int await_start(Daemon *daemon, int cause, Error *why) {
     return daemon->stopping ? EXIT_SUCCESS : EXIT_AGAIN;
 }
 
+/* A missing database then means that the state has been emptied, and not that there is nothing to do. */
+static bool has_campaign_units(const Daemon *daemon) {
+    AUTO_MANAGER Manager *manager = service_is_watched() ? manager_of(&daemon->config) : NULL;
+    return manager && manager_runs_campaigns(manager);
+}
+
 int cli_daemon_open(Daemon *daemon, DbAccess access, const char *bell) {
     Error error;
 
     int r = config_load(&daemon->choice, &daemon->config, &error);
     const bool has_config = r == 0;
     if (has_config)
-        r = daemon_open(daemon, access, bell, &error);
+        r = daemon_open(daemon, has_campaign_units(daemon) ? DB_CREATE : access, bell, &error);
     if (r == 0)
         return CLI_CONTINUE;
     if (has_config && r == -ENOENT && access == DB_WRITE)
@@ -82,8 +89,5 @@ int cli_daemon_exit_status(Daemon *daemon) {
     if (daemon->failed)
         return service_is_watched() ? await_other_tables(daemon)
                                     : cli_fail(EXIT_CONFIG, "%s", daemon->rejection.message);
-    /* A successor that found no database would think that there is nothing to do. */
-    if (service_is_watched() && db_is_gone(daemon->db))
-        (void) db_reopen(daemon->db);
     return daemon->moved ? EXIT_AGAIN : EXIT_SUCCESS;
 }

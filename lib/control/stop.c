@@ -4,6 +4,7 @@
 #include "base/bell.h"
 #include "control/control.h"
 #include "db/change.h"
+#include "health/state.h"
 #include "health/stop-note.h"
 #include "process/child.h"
 #include "state/layout.h"
@@ -57,7 +58,7 @@ static int await_launcher(const Control *control, int64_t id, Request request, C
     }
 }
 
-int control_await_stop(const Control *control, int64_t id, Campaign *campaign, Error *error) {
+static int await_recorded_stop(const Control *control, int64_t id, Campaign *campaign, Error *error) {
     int r = await_launcher(control, id, REQUEST_STOP, campaign, error);
     AUTO_FREE char *unit =
         campaign->supervised && control->manager ? instance_unit(campaign->instance) : NULL;
@@ -103,6 +104,13 @@ int control_stop_unrecorded(const Control *control, const char *instance, int64_
         time_sleep(POLL_INTERVAL);
     }
     return 0;
+}
+
+int control_await_stop(const Control *control, int64_t id, Campaign *campaign, Error *error) {
+    const int r = await_recorded_stop(control, id, campaign, error);
+    if (r == 0 || !campaign->instance || state_check(control->config, -EBADMSG, &(Error){ "" }) == 0)
+        return r;
+    return control_stop_unrecorded(control, campaign->instance, id, error) ?: STOP_UNRECORDED;
 }
 
 int control_await_pause(const Control *control, int64_t id, Campaign *campaign, Error *error) {

@@ -1,18 +1,36 @@
 /* Connections and transactions. */
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/bell.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "db/backup.h"
-#include "db/damage.h"
 #include "db/query.h"
 #include "state/layout.h"
 
 enum {
     BUSY_TIMEOUT_MSEC = 30000
 };
+
+/* Nothing of a database that was removed may pass to the new one, and its copy must not be written over. The
+ * lock keeps us from taking another creator's files for such remains. */
+static int start_afresh(const Db *db) {
+    AUTO_CLOSE int state = open(db->state, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (state < 0 || flock(state, LOCK_EX) < 0)
+        return negative_errno();
+    if (access(db->path, F_OK) == 0)
+        return 0;
+    (void) unlinkat(state, DATABASE_FILE "-wal", 0);
+    (void) unlinkat(state, DATABASE_FILE "-shm", 0);
+    (void) unlinkat(state, DATABASE_DAMAGED, 0);
+    (void) renameat2(state, DATABASE_BACKUP, state, DATABASE_LOST, RENAME_NOREPLACE);
+    /* mknod() and not open(): closing the file would drop the locks of a connection in this process. */
+    return mknod(db->path, S_IFREG | 0660, 0) < 0 && errno != EEXIST ? negative_errno() : 0;
+}
 
 /* SQLite would make the file 0644, which shuts out the group. Its -wal and -shm copy this mode. */
 static int file_create(Db *db) {
@@ -21,11 +39,8 @@ static int file_create(Db *db) {
     /* So that what root or an operator makes there belongs to the directory's group. */
     if (r == 0 && stat(db->state, &st) == 0 && st.st_gid != getegid())
         (void) chmod(db->state, st.st_mode | S_ISGID);
-    /* mknod() and not open(): closing the file would drop the locks of a connection in this process. */
-    if (r == 0 && mknod(db->path, S_IFREG | 0660, 0) == 0)
-        damage_forget(db->state);
-    else if (r == 0 && errno != EEXIST)
-        r = negative_errno();
+    if (r == 0)
+        r = start_afresh(db);
     if (r < 0)
         return error_set(
             &db->error, r,

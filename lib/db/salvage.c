@@ -3,6 +3,7 @@
 #include "db/salvage.h"
 
 #include "base/text.h"
+#include "db/mend.h"
 #include "db/query.h"
 
 enum {
@@ -40,7 +41,7 @@ static DEFINE_LIST_DONE(table, TableList, &table_type)
     sqlite3 *from;
     const Table *table;
     sqlite3_stmt *insert;
-    int64_t *count;
+    int64_t count;
     bool has_lost;
 } Copy;
 
@@ -93,7 +94,7 @@ static int copy_rows(Copy *copy, sqlite3_stmt *select, int64_t *last) {
         else if (code != SQLITE_OK)
             return db_check(copy->db, code);
         else
-            *copy->count += db_changed(copy->db);
+            copy->count += db_changed(copy->db);
         *last = MAX(*last, sqlite3_column_int64(select, width));
     }
     (void) sqlite3_reset(select);
@@ -140,11 +141,13 @@ static int copy_table(Db *db, sqlite3 *from, const Table *table, int64_t *count)
     AUTO_FREE char *sql = xasprintf("INSERT OR IGNORE INTO %s (%s) VALUES (%s)", table->name, table->columns,
                                     table->parameters);
     CLEANUP(sqlite3_finalizep) sqlite3_stmt *insert = prepare(db->handle, sql);
-    Copy copy = { .db = db, .from = from, .table = table, .insert = insert, .count = count };
+    Copy copy = { .db = db, .from = from, .table = table, .insert = insert };
 
     if (!insert)
         return db_check(db, sqlite3_errcode(db->handle));
-    return (table->backwards ? copy_from_both_ends(&copy) : copy_by_rowid(&copy)) ?: copy.has_lost;
+    const int r = table->backwards ? copy_from_both_ends(&copy) : copy_by_rowid(&copy);
+    *count += copy.count;
+    return r ?: copy.has_lost;
 }
 
 /* An id that was lost with its row is not to be given to another. */
@@ -162,75 +165,37 @@ static int copy_sequences(Db *db, sqlite3 *from) {
     return r;
 }
 
-typedef struct Statements {
-    char *sql;
-} Statements;
-
-/* Dropping a row may leave others without theirs, so this goes on until none is left. A crash that is
- * dropped is recorded again from its file. */
-static int drop_orphans(Db *db, Salvage *salvage) {
-    static const Column columns[] = { PRIVATE(Statements, sql, TEXT), { 0 } };
-    static const RowType type = { sizeof(Statements), columns };
-    Statements deletes = { 0 };
-
-    int r = db_row(
-        db, &type, &deletes,
-        "SELECT group_concat(format('DELETE FROM %s WHERE %s NOT IN (SELECT id FROM %s) AND %s NOT NULL',"
-        " t.name, k.\"from\", k.\"table\", k.\"from\"), ';') AS sql"
-        " FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k WHERE t.type = 'table'");
-    for (int64_t dropped = 1; r == 0 && dropped > 0; salvage->rows_dropped += dropped) {
-        const int64_t before = sqlite3_total_changes64(db->handle);
-        r = db_check(db, sqlite3_exec(db->handle, deletes.sql, NULL, NULL, NULL));
-        dropped = sqlite3_total_changes64(db->handle) - before;
+static int salvage_table(Db *db, sqlite3 *damaged, sqlite3 *backup, const Table *table, Salvage *salvage) {
+    int r = copy_table(db, damaged, table, &salvage->rows_read);
+    if (r > 0) {
+        strv_add(&salvage->damaged_tables, table->name);
+        r = copy_table(db, backup, table, &salvage->rows_restored);
     }
-    row_done(&type, &deletes);
-    return r;
+    return MIN(r, 0);
 }
 
-/* The counts that other tables keep of crashes follow the rows that are left. Otherwise a crash that is
- * recorded again would count twice. */
-static int count_again(Db *db) {
-    return db_check(
-        db,
-        sqlite3_exec(
-            db->handle,
-            "UPDATE campaign SET crash_count = (SELECT count(*) FROM crash WHERE campaign_id = campaign.id),"
-            " attempt_count = max(attempt_count,"
-            "  (SELECT ifnull(max(number), 0) FROM attempt WHERE campaign_id = campaign.id));"
-            "UPDATE tally SET count = 0 WHERE name IN ('crash', 'leak', 'timeout', 'oom', 'slow');"
-            "INSERT INTO tally (target, name, count, last_at)"
-            " SELECT target, kind, count(*), max(discovered_at) FROM crash WHERE true GROUP BY 1, 2"
-            " ON CONFLICT DO UPDATE SET count = excluded.count;"
-            "UPDATE hit SET count = 0;"
-            "INSERT INTO hit (example_id, target, count, first_at, last_at, lost_time)"
-            " SELECT example_id, target, count(*), min(discovered_at), max(discovered_at), 0 FROM crash"
-            " WHERE example_id NOT NULL GROUP BY 1, 2 ON CONFLICT DO UPDATE SET count = excluded.count",
-            NULL, NULL, NULL));
-}
-
+/* The triggers on hit fill bug_count, and need the bugs to be right by then. */
 static int copy_all(Db *db, sqlite3 *damaged, sqlite3 *backup, Salvage *salvage) {
     CLEANUP(table_list_done) TableList tables = { 0 };
 
-    int r = list_tables(db, &tables);
-    LIST_FOREACH (table, &tables) {
-        r = r < 0 ? r : copy_table(db, damaged, table, &salvage->rows_read);
-        if (r > 0) {
-            strv_add(&salvage->damaged_tables, table->name);
-            r = copy_table(db, backup, table, &salvage->rows_restored);
-        }
-    }
-    return r < 0 ? r : copy_sequences(db, damaged) ?: copy_sequences(db, backup);
+    int r = list_tables(db, &tables) ?: mend_begin(db);
+    LIST_FOREACH (table, &tables)
+        if (r == 0 && !streq(table->name, "hit") && !streq(table->name, "bug_count"))
+            r = salvage_table(db, damaged, backup, table, salvage);
+    r = r ?: mend_campaigns(db) ?: mend_references(db);
+    LIST_FOREACH (table, &tables)
+        if (r == 0 && streq(table->name, "hit"))
+            r = salvage_table(db, damaged, backup, table, salvage);
+    if (r == 0 && salvage->damaged_tables.count > 0)
+        r = mend_drop_orphans(db, &salvage->rows_dropped) ?: mend_counts(db);
+    return r ?: copy_sequences(db, damaged) ?: copy_sequences(db, backup);
 }
 
 int salvage_run(Db *db, const char *damaged, const char *backup, Salvage *salvage) {
     CLEANUP(sqlite3_closep) sqlite3 *first = open_old(damaged), *second = open_old(backup);
 
-    int r = db_check(db, sqlite3_exec(db->handle, "PRAGMA foreign_keys = OFF; PRAGMA cache_size = -65536",
-                                      NULL, NULL, NULL));
-    if (r < 0)
-        return r;
-    r = db_begin(db, TRANSACTION_DURABLE) ?: copy_all(db, first, second, salvage);
-    if (r == 0 && salvage->damaged_tables.count > 0)
-        r = drop_orphans(db, salvage) ?: count_again(db);
-    return db_end(db, r);
+    const int r =
+        db_check(db, sqlite3_exec(db->handle, "PRAGMA foreign_keys = OFF; PRAGMA cache_size = -65536", NULL,
+                                  NULL, NULL));
+    return r ?: db_end(db, db_begin(db, TRANSACTION_DURABLE) ?: copy_all(db, first, second, salvage));
 }

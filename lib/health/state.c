@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/user.h"
 #include "budget/budget.h"
 #include "db/damage.h"
@@ -48,6 +49,18 @@ int state_check_database(const Config *config, Error *error) {
     if (damage_is_known(config->state) && access(path, F_OK) == 0)
         return error_set(error, -EBADMSG, "%s is damaged, so findings may go unrecorded; " DAMAGE_CURE, path);
     return check_opens(config, error);
+}
+
+int state_check_history(const Config *config, Error *error) {
+    AUTO_FREE char *path = path_join(config->state, DATABASE_LOST), *quoted = text_shell_quote(path);
+
+    if (access(path, F_OK) < 0)
+        return 0;
+    return error_set(
+        error, -ENODATA,
+        "the database was removed, and a new one has been begun; to get its history back, stop the "
+        "campaigns and run 'fuzzctl restore %s' and 'fuzzctl state repair', and in any case then remove that file",
+        quoted);
 }
 
 int state_check(const Config *config, int cause, Error *error) {

@@ -166,7 +166,7 @@ static void look_at_receivers(Search *search) {
 
 void troubles_find(const Config *config, bool is_their_user, TroubleList *list) {
     CLEANUP(search_done) Search search = { .config = config, .list = list, .manager = manager_of(config) };
-    Error ignored;
+    Error ignored, error;
 
     if (search.manager && manager_list_units(search.manager, &search.units, &ignored) < 0)
         manager_close(TAKE(search.manager));
@@ -180,6 +180,10 @@ void troubles_find(const Config *config, bool is_their_user, TroubleList *list) 
     LIST_FOREACH (campaign, &search.live)
         look_at_campaign(&search, campaign);
     look_at_receivers(&search);
+    /* Last, since it is the cause of no other. */
+    AUTO_FREE char *lost = path_join(config->state, DATABASE_LOST);
+    if (state_check_history(config, &error) < 0)
+        add(&search, TROUBLE_DATABASE, lost, error.message, NULL);
 }
 
 const Trouble *trouble_find(const TroubleList *list, TroubleKind kind, const char *subject) {

@@ -178,7 +178,7 @@ int manager_pre_start_status(Manager *manager, const char *unit) {
         sd_bus_message_enter_container(reply, 'a', NULL) < 0 ||
         sd_bus_message_enter_container(reply, 'r', "sasbttttuii") <= 0 ||
         sd_bus_message_skip(reply, "sasbttttu") < 0 || sd_bus_message_read(reply, "ii", &code, &status) <= 0)
-        return ABSENT;
+        return -ENOENT;
     return code == CLD_KILLED ? EXIT_SIGNAL + status : status;
 }
 
@@ -250,4 +250,14 @@ char *manager_get_failure(Manager *manager, const char *unit) {
     AUTO_FREE char *path = unit_path(unit);
     AUTO_FREE char *result = service_text(manager, path, "Result");
     return result && !streq(result, "success") ? TAKE(result) : NULL;
+}
+
+bool manager_runs_campaigns(Manager *manager) {
+    CLEANUP(unit_list_done) UnitList units = { 0 };
+
+    (void) manager_list_units(manager, &units, &(Error){ "" });
+    LIST_FOREACH (unit, &units)
+        if (unit->is_up && startswith(unit->name, "fuzz@"))
+            return true;
+    return false;
 }

@@ -53,8 +53,9 @@ bool manager_is_active(Manager *manager, const char *unit);     /* or on its way
 bool manager_is_activating(Manager *manager, const char *unit); /* as between two launchers */
 bool manager_has_failed(Manager *manager, const char *unit);    /* by an exit status, and not by a signal */
 bool manager_is_shutting_down(Manager *manager);
+bool manager_runs_campaigns(Manager *manager);
 bool manager_has_memory_limit(Manager *manager, const char *unit);
 unsigned manager_count_restarts(Manager *manager, const char *unit); /* automatic ones, since its start */
 
-/* How the unit's first ExecStartPre= has ended, as a shell would give it; ABSENT if it has none. */
+/* How the unit's first ExecStartPre= has ended, as a shell would give it; -ENOENT if it has none. */
 int manager_pre_start_status(Manager *manager, const char *unit);

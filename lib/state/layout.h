@@ -6,8 +6,9 @@
 
 /* In the state directory. */
 #define DATABASE_FILE "fuzzpipe.db"
-#define DATABASE_DAMAGED "damaged"     /* is there once a program has met damage in the database */
-#define DATABASE_BACKUP "last-good.db" /* the copy that fuzz-health keeps */
+#define DATABASE_DAMAGED "damaged"      /* is there once a program has met damage in the database */
+#define DATABASE_BACKUP "last-good.db"  /* the copy that fuzz-health keeps */
+#define DATABASE_LOST "lost-history.db" /* that copy, once the database has been removed and begun anew */
 #define CAMPAIGNS "campaigns"
 #define FINDINGS "findings"
 #define BUDGET_BELL "budgetd.bell"

@@ -2,7 +2,7 @@
 # Backing up, restoring and repairing the whole state. tests/system/mishaps-state.bats does so under units.
 # shellcheck disable=SC2154 # background sets pid
 
-load ../lib/campaign
+load ../lib/triage
 
 setup() {
 	needs sqlite3
@@ -104,6 +104,53 @@ is_sound() {
 	contains "$output" 'The database is sound' 'Recorded 3 artifacts'
 	same "$(campaign-db crashes --json | jq -r .target | xargs)" 'false false false'
 	contains "$(fuzzctl state repair)" 'Recorded 0 artifacts'
+}
+
+@test "whichever table is lost for good, a bug is listed and counted once, and triage goes on" {
+	build_letters
+	triage_configure </dev/null
+	mkdir -p state/findings/letters
+	ln -s findings/letters state/found
+	found crash a1 a2
+	fuzzctl triage
+	cp -a state sound
+	for table in sample build bug example hit lane crash; do
+		rm -r state && cp -a sound state
+		wipe_leaf $table
+		fuzzctl state repair
+		is_sound
+		found crash a3
+		fuzzctl triage
+		same "$table $(bugs 'map(.hits) | @csv') $(fuzzctl metrics | metric 'fuzz_bugs.*letters.*new')" "$table 3 1"
+		[[ $table == example ]] || bugs_hold '.[0].id == 1'
+	done
+}
+
+@test "a campaign that has ended since the copy was made stays ended" {
+	build_steady
+	background fuzzctl run ./steady
+	eventually holds 2 '.state == "running"'
+	fuzzctl state check
+	fuzzctl stop 2 --by ada
+	wait "$pid"
+	cp -a state sound
+	wipe_leaf campaign
+	fuzzctl state repair
+	holds 2 '.exit_reason == "stopped" and .stopped_by == "ada"'
+
+	rm -r state && cp -a sound state && rm state/fuzzpipe.db*
+	fuzzctl state repair
+	holds 2 '.state == "completed" and .detail == "how it ended is lost"'
+}
+
+@test "a restore that cannot move a part leaves all as it was" {
+	needs root unshare
+	fuzzctl state backup saved.tar
+	mkdir state/{a,b,mounted,y,z}
+	before=$(ls state)
+	run -1 unshare -m sh -c 'mount -t tmpfs none state/mounted && fuzzctl state restore saved.tar'
+	contains "$output" 'state/mounted: Device or resource busy; unmount it first'
+	same "$(ls state)" "$before"
 }
 
 @test "another program's database is not repaired away" {

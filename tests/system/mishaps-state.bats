@@ -77,7 +77,7 @@ use_small_disk() {
 	eventually has_no_engine
 	all_tell_of disk "the disk of $STATE is full" 'is free for'
 	eventually status_says halted
-	lacks "$(box fuzzctl status)" running
+	never_prints running box fuzzctl status
 
 	run -0 --separate-stderr box fuzzctl stop b
 	same "$output" 'b is stopped, which the database does not show yet'
@@ -107,6 +107,36 @@ use_small_disk() {
 	eventually box grep -q '^fuzz_campaign_state.*campaign_id="3".*running.* 1$' "$TEXTFILE/fuzzpipe.prom"
 	box fuzzctl doctor troubles
 	box fuzzctl stop --all
+	eventually nothing_is_left
+}
+
+@test "a campaign outlasts the loss of its database between two launchers, and the old history is kept" {
+	box fuzzctl start a
+	eventually box test -s "$STATE/last-good.db"
+	box sh -c "rm $STATE/fuzzpipe.db && systemctl kill --kill-whom=main -s KILL fuzz@a"
+	eventually holds a '.id == 2 and .state == "running"'
+	eventually was_told trouble database
+	status_says "fuzzctl restore $STATE/lost-history.db"
+	eventually box fuzzctl doctor troubles
+	box fuzzctl stop a
+	eventually nothing_is_left
+	box fuzzctl restore "$STATE/lost-history.db"
+	holds a '.id == 1'
+}
+
+@test "a stop holds when only the end of the attempt cannot be recorded, and one with the state closed is cleared up" {
+	box fuzzctl start a b
+	fuzzes a b
+	damage_table attempt
+	same "$(box fuzzctl stop b)" 'b is stopped, which the database does not show yet'
+	box fuzzctl state repair
+	eventually holds b '.stopped_by == "root"'
+
+	fuzzes a
+	close_state
+	box systemctl stop fuzz@a
+	eventually metric_counts state 1
+	open_state
 	eventually nothing_is_left
 }
 

@@ -60,7 +60,7 @@ has_answered() {
 	eventually has_answered 404 third
 	eventually status_says 'misses notices'
 	contains "$(box fuzzctl doctor troubles)" warning 'misses notices' 404
-	lacks "$(box fuzzctl status)" 8123/old
+	never_prints 8123/old box fuzzctl status
 	box systemctl kill --kill-whom=main -s KILL fuzzpipe-notify.service
 	use_webhook new
 	box rm /srv/hook/revoked
