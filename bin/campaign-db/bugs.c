@@ -31,20 +31,12 @@ static void add_row(Table *table, const Bug *bug) {
                bug->reproduced < bug->runs ? " (flaky)" : "", bug->weak ? " (weak)" : "");
 }
 
-static int print_sarif(const Call *call, const BugIdList *ids) {
-    CLEANUP(bug_list_done) BugList bugs = { xcalloc(ids->count + 1, sizeof(Bug)), 0 };
-
-    LIST_FOREACH (id, ids)
-        if (bug_get(call->db, *id, &bugs.items[bugs.count++]) < 0)
-            return call_fail(call);
-    return export_sarif(call, &bugs);
-}
-
 int verb_bugs(Call *call) {
     CLEANUP(table_done) Table table =
         table_new("BUG STATUS SEVERITY HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
     CLEANUP(bug_id_list_done) BugIdList ids = { 0 };
     CLEANUP(bug_done) Bug bug = { 0 };
+    /* GitHub opens an alert for every result in SARIF, whatever else that says. */
     const BugFilter filter = { .target = call->arguments[0] ?: call->target,
                                .status = call->status,
                                .only_open = call->sarif && !call->status,
@@ -57,7 +49,7 @@ int verb_bugs(Call *call) {
     if (call_check_target(call, filter.target) < 0 || bug_list_ids(call->db, &filter, order, &ids) < 0)
         return call_fail(call);
     if (call->sarif)
-        return print_sarif(call, &ids);
+        return export_sarif(call, &ids);
     LIST_FOREACH (id, &ids) {
         if (bug_get(call->db, *id, &bug) < 0)
             return call_fail(call);

@@ -108,24 +108,36 @@ static json_t *rule_of(Kind kind) {
                      RULE_HELP);
 }
 
-int export_sarif(const Call *call, const BugList *bugs) {
-    AUTO_JSON json_t *results = must_have(json_array()), *rules = must_have(json_array());
-    CLEANUP(example_done) Example example = { 0 };
-    CLEANUP(strv_done) Strv tops = { 0 };
+/* Up to the first result. */
+static void print_head(void) {
+    AUTO_JSON json_t *rules = must_have(json_array());
 
     for (Kind kind = 0; kind < KIND_SLOW; kind++)
         (void) json_array_append_new(rules, rule_of(kind));
-    LIST_FOREACH (bug, bugs) {
-        /* GitHub opens an alert for every result, whatever else that says. */
-        if (!bug_is_open(bug) && !call->status)
-            continue;
-        if (example_get(call->db, bug->example_id, &example) < 0)
+    AUTO_JSON json_t *tool = must_have(json_pack("{s:{s:s, s:s, s:O}}", "driver", "name", "fuzzpipe",
+                                                 "version", FUZZPIPE_VERSION, "rules", rules));
+    AUTO_FREE char *text = json_format(tool);
+    (void) printf("{\"$schema\":\"" SCHEMA "\",\"version\":\"2.1.0\",\"runs\":[{\"tool\":%s,\"results\":[",
+                  text);
+}
+
+int export_sarif(const Call *call, const BugIdList *ids) {
+    CLEANUP(bug_done) Bug bug = { 0 };
+    CLEANUP(example_done) Example example = { 0 };
+    CLEANUP(strv_done) Strv tops = { 0 };
+    const char *separator = "";
+
+    print_head();
+    LIST_FOREACH (id, ids) {
+        if (bug_get(call->db, *id, &bug) < 0 || example_get(call->db, bug.example_id, &example) < 0)
             return call_fail(call);
-        (void) json_array_append_new(results,
-                                     result_of(bug, &example, location_of(&call->config, &example, &tops)));
+        if (bug.id != *id) /* it has just been merged into another */
+            continue;
+        AUTO_JSON json_t *result = result_of(&bug, &example, location_of(&call->config, &example, &tops));
+        AUTO_FREE char *text = json_format(result);
+        (void) printf("%s%s", separator, text);
+        separator = ",";
     }
-    output_json(must_have(json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:O}}, s:O}]}", "$schema", SCHEMA,
-                                    "version", "2.1.0", "runs", "tool", "driver", "name", "fuzzpipe",
-                                    "version", FUZZPIPE_VERSION, "rules", rules, "results", results)));
+    (void) puts("]}]}");
     return EXIT_SUCCESS;
 }

@@ -12,7 +12,7 @@ char *bug_targets_text(const Bug *bug);
 int bug_show(const Call *call, const Bug *bug);
 
 /* SARIF 2.1.0, on stdout. */
-int export_sarif(const Call *call, const BugList *bugs);
+int export_sarif(const Call *call, const BugIdList *ids);
 
 /* A new directory, named by the call's third argument, with all that a tracker needs. */
 int export_bundle(const Call *call, const Bug *bug);
