@@ -194,6 +194,9 @@ static int options_parse(int argc, char **argv, Call *call, const Verb **ret_ver
 
 static int run(Call *call, const Verb *verb) {
     Error error;
+
+    if (call->follow)
+        return verb_follow_metrics(call);
     const int status = cli_config_load_directories(&call->choice, &call->config);
     if (status != EXIT_SUCCESS)
         return status;
@@ -201,11 +204,8 @@ static int run(Call *call, const Verb *verb) {
     /* It must work where the database no longer opens. */
     if (verb->run == verb_restore)
         return verb_restore(call);
-    const bool writes = verb->run == verb_ingest || call->follow;
-    const int r = db_open(call->config.state, writes ? DB_CREATE : DB_READ, &call->db, &error);
-    if (r < 0)
-        return cli_fail(call->follow && !db_error_is_passing(r) ? EXIT_CONFIG : EXIT_FAILURE, "%s",
-                        error.message);
+    if (db_open(call->config.state, verb->run == verb_ingest ? DB_CREATE : DB_READ, &call->db, &error) < 0)
+        return cli_fail(EXIT_FAILURE, "%s", error.message);
     return verb->run(call);
 }
 

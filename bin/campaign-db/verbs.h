@@ -35,6 +35,7 @@ int verb_events(Call *call);
 int verb_show(Call *call);
 int verb_compare(Call *call);
 int verb_metrics(Call *call);
+int verb_follow_metrics(const Call *call); /* which opens the database itself */
 int verb_bugs(Call *call);
 int verb_bug(Call *call);
 int verb_backup(Call *call);

@@ -1,7 +1,5 @@
 #include "backend.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -71,15 +69,9 @@ void backend_refresh(Backend *backend) {
         backend->moved_at = time_monotonic();
 }
 
-static ino_t database_inode(const Backend *backend) {
-    AUTO_FREE char *path = path_join(backend->loaded->config.state, DATABASE_FILE);
-    struct stat st;
-    return stat(path, &st) < 0 ? 0 : st.st_ino;
-}
-
 bool backend_has_moved(const Backend *backend) {
     return (backend->moved_at != ABSENT && time_monotonic() - backend->moved_at >= MOVE_DELAY) ||
-           database_inode(backend) != backend->database;
+           db_is_gone(backend->db);
 }
 
 int backend_open(Backend *backend, Config *config, Error *error) {
@@ -88,9 +80,7 @@ int backend_open(Backend *backend, Config *config, Error *error) {
     set_config(backend, config, budget_of(config), NULL);
     backend_refresh(backend);
     state_directory_prepare(&backend->loaded->config);
-    const int r = db_open(backend->loaded->config.state, DB_CREATE, &backend->db, error);
-    backend->database = database_inode(backend);
-    return r;
+    return db_open(backend->loaded->config.state, DB_CREATE, &backend->db, error);
 }
 
 void backend_done(Backend *backend) {

@@ -31,8 +31,7 @@ typedef struct Backend {
     ConfigChoice choice;
     Db *db;
     int64_t started_at; /* monotonic */
-    ino_t database;
-    int64_t moved_at; /* since when the configuration names other directories, or ABSENT */
+    int64_t moved_at;   /* since when the configuration names other directories, or ABSENT */
 
     LoadedConfig *loaded;
     int64_t config_changed_at;

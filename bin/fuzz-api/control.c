@@ -16,14 +16,21 @@ static int request_and_await(Exchange *x, Request request,
     if (request_is_met(request, campaign.state))
         return refuse(x, MHD_HTTP_CONFLICT, "campaign %" PRId64 " of %s is already %s", id, campaign.target,
                       state_names[campaign.state]);
-    if (check_db(x, campaign_request(x->db, id, request, ACTOR)) < 0)
+    const int stored = campaign_request(x->db, id, request, ACTOR);
+    if (request != REQUEST_STOP && check_db(x, stored) < 0)
         return REFUSED;
 
     /* A campaign of fuzzctl run needs no systemd. */
     (void) manager_open(x->loaded->config.scope, &manager, &error);
     const Control control = control_of(x, manager, ACTOR);
-    if (await(&control, id, &campaign, &error) < 0)
+    const int r = stored < 0
+                      ? control_stop_unrecorded(&control, campaign.instance, id, &error) ?: STOP_UNRECORDED
+                      : await(&control, id, &campaign, &error);
+    if (r < 0)
         return refuse(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error.message);
+    if (r == STOP_UNRECORDED)
+        return refuse(x, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "campaign %" PRId64 " is stopped, but the database cannot record that yet", id);
     return reply_campaign(x, MHD_HTTP_OK, id);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/signals.h"
 #include "base/text.h"
+#include "config/recall.h"
 #include "health/state.h"
 #include "manager/manager.h"
 #include "manager/service.h"
@@ -43,8 +44,9 @@ static bool has_campaign_units(const Daemon *daemon) {
 int cli_daemon_open(Daemon *daemon, DbAccess access, const char *bell) {
     Error error;
 
-    int r = config_load(&daemon->choice, &daemon->config, &error);
-    const bool has_config = r == 0;
+    int r = (daemon->needs_only_directories ? config_load_or_recall : config_load)(&daemon->choice,
+                                                                                   &daemon->config, &error);
+    const bool has_config = r >= 0;
     if (has_config)
         r = daemon_open(daemon, has_campaign_units(daemon) ? DB_CREATE : access, bell, &error);
     if (r == 0)

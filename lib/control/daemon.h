@@ -7,6 +7,7 @@
 
 typedef struct Daemon {
     ConfigChoice choice;
+    bool needs_only_directories; /* so a broken file does not keep it from starting; see config/recall.h */
     Config config;
     Db *db;
     int signals;

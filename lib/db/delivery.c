@@ -1,14 +1,10 @@
-/* A receiver's own row has its key in the column receiver, and in notice_id the last notice that it has
- * taken. A notice that is set aside for it has a row called KEY/ID, where refused counts the refusals. */
+/* The table delivery has the last notice that each receiver has taken. The table refusal has the notices that
+ * are set aside for it, and counts how often it has refused each since. */
 #include "db/delivery.h"
 
 #include "db/query.h"
 
-#define IS_ASIDE "instr(receiver, '/')"
-#define KEY_OF_ROW "substr(receiver, 1, instr(receiver || '/', '/') - 1)"
-/* As a range, for the index. '0' follows '/'. */
-#define IS_ASIDE_FOR_1 "receiver > ?1 || '/' AND receiver < ?1 || '0'"
-#define HAS_LEFT_1 KEY_OF_ROW " NOT IN (SELECT value FROM json_each(?1))"
+#define HAS_LEFT_1 "receiver NOT IN (SELECT value FROM json_each(?1))"
 
 static const Column columns[] = {
     PRIVATE(StuckReceiver, key, TEXT),
@@ -30,7 +26,7 @@ static int add_receiver(Db *db, const char *key, int64_t start) {
     return db_run(db,
                   "INSERT OR IGNORE INTO delivery (receiver, notice_id, delivered) VALUES (?1, coalesce(?2,"
                   " (SELECT max(notice_id) FROM delivery WHERE delivered),"
-                  " (SELECT min(notice_id) FROM delivery WHERE NOT " IS_ASIDE "),"
+                  " (SELECT min(notice_id) FROM delivery),"
                   " (SELECT max(id) FROM notice WHERE time < ?3), 0), 0)",
                   TEXT(key), INT(start), INT(time_now() - DAY));
 }
@@ -48,8 +44,8 @@ int delivery_next_aside(Db *db, const char *key, int64_t after_id, int64_t refus
     int64_t id;
 
     const int r = db_integer(db, &id,
-                             "SELECT min(notice_id) FROM delivery JOIN notice ON notice.id = notice_id"
-                             " WHERE " IS_ASIDE_FOR_1 " AND notice_id > ?2 AND refused < ?3",
+                             "SELECT min(notice_id) FROM refusal JOIN notice ON notice.id = notice_id"
+                             " WHERE receiver = ?1 AND notice_id > ?2 AND count < ?3",
                              TEXT(key), INT(after_id), INT(refusals));
     return r ?: id == ABSENT ? -ENOENT : notice_get_from(db, id, notice);
 }
@@ -57,12 +53,14 @@ int delivery_next_aside(Db *db, const char *key, int64_t after_id, int64_t refus
 int delivery_set_taken(Db *db, const char *key, int64_t notice_id) {
     int r = db_begin(db, TRANSACTION_LIGHT);
     r = r
-            ?: db_run(db,
-                      "INSERT OR IGNORE INTO delivery (receiver, notice_id, delivered, problem_since)"
-                      " SELECT ?1 || '/' || id, id, 0, ?3 FROM notice"
-                      " WHERE id > (SELECT notice_id FROM delivery WHERE receiver = ?1) AND id < ?2",
-                      TEXT(key), INT(notice_id), INT(time_now()));
-    r = r ?: db_run(db, "DELETE FROM delivery WHERE receiver = ?1 || '/' || ?2", TEXT(key), INT(notice_id));
+            ?: db_run(
+                   db,
+                   "INSERT OR IGNORE INTO refusal (receiver, notice_id, since) SELECT ?1, id, ?3 FROM notice"
+                   " WHERE id > (SELECT notice_id FROM delivery WHERE receiver = ?1) AND id < ?2",
+                   TEXT(key), INT(notice_id), INT(time_now()));
+    r = r
+            ?: db_run(db, "DELETE FROM refusal WHERE receiver = ?1 AND notice_id = ?2", TEXT(key),
+                      INT(notice_id));
     r = r
             ?: db_run(db,
                       "INSERT INTO delivery (receiver, notice_id, delivered) VALUES (?1, ?2, 1)"
@@ -73,9 +71,9 @@ int delivery_set_taken(Db *db, const char *key, int64_t notice_id) {
 
 int delivery_set_aside_failed(Db *db, const char *key, int64_t notice_id, const char *problem,
                               bool is_refusal) {
-    return db_run(db,
-                  "UPDATE delivery SET problem = ?3, refused = refused + ?4 WHERE receiver = ?1 || '/' || ?2",
-                  TEXT(key), INT(notice_id), TEXT(problem), INT(is_refusal));
+    return db_run(
+        db, "UPDATE refusal SET problem = ?3, count = count + ?4 WHERE receiver = ?1 AND notice_id = ?2",
+        TEXT(key), INT(notice_id), TEXT(problem), INT(is_refusal));
 }
 
 int delivery_set_problem(Db *db, const char *key, const char *problem) {
@@ -98,11 +96,8 @@ int delivery_problem_since(Db *db, const char *key, int64_t *ret_time) {
 
 /* No notice has the id 0, so nothing is tried again for this row. */
 int delivery_set_tracker_refusal(Db *db, const char *key, const char *problem) {
-    return db_run(
-        db,
-        "INSERT OR REPLACE INTO delivery (receiver, notice_id, delivered, problem, problem_since, refused)"
-        " VALUES (?1 || '/0', 0, 0, ?2, ?3, 1)",
-        TEXT(key), TEXT(problem), INT(time_now()));
+    return db_run(db, "INSERT OR REPLACE INTO refusal VALUES (?1, 0, ?3, 1, ?2)", TEXT(key), TEXT(problem),
+                  INT(time_now()));
 }
 
 /* configured is a JSON array of keys. */
@@ -110,15 +105,13 @@ static int add_heir(Db *db, const char *configured, const char *key) {
     int64_t start;
 
     int r = db_integer(db, &start,
-                       "SELECT min(notice_id) FROM delivery WHERE " HAS_LEFT_1 " AND NOT " IS_ASIDE
-                       " AND problem IS NOT NULL",
+                       "SELECT min(notice_id) FROM delivery WHERE " HAS_LEFT_1 " AND problem IS NOT NULL",
                        TEXT(configured));
     r = r ?: add_receiver(db, key, start);
     return r
                ?: db_run(db,
-                         "INSERT OR IGNORE INTO delivery (receiver, notice_id, delivered, problem_since)"
-                         " SELECT ?2 || '/' || notice_id, notice_id, 0, ?3 FROM delivery WHERE " HAS_LEFT_1
-                         " AND " IS_ASIDE
+                         "INSERT OR IGNORE INTO refusal (receiver, notice_id, since)"
+                         " SELECT ?2, notice_id, ?3 FROM refusal WHERE " HAS_LEFT_1
                          " AND notice_id <= (SELECT notice_id FROM delivery WHERE receiver = ?2)",
                          TEXT(configured), TEXT(key), INT(time_now()));
 }
@@ -129,7 +122,7 @@ static int add_heirs(Db *db, const char *configured, const Strv *keys) {
     STRV_FOREACH (key, keys)
         r = r ?: add_heir(db, configured, key);
     /* So that it is inherited only once. */
-    r = r ?: db_run(db, "DELETE FROM delivery WHERE " HAS_LEFT_1 " AND " IS_ASIDE, TEXT(configured));
+    r = r ?: db_run(db, "DELETE FROM refusal WHERE " HAS_LEFT_1, TEXT(configured));
     return r
                ?: db_run(db, "UPDATE delivery SET problem = NULL, problem_since = NULL WHERE " HAS_LEFT_1,
                          TEXT(configured));
@@ -153,15 +146,15 @@ int delivery_inherit(Db *db, const Strv *configured, const Strv *heirs) {
 }
 
 int delivery_prune(Db *db, int64_t before) {
-    return db_run(db, "DELETE FROM delivery WHERE " IS_ASIDE " AND problem_since < ?1", INT(before));
+    return db_run(db, "DELETE FROM refusal WHERE since < ?1", INT(before));
 }
 
 int delivery_list_stuck(Db *db, StuckReceiverList *list) {
     /* With min(), SQLite takes the other columns from the row that has the minimum: the receiver's own. */
     return db_rows(db, &type, list,
-                   "SELECT key, problem, since FROM (SELECT " KEY_OF_ROW " AS key, problem,"
-                   " problem_since AS since, min(receiver) FROM delivery"
-                   " WHERE problem IS NOT NULL AND (NOT " IS_ASIDE " OR problem_since > ?1) GROUP BY 1)"
-                   " ORDER BY since",
+                   "SELECT receiver AS key, problem, since, min(notice_id) FROM ("
+                   " SELECT receiver, problem, problem_since AS since, -1 AS notice_id FROM delivery"
+                   " UNION ALL SELECT receiver, problem, since, notice_id FROM refusal WHERE since > ?1"
+                   ") WHERE problem IS NOT NULL GROUP BY receiver ORDER BY since",
                    INT(time_now() - DAY));
 }

@@ -1,4 +1,4 @@
-/* The table delivery: how far each receiver has got with the notices, and what is wrong with it.
+/* The tables delivery and refusal: how far each receiver has got with the notices, and what is wrong with it.
  * A receiver is named by its key; see receiver_key().
  *
  * Each has a queue: the notices after the last one that it has taken. If it takes a notice out of turn, those

@@ -264,7 +264,10 @@ static const char *const steps[] = {
 
     "ALTER TABLE delivery ADD COLUMN problem TEXT;"
     "ALTER TABLE delivery ADD COLUMN problem_since INTEGER;"
-    "ALTER TABLE delivery ADD COLUMN refused INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE refusal ("
+    "  receiver TEXT NOT NULL, notice_id INTEGER NOT NULL, since INTEGER NOT NULL,"
+    "  count INTEGER NOT NULL DEFAULT 0, problem TEXT, PRIMARY KEY (receiver, notice_id)"
+    ") STRICT, WITHOUT ROWID;"
 
     "CREATE TABLE effort ("
     "  id INTEGER PRIMARY KEY, target TEXT NOT NULL, campaign_id INTEGER NOT NULL REFERENCES campaign,"

@@ -37,6 +37,11 @@ wipe_leaf() {
 	wipe "$(ask "SELECT pageno FROM dbstat WHERE name = '$1' AND pagetype = 'leaf' ORDER BY path LIMIT 1 OFFSET ${2:-0}")"
 }
 
+reject_stops() {
+	ask '.timeout 30000' "CREATE TRIGGER planted BEFORE UPDATE OF request ON campaign WHEN new.request = 'stop'
+		BEGIN SELECT RAISE(ABORT, 'planted'); END"
+}
+
 is_sound() {
 	same "$(ask 'PRAGMA integrity_check' 'PRAGMA foreign_key_check')" ok
 	[[ ! -e state/damaged ]]
@@ -76,7 +81,7 @@ is_sound() {
 		run -0 fuzzctl state repair
 		contains "$output" Rebuilt
 		is_sound
-		same "page $page: $(sqlite3 state/fuzzpipe.db .dump | sort | diff - <(echo "$before") | grep -v tally | grep '^[<>]')" "page $page: "
+		same "page $page: $(sqlite3 state/fuzzpipe.db .dump | sort | diff - <(echo "$before") | grep -vE 'tally|sqlite_sequence.*,0' | grep '^[<>]')" "page $page: "
 	done
 }
 
@@ -181,11 +186,25 @@ is_sound() {
 	build_steady
 	background fuzzctl run ./steady
 	eventually holds 2 '.state == "running"'
-	ask '.timeout 30000' "CREATE TRIGGER planted BEFORE UPDATE OF request ON campaign WHEN new.request = 'stop'
-		BEGIN SELECT RAISE(ABORT, 'planted'); END"
+	reject_stops
 	same "$(fuzzctl stop steady --by ada --json | jq -c '[.id, .recorded]')" '[2,false]'
 	wait "$pid" || true
 	holds 2 '.exit_reason == "stopped" and .stopped_by == "ada"'
+}
+
+@test "the API stops such a campaign too, and says that it is not recorded" {
+	needs curl
+	build_steady
+	background fuzz-api --listen 127.0.0.1:0 2>said
+	background fuzzctl run ./steady
+	eventually holds 2 '.state == "running"'
+	eventually grep -q 'listening on' said
+	reject_stops
+	reply=$(curl -sS --noproxy '*' -X DELETE -H "Authorization: Bearer $(<state/api-token)" -w ' %{http_code}' \
+		"$(sed -n 's|.*listening on \(.*\)/|\1|p' said)/campaigns/2")
+	contains "$reply" 'campaign 2 is stopped, but the database cannot record that yet' ' 503'
+	wait "$pid" || true
+	holds 2 '.exit_reason == "stopped"'
 }
 
 @test "a restore gives back files of any name, links and times, and keeps what it replaces" {

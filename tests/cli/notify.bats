@@ -129,7 +129,7 @@ has_ids() {
 }
 
 problems() {
-	sqlite3 -cmd '.timeout 10000' state/fuzzpipe.db 'SELECT problem FROM delivery WHERE problem IS NOT NULL'
+	sqlite3 -cmd '.timeout 10000' state/fuzzpipe.db 'SELECT problem FROM (SELECT problem FROM delivery UNION ALL SELECT problem FROM refusal) WHERE problem NOT NULL'
 }
 
 @test "a target's text is no markup in Slack or Discord, and fits each" {
