@@ -56,6 +56,9 @@ static int record_campaign(Search *search, int64_t id) {
     const int r = campaign_exists(search->db, id);
     if (r != -ENOENT)
         return r ?: record_directory(search, directory, (NewCrash){ .campaign_id = id });
+    /* No launcher will come to remove it. */
+    AUTO_FREE char *tmp = layout_campaign(state, id, CAMPAIGN_TMP);
+    (void) directory_remove(tmp);
     if (file_read(note, KIB, &target) == 0 && target_name_is_valid(buffer_text(&target)))
         return record_directory(search, directory,
                                 (NewCrash){ .campaign_id = ABSENT, .target = target.data });

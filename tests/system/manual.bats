@@ -150,7 +150,7 @@ prints() {
 }
 
 @test "a host is set up, driven over HTTP, watched, backed up and restored" {
-	needs rsync prometheus prometheus-alertmanager
+	needs prometheus prometheus-alertmanager
 	box_up
 	add_dev
 	{ echo 'targets: {script: {command: [/srv/toys/steady]}}' && example 'fuzz-schedule.8: mon-fri'; } | configure

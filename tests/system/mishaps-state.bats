@@ -119,9 +119,14 @@ use_small_disk() {
 	status_says "fuzzctl restore $STATE/lost-history.db"
 	eventually box fuzzctl doctor troubles
 	box fuzzctl stop a
-	eventually nothing_is_left
+	eventually box_not pgrep -u fuzzpipe >/dev/null
 	box fuzzctl restore "$STATE/lost-history.db"
 	holds a '.id == 1'
+	box fuzzctl state repair
+	box rm "$STATE/lost-history.db"
+	box fuzzctl stop a
+	never_prints 'was removed' box fuzzctl status
+	eventually nothing_is_left
 }
 
 @test "a stop holds when only the end of the attempt cannot be recorded, and one with the state closed is cleared up" {
