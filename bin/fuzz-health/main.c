@@ -16,7 +16,7 @@
 #include "process/spawn.h"
 #include "state/layout.h"
 
-#define LOOK_INTERVAL (5 * SECOND)
+#define LOOK_INTERVAL (10 * SECOND)
 /* While something is wrong, or the campaigns have just ended. */
 #define CLOSE_LOOK_INTERVAL SECOND
 #define RECOVER_INTERVAL (5 * SECOND)

@@ -1,6 +1,7 @@
 /* The life of one engine. From its start on, a failure of ours ends it only if its work would be lost. */
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 
 #include "base/bell.h"
 #include "base/file.h"
@@ -395,6 +396,8 @@ int attempt_run(Launch *launch, Result *result) {
     warn_on_failure(&watch, launch_db(launch, campaign_set_enforced(launch->db, launch->campaign.id,
                                                                     launch->run.enforced)));
     const int64_t inputs_before = count_inputs(launch);
+    /* Preparing may have taken megabytes, and we now live as long as the engine does. */
+    (void) malloc_trim(0);
     watch_engine(&watch);
     result->run_time = watch.counted_until - watch.began;
     result->cpu_time = watch.cpu_counted;

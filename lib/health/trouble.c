@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "budget/budget.h"
+#include "db/damage.h"
 #include "db/delivery.h"
 #include "health/state.h"
 #include "health/stop-note.h"
@@ -82,7 +83,7 @@ static void look_at_state(Search *search, bool is_their_user) {
         add(search, TROUBLE_STATE, config->state, error.message, NULL);
     else if (state_check_room(config, &error) < 0)
         add(search, TROUBLE_DISK, config->state, error.message, NULL);
-    else if (state_check_database(config, &error) < 0)
+    else if ((!search->db || damage_is_known(config->state)) && state_check_database(config, &error) < 0)
         add(search, TROUBLE_DATABASE, database, error.message, "see the kernel's log");
     else if (space != ABSENT && space < config->disk_reserve) {
         error_format(&error, 0, "the disk of %s has less free than disk.reserve, %s, so campaigns wait",
