@@ -143,8 +143,12 @@ static int lock_campaign(Launch *launch) {
 
 static void clear_if_ended(const Launch *launch) {
     AUTO_FREE char *bell = layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_BELL);
+    AUTO_FREE char *tmp = layout_campaign(launch->config.state, launch->campaign.id, CAMPAIGN_TMP);
+
     if (!state_is_final(launch->campaign.state))
         return;
+    /* An attempt that a restored database does not know has not removed it. */
+    (void) directory_remove(tmp);
     (void) unlink(bell);
     stop_note_remove(&launch->config, launch->instance);
 }
