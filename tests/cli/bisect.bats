@@ -219,6 +219,7 @@ move_library() {
 }
 
 @test "a bug is bisected although the ring that announces it is lost" {
+	needs root unshare
 	history project commits=3 bug=2-99 second=2-99
 	found
 	follow 'directory: project/out, checkout: project, build: ./build, bisect: true'
@@ -227,10 +228,9 @@ move_library() {
 	is_bisected() { [[ $(bug .first_bad_exact "$1") == true ]]; }
 	eventually is_bisected 1
 
-	rm state/fuzz-bisect.bell
 	printf C >state/found/crash-C
 	crashwatch --once state/found | campaign-db ingest --target parser
-	triaged --once
+	unshare -m sh -c 'mount --bind /dev/null state/fuzz-bisect.bell && triaged --once'
 	eventually is_bisected 2
 }
 
