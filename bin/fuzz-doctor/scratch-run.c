@@ -47,7 +47,9 @@ int scratch_run_confined(const Run *run, const Strv *command, Error *error) {
     const int status = child_capture(&argv, MINUTE, &said, &said);
     if (status < 0)
         return error_set(error, status, "cannot run %s in the sandbox: %m", command->items[0]);
-    const char *text = buffer_text(&said);
+    /* The loader or a sanitizer may have had something to say before it. */
+    AUTO_FREE char *prefix = xasprintf("%s: ", path_basename(command->items[0]));
+    const char *text = strstr(buffer_text(&said), prefix) ?: buffer_text(&said);
     error_format(error, 0, "%.*s", (int) strcspn(text, "\n"), text);
     return status != 0;
 }
