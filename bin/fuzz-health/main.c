@@ -67,17 +67,19 @@ static bool errand_runs(Errand *errand) {
     return errand->pid > 0;
 }
 
-static void errand_start(const Health *health, Errand *errand, int64_t interval, const char *program,
+/* Returns false if it is too soon. */
+static bool errand_start(const Health *health, Errand *errand, int64_t interval, const char *program,
                          const char *argument) {
     CLEANUP(strv_done) Strv argv = { 0 };
 
     if (errand_runs(errand) || time_monotonic() < errand->not_before)
-        return;
+        return false;
     strv_take(&argv, process_sibling(program));
     strv_add(&argv, argument);
     cli_config_forward(&health->daemon.choice, &argv);
     errand->pid = process_spawn(&(Spawn){ .argv = &argv, .orphan_signal = SIGKILL });
     errand->not_before = time_monotonic() + interval;
+    return true;
 }
 
 static Charges find_charges(const Config *config, Manager *manager) {
@@ -123,18 +125,17 @@ static bool look(Health *health, bool *ret_is_calm) {
     const bool has_news = announce(&health->announcer, config, &troubles);
 
     health->was_closed |= trouble_find(&troubles, TROUBLE_STATE, config->state) != NULL;
-    if (!has_budgetd && (charges.has_campaigns || health->was_closed) &&
-        state_check(config, 0, &ignored) == 0 &&
-        !trouble_find(&troubles, TROUBLE_CONFIGURATION, config->path)) {
-        errand_start(health, &health->recovery, RECOVER_INTERVAL, "budgetd", "--recover");
+    const bool needs_recovery = !has_budgetd && (charges.has_campaigns || health->was_closed) &&
+                                state_check(config, 0, &ignored) == 0 &&
+                                !trouble_find(&troubles, TROUBLE_CONFIGURATION, config->path);
+    if (needs_recovery && errand_start(health, &health->recovery, RECOVER_INTERVAL, "budgetd", "--recover"))
         health->was_closed = false;
-    }
     if (has_budgetd && backup_is_due(config) && state_check(config, -EBADMSG, &ignored) == 0)
-        errand_start(health, &health->backup, BACKUP_INTERVAL, "fuzz-state", "check");
+        (void) errand_start(health, &health->backup, BACKUP_INTERVAL, "fuzz-state", "check");
 
     const bool has_errands = errand_runs(&health->recovery) + errand_runs(&health->backup) > 0;
     *ret_is_calm = has_budgetd && !has_news;
-    return charges.has_units || charges.has_campaigns || charges.is_unknown || has_errands;
+    return charges.has_units || charges.has_campaigns || charges.is_unknown || needs_recovery || has_errands;
 }
 
 static int serve(Health *health) {
