@@ -5,6 +5,7 @@
 #include "base/splitter.h"
 #include "base/text.h"
 #include "corpus/corpus.h"
+#include "health/state.h"
 #include "launch.h"
 #include "logfile.h"
 #include "process/status.h"
@@ -198,10 +199,11 @@ int settle_attempt(Launch *launch, const Result *result) {
                                                                                      : REASON_START_FAILED;
         str_replace(&detail, xstrdup(start_error.message));
     }
-    bool disk_was_full =
-        (reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED) &&
-        disk_excuse(launch, result, &detail);
-    if (disk_was_full)
+    const bool has_failed =
+        reason == REASON_ERROR || reason == REASON_EARLY_EXIT || reason == REASON_START_FAILED;
+    bool disk_was_full = has_failed && disk_excuse(launch, result, &detail);
+    /* No engine can start or save while the state is closed. */
+    if (disk_was_full || (has_failed && state_check_access(&launch->config, &(Error){ "" }) < 0))
         reason = REASON_INTERRUPTED;
     if (is_left && reason == REASON_STOPPED)
         str_replace(&detail, xasprintf("not all is cleared up yet: %s", error.message));

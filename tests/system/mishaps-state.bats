@@ -50,6 +50,15 @@ use_small_disk() {
 	prints_nothing box ls /run/fuzzpipe/stopped
 }
 
+@test "an engine that fails while the state is closed spends no retry" {
+	box fuzzctl start a --retries 0
+	fuzzes a
+	box sh -c "chmod 0 $STATE && pkill -KILL -x steady"
+	eventually unit_says fuzz@a "$STATE"
+	open_state
+	eventually holds a '.state == "running" and .attempt_count == 2'
+}
+
 @test "a disk that fills at once sends campaigns back to the queue, and a stop is recorded" {
 	use_small_disk
 	box fuzzctl start a b
