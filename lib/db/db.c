@@ -204,7 +204,7 @@ int db_begin(Db *db, Transaction kind) {
         /* This pragma acts when it is prepared, so it cannot be among the kept statements. */
         const char *sql =
             kind == TRANSACTION_DURABLE ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL";
-        const int r = db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+        const int r = db_execute(db, sql);
         if (r < 0)
             return r;
         db->synced_for = kind;

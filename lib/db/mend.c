@@ -9,16 +9,12 @@ typedef struct Script {
 static const Column columns[] = { PRIVATE(Script, sql, TEXT), { 0 } };
 static const RowType type = { sizeof(Script), columns };
 
-static int execute(Db *db, const char *sql) {
-    return db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
-}
-
 int mend_begin(Db *db) {
-    return execute(db, "DROP INDEX campaign_live");
+    return db_execute(db, "DROP INDEX campaign_live");
 }
 
 int mend_campaigns(Db *db) {
-    return execute(
+    return db_execute(
         db, "UPDATE campaign SET (state, exit_reason, stopped_by, ended_at, changed_at)"
             " = (last.state, last.reason, last.actor, last.time, last.time), reserved = 0, request = NULL"
             " FROM change AS last WHERE ended_at IS NULL AND last.state IN ('completed', 'failed')"
@@ -32,7 +28,7 @@ int mend_campaigns(Db *db) {
 }
 
 int mend_references(Db *db) {
-    return execute(
+    return db_execute(
         db,
         "INSERT OR IGNORE INTO bug (id, status) SELECT bug_id, 'new' FROM example;"
         "UPDATE bug SET merged_into = NULL WHERE merged_into NOT IN (SELECT id FROM bug);"
@@ -54,7 +50,7 @@ int mend_drop_orphans(Db *db, int64_t *count) {
         " FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k WHERE t.type = 'table'");
     for (int64_t dropped = 1; r == 0 && dropped > 0; *count += dropped) {
         const int64_t before = sqlite3_total_changes64(db->handle);
-        r = execute(db, deletes.sql);
+        r = db_execute(db, deletes.sql);
         dropped = sqlite3_total_changes64(db->handle) - before;
     }
     row_done(&type, &deletes);
@@ -62,7 +58,7 @@ int mend_drop_orphans(Db *db, int64_t *count) {
 }
 
 int mend_counts(Db *db) {
-    return execute(
+    return db_execute(
         db, "UPDATE campaign SET crash_count = (SELECT count(*) FROM crash WHERE campaign_id = campaign.id),"
             " attempt_count = max(attempt_count,"
             "  (SELECT ifnull(max(number), 0) FROM attempt WHERE campaign_id = campaign.id));"

@@ -53,6 +53,10 @@ int db_check(Db *db, int code) {
     return error_set(&db->error, -ENOSPC, "%s: the disk is full; free some space", db->path);
 }
 
+int db_execute(Db *db, const char *sql) {
+    return db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
 static const Column *column_find(const RowType *type, const char *name) {
     for (const Column *column = type->columns; column->name; column++)
         if (streq(column->name, name))

@@ -81,6 +81,9 @@ typedef struct RowType {
 int db_run_values(Db *db, const char *sql, const Value *values);
 #define db_run(db, sql, ...) db_run_values(db, sql, VALUES(__VA_ARGS__))
 
+/* Runs any number of statements that take no parameters, and keeps none prepared. sql need be no literal. */
+int db_execute(Db *db, const char *sql);
+
 /* Whether the last INSERT, UPDATE or DELETE touched a row. */
 bool db_changed(const Db *db);
 

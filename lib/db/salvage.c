@@ -194,8 +194,6 @@ static int copy_all(Db *db, sqlite3 *damaged, sqlite3 *backup, Salvage *salvage)
 int salvage_run(Db *db, const char *damaged, const char *backup, Salvage *salvage) {
     CLEANUP(sqlite3_closep) sqlite3 *first = open_old(damaged), *second = open_old(backup);
 
-    const int r =
-        db_check(db, sqlite3_exec(db->handle, "PRAGMA foreign_keys = OFF; PRAGMA cache_size = -65536", NULL,
-                                  NULL, NULL));
+    const int r = db_execute(db, "PRAGMA foreign_keys = OFF; PRAGMA cache_size = -65536");
     return r ?: db_end(db, db_begin(db, TRANSACTION_DURABLE) ?: copy_all(db, first, second, salvage));
 }

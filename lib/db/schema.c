@@ -321,10 +321,6 @@ static const char *const steps[] = {
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))
 
-static int execute(Db *db, const char *sql) {
-    return db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
-}
-
 /* Returns the file's version, if it is ours and no newer than we are. */
 static int version_read(Db *db) {
     int64_t version;
@@ -349,7 +345,7 @@ static int version_read(Db *db) {
  * lock. So we retry ourselves. */
 static int enter_wal_mode(Db *db) {
     int r = -EBUSY;
-    for (int tries = 0; tries < 1000 && (r = execute(db, "PRAGMA journal_mode = WAL")) == -EBUSY; tries++)
+    for (int tries = 0; tries < 1000 && (r = db_execute(db, "PRAGMA journal_mode = WAL")) == -EBUSY; tries++)
         (void) sqlite3_sleep(10);
     return r;
 }
@@ -373,8 +369,8 @@ static int migrate(Db *db) {
     const int version = r < 0 ? r : version_read(db);
     r = MIN(version, 0);
     for (int64_t step = version; r == 0 && step < VERSION; step++)
-        r = execute(db, steps[step]);
-    return db_end(db, r < 0 ? r : execute(db, stamp));
+        r = db_execute(db, steps[step]);
+    return db_end(db, r < 0 ? r : db_execute(db, stamp));
 }
 
 int schema_prepare(Db *db, DbAccess access) {
@@ -387,7 +383,7 @@ int schema_prepare(Db *db, DbAccess access) {
         return -ESTALE;
 
     /* Several processes for each campaign hold a connection, so their caches are small. */
-    int r = execute(
+    int r = db_execute(
         db, "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF; PRAGMA cache_size = -128;"
             "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY; PRAGMA synchronous = FULL");
     if (r == 0 && access != DB_READ)
