@@ -65,7 +65,9 @@ freeze() {
 
 @test "afl-cmin, which drops what is slow, is run again after a stall" {
 	needs afl-cmin afl-clang-fast
-	AFL_QUIET=1 afl-clang-fast -O0 -fsanitize=fuzzer -o fuzzer "$DATA/corpus/laborious.c"
+	# AFL++ ignores no_sanitize, and would take the rounds of a loop that ends by the clock for coverage.
+	echo 'fun: compute' >uninstrumented
+	AFL_LLVM_DENYLIST=uninstrumented AFL_QUIET=1 afl-clang-fast -O0 -fsanitize=fuzzer -o fuzzer "$DATA/corpus/laborious.c"
 	configure <<<'targets: {t: {command: [./fuzzer], engine: aflpp}}'
 	inputs offer a1 a22 l1 l22 l333 l4444
 	background fuzz-exec --merge kept t offer >log
