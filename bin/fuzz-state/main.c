@@ -91,7 +91,7 @@ static int write_archive(const Verb *verb, const ConfigChoice *choice, Call *cal
         return error_set(&call->error, negative_errno(), "cannot write %s: %m", call->name);
 
     int r = run_as_owner(verb, choice, call);
-    if (r == 0 && (r = fsync(fd) < 0 || rename(scratch, path) < 0 ? negative_errno() : file_sync(path)) < 0)
+    if (r == 0 && (r = file_commit(fd, scratch, path)) < 0)
         error_format(&call->error, r, "cannot write %s: %m", call->name);
     (void) unlink(scratch);
     return r;

@@ -122,6 +122,10 @@ int file_sync(const char *path) {
     return fsync(fd) < 0 ? negative_errno() : sync_parent(path);
 }
 
+int file_commit(int fd, const char *scratch, const char *path) {
+    return fsync(fd) < 0 || rename(scratch, path) < 0 ? negative_errno() : file_sync(path);
+}
+
 int directory_list(const char *path, Strv *names) {
     CLEANUP(closedirp) DIR *dir = opendir(path);
     for (const struct dirent *entry; dir && (errno = 0, entry = readdir(dir));)

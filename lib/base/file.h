@@ -41,6 +41,10 @@ bool file_is_gone(int fd, const char *path);
 /* Syncs a regular file and the directory that names it. */
 int file_sync(const char *path);
 
+/* Gives the finished file at scratch, which is open as fd, the name path. Even after a power cut, path is the
+ * old file or the whole new one. */
+int file_commit(int fd, const char *scratch, const char *path);
+
 /* Adds the names in a directory, unsorted, and without "." and "..". */
 int directory_list(const char *path, Strv *names);
 

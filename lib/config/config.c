@@ -207,6 +207,11 @@ char *config_usual_path(Scope scope) {
                                  : user_path("XDG_CONFIG_HOME", "~/.config", "fuzzpipe/fuzzpipe.yaml");
 }
 
+bool config_has_units(const char *path, Scope scope) {
+    AUTO_FREE char *usual = config_usual_path(scope);
+    return streq(path, usual);
+}
+
 char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_named) {
     AUTO_FREE char *user_file = config_usual_path(SCOPE_USER);
     const char *variable = getenv("FUZZPIPE_CONFIG");

@@ -113,6 +113,9 @@ char *config_locate(const ConfigChoice *choice, Scope *ret_scope, bool *ret_name
 /* The file that the units of a scope read, for the caller to free. */
 char *config_usual_path(Scope scope);
 
+/* Whether the units of that scope read the file at path, which is absolute. */
+bool config_has_units(const char *path, Scope scope);
+
 /* Finds and reads the configuration. Looks at no file that it names. */
 int config_load(const ConfigChoice *choice, Config *ret_config, Error *error);
 

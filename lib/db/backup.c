@@ -39,7 +39,7 @@ int backup_write(Db *db, const char *path) {
 
     int r = db_run(db, "VACUUM INTO ?1", TEXT(scratch));
     if (r == 0)
-        r = fsync(fd) < 0 || rename(scratch, path) < 0 ? negative_errno() : file_sync(path);
+        r = file_commit(fd, scratch, path);
     AUTO_FREE char *journal = xasprintf("%s-journal", scratch);
     (void) unlink(scratch);
     (void) unlink(journal);

@@ -9,13 +9,14 @@
 #define SYSTEM_RUNTIME "/run/fuzzpipe/stopped"
 
 static Strv places(const Config *config, const char *instance) {
-    AUTO_FREE char *usual = config_usual_path(config->scope);
     Strv paths = { 0 };
 
     strv_addf(&paths, "%s/stopped@%s", config->state, instance);
-    if (streq(config->path, usual) && config->scope == SCOPE_SYSTEM)
+    if (!config_has_units(config->path, config->scope))
+        return paths;
+    if (config->scope == SCOPE_SYSTEM)
         strv_addf(&paths, SYSTEM_RUNTIME "/%s", instance);
-    else if (streq(config->path, usual) && getenv("XDG_RUNTIME_DIR"))
+    else if (getenv("XDG_RUNTIME_DIR"))
         strv_addf(&paths, "%s/fuzzpipe/stopped@%s", getenv("XDG_RUNTIME_DIR"), instance);
     return paths;
 }

@@ -20,8 +20,7 @@ Identity identity_of(const ConfigChoice *choice) {
     Scope scope;
     bool named;
     AUTO_FREE char *path = config_locate(choice, &scope, &named);
-    AUTO_FREE char *usual = config_usual_path(scope);
-    Identity identity = { .has_units = streq(path, usual), .uid = geteuid(), .gid = getegid() };
+    Identity identity = { .has_units = config_has_units(path, scope), .uid = geteuid(), .gid = getegid() };
 
     if (identity.has_units && scope == SCOPE_SYSTEM) {
         const struct passwd *user = getpwnam(IDENTITY_SYSTEM);

@@ -43,11 +43,10 @@ int manager_open(Scope scope, Manager **ret_manager, Error *error) {
 }
 
 Manager *manager_of(const Config *config) {
-    AUTO_FREE char *usual = config_usual_path(config->scope);
     Manager *manager = NULL;
     Error ignored;
 
-    if (streq(config->path, usual))
+    if (config_has_units(config->path, config->scope))
         (void) manager_open(config->scope, &manager, &ignored);
     return manager;
 }
