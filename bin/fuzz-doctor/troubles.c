@@ -36,7 +36,7 @@ void check_database(Doctor *doctor) {
 void check_troubles(Doctor *doctor) {
     CLEANUP(trouble_list_done) TroubleList troubles = { 0 };
 
-    troubles_find(&doctor->config, false, &troubles);
+    troubles_find(&doctor->config, false, NULL, &troubles);
     LIST_FOREACH (trouble, &troubles)
         if (trouble->kind == TROUBLE_CAMPAIGN)
             report(doctor, HEALTH_FAILED, trouble->cure, "%s does not fuzz: %s", trouble->subject,

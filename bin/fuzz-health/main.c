@@ -120,7 +120,7 @@ static bool look(Health *health, bool *ret_is_calm) {
     const Charges charges = has_budgetd ? (Charges){ .has_units = true } : find_charges(config, manager);
     Error ignored;
 
-    troubles_find(config, true, &troubles);
+    troubles_find(config, true, NULL, &troubles);
     metrics_publish(config, manager, &troubles);
     const bool has_news = announce(&health->announcer, config, &troubles);
 

@@ -229,7 +229,7 @@ static void find_troubles(Page *page) {
     const bool is_their_user = identity.has_units && identity.kind <= IDENTITY_OTHER;
 
     (void) identity_enter(&identity, &(Error){ "" });
-    troubles_find(&page->call->config, is_their_user, &page->troubles);
+    troubles_find(&page->call->config, is_their_user, page->call->control.db, &page->troubles);
 }
 
 static void print_troubles(const Page *page) {
@@ -246,10 +246,10 @@ int verb_status(Call *call) {
     int status = call_load(call);
     if (status != EXIT_SUCCESS)
         return status;
+    status = call_open(call, DB_READ);
     find_troubles(&page);
-    status = call_open(call, DB_READ)
-                 ?: page_load(&page, call->control.db) < 0 ? call_fail(call)
-                                                           : EXIT_SUCCESS;
+    if (status == EXIT_SUCCESS && page_load(&page, call->control.db) < 0)
+        status = call_fail(call);
     if (status != EXIT_SUCCESS && !call->json)
         print_troubles(&page);
     if (status != EXIT_SUCCESS)

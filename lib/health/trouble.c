@@ -139,7 +139,9 @@ static char *explain_absence(const Search *search, const Campaign *campaign, con
 static void look_at_campaign(Search *search, const Campaign *campaign) {
     AUTO_FREE char *bell = layout_campaign(search->config->state, campaign->id, CAMPAIGN_BELL);
     AUTO_FREE char *unit = instance_unit(campaign->instance);
-    AUTO_FREE char *absence = bell_has_listener(bell) ? NULL : explain_absence(search, campaign, unit);
+    /* The bell of a state that is closed to us tells nothing. */
+    AUTO_FREE char *absence =
+        search->db && bell_has_listener(bell) ? NULL : explain_absence(search, campaign, unit);
     const char *why = absence ?: campaign->held ? campaign->waiting : NULL;
 
     if (why)
@@ -165,14 +167,15 @@ static void look_at_receivers(Search *search) {
     }
 }
 
-void troubles_find(const Config *config, bool is_their_user, TroubleList *list) {
+void troubles_find(const Config *config, bool is_their_user, Db *opened, TroubleList *list) {
     CLEANUP(search_done) Search search = { .config = config, .list = list, .manager = manager_of(config) };
     Error ignored, error;
 
     if (search.manager && manager_list_units(search.manager, &search.units, &ignored) < 0)
         manager_close(TAKE(search.manager));
-    if (db_open(config->state, DB_READ, &search.db, &ignored) == 0)
-        (void) campaign_list_live(search.db, &search.live);
+    (void) db_open(config->state, DB_READ, &search.db, &ignored);
+    if (search.db || opened)
+        (void) campaign_list_live(search.db ?: opened, &search.live);
 
     look_at_configuration(&search);
     look_at_state(&search, is_their_user);

@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "config/config.h"
+#include "db/db.h"
 #include "event/json.h"
 
 typedef enum TroubleKind {
@@ -33,8 +34,9 @@ typedef LIST_OF(Trouble) TroubleList;
 extern const char *const daemon_units[];
 
 /* config is the last that could be loaded, or the recalled one. Access to the state is judged only if we are
- * the user who runs the campaigns. */
-void troubles_find(const Config *config, bool is_their_user, TroubleList *list);
+ * the user who runs the campaigns. If the database is closed to us, the campaigns are read from opened, which
+ * may be NULL. */
+void troubles_find(const Config *config, bool is_their_user, Db *opened, TroubleList *list);
 
 const Trouble *trouble_find(const TroubleList *list, TroubleKind kind, const char *subject); /* or NULL */
 json_t *trouble_to_json(const Trouble *trouble);

@@ -25,6 +25,8 @@ use_small_disk() {
 	box_not systemctl restart fuzz@b
 	all_tell_of state "cannot write in $STATE"
 	has_no_engine
+	eventually status_says halted
+	never_prints running box fuzzctl status
 
 	open_state
 	fuzzes a b
