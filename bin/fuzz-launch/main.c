@@ -135,6 +135,7 @@ static int lock_campaign(Launch *launch) {
         (void) file_replace(name, launch->target_name, strlen(launch->target_name), 0660);
     launch->runner = runner_find(launch->campaign.runner);
     launch->run = run_new(&launch->config, launch->target_name, xasprintf("%" PRId64, id), TAKE(directory));
+    launch->run.instance = launch->supervised ? launch->instance : NULL;
     launch->run.lenient = !launch->supervised;
     launch->relay.origin = (EventOrigin){ launch->target_name, id, ABSENT };
     launch->turn_counted_until = time_monotonic();

@@ -90,8 +90,22 @@ static int carry_over(Launch *launch) {
     return MIN(r, 0);
 }
 
+/* systemd ends a dead launcher's processes, but not its container, which would run on unwatched while we
+ * wait. */
+static void kill_orphan(const Launch *launch) {
+    CLEANUP(target_done) Target target = { 0 };
+    Error error;
+
+    if (!launch_is_restart(launch) || target_find(&launch->config, launch->target_name, &target, &error) < 0)
+        return;
+    const Runner *runner = runner_of(&target);
+    if (runner->kill_orphan && runner->kill_orphan(&launch->config, launch->instance, &error) < 0)
+        log_warning("cannot end what the last launcher has left: %s", error.message);
+}
+
 int outlast_state(Launch *launch, int cause) {
     log_warning("%s; trying again", launch->error.message);
+    kill_orphan(launch);
     /* A campaign whose bell has no listener is known to have no engine. */
     closep(&launch->bell);
     closep(&launch->lock);

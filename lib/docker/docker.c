@@ -143,24 +143,37 @@ bool docker_lacks_follow_link(int r, const Error *error) {
     return r == -EINVAL && strstr(error->message, "unknown flag: --follow-link");
 }
 
-/* It takes two calls, since the ps of Podman 4.3 cannot print one label. */
-int docker_list(const Config *config, Strv *pairs, Error *error) {
+/* Runs command on the state directory's containers that a further option of ps selects, if there are any. One
+ * that has gone meanwhile is no error, and the others are dealt with all the same. */
+static int call_on_ours(const Config *config, const char *selection, Strv *command, Buffer *out,
+                        Error *error) {
     AUTO_FREE char *key = state_key(config);
-    AUTO_FREE char *filter = xasprintf("--filter=label=" DOCKER_LABEL_STATE "=%s", key);
-    const char *format = "--format={{.Id}} {{index .Config.Labels \"" DOCKER_LABEL_CAMPAIGN "\"}}";
-    CLEANUP(strv_done) Strv list = docker_argv(config, "ps", "--all", "--quiet", filter);
-    CLEANUP(strv_done) Strv inspect = docker_argv(config, "container", "inspect", format, "--");
-    CLEANUP(buffer_done) Buffer ids = { 0 }, out = { 0 };
+    AUTO_FREE char *ours = xasprintf("--filter=label=" DOCKER_LABEL_STATE "=%s", key);
+    CLEANUP(strv_done) Strv list = docker_argv(config, "ps", "--quiet", ours, selection);
+    CLEANUP(buffer_done) Buffer ids = { 0 };
 
     int r = docker_call(config, &list, &ids, error);
     if (r < 0 || ids.size == 0)
         return r;
     for (char *rest = ids.data; rest && *rest;)
-        strv_add(&inspect, strsep(&rest, "\n"));
-    r = docker_call(config, &inspect, &out, error);
-    /* One has gone meanwhile. The others are printed all the same. */
-    if (r == -ENOENT)
-        r = 0;
+        strv_add(command, strsep(&rest, "\n"));
+    r = docker_call(config, command, out, error);
+    return r == -ENOENT ? 0 : r;
+}
+
+int docker_kill_instance(const Config *config, const char *instance, Error *error) {
+    AUTO_FREE char *selection = xasprintf("--filter=label=" DOCKER_LABEL_INSTANCE "=%s", instance);
+    CLEANUP(strv_done) Strv command = docker_argv(config, "kill", "--");
+    return call_on_ours(config, selection, &command, NULL, error);
+}
+
+/* It takes two calls, since the ps of Podman 4.3 cannot print one label. */
+int docker_list(const Config *config, Strv *pairs, Error *error) {
+    const char *format = "--format={{.Id}} {{index .Config.Labels \"" DOCKER_LABEL_CAMPAIGN "\"}}";
+    CLEANUP(strv_done) Strv inspect = docker_argv(config, "container", "inspect", format, "--");
+    CLEANUP(buffer_done) Buffer out = { 0 };
+
+    const int r = call_on_ours(config, "--all", &inspect, &out, error);
     for (char *rest = out.data; r == 0 && rest;) {
         char *line = strsep(&rest, "\n");
         const char *id = strsep(&line, " ");

@@ -7,6 +7,7 @@
 
 #define DOCKER_LABEL_STATE "fuzzpipe.state"
 #define DOCKER_LABEL_CAMPAIGN "fuzzpipe.campaign"
+#define DOCKER_LABEL_INSTANCE "fuzzpipe.instance"
 #define DOCKER_LABEL_MIRROR "fuzzpipe.mirror"
 
 /* The command, followed by the arguments up to the first NULL. */
@@ -45,3 +46,6 @@ void docker_add_identity(Strv *argv, const Config *config, const char *target, c
 
 /* Adds the ids of this state directory's containers, each followed by its owner. */
 int docker_list(const Config *config, Strv *pairs, Error *error);
+
+/* Kills the running containers that have this value of DOCKER_LABEL_INSTANCE, and leaves them in place. */
+int docker_kill_instance(const Config *config, const char *instance, Error *error);

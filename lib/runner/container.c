@@ -99,6 +99,8 @@ static void add_options(Run *run) {
                  "--log-opt=max-file=2");
     strv_extend(argv, &container->options);
     docker_add_identity(argv, run->config, run->target_name, run->owner);
+    if (run->instance)
+        strv_addf(argv, "--label=" DOCKER_LABEL_INSTANCE "=%s", run->instance);
     add_limits(argv, run);
     if (run->attended)
         strv_add_all(argv, "--interactive", isatty(STDIN_FILENO) ? "--tty" : NULL);
@@ -468,4 +470,5 @@ const Runner docker_runner = {
     .discard = container_discard,
     .clean = container_clean,
     .list_containers = docker_list,
+    .kill_orphan = docker_kill_instance,
 };

@@ -23,6 +23,7 @@ typedef struct Run {
     const Engine *engine;
     const char *target_name;
     char *owner;               /* a campaign's id, or a replay's name */
+    const char *instance;      /* the campaign's, if a unit runs it; otherwise NULL */
     char *directory;           /* the owner's; it holds artifacts/ and tmp/ */
     Purpose purpose;           /* any but fuzzing finds its inputs in inputs/ */
     Strv inputs;               /* their names, as for EngineSetup.inputs */
@@ -139,6 +140,9 @@ typedef struct Runner {
     /* NULL unless a daemon runs the engine. Adds the ids of the state directory's containers, each followed
      * by its owner. */
     int (*list_containers)(const Config *config, Strv *pairs, Error *error);
+    /* NULL too unless a daemon does. Kills the engine that a dead launcher of an instance's unit has left,
+     * without the state directory. What remains is for recover(). */
+    int (*kill_orphan)(const Config *config, const char *instance, Error *error);
 } Runner;
 
 extern const Runner native_runner;

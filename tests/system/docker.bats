@@ -199,6 +199,25 @@ c"
 	same "$(box ls $DATA_DIR/roundtrip/crash)" "$(box ls "$STATE/campaigns/1/artifacts")"
 }
 
+@test "a launcher that is killed while the state is closed leaves no container running, and ends no other" {
+	box fuzzctl start roundtrip
+	box fuzzctl start roundtrip
+	eventually has_spoken 1
+	eventually has_spoken 2
+	other=$(containers --filter label=fuzzpipe.campaign=2)
+	# This one would end its own engine.
+	launcher=$(unit_property fuzz@roundtrip:2 MainPID)
+	box kill -STOP "$launcher"
+	box sh -c "chmod 0 $STATE && kill -KILL $(unit_property fuzz@roundtrip MainPID)"
+	eventually prints_nothing container
+	same "$(containers --filter status=running)" "$other"
+
+	box chmod 2770 "$STATE"
+	box kill -CONT "$launcher"
+	eventually holds 1 '.state == "running" and .attempt_count == 2 and .retry_count == 0'
+	eventually prints_nothing containers --filter status=exited
+}
+
 @test "the engine outlives its docker client, and a restart of the daemon costs no retry" {
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1

@@ -88,8 +88,13 @@ open_socket() {
 	box systemctl start fuzzpipe-recover.service
 	same "$(box podman ps -aq)" "$ours"
 
+	box sh -c "chmod 0 $STATE/fuzzpipe.db && kill -KILL $(unit_property fuzz@direct MainPID)"
+	eventually prints_nothing box podman ps -q
+	box chmod 660 "$STATE/fuzzpipe.db"
+	eventually holds 1 '.state == "running" and .attempt_count == 2'
+
 	box fuzzctl stop direct
-	holds 1 '.state == "completed" and .attempt_count == 1'
+	holds 1 '.state == "completed" and .attempt_count == 2'
 	prints_nothing box podman ps -aq
 	eventually nothing_is_left
 }
