@@ -17,8 +17,6 @@
 #define DOWN_PATIENCE MINUTE
 
 enum {
-    /* A notice is given up once it has failed so often, each time after the receiver had taken another. */
-    REFUSALS_MAX = 3,
     OUTCOME_SIZE_MAX = 64 * 1024,
 };
 
@@ -190,12 +188,12 @@ static int send_aside(Sender *sender) {
     Backoff *backoff = &sender->aside_backoff;
     Db *db = sender->daemon->db;
 
-    int r = delivery_next_aside(db, sender->key, sender->aside_after_id, REFUSALS_MAX, &notice);
+    int r = delivery_next_aside(db, sender->key, sender->aside_after_id, &notice);
     if (r == -ENOENT && sender->aside_after_id > 0) {
         back_off(backoff, ASIDE_RETRY_MAX);
         sender->aside_after_id = 0;
         sender->has_taken_one = false;
-        r = delivery_next_aside(db, sender->key, 0, REFUSALS_MAX, &notice);
+        r = delivery_next_aside(db, sender->key, 0, &notice);
     }
     if (r == -ENOENT)
         *backoff = (Backoff){ 0 };

@@ -10,6 +10,7 @@ static const Column columns[] = {
     PRIVATE(StuckReceiver, key, TEXT),
     PRIVATE(StuckReceiver, problem, TEXT),
     PRIVATE(StuckReceiver, since, TIME),
+    PRIVATE(StuckReceiver, is_given_up, BOOL),
     { 0 },
 };
 
@@ -40,13 +41,13 @@ int delivery_next(Db *db, const char *key, Notice *notice) {
     return r ?: notice_get_from(db, last + 1, notice);
 }
 
-int delivery_next_aside(Db *db, const char *key, int64_t after_id, int64_t refusals, Notice *notice) {
+int delivery_next_aside(Db *db, const char *key, int64_t after_id, Notice *notice) {
     int64_t id;
 
     const int r = db_integer(db, &id,
                              "SELECT min(notice_id) FROM refusal JOIN notice ON notice.id = notice_id"
                              " WHERE receiver = ?1 AND notice_id > ?2 AND count < ?3",
-                             TEXT(key), INT(after_id), INT(refusals));
+                             TEXT(key), INT(after_id), INT(REFUSALS_MAX));
     return r ?: id == ABSENT ? -ENOENT : notice_get_from(db, id, notice);
 }
 
@@ -150,11 +151,12 @@ int delivery_prune(Db *db, int64_t before) {
 }
 
 int delivery_list_stuck(Db *db, StuckReceiverList *list) {
-    /* With min(), SQLite takes the other columns from the row that has the minimum: the receiver's own. */
+    /* With min(), SQLite takes the other columns from the row that has the minimum: the receiver's own, or
+     * else that of a notice which is still tried. */
     return db_rows(db, &type, list,
-                   "SELECT receiver AS key, problem, since, min(notice_id) FROM ("
-                   " SELECT receiver, problem, problem_since AS since, -1 AS notice_id FROM delivery"
-                   " UNION ALL SELECT receiver, problem, since, notice_id FROM refusal WHERE since > ?1"
-                   ") WHERE problem IS NOT NULL GROUP BY receiver ORDER BY since",
-                   INT(time_now() - DAY));
+                   "SELECT receiver AS key, problem, since, min(rank) = 2 AS is_given_up FROM ("
+                   " SELECT receiver, problem, problem_since AS since, 0 AS rank FROM delivery UNION ALL"
+                   " SELECT receiver, problem, since, iif(notice_id = 0 OR count >= ?2, 2, 1) FROM refusal"
+                   " WHERE since > ?1) WHERE problem IS NOT NULL GROUP BY receiver ORDER BY since",
+                   INT(time_now() - DAY), INT(REFUSALS_MAX));
 }

@@ -7,14 +7,19 @@
 
 #include "db/notice.h"
 
+enum {
+    /* A notice is given up once it has failed so often, each time after the receiver had taken another. */
+    REFUSALS_MAX = 3,
+};
+
 /* Each of these gives -ENOENT if there is no such notice. */
 
 /* The first of the queue. A new receiver starts with the notices that no other has had. The first receiver
  * of all starts with those of the last day. */
 int delivery_next(Db *db, const char *key, Notice *notice);
 
-/* The oldest after that id which is set aside, and has been refused fewer than so many times since. */
-int delivery_next_aside(Db *db, const char *key, int64_t after_id, int64_t refusals, Notice *notice);
+/* The oldest after that id which is set aside, and is not given up. */
+int delivery_next_aside(Db *db, const char *key, int64_t after_id, Notice *notice);
 
 /* The receiver has taken the notice, which may be any of its queue or one that was set aside. */
 int delivery_set_taken(Db *db, const char *key, int64_t notice_id);
@@ -41,6 +46,7 @@ typedef struct StuckReceiver {
     char *key;
     char *problem; /* a plain sentence, with no secret */
     int64_t since;
+    bool is_given_up; /* what it has refused is not tried again */
 } StuckReceiver;
 
 typedef LIST_OF(StuckReceiver) StuckReceiverList;

@@ -162,7 +162,8 @@ static void look_at_receivers(Search *search) {
                 xasprintf("the receiver at %s misses notices: %s", receiver->origin, one->problem);
             if (streq(one->key, key))
                 add(search, TROUBLE_RECEIVER, receiver->origin, sentence,
-                    "mend it, and it gets those that wait");
+                    one->is_given_up ? "that is given up, and is shown here for a day at most"
+                                     : "mend it, and it gets those that wait");
         }
     }
 }

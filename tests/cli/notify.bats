@@ -191,11 +191,13 @@ The trouble is over: the disk of /srv is full'
 	# Without a sign that the command works, no refusal counts.
 	for _ in 1 2 3 4; do run -1 notifyd --once; done
 	contains "$(problems)" 'notice 2 was not taken, though a later one was: ' 'picky has failed with status 1'
+	contains "$(fuzzctl status)" 'it gets those that wait'
 	for id in 10 11 12; do notices $id && { notifyd --once || true; }; done
 	rm refused
 	notices 13
 	notifyd --once
 	[[ ! -e refused && $(ids heard) == *' 10 11 12 13' ]]
+	contains "$(fuzzctl status)" 'was not taken' 'that is given up'
 }
 
 @test "a notice on which a webhook breaks down holds up no other after a minute, and arrives once it can" {
