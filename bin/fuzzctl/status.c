@@ -218,6 +218,13 @@ static void print_budget(const Page *page) {
     const Resources budget = budget_of(&page->call->config);
     const Load load = budget_load(&page->campaigns);
 
+    /* A configuration that cannot be read has no budget to show. */
+    if (trouble_find(&page->troubles, TROUBLE_CONFIGURATION, page->call->config.path)) {
+        (void) printf("\nReserved: %g CPUs, %s of memory. Queued: %" PRId64 ".\n",
+                      (double) load.reserved.millicores / 1000, format_size(load.reserved.memory).text,
+                      load.queued);
+        return;
+    }
     (void) printf("\nReserved: %g of %g CPUs, %s of %s of memory. Queued: %" PRId64 ".\n",
                   (double) load.reserved.millicores / 1000, (double) budget.millicores / 1000,
                   format_size(load.reserved.memory).text, format_size(budget.memory).text, load.queued);

@@ -20,6 +20,7 @@ teardown() {
 	box systemctl restart fuzzpipe-{budget,triage,notify,metrics}.service
 	all_tell_of configuration budgte
 	unit_says fuzzpipe-budget.service budgte
+	status_says 'Reserved: 0.25 CPUs, 1.0G of memory.'
 
 	mend_typo
 	box fuzzctl start b
