@@ -78,16 +78,23 @@ int launch_find_target(Launch *launch) {
     return 0;
 }
 
+bool launch_has_new_config(const Launch *launch) {
+    CLEANUP(config_done) Config fresh = { 0 };
+
+    return file_changed_at(launch->config.path) != launch->config_changed_at &&
+           config_load(&launch->choice, &fresh, &(Error){ "" }) == 0;
+}
+
 int launch_check_limits(Launch *launch) {
     const Settings *settings = &launch->target.settings;
+    const Runner *runner = runner_of(&launch->target);
+    const bool are_ours = launch->supervised && runner->needs_unit_limits;
 
-    if (!launch->supervised || !runner_of(&launch->target)->needs_unit_limits)
-        return 0;
-    if (settings->memory < MEMORY_MIN)
+    if (settings->memory < (are_ours ? MEMORY_MIN : runner->least_memory))
         return error_set(&launch->error, -E2BIG, "%s cannot start in %s of memory; give it more",
                          launch->target_name, format_size(settings->memory).text);
     /* One each for us, bwrap and the engine. */
-    if (settings->tasks < (settings->sandbox ? 3 : 2))
+    if (are_ours && settings->tasks < (settings->sandbox ? 3 : 2))
         return error_set(&launch->error, -E2BIG, "%s cannot start with tasks: %" PRId64 "; give it more",
                          launch->target_name, settings->tasks);
     return 0;

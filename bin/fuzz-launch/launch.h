@@ -62,7 +62,10 @@ int launch_move(Launch *launch, const Move *move);
 /* Reads the target afresh, with the campaign's overrides if there is a campaign. */
 int launch_find_target(Launch *launch);
 
-/* Refuses a target whose limits would be our own, and are too small for us to start an engine in. */
+/* Whether the file has changed and can be read. While it has a mistake, we go on with what we have. */
+bool launch_has_new_config(const Launch *launch);
+
+/* Refuses a target whose limits are too small for its runner, or for us if they would be our own. */
 int launch_check_limits(Launch *launch);
 
 /* Why the campaign should not go on as it is: a signal, a request or its time; or REASON_NONE. */

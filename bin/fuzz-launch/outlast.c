@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "config/recall.h"
 #include "health/state.h"
 #include "health/stop-note.h"
 #include "launch.h"
@@ -19,10 +19,32 @@ static bool wait_a_tick(Launch *launch) {
     return launch->signalled == REASON_NONE;
 }
 
-/* Without the configuration we do not even know the database. One slip in the file must not fail
- * every campaign at its next attempt, so they wait for it to be mended. */
+/* systemd ends a dead launcher's processes, but not its container, which would run on unwatched while we
+ * wait. */
+static void kill_orphan(const Launch *launch, const Config *config, const Runner *runner) {
+    Error error;
+
+    if (runner->kill_orphan && launch_is_restart(launch) &&
+        runner->kill_orphan(config, launch->instance, &error) < 0)
+        log_warning("cannot end what the last launcher has left: %s", error.message);
+}
+
+static void kill_orphan_of_campaign(const Launch *launch) {
+    CLEANUP(config_done) Config recalled = { 0 };
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    AUTO_DB Db *db = NULL;
+    Error ignored;
+
+    if (config_load_or_recall(&launch->choice, &recalled, &ignored) >= 0 &&
+        db_open(recalled.state, DB_READ, &db, &ignored) == 0 &&
+        campaign_get_by_instance(db, launch->instance, &campaign) == 0)
+        kill_orphan(launch, &recalled, runner_find(campaign.runner));
+}
+
+/* One slip in the file must not fail every campaign at its next attempt, so they wait for it to be mended. */
 int outlast_config(Launch *launch) {
     log_warning("%s; waiting", launch->error.message);
+    kill_orphan_of_campaign(launch);
     while (wait_a_tick(launch) && config_load(&launch->choice, &launch->config, &launch->error) < 0)
         continue;
     return launch->signalled == REASON_STOPPED ? EXIT_SUCCESS : EXIT_AGAIN;
@@ -73,6 +95,7 @@ static int carry_over(Launch *launch) {
     /* Our marks name a campaign whose id may be another's by now. */
     launch->relay.broken = true;
     (void) launch_find_target(launch);
+    config_remember(&launch->config);
 
     AUTO_DB Db *lost = launch->db;
     int r = db_open(launch->config.state, DB_CREATE, &launch->db, &launch->error);
@@ -90,30 +113,23 @@ static int carry_over(Launch *launch) {
     return MIN(r, 0);
 }
 
-/* systemd ends a dead launcher's processes, but not its container, which would run on unwatched while we
- * wait. */
-static void kill_orphan(const Launch *launch) {
+static void kill_orphan_of_target(const Launch *launch) {
     CLEANUP(target_done) Target target = { 0 };
-    Error error;
 
-    if (!launch_is_restart(launch) || target_find(&launch->config, launch->target_name, &target, &error) < 0)
-        return;
-    const Runner *runner = runner_of(&target);
-    if (runner->kill_orphan && runner->kill_orphan(&launch->config, launch->instance, &error) < 0)
-        log_warning("cannot end what the last launcher has left: %s", error.message);
+    if (target_find(&launch->config, launch->target_name, &target, &(Error){ "" }) == 0)
+        kill_orphan(launch, &launch->config, runner_of(&target));
 }
 
 int outlast_state(Launch *launch, int cause) {
     log_warning("%s; trying again", launch->error.message);
-    kill_orphan(launch);
+    kill_orphan_of_target(launch);
     /* A campaign whose bell has no listener is known to have no engine. */
     closep(&launch->bell);
     closep(&launch->lock);
 
     for (bool is_over = false; !is_over && wait_a_tick(launch);) {
         launch_read_stop_note(launch);
-        is_over = launch->signalled != REASON_NONE ||
-                  file_changed_at(launch->config.path) != launch->config_changed_at ||
+        is_over = launch->signalled != REASON_NONE || launch_has_new_config(launch) ||
                   (state_check(&launch->config, cause, &launch->error) == 0 && carry_over(launch) == 0);
     }
     if (launch_intent(launch) != REASON_STOPPED)

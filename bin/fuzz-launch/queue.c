@@ -1,5 +1,4 @@
 /* From taking on a campaign to its admission. */
-#include "base/file.h"
 #include "budget/budget.h"
 #include "host/textfile.h"
 #include "launch.h"
@@ -121,7 +120,7 @@ int queue_wait(Launch *launch) {
                 return r;
         } else if (campaign->state == STATE_RESTARTING)
             r = launch_move(launch, &(Move){ .to = STATE_STARTING });
-        else if (launch->ready && file_changed_at(launch->config.path) != launch->config_changed_at)
+        else if (launch->ready && launch_has_new_config(launch))
             return 0; /* A new launcher reads it, and its unit gets the new limits. */
         else if (!just_checked && (never_checked || campaign->held || campaign->state == STATE_STARTING)) {
             r = prepare_and_claim(launch);

@@ -447,6 +447,7 @@ static int container_discard(Run *run, const char *artifact, Error *error) {
 }
 
 const Runner docker_runner = {
+    .least_memory = 6 * MIB,
     .limited_by = "Docker",
     .may_miss_oom_kill = true,
     .identify_is_slow = true,

@@ -78,6 +78,7 @@ typedef struct BuildStore {
 /* Its name, and the keys that it takes, are in target/runners.h. */
 typedef struct Runner {
     const char *limited_by;      /* what enforces cpus and memory, for a message */
+    int64_t least_memory;        /* with less, it refuses to start an engine */
     bool needs_unit_limits;      /* the engine has no limits but those of its launcher's unit */
     bool runs_as_caller;         /* the engine has the user, and so the rights, of whoever starts it */
     bool may_miss_oom_kill;      /* Ending.oom_killed may be false after a kill for memory */

@@ -218,6 +218,31 @@ c"
 	eventually prints_nothing containers --filter status=exited
 }
 
+@test "a launcher that is killed while the configuration has a typo leaves no container running" {
+	box fuzzctl start roundtrip
+	eventually has_spoken 1
+	box sed -i s/budget/budgte/ /etc/fuzzpipe/fuzzpipe.yaml
+	box kill -KILL "$(unit_property fuzz@roundtrip MainPID)"
+	eventually prints_nothing container
+
+	box sed -i s/budgte/budget/ /etc/fuzzpipe/fuzzpipe.yaml
+	eventually holds 1 '.state == "running" and .attempt_count == 2 and .retry_count == 0'
+}
+
+@test "less memory than Docker allows is refused, or holds a live campaign until it is mended" {
+	run ! box fuzzctl start roundtrip --memory 1M
+	contains "$output" 'roundtrip cannot start in 1.0M of memory'
+	box fuzzctl start roundtrip
+	eventually holds roundtrip '.state == "running"'
+	box sed -i 's/budget/defaults: {memory: 1M}, &/' /etc/fuzzpipe/fuzzpipe.yaml
+	box systemctl restart fuzz@roundtrip
+	eventually status_says 'cannot start in 1.0M of memory'
+	holds roundtrip '.state == "queued" and .retry_count == 0'
+
+	box sed -i s/1M/1G/ /etc/fuzzpipe/fuzzpipe.yaml
+	eventually holds roundtrip '.state == "running" and .retry_count == 0'
+}
+
 @test "the engine outlives its docker client, and a restart of the daemon costs no retry" {
 	box systemctl start fuzz@roundtrip
 	eventually has_spoken 1

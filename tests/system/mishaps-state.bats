@@ -121,6 +121,23 @@ use_small_disk() {
 	eventually nothing_is_left
 }
 
+@test "a pause and a stop hold when the state is emptied while the configuration has a typo" {
+	box fuzzctl start a b
+	box fuzzctl pause b
+	fuzzes a
+	make_typo
+	eventually was_told trouble configuration
+	box sh -c "rm -rf $STATE/* || true"
+	eventually true_in_db "count(*) = 2 FROM campaign"
+	box fuzzctl stop a
+
+	mend_typo
+	all_tell_it_is_over configuration
+	eventually holds a '.exit_reason == "stopped"'
+	eventually holds b '.state == "paused"'
+	has_no_engine
+}
+
 @test "a campaign outlasts the loss of its database between two launchers, and the old history is kept" {
 	box fuzzctl start a
 	eventually box test -s "$STATE/last-good.db"
