@@ -4,9 +4,12 @@
 #include <inttypes.h>
 #include <sys/file.h>
 
+#include "base/bell.h"
 #include "base/buffer.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "budget/budget.h"
+#include "state/layout.h"
 
 #define IDLE_INTERVAL (500 * MSEC)
 #define LOCKED_INTERVAL (20 * MSEC)
@@ -162,6 +165,16 @@ static bool is_worth_staying(const Scheduler *scheduler) {
            (queue_length(daemon->db, AWAITED_TRIES_MAX, NULL, &waiting) < 0 || waiting > 0);
 }
 
+/* The bell tells of new artifacts. So with no worker to watch, we need not wake before the next review, as
+ * long as budgetd is there: its exit tells us that the campaigns have ended. */
+static void rest(Scheduler *scheduler) {
+    Daemon *daemon = &scheduler->triage->daemon;
+    AUTO_FREE char *bell = path_join(daemon->config.state, BUDGET_BELL);
+    AUTO_CLOSE int budgetd = scheduler->once || scheduler->workers.count > 0 ? -1 : bell_watch(bell);
+
+    daemon_sleep(daemon, budgetd, time_monotonic() + (budgetd < 0 ? IDLE_INTERVAL : REVIEW_INTERVAL));
+}
+
 static int serve(Scheduler *scheduler) {
     Daemon *daemon = &scheduler->triage->daemon;
     const int64_t helpers = budget_helpers(&daemon->config);
@@ -193,8 +206,10 @@ static int serve(Scheduler *scheduler) {
             show_progress(scheduler, locked_out);
             next_progress = time_monotonic() + IDLE_INTERVAL / 2;
         }
-        const int64_t pause = locked_out ? LOCKED_INTERVAL : IDLE_INTERVAL;
-        daemon_sleep(daemon, -1, time_monotonic() + (r > 0 ? 0 : pause));
+        if (r > 0 || locked_out)
+            daemon_sleep(daemon, -1, time_monotonic() + (locked_out ? LOCKED_INTERVAL : 0));
+        else
+            rest(scheduler);
     }
     return EXIT_SUCCESS;
 }
