@@ -113,7 +113,7 @@ static bool host_is_going_down(const Budgetd *budgetd) {
 }
 
 int admit(Budgetd *budgetd) {
-    const Resources budget = budget_of(&budgetd->daemon.config);
+    const Resources budget = budgetd->budget;
     look_at_disk(budgetd);
     budgetd->building = building_millicores(budgetd->daemon.config.state);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "budget/budget.h"
 #include "control/daemon-cli.h"
 #include "db/campaign.h"
 
@@ -19,6 +20,7 @@ typedef LIST_OF(Absence) AbsenceList;
 
 typedef struct Budgetd {
     Daemon daemon;
+    Resources budget;
     int64_t building; /* the millicores that fuzz-update has claimed */
     bool disk_is_low;
     AbsenceList absences;
@@ -37,7 +39,8 @@ int weigh(const Daemon *daemon, Resources budget, Mode mode);
 int admit(Budgetd *budgetd);
 
 /* metrics.c: the budget's part of fuzzpipe-metrics(7). */
-int metrics_render(const Daemon *daemon, Buffer *out);
+int metrics_render(const Budgetd *budgetd, Buffer *out);
+void metrics_render_free_space(const Config *config, Buffer *out);
 
 /* recover.c: starts the units of live campaigns that have no launcher, and ends those that have a stop note,
  * whose fuzzctl run is gone, or whose launcher is killed at every start. Unless at_once, a unit has until the

@@ -15,6 +15,10 @@
 #define TICK (2 * SECOND)
 #define UPKEEP_INTERVAL (4 * SECOND)
 #define SWEEP_INTERVAL MINUTE
+/* Free space changes all the time, so for it alone the metrics are written only this often. */
+#define HEARTBEAT (15 * SECOND)
+/* The default budget comes from the limits of the host, which take many files to read and seldom change. */
+#define BUDGET_INTERVAL (30 * SECOND)
 
 typedef struct Loop {
     Budgetd budgetd;
@@ -25,6 +29,9 @@ typedef struct Loop {
     int64_t next_tick;
     int64_t next_upkeep;
     int64_t next_sweep;
+    int64_t next_budget;
+    int64_t next_heartbeat;
+    char *published; /* the metrics, without free space */
     pid_t sweeper;
     bool db_failing;
     bool file_failing;
@@ -42,6 +49,7 @@ static const char help[] =
 static void loop_done(Loop *loop) {
     daemon_done(&loop->budgetd.daemon);
     free(loop->budgetd.absences.items);
+    free(loop->published);
 }
 
 static int options_parse(int argc, char **argv, Loop *loop) {
@@ -69,11 +77,27 @@ static int options_parse(int argc, char **argv, Loop *loop) {
     return optind < argc ? cli_usage("unexpected argument '%s'", argv[optind]) : CLI_CONTINUE;
 }
 
+static bool is_due(int64_t *next, int64_t interval) {
+    const int64_t now = time_monotonic();
+    const bool due = now >= *next;
+    if (due)
+        *next = now + interval;
+    return due;
+}
+
 static void publish(Loop *loop) {
     AUTO_FREE char *path = path_join(loop->budgetd.daemon.config.textfile, TEXTFILE_BUDGET);
     CLEANUP(buffer_done) Buffer text = { 0 };
 
-    const int r = metrics_render(&loop->budgetd.daemon, &text) < 0 ? 0 : metric_file_replace(path, &text);
+    if (metrics_render(&loop->budgetd, &text) < 0)
+        return;
+    if (!is_due(&loop->next_heartbeat, HEARTBEAT) && !loop->file_failing &&
+        streq_or_null(loop->published, buffer_text(&text)))
+        return;
+    str_replace(&loop->published, xstrdup(buffer_text(&text)));
+    metrics_render_free_space(&loop->budgetd.daemon.config, &text);
+
+    const int r = metric_file_replace(path, &text);
     /* fuzz-launch reports an inaccessible directory, to the user who starts a campaign. */
     if (r < 0 && !loop->file_failing && r != -EACCES && r != -ENOENT)
         log_warning("cannot write %s: %s", path, strerror(-r));
@@ -87,14 +111,6 @@ static void start_sweep(Loop *loop) {
     strv_add(&argv, "--sweep");
     cli_config_forward(&loop->budgetd.daemon.choice, &argv);
     loop->sweeper = process_spawn(&(Spawn){ .argv = &argv, .orphan_signal = SIGKILL });
-}
-
-static bool is_due(int64_t *next, int64_t interval) {
-    const int64_t now = time_monotonic();
-    const bool due = now >= *next;
-    if (due)
-        *next = now + interval;
-    return due;
 }
 
 static void run_once(Loop *loop) {
@@ -123,7 +139,8 @@ static int serve(Loop *loop) {
         (void) textfile_prepare(&daemon->config, &ignored);
     service_report_alive();
     for (; !daemon->stopping && !daemon->moved; daemon_sleep(daemon, -1, loop->next_tick)) {
-        (void) cli_daemon_reload(daemon);
+        if (cli_daemon_reload(daemon) || is_due(&loop->next_budget, BUDGET_INTERVAL))
+            loop->budgetd.budget = budget_of(&daemon->config);
         run_once(loop);
     }
     if (loop->publish)

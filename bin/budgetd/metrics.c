@@ -8,10 +8,10 @@ static void add_gauge(Buffer *out, const char *name, const char *help, double va
     metric_sample(out, METRIC_PREFIX, &family, &(Buffer){ 0 }, value);
 }
 
-int metrics_render(const Daemon *daemon, Buffer *out) {
+int metrics_render(const Budgetd *budgetd, Buffer *out) {
+    const Daemon *daemon = &budgetd->daemon;
     CLEANUP(campaign_list_done) CampaignList live = { 0 };
-    const Resources budget = budget_of(&daemon->config);
-    const int64_t space = disk_free(daemon->config.state);
+    const Resources budget = budgetd->budget;
 
     const int r = campaign_list_live(daemon->db, &live);
     const Load load = budget_load(&live);
@@ -24,7 +24,12 @@ int metrics_render(const Daemon *daemon, Buffer *out) {
     add_gauge(out, "queue_length", "Campaigns that wait to be admitted.", (double) load.queued);
     add_gauge(out, "disk_reserve_bytes", "Free space below which campaigns wait.",
               (double) daemon->config.disk_reserve);
+    return r;
+}
+
+void metrics_render_free_space(const Config *config, Buffer *out) {
+    const int64_t space = disk_free(config->state);
+
     if (space != ABSENT)
         add_gauge(out, "disk_free_bytes", "Free space in the state directory.", (double) space);
-    return r;
 }
