@@ -46,6 +46,22 @@ teardown() {
 	all_tell_it_is_over daemon
 }
 
+@test "a campaign that starts while the daemons of the last one are stopping is admitted" {
+	printf '[Service]\nExecStopPost=+sh -c "until test -e /run/go; do sleep 0.1; done"\n' |
+		put /etc/systemd/system/fuzzpipe-budget.service.d/slow.conf
+	box systemctl daemon-reload
+	box fuzzctl start a
+	box fuzzctl stop a
+	eventually box sh -c 'systemctl is-active fuzzpipe-budget.service | grep -qx deactivating'
+	background box fuzzctl start b
+	eventually box sh -c 'systemctl list-jobs | grep -q fuzz@b'
+	box touch /run/go
+	wait "$pid"
+	fuzzes b
+	box fuzzctl stop b
+	eventually nothing_is_left
+}
+
 @test "a daemon whose statements are rejected says so, and goes on once the tables are mended" {
 	box fuzzctl start a
 	box sqlite3 -cmd '.timeout 30000' "$STATE/fuzzpipe.db" "CREATE TRIGGER planted BEFORE UPDATE OF state ON campaign
