@@ -211,6 +211,7 @@ come_back() {
 	echo 'state: /srv/state' | box tee -a /etc/fuzzpipe/fuzzpipe.yaml
 	box fuzzctl start a b c
 	box sed -i 's/^budget/budgte/' /etc/fuzzpipe/fuzzpipe.yaml
+	box kill -KILL "$(unit_property fuzz@c MainPID)"
 	eventually box sh -c 'systemctl show -P StatusText fuzz@c | grep -q budgte'
 	box systemctl stop fuzz@c
 	eventually holds c '.exit_reason == "stopped"'
