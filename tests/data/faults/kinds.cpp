@@ -1,4 +1,5 @@
 // Two bugs of each kind. The input is "NAME DIGIT": the function that fails, and a number that varies it.
+// A leak is of several blocks, since a stale pointer now and then hides one.
 #include <cassert>
 #include <climits>
 #include <cstdint>
@@ -23,7 +24,7 @@ struct CodecError : std::runtime_error { using runtime_error::runtime_error; };
     X(array, volatile char name[8] = ""; name[7 + n] = 1; sink = name[0]) \
     X(stale, kept = (char *) malloc(n); free(kept); sink = kept[0]) \
     X(twice, kept = (char *) malloc(n); free(kept); free(kept)) \
-    X(lose, kept = (char *) malloc(n); kept = nullptr) \
+    X(lose, for (volatile int i = 0; i < 8; i = i + 1) kept = (char *) malloc(n); kept = nullptr) \
     X(null, sink = nowhere[n - 1]) \
     X(divide, sink = 0; sink = n / sink) \
     X(sum, sink = INT_MAX; sink = sink + n) \

@@ -8,7 +8,7 @@
 TWO(placed, zork::give_up(__FILE__, __LINE__))
 TWO(streamed, (void) (zork::Line{ nullptr, n }))
 TWO(silent, zork::give_up(nullptr, n))
-TWO(lose, zork::allocate(n))
+TWO(lose, for (volatile int i = 0; i < 8; i = i + 1) zork::allocate(n))
 TWO(copy, zork::copy(new char[4], 4 + n))
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -69,7 +69,7 @@ static void devour(void) {
 }
 
 static void leak(void) {
-    kept = malloc(8);
+    for (volatile int i = 0; i < 8; i++) kept = malloc(8); /* a stale pointer now and then hides one */
     kept = NULL;
 }
 
