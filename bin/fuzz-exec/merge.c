@@ -337,7 +337,7 @@ static bool may_have_dropped_inputs(const MergeState *merging) {
     const int64_t timeout = merging->run->setup.timeout;
 
     return !merging->run->engine->merges_onto && !is_no_verdict(last->verdict.status) &&
-           (last->was_starved || last->longest_stall >= timeout / 2);
+           last->longest_stall >= timeout / 2;
 }
 
 static int keep_all_passing(MergeState *merging, const char *kept) {

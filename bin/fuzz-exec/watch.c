@@ -33,7 +33,6 @@ typedef struct Replay {
     int killed_with;
     FuzzwatchReport account;
     int64_t longest_stall; /* under all watches */
-    bool was_starved;
 } Replay;
 
 static bool outwaits_starvation;
@@ -77,12 +76,12 @@ static void copy_output(void *context, const char *data, size_t size) {
     (void) fflush(stdout);
 }
 
-/* Notes how the host has treated the run under the present watch. Returns whether it has starved it. */
+/* Notes how the host has treated the run under the present watch. Returns whether it has starved it. A run
+ * that ends before the watch's second look seems starved too, but has then lost next to no time. */
 static bool note_starvation(Replay *replay, const FuzzwatchReport *report) {
     const bool is_starved = report->cpu < report->wall / 20 && report->lost >= report->wall / 2;
 
-    replay->longest_stall = MAX(replay->longest_stall, report->longest_stall);
-    replay->was_starved |= is_starved;
+    replay->longest_stall = MAX(replay->longest_stall, is_starved ? report->lost : report->longest_stall);
     return is_starved;
 }
 
@@ -295,6 +294,5 @@ WatchResult watch_run(Run *run, WatchOptions watching) {
                           replay.account.scheduled,
                           replay.called_hung,
                           replay.killed_with,
-                          replay.longest_stall,
-                          replay.was_starved };
+                          replay.longest_stall };
 }

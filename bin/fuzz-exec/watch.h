@@ -20,8 +20,7 @@ typedef struct WatchResult {
     int64_t scheduled;     /* how much of the budget it has used */
     bool called_hung;      /* by fuzz-triage, whatever our own budget */
     int killed_with;       /* the status with which it seems to have been ended from outside, or 0 */
-    int64_t longest_stall; /* for which the host has kept it from running */
-    bool was_starved;      /* for a while it got less than a twentieth of a core */
+    int64_t longest_stall; /* for which the host has given it less than a twentieth of a core */
 } WatchResult;
 
 /* Starts a checked run, and copies its output to stdout until it ends, or has had its budget, or a

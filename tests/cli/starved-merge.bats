@@ -79,6 +79,18 @@ freeze() {
 	same "$(grep -c 'Running: afl-cmin' log), $(contents kept)" '2, a1 l1'
 }
 
+@test "a merge that is over at once does not pass for starved" {
+	needs afl-clang-fast
+	build_initial fuzzer afl-clang-fast
+	# Its output brings the first look at it, and it ends before the second, a tenth of a second later.
+	mkdir quick
+	executable quick/afl-cmin <<<"echo begun; timeout 0.05 sh -c 'while :; do :; done'; exit 0"
+	configure <<<'targets: {t: {command: [./fuzzer], engine: aflpp, engine-path: quick, sandbox: false}}'
+	inputs offer a1
+	fuzz-exec --merge kept t offer >log
+	same "$(grep -c 'Running: afl-cmin' log), $(names kept)" '1, '
+}
+
 @test "a target that is broken gets one sentence" {
 	executable broken <<<'seq 100; echo "error: no licence"; exit 1'
 	configure <<<'targets: {t: {command: [./broken], engine: libfuzzer}}'
