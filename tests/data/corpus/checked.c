@@ -34,11 +34,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 #endif
     if (log_file && size > 0)
         (void) dprintf(fileno(log_file), "%.*s\n", (int) size, (const char *) data);
-    /* None of these three has a branch, so no engine can tell them from other inputs. */
-    held[1] = malloc(4);
-    held[1][3 + (letter == 'o')] = 0;
-    free(held[letter != 'l']);
-    held[1] = NULL;
+    /* None of these three has a branch of its own, so no engine can tell them from other inputs. There are
+     * several blocks, since a leak of one is now and then missed. */
+    for (int i = 0; i < 8; i++) {
+        held[1] = malloc(4);
+        held[1][3 + (letter == 'o')] = 0;
+        free(held[letter != 'l']);
+        held[1] = NULL;
+    }
     sum = INT_MAX;
     sum += letter == 'u';
 

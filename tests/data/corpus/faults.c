@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int letter = size > 0 ? data[0] : 0;
     const char *token = getenv("SLOW_ONCE");
 
-    if ((letter == 'k') | (letter == 'l')) {
+    /* Several blocks, since a leak of one is now and then missed. */
+    for (int i = 0; i < 8 * ((letter == 'k') | (letter == 'l')); i++) {
         held[1] = malloc(size);
         free(held[letter == 'k']);
         held[1] = NULL;

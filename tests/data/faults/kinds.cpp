@@ -1,5 +1,5 @@
 // Two bugs of each kind. The input is "NAME DIGIT": the function that fails, and a number that varies it.
-// A leak is of several blocks, since a stale pointer now and then hides one.
+// A leak is of several blocks, since a leak of one is now and then missed.
 #include <cassert>
 #include <climits>
 #include <cstdint>

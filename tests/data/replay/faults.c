@@ -69,7 +69,9 @@ static void devour(void) {
 }
 
 static void leak(void) {
-    for (volatile int i = 0; i < 8; i++) kept = malloc(8); /* a stale pointer now and then hides one */
+    /* Several blocks, since a leak of one is now and then missed. */
+    for (volatile int i = 0; i < 8; i++)
+        kept = malloc(8);
     kept = NULL;
 }
 

@@ -36,7 +36,7 @@ static char *unterminated(void) {
 #define format(n) pointer = unterminated(), snprintf(text, sizeof text, "%d %s", n, pointer), free(pointer)
 #define dangling(n) pointer = (char *) malloc(16), free(pointer), sink = pointer[n]
 #define refree(n) pointer = (char *) malloc(n), free(pointer), free(pointer)
-#define leak(n) pointer = (char *) malloc(100 + n), pointer = NULL
+#define leak(n) for (volatile int i = 0; i < 8; i = i + 1) pointer = (char *) malloc(100 + n); pointer = NULL
 #define huge(n) pointer = (char *) malloc(((size_t) 256 << 20) + n), free(pointer)
 #define uninit(n) pointer = (char *) malloc(16); if (pointer[n]) puts("set"); free(pointer)
 #define overflow(n) sink = INT_MAX - zero + n
