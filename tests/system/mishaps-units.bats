@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Mishaps of daemons and launchers. Each is told of while it lasts, and work resumes once it is gone.
+# shellcheck disable=SC2154 # background sets pid
 
 load ../lib/mishaps
 
