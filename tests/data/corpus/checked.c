@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         held[1] = malloc(4);
         held[1][3 + (letter == 'o')] = 0;
         free(held[letter != 'l']);
-        held[1] = NULL;
+        held[0] = held[1] = NULL;
     }
     sum = INT_MAX;
     sum += letter == 'u';

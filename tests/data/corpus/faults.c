@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < 8 * ((letter == 'k') | (letter == 'l')); i++) {
         held[1] = malloc(size);
         free(held[letter == 'k']);
-        held[1] = NULL;
+        held[0] = held[1] = NULL;
     }
     if (letter == 'h' || (letter == 's' && token && unlink(token) == 0))
         for (;;)
