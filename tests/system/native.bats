@@ -91,7 +91,7 @@ recorder_is_not() {
 		# Tries each thing, says whether it worked, and then fuzzes.
 		try() { if (eval "$2") >/dev/null 2>&1; then echo "can $1"; else echo "cannot $1"; fi; }
 		try 'see the database' 'test -e /var/lib/fuzzpipe/fuzzpipe.db'
-		try 'see it through /proc' 'ls /proc/*/root/var/lib/fuzzpipe/fuzzpipe.db'
+		try 'see it through /proc' 'compgen -G "/proc/*/root/var/lib/fuzzpipe/fuzzpipe.db"'
 		try 'read the configuration' 'grep -q probe /etc/fuzzpipe/fuzzpipe.yaml'
 		try 'write metrics' 'touch /var/lib/prometheus/node-exporter/forged.prom'
 		try 'ask Docker' 'curl -sf --unix-socket /run/docker.sock http://localhost/_ping'
