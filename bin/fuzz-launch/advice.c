@@ -18,7 +18,6 @@
  * edges. */
 #define OTHERS_PART 0.15
 #define OTHERS_PART_WHEN_DRY 0.4
-#define DRY_GROWTH 0.005
 
 /* Fork mode does up to this much fewer executions, and after each failure has to merge and start a job. */
 #define FORK_LOSS 0.23

@@ -7,6 +7,8 @@
 
 /* A target is on a plateau if the later half of its time has added no more than this to its edges. */
 #define PLATEAU_GROWTH 0.05
+/* It has dried up if that is no more than this. */
+#define DRY_GROWTH 0.005
 
 /* What one attempt has cost and found. The fields are columns of the table effort. */
 typedef struct Effort {

@@ -36,6 +36,10 @@ char *layout_findings(const char *state, const char *target) {
     return xasprintf("%s/" FINDINGS "/%s", state, target);
 }
 
+char *layout_coverage(const char *state, const char *target) {
+    return xasprintf("%s/" COVERAGE_REPORTS "/%s", state, target);
+}
+
 char *layout_mark(const char *state, const char *target, const char *name) {
     return xasprintf("%s/marks/%s/%s", state, target, name);
 }

@@ -17,6 +17,7 @@
 #define BISECT_BELL "fuzz-bisect.bell"
 #define STAGING "staging" /* a directory for each replay, locked while it runs */
 #define REPRODUCERS "reproducers"
+#define COVERAGE_REPORTS "coverage" /* a directory for each target */
 
 /* In a campaign's directory. */
 #define CAMPAIGN_ARTIFACTS "artifacts"
@@ -42,6 +43,7 @@ char *layout_corpus(const char *state, const char *target);    /* the one that e
 char *layout_published(const char *state, const char *target); /* the last that was published */
 char *layout_aside(const char *state, const char *target);     /* inputs that crash every start */
 char *layout_findings(const char *state, const char *target);  /* artifacts of no campaign */
+char *layout_coverage(const char *state, const char *target);  /* its latest report */
 
 /* STATE/marks/TARGET/name: a note of work that need not be done again. Any may be removed. */
 #define MARK_SEEDED "seeded"
