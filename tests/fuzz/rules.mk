@@ -36,6 +36,7 @@ $(HARNESSES): build/fuzz/%: build/fuzz/obj/tests/fuzz/%.o $(FUZZ_LIBRARY)
 build/fuzz/events: $(call fuzz_objects,bin/campaign-db/ingest.c)
 build/fuzz/request: $(call fuzz_objects,$(call code_of,fuzz-api)) build/fuzz/obj/api-files.o
 $(addprefix build/fuzz/,coverage elf files): $(call fuzz_objects,$(call code_of,fuzz-cov))
+$(addprefix build/fuzz/,coverage elf files): private LIBS += -lZydis
 build/fuzz/log: $(call fuzz_objects,$(call code_of,fuzzlog2prom))
 build/fuzz/round: $(call fuzz_objects,$(addprefix bin/fuzz-round/,lodestar.c planned.c recipe.c variant.c))
 build/fuzz/words: $(call fuzz_objects,bin/fuzz-schedule/cron.c bin/fuzzctl/until.c)

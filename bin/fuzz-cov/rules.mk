@@ -1,0 +1,1 @@
+$(BUILD)/bin/fuzz-cov: private LIBS += -lZydis
