@@ -28,10 +28,15 @@ static void grow(InputIndex *index) {
     *index = larger;
 }
 
-int64_t *input_index_at(InputIndex *index, const char *sha256) {
+uint64_t input_key(const char *sha256) {
     char digits[17] = "";
     memcpy(digits, sha256, sizeof digits - 1);
-    const uint64_t key = strtoull(digits, NULL, 16) ?: 1;
+    const uint64_t key = strtoull(digits, NULL, 16);
+    return MAX(key, 2);
+}
+
+int64_t *input_index_at(InputIndex *index, const char *sha256) {
+    const uint64_t key = input_key(sha256);
 
     if (index->count >= index->capacity / 4 * 3)
         grow(index);

@@ -10,6 +10,9 @@ typedef struct InputIndex {
     size_t count, capacity;
 } InputIndex;
 
+/* What stands for an input: 64 bits of its digest, and never 0 or 1. */
+uint64_t input_key(const char *sha256);
+
 /* The number of that input, which is ABSENT at first. The pointer lasts until the next call. */
 int64_t *input_index_at(InputIndex *index, const char *sha256);
 void input_index_done(InputIndex *index);

@@ -26,6 +26,16 @@ char *results_manifest(const Results *results) {
     return json_format(list);
 }
 
+/* Results of 0.1.0 have none. */
+static uint64_t *load_first_inputs(const Results *results, const Module *module) {
+    AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.first", module->file);
+    CLEANUP(buffer_done) Buffer keys = { 0 };
+    const size_t size = module->edges * sizeof(uint64_t);
+
+    return file_read(path, size, &keys) == 0 && keys.size == size ? (void *) buffer_take(&keys)
+                                                                  : xcalloc(1, size);
+}
+
 static bool load_module(const Results *results, const json_t *object, Module *module) {
     CLEANUP(buffer_done) Buffer total = { 0 };
     const int64_t edges = json_get_count(object, "edges");
@@ -44,6 +54,7 @@ static bool load_module(const Results *results, const json_t *object, Module *mo
     if (file_read(path, module->edges, &total) < 0 || total.size != module->edges)
         return false;
     module->total = (uint8_t *) buffer_take(&total);
+    module->first = load_first_inputs(results, module);
     return true;
 }
 
@@ -87,6 +98,7 @@ void results_forget_modules(Results *results) {
         free(results->modules[i].path);
         free(results->modules[i].id);
         free(results->modules[i].total);
+        free(results->modules[i].first);
     }
     results->count = 0;
 }

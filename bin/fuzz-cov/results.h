@@ -12,7 +12,10 @@
 #define RESULTS_MANIFEST RESULTS_OWN "/modules.json"
 #define RESULTS_JOURNAL RESULTS_OWN "/journal"
 #define RESULTS_UNSEEN RESULTS_OWN "/unseen"
-#define RESULTS_BUILD RESULTS_OWN "/build" /* for each module, ID.elf and ID.pcs */
+#define RESULTS_BUILD RESULTS_OWN "/build" /* for each module, ID.elf, ID.pcs and MODULE.cov.first */
+
+/* In Module.first, for an edge that no input has reached but that ran before the first input. */
+#define RAN_AT_START UINT64_C(1)
 
 typedef struct Module {
     char *file; /* MODULE.cov */
@@ -22,6 +25,7 @@ typedef struct Module {
     size_t edges;
     size_t go_edges; /* how many of those are Go's, and so have no place in the source */
     uint8_t *total;  /* 1 for each edge that any input has reached */
+    uint64_t *first; /* for each edge, input_key() of the first input that reached it; 0 if none is known */
 } Module;
 
 typedef struct Results {

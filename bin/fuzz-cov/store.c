@@ -131,6 +131,9 @@ static int keep_copy(const Store *store, const ElfImage *image, Error *error) {
         return 0;
     AUTO_CLOSE int to = create(store, NEW_FILE);
     int r = to < 0 ? to : fd_copy(from, to);
+    /* Its time tells whether a source file is newer than the build. */
+    if (r == 0)
+        (void) futimens(to, (const struct timespec[]){ original.st_atim, original.st_mtim });
     if (r == 0)
         r = move(store, NEW_FILE, name);
     return r < 0 ? cannot_write(store, r, name, error) : 0;
@@ -183,7 +186,8 @@ static int add_module(Store *store, const ElfImage *image, bool late, Error *err
                   .late = late,
                   .edges = image->edges,
                   .go_edges = image->go_edges,
-                  .total = xcalloc(image->edges, 1) };
+                  .total = xcalloc(image->edges, 1),
+                  .first = xcalloc(image->edges, sizeof(uint64_t)) };
     qsort(results->modules, results->count, sizeof *results->modules, compare_modules);
     return image->places ? publish(store, places, image->places, image->edges * sizeof(EdgePlace), error) : 0;
 }
@@ -196,7 +200,9 @@ static int save_totals(const Store *store, Error *error) {
     for (size_t i = 0; r == 0 && i < store->results.count; i++) {
         const Module *module = &store->results.modules[i];
         AUTO_FREE char *name = xasprintf(RESULTS_BY_MODULE "/%s", module->file);
-        r = publish(store, name, module->total, module->edges, error);
+        AUTO_FREE char *first = xasprintf(RESULTS_BUILD "/%s.first", module->file);
+        r = publish(store, first, module->first, module->edges * sizeof *module->first, error)
+                ?: publish(store, name, module->total, module->edges, error);
         buffer_append(&all, module->total, module->edges);
     }
     if (r == 0)
@@ -233,6 +239,12 @@ static int save_unseen(Store *store, int64_t unseen, Error *error) {
     return publish(store, RESULTS_UNSEEN, text, strlen(text), error);
 }
 
+static void note_start(const Module *module, const uint8_t *baseline) {
+    for (size_t i = 0; i < module->edges; i++)
+        if (baseline[i] != 0 && module->total[i] == 0)
+            module->first[i] = RAN_AT_START;
+}
+
 int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error) {
     const bool afresh = !store_matches(store, tables) || !late_modules_match(store);
     const bool replaces = afresh && store->results.count > 0;
@@ -247,6 +259,7 @@ int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error
             r = add_module(store, image, false, error);
         if (r == 0)
             r = keep_copy(store, image, error);
+        note_start(find_module(store, image), tables->items[i].baseline);
     }
     if (r == 0)
         r = save_unseen(store, unseen, error);
@@ -299,13 +312,16 @@ static int write_input(const Store *store, const char *sha256, const Tables *tab
 }
 
 /* Most of a table is zeros, so it is checked eight bytes at a time. */
-static void add_to_total(const Module *module, const uint8_t *counters) {
+static void add_to_total(const Module *module, const uint8_t *counters, uint64_t input) {
     for (size_t at = 0; at < module->edges; at += sizeof(uint64_t)) {
         uint64_t word = 1;
         if (at + sizeof word <= module->edges)
             memcpy(&word, counters + at, sizeof word);
         for (size_t i = at; word != 0 && i < MIN(at + sizeof word, module->edges); i++)
-            module->total[i] |= counters[i] != 0;
+            if (counters[i] != 0 && module->total[i] == 0) {
+                module->total[i] = 1;
+                module->first[i] = input;
+            }
     }
 }
 
@@ -324,7 +340,7 @@ int store_add(Store *store, const JournalEntry *entry, const Tables *tables, Err
         const ElfImage *image = tables->items[i].image;
         if (!find_module(store, image))
             r = add_late_module(store, image, error);
-        add_to_total(find_module(store, image), tables->items[i].counters);
+        add_to_total(find_module(store, image), tables->items[i].counters, input_key(entry->sha256));
     }
     if (r == 0 && tables && store->per_input)
         r = write_input(store, entry->sha256, tables, error);
