@@ -1,18 +1,24 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "campaign/comparison.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "verbs.h"
 
-static void add_number(Table *table, const json_t *value, bool is_change) {
+static void add_number(Table *table, const json_t *value, bool is_change, bool is_doubtful) {
     const double number = json_number_value(value);
     if (json_is_number(value))
-        table_addf(table, "%s%.*f", is_change && number > 0 ? "+" : "",
-                   json_is_real(value) && fabs(number) < 1000, number);
+        table_addf(table, "%s%.*f%s", is_change && number > 0 ? "+" : "",
+                   json_is_real(value) && fabs(number) < 1000, number, is_doubtful ? "?" : "");
     else
         table_add(table, NULL);
+}
+
+static bool may_be_inflated(const json_t *campaign, const char *figure) {
+    return streq(figure, "coverage_edges") &&
+           streq_or_null(json_get_text(campaign, "edges_caveat"), edges_caveat_names[EDGES_MAY_BE_INFLATED]);
 }
 
 /* That of a campaign's latest build, or NULL. */
@@ -33,9 +39,9 @@ static void print_table(const json_t *answer) {
 
     json_object_foreach (json_object_get(answer, "differences"), figure, difference) {
         table_add(&table, figure);
-        add_number(&table, json_object_get(a, figure), false);
-        add_number(&table, json_object_get(b, figure), false);
-        add_number(&table, difference, true);
+        add_number(&table, json_object_get(a, figure), false, may_be_inflated(a, figure));
+        add_number(&table, json_object_get(b, figure), false, may_be_inflated(b, figure));
+        add_number(&table, difference, true, may_be_inflated(a, figure) || may_be_inflated(b, figure));
     }
     if (revision_of(a) || revision_of(b)) {
         table_add(&table, "revision");

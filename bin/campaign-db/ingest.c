@@ -68,6 +68,8 @@ static int take_status(Db *db, const Event *event) {
         .peak_rss_bytes = get_scaled(object, "peak_rss_bytes", 1),
         .last_find_at = get_scaled(object, "last_find_timestamp_seconds", SECOND),
         .coverage_variant = json_get_text(object, "coverage_variant"),
+        .edges_uncounted =
+            streq_or_null(json_get_text(object, "edges_caveat"), edges_caveat_names[EDGES_UNCOUNTED]),
     };
     const int r = campaign_set_status(db, event->origin.campaign_id, &status);
     return r <= 0 ? r : sample_take(db, event->origin.campaign_id);

@@ -25,7 +25,8 @@ static void add_figures(Table *table, const Campaign *campaign) {
     table_add(table, output_time(campaign->started_at).text);
     table_add(table, format_duration(campaign->run_time).text);
     table_add(table, format_count(campaign->executions).text);
-    table_add(table, output_number(campaign->coverage_edges).text);
+    table_add(table, format_edges(campaign).text);
+    table_add_footnote(table, edges_note(campaign));
     table_add(table, output_number(campaign->crash_count).text);
 }
 

@@ -29,10 +29,12 @@ static void print_facts(const Campaign *c) {
                 format_duration(c->cpu_time).text);
     output_line("  executions  %s, a mean of %s/s", output_number(c->executions).text,
                 format_rate(campaign_mean_rate(c)).text);
-    output_line("  coverage    %s edges, %s features, last grown %s", output_number(c->coverage_edges).text,
+    output_line("  coverage    %s edges, %s features, last grown %s", format_edges(c).text,
                 output_number(c->features).text, format_age(c->last_find_at).text);
     if (c->coverage_variant && c->coverage_edges != ABSENT)
         output_line("              as the variant %s counts them", c->coverage_variant);
+    if (edges_note(c))
+        output_line("              %s", edges_note(c));
     if (c->measured_at != ABSENT)
         output_line("  measured    %s of %s edges, %s of %s functions, %s",
                     output_number(c->measured_edges).text, output_number(c->total_edges).text,

@@ -50,14 +50,14 @@ static void board_done(Board *board) {
     listing_done(&board->rows);
 }
 
-/* Of the samples that have edges: evenly spread, with the first and the last. */
+/* Of the samples that have a true count of edges: evenly spread, with the first and the last. */
 static json_t *trend_of(const SampleList *samples) {
     AUTO_FREE const Sample **known = xcalloc(samples->count + 1, sizeof(const Sample *));
     json_t *trend = must_have(json_array());
     size_t count = 0;
 
     LIST_FOREACH (sample, samples)
-        if (sample->coverage_edges != ABSENT)
+        if (sample->coverage_edges != ABSENT && sample->edges_caveat == EDGES_NO_CAVEAT)
             known[count++] = sample;
     const size_t points = MIN(count, TREND_POINTS);
     for (size_t i = 0; i < points; i++) {

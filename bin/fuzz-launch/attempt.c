@@ -66,11 +66,14 @@ static void take_line(Watch *watch, const Line *line) {
         watch->result->reload_time = time_monotonic() - watch->began;
         watch->next_tick = MIN(watch->next_tick, ending_switch_time(watch));
     }
-    /* Fork mode's count of edges starts as one of features, and so says nothing. A target with counters of
+    /* Fork mode's count of edges may start as one of features, and so says nothing. A target with counters of
      * its own has none. */
-    if (signs->fuzzing || signs->merged)
-        growth_note(&watch->result->growth, time_monotonic() - watch->began,
-                    signs->forked || signs->edges == 0 ? edges_of_inputs(signs->inputs) : signs->edges);
+    if (signs->fuzzing || signs->merged) {
+        Growth *growth = &watch->result->growth;
+        growth->estimated = signs->forked || signs->edges == 0;
+        growth_note(growth, time_monotonic() - watch->began,
+                    growth->estimated ? edges_of_inputs(signs->inputs) : signs->edges);
+    }
     if (signs->tried_crashes || signs->tried_hangs)
         warn_on_failure(watch, harvest_skipped(watch->launch->run.directory, signs->tried,
                                                signs->tried_hangs ? KIND_TIMEOUT : KIND_CRASH,

@@ -14,6 +14,7 @@ typedef struct Growth {
         int64_t edges;
     } points[GROWTH_POINTS];
     size_t count;
+    bool estimated; /* the points are of edges_of_inputs() */
 } Growth;
 
 /* What so many inputs of a corpus stand for, where there is no count of edges. */

@@ -311,6 +311,7 @@ int steer_end(Launch *launch, const Result *result, Reason reason, const char *p
         return 0;
     const int64_t deadline = steer_deadline(launch, result);
     effort.forked = result->signs.forked;
+    effort.estimated = result->growth.count == 0 ? result->new_inputs != ABSENT : result->growth.estimated;
     effort.run_time = result->run_time;
     /* An engine that sleeps holds its cores all the same. */
     effort.cpu_time = MAX(result->cpu_time, result->run_time / 2000 * launch->campaign.millicores);

@@ -62,12 +62,13 @@ static EngineFigures aflpp_figures(const RoundJob *job, const json_t *campaign) 
     };
 }
 
-/* In fork mode, libFuzzer counts some features as edges. One pass over the queue gives the true number. */
+/* In fork mode, libFuzzer's count lags by a job, if there is one. One pass over the queue gives the true
+ * number. */
 static int64_t libfuzzer_edges(const RoundJob *job, const json_t *campaign) {
     const json_t *builds = json_object_get(campaign, "builds");
     CLEANUP(strv_done) Strv argv = setup_sibling(job, "fuzz-exec");
     CLEANUP(buffer_done) Buffer printed = { 0 }, diagnostics = { 0 };
-    bool forked = false;
+    bool forked = json_get_text(campaign, "edges_caveat") != NULL;
     Error ignored;
 
     for (size_t i = 0; i < json_array_size(builds); i++)

@@ -83,11 +83,14 @@ void run_report(const Call *call, const Target *target, const Summary *summary) 
     const Campaign *campaign = &summary->campaign;
     AUTO_FREE char *log = layout_campaign(call->config.state, campaign->id, CAMPAIGN_LOG);
     AUTO_FREE char *note = campaign_note(campaign), *options = note_on_options(call, target);
+    AUTO_FREE char *edges = campaign->coverage_edges == ABSENT
+                                ? xstrdup("")
+                                : xasprintf("%s edges, ", format_edges(campaign).text);
 
-    output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s edges, %" PRId64 " finding%s%s.",
+    output_line("Campaign %" PRId64 " of %s ran for %s: %s executions, %s%" PRId64 " finding%s%s.",
                 campaign->id, campaign->target, format_duration(campaign->run_time).text,
-                format_count(campaign->executions).text, output_number(campaign->coverage_edges).text,
-                campaign->crash_count, campaign->crash_count == 1 ? "" : "s",
+                format_count(campaign->executions).text, edges, campaign->crash_count,
+                campaign->crash_count == 1 ? "" : "s",
                 campaign->unsaved_reports > 0 ? " saved, but the sanitizer has reported failures" : "");
     if (!summary_has_finding(summary) || campaign->unsaved_reports > 0 || campaign->module_problem ||
         campaign->variant_problem)

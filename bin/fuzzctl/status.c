@@ -153,7 +153,8 @@ static void add_campaign(Page *page, const Campaign *campaign) {
         table_add(table, format_yield(campaign->yield).text);
     }
     add_speed(table, campaign, is_halted);
-    table_add(table, output_number(campaign->coverage_edges).text);
+    table_add(table, format_edges(campaign).text);
+    table_add_footnote(table, edges_note(campaign));
     table_add(table, format_age(campaign->last_find_at).text);
     if (ever > campaign->crash_count)
         table_addf(table, "%" PRId64 " of %" PRId64, campaign->crash_count, ever);

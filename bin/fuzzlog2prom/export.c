@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "event/edges.h"
 #include "metrics/exposition.h"
 
 static const MetricFamily executions_family = { "executions_total", METRIC_COUNTER,
@@ -105,6 +106,8 @@ void export_status_event(Fuzzer *fuzzer, int64_t now) {
                                    gauge == GAUGE_RATE ? json_real(value) : json_integer((json_int_t) value));
     }
     json_put_text(event, "coverage_variant", fuzzer->coverage_variant);
+    if (fuzzer->totals.edges_uncounted)
+        json_put_text(event, "edges_caveat", edges_caveat_names[EDGES_UNCOUNTED]);
     json_t *failures = must_have(json_object());
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         json_put_count(failures, kind_name(kind), figures->counters[kind]);

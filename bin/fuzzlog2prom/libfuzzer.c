@@ -173,6 +173,19 @@ static void accept_or_hold(Fuzzer *fuzzer, const StatusLine *status, int64_t mea
                                         .status = *status };
 }
 
+/* Some versions, such as 14, start fork mode's "cov:" at the seeds' count of features, and add the edges that
+ * are found later. The log names no version. But until an input joins the seeds, those versions print the
+ * same number for "cov:" and "ft:". So a lower one is a count of edges, and so is one that starts at 0. */
+static void check_fork_edges(LibFuzzerLog *log, StatusLine *status) {
+    const int64_t *gauges = status->gauges;
+    const int64_t cov = gauges[GAUGE_EDGES];
+
+    if (log->merged && gauges[GAUGE_CORPUS_INPUTS] == log->seeds_kept && cov >= 0)
+        log->cov_counts_edges |= cov == 0 || cov < gauges[GAUGE_FEATURES];
+    log->merged = false;
+    status->edges_uncounted = !log->cov_counts_edges;
+}
+
 NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const LogLine *line, const Head *head) {
     LibFuzzerLog *log = &fuzzer->parser.libfuzzer;
     const bool saw_banner = fuzzer->totals.identity >= 0;
@@ -183,6 +196,7 @@ NOINLINE static LineRole read_fork_status(Fuzzer *fuzzer, const LogLine *line, c
     const LibFuzzerExtras extras = libfuzzer_read_fields(head->fields, &status);
     status.executions = head->count;
     status.whole = extras.job >= 0;
+    check_fork_edges(log, &status);
     /* Counts come a job at a time, and job k lasts k seconds. */
     status.window = MIN(MIN(extras.job, JOB_SECONDS_MAX) * SECOND, status.uptime / 2);
 
@@ -263,10 +277,12 @@ static LineRole read_info(Fuzzer *fuzzer, const LogLine *line, Span text) {
         /* The addresses on this line differ from run to run even where the seed does not. */
         if (log->announced)
             restart(fuzzer, line, true);
-    } else if (span_starts(text, "-fork=")) {
+    } else if (span_take(&text, "-fork=")) {
         if (log->announced)
             restart(fuzzer, line, false);
         log->forked |= log->last == 0;
+        log->seeds_kept = span_take_through(&text, ": ") ? span_take_count(&text) : ABSENT;
+        log->merged = log->last == 0 && span_starts(text, " seed inputs");
     } else if (span_starts(text, "log from the inner process:")) {
         if (log->forked || fuzzer->totals.uptime >= 0)
             log->nesting = NESTING_ANNOUNCED;
@@ -275,7 +291,7 @@ static LineRole read_info(Fuzzer *fuzzer, const LogLine *line, Span text) {
     else if (span_starts(text, "seed corpus: ")) {
         /* A campaign starts its engine often, and its coverage would dip each time. */
         fuzzer->totals.is_reloading = fuzzer->origin.campaign_id >= 0 && log->last == 0 && !log->forked &&
-                                      fuzzer->totals.shown.gauges[GAUGE_EDGES] >= 0;
+                                      fuzzer->totals.shown.gauges[GAUGE_FEATURES] >= 0;
     } else if (!span_starts(text, "Running with entropic "))
         return libfuzzer_read_report(fuzzer, line);
     return LINE_PROGRESS;

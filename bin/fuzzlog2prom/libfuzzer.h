@@ -26,7 +26,10 @@ typedef struct LibFuzzerLog {
     int64_t seed;
     bool announced; /* there has been one sign of a new run; it takes two */
     bool forked;
-    bool dump_follows; /* the next line spells the failing input */
+    bool merged;           /* in fork mode: it has said how many seeds it keeps, and given no status yet */
+    int64_t seeds_kept;    /* that number */
+    bool cov_counts_edges; /* in fork mode: there is proof that "cov:" counts nothing else */
+    bool dump_follows;     /* the next line spells the failing input */
     Nesting nesting;
     PendingStatus pending;
 

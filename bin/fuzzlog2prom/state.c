@@ -55,6 +55,10 @@ static json_t *fuzzer_save(const Fuzzer *fuzzer) {
     json_put_count(saved, "foreign", fuzzer->totals.is_foreign);
     json_put_count(saved, "trial", fuzzer->totals.is_trial);
     json_put_count(saved, "forked", log->forked);
+    json_put_count(saved, "merged", log->merged);
+    json_put_count(saved, "seeds_kept", log->seeds_kept);
+    json_put_count(saved, "cov_counts_edges", log->cov_counts_edges);
+    json_put_count(saved, "edges_uncounted", fuzzer->totals.edges_uncounted);
     json_put_count(saved, "nesting", log->nesting);
     if (fuzzer->failure.state == FAILURE_OPEN)
         json_put_text(saved, "open_failure", kind_name(fuzzer->failure.kind));
@@ -119,6 +123,9 @@ static bool fuzzer_load(LogReader *reader, const json_t *saved) {
     fuzzer->totals.is_foreign = json_get_count(saved, "foreign") > 0;
     fuzzer->totals.is_trial = json_get_count(saved, "trial") > 0;
     fuzzer->parser.libfuzzer.forked = json_get_count(saved, "forked") > 0;
+    fuzzer->parser.libfuzzer.merged = json_get_count(saved, "merged") > 0;
+    fuzzer->parser.libfuzzer.seeds_kept = json_get_count(saved, "seeds_kept");
+    fuzzer->parser.libfuzzer.cov_counts_edges = json_get_count(saved, "cov_counts_edges") > 0;
     fuzzer->parser.libfuzzer.nesting =
         (Nesting) MIN(MAX(json_get_count(saved, "nesting"), 0), NESTING_STARTED);
     /* The rest of that report is still to come, and must not count as a second failure. */
@@ -132,6 +139,11 @@ static bool fuzzer_load(LogReader *reader, const json_t *saved) {
                           fields[i].max))
             return false;
     }
+    /* A state from 0.1.0 does not have this key, and has taken any "cov:" for edges. */
+    const int64_t uncounted = json_get_count(saved, "edges_uncounted");
+    fuzzer->totals.edges_uncounted = uncounted == ABSENT ? fuzzer->parser.libfuzzer.forked : uncounted > 0;
+    if (fuzzer->totals.edges_uncounted)
+        fuzzer->totals.shown.gauges[GAUGE_EDGES] = ABSENT;
     return runs_load(&fuzzer->totals, json_object_get(saved, "runs"));
 }
 

@@ -58,6 +58,7 @@ void totals_forget_corpus(Totals *totals) {
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         if (counts_corpus(gauge))
             totals->shown.gauges[gauge] = ABSENT;
+    totals->edges_uncounted = false;
 }
 
 void totals_add_status(Totals *totals, const StatusLine *status) {
@@ -86,6 +87,10 @@ void totals_add_status(Totals *totals, const StatusLine *status) {
         if (status->gauges[gauge] >= 0 || (status->whole && gauge >= GAUGE_EDGES && gauge <= GAUGE_PEAK_RSS))
             gauges[gauge] = status->gauges[gauge];
     }
+    if (!is_left_alone(totals, GAUGE_EDGES) && status->gauges[GAUGE_EDGES] >= 0)
+        totals->edges_uncounted = status->edges_uncounted;
+    if (totals->edges_uncounted)
+        gauges[GAUGE_EDGES] = ABSENT;
 }
 
 void totals_restart(Totals *totals) {

@@ -44,6 +44,7 @@ enum {
 
 typedef struct Totals {
     Figures shown;
+    bool edges_uncounted;           /* as on the last status line that told of the corpus */
     int64_t before[COUNTER_COUNT];  /* the sums of the earlier runs */
     KnownRun known[KNOWN_RUNS_MAX]; /* the first run, and the latest ones */
     size_t known_count;
@@ -63,12 +64,13 @@ typedef struct StatusLine {
     Moment moment;
     int64_t executions; /* of this run */
     int64_t gauges[GAUGE_COUNT];
-    int64_t progress; /* a number that rises with each find */
-    int64_t uptime;   /* by the engine's clock, in whole seconds; times a line that has no stamp */
-    int64_t window;   /* the shortest span over which these counts make a rate */
-    int64_t lines;    /* how many status lines this one stands for */
-    bool found;       /* the line itself reports a find */
-    bool whole;       /* the gauges that it leaves out are no longer known */
+    int64_t progress;     /* a number that rises with each find */
+    int64_t uptime;       /* by the engine's clock, in whole seconds; times a line that has no stamp */
+    int64_t window;       /* the shortest span over which these counts make a rate */
+    int64_t lines;        /* how many status lines this one stands for */
+    bool found;           /* the line itself reports a find */
+    bool whole;           /* the gauges that it leaves out are no longer known */
+    bool edges_uncounted; /* what it gives for edges may count something else, and is not shown */
 } StatusLine;
 
 StatusLine status_line_new(Moment moment);

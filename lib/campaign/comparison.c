@@ -4,9 +4,9 @@
 
 /* Keys of a campaign's JSON. */
 static const char *const figures[] = {
-    "run_seconds",    "cpu_seconds", "executions",     "mean_exec_per_second",
-    "coverage_edges", "features",    "corpus_inputs",  "corpus_bytes",
-    "peak_rss_bytes", "crash_count", "measured_edges", "measured_functions",
+    "run_seconds", "cpu_seconds",    "executions",         "mean_exec_per_second", "coverage_edges",
+    "features",    "corpus_inputs",  "corpus_bytes",       "peak_rss_bytes",       "peak_memory_bytes",
+    "crash_count", "measured_edges", "measured_functions",
 };
 
 static json_t *difference(const json_t *a, const json_t *b) {

@@ -63,6 +63,22 @@ char *options_note(const Strv *env) {
                     : NULL;
 }
 
+ShortText format_edges(const Campaign *campaign) {
+    ShortText text = { "-" };
+    if (campaign->coverage_edges != ABSENT)
+        (void) snprintf(text.text, sizeof text.text, "%" PRId64 "%s", campaign->coverage_edges,
+                        campaign->edges_caveat == EDGES_MAY_BE_INFLATED ? "?" : "");
+    return text;
+}
+
+const char *edges_note(const Campaign *campaign) {
+    static const char *const notes[EDGES_CAVEAT_COUNT] = {
+        [EDGES_UNCOUNTED] = "Fork mode gave no true count of edges; 'fuzzctl coverage' measures them.",
+        [EDGES_MAY_BE_INFLATED] = "Edges with a ? were stored from fork mode, and may be too high.",
+    };
+    return notes[campaign->edges_caveat];
+}
+
 char *campaign_describe(const Campaign *campaign) {
     CLEANUP(strv_done) Strv parts = { 0 };
     AUTO_FREE char *note = campaign_note(campaign);
@@ -72,7 +88,7 @@ char *campaign_describe(const Campaign *campaign) {
     if (campaign->exec_per_second >= 0 && campaign->state == STATE_RUNNING)
         strv_addf(&parts, "%s/s", format_rate(campaign->exec_per_second).text);
     if (campaign->coverage_edges != ABSENT)
-        strv_addf(&parts, "%" PRId64 " edges", campaign->coverage_edges);
+        strv_addf(&parts, "%s edges", format_edges(campaign).text);
     if (campaign->attempt_count > 0)
         strv_addf(&parts, "%" PRId64 " finding%s", campaign->crash_count,
                   campaign->crash_count == 1 ? "" : "s");

@@ -13,5 +13,11 @@ char *campaign_note(const Campaign *campaign);
 ShortText format_rate(double per_second);
 ShortText format_age(int64_t time); /* "3m20s ago" */
 
+/* The engine's count of edges, with "?" after one that may be inflated. */
+ShortText format_edges(const Campaign *campaign);
+
+/* A line that says why that count is missing or has a "?", or NULL. It is not to be freed. */
+const char *edges_note(const Campaign *campaign);
+
 /* A warning if that environment lets a sanitizer go on after a report, or else NULL. */
 char *options_note(const Strv *env);

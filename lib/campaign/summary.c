@@ -147,7 +147,7 @@ static void compare_builds(const Attempt *a, const Attempt *b, Strv *objections)
     if (!streq_or_null(a->modules, b->modules))
         strv_addf(objections, "the modules differ: %s and %s", modules_of(a), modules_of(b));
     if ((a->workers > 0) != (b->workers > 0))
-        strv_add(objections, "only one ran in fork mode, which counts edges differently");
+        strv_add(objections, "only one ran in fork mode, which runs the target differently");
 }
 
 /* Compares each variant with itself. A target without variants has just the one that is NULL. */
@@ -173,6 +173,10 @@ static void compare_variants(const AttemptList *a, const AttemptList *b, Strv *o
 static void check_one(const Summary *summary, Strv *objections) {
     if (summary->campaign.executions == ABSENT)
         strv_addf(objections, "campaign %" PRId64 " has no figures", summary->campaign.id);
+    if (summary->campaign.edges_caveat == EDGES_MAY_BE_INFLATED)
+        strv_addf(objections,
+                  "the edges of campaign %" PRId64 " were stored from fork mode, and may be too high",
+                  summary->campaign.id);
     if (builds_have_changed(&summary->builds))
         strv_addf(objections, "campaign %" PRId64 " changed its build or mode as it ran",
                   summary->campaign.id);

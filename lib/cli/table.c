@@ -29,6 +29,11 @@ void table_addf(Table *table, const char *format, ...) {
     table_add(table, text);
 }
 
+void table_add_footnote(Table *table, const char *text) {
+    if (text && !strv_contains(&table->footnotes, text))
+        strv_add(&table->footnotes, text);
+}
+
 static int cell_width(const char *cell) {
     int width = 0;
     for (; *cell; cell++)
@@ -62,9 +67,12 @@ void table_print(const Table *table) {
     AUTO_FREE int *widths = xcalloc(table->columns, sizeof(int));
     memcpy(widths, table->widths, table->columns * sizeof(int));
     print_cells(table, widths);
+    for (size_t i = 0; i < table->footnotes.count; i++)
+        (void) printf("%s%s\n", i == 0 ? "\n" : "", table->footnotes.items[i]);
 }
 
 void table_done(Table *table) {
     strv_done(&table->cells);
+    strv_done(&table->footnotes);
     free(TAKE(table->widths));
 }

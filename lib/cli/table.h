@@ -7,6 +7,7 @@ typedef struct Table {
     size_t columns;
     Strv cells;  /* those not yet printed, row by row, the headings first */
     int *widths; /* of the columns, in what table_flush() has printed */
+    Strv footnotes;
 } Table;
 
 /* headings is one string, such as "ID TARGET STATE". */
@@ -16,10 +17,13 @@ Table table_new(const char *headings);
 void table_add(Table *table, const char *text);
 void table_addf(Table *table, const char *format, ...) PRINTF(2, 3);
 
+/* Adds a line that follows the table, once however often it is added. NULL adds none. */
+void table_add_footnote(Table *table, const char *text);
+
 /* For a table of any length, between two rows: once many rows have gathered, prints and forgets them. A
  * column may then widen further down, but never narrows. */
 void table_flush(Table *table);
 
-/* Prints the rows that are left. */
+/* Prints the rows that are left, and the footnotes. */
 void table_print(const Table *table);
 void table_done(Table *table);

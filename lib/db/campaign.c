@@ -44,6 +44,7 @@ static const Column columns[] = {
     PUBLIC(Campaign, executions, INTEGER),
     PUBLIC(Campaign, exec_per_second, REAL),
     PUBLIC(Campaign, coverage_edges, INTEGER),
+    ENUM(Campaign, edges_caveat, "edges_caveat", edges_caveat_names),
     PUBLIC(Campaign, features, INTEGER),
     PUBLIC(Campaign, corpus_inputs, INTEGER),
     PUBLIC(Campaign, corpus_bytes, INTEGER),
@@ -319,20 +320,26 @@ int campaign_request(Db *db, int64_t id, Request request, const char *actor) {
 int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status) {
     const int r =
         db_run(db,
-               "UPDATE campaign SET executions = ifnull(?3, executions),"
-               " exec_per_second = ifnull(?4, exec_per_second),"
-               " coverage_edges = iif(?5, ?5, ifnull(coverage_edges, ?5)),"
-               " coverage_variant = iif(?5 OR coverage_edges IS NULL, ?11, coverage_variant),"
-               " features = iif(?6, ?6, ifnull(features, ?6)),"
-               " corpus_inputs = ifnull(?7, corpus_inputs), corpus_bytes = ifnull(?8, corpus_bytes),"
-               " peak_rss_bytes = coalesce(max(peak_rss_bytes, ?9), ?9, peak_rss_bytes),"
-               " last_find_at = ifnull(?10, last_find_at), last_status_at = ?2"
-               /* Statuses are ordered by their executions. The clock may jump, so it only breaks a tie. */
-               " WHERE id = ?1 AND (ifnull(?3, -1) > ifnull(executions, -1) OR"
-               "  (ifnull(?3, executions) IS executions AND ?2 > ifnull(last_status_at, -1)))",
-               INT(id), INT(status->time), INT(status->executions), REAL(status->exec_per_second),
-               INT(status->coverage_edges), INT(status->features), INT(status->corpus_inputs),
-               INT(status->corpus_bytes), INT(status->peak_rss_bytes), INT(status->last_find_at),
-               TEXT(status->coverage_variant));
+               "UPDATE campaign SET peak_rss_bytes = ?2 WHERE id = ?1 AND ?2 > ifnull(peak_rss_bytes, -1)",
+               INT(id), INT(status->peak_rss_bytes))
+            ?: db_run(
+                   db,
+                   "UPDATE campaign SET executions = ifnull(?3, executions),"
+                   " exec_per_second = ifnull(?4, exec_per_second),"
+                   " coverage_edges = CASE WHEN ?9 THEN NULL WHEN ?5 THEN ?5 ELSE ifnull(coverage_edges, ?5) END,"
+                   " edges_caveat = CASE WHEN ?9 THEN 'uncounted' WHEN ?5 THEN NULL"
+                   "  WHEN ?5 = 0 AND coverage_edges IS NULL THEN NULL ELSE edges_caveat END,"
+                   " coverage_variant = iif(?5 OR ?9 OR coverage_edges IS NULL, ?11, coverage_variant),"
+                   " features = iif(?6, ?6, ifnull(features, ?6)),"
+                   " corpus_inputs = ifnull(?7, corpus_inputs), corpus_bytes = ifnull(?8, corpus_bytes),"
+                   " last_find_at = ifnull(?10, last_find_at), last_status_at = ?2"
+                   /* Statuses are ordered by their executions. The clock may jump, so it only breaks a tie.
+                    */
+                   " WHERE id = ?1 AND (ifnull(?3, -1) > ifnull(executions, -1) OR"
+                   "  (ifnull(?3, executions) IS executions AND ?2 > ifnull(last_status_at, -1)))",
+                   INT(id), INT(status->time), INT(status->executions), REAL(status->exec_per_second),
+                   INT(status->coverage_edges), INT(status->features), INT(status->corpus_inputs),
+                   INT(status->corpus_bytes), INT(status->edges_uncounted), INT(status->last_find_at),
+                   TEXT(status->coverage_variant));
     return r < 0 ? r : db_changed(db);
 }

@@ -5,6 +5,7 @@
 
 #include "config/settings.h"
 #include "db/db.h"
+#include "event/edges.h"
 #include "policy/yield.h"
 
 typedef struct Campaign {
@@ -77,6 +78,7 @@ typedef struct Campaign {
     int64_t executions;
     double exec_per_second;
     int64_t coverage_edges;
+    EdgesCaveat edges_caveat;
     int64_t features;
     int64_t corpus_inputs;
     int64_t corpus_bytes;
@@ -207,8 +209,10 @@ typedef struct CampaignStatus {
     int64_t peak_rss_bytes;
     int64_t last_find_at;
     const char *coverage_variant;
+    bool edges_uncounted; /* so the last count is out of date, and is forgotten */
 } CampaignStatus;
 
 /* Stores a status, and returns whether it was newer than the stored one. One with fewer executions is
- * ignored. A coverage of 0, which fork mode reports as it starts, does not replace a known one. */
+ * ignored, but for its peak of memory. A coverage of 0, which fork mode reports as it starts, does not
+ * replace a known one. */
 int campaign_set_status(Db *db, int64_t id, const CampaignStatus *status);

@@ -85,9 +85,10 @@ int effort_end(Db *db, const char *target, const Effort *effort) {
                INT(effort->run_time), INT(effort->planned), INT(effort->reload_time), INT(effort->edges),
                INT(effort->new_edges), INT(effort->late_edges), INT(effort->failures), TEXT(effort->problem));
     if (r == 0)
-        r = credit_all(
-            db, effort,
-            &(Credit){ .attempts = 1, .cpu_time = effort->cpu_time, .new_edges = effort->new_edges });
+        r = credit_all(db, effort,
+                       &(Credit){ .attempts = 1,
+                                  .cpu_time = effort->cpu_time,
+                                  .new_edges = effort->estimated ? ABSENT : effort->new_edges });
     if (r < 0)
         return r;
     return db_run(db,

@@ -8,6 +8,7 @@ static const Column columns[] = {
     PUBLIC(Sample, executions, INTEGER),
     PUBLIC(Sample, exec_per_second, REAL),
     PUBLIC(Sample, coverage_edges, INTEGER),
+    ENUM(Sample, edges_caveat, "edges_caveat", edges_caveat_names),
     PUBLIC(Sample, features, INTEGER),
     PUBLIC(Sample, corpus_inputs, INTEGER),
     { 0 },
@@ -43,12 +44,13 @@ int sample_take(Db *db, int64_t campaign_id) {
             INT(campaign_id), INT(step), INT(number));
     if (r < 0)
         return r;
-    return db_run(db,
-                  "INSERT OR REPLACE INTO sample SELECT id, ?2, last_status_at, run_time, executions,"
-                  " exec_per_second, coverage_edges, features, corpus_inputs,"
-                  " (SELECT variant FROM attempt WHERE campaign_id = ?1 AND number = attempt_count)"
-                  " FROM campaign WHERE id = ?1",
-                  INT(campaign_id), INT(number));
+    return db_run(
+        db,
+        "INSERT OR REPLACE INTO sample SELECT id, ?2, last_status_at, run_time, executions,"
+        " exec_per_second, coverage_edges, features, corpus_inputs,"
+        " (SELECT variant FROM attempt WHERE campaign_id = ?1 AND number = attempt_count), edges_caveat"
+        " FROM campaign WHERE id = ?1",
+        INT(campaign_id), INT(number));
 }
 
 int sample_list(Db *db, int64_t campaign_id, SampleList *list) {
@@ -56,7 +58,7 @@ int sample_list(Db *db, int64_t campaign_id, SampleList *list) {
         db, &type, list,
         "SELECT time, run_time, executions, iif(fits, exec_per_second, NULL) AS exec_per_second,"
         " iif(fits, coverage_edges, NULL) AS coverage_edges, iif(fits, features, NULL) AS features,"
-        " iif(fits, corpus_inputs, NULL) AS corpus_inputs"
+        " iif(fits, corpus_inputs, NULL) AS corpus_inputs, iif(fits, edges_caveat, NULL) AS edges_caveat"
         " FROM (SELECT sample.*, ifnull(variant = coverage_variant, 1) AS fits"
         "  FROM sample JOIN campaign ON id = campaign_id WHERE campaign_id = ?1) ORDER BY number",
         INT(campaign_id));

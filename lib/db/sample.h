@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/db.h"
+#include "event/edges.h"
 
 enum {
     SAMPLES_MAX = 200
@@ -14,6 +15,7 @@ typedef struct Sample {
     int64_t executions;
     double exec_per_second;
     int64_t coverage_edges;
+    EdgesCaveat edges_caveat;
     int64_t features;
     int64_t corpus_inputs;
 } Sample;

@@ -317,6 +317,24 @@ static const char *const steps[] = {
     " UPDATE bug_count SET lost_time = lost_time + new.lost_time - old.lost_time"
     "  WHERE target = new.target AND status = (SELECT status" BUG_OF_HIT "); END;",
     /* clang-format on */
+
+    "ALTER TABLE campaign ADD COLUMN edges_caveat TEXT;"
+    "ALTER TABLE sample ADD COLUMN edges_caveat TEXT;"
+    /* Until now, what libFuzzer's fork mode calls coverage was stored as edges. Only libFuzzer has features.
+     * Where a script chose the mode, the sign of fork mode is that it never gives the size of the corpus. */
+    "CREATE TEMP TABLE forked AS SELECT campaign_id, attempt.started_at, attempt.ended_at"
+    " FROM attempt JOIN campaign ON id = campaign_id"
+    " WHERE features IS NOT NULL AND ifnull(workers > 0, corpus_bytes IS NULL);"
+    "CREATE INDEX temp.forked_campaign ON forked (campaign_id);"
+    /* A sample's time is rounded down to a second. The count stays on until a later attempt has its own. */
+    "UPDATE sample SET edges_caveat = 'may_be_inflated' WHERE (campaign_id, coverage_edges) IN ("
+    "  SELECT campaign_id, coverage_edges FROM forked JOIN sample USING (campaign_id)"
+    "  WHERE time + 1000000 > started_at AND time <= ifnull(ended_at, time))"
+    " AND time + 1000000 > (SELECT min(started_at) FROM forked WHERE campaign_id = sample.campaign_id);"
+    "UPDATE campaign SET edges_caveat = 'may_be_inflated'"
+    " WHERE coverage_edges IS NOT NULL AND id IN (SELECT campaign_id FROM forked) AND ifnull("
+    "  (SELECT edges_caveat IS NOT NULL FROM sample WHERE campaign_id = id ORDER BY number DESC LIMIT 1), 1);"
+    "DROP TABLE forked;",
 };
 
 #define VERSION ((int64_t) ARRAY_SIZE(steps))

@@ -20,6 +20,7 @@ typedef struct Effort {
     int64_t kept;   /* the set that its target kept at the time; ABSENT unless the attempt was to explore */
     int64_t tried;  /* the lever that was on trial, by its being there or not; or 0 */
     bool forked;
+    bool estimated; /* its edges stand for a count of inputs; this is not stored */
 
     int64_t age;      /* the CPU time of the target's attempts with this stamp, up to the end of this one */
     int64_t cpu_time; /* with that of the replays that checked its inputs */

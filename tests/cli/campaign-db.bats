@@ -33,7 +33,7 @@ artifact() {
 
 @test "the database is versioned and in WAL mode, and a newer or foreign one is refused untouched" {
 	quick_run
-	same "$(sqlite3 state/fuzzpipe.db 'PRAGMA user_version' 'PRAGMA journal_mode' 'PRAGMA integrity_check' | xargs)" '2 wal ok'
+	same "$(sqlite3 state/fuzzpipe.db 'PRAGMA user_version' 'PRAGMA journal_mode' 'PRAGMA integrity_check' | xargs)" '3 wal ok'
 
 	sqlite3 state/fuzzpipe.db 'PRAGMA user_version = 99'
 	sum=$(sha256sum state/fuzzpipe.db)

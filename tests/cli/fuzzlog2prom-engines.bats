@@ -54,7 +54,7 @@ load ../lib/fuzzlog2prom
 
 @test "a fork child's log changes nothing, even for a reader that missed the banner" {
 	run -0 fuzzlog2prom < <(tail -n +7 "$LOGS/libfuzzer14-fork-sigint-group.log")
-	same "$(figures) $(value peak_rss_bytes)" "713360 68 67 26 -"
+	same "$(figures) $(value peak_rss_bytes)" "713360 - 67 26 -"
 }
 
 @test "final statistics of zero lower nothing" {

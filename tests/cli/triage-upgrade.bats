@@ -96,7 +96,7 @@ summary() {
 	same "$(sqlite3 -readonly state/fuzzpipe.db 'PRAGMA user_version')" 1
 
 	same "$(campaign-db bugs --json)" "$(<listed)"
-	same "$(sqlite3 -readonly state/fuzzpipe.db 'PRAGMA user_version')" 2
+	same "$(sqlite3 -readonly state/fuzzpipe.db 'PRAGMA user_version')" 3
 
 	# Its targets are not here, so the stored reports are all that triaged has.
 	before=$(summary)

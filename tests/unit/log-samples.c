@@ -129,7 +129,9 @@ static void check_figures(const char *where, const Figures *figures, char *const
     const int64_t rss = count_scale(cell_value(cells[RSS_MB], false), MIB);
     expect(where, "executions", figures->counters[COUNTER_EXECUTIONS],
            cell_value(cells[EXECUTIONS], true) + crashed);
-    expect(where, "edges", figures->gauges[GAUGE_EDGES], cell_value(cells[EDGES], false));
+    /* Each log of fork mode starts with as many edges as features, so its edges may be features. */
+    const bool forked = strstr(cells[FILE_NAME], "-fork-") != NULL;
+    expect(where, "edges", figures->gauges[GAUGE_EDGES], forked ? ABSENT : cell_value(cells[EDGES], false));
     expect(where, "features", figures->gauges[GAUGE_FEATURES], cell_value(cells[FEATURES], false));
     expect(where, "inputs", figures->gauges[GAUGE_CORPUS_INPUTS], cell_value(cells[CORPUS_INPUTS], false));
     expect(where, "bytes", figures->gauges[GAUGE_CORPUS_BYTES], cell_value(cells[CORPUS_BYTES], false));

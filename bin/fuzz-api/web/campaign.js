@@ -5,6 +5,7 @@ import { charts } from "./charts.js";
 import { concernOf, isLive, noteOf } from "./concerns.js";
 import { campaignButtons, downloadButton, startButton } from "./controls.js";
 import { h, patch } from "./dom.js";
+import { EDGES_CAVEATS, edges, peakMemory } from "./figures.js";
 import { UNKNOWN, cores, count, date, duration, plural, rate, share, short, size, words } from "./format.js";
 import { follow, poll } from "./live.js";
 import { log } from "./log.js";
@@ -29,14 +30,15 @@ function summary(campaign) {
       ["Speed", rate(pace.value), pace.remark],
       ["Executions", h("data", { value: executions, title: count(executions) }, short(executions)),
         isLive(campaign) && campaign.last_status_at && ["as of ", ago(campaign.last_status_at)]],
-      ["Edges", count(campaign.coverage_edges),
-        [features !== null && plural(features, "feature"), coverage_variant && `variant ${coverage_variant}`].filter(Boolean).join(", ")],
+      ["Edges", edges(campaign),
+        [campaign.edges_caveat && EDGES_CAVEATS[campaign.edges_caveat], features !== null && plural(features, "feature"),
+          coverage_variant && `variant ${coverage_variant}`].filter(Boolean).join(", ")],
       measured_edges !== null && ["Edges measured", share(measured_edges, total_edges),
         `${count(measured_edges)} of ${count(total_edges)}${unseen_counters ? `, and ${count(unseen_counters)} more that cannot be seen` : ""}`],
       ["Last find", ago(campaign.last_find_at)],
       ["Corpus", count(campaign.corpus_inputs), campaign.corpus_bytes !== null && size(campaign.corpus_bytes)],
       state === "running" ? ["Memory", size(memory_bytes), `of ${size(campaign.memory_limit_bytes)}`]
-        : ["Peak memory", size(campaign.peak_rss_bytes), `of ${size(campaign.memory_limit_bytes)}`],
+        : ["Peak memory", size(peakMemory(campaign)), `of ${size(campaign.memory_limit_bytes)}`],
     ]),
   ];
 }

@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { noteOf } from "./concerns.js";
 import { h, patch } from "./dom.js";
+import { edges } from "./figures.js";
 import { count, date, duration } from "./format.js";
 import { poll } from "./live.js";
 import { PAGE_SIZE, badge, campaignLink, empty, filters, heading, pager, paging, speed, table, targetLink } from "./widgets.js";
@@ -16,7 +17,7 @@ export const CAMPAIGN_COLUMNS = [
   { title: "Started", style: "date", cell: ({ created_at }) => date(created_at) },
   { title: "Ran", style: "number", cell: ({ run_seconds }) => duration(run_seconds) },
   { title: "Speed", style: "number", cell: speed },
-  { title: "Edges", style: "number", cell: ({ coverage_edges }) => count(coverage_edges) },
+  { title: "Edges", style: "number", cell: edges },
   { title: "Findings", style: "number", cell: ({ crash_count }) => h("span", { class: crash_count ? "broken" : "quiet" }, count(crash_count)) },
 ];
 

@@ -1,11 +1,12 @@
 // A campaign's samples against its run time, drawn by Chart.js.
 
 import { h, patch } from "./dom.js";
+import { EDGES_CAVEATS } from "./figures.js";
 import { DAY, HOUR, MINUTE, count, duration, rate, short } from "./format.js";
 import { code, empty } from "./widgets.js";
 
 /** @typedef {{ label: string, samples: Sample[] }} Line */
-/** @typedef {{ title: string, key: keyof Sample, format(value: number): string, level: boolean }} Measure */
+/** @typedef {{ title: string, key: Exclude<keyof Sample, "edges_caveat">, format(value: number): string, level: boolean }} Measure */
 
 /**
  * A level holds until the next sample, and its axis need not start at 0.
@@ -61,39 +62,62 @@ function options({ format, level }, seconds, legend) {
   };
 }
 
+/** @param {Measure} measure @param {Sample} sample */
+const caveatOf = ({ key }, sample) => (key === "coverage_edges" ? sample.edges_caveat : null);
+
+/**
+ * The points of the samples that have that caveat, or none. A sample with another one leaves a gap in the line.
+ * @param {Measure} measure @param {Sample[]} samples @param {EdgesCaveat | null} caveat
+ */
+function points(measure, samples, caveat) {
+  return samples.filter((sample) => sample[measure.key] !== null || caveatOf(measure, sample) !== null)
+    .map((sample) => ({ x: sample.run_seconds, y: caveatOf(measure, sample) === caveat ? sample[measure.key] : null }));
+}
+
+/**
+ * What to draw: a curve for each campaign, and one more for counts that may be inflated.
+ * @param {Measure} measure @param {Line[]} lines
+ */
+function curves(measure, lines) {
+  return lines.flatMap(({ label, samples }, i) => {
+    const earlier = i < lines.length - 1;
+    const sound = { label, data: points(measure, samples, null), ink: earlier ? "other" : "link", borderDash: earlier ? [5, 3] : [] };
+    const data = points(measure, samples, "may_be_inflated");
+    return data.some(({ y }) => y !== null) ? [sound, { label: `${label} (may be too high)`, data, ink: "quiet", borderDash: [2, 3] }] : [sound];
+  });
+}
+
 /** @param {Page} page @param {Measure} measure */
 function chart(page, measure) {
   const canvas = h("canvas", { role: "img" });
   const blank = h("p", { class: "quiet" }, "The engine has not reported this.");
-  const element = h("figure", {}, h("figcaption", {}, measure.title), h("div", { class: "plot" }, canvas, blank));
+  const note = h("small", { class: "quiet" });
+  const element = h("figure", {}, h("figcaption", {}, measure.title), h("div", { class: "plot" }, canvas, blank), note);
   /** @type {Chart | undefined} */
   let drawing;
   page.signal.addEventListener("abort", () => drawing?.destroy());
 
   /** @param {Line[]} lines */
   function draw(lines) {
-    const drawn = lines.map(({ label, samples }) => ({
-      label,
-      data: samples.map((sample) => ({ x: sample.run_seconds, y: sample[measure.key] })).filter(({ y }) => y !== null),
-    }));
+    const drawn = curves(measure, lines);
     const summaries = drawn.flatMap(({ label, data }) => {
-      const first = data[0]?.y ?? null, last = data.at(-1)?.y ?? null;
+      const known = data.filter(({ y }) => y !== null), first = known[0]?.y ?? null, last = known.at(-1)?.y ?? null;
       return first === null || last === null ? [] : [`${label} from ${measure.format(first)} to ${measure.format(last)}`];
     });
     canvas.setAttribute("aria-label", `${measure.title}: ${summaries.join("; ")}`);
+    const caveats = new Set(lines.flatMap(({ samples }) => samples.map((sample) => caveatOf(measure, sample))));
+    note.textContent = [caveats.has("may_be_inflated") && `Dotted: ${EDGES_CAVEATS.may_be_inflated}.`,
+      caveats.has("uncounted") && `No line where ${EDGES_CAVEATS.uncounted}.`].filter(Boolean).join(" ");
     blank.hidden = summaries.length > 0;
     element.classList.toggle("blank", !blank.hidden);
     if (!blank.hidden || !globalThis.Chart) return;
 
     drawing ??= new globalThis.Chart(canvas, { type: "line" });
-    drawing.options = options(measure, Math.max(...lines.map(({ samples }) => samples.at(-1)?.run_seconds ?? 0)), lines.length > 1);
-    drawing.data.datasets = drawn.map((line, i) => {
-      const earlier = i < drawn.length - 1, ink = colour(earlier ? "other" : "link");
-      return {
-        ...line, stepped: measure.level, borderColor: ink, backgroundColor: ink, borderWidth: 2, clip: 4,
-        borderDash: earlier ? [5, 3] : [], pointRadius: line.data.length < 20 ? 2 : 0,
-      };
-    });
+    drawing.options = options(measure, Math.max(...lines.map(({ samples }) => samples.at(-1)?.run_seconds ?? 0)), drawn.length > 1);
+    drawing.data.datasets = drawn.map(({ ink, ...curve }) => ({
+      ...curve, stepped: measure.level, borderColor: colour(ink), backgroundColor: colour(ink), borderWidth: 2, clip: 4,
+      pointRadius: curve.data.filter(({ y }) => y !== null).length < 20 ? 2 : 0,
+    }));
     drawing.update();
   }
   return { element, draw };

@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { charts } from "./charts.js";
 import { h, patch } from "./dom.js";
+import { edges, peakMemory } from "./figures.js";
 import { UNKNOWN, count, date, duration, rate, short, size } from "./format.js";
 import { poll } from "./live.js";
 import { campaignLink, code, empty, heading, joined, quiet, section, table, targetLink } from "./widgets.js";
@@ -20,10 +21,13 @@ const FIGURES = [
   ["mean_exec_per_second", "Mean speed", rate],
   ["corpus_inputs", "Corpus inputs", count],
   ["corpus_bytes", "Corpus size", size],
-  ["peak_rss_bytes", "Peak memory", size],
+  ["peak_memory_bytes", "Peak memory", size],
   ["run_seconds", "Run time", duration],
   ["cpu_seconds", "CPU time", duration],
 ];
+
+/** @param {Campaign} campaign @param {keyof Figures} key */
+const valueOf = (campaign, key) => (key === "peak_memory_bytes" ? peakMemory(campaign) : campaign[key]);
 
 /** @param {Count} difference @param {Count} base @param {Figure[2]} format */
 function change(difference, base, format) {
@@ -49,8 +53,16 @@ export function comparePage(page) {
     const [{ campaigns: [a, b], differences, objections, functions_gained, functions_lost }, before, after] =
       await Promise.all([api.compare(first, second, signal), api.series(first, signal), api.series(second, signal)]);
     /** @type {(campaign: Campaign) => Column<Figure>} */
-    const column = (campaign) =>
-      ({ title: `#${campaign.id}`, heading: campaignLink(campaign.id), style: "number", cell: ([key, , format]) => format(campaign[key]) });
+    const column = (campaign) => ({
+      title: `#${campaign.id}`, heading: campaignLink(campaign.id), style: "number",
+      cell: ([key, , format]) => (key === "coverage_edges" ? edges(campaign) : format(valueOf(campaign, key))),
+    });
+    const [peakA, peakB] = [peakMemory(a), peakMemory(b)];
+    const changes = {
+      ...differences,
+      peak_memory_bytes: peakA === null || peakB === null ? null : peakB - peakA,
+      coverage_edges: a.edges_caveat || b.edges_caveat ? null : differences.coverage_edges,
+    };
 
     patch(top,
       heading(`#${a.id} compared with #${b.id}`,
@@ -60,7 +72,7 @@ export function comparePage(page) {
     patch(bottom,
       section("Figures", null, table([
         { title: "Figure", cell: ([, name]) => name }, column(a), column(b),
-        { title: "Change", style: "number", cell: ([key, , format]) => change(differences[key], a[key], format) },
+        { title: "Change", style: "number", cell: ([key, , format]) => change(changes[key], valueOf(a, key), format) },
       ], FIGURES, ([key]) => key, "plain")),
       h("div", {}, functions_gained && functions_lost
         ? [functions("Functions gained", functions_gained), functions("Functions lost", functions_lost)]

@@ -5,6 +5,7 @@ import { bugTable } from "./bugs.js";
 import { concernOf, isLive, noteOf } from "./concerns.js";
 import { QUOTA_PER_CORE, campaignButtons, startAllButton, startButton } from "./controls.js";
 import { h, patch } from "./dom.js";
+import { edges } from "./figures.js";
 import { MEBIBYTE, UNKNOWN, cores, count, date, hourly, percent, plural, size } from "./format.js";
 import { poll } from "./live.js";
 import { ago, badge, button, callout, campaignLink, code, empty, heading, joined, quiet, section, sparkline, speed, speedOf,
@@ -70,7 +71,7 @@ const COLUMNS = [
   },
   {
     title: "Edges", style: "number edges", rank: ({ campaign }) => campaign?.coverage_edges ?? null,
-    cell: ({ campaign }) => campaign && [count(campaign.coverage_edges), sparkline(campaign.trend)],
+    cell: ({ campaign }) => campaign && [edges(campaign), sparkline(campaign.trend)],
   },
   {
     title: "Last find", style: "number", rank: ({ campaign }) => (campaign?.last_find_at ? Date.parse(campaign.last_find_at) : null),

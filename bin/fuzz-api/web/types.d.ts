@@ -15,6 +15,8 @@ interface Build {
   modules: string | null;
 }
 
+type EdgesCaveat = "uncounted" | "may_be_inflated";
+
 interface Figures {
   run_seconds: number;
   cpu_seconds: Count;
@@ -25,6 +27,7 @@ interface Figures {
   corpus_inputs: Count;
   corpus_bytes: Count;
   peak_rss_bytes: Count;
+  peak_memory_bytes: Count;
   crash_count: number;
   measured_edges: Count;
   measured_functions: Count;
@@ -82,6 +85,7 @@ interface Campaign extends Figures {
   last_find_at: Time | null;
   measured_at: Time | null;
   total_edges: Count;
+  edges_caveat: EdgesCaveat | null;
   unseen_counters: Count;
   total_functions: Count;
   modules: string | null;
@@ -143,6 +147,7 @@ interface Sample {
   run_seconds: number;
   exec_per_second: Count;
   coverage_edges: Count;
+  edges_caveat: EdgesCaveat | null;
   corpus_inputs: Count;
 }
 
