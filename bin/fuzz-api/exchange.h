@@ -24,15 +24,19 @@ typedef struct Exchange {
     LoadedConfig *loaded;
     Db *db;
 
-    /* Both are NULL in a worker thread, which sees no header, query or shared state. */
+    /* Both are NULL in a worker thread, which sees no header or shared state. */
     Backend *backend;
     struct MHD_Connection *connection;
+    Strv query; /* a worker's copy, as NAME=VALUE */
 
     unsigned status;
     struct MHD_Response *response; /* NULL until there is a reply */
 } Exchange;
 
 void exchange_done(Exchange *x);
+
+/* Makes it fit for a worker, which must open a database of its own. */
+void exchange_detach(Exchange *x);
 
 /* NULL if there is none. */
 const char *exchange_header(const Exchange *x, const char *name);

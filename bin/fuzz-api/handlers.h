@@ -9,6 +9,11 @@ typedef int Handler(Exchange *x);
 Handler get_health, get_summary, get_resources, get_target_board, get_token;
 /* targets.c */
 Handler get_targets, get_target, get_history, get_target_comparison, get_schedules;
+/* Not a route's: it replies only to refuse a name that no target has, and that no campaign has had. */
+Handler check_target_is_known;
+/* coverage.c, coverage-history.c */
+Handler get_coverage_summary, get_covered_files, get_covered_functions, get_blockers, get_code_apart;
+Handler get_source, get_source_lines, get_blocker_input, get_coverage_history;
 /* campaigns.c */
 Handler get_campaigns, get_campaign, get_comparison, get_series, get_coverage, get_attempts, get_events;
 /* start.c */

@@ -1,5 +1,6 @@
 /* The host at a glance. */
 #include "base/text.h"
+#include "campaign/advice.h"
 #include "db/bug.h"
 #include "db/sample.h"
 #include "db/tally.h"
@@ -68,13 +69,15 @@ static json_t *trend_of(const SampleList *samples) {
     return trend;
 }
 
-static int add_campaign(Db *db, json_t *array, const Campaign *campaign) {
+static int add_campaign(Db *db, json_t *array, const Campaign *campaign, const Target *target) {
     CLEANUP(sample_list_done) SampleList samples = { 0 };
+    AUTO_JSON json_t *advice = NULL;
     json_t *object = NULL;
 
-    const int r = sample_list(db, campaign->id, &samples) ?: view_campaign(db, campaign, &object);
+    const int r = sample_list(db, campaign->id, &samples) ?: advice_find(db, campaign, target, &advice) ?: view_campaign(db, campaign, &object);
     if (r == 0) {
         (void) json_object_set_new(object, "trend", trend_of(&samples));
+        (void) json_object_set(object, "advice", advice ?: json_null());
         (void) json_array_append_new(array, object);
     }
     return r;
@@ -94,7 +97,7 @@ static int add_row(Exchange *x, Board *board, const char *name) {
         json_put_count(bugs, bug_status_names[status], bug_count_find(&board->bugs, name, status).count);
     LIST_FOREACH (campaign, &board->campaigns)
         if (r == 0 && streq(campaign->target, name))
-            r = add_campaign(x->db, campaigns, campaign);
+            r = add_campaign(x->db, campaigns, campaign, target);
     listing_add(&board->rows, row);
     return r;
 }

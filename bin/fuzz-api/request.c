@@ -6,10 +6,26 @@
 
 void exchange_done(Exchange *x) {
     strv_done(&x->words);
+    strv_done(&x->query);
     buffer_done(&x->body);
     loaded_config_release(x->loaded);
     if (x->response)
         MHD_destroy_response(x->response);
+}
+
+static enum MHD_Result copy_parameter(void *query, enum MHD_ValueKind kind, const char *name,
+                                      const char *value) {
+    (void) kind;
+    if (value)
+        strv_addf(query, "%s=%s", name, value);
+    return MHD_YES;
+}
+
+void exchange_detach(Exchange *x) {
+    (void) MHD_get_connection_values(x->connection, MHD_GET_ARGUMENT_KIND, copy_parameter, &x->query);
+    x->backend = NULL;
+    x->connection = NULL;
+    x->db = NULL;
 }
 
 const char *exchange_header(const Exchange *x, const char *name) {
@@ -17,7 +33,8 @@ const char *exchange_header(const Exchange *x, const char *name) {
 }
 
 const char *exchange_query(const Exchange *x, const char *name) {
-    return MHD_lookup_connection_value(x->connection, MHD_GET_ARGUMENT_KIND, name);
+    return x->connection ? MHD_lookup_connection_value(x->connection, MHD_GET_ARGUMENT_KIND, name)
+                         : env_get(&x->query, name);
 }
 
 int query_integer(Exchange *x, const char *name, int64_t min, int64_t max, int64_t *value) {

@@ -5,9 +5,11 @@
 
 enum {
     ROUTE_TOKEN = 1 << 0,
-    /* It may have to wait, for systemd, a launcher or the database's lock, so a worker runs it. */
+    /* It reads much, or may wait for systemd, a launcher or the database's lock, so a worker runs it. */
     ROUTE_SLOW = 1 << 1,
     ROUTE_CHANGE = ROUTE_TOKEN | ROUTE_SLOW,
+    /* Its first word must name a target. That is checked before it runs, since a worker sees no targets. */
+    ROUTE_TARGET = 1 << 2,
 };
 
 typedef struct Route {

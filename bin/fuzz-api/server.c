@@ -96,8 +96,7 @@ static bool start_worker(HttpRequest *request) {
     Exchange *x = &request->exchange;
     const unsigned most = request->route->flags & ROUTE_TOKEN ? WORKERS_MAX : WORKERS_MAX / 2;
 
-    x->backend = NULL;
-    x->connection = NULL;
+    exchange_detach(x);
     if (server->stopping || server->workers >= most ||
         pthread_create(&request->worker, NULL, work, request) != 0) {
         reply_error(x, MHD_HTTP_SERVICE_UNAVAILABLE, "%s; try again in a moment",
@@ -127,9 +126,11 @@ static bool request_handle(HttpRequest *request) {
 
     backend_refresh(backend);
     x->loaded = loaded_config_hold(backend->loaded);
+    x->db = backend->db;
+    if ((request->route->flags & ROUTE_TARGET) && check_target_is_known(x) < 0)
+        return true;
     if (request->route->flags & ROUTE_SLOW)
         return !start_worker(request);
-    x->db = backend->db;
     (void) request->route->handle(x);
     return true;
 }
@@ -159,8 +160,7 @@ static enum MHD_Result advance(void *server, struct MHD_Connection *connection, 
         return MHD_YES;
 
     const Exchange *x = &request->exchange;
-    if (request->route && (request->route->flags & ROUTE_CHANGE) == ROUTE_CHANGE &&
-        x->status != MHD_HTTP_UNAUTHORIZED)
+    if (request->route && !streq(request->route->method, "GET") && x->status != MHD_HTTP_UNAUTHORIZED)
         log_info("%s %s: %u", method, path, x->status);
     return MHD_queue_response(connection, x->status, x->response);
 }

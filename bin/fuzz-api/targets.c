@@ -27,7 +27,7 @@ static int path_target(Exchange *x, const Target **ret_target) {
 }
 
 /* A target that has left the configuration is still known if it has had a campaign. */
-static int check_target_is_known(Exchange *x) {
+int check_target_is_known(Exchange *x) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
     const Target *target;
     const int r = campaign_get_by_target(x->db, x->words.items[0], &campaign);

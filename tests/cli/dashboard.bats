@@ -106,7 +106,7 @@ targets() {
 
 	click 'Campaign 4001'
 	eventually shows '[data-key=Revision]' "$(field 4001 '.attempts[0].revision')"
-	shows '[data-key="Edges measured"]' '8,819 of 20,000, and 6,459 more that cannot be seen'
+	shows '[data-key="Edges measured"]' '8,819 of 20,000 edges, and 6,459 more that cannot be seen'
 	click t01
 	click 'Compare campaign 3901'
 	click 'Older →'

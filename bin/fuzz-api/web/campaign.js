@@ -4,6 +4,7 @@ import { api } from "./api.js";
 import { charts } from "./charts.js";
 import { concernOf, isLive, noteOf } from "./concerns.js";
 import { campaignButtons, downloadButton, startButton } from "./controls.js";
+import { edgesLink } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { EDGES_CAVEATS, edges, peakMemory } from "./figures.js";
 import { UNKNOWN, cores, count, date, duration, plural, rate, share, short, size, words } from "./format.js";
@@ -34,7 +35,7 @@ function summary(campaign) {
         [campaign.edges_caveat && EDGES_CAVEATS[campaign.edges_caveat], features !== null && plural(features, "feature"),
           coverage_variant && `variant ${coverage_variant}`].filter(Boolean).join(", ")],
       measured_edges !== null && ["Edges measured", share(measured_edges, total_edges),
-        `${count(measured_edges)} of ${count(total_edges)}${unseen_counters ? `, and ${count(unseen_counters)} more that cannot be seen` : ""}`],
+        [edgesLink(target, campaign), unseen_counters ? `, and ${count(unseen_counters)} more that cannot be seen` : null]],
       ["Last find", ago(campaign.last_find_at)],
       ["Corpus", count(campaign.corpus_inputs), campaign.corpus_bytes !== null && size(campaign.corpus_bytes)],
       state === "running" ? ["Memory", size(memory_bytes), `of ${size(campaign.memory_limit_bytes)}`]

@@ -6,10 +6,12 @@ import { bugsPage } from "./bugs.js";
 import { campaignPage } from "./campaign.js";
 import { campaignsPage } from "./campaigns.js";
 import { comparePage } from "./compare.js";
+import { coveragePage } from "./coverage.js";
 import { signIn } from "./dialogs.js";
 import { byId, h, patch } from "./dom.js";
 import { refresh } from "./live.js";
 import { overviewPage } from "./overview.js";
+import { sourcePage } from "./source.js";
 import { targetPage } from "./target.js";
 import { button, empty, heading } from "./widgets.js";
 
@@ -25,6 +27,8 @@ const PAGES = [
   [/^#\/campaigns\/(\d+)$/, campaignPage],
   [/^#\/compare\/(\d+)\/(\d+)$/, comparePage],
   [/^#\/targets\/(\w[\w.-]*)$/, targetPage],
+  [/^#\/targets\/(\w[\w.-]*)\/coverage$/, coveragePage],
+  [/^#\/targets\/(\w[\w.-]*)\/source$/, sourcePage],
 ];
 
 let visit = new AbortController();

@@ -4,6 +4,7 @@ import { api } from "./api.js";
 import { bugTable } from "./bugs.js";
 import { concernOf, isLive, noteOf } from "./concerns.js";
 import { QUOTA_PER_CORE, campaignButtons, startAllButton, startButton } from "./controls.js";
+import { adviceConcern, adviceLink } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { edges } from "./figures.js";
 import { MEBIBYTE, UNKNOWN, cores, count, date, hourly, percent, plural, size } from "./format.js";
@@ -27,7 +28,7 @@ function rowsOf(target) {
   if (target.campaigns.length === 0) return [{ target, concern: problem }];
   // The last failure of a target that has been removed is nothing to mend.
   return target.campaigns.map((campaign) =>
-    ({ target, campaign, concern: problem ?? (target.configured || isLive(campaign) ? concernOf(campaign) : null) }));
+    ({ target, campaign, concern: problem ?? (target.configured || isLive(campaign) ? concernOf(campaign) ?? adviceConcern(campaign) : null) }));
 }
 
 /** @param {Row} row */
@@ -85,7 +86,7 @@ const COLUMNS = [
         bugs.new ? `${bugs.new} new` : `${known} known`);
     },
   },
-  { title: "Note", style: "note brief", cell: note },
+  { title: "Note", style: "note brief", cell: (row) => [note(row), row.campaign?.advice && adviceLink(row.target.name, row.campaign.advice)] },
   {
     title: "Actions", style: "controls",
     cell: (row) => (canStart(row) ? startButton(row.target.name) : row.campaign && campaignButtons(row.campaign)),

@@ -5,6 +5,8 @@ import { bugTable } from "./bugs.js";
 import { CAMPAIGN_COLUMNS, NOTE_COLUMN } from "./campaigns.js";
 import { concernOf, isLive } from "./concerns.js";
 import { campaignButtons, startButton } from "./controls.js";
+import { coverageOf } from "./coverage-api.js";
+import { coverageBrief } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { UNKNOWN, cores, size } from "./format.js";
 import { poll } from "./live.js";
@@ -66,6 +68,8 @@ export function targetPage(page) {
     // A target that has been removed still has its history.
     const target = await api.target(name, signal).catch((error) =>
       (hasStatus(error, 404) && campaigns.length + bugs.length > 0 ? null : Promise.reject(error)));
+    // A damaged report is for its own page to tell of.
+    const coverage = await coverageOf(name).summary(signal).catch((error) => (hasStatus(error, 404, 503) ? null : Promise.reject(error)));
     const current = !page.query.has("before") && (campaigns.find(isLive) ?? campaigns[0]);
     const concern = target && current && concernOf(current);
 
@@ -76,6 +80,7 @@ export function targetPage(page) {
         target && !target.problem && (current && isLive(current) ? startButton(name, "Start another") : startButton(name, "Start", "primary"))),
       target?.problem ? callout("broken", target.problem, "It can be started once that is mended on the host.")
         : concern && advice(concern),
+      coverage && coverageBrief(name, coverage),
       current && current.yield_trend && terms("tiles", yieldTiles(current)),
       bugs.length > 0 && section("Bugs", bugs.length > BUGS_SHOWN && h("a", { href: `#/bugs?target=${name}` }, "All of them"),
         bugTable(bugs.slice(0, BUGS_SHOWN))),

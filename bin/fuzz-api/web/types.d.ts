@@ -110,7 +110,7 @@ interface TargetStatus {
   configured: boolean;
   problem: string | null;
   bugs: Record<BugStatus, number>;
-  campaigns: (Campaign & { trend: Trend })[];
+  campaigns: (Campaign & { trend: Trend; advice: Advice | null })[];
 }
 
 interface Overview {
