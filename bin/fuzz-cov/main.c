@@ -24,7 +24,8 @@ static const char help[] =
     "                       call an input hung after so much scheduled time (default: 10s)\n"
     "      --symboliser PROGRAM\n"
     "                       use this llvm-symbolizer\n"
-    "      --limit N        list so many unreached functions (default: 20; 0 for all)\n"
+    "      --limit N        list so many blockers or unreached functions (default: 20; 0 for all)\n"
+    "      --source-dir DIR for a report, also look for the source here\n"
     "      --try-host       only try whether a process can be measured here\n"
     "      --json           print one object a line\n" CLI_STANDARD_HELP "\n"
     "Queries:\n"
@@ -32,9 +33,11 @@ static const char help[] =
     "  files DIR            edges, lines and functions reached in each source file\n"
     "  functions DIR        edges reached in each function\n"
     "  unreached DIR        the largest functions never reached\n"
+    "  blockers DIR         the branches that inputs reach and never get past\n"
     "  inputs DIR FILE:LINE the inputs that reach a line\n"
     "  diff OLD NEW         the functions and lines gained and lost\n"
-    "  lcov DIR             the tracefile\n";
+    "  lcov DIR             the tracefile\n"
+    "  report DIR OUT       all of that and the source, as files in the directory OUT\n";
 
 /* getopt would read libFuzzer's -only_ascii=1 as our -o, and -jobs=2 as our -j. */
 static bool is_fuzzer_flag(const char *word) {
@@ -63,6 +66,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         OPTION_BUDGET,
         OPTION_SYMBOLIZER,
         OPTION_LIMIT,
+        OPTION_SOURCE_DIR,
         OPTION_TRY_HOST,
         OPTION_JSON,
     };
@@ -76,6 +80,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "symboliser", required_argument, NULL, OPTION_SYMBOLIZER },
         { "limit", required_argument, NULL, OPTION_LIMIT },
+        { "source-dir", required_argument, NULL, OPTION_SOURCE_DIR },
         { "try-host", no_argument, NULL, OPTION_TRY_HOST },
         { "json", no_argument, NULL, OPTION_JSON },
         CLI_STANDARD_OPTIONS,
@@ -114,6 +119,9 @@ static int options_parse(int argc, char **argv, Options *options) {
             if (parse_integer(optarg, 0, INT32_MAX, &options->limit) < 0)
                 return cli_usage("--limit cannot be '%s'; write a number, or 0 for all", optarg);
             break;
+        case OPTION_SOURCE_DIR:
+            strv_add(&options->source_directories, optarg);
+            break;
         case OPTION_TRY_HOST:
             options->try_host = true;
             break;
@@ -133,6 +141,7 @@ static int options_parse(int argc, char **argv, Options *options) {
 }
 
 static void options_done(Options *options) {
+    strv_done(&options->source_directories);
     strv_done(&options->arguments);
 }
 

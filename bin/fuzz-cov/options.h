@@ -8,6 +8,7 @@ typedef struct Options {
     bool isolate, shared, totals_only, try_host, json;
     int64_t jobs, budget, limit;
     Symbolizer symbolizer;
+    Strv source_directories;
     Strv arguments;
 } Options;
 

@@ -15,11 +15,11 @@ void warn_of_unseen(const Results *results) {
                     results->unseen, results->path);
 }
 
-static void warn_of_go(const Results *results) {
+void note_go_counters(const Results *results, Strv *notes) {
     for (const Module *module = results->modules; module < results->modules + results->count; module++)
         if (module->go_edges > 0)
-            log_warning("%zu of the %zu edges of %s are Go's, and count for no file, line or function",
-                        module->go_edges, module->edges, module->path);
+            strv_addf(notes, "%zu of the %zu edges of %s are Go's, and count for no file, line or function",
+                      module->go_edges, module->edges, module->path);
 }
 
 static int load_results(Coverage *coverage, const char *directory) {
@@ -31,9 +31,12 @@ static int load_results(Coverage *coverage, const char *directory) {
 
 static int load_source(Coverage *coverage, Depth depth, const Symbolizer *symbolizer) {
     SourceMap *source = &coverage->source;
+    CLEANUP(strv_done) Strv notes = { 0 };
     Error error;
 
-    warn_of_go(&coverage->results);
+    note_go_counters(&coverage->results, &notes);
+    STRV_FOREACH (note, &notes)
+        log_warning("%s", note);
     if (source_map_load(source, &coverage->results, symbolizer, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     STRV_FOREACH (warning, &source->warnings)
@@ -68,16 +71,34 @@ char *function_place(const SourceFunction *function) {
     return function->file[0] == '\0' ? xstrdup("") : xasprintf("%s:%" PRId64, function->file, function->line);
 }
 
-static void put_covered(json_t *object, Table *table, const char *key, Covered covered) {
+void put_covered(json_t *object, const char *key, Covered covered) {
     AUTO_FREE char *total_key = xasprintf("total_%s", key), *reached_key = xasprintf("measured_%s", key);
     json_put_count(object, total_key, covered.all);
     json_put_count(object, reached_key, covered.reached);
+}
+
+json_t *file_row(const SourceFile *file) {
+    json_t *object = must_have(json_pack("{ss}", "file", file->path));
+    put_covered(object, "edges", file->edge_count);
+    put_covered(object, "lines", file->line_count);
+    put_covered(object, "functions", file->function_count);
+    return object;
+}
+
+json_t *function_row(const SourceFunction *function) {
+    json_t *object = function_json(function);
+    put_covered(object, "edges", function->edges);
+    (void) json_object_set_new(object, "inlined", json_boolean(function->inlined));
+    return object;
+}
+
+static void add_covered(Table *table, Covered covered) {
     table_addf(table, "%" PRId64 "/%" PRId64, covered.reached, covered.all);
 }
 
-static void put_edges(json_t *object, Table *table, Covered covered) {
+static void add_edges(Table *table, Covered covered) {
     table_addf(table, "%" PRId64 "%%", 100 * covered.reached / MAX(covered.all, 1));
-    put_covered(object, table, "edges", covered);
+    add_covered(table, covered);
 }
 
 /* Each list fills a table and an object for each row, and then prints the one or the other. */
@@ -100,7 +121,9 @@ static int query_modules(const Options *options, const Coverage *coverage) {
         AUTO_JSON json_t *object =
             must_have(json_pack("{ss ss}", "table", module->file, "build_id", module->id));
         json_put_path(object, module->path);
-        put_edges(object, &table, (Covered){ (int64_t) module->edges, (int64_t) module_reached(module) });
+        const Covered edges = { (int64_t) module->edges, (int64_t) module_reached(module) };
+        put_covered(object, "edges", edges);
+        add_edges(&table, edges);
         table_add(&table, module->file);
         table_add(&table, module->path);
         end_row(options, object);
@@ -112,10 +135,10 @@ static int query_files(const Options *options, const Coverage *coverage) {
     CLEANUP(table_done) Table table = table_new("COVER EDGES LINES FUNCTIONS FILE");
 
     for (SourceFile file = { 0 }; source_map_next_file(&coverage->source, &file);) {
-        AUTO_JSON json_t *object = must_have(json_pack("{ss}", "file", file.path));
-        put_edges(object, &table, file.edge_count);
-        put_covered(object, &table, "lines", file.line_count);
-        put_covered(object, &table, "functions", file.function_count);
+        AUTO_JSON json_t *object = file_row(&file);
+        add_edges(&table, file.edge_count);
+        add_covered(&table, file.line_count);
+        add_covered(&table, file.function_count);
         table_add(&table, file.path);
         end_row(options, object);
     }
@@ -126,12 +149,11 @@ static int list_functions(const Options *options, const SourceFunction *function
     CLEANUP(table_done) Table table = table_new("COVER EDGES PLACE FUNCTION");
 
     for (size_t i = 0; i < count; i++) {
-        AUTO_JSON json_t *object = function_json(&functions[i]);
+        AUTO_JSON json_t *object = function_row(&functions[i]);
         AUTO_FREE char *place = function_place(&functions[i]);
-        put_edges(object, &table, functions[i].edges);
+        add_edges(&table, functions[i].edges);
         table_add(&table, place);
         table_addf(&table, "%s%s", functions[i].name, functions[i].inlined ? " (inlined)" : "");
-        (void) json_object_set_new(object, "inlined", json_boolean(functions[i].inlined));
         end_row(options, object);
     }
     return end_list(options, &table);
@@ -199,6 +221,8 @@ static const struct {
     { "inputs", "DIR FILE:LINE", DEPTH_LINES, query_inputs },
     { "diff", "OLD NEW", DEPTH_FUNCTIONS, query_diff },
     { "lcov", "DIR", DEPTH_EDGES, query_lcov },
+    { "blockers", "DIR", DEPTH_EDGES, query_blockers },
+    { "report", "DIR OUT", DEPTH_EDGES, query_report },
 };
 
 int query(const Options *options) {

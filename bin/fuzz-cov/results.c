@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -114,4 +116,26 @@ size_t module_reached(const Module *module) {
     for (size_t i = 0; i < module->edges; i++)
         reached += module->total[i] != 0;
     return reached;
+}
+
+/* The original may have a file of debugging information beside it, so it goes first if it is
+ * still the file that we copied. */
+char *results_object(const Results *results, const Module *module) {
+    AUTO_FREE char *copy = results_path(results, RESULTS_BUILD "/%s.elf", module->id);
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
+    struct stat ours, theirs;
+    Error ignored;
+
+    const bool same = elf_image_read(module->path, &image, &ignored) == 0 && streq(image->id, module->id) &&
+                      stat(module->path, &theirs) == 0 &&
+                      (stat(copy, &ours) < 0 || theirs.st_size >= ours.st_size);
+    return same ? xstrdup(module->path) : TAKE(copy);
+}
+
+EdgePlace *results_places(const Results *results, const Module *module) {
+    AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.pcs", module->id);
+    CLEANUP(buffer_done) Buffer places = { 0 };
+    const size_t size = module->edges * sizeof(EdgePlace);
+
+    return file_read(path, size, &places) == 0 && places.size == size ? (void *) buffer_take(&places) : NULL;
 }

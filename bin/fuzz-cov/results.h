@@ -45,6 +45,12 @@ void results_done(Results *results);
 /* The path of something in the directory. */
 char *results_path(const Results *results, const char *format, ...) PRINTF(2, 3);
 
+/* The path of an ELF file that holds the module as it was measured. */
+char *results_object(const Results *results, const Module *module);
+
+/* The module's PC table, for the caller to free; NULL if it has none. */
+EdgePlace *results_places(const Results *results, const Module *module);
+
 /* What RESULTS_MANIFEST is to hold. */
 char *results_manifest(const Results *results);
 

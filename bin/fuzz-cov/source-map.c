@@ -1,6 +1,5 @@
 #include "source-map.h"
 
-#include "base/path.h"
 #include "base/text.h"
 
 /* One copy of each text, for as long as source lasts. */
@@ -12,9 +11,8 @@ static const char *intern(SourceMap *source, const char *text) {
 }
 
 static const char *file_of(SourceMap *source, const json_t *frame, const char *key) {
-    const char *path = json_get_text(frame, key) ?: "";
-    AUTO_FREE char *clean = path[0] == '/' ? path_join("/", path) : NULL;
-    return intern(source, clean ?: path);
+    AUTO_FREE char *path = symbolize_file(frame, key);
+    return intern(source, path);
 }
 
 /* Room for one more, in an array that doubles. */
@@ -59,9 +57,8 @@ static void add_function(SourceMap *source, const char *name, SourceSite site, b
 }
 
 void source_map_add(SourceMap *source, const char *answer, SourceSite edge) {
-    AUTO_FREE char *text = utf8_repair(answer, strlen(answer));
-    AUTO_JSON json_t *object = json_loads(text, 0, NULL);
-    const json_t *frames = json_object_get(object, "Symbol"), *frame;
+    AUTO_JSON json_t *frames = symbolize_frames(answer);
+    const json_t *frame;
     size_t depth;
 
     source->serial++;
@@ -144,4 +141,54 @@ bool source_map_next_file(const SourceMap *source, SourceFile *file) {
     }
     file->functions = file->functions ?: file->functions_end;
     return true;
+}
+
+typedef struct Loading {
+    SourceMap *source;
+    const Module *module;
+    uint32_t module_index;
+    const EdgePlace *places;
+} Loading;
+
+static void take_answer(void *context, size_t edge, const char *line) {
+    const Loading *loading = context;
+    if (loading->places[edge].address != 0)
+        source_map_add(loading->source, line,
+                       (SourceSite){ .module = loading->module_index,
+                                     .edge = (uint32_t) edge,
+                                     .reached = loading->module->total[edge] != 0 });
+}
+
+static int load_module(SourceMap *source, const Results *results, uint32_t index,
+                       const Symbolizer *symbolizer, Error *error) {
+    const Module *module = &results->modules[index];
+    AUTO_FREE EdgePlace *places = results_places(results, module);
+    Question question = { .answer = take_answer, .context = &(Loading){ source, module, index, places } };
+    const size_t sites_before = source->site_count;
+
+    if (!places) {
+        strv_addf(&source->warnings, "%s has no PC table; build it with -fsanitize-coverage=pc-table",
+                  module->path);
+        return 0;
+    }
+    for (size_t i = 0; i < module->edges; i++)
+        LIST_ADD(&question.addresses, places[i].address);
+    const int r = symbolize(symbolizer, results, module, &question, error);
+    free(question.addresses.items);
+    if (r == 0 && source->site_count == sites_before)
+        strv_addf(&source->warnings, "%s has no line numbers; build it with -g, and do not strip it",
+                  module->path);
+    return r;
+}
+
+int source_map_load(SourceMap *source, const Results *results, const Symbolizer *symbolizer, Error *error) {
+    for (uint32_t i = 0; i < results->count; i++) {
+        const int r = load_module(source, results, i, symbolizer, error);
+        if (r < 0)
+            return r;
+    }
+    source_map_finish(source);
+    if (source->function_count == 0 && source->warnings.count > 0)
+        return error_set(error, -ENODATA, "%s", source->warnings.items[0]);
+    return 0;
 }

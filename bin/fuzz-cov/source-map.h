@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "event/json.h"
-#include "results.h"
+#include "symbolize.h"
 
 typedef struct Covered {
     int64_t all, reached;
@@ -42,11 +42,6 @@ typedef struct SourceMap {
     json_t *texts, *function_index;
     size_t serial;
 } SourceMap;
-
-typedef struct Symbolizer {
-    const char *program; /* NULL for llvm-symbolizer */
-    bool mangled;
-} Symbolizer;
 
 /* Fails unless some function has a name. Each module that lacks something gets a warning. */
 int source_map_load(SourceMap *source, const Results *results, const Symbolizer *symbolizer, Error *error);

@@ -1,59 +1,41 @@
-/* Asks llvm-symbolizer where each edge is. */
+#include "symbolize.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/stat.h>
+#include <stdio.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "process/spawn.h"
-#include "source-map.h"
-
-/* The original may have a file of debugging information beside it, so it goes first if it is
- * still the file that we copied. */
-static char *choose_object(const Results *results, const Module *module) {
-    AUTO_FREE char *copy = results_path(results, RESULTS_BUILD "/%s.elf", module->id);
-    CLEANUP(elf_image_freep) ElfImage *image = NULL;
-    struct stat ours, theirs;
-    Error ignored;
-
-    const bool same = elf_image_read(module->path, &image, &ignored) == 0 && streq(image->id, module->id) &&
-                      stat(module->path, &theirs) == 0 &&
-                      (stat(copy, &ours) < 0 || theirs.st_size >= ours.st_size);
-    return same ? xstrdup(module->path) : TAKE(copy);
-}
 
 /* Returns a descriptor from which to read the addresses. */
-static int list_addresses(const EdgePlace *places, size_t count) {
+static int list_addresses(const Question *question) {
     CLEANUP(buffer_done) Buffer lines = { 0 };
 
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(&lines, "0x%" PRIx64 "\n", places[i].address);
+    LIST_FOREACH (address, &question->addresses)
+        buffer_printf(&lines, "0x%" PRIx64 "\n", *address);
     return fd_of_data(lines.data, lines.size);
 }
 
 /* Closes fd, and returns how many there were. */
-static size_t read_answers(SourceMap *source, int fd, const Module *module, SourceSite edge,
-                           const EdgePlace *places) {
+static size_t read_answers(int fd, const Question *question) {
     FILE *answers = must_have(fdopen(fd, "r"));
     AUTO_FREE char *line = NULL;
+    size_t count = 0;
 
-    for (size_t capacity = 0; edge.edge < module->edges && getline(&line, &capacity, answers) > 0;
-         edge.edge++) {
-        edge.reached = module->total[edge.edge] != 0;
-        if (places[edge.edge].address != 0)
-            source_map_add(source, line, edge);
-    }
+    for (size_t capacity = 0; count < question->addresses.count && getline(&line, &capacity, answers) > 0;)
+        question->answer(question->context, count++, line);
     (void) fclose(answers);
-    return edge.edge;
+    return count;
 }
 
-static int run_symbolizer(SourceMap *source, const Results *results, uint32_t index, const EdgePlace *places,
-                          const Symbolizer *symbolizer, Error *error) {
-    const Module *module = &results->modules[index];
+int symbolize(const Symbolizer *symbolizer, const Results *results, const Module *module,
+              const Question *question, Error *error) {
     const char *program = symbolizer->program ?: "llvm-symbolizer";
-    AUTO_FREE char *object = choose_object(results, module);
-    AUTO_CLOSE int addresses = list_addresses(places, module->edges);
+    AUTO_FREE char *object = results_object(results, module);
+    AUTO_CLOSE int addresses = list_addresses(question);
     CLEANUP(strv_done) Strv argv = { 0 };
     int ends[2];
 
@@ -69,42 +51,21 @@ static int run_symbolizer(SourceMap *source, const Results *results, uint32_t in
                          program);
     closep(&theirs);
 
-    const size_t count =
-        read_answers(source, take_fd(&ours), module, (SourceSite){ .module = index }, places);
+    const size_t count = read_answers(take_fd(&ours), question);
     const int status = process_wait(pid);
-    if (status != 0 || count < module->edges)
+    if (status != 0 || count < question->addresses.count)
         return error_set(error, -EIO, "%s failed on %s, with status %d; use that of LLVM 13 or later",
                          program, object, status);
     return 0;
 }
 
-static int load_module(SourceMap *source, const Results *results, uint32_t index,
-                       const Symbolizer *symbolizer, Error *error) {
-    const Module *module = &results->modules[index];
-    AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.pcs", module->id);
-    CLEANUP(buffer_done) Buffer places = { 0 };
-    const size_t size = module->edges * sizeof(EdgePlace), sites_before = source->site_count;
-
-    if (file_read(path, size, &places) < 0 || places.size != size) {
-        strv_addf(&source->warnings, "%s has no PC table; build it with -fsanitize-coverage=pc-table",
-                  module->path);
-        return 0;
-    }
-    const int r = run_symbolizer(source, results, index, (const void *) places.data, symbolizer, error);
-    if (r == 0 && source->site_count == sites_before)
-        strv_addf(&source->warnings, "%s has no line numbers; build it with -g, and do not strip it",
-                  module->path);
-    return r;
+json_t *symbolize_frames(const char *line) {
+    AUTO_FREE char *text = utf8_repair(line, strlen(line));
+    AUTO_JSON json_t *object = json_loads(text, 0, NULL);
+    return json_incref(json_object_get(object, "Symbol"));
 }
 
-int source_map_load(SourceMap *source, const Results *results, const Symbolizer *symbolizer, Error *error) {
-    for (uint32_t i = 0; i < results->count; i++) {
-        const int r = load_module(source, results, i, symbolizer, error);
-        if (r < 0)
-            return r;
-    }
-    source_map_finish(source);
-    if (source->function_count == 0 && source->warnings.count > 0)
-        return error_set(error, -ENODATA, "%s", source->warnings.items[0]);
-    return 0;
+char *symbolize_file(const json_t *frame, const char *key) {
+    const char *path = json_get_text(frame, key) ?: "";
+    return path[0] == '/' ? path_join("/", path) : xstrdup(path);
 }

@@ -1,0 +1,206 @@
+#include "regions.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "input-index.h"
+#include "journal.h"
+
+/* What is asked of the symboliser for each region, in this order. */
+typedef enum Asked {
+    ASKED_BEFORE, /* the instruction before a branch, since the branch itself may have no line */
+    ASKED_PLACE,
+    ASKED_NEXT,
+    ASKED_COUNT,
+} Asked;
+
+/* A region and what is printed of it. */
+typedef struct Row {
+    const Region *region;
+    json_t *object;
+} Row;
+
+typedef LIST_OF(Row) RowList;
+
+static const char *const reason_names[REASON_COUNT] = {
+    [REASON_BLOCKED] = "blocked", [REASON_INDIRECT] = "indirect", [REASON_UNCALLED] = "uncalled",
+    [REASON_STARTUP] = "startup", [REASON_OTHER] = "other",
+};
+
+static const char *function_of(const json_t *frame) {
+    const char *name = json_get_text(frame, "FunctionName");
+    return name && name[0] ? name : NULL;
+}
+
+static bool has_line(const json_t *frame) {
+    return json_get_count(frame, "Line") > 0;
+}
+
+/* A branch inside an inlined operator== of the standard library is the user's where the user wrote ==. */
+static const json_t *users_frame(const json_t *frames) {
+    const json_t *frame = NULL;
+    size_t depth;
+
+    json_array_foreach (frames, depth, frame) {
+        const char *file = json_get_text(frame, "FileName") ?: "";
+        if (has_line(frame) && !strstr(file, "/include/c++/") && !strstr(file, "-linux-gnu/bits/") &&
+            !startswith(file, "/rustc/"))
+            return frame;
+    }
+    return json_array_get(frames, json_array_size(frames) - 1);
+}
+
+static void put_place(json_t *object, const char *file_key, const char *line_key, const json_t *frame) {
+    AUTO_FREE char *file = symbolize_file(frame, "FileName");
+    if (!has_line(frame) || !file[0])
+        return;
+    json_put_text(object, file_key, file);
+    json_put_count(object, line_key, json_get_count(frame, "Line"));
+}
+
+static void name_blocker(json_t *object, const json_t *frames) {
+    const json_t *frame = users_frame(frames),
+                 *outermost = json_array_get(frames, json_array_size(frames) - 1);
+
+    if (!has_line(frame) && json_object_get(object, "line"))
+        return;
+    json_put_text(object, "function", function_of(frame));
+    put_place(object, "file", "line", frame);
+    (void) json_object_del(object, "inlined_in");
+    if (frame != outermost)
+        json_put_text(object, "inlined_in", function_of(outermost));
+}
+
+/* The code behind a blocker may begin with an inlined call. */
+static void name_next(json_t *object, const json_t *frames) {
+    const json_t *chosen = users_frame(frames), *frame;
+    size_t depth;
+
+    json_array_foreach (frames, depth, frame)
+        if (streq_or_null(function_of(frame), json_get_text(object, "function")))
+            chosen = frame;
+    put_place(object, "next_file", "next_line", chosen);
+}
+
+static void name_function(json_t *object, const json_t *frames) {
+    const json_t *frame = json_array_get(frames, json_array_size(frames) - 1);
+
+    json_put_text(object, "function", function_of(frame));
+    put_place(object, "file", "line", frame);
+    if (json_object_get(object, "line") && json_get_count(frame, "StartLine") > 0)
+        json_put_count(object, "line", json_get_count(frame, "StartLine"));
+}
+
+static void take_answer(void *context, size_t index, const char *line) {
+    const Row *row = &((const RowList *) context)->items[index / ASKED_COUNT];
+    AUTO_JSON json_t *frames = symbolize_frames(line);
+    const bool blocks = streq(json_get_text(row->object, "reason"), reason_names[REASON_BLOCKED]);
+    const Asked asked = (Asked) (index % ASKED_COUNT);
+
+    if (!blocks && asked == ASKED_PLACE)
+        name_function(row->object, frames);
+    else if (blocks && asked != ASKED_NEXT)
+        name_blocker(row->object, frames);
+    else if (blocks && row->region->next_address)
+        name_next(row->object, frames);
+}
+
+static int name_module(const RowList *all, const Results *results, uint32_t module,
+                       const Symbolizer *symbolizer, Error *error) {
+    RowList rows = { 0 };
+    Question question = { .answer = take_answer, .context = &rows };
+
+    LIST_FOREACH (row, all) {
+        if (row->region->module != module)
+            continue;
+        LIST_ADD(&rows, *row);
+        LIST_ADD(&question.addresses, row->region->address - 1);
+        LIST_ADD(&question.addresses, row->region->address);
+        LIST_ADD(&question.addresses, row->region->next_address);
+    }
+    const int r =
+        rows.count > 0 ? symbolize(symbolizer, results, &results->modules[module], &question, error) : 0;
+    free(question.addresses.items);
+    free(rows.items);
+    return r;
+}
+
+static int compare_inputs(const void *a, const void *b) {
+    return COMPARE(((const Row *) a)->region->input, ((const Row *) b)->region->input);
+}
+
+static void name_input(void *context, const JournalEntry *entry) {
+    const RowList *rows = context;
+    const Row wanted = { .region = &(Region){ .input = input_key(entry->sha256) } };
+    const Row *row = LIST_FIND(rows, &wanted, compare_inputs);
+
+    while (row && row > rows->items && compare_inputs(row - 1, &wanted) == 0)
+        row--;
+    for (; row && row < rows->items + rows->count && compare_inputs(row, &wanted) == 0; row++) {
+        json_put_text(row->object, "input", entry->name);
+        json_put_text(row->object, "input_sha256", entry->sha256);
+    }
+}
+
+static json_t *list_regions(const Unreached *unreached, Reason reason, const Results *results, size_t limit,
+                            RowList *rows) {
+    json_t *list = must_have(json_array());
+
+    LIST_FOREACH (region, &unreached->regions[reason]) {
+        if (limit > 0 && json_array_size(list) == limit)
+            break;
+        json_t *object = must_have(json_pack("{ss}", "reason", reason_names[reason]));
+        AUTO_FREE char *address = xasprintf("0x%" PRIx64, region->address);
+        json_put_count(object, "edges", region->edges);
+        json_put_count(object, "shared_edges", region->shared_edges);
+        json_put_count(object, "indirect_calls", region->indirect_calls);
+        json_put_text(object, "module", results->modules[region->module].path);
+        json_put_text(object, "address", address);
+        (void) json_array_append_new(list, object);
+        LIST_ADD(rows, (Row){ region, object });
+    }
+    return list;
+}
+
+static json_t *list_totals(const Unreached *unreached) {
+    json_t *totals = must_have(json_object());
+
+    json_put_count(totals, "blockers", (int64_t) unreached->regions[REASON_BLOCKED].count);
+    for (Reason reason = 0; reason < REASON_COUNT; reason++) {
+        AUTO_FREE char *key = xasprintf("%s_edges", reason_names[reason]);
+        json_put_count(totals, key, unreached->edges[reason]);
+    }
+    json_put_count(totals, "indirect_calls", unreached->indirect_calls);
+    return totals;
+}
+
+void regions_describe(Regions *regions, const Results *results, const Symbolizer *symbolizer, size_t limit,
+                      Strv *notes) {
+    AUTO_FREE char *journal = results_path(results, RESULTS_JOURNAL);
+    CLEANUP(unreached_done) Unreached unreached = { 0 };
+    RowList rows = { 0 };
+    Error error;
+    int r = 0;
+
+    unreached_find(&unreached, results, notes);
+    regions->totals = list_totals(&unreached);
+    regions->blockers = list_regions(&unreached, REASON_BLOCKED, results, limit, &rows);
+    regions->uncalled = list_regions(&unreached, REASON_UNCALLED, results, limit, &rows);
+    regions->indirect = list_regions(&unreached, REASON_INDIRECT, results, limit, &rows);
+
+    for (uint32_t i = 0; r == 0 && i < results->count; i++)
+        r = name_module(&rows, results, i, symbolizer, &error);
+    if (r < 0 && !strv_contains(notes, error.message))
+        strv_add(notes, error.message);
+    LIST_SORT(&rows, compare_inputs);
+    if ((r = journal_read(journal, name_input, &rows)) < 0)
+        strv_addf(notes, "cannot read %s, which names the inputs: %s", journal, strerror(-r));
+    free(rows.items);
+}
+
+void regions_done(Regions *regions) {
+    json_decref(regions->totals);
+    json_decref(regions->blockers);
+    json_decref(regions->uncalled);
+    json_decref(regions->indirect);
+}
