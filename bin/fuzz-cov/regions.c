@@ -6,18 +6,11 @@
 #include "input-index.h"
 #include "journal.h"
 
-/* What is asked of the symboliser for each region, in this order. */
-typedef enum Asked {
-    ASKED_BEFORE, /* the instruction before a branch, since the branch itself may have no line */
-    ASKED_PLACE,
-    ASKED_NEXT,
-    ASKED_COUNT,
-} Asked;
-
 /* A region and what is printed of it. */
 typedef struct Row {
     const Region *region;
     json_t *object;
+    json_t *place, *next; /* the symboliser's best frames for each, while its module is being named */
 } Row;
 
 typedef LIST_OF(Row) RowList;
@@ -36,17 +29,19 @@ static bool has_line(const json_t *frame) {
     return json_get_count(frame, "Line") > 0;
 }
 
+static bool is_of_standard_library(const json_t *frame) {
+    const char *file = json_get_text(frame, "FileName") ?: "";
+    return strstr(file, "/include/c++/") || strstr(file, "-linux-gnu/bits/") || startswith(file, "/rustc/");
+}
+
 /* A branch inside an inlined operator== of the standard library is the user's where the user wrote ==. */
 static const json_t *users_frame(const json_t *frames) {
     const json_t *frame = NULL;
     size_t depth;
 
-    json_array_foreach (frames, depth, frame) {
-        const char *file = json_get_text(frame, "FileName") ?: "";
-        if (has_line(frame) && !strstr(file, "/include/c++/") && !strstr(file, "-linux-gnu/bits/") &&
-            !startswith(file, "/rustc/"))
+    json_array_foreach (frames, depth, frame)
+        if (!is_of_standard_library(frame))
             return frame;
-    }
     return json_array_get(frames, json_array_size(frames) - 1);
 }
 
@@ -62,11 +57,8 @@ static void name_blocker(json_t *object, const json_t *frames) {
     const json_t *frame = users_frame(frames),
                  *outermost = json_array_get(frames, json_array_size(frames) - 1);
 
-    if (!has_line(frame) && json_object_get(object, "line"))
-        return;
     json_put_text(object, "function", function_of(frame));
     put_place(object, "file", "line", frame);
-    (void) json_object_del(object, "inlined_in");
     if (frame != outermost)
         json_put_text(object, "inlined_in", function_of(outermost));
 }
@@ -77,7 +69,7 @@ static void name_next(json_t *object, const json_t *frames) {
     size_t depth;
 
     json_array_foreach (frames, depth, frame)
-        if (streq_or_null(function_of(frame), json_get_text(object, "function")))
+        if (has_line(frame) && streq_or_null(function_of(frame), json_get_text(object, "function")))
             chosen = frame;
     put_place(object, "next_file", "next_line", chosen);
 }
@@ -92,17 +84,34 @@ static void name_function(json_t *object, const json_t *frames) {
 }
 
 static void take_answer(void *context, size_t index, const char *line) {
-    const Row *row = &((const RowList *) context)->items[index / ASKED_COUNT];
-    AUTO_JSON json_t *frames = symbolize_frames(line);
-    const bool blocks = streq(json_get_text(row->object, "reason"), reason_names[REASON_BLOCKED]);
-    const Asked asked = (Asked) (index % ASKED_COUNT);
+    Row *row = &((RowList *) context)->items[index / PLACE_TRIES / 2];
+    json_t **best = index / PLACE_TRIES % 2 == 0 ? &row->place : &row->next;
+    if (has_line(users_frame(*best)))
+        return;
 
-    if (!blocks && asked == ASKED_PLACE)
-        name_function(row->object, frames);
-    else if (blocks && asked != ASKED_NEXT)
-        name_blocker(row->object, frames);
-    else if (blocks && row->region->next_address)
-        name_next(row->object, frames);
+    json_t *frames = symbolize_frames(line);
+    if (*best && !has_line(users_frame(frames)))
+        json_decref(frames);
+    else {
+        json_decref(*best);
+        *best = frames;
+    }
+}
+
+static void name_row(const Row *row) {
+    if (streq(json_get_text(row->object, "reason"), reason_names[REASON_BLOCKED])) {
+        name_blocker(row->object, row->place);
+        name_next(row->object, row->next);
+    } else
+        name_function(row->object, row->place);
+    json_decref(row->place);
+    json_decref(row->next);
+}
+
+/* Address 0 may seem to have a line: that of a function which the linker has dropped. */
+static void ask(Question *question, const Place *place) {
+    for (size_t i = 0; i < PLACE_TRIES; i++)
+        LIST_ADD(&question->addresses, place->addresses[i] ?: UINT64_MAX / 2);
 }
 
 static int name_module(const RowList *all, const Results *results, uint32_t module,
@@ -114,12 +123,13 @@ static int name_module(const RowList *all, const Results *results, uint32_t modu
         if (row->region->module != module)
             continue;
         LIST_ADD(&rows, *row);
-        LIST_ADD(&question.addresses, row->region->address - 1);
-        LIST_ADD(&question.addresses, row->region->address);
-        LIST_ADD(&question.addresses, row->region->next_address);
+        ask(&question, &row->region->place);
+        ask(&question, &row->region->next);
     }
     const int r =
         rows.count > 0 ? symbolize(symbolizer, results, &results->modules[module], &question, error) : 0;
+    LIST_FOREACH (row, &rows)
+        name_row(row);
     free(question.addresses.items);
     free(rows.items);
     return r;
@@ -150,14 +160,14 @@ static json_t *list_regions(const Unreached *unreached, Reason reason, const Res
         if (limit > 0 && json_array_size(list) == limit)
             break;
         json_t *object = must_have(json_pack("{ss}", "reason", reason_names[reason]));
-        AUTO_FREE char *address = xasprintf("0x%" PRIx64, region->address);
+        AUTO_FREE char *address = xasprintf("0x%" PRIx64, region->place.addresses[0]);
         json_put_count(object, "edges", region->edges);
         json_put_count(object, "shared_edges", region->shared_edges);
         json_put_count(object, "indirect_calls", region->indirect_calls);
         json_put_text(object, "module", results->modules[region->module].path);
         json_put_text(object, "address", address);
         (void) json_array_append_new(list, object);
-        LIST_ADD(rows, (Row){ region, object });
+        LIST_ADD(rows, (Row){ .region = region, .object = object });
     }
     return list;
 }

@@ -24,8 +24,9 @@ static const Routine *routine_of(const Analysis *analysis, uint32_t block) {
 static void enter_at(Analysis *analysis, uint32_t block) {
     const Routine *routine = routine_of(analysis, block);
     if (!analysis->taken[block])
-        LIST_ADD(&analysis->entrances,
-                 (Entrance){ block, { .module = routine->module, .address = routine->function->address } });
+        LIST_ADD(
+            &analysis->entrances,
+            (Entrance){ block, { .module = routine->module, .place = { { routine->function->address } } } });
 }
 
 static void settle(Analysis *analysis, Reason reason) {
@@ -36,6 +37,45 @@ static void settle(Analysis *analysis, Reason reason) {
             LIST_ADD(&analysis->unreached->regions[reason], entrance->region);
     }
     analysis->entrances.count = 0;
+}
+
+static const Link *jump_between(const Flow *flow, uint32_t from, uint32_t to) {
+    BLOCK_FOREACH_LINK (link, flow, &flow->blocks.items[from])
+        if (link->kind == LINK_JUMP && link->to == to)
+            return link;
+    return NULL;
+}
+
+/* The branch, the comparison before it, and the same for the blocks that fall into this one. A switch, for
+ * one, checks its range and then jumps. */
+static Place place_before(const Flow *flow, uint32_t block, const Link *link) {
+    Place place = { 0 };
+
+    for (size_t i = 0; link && i < PLACE_TRIES; i += 2, block--) {
+        place.addresses[i] = link->address;
+        place.addresses[i + 1] = link->address - 1;
+        link = block > 0 ? jump_between(flow, block - 1, block) : NULL;
+    }
+    return place;
+}
+
+/* The start of the block, and its calls and jumps; and then those of the unreached blocks that follow. */
+static Place place_behind(const Analysis *analysis, const Link *entrance) {
+    Place place = { 0 };
+    size_t count = 0;
+
+    for (const Link *next = entrance; next && next->kind == LINK_JUMP && count < PLACE_TRIES;) {
+        const Block *block = &analysis->flow.blocks.items[next->to];
+        place.addresses[count++] = block->address;
+        next = NULL;
+        BLOCK_FOREACH_LINK (link, &analysis->flow, block) {
+            if (count < PLACE_TRIES && link->address != place.addresses[count - 1])
+                place.addresses[count++] = link->address;
+            if (link->kind == LINK_JUMP && !analysis->taken[link->to])
+                next = link;
+        }
+    }
+    return place;
 }
 
 static void find_blockers(Analysis *analysis) {
@@ -49,13 +89,11 @@ static void find_blockers(Analysis *analysis) {
         analysis->unreached->indirect_calls += flow->blocks.items[i].indirect_calls;
         BLOCK_FOREACH_LINK (link, flow, &flow->blocks.items[i])
             if (link->kind != LINK_POINTER && !analysis->taken[link->to])
-                LIST_ADD(&analysis->entrances,
-                         (Entrance){ link->to,
-                                     { .module = module,
-                                       .address = link->address,
-                                       .next_address =
-                                           link->kind == LINK_JUMP ? flow->blocks.items[link->to].address : 0,
-                                       .input = input } });
+                LIST_ADD(&analysis->entrances, (Entrance){ link->to,
+                                                           { .module = module,
+                                                             .place = place_before(flow, i, link),
+                                                             .next = place_behind(analysis, link),
+                                                             .input = input } });
     }
     settle(analysis, REASON_BLOCKED);
 }
@@ -153,7 +191,7 @@ static void list_partly_reached(RegionList *blockers, const Results *results, ui
         };
         for (end = first + 1; end < module->edges && !(places[end].flags & PC_FLAG_ENTRY); end++)
             if (!module->total[end] && places[end].address) {
-                region.address = region.address ?: places[end].address;
+                region.place.addresses[0] = region.place.addresses[0] ?: places[end].address;
                 region.edges++;
             }
         if (module->total[first] && region.edges > 0)
@@ -163,8 +201,8 @@ static void list_partly_reached(RegionList *blockers, const Results *results, ui
 
 static int larger_first(const void *a, const void *b) {
     const Region *left = a, *right = b;
-    return COMPARE(right->edges, left->edges)         ?: COMPARE(left->module, right->module)
-           ?: COMPARE(left->address, right->address) ?: COMPARE(left->next_address, right->next_address);
+    return COMPARE(right->edges, left->edges) ?: COMPARE(left->module, right->module)
+           ?: COMPARE(left->place.addresses[0], right->place.addresses[0]) ?: COMPARE(left->next.addresses[0], right->next.addresses[0]);
 }
 
 static void forget_counts(Unreached *unreached) {

@@ -14,12 +14,21 @@ typedef enum Reason {
     REASON_COUNT,
 } Reason;
 
+enum {
+    PLACE_TRIES = 6
+};
+
+/* An address, and after it some that are near, for when the compiler has given it no line. The rest are 0. */
+typedef struct Place {
+    uint64_t addresses[PLACE_TRIES];
+} Place;
+
 /* Unreached code with one way in. No edge is in two regions. */
 typedef struct Region {
     uint32_t module;
-    uint64_t address;      /* of the blocking branch, or else of the function */
-    uint64_t next_address; /* of the first code behind a blocker */
-    uint64_t input;        /* input_key() of an input that reaches a blocker, or 0 */
+    Place place;    /* of the blocking branch, or else of the function */
+    Place next;     /* of the first code behind a blocker */
+    uint64_t input; /* input_key() of an input that reaches a blocker, or 0 */
     int64_t edges;
     int64_t shared_edges;   /* those to which other regions lead too */
     int64_t indirect_calls; /* in it */
