@@ -16,6 +16,7 @@ static const char help[] =
     "\n"
     "  -o, --output DIR     keep the tables here, and add to those of the same build\n"
     "      --lcov FILE      also write a tracefile for genhtml\n"
+    "      --corpus DIR     measure this too, where the fuzzer's command is not yours to change\n"
     "      --totals-only    write no table for each input\n"
     "      --isolate        give each input a process of its own\n"
     "      --shared         let every user change and remove the results\n"
@@ -60,6 +61,7 @@ static int next_option(int argc, char **argv, const struct option *table, Strv *
 static int options_parse(int argc, char **argv, Options *options) {
     enum {
         OPTION_LCOV = OPTION_FIRST,
+        OPTION_CORPUS,
         OPTION_TOTALS_ONLY,
         OPTION_ISOLATE,
         OPTION_SHARED,
@@ -74,6 +76,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "output", required_argument, NULL, 'o' },
         { "jobs", required_argument, NULL, 'j' },
         { "lcov", required_argument, NULL, OPTION_LCOV },
+        { "corpus", required_argument, NULL, OPTION_CORPUS },
         { "totals-only", no_argument, NULL, OPTION_TOTALS_ONLY },
         { "isolate", no_argument, NULL, OPTION_ISOLATE },
         { "shared", no_argument, NULL, OPTION_SHARED },
@@ -97,6 +100,9 @@ static int options_parse(int argc, char **argv, Options *options) {
             break;
         case OPTION_LCOV:
             options->lcov = optarg;
+            break;
+        case OPTION_CORPUS:
+            strv_add(&options->corpora, optarg);
             break;
         case OPTION_TOTALS_ONLY:
             options->totals_only = true;
@@ -142,6 +148,7 @@ static int options_parse(int argc, char **argv, Options *options) {
 
 static void options_done(Options *options) {
     strv_done(&options->source_directories);
+    strv_done(&options->corpora);
     strv_done(&options->arguments);
 }
 

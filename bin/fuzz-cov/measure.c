@@ -116,6 +116,7 @@ int measure(const Options *options) {
     split_arguments(options, &command, &corpora);
     if (corpora.count == 0)
         return cli_usage("name a fuzzer binary, and at least one corpus directory or input");
+    strv_extend(&corpora, &options->corpora);
     if (options->shared)
         (void) umask(0);
     if (run_corpora(options, &command, &corpora, &error) < 0)

@@ -9,6 +9,7 @@ typedef struct Options {
     int64_t jobs, budget, limit;
     Symbolizer symbolizer;
     Strv source_directories;
+    Strv corpora; /* beside those among the arguments */
     Strv arguments;
 } Options;
 

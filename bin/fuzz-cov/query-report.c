@@ -200,7 +200,7 @@ static void map_source(Writer *writer) {
 
     if (writer->results->unseen > 0)
         strv_addf(&writer->notes,
-                  "the figures leave out %" PRId64 " of the engine's counters, which cannot be seen",
+                  "cannot see %" PRId64 " of the engine's counters; the figures leave them out",
                   writer->results->unseen);
     note_go_counters(writer->results, &writer->notes);
     const int r = source_map_load(&writer->source, writer->results, &writer->options->symbolizer, &error);

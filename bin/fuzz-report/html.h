@@ -1,15 +1,8 @@
-/* Writing HTML in which data cannot become markup. */
+/* Links, times and numbers, as the pages show them. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/clock.h"
-
-/* Appends format, which is markup. Each %s is text, fit for an element or a quoted attribute, with
- * its control characters shown as \xNN. The only other conversions are %d and %zu. */
-void html(Buffer *out, const char *format, ...) PRINTF(2, 3);
-
-/* Text for a <pre>: as %s, but newlines stay. */
-void html_lines(Buffer *out, const char *text);
+#include "base/html.h"
 
 /* A link if url is http or https, else the bare text. url may be NULL. */
 void html_link(Buffer *out, const char *url, const char *text);

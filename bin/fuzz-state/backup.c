@@ -34,8 +34,9 @@ typedef struct Packer {
 static int pack(Packer *packer, int parent, const char *name, const char *path);
 
 bool is_left_out(const char *name) {
-    return streq(name, STAGING) || streq(name, "lost+found") || startswith(name, DATABASE_FILE) ||
-           startswith(name, "replaced-") || streq(name, DATABASE_BACKUP) || streq(name, DATABASE_DAMAGED);
+    return streq(name, STAGING) || streq(name, COVERAGE_REPORTS) || streq(name, "lost+found") ||
+           startswith(name, DATABASE_FILE) || startswith(name, "replaced-") || streq(name, DATABASE_BACKUP) ||
+           streq(name, DATABASE_DAMAGED);
 }
 
 static int fail_to_write(const Packer *packer) {

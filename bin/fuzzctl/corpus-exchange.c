@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -75,6 +76,15 @@ static int restore_passing(const CorpusJob *job, const char *offered, Error *err
     return r;
 }
 
+/* So that the target is not said to have no seeds. The import stands without the mark. */
+static void mark_imported(const CorpusJob *job) {
+    AUTO_FREE char *path = layout_mark(job->call->config.state, job->target->name, MARK_IMPORTED);
+    AUTO_FREE char *directory = path_dirname(path);
+
+    if (directory_make(directory, 0770) == 0)
+        (void) file_replace(path, "", 0, 0660);
+}
+
 static int import(CorpusJob *job, const char *path, Error *error) {
     CLEANUP(difference_done) Difference difference = { 0 };
     AUTO_FREE char *offered = NULL;
@@ -95,6 +105,7 @@ static int import(CorpusJob *job, const char *path, Error *error) {
     }
     if (r < 0)
         return r;
+    mark_imported(job);
 
     AUTO_FREE char *text = xasprintf("Imported %zu of %" PRId64 " input%s into %s", difference.missing.count,
                                      offer.inputs, offer.inputs == 1 ? "" : "s", job->target->name);

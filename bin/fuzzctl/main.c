@@ -29,6 +29,7 @@ static const Verb verbs[] = {
     { "repro", verb_repro, TAKES_JSON | TAKES_DEBUGGING, NULL, NULL },
     { "triage", verb_triage, 0, NULL, NULL },
     { "corpus", verb_corpus, TAKES_SUBVERB | TAKES_JSON | TAKES_ALL | TAKES_IF_DUE, NULL, NULL },
+    { "coverage", .program = "fuzz-coverage" },
     { "bugs", .program = "campaign-db", "bugs" },
     { "bug", .program = "campaign-db", "bug" },
     { "init", .program = "fuzz-init" },

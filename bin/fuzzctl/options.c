@@ -37,6 +37,7 @@ static const char help[] =
     "  start TARGET...|--all               start campaigns as units\n"
     "  stop|pause|resume TARGET...|ID...|--all\n"
     "  status [TARGET]...                  a line for each target\n"
+    "  coverage [TARGET]                   what it reaches, and why it is stuck; see its --help\n"
     "  logs [-f] TARGET|ID                 the engine's output\n"
     "  repro BUG                           show a bug, and run its reproducer\n"
     "  bug bisect BUG                      find the commit that brought it; see its --help\n"

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "budget/budget.h"
+#include "campaign/advice.h"
 #include "campaign/describe.h"
 #include "campaign/yield-report.h"
 #include "cli/output.h"
@@ -27,6 +28,7 @@ typedef struct Page {
     BugCountList bugs;
     TargetList targets;
     TroubleList troubles;
+    json_t *advice; /* by the name of each target that is stuck */
     Table table;
 } Page;
 
@@ -39,6 +41,7 @@ static void page_done(Page *page) {
     bug_count_list_done(&page->bugs);
     target_list_done(&page->targets);
     trouble_list_done(&page->troubles);
+    json_decref(page->advice);
     table_done(&page->table);
 }
 
@@ -51,6 +54,25 @@ static int page_load(Page *page, Db *db) {
     for (size_t i = 0; r == 0 && i < page->campaigns.count; i++)
         r = yield_report_load(db, &page->campaigns.items[i], &page->reports[i]);
     return r;
+}
+
+/* It is an extra, so a target whose history cannot be read goes without. */
+static void find_advice(Page *page, const char *name) {
+    CLEANUP(campaign_done) Campaign campaign = { 0 };
+    Db *db = page->call->control.db;
+    json_t *advice = NULL;
+
+    if (campaign_get_by_target(db, name, &campaign) == 0 &&
+        advice_find(db, &campaign, target_list_named(&page->targets, name), &advice) == 0 && advice)
+        (void) json_object_set_new(page->advice, name, advice);
+}
+
+static void print_advice(const Page *page) {
+    const char *name;
+    json_t *advice;
+
+    json_object_foreach (page->advice, name, advice)
+        output_line("%s is stuck: %s.", name, json_get_text(advice, "text"));
 }
 
 static const YieldReport *report_of(const Page *page, const Campaign *campaign) {
@@ -140,6 +162,8 @@ static void add_campaign(Page *page, const Campaign *campaign) {
         (void) json_object_set_new(object, "troubles", troubles_to_json(page, campaign->instance));
         json_put_count(object, "target_crash_count", ever);
         (void) json_object_set_new(object, "bugs", bugs_to_json(page, campaign->target));
+        (void) json_object_set(object, "advice",
+                               json_object_get(page->advice, campaign->target) ?: json_null());
         yield_report_put(report_of(page, campaign), object);
         output_json(object);
         return;
@@ -196,6 +220,8 @@ static void print_shared_problems(const Page *page) {
 
 static void add_target(Page *page, const char *name) {
     bool has_campaign = false;
+
+    find_advice(page, name);
     LIST_FOREACH (campaign, &page->campaigns)
         if (streq(campaign->target, name)) {
             add_campaign(page, campaign);
@@ -247,7 +273,7 @@ static void print_troubles(const Page *page) {
 }
 
 int verb_status(Call *call) {
-    CLEANUP(page_done) Page page = { .call = call };
+    CLEANUP(page_done) Page page = { .call = call, .advice = must_have(json_object()) };
     CLEANUP(strv_done) Strv names = { 0 };
     Error error;
 
@@ -287,6 +313,7 @@ int verb_status(Call *call) {
         STRV_FOREACH (name, &call->arguments)
             print_credits(&page, name);
         print_budget(&page);
+        print_advice(&page);
         print_shared_problems(&page);
         print_troubles(&page);
         if (names.count == 0)

@@ -39,7 +39,7 @@ static int judge_runs(Db *db, const Campaign *campaign, Stuck *stuck) {
     return r;
 }
 
-/* When the last of its present builds first ran. */
+/* When the last of its present builds first ran; ABSENT if it has had only one. */
 static int64_t last_change(const AttemptList *builds) {
     int64_t time = ABSENT;
 
@@ -47,17 +47,19 @@ static int64_t last_change(const AttemptList *builds) {
         const Attempt *first = builds->items;
         while (first->build_id != attempt->build_id)
             first++;
-        time = MAX(time, first->started_at);
+        if (first != builds->items)
+            time = MAX(time, first->started_at);
     }
     return time;
 }
 
-/* The last sample at which the campaign had run no longer than run_time, with edges if that is asked for. */
-static const Sample *sample_by(const SampleList *samples, int64_t run_time, bool with_edges) {
+/* The last sample at which the campaign had run no longer than run_time, and had counted edges. */
+static const Sample *sample_by(const SampleList *samples, int64_t run_time) {
     const Sample *found = NULL;
 
     LIST_FOREACH (sample, samples)
-        if (sample->run_time <= run_time && (!with_edges || sample->coverage_edges != ABSENT))
+        if (sample->run_time <= run_time && sample->coverage_edges != ABSENT &&
+            sample->edges_caveat == EDGES_NO_CAVEAT)
             found = sample;
     return found;
 }
@@ -79,22 +81,27 @@ static Sample progress_at(const Campaign *campaign, const SampleList *samples, i
 static void judge_growth(const Campaign *campaign, const SampleList *samples, int64_t since, Stuck *stuck) {
     /* Only as far as the engine has reported: silence is no evidence. */
     const Sample *last = &samples->items[samples->count - 1];
-    const Sample start = progress_at(campaign, samples, since);
+    const Sample start = since == ABSENT ? (Sample){ 0 } : progress_at(campaign, samples, since);
     const int64_t age = last->run_time - start.run_time;
     if (age <= 0 || (age < FAIR_TIME && last->executions - MAX(start.executions, 0) < FAIR_EXECUTIONS))
         return;
 
-    const int64_t found_at = MAX(campaign->last_find_at, since);
-    const int64_t quiet = last->run_time - progress_at(campaign, samples, found_at).run_time;
+    /* The time of a find is cut to the second. */
+    const int64_t found_at =
+        MAX(campaign->last_find_at == ABSENT ? ABSENT : campaign->last_find_at + SECOND - 1, since);
+    const int64_t quiet =
+        last->run_time - (found_at == ABSENT ? 0 : progress_at(campaign, samples, found_at).run_time);
     const bool tells_finds = campaign->last_find_at != ABSENT || campaign->corpus_inputs != ABSENT;
     if (tells_finds && quiet >= MIN(age / 2, FAIR_TIME)) {
-        *stuck = (Stuck){ .cause = STUCK_DRY, .dry_time = quiet, .dry_since = found_at };
+        *stuck = (Stuck){ .cause = STUCK_DRY,
+                          .dry_time = quiet,
+                          .dry_since = MAX(found_at, campaign->started_at) };
         return;
     }
 
-    const Sample *half = sample_by(samples, last->run_time - age / 2, true);
-    const Sample *end = sample_by(samples, last->run_time, true);
-    if (!half || half == end || half->time < since)
+    const Sample *half = sample_by(samples, last->run_time - age / 2);
+    const Sample *end = sample_by(samples, last->run_time);
+    if (!half || end->run_time - half->run_time < age / 2 || half->time < since)
         return;
     const int64_t added = MAX(end->coverage_edges - half->coverage_edges, 0);
     if ((double) added <= DRY_GROWTH * (double) end->coverage_edges)

@@ -134,6 +134,8 @@ static int form_build(const FileContext *context, const char *key, const Node *n
     Node *build = long_form(context, node, "context");
     const Node *args = node_get(build, "args");
     int r = node->type == NODE_TEXT ? 0 : node_expect(node, NODE_MAP, key, error);
+    if (r == 0 && has_text(build, "context"))
+        make_absolute(context, build, "context");
     if (r == 0 && node_is_given(args)) {
         r = form_variables(context, "args", args, &args, error);
         node_set(context->pool, build, node_new_text(context->pool, "args", args), args);

@@ -5,6 +5,7 @@ void container_done(Container *container) {
     free(container->service);
     free(container->image);
     free(container->compose_1_image);
+    free(container->build_context);
     strv_done(&container->build_args);
     strv_done(&container->entrypoint);
     free(container->user);

@@ -25,6 +25,7 @@ typedef struct Container {
     char *image;           /* image:, else the first of build.tags, else PROJECT-SERVICE */
     char *compose_1_image; /* in that last case PROJECT_SERVICE, as Compose 1 names it */
     bool has_tags;         /* build.tags, which Compose 1 refuses */
+    char *build_context;   /* an absolute path, which means nothing if the file gave a URL */
     Strv build_args;
     bool has_entrypoint; /* given, though perhaps empty */
     Strv entrypoint;

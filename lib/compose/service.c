@@ -182,6 +182,7 @@ int service_read_container(Project *project, const Service *service, Container *
     const Node *node = service->node;
     container->compose_file = xstrdup(project->root->path);
     container->service = xstrdup(service->key->text);
+    container->build_context = xstrdup(node_get_text(node_get(node, "build"), "context"));
     container->has_entrypoint = node_is_given(node_get(node, "entrypoint"));
     put_variables(node_get(node_get(node, "build"), "args"), &project->root->variables,
                   &container->build_args);

@@ -47,7 +47,8 @@ char *layout_coverage(const char *state, const char *target);  /* its latest rep
 
 /* STATE/marks/TARGET/name: a note of work that need not be done again. Any may be removed. */
 #define MARK_SEEDED "seeded"
-#define MARK_CHECKED ".checked" /* after the name of a variant */
+#define MARK_IMPORTED "imported" /* the corpus has had inputs from elsewhere */
+#define MARK_CHECKED ".checked"  /* after the name of a variant */
 char *layout_mark(const char *state, const char *target, const char *name);
 
 /* An instance is TARGET or TARGET:SUFFIX. Returns the target, or NULL if it is malformed. */

@@ -127,6 +127,10 @@ const char *target_program(const Target *target) {
     return !traits[target->runner].image && target->command.count > 0 ? target->command.items[0] : NULL;
 }
 
+const char *target_project(const Target *target) {
+    return traits[target->runner].image ? target->container.build_context : target->directory;
+}
+
 const char *target_build_name(const Target *target) {
     const RunnerTraits *runner = &traits[target->runner];
     return runner->image ? runner->image(target) : target_program(target);

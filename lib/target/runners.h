@@ -30,5 +30,8 @@ RunnerKind runner_kind_of(const char *name);
 /* The path of the target's program. NULL if it has none, or that is not a file of this host. */
 const char *target_program(const Target *target);
 
+/* Where a native target runs, or the build context of a container's. NULL if it has neither. */
+const char *target_project(const Target *target);
+
 /* What a build of the target makes: its program, or its image. NULL if a problem keeps that unknown. */
 const char *target_build_name(const Target *target);

@@ -94,6 +94,13 @@ void target_done(Target *target) {
     *target = (Target){ 0 };
 }
 
+const Target *target_list_named(const TargetList *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (streq(list->items[i].name, name))
+            return &list->items[i];
+    return NULL;
+}
+
 void target_list_done(TargetList *list) {
     for (size_t i = 0; i < list->count; i++)
         target_done(&list->items[i]);

@@ -93,6 +93,9 @@ int target_list_compose(const char *path, TargetList *ret_list, Error *error);
 
 void target_list_done(TargetList *list);
 
+/* NULL if the list has none of that name. */
+const Target *target_list_named(const TargetList *list, const char *name);
+
 /* Finds one target, even if a source that does not hold it is broken. -ENOENT, naming the nearest,
  * if there is none; -EINVAL if a broken source may hold it. The target may still have a problem. */
 int target_find(const Config *config, const char *name, Target *ret_target, Error *error);

@@ -62,7 +62,7 @@ changes() {
 	same "$(PATH=$PWD/path:$PATH fuzz-measure --events t | jq -c '[.measured_edges, .measured_functions]')" "$expected"
 }
 
-@test "only running campaigns are measured unasked, and they have metrics" {
+@test "a running campaign is measured unasked and has metrics, and one whose target is gone is left alone" {
 	campaign_on 1
 	printf 'state: state\ntextfile: metrics\nbudget: {helpers: 1}\ntargets: {s: {command: [./steady]}}\n' >fuzzpipe.yaml
 	build_steady
