@@ -1,5 +1,6 @@
 /* fuzz-measure(8): measure the coverage of targets' corpora, record it, and keep a report. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/signals.h"
 #include "base/text.h"
@@ -10,6 +11,7 @@
 #include "host/identity.h"
 #include "keep.h"
 #include "process/child.h"
+#include "state/layout.h"
 #include "task.h"
 
 /* The corpus of a campaign that ended before this may well have been changed by something else. */
@@ -107,15 +109,25 @@ static int find_first_run(Db *db, const char *target, int64_t *ret_time) {
     return r;
 }
 
-/* Root measures as the user of the system's units, unless its own 'fuzzctl run' has had the target. */
+static bool was_run_by_root(const Config *config, const Campaign *campaign) {
+    AUTO_FREE char *directory = layout_campaign(config->state, campaign->id, "");
+    struct stat st;
+    return !campaign->supervised && lstat(directory, &st) == 0 && st.st_uid == 0;
+}
+
+/* Root measures as the user of the system's units. It uses its own rights only for a target that is closed to
+ * that user, and that has had them before. */
 static int run_as_owner(const Context *context, const Task *task, Buffer *events, Error *error) {
     CLEANUP(identity_done) Identity identity = identity_of(&context->choice);
 
     if (task->keeps_report)
         state_directory_prepare(task->config);
-    const int r =
-        task->campaign->id == 0 || task->campaign->supervised ? identity_enter(&identity, error) : 0;
-    return r ?: task_run(task, events, error);
+    const int r = identity_enter(&identity, error) ?: task_run(task, events, error);
+    if (r != -EACCES || identity.kind != IDENTITY_OTHER || events->size > 0 ||
+        !was_run_by_root(task->config, task->campaign))
+        return r;
+    identity_leave(&identity);
+    return task_run(task, events, error);
 }
 
 static int measure_target(const Context *context, Db *db, const Campaign *campaign, const Target *target,

@@ -78,33 +78,6 @@ static bool is_live(const Campaign *campaign) {
     return campaign->id > 0 && !state_is_final(campaign->state);
 }
 
-int material_stamp(const Material *material, char **ret_stamp, Error *error) {
-    const Target *target = material->target;
-    AUTO_FREE char *build = NULL, *command = text_shell_line(&target->command);
-    AUTO_FREE char *env = text_shell_line(&target->settings.env);
-    char sha1[SHA1_HEX_SIZE + 1];
-    uint64_t sum = 0;
-
-    const int r = runner_of(target)->identify(material->config, target, &build, error);
-    if (r < 0)
-        return r;
-    visit_files(material->folder.handle, add_to_sum, &sum);
-    STRV_FOREACH (seeds, &material->seeds)
-        visit_files(seeds, add_to_sum, &sum);
-    /* Of the inputs that we cannot look at, we know only when the engine last found one. */
-    const bool sees_all = material->folder.path && !is_live(material->campaign);
-    AUTO_FREE char *text = xasprintf("%s\n%s\n%s\n%" PRIx64 " %" PRId64, build, command, env, sum,
-                                     sees_all ? ABSENT : material->campaign->last_find_at);
-    digest_sha1(text, strlen(text), sha1);
-    *ret_stamp = xstrdup(sha1);
-    return 0;
-}
-
-static bool holds(const char *directory, const char *name) {
-    AUTO_FREE char *path = directory ? path_join(directory, name) : NULL;
-    return path && access(path, F_OK) == 0;
-}
-
 typedef struct Search {
     int64_t time;
     bool found;
@@ -129,6 +102,34 @@ static bool has_started_from_nothing(const Material *material) {
         visit_files(seeds, find_older, &search);
     return material->campaign->id > 0 && engine_traits(material->target->engine)->is_in_program &&
            !search.found;
+}
+
+int material_stamp(const Material *material, char **ret_stamp, Error *error) {
+    const Target *target = material->target;
+    AUTO_FREE char *build = NULL, *command = text_shell_line(&target->command);
+    AUTO_FREE char *env = text_shell_line(&target->settings.env);
+    char sha1[SHA1_HEX_SIZE + 1];
+    uint64_t sum = 0;
+
+    const int r = runner_of(target)->identify(material->config, target, &build, error);
+    if (r < 0)
+        return r;
+    visit_files(material->folder.handle, add_to_sum, &sum);
+    STRV_FOREACH (seeds, &material->seeds)
+        visit_files(seeds, add_to_sum, &sum);
+    /* Of the inputs that we cannot look at, we know only when the engine last found one. */
+    const bool sees_all = material->folder.path && !is_live(material->campaign);
+    AUTO_FREE char *text =
+        xasprintf("%s\n%s\n%s\n%" PRIx64 " %d %" PRId64, build, command, env, sum,
+                  has_started_from_nothing(material), sees_all ? ABSENT : material->campaign->last_find_at);
+    digest_sha1(text, strlen(text), sha1);
+    *ret_stamp = xstrdup(sha1);
+    return 0;
+}
+
+static bool holds(const char *directory, const char *name) {
+    AUTO_FREE char *path = directory ? path_join(directory, name) : NULL;
+    return path && access(path, F_OK) == 0;
 }
 
 static int add_pending(const Material *material, Strv *warnings, Error *error) {

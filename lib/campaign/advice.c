@@ -202,7 +202,8 @@ static bool is_current(const json_t *summary, const Campaign *campaign, const At
         if (streq_or_null(attempt->variant, json_get_text(summary, "variant")))
             digest = attempt->digest;
     return time >= stuck->dry_since ||
-           (time >= campaign->last_find_at && streq_or_null(digest, json_get_text(summary, "build")));
+           (time >= campaign->last_find_at && figure(summary, "measured_edges") > 0 &&
+            streq_or_null(digest, json_get_text(summary, "build")));
 }
 
 static AdviceKind advise_dry(Db *db, const Campaign *campaign, const Target *target,

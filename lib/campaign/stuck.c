@@ -1,5 +1,6 @@
 #include "campaign/stuck.h"
 
+#include "db/bug.h"
 #include "db/effort.h"
 #include "db/sample.h"
 
@@ -111,6 +112,20 @@ static void judge_growth(const Campaign *campaign, const SampleList *samples, in
                           .new_edges = added };
 }
 
+/* A campaign that a finding has ended, or that has lately found a new bug, does its work without new edges.
+ */
+static int credit_findings(Db *db, const Campaign *campaign, Stuck *stuck) {
+    CLEANUP(bug_list_done) BugList bugs = { 0 };
+    bool has_found = campaign->state == STATE_FAILED;
+
+    const int r = bug_list_of_campaign(db, campaign->id, &bugs);
+    LIST_FOREACH (bug, &bugs)
+        has_found |= bug->first_seen >= campaign->last_status_at - stuck->dry_time / 2;
+    if (has_found)
+        stuck->cause = STUCK_NOT;
+    return r;
+}
+
 int stuck_judge(Db *db, const Campaign *campaign, const AttemptList *builds, Stuck *ret_stuck) {
     CLEANUP(sample_list_done) SampleList samples = { 0 };
     Stuck stuck = { .bug_id = ABSENT };
@@ -120,6 +135,8 @@ int stuck_judge(Db *db, const Campaign *campaign, const AttemptList *builds, Stu
         r = sample_list(db, campaign->id, &samples);
     if (r == 0 && samples.count > 0 && campaign->started_at != ABSENT)
         judge_growth(campaign, &samples, last_change(builds), &stuck);
+    if (r == 0 && stuck.cause == STUCK_DRY && campaign->crash_count > 0)
+        r = credit_findings(db, campaign, &stuck);
     if (r == 0)
         *ret_stuck = stuck;
     return r;

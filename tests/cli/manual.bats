@@ -86,6 +86,14 @@ unknown_examples() (
 	grep -rq five.c html
 }
 
+@test "a target's blockers are listed, and its source is written as pages" {
+	parser steady
+	configure <<<'targets: {parser: {command: ./parser}}'
+	run -0 pasted 'fuzz-coverage.1: --blockers'
+	contains "$output" ' behind '
+	grep -q steady.c parser-coverage/index.html
+}
+
 @test "a corpus of AFL++ is minimised" {
 	needs afl-clang-fast afl-cmin
 	AFL_QUIET=1 afl-clang-fast -O0 -o parser "$DATA/engines/planted.c"

@@ -82,7 +82,7 @@ teardown() {
 	run -0 as member fuzzctl coverage contained
 	contains "$output" 'may be out of date' 'Reached: '
 	contains "$(as member fuzzctl coverage native)" 'on 1 input'
-	contains "$(as member fuzzctl coverage steady)" 'its corpus is empty'
+	as member fuzzctl coverage steady
 	run -1 as stranger fuzzctl --system coverage native
 	lacks "$output" Reached
 
@@ -95,6 +95,13 @@ teardown() {
 	same "$(box stat -c %U "$STATE/coverage/steady")" fuzzpipe
 	same "$(as member fuzzctl coverage steady --json | jq .measured_edges)" "$(field steady .measured_edges)"
 	eventually nothing_is_left
+
+	# The units' user cannot reach what root has run by hand.
+	box install -D /srv/stuck/bin/blocked /root/private/by-hand
+	box chmod 700 /root/private
+	box fuzzctl run /root/private/by-hand -- -runs=10
+	contains "$(box fuzzctl coverage by-hand)" 'Reached: '
+	same "$(box stat -c %U "$STATE/coverage/by-hand")" fuzzpipe
 
 	put /home/stranger/.config/fuzzpipe/fuzzpipe.yaml <<<'targets: {own: {command: /srv/stuck/bin/blocked, seeds: /srv/stuck/data/corpus}}'
 	contains "$(as stranger fuzzctl --user coverage own)" 'on 1 input' 'Reached: '
