@@ -1,0 +1,1 @@
+<!DOCTYPE a [ <!ELEMENT a [b]> ]><a/>
