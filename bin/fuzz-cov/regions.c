@@ -64,14 +64,22 @@ static void name_blocker(json_t *object, const json_t *frames) {
 }
 
 /* The code behind a blocker may begin with an inlined call. */
-static void name_next(json_t *object, const json_t *frames) {
+static const json_t *next_frame(const Row *row, const json_t *frames) {
     const json_t *chosen = users_frame(frames), *frame;
     size_t depth;
 
     json_array_foreach (frames, depth, frame)
-        if (has_line(frame) && streq_or_null(function_of(frame), json_get_text(object, "function")))
+        if (has_line(frame) && streq_or_null(function_of(frame), function_of(users_frame(row->place))))
             chosen = frame;
-    put_place(object, "next_file", "next_line", chosen);
+    return chosen;
+}
+
+/* The first counter behind a branch often has the line of the branch, and a later line says more. */
+static int worth_as_next(const Row *row, const json_t *frames) {
+    const json_t *frame = next_frame(row, frames);
+    return has_line(frame)
+               ? 1 + (json_get_count(frame, "Line") != json_get_count(users_frame(row->place), "Line"))
+               : 0;
 }
 
 static void name_function(json_t *object, const json_t *frames) {
@@ -85,23 +93,22 @@ static void name_function(json_t *object, const json_t *frames) {
 
 static void take_answer(void *context, size_t index, const char *line) {
     Row *row = &((RowList *) context)->items[index / PLACE_TRIES / 2];
-    json_t **best = index / PLACE_TRIES % 2 == 0 ? &row->place : &row->next;
-    if (has_line(users_frame(*best)))
-        return;
+    const bool of_place = index / PLACE_TRIES % 2 == 0;
+    AUTO_JSON json_t *frames = symbolize_frames(line);
 
-    json_t *frames = symbolize_frames(line);
-    if (*best && !has_line(users_frame(frames)))
-        json_decref(frames);
-    else {
-        json_decref(*best);
-        *best = frames;
+    if (of_place && (!row->place || has_line(users_frame(frames)) > has_line(users_frame(row->place)))) {
+        json_decref(row->place);
+        row->place = TAKE(frames);
+    } else if (!of_place && worth_as_next(row, frames) > worth_as_next(row, row->next)) {
+        json_decref(row->next);
+        row->next = TAKE(frames);
     }
 }
 
 static void name_row(const Row *row) {
     if (streq(json_get_text(row->object, "reason"), reason_names[REASON_BLOCKED])) {
         name_blocker(row->object, row->place);
-        name_next(row->object, row->next);
+        put_place(row->object, "next_file", "next_line", next_frame(row, row->next));
     } else
         name_function(row->object, row->place);
     json_decref(row->place);
