@@ -44,8 +44,10 @@ static void read_memory_operand(const Code *code, const ZydisDecodedInstruction 
     else if (bare && has_sib && raw->sib.base == SIB_NO_BASE) {
         instruction->data = code->fixed ? (uint64_t) raw->disp.value : 0;
         instruction->indexed = raw->sib.index != SIB_NO_INDEX || raw->rex.X;
-    } else if (has_sib && raw->sib.scale == SIB_TIMES_4 && decoded->mnemonic == ZYDIS_MNEMONIC_MOVSXD)
+    } else if (has_sib && raw->sib.scale == SIB_TIMES_4 && decoded->mnemonic == ZYDIS_MNEMONIC_MOVSXD) {
         instruction->offsets_at = (int8_t) (raw->sib.base | raw->rex.B << 3);
+        instruction->addend = (int32_t) raw->disp.value;
+    }
 
     if (instruction->data && decoded->mnemonic == ZYDIS_MNEMONIC_LEA)
         instruction->loads = (int8_t) (raw->modrm.reg | raw->rex.R << 3);
@@ -76,6 +78,8 @@ static void decode_range(const Code *code, uint64_t start, uint64_t size, Instru
         if (!instruction.data && code->fixed && decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
             decoded.raw.imm[0].size >= 32)
             instruction.data = decoded.raw.imm[0].value.u;
+        if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && decoded.raw.rex.W)
+            instruction.addend = (int32_t) decoded.raw.imm[0].value.s;
         LIST_ADD(list, instruction);
     }
 }

@@ -27,6 +27,7 @@ typedef struct Instruction {
     int8_t loads;  /* the register into which it puts the address data */
     int8_t
         offsets_at; /* if it reads from an array of signed 32-bit numbers, the register that points to that */
+    int32_t addend; /* the constant that it adds to offsets_at, or to a 64-bit register; or 0 */
 } Instruction;
 
 typedef LIST_OF(Instruction) InstructionList;

@@ -14,7 +14,7 @@
 DEFINE_CLEANUP(Elf *, elf_end)
 
 typedef struct Sections {
-    GElf_Shdr counters, flags, pcs, go_counters;
+    GElf_Shdr counters, flags, guards, pcs, go_counters;
 } Sections;
 
 static void read_build_id(Elf_Scn *section, ElfImage *image) {
@@ -48,6 +48,8 @@ static bool read_sections(Elf *elf, ElfImage *image, Sections *found) {
             found->counters = header;
         else if (streq(name, "__sancov_bools"))
             found->flags = header;
+        else if (streq(name, "__sancov_guards"))
+            found->guards = header;
         else if (streq(name, "__sancov_pcs"))
             found->pcs = header;
         else if (streq(name, ".note.gnu.build-id"))
@@ -76,6 +78,22 @@ static bool is_whole(const GElf_Ehdr *header, uint64_t size) {
            (uint64_t) header->e_shnum * header->e_shentsize <= size - header->e_shoff;
 }
 
+/* libFuzzer refuses guards. So a file that has them is for AFL++, which reads no counters beside them. */
+static void choose_table(const Sections *found, ElfImage *image) {
+    image->has_guards = found->guards.sh_size > 0;
+    const GElf_Shdr *table = image->has_guards             ? &found->guards
+                             : found->counters.sh_size > 0 ? &found->counters
+                                                           : &found->flags;
+    const size_t entries = table->sh_size / elf_image_entry_size(image);
+
+    image->table = table->sh_addr;
+    image->go_table = found->go_counters.sh_addr;
+    image->go_edges = image->has_guards ? 0 : found->go_counters.sh_size;
+    image->edges = entries + image->go_edges;
+    if (found->pcs.sh_size == entries * sizeof(EdgePlace))
+        image->pc_table = found->pcs.sh_addr;
+}
+
 static int read_elf(int fd, uint64_t size, ElfImage *image, Error *error) {
     Sections found = { 0 };
     GElf_Ehdr header;
@@ -84,18 +102,13 @@ static int read_elf(int fd, uint64_t size, ElfImage *image, Error *error) {
     CLEANUP(elf_endp) Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     if (!elf || !gelf_getehdr(elf, &header) || !is_whole(&header, size) ||
         !read_sections(elf, image, &found) || !read_span(elf, &header, image) ||
-        MAX(found.counters.sh_size, found.flags.sh_size) > EDGES_MAX || found.go_counters.sh_size > EDGES_MAX)
+        MAX(found.counters.sh_size, found.flags.sh_size) > EDGES_MAX ||
+        found.go_counters.sh_size > EDGES_MAX || found.guards.sh_size / sizeof(Guard) > EDGES_MAX)
         return error_set(error, -EBADMSG, "%s is cut off or damaged; copy or build it again", image->path);
     if (gelf_getclass(elf) != ELFCLASS64)
         return error_set(error, -ENOEXEC, "%s is a 32-bit program; build it for 64 bits", image->path);
 
-    const GElf_Shdr *table = found.counters.sh_size > 0 ? &found.counters : &found.flags;
-    image->table = table->sh_addr;
-    image->go_table = found.go_counters.sh_addr;
-    image->go_edges = found.go_counters.sh_size;
-    image->edges = table->sh_size + image->go_edges;
-    if (found.pcs.sh_size == table->sh_size * sizeof(EdgePlace))
-        image->pc_table = found.pcs.sh_addr;
+    choose_table(&found, image);
     return 0;
 }
 
@@ -111,7 +124,8 @@ int elf_image_read(const char *path, ElfImage **ret_image, Error *error) {
     if (memcmp(magic, "#!", 2) == 0)
         return error_set(error, -ENOEXEC, "%s is a script; name the fuzzer binary that it runs", path);
     if (memcmp(magic, ELFMAG, SELFMAG) != 0)
-        return error_set(error, -ENOEXEC, "%s is not an ELF file; name a libFuzzer binary for Linux", path);
+        return error_set(error, -ENOEXEC,
+                         "%s is not an ELF file; name a libFuzzer binary or an AFL++ build for Linux", path);
 
     int r = read_elf(fd, (uint64_t) st.st_size, image, error);
     if (r < 0)

@@ -10,6 +10,7 @@ typedef struct Reader {
     InstructionList instructions;
     TableJumpList jumps;
     size_t next_jump;
+    size_t next_choice; /* of the module's guards */
     Callee *callees;    /* for each instruction */
     uint32_t *blocks;   /* for each instruction */
     bool *edge_counted; /* for each edge of the module, since the compiler may copy a block */
@@ -56,7 +57,7 @@ static void number_blocks(Reader *reader) {
 static void add_counter(Reader *reader, Block *block, const Instruction *instruction) {
     const uint32_t edge = program_edge(reader->module, instruction);
     const Module *results = reader->module->results;
-    if (edge == NONE)
+    if (edge == NONE || program_edge_is_doubtful(reader->module, edge))
         return;
 
     const Counted counted = results->total[edge]                   ? COUNTED_REACHED
@@ -69,6 +70,19 @@ static void add_counter(Reader *reader, Block *block, const Instruction *instruc
         block->reached_edge = edge;
     block->unreached += counted == COUNTED_UNREACHED && !reader->edge_counted[edge];
     reader->edge_counted[edge] = true;
+}
+
+/* A choice that was never made says nothing of whether its block has run. */
+static void add_choices(Reader *reader, Block *block, const Instruction *instruction) {
+    const Guards *guards = &reader->module->guards;
+    const Module *results = reader->module->results;
+
+    for (; reader->next_choice < guards->choices.count; reader->next_choice++) {
+        const Choice *choice = &guards->choices.items[reader->next_choice];
+        if (choice->address > instruction->address)
+            return;
+        block->unreached += !results->total[choice->edge] && results->first[choice->edge] != RAN_AT_START;
+    }
 }
 
 static void add_link(const Reader *reader, const Instruction *instruction, LinkKind kind, uint32_t to) {
@@ -93,6 +107,7 @@ static void add_links(Reader *reader, Block *block, uint32_t index) {
     if (callee.routine != NONE)
         add_link(reader, instruction, calls ? LINK_CALL : LINK_POINTER, callee.routine);
     block->indirect_calls += calls && !callee.known;
+    block->asks_for_input |= calls && callee.is_loop;
     block->returns |= is_tail_call || instruction->kind == INSTRUCTION_RETURN;
 
     if (index + 1 < reader->instructions.count && reader->blocks[index + 1] != reader->blocks[index] &&
@@ -119,6 +134,7 @@ static void read_routine(Reader *reader, uint32_t routine) {
                                              .reached_edge = NONE });
         Block *block = &flow->blocks.items[reader->blocks[i]];
         add_counter(reader, block, &reader->instructions.items[i]);
+        add_choices(reader, block, &reader->instructions.items[i]);
         add_links(reader, block, i);
         block->end_link = (uint32_t) flow->links.count;
     }
@@ -134,6 +150,7 @@ void flow_build(Flow *flow, const Program *program) {
             free(reader.edge_counted);
             reader.edge_counted = xcalloc(module->results->edges, sizeof *reader.edge_counted);
             reader.module = module;
+            reader.next_choice = 0;
         }
         read_routine(&reader, i);
         flow->entries[i + 1] = (uint32_t) flow->blocks.count;

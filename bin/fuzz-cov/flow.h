@@ -31,7 +31,8 @@ typedef struct Block {
     uint32_t reached_edge; /* one of them, or NONE */
     uint32_t indirect_calls;
     Counted counted;
-    bool returns; /* from the routine */
+    bool returns;        /* from the routine */
+    bool asks_for_input; /* it calls AFL++'s __AFL_LOOP() */
 } Block;
 
 /* Start it as { 0 }. */

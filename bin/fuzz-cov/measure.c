@@ -4,10 +4,9 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "protocol.h"
 #include "query.h"
 #include "walk.h"
-
-#define NO_COUNTERS "%s has no sancov counters; build it with clang -fsanitize=fuzzer"
 
 static bool is_file(const char *path) {
     struct stat st;
@@ -25,21 +24,26 @@ static char *find_binary(const char *name) {
     return xstrdup(name);
 }
 
-/* Splits the arguments as libFuzzer would. */
-static void split_arguments(const Options *options, Strv *command, Strv *corpora) {
-    bool ignored = false;
-    for (size_t i = 0; i < options->arguments.count; i++) {
-        const char *argument = options->arguments.items[i];
-        ignored |= streq(argument, "-ignore_remaining_args=1");
-        if (i == 0)
-            strv_take(command, find_binary(argument));
-        else
-            strv_add(ignored || argument[0] == '-' ? command : corpora, argument);
-    }
+/* A file that cannot be read passes for libFuzzer's, and is refused later. So does one that has libFuzzer's
+ * counters, whatever else it holds. */
+static void describe_harness(const Strv *arguments, Harness *harness, Strv *corpora) {
+    CLEANUP(elf_image_freep) ElfImage *image = NULL;
+    Error ignored;
+
+    strv_take(&harness->command, find_binary(arguments->items[0]));
+    if (elf_image_read(harness->command.items[0], &image, &ignored) == 0 &&
+        (image->edges == 0 || image->has_guards))
+        aflpp_recognise(image->path, harness);
+    harness->protocol->split(&(Strv){ arguments->items + 1, arguments->count - 1 }, &harness->command,
+                             corpora);
 }
 
 static int check_corpus(const char *path, const char *output, Error *error) {
     struct stat st, output_st;
+    if (stat(path, &st) < 0 && streq(path, AFLPP_PLACEHOLDER))
+        return error_set(error, -EINVAL,
+                         AFLPP_PLACEHOLDER " is only for an AFL++ build; leave it out, or build the binary "
+                                           "with afl-clang-fast");
     if (stat(path, &st) < 0 || access(path, R_OK) < 0)
         return error_set(error, negative_errno(), "cannot read %s: %m", path);
     if (!S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
@@ -58,6 +62,10 @@ static void print_summary(const Pool *pool) {
         reached += (int64_t) module_reached(&results->modules[i]);
     }
     cli_progress(NULL);
+    if (pool->strays)
+        log_warning("some code of %s has no guards, and its counts may be taken for those of other edges; "
+                    "build all of it with afl-clang-fast and AFL_LLVM_INSTRUMENT=PCGUARD",
+                    pool->harness->command.items[0]);
     if (pool->options->json) {
         json_t *object = must_have(
             json_pack("{sI sI sI sI sI}", "measured_inputs", (json_int_t) pool->measured, "known_inputs",
@@ -74,13 +82,14 @@ static void print_summary(const Pool *pool) {
     warn_of_unseen(results);
 }
 
-static int run_corpora(const Options *options, const Strv *command, const Strv *corpora, Error *error) {
+static int run_corpora(const Options *options, const Harness *harness, const Strv *corpora, Error *error) {
+    const Protocol *protocol = harness->protocol;
     CLEANUP(elf_image_freep) ElfImage *image = NULL;
     CLEANUP(store_done) Store store = { .lock = -1 };
-    CLEANUP(pool_done) Pool pool = { .options = options, .command = command, .store = &store };
+    CLEANUP(pool_done) Pool pool = { .options = options, .harness = harness, .store = &store };
     Error ignored;
 
-    int r = elf_image_read(command->items[0], &image, error);
+    int r = elf_image_read(harness->command.items[0], &image, error);
     STRV_FOREACH (corpus, corpora)
         if (r == 0)
             r = check_corpus(corpus, options->output, error);
@@ -94,9 +103,9 @@ static int run_corpora(const Options *options, const Strv *command, const Strv *
     /* Only a run can tell whether there are counters, since the tables may all be in libraries. */
     r = pool_open(&pool, error);
     if (r == -ENODATA)
-        return error_set(error, r, NO_COUNTERS, image->path);
-    if (r == -ECHILD && image->edges == 0)
-        return error_set(error, r, NO_COUNTERS ". If they are in its libraries: %s", image->path,
+        return error_set(error, r, "%s %s", image->path, protocol->no_edges);
+    if (r == -ECHILD && (image->edges == 0 || image->has_guards != protocol->uses_guards))
+        return error_set(error, r, "%s %s. If they are in its libraries: %s", image->path, protocol->no_edges,
                          error->message);
     STRV_FOREACH (corpus, corpora)
         if (r == 0)
@@ -110,16 +119,18 @@ static int run_corpora(const Options *options, const Strv *command, const Strv *
 }
 
 int measure(const Options *options) {
-    CLEANUP(strv_done) Strv command = { 0 }, corpora = { 0 };
+    CLEANUP(harness_done) Harness harness = { .protocol = &libfuzzer_protocol };
+    CLEANUP(strv_done) Strv corpora = { 0 };
     Error error;
 
-    split_arguments(options, &command, &corpora);
+    if (options->arguments.count > 0)
+        describe_harness(&options->arguments, &harness, &corpora);
     if (corpora.count == 0)
         return cli_usage("name a fuzzer binary, and at least one corpus directory or input");
     strv_extend(&corpora, &options->corpora);
     if (options->shared)
         (void) umask(0);
-    if (run_corpora(options, &command, &corpora, &error) < 0)
+    if (run_corpora(options, &harness, &corpora, &error) < 0)
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     return options->lcov ? write_lcov(options, options->output, options->lcov) : EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@
 #include "cli/cli.h"
 #include "fuzzwatch/fuzzwatch.h"
 #include "process/cgroup.h"
-#include "tracee.h"
+#include "protocol.h"
 
 #define TICK (100 * MSEC)
 #define START_TIMEOUT (2 * MINUTE)
@@ -75,7 +75,7 @@ static void end_process(Worker *worker) {
 static int start_process(const Pool *pool, Worker *worker, Error *error) {
     const int64_t inputs_each = pool->expected / (int64_t) pool->size + ROOM_MIN;
     end_process(worker);
-    return tracee_start(&worker->tracee, pool->command,
+    return tracee_start(&worker->tracee, pool->harness,
                         pool->options->isolate ? 1 : (unsigned) MIN(inputs_each, ROOM_MAX), error);
 }
 
@@ -93,7 +93,7 @@ static int record(Pool *pool, Worker *worker, const Tables *tables, Error *error
 }
 
 static int check_build(Pool *pool, const Tracee *tracee, Error *error) {
-    const char *binary = pool->command->items[0];
+    const char *binary = pool->harness->command.items[0];
     if (pool->begun)
         return store_matches(pool->store, &tracee->tables)
                    ? 0
@@ -114,6 +114,9 @@ static int on_waiting(Pool *pool, Worker *worker, Error *error) {
         const int r = tracee->tables.count > 0 ? check_build(pool, tracee, error) : -ENODATA;
         return r == 0 && worker->input.name ? feed(worker, error) : r;
     }
+    /* A thread may end AFL++'s child between two inputs, and then the fork server waits in its place. */
+    if (!worker->input.name)
+        return 0;
     pool->measured++;
     const int r = record(pool, worker, &tracee->tables, error);
     /* The next input would find the library loaded, and so cover other edges than it does alone. */
@@ -127,12 +130,11 @@ static int on_failure(Pool *pool, Worker *worker, const char *what, const Tables
                       Error *error) {
     int r = 0;
     if (!worker->tracee.ready)
-        return error_set(
-            error, -ECHILD,
-            "%s did not get as far as an input: %s; it must be a libFuzzer binary that runs here",
-            pool->command->items[0], what);
+        return error_set(error, -ECHILD,
+                         "%s did not get as far as an input: %s; it must be %s that runs here",
+                         pool->harness->command.items[0], what, pool->harness->protocol->binary);
     /* An earlier input of this process may be the cause, so the input is run again in a new one. */
-    if (worker->tracee.fed > 1 && worker->input.name)
+    if (worker->tracee.reused && worker->input.name)
         return start_process(pool, worker, error);
 
     if (worker->input.name) {
@@ -145,9 +147,10 @@ static int on_failure(Pool *pool, Worker *worker, const char *what, const Tables
     return r;
 }
 
-static int on_status(Pool *pool, Worker *worker, int status, Error *error) {
+static int on_status(Pool *pool, Worker *worker, pid_t pid, int status, Error *error) {
     Tracee *tracee = &worker->tracee;
-    const int event = tracee_handle(tracee, status, &pool->images, error);
+    const int event = tracee_handle(tracee, pid, status, &pool->images, error);
+    pool->strays |= tracee->strays;
     if (event < 0 || event == TRACEE_BUSY)
         return MIN(event, 0);
     if (event == TRACEE_WAITING)
@@ -192,8 +195,8 @@ static int on_tick(Pool *pool, Error *error) {
 
 static int on_event(Pool *pool, pid_t pid, int status, Error *error) {
     for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
-        if (worker->tracee.pid == pid)
-            return on_status(pool, worker, status, error);
+        if (tracee_owns(&worker->tracee, pid))
+            return on_status(pool, worker, pid, status, error);
 
     /* It is a thread or a child of one of them, and may be loading a library. */
     for (size_t i = 0; i < pool->size; i++)

@@ -3,6 +3,7 @@
 
 #include "options.h"
 #include "store.h"
+#include "tracee.h"
 
 typedef struct Input {
     char *name; /* NULL for no input */
@@ -13,7 +14,7 @@ typedef struct Input {
 /* Set the first four, and leave the rest 0. */
 typedef struct Pool {
     const Options *options;
-    const Strv *command;
+    const Harness *harness;
     Store *store;
     int64_t expected; /* about how many inputs are still to come */
 
@@ -21,6 +22,7 @@ typedef struct Pool {
     size_t size;
     ImageCache images;
     bool begun;
+    bool strays; /* as in Tracee, of any process so far */
     unsigned ticks;
     int64_t measured, known, failed;
 } Pool;

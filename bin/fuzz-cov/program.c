@@ -6,7 +6,7 @@
 
 typedef struct FunctionFacts {
     uint32_t routine;
-    bool returns;
+    bool returns, is_loop;
 } FunctionFacts;
 
 /* What follows a call to one of these is other code. Their own code is in a library, or could return if it
@@ -54,9 +54,16 @@ static bool may_return(const char *name) {
 
 uint32_t program_edge(const ProgramModule *module, const Instruction *instruction) {
     const ElfImage *image = module->image;
-    const uint64_t offset = instruction->data - image->table;
+    const uint64_t edge = (instruction->data - image->table) / elf_image_entry_size(image);
+    const bool is_choice = image->has_guards && instruction->indexed;
 
-    return instruction->accesses && offset < image->edges - image->go_edges ? (uint32_t) offset : NONE;
+    return instruction->accesses && !is_choice && edge < image->edges - image->go_edges ? (uint32_t) edge
+                                                                                        : NONE;
+}
+
+bool program_edge_is_doubtful(const ProgramModule *module, uint32_t edge) {
+    return module->image->has_guards && module->guards.ambiguous[edge] &&
+           (module->results->total[edge] || module->results->first[edge] == RAN_AT_START);
 }
 
 static Callee callee_at(const ProgramModule *module, uint64_t address) {
@@ -64,7 +71,7 @@ static Callee callee_at(const ProgramModule *module, uint64_t address) {
     if (!function || function->address != address)
         return (Callee){ .returns = true, .routine = NONE };
     const FunctionFacts *facts = &module->facts[function - module->code.functions.items];
-    return (Callee){ true, facts->returns, facts->routine };
+    return (Callee){ true, facts->returns, facts->routine, facts->is_loop };
 }
 
 static Callee callee_of_pointer(const Program *program, const ProgramModule *module,
@@ -73,7 +80,7 @@ static Callee callee_of_pointer(const Program *program, const ProgramModule *mod
         return callee_at(module, pointer->target);
     const int64_t routine = json_get_count(program->exports, pointer->symbol);
     if (routine == ABSENT)
-        return (Callee){ true, may_return(pointer->symbol), NONE };
+        return (Callee){ true, may_return(pointer->symbol), NONE, false };
     const Routine *found = &program->routines.items[routine];
     return callee_at(&program->modules.items[found->module], found->function->address);
 }
@@ -102,7 +109,8 @@ static FunctionFacts survey_function(Program *program, uint32_t index, const Cod
     LIST_FOREACH (instruction, instructions) {
         const uint32_t edge = program_edge(module, instruction);
         counted |= edge != NONE;
-        routine.ran |= edge != NONE && module->results->total[edge];
+        routine.ran |=
+            edge != NONE && module->results->total[edge] && !program_edge_is_doubtful(module, edge);
         returns |= leaves(function, instruction);
     }
     routine.starts_up =
@@ -110,7 +118,8 @@ static FunctionFacts survey_function(Program *program, uint32_t index, const Cod
     if (counted)
         LIST_ADD(&program->routines, routine);
     return (FunctionFacts){ counted ? (uint32_t) program->routines.count - 1 : NONE,
-                            returns && may_return(function->name) };
+                            returns && may_return(function->name),
+                            streq_or_null(function->name, AFLPP_LOOP) };
 }
 
 /* Several modules may define a symbol, as for C++'s inline functions. One that ran is the loader's choice. */
@@ -135,6 +144,8 @@ static int load_module(Program *program, const Results *results, uint32_t index,
     if (module->image->edges != module->results->edges)
         return error_set(error, -EBADMSG, "%s is not the file that was measured", path);
 
+    if (module->image->has_guards)
+        guards_find(&module->guards, &module->code, module->image);
     module->facts = xcalloc(module->code.functions.count + 1, sizeof *module->facts);
     LIST_FOREACH (function, &module->code.functions) {
         decode_function(&module->code, function, &instructions);
@@ -194,6 +205,7 @@ void program_done(Program *program) {
     LIST_FOREACH (module, &program->modules) {
         code_done(&module->code);
         elf_image_freep(&module->image);
+        guards_done(&module->guards);
         free(module->facts);
     }
     free(program->modules.items);

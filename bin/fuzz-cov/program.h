@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "event/json.h"
+#include "guards.h"
 #include "results.h"
 
 /* In place of an index. */
@@ -21,6 +22,7 @@ typedef struct ProgramModule {
     const Module *results;
     ElfImage *image;
     Code code;
+    Guards guards;               /* if the image has any */
     struct FunctionFacts *facts; /* for each of code.functions */
 } ProgramModule;
 
@@ -36,6 +38,7 @@ typedef struct Callee {
     bool known;       /* false if it names no function, as a call through a pointer does not */
     bool returns;     /* as far as is known */
     uint32_t routine; /* NONE if it has no counters */
+    bool is_loop;     /* it is AFLPP_LOOP */
 } Callee;
 
 /* Borrows results. Fails as code_open() does. */
@@ -44,5 +47,8 @@ void program_done(Program *program);
 
 Callee program_callee(const Program *program, const ProgramModule *module, const Instruction *instruction);
 
-/* The edge whose counter the instruction uses, or NONE. */
+/* The edge of a block whose counter or guard the instruction uses, or NONE. */
 uint32_t program_edge(const ProgramModule *module, const Instruction *instruction);
+
+/* Whether the edge has been counted, but perhaps only by other code; see guards.h. */
+bool program_edge_is_doubtful(const ProgramModule *module, uint32_t edge);

@@ -167,7 +167,8 @@ static int load_module(SourceMap *source, const Results *results, uint32_t index
     const size_t sites_before = source->site_count;
 
     if (!places) {
-        strv_addf(&source->warnings, "%s has no PC table; build it with -fsanitize-coverage=pc-table",
+        strv_addf(&source->warnings,
+                  "%s has no PC table; build it with -fsanitize-coverage=pc-table, or for AFL++ on x86-64",
                   module->path);
         return 0;
     }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "guards.h"
 
 typedef struct ImageEntry {
     char *file;      /* its device, inode and path, as /proc has them */
@@ -71,9 +72,27 @@ static int add_table(Tables *tables, int memory, ElfImage *image, uint64_t bias,
 
     tables->items = xreallocarray(tables->items, tables->count + 1, sizeof *tables->items);
     EdgeTable *table = &tables->items[tables->count++];
-    *table = (EdgeTable){ image, bias, xcalloc(image->edges, 1), xcalloc(image->edges, 1) };
+    *table = (EdgeTable){ .image = image,
+                          .bias = bias,
+                          .counters = xcalloc(image->edges, 1),
+                          .baseline = xcalloc(image->edges, 1) };
     const int r = image->pc_table && !image->places ? read_places(image, memory, bias) : 0;
+    if (image->has_guards) {
+        image->places = image->places ?: guards_find_places(image);
+        table->guards = xcalloc(image->edges, sizeof(Guard));
+        return r ?: memory_read(memory, image->table + bias, table->guards, image->edges * sizeof(Guard));
+    }
     return r < 0 || !at_start ? r : read_counters(table, memory, table->baseline);
+}
+
+/* AFL++ numbers the guards that it uses. afl-clang-lto leaves a table of them, and counts without it. */
+static bool is_wanted(const Tables *tables, int memory, const ElfImage *image, uint64_t bias) {
+    Guard first = 0;
+
+    if (image->has_guards != tables->of_guards)
+        return false;
+    return !image->has_guards || memory_read(memory, image->table + bias, &first, sizeof first) < 0 ||
+           first != 0;
 }
 
 /* A line of maps is "START-END MODE OFFSET DEVICE INODE PATH". Returns what follows the nth blank. */
@@ -99,7 +118,7 @@ int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool 
             start = strtoull(line, NULL, 16);
         last_file = file;
         ElfImage *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
-        if (image)
+        if (image && is_wanted(tables, memory, image, start - image->start))
             r = add_table(tables, memory, image, start - image->start, at_start);
     }
     return r < 0 ? error_set(error, r, "cannot read the memory of process %d: %m", pid) : 0;
@@ -109,6 +128,17 @@ void tables_read(Tables *tables, int memory) {
     for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
         if (read_counters(table, memory, table->counters) < 0)
             memset(table->counters, 0, table->image->edges);
+}
+
+size_t tables_gather(Tables *tables, const uint8_t *map, size_t size, bool at_start) {
+    size_t last = 0;
+    for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
+        for (size_t i = 0; i < table->image->edges; i++) {
+            const size_t at = table->guards[i] < size ? table->guards[i] : 0;
+            (at_start ? table->baseline : table->counters)[i] = at > 0 ? map[at] : 0;
+            last = MAX(last, at);
+        }
+    return last + 1;
 }
 
 void tables_rewind(const Tables *tables, pid_t pid, int memory) {
@@ -122,6 +152,7 @@ void tables_done(Tables *tables) {
     for (size_t i = 0; i < tables->count; i++) {
         free(tables->items[i].counters);
         free(tables->items[i].baseline);
+        free(tables->items[i].guards);
     }
     free(tables->items);
     *tables = (Tables){ 0 };

@@ -18,10 +18,12 @@ typedef struct EdgeTable {
     uint64_t bias;     /* what the loader has added to the image's addresses */
     uint8_t *counters; /* as last read */
     uint8_t *baseline; /* as they were before any input */
+    Guard *guards;     /* NULL unless the image has guards */
 } EdgeTable;
 
 /* Start it as { 0 }. */
 typedef struct Tables {
+    bool of_guards; /* only modules with guards are wanted, or only those without */
     EdgeTable *items;
     size_t count;
 } Tables;
@@ -32,6 +34,10 @@ int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool 
 
 /* The table of a module that has been unloaded reads as zeros. */
 void tables_read(Tables *tables, int memory);
+
+/* For guards, in place of tables_read(): takes each edge's counter from AFL++'s map, or with at_start its
+ * baseline. Returns how much of the map the guards point into. */
+size_t tables_gather(Tables *tables, const uint8_t *map, size_t size, bool at_start);
 
 /* Puts the baselines back. libFuzzer clears counters before each input, but not flags. */
 void tables_rewind(const Tables *tables, pid_t pid, int memory);

@@ -1,54 +1,21 @@
 #include "tracee.h"
 
 #include <fcntl.h>
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "unseen.h"
-
-#define INPUT_FD 3
-#define INPUT_PATH "/proc/self/fd/3"
+#include "protocol.h"
 
 /* The most that is kept of what one input prints on stderr. */
 #define OUTPUT_MAX (4 * MIB)
-
-/* musl uses open(2) where the machine has it. */
-#ifdef SYS_open
-#define SYSCALL_OPEN SYS_open
-#else
-#define SYSCALL_OPEN SYS_openat
-#endif
-
-/* They follow the user's flags, and so overrule them. With -verbosity=0, it would keep quiet about its
- * counters. */
-static const char *const own_flags[] = {
-    "-runs=1",  "-timeout=0",        "-detect_leaks=0",  "-fork=0",      "-jobs=0",
-    "-merge=0", "-minimize_crash=0", "-cleanse_crash=0", "-verbosity=1", NULL,
-};
-
-static Strv build_argv(const Strv *command, unsigned room) {
-    Strv argv = { 0 };
-    size_t i = 0;
-
-    for (; i < command->count && !streq(command->items[i], "-ignore_remaining_args=1"); i++)
-        strv_add(&argv, command->items[i]);
-    strv_add_array(&argv, own_flags);
-    /* One more, at whose opening we read the tables of the last input. */
-    for (unsigned n = 0; n <= room; n++)
-        strv_add(&argv, INPUT_PATH);
-    strv_add_array(&argv, (const char *const *) command->items + i);
-    return argv;
-}
 
 /* LeakSanitizer cannot work under ptrace, and nobody will read a stack trace. */
 static Strv build_environment(void) {
@@ -63,37 +30,55 @@ static Strv build_environment(void) {
     return env;
 }
 
-static int stop_at_each_open(void) {
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 2, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYSCALL_OPEN, 1, 0),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
-    };
-    const struct sock_fprog program = { ARRAY_SIZE(filter), filter };
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ?: prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+static void launch_done(Launch *launch) {
+    strv_done(&launch->argv);
+    strv_done(&launch->env);
 }
 
-/* Returns only on failure. */
-static int child_execute(const Tracee *tracee, const Strv *argv, const Strv *env, Error *error) {
+/* Each is copied out of the way first, since it may have the number that another is to get. */
+static int give_descriptors(const Tracee *tracee, const Launch *launch, int *report) {
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    const int input = fcntl(tracee->input, F_DUPFD_CLOEXEC, INPUT_FD + 1);
+    int ours[4 + INHERITED_MAX] = { null, null, tracee->output, tracee->input };
+    int theirs[ARRAY_SIZE(ours)] = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, INPUT_FD };
+    size_t count = ARRAY_SIZE(ours) - INHERITED_MAX;
+    int above = INPUT_FD + 1;
+
+    for (size_t i = 0; i < launch->inherited_count; i++, count++) {
+        ours[count] = launch->inherited[i].ours;
+        theirs[count] = launch->inherited[i].theirs;
+        above = MAX(above, theirs[count] + 1);
+    }
+    const int moved = fcntl(*report, F_DUPFD_CLOEXEC, above);
+    if (moved < 0)
+        return -1;
+    *report = moved;
+    for (size_t i = 0; i < count; i++)
+        if ((ours[i] = fcntl(ours[i], F_DUPFD_CLOEXEC, above)) < 0)
+            return -1;
+    for (size_t i = 0; i < count; i++)
+        if (dup2(ours[i], theirs[i]) < 0)
+            return -1;
+    return 0;
+}
+
+/* Returns only on failure, which is then to be written to *report. */
+static int child_execute(const Tracee *tracee, const Launch *launch, int *report, Error *error) {
+    const Strv *argv = &launch->argv;
 
     (void) setsid();
     (void) prctl(PR_SET_PDEATHSIG, SIGKILL);
     (void) setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-    if (dup2(tracee->output, STDERR_FILENO) < 0 || dup2(null, STDIN_FILENO) < 0 ||
-        dup2(null, STDOUT_FILENO) < 0 || dup2(input, INPUT_FD) < 0)
+    if (give_descriptors(tracee, launch, report) < 0)
         return error_set(error, negative_errno(), "cannot start %s: %m", argv->items[0]);
     if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0)
         return error_set(error, negative_errno(),
                          "ptrace is forbidden here (%m); run outside any debugger or strace -f, set "
                          "kernel.yama.ptrace_scope to 0 or 1, or give the container --cap-add=SYS_PTRACE");
-    if (stop_at_each_open() < 0)
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &launch->filter) < 0)
         return error_set(error, negative_errno(),
                          "cannot set a seccomp filter (%m); use a kernel that has them");
-    (void) execve(argv->items[0], argv->items, env->items);
+    (void) execve(argv->items[0], argv->items, launch->env.items);
     return error_set(error, negative_errno(), "cannot run %s: %m", argv->items[0]);
 }
 
@@ -118,7 +103,7 @@ static int open_memory(Tracee *tracee, Error *error) {
                : 0;
 }
 
-/* Threads and children are traced too, since without a tracer the seccomp filter makes each open fail. */
+/* Threads and children are traced too, since without a tracer the seccomp filter makes their calls fail. */
 static int attach(Tracee *tracee, const char *program, Error *error) {
     const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL |
                          PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
@@ -130,32 +115,55 @@ static int attach(Tracee *tracee, const char *program, Error *error) {
     return open_memory(tracee, error);
 }
 
-int tracee_start(Tracee *tracee, const Strv *command, unsigned room, Error *error) {
-    CLEANUP(strv_done) Strv argv = build_argv(command, room), env = build_environment();
-    AUTO_CLOSE int input = memfd_create("input", MFD_CLOEXEC);
-    AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+static int spawn(Tracee *tracee, const Launch *launch, Error *error) {
+    const char *program = launch->argv.items[0];
     int report[2] = { -1, -1 };
 
-    const bool failed = input < 0 || output < 0 || ftruncate(output, OUTPUT_MAX) < 0 ||
-                        fcntl(output, F_ADD_SEALS, F_SEAL_GROW) < 0 || pipe2(report, O_CLOEXEC) < 0;
+    const bool failed = pipe2(report, O_CLOEXEC) < 0;
     AUTO_CLOSE int from_child = report[0], to_parent = report[1];
     const pid_t pid = failed ? -1 : fork();
     if (pid < 0)
-        return error_set(error, negative_errno(), "cannot start %s: %m", argv.items[0]);
-
-    *tracee = (Tracee){ pid, take_fd(&input), take_fd(&output), -1, room, .stale = true };
+        return error_set(error, negative_errno(), "cannot start %s: %m", program);
     if (pid == 0) {
-        (void) child_execute(tracee, &argv, &env, error);
+        (void) child_execute(tracee, launch, &to_parent, error);
         (void) fd_write_all(to_parent, error, sizeof *error);
         _exit(127);
     }
+    tracee->pid = pid;
     closep(&to_parent);
-    const int r = TEMP_FAILURE_RETRY(read(from_child, error, sizeof *error)) > 0
-                      ? -ENOEXEC
-                      : attach(tracee, argv.items[0], error);
+    return TEMP_FAILURE_RETRY(read(from_child, error, sizeof *error)) > 0 ? -ENOEXEC
+                                                                          : attach(tracee, program, error);
+}
+
+static int make_files(Tracee *tracee, Error *error) {
+    if ((tracee->input = memfd_create("input", MFD_CLOEXEC)) < 0 ||
+        (tracee->output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING)) < 0 ||
+        ftruncate(tracee->output, OUTPUT_MAX) < 0 || fcntl(tracee->output, F_ADD_SEALS, F_SEAL_GROW) < 0)
+        return error_set(error, negative_errno(), "cannot start %s: %m", tracee->harness->command.items[0]);
+    return 0;
+}
+
+int tracee_start(Tracee *tracee, const Harness *harness, unsigned room, Error *error) {
+    CLEANUP(launch_done) Launch launch = { .env = build_environment() };
+
+    *tracee = (Tracee){ .harness = harness,
+                        .input = -1,
+                        .output = -1,
+                        .memory = -1,
+                        .room = room,
+                        .stale = true,
+                        .tables.of_guards = harness->protocol->uses_guards };
+    const int r = make_files(tracee, error)
+                      ?: harness->protocol->prepare(tracee, &launch, error)
+                      ?: spawn(tracee, &launch, error);
     if (r < 0)
         tracee_end(tracee);
     return r;
+}
+
+bool tracee_owns(const Tracee *tracee, pid_t pid) {
+    return tracee->pid > 0 &&
+           (pid == tracee->pid || (tracee->harness->protocol->forks && getsid(pid) == tracee->pid));
 }
 
 /* Each new thread begins with a SIGSTOP, which is not the target's to see. */
@@ -164,65 +172,58 @@ void tracee_continue(pid_t pid, int status) {
         (void) trace(PTRACE_CONT, pid, status >> 16 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status));
 }
 
-static int opens_input(const Tracee *tracee, Error *error) {
-    struct __ptrace_syscall_info call = { 0 };
-    char path[sizeof INPUT_PATH];
-
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, tracee->pid, sizeof call, &call) < 0)
-        return errno == ESRCH ? 0
-                              : error_set(error, negative_errno(),
-                                          "cannot see system calls: %m; use Linux 5.3 or later");
-    return memory_read(tracee->memory, call.seccomp.args[call.seccomp.nr == SYS_openat], path, sizeof path) ==
-               0 &&
-           memcmp(path, INPUT_PATH, sizeof path) == 0;
-}
-
 static int read_tables(Tracee *tracee, ImageCache *images, Error *error) {
-    const int r = tracee->stale ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images,
+    /* A fork server loads nothing once it is ready. */
+    const bool may_have_more = !tracee->ready || (tracee->stale && !tracee->harness->protocol->forks);
+    const int r = may_have_more ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images,
                                               !tracee->ready, error)
                                 : 0;
     if (!tracee->ready)
         tracee->tables_at_start = tracee->tables.count;
     tracee->stale = false;
-    tables_read(&tracee->tables, tracee->memory);
+    tracee->harness->protocol->collect(tracee);
     return r;
 }
 
-int tracee_handle(Tracee *tracee, int status, ImageCache *images, Error *error) {
+int tracee_handle(Tracee *tracee, pid_t pid, int status, ImageCache *images, Error *error) {
+    const int own_event = pid == tracee->pid ? status >> 16 : 0;
     unsigned long message;
 
+    if (!WIFSTOPPED(status) && pid != tracee->pid)
+        return TRACEE_BUSY;
     if (!WIFSTOPPED(status)) {
         tracee->status = status;
         return TRACEE_GONE;
     }
-    if (status >> 16 == PTRACE_EVENT_EXIT && ptrace(PTRACE_GETEVENTMSG, tracee->pid, NULL, &message) == 0) {
+    if (own_event == PTRACE_EVENT_EXIT && ptrace(PTRACE_GETEVENTMSG, pid, NULL, &message) == 0) {
         tracee->status = (int) message;
         return tracee->ready && read_tables(tracee, images, error) == 0 ? TRACEE_ENDING : TRACEE_GONE;
     }
-    if (status >> 16 == PTRACE_EVENT_EXEC && open_memory(tracee, error) < 0)
+    if (own_event == PTRACE_EVENT_EXEC && open_memory(tracee, error) < 0)
         return -EPERM;
-    if (status >> 16 == PTRACE_EVENT_SECCOMP) {
-        int r = opens_input(tracee, error);
-        if (r != 0) {
-            r = r < 0 ? r : read_tables(tracee, images, error);
-            tracee->ready = true;
-            return r < 0 ? r : TRACEE_WAITING;
-        }
-        tracee->stale = true;
-    }
-    tracee_continue(tracee->pid, status);
-    return TRACEE_BUSY;
+
+    const int event = tracee->harness->protocol->judge(tracee, pid, status, error);
+    if (event == TRACEE_BUSY)
+        tracee_continue(pid, status);
+    if (event < 0 || event == TRACEE_BUSY)
+        return event;
+    const int r = read_tables(tracee, images, error);
+    tracee->ready = true;
+    tracee->waiter = pid;
+    return r < 0 ? r : event;
 }
 
 int tracee_feed(Tracee *tracee, const void *data, size_t size, Error *error) {
     if (pwrite(tracee->input, data, size, 0) != (ssize_t) size || ftruncate(tracee->input, (off_t) size) < 0)
         return error_set(error, negative_errno(), "cannot hand over an input: %m");
     (void) lseek(tracee->output, 0, SEEK_SET);
-    tables_rewind(&tracee->tables, tracee->pid, tracee->memory);
+    const int r = tracee->harness->protocol->hand_over(tracee, data, size, error);
+    if (r < 0)
+        return r;
     tracee->room--;
     tracee->fed++;
     /* If it has been killed, waitpid() will say so. */
-    (void) trace(PTRACE_CONT, tracee->pid, 0);
+    (void) trace(PTRACE_CONT, tracee->waiter, 0);
     return 0;
 }
 
@@ -239,7 +240,8 @@ static char *read_output(const Tracee *tracee, size_t *ret_size) {
 int64_t tracee_unseen_counters(const Tracee *tracee) {
     size_t size;
     AUTO_FREE char *output = read_output(tracee, &size);
-    return unseen_count(output, size, &tracee->tables);
+    const Protocol *protocol = tracee->harness->protocol;
+    return protocol->count_unseen ? protocol->count_unseen(output, size, &tracee->tables) : ABSENT;
 }
 
 char *tracee_describe_end(const Tracee *tracee) {
@@ -249,7 +251,7 @@ char *tracee_describe_end(const Tracee *tracee) {
 
     for (char *rest = output; rest;) {
         const char *line = strsep(&rest, "\n");
-        summary = summary ?: startswith(line, "SUMMARY: ");
+        summary = summary ?: startswith(line, "SUMMARY: ") ?: startswith(line, "[-] FATAL: ");
         last = line[0] != '\0' && !tracee->ready ? line : last;
     }
     const char *quoted = summary ?: last;
@@ -259,18 +261,26 @@ char *tracee_describe_end(const Tracee *tracee) {
                                      : xasprintf("it was killed by signal %d", WTERMSIG(tracee->status));
 }
 
-void tracee_end(Tracee *tracee) {
-    if (tracee->pid <= 0)
-        return;
-    (void) kill(-tracee->pid, SIGKILL);
-    /* One that has stopped on its way out takes no more signals. */
-    (void) trace(PTRACE_CONT, tracee->pid, 0);
+static void kill_group(pid_t leader) {
     int status;
-    for (pid_t pid; (pid = await(-tracee->pid, &status)) > 0;)
+
+    (void) kill(-leader, SIGKILL);
+    /* One that has stopped on its way out takes no more signals. */
+    (void) trace(PTRACE_CONT, leader, 0);
+    for (pid_t pid; (pid = await(-leader, &status)) > 0;)
         tracee_continue(pid, status);
+}
+
+void tracee_end(Tracee *tracee) {
+    if (!tracee->harness)
+        return;
+    if (tracee->pid > 0)
+        kill_group(tracee->pid);
+    if (tracee->harness->protocol->release)
+        tracee->harness->protocol->release(tracee);
     closep(&tracee->input);
     closep(&tracee->output);
     closep(&tracee->memory);
     tables_done(&tracee->tables);
-    tracee->pid = 0;
+    *tracee = (Tracee){ 0 };
 }

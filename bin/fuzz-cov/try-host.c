@@ -4,14 +4,14 @@
 
 #include "cli/cli.h"
 #include "options.h"
-#include "tracee.h"
+#include "protocol.h"
 
 static int await_opening(Tracee *tracee, ImageCache *images, Error *error) {
     int r = TRACEE_BUSY;
     for (int status; r == TRACEE_BUSY;) {
         if (TEMP_FAILURE_RETRY(waitpid(tracee->pid, &status, __WALL)) < 0)
             return error_set(error, negative_errno(), "cannot wait for cat: %m");
-        r = tracee_handle(tracee, status, images, error);
+        r = tracee_handle(tracee, tracee->pid, status, images, error);
     }
     if (r < 0 || r == TRACEE_WAITING)
         return MIN(r, 0);
@@ -34,13 +34,13 @@ static int rewrite_memory(const Tracee *tracee, Error *error) {
 }
 
 int try_host(void) {
+    CLEANUP(harness_done) Harness cat = { .protocol = &libfuzzer_protocol };
     CLEANUP(tracee_end) Tracee tracee = { 0 };
     CLEANUP(image_cache_done) ImageCache images = { 0 };
-    CLEANUP(strv_done) Strv command = { 0 };
     Error error;
 
-    strv_add_all(&command, "/bin/cat", "--");
-    const int r = tracee_start(&tracee, &command, 1, &error)
+    strv_add_all(&cat.command, "/bin/cat", "--");
+    const int r = tracee_start(&tracee, &cat, 1, &error)
                       ?: await_opening(&tracee, &images, &error)
                       ?: rewrite_memory(&tracee, &error);
     return r < 0 ? cli_fail(EXIT_FAILURE, "%s", error.message) : EXIT_SUCCESS;

@@ -82,7 +82,8 @@ static void find_blockers(Analysis *analysis) {
     const Flow *flow = &analysis->flow;
 
     for (uint32_t i = 0; i < flow->blocks.count; i++) {
-        if (analysis->ran[i] == NONE)
+        /* No input decides when AFL++'s loop ends, and nothing is counted after that. */
+        if (analysis->ran[i] == NONE || flow->blocks.items[i].asks_for_input)
             continue;
         const uint32_t module = routine_of(analysis, i)->module;
         const uint64_t input = analysis->program.modules.items[module].results->first[analysis->ran[i]];
@@ -105,7 +106,7 @@ static void find_startup(Analysis *analysis) {
         if (analysis->program.routines.items[i].starts_up)
             enter_at(analysis, flow->entries[i]);
     LIST_FOREACH (block, &flow->blocks)
-        if (block->counted == COUNTED_AT_START)
+        if (block->counted == COUNTED_AT_START || block->asks_for_input)
             BLOCK_FOREACH_LINK (link, flow, block)
                 if (link->kind != LINK_POINTER)
                     enter_at(analysis, link->to);

@@ -174,9 +174,30 @@ static void set_up_replay(EngineSetup *setup, const Target *target) {
         engine_replay_each(setup, &target->command, "@@", true);
 }
 
+static bool names_input(const Strv *command) {
+    STRV_FOREACH (word, command)
+        if (strstr(word, "@@"))
+            return true;
+    return false;
+}
+
+/* fuzz-cov takes the place of afl-fuzz, and so needs neither that program nor its settings of the host. */
+static int set_up_measuring(EngineSetup *setup, const Target *target, Error *error) {
+    if (given_value(target, "-f") && !names_input(&target->command))
+        return error_set(
+            error, -ENOTSUP,
+            "it reads its inputs from the file that -f names; have it read @@ or standard input");
+    set_failures(&setup->env);
+    strv_add_all(&setup->command, target->command.items[0], setup->corpus, "--");
+    strv_add_array(&setup->command, (const char *const *) target->command.items + 1);
+    return 0;
+}
+
 static int set_up(EngineSetup *setup, const Target *target, const Places *places, Error *error) {
     setup->rss_limit = ABSENT;
     setup->timeout = MAX(timeout_msec(target), DEFAULT_TIMEOUT_MSEC) * MSEC * CONFIRM_FACTOR;
+    if (setup->measures)
+        return set_up_measuring(setup, target, error);
     if (setup->purpose == PURPOSE_SCREEN) {
         set_up_screen(setup, target);
         return 0;
@@ -264,6 +285,7 @@ const Engine aflpp_engine = {
     .set_up = set_up,
     .preflight = aflpp_preflight,
     .counts_edges = true,
+    .has_sancov = true,
     .lever_flags = { [LEVER_DICTIONARY] = { "-x", NULL } },
     .limit_flags = { "-V", "-E" },
     .read_progress = aflpp_read_progress,

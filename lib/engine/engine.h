@@ -73,6 +73,7 @@ typedef struct EngineSetup {
     /* What is wanted. Paths are as the engine will see them. */
     Purpose purpose;
     bool carry_on; /* go on past a crash, although its report is then lost */
+    bool measures; /* in place of fuzzing: the command is what fuzz-cov takes after its options */
     Strv inputs;   /* of PURPOSE_REPLAY; a screening may run just these, at once */
     char *corpus;  /* unless it is to fuzz: a directory of just the inputs */
 

@@ -54,6 +54,7 @@ void run_reset(Run *run, const char *inputs) {
     forget_check(run);
     run->setup.purpose = run->purpose;
     run->setup.carry_on = run->carry_on;
+    run->setup.measures = run->purpose == PURPOSE_FUZZ && run->tool.count > 0;
     if (run->purpose != PURPOSE_FUZZ)
         run->setup.corpus = xstrdup(inputs);
     STRV_FOREACH (name, &run->inputs)
