@@ -66,7 +66,7 @@ static int print_campaign(const Call *call, Table *table, const Campaign *campai
     AUTO_FREE char *note = campaign_note(campaign);
     table_add(table, output_number(campaign->id).text);
     table_add(table, campaign->target);
-    table_add(table, state_names[campaign->state]);
+    table_add(table, campaign_state_word(campaign));
     add_figures(table, campaign);
     table_add(table, note);
     return 0;
@@ -99,7 +99,7 @@ static void add_measured_edges(Table *table, const Campaign *campaign) {
 static void add_history_row(Table *table, const Campaign *campaign, const AttemptList *builds) {
     const Attempt *last = builds->count > 0 ? &builds->items[builds->count - 1] : NULL;
     const char *digest = last ? last->digest : "";
-    const char *changed = builds_have_changed(builds) ? "+" : "";
+    const char *changed = builds_were_replaced(builds) ? "+" : "";
     AUTO_FREE char *variants = builds_variant_names(builds);
     CLEANUP(strv_done) Strv loaded = { 0 };
 
@@ -107,7 +107,7 @@ static void add_history_row(Table *table, const Campaign *campaign, const Attemp
     AUTO_FREE char *names = strv_join(&loaded, ",");
     table_add(table, output_number(campaign->id).text);
     table_add(table, state_is_final(campaign->state) ? reason_names[campaign->exit_reason]
-                                                     : state_names[campaign->state]);
+                                                     : campaign_state_word(campaign));
     add_figures(table, campaign);
     table_add(table, format_rate(campaign_mean_rate(campaign)).text);
     table_add(table, output_number(campaign->corpus_inputs).text);

@@ -14,11 +14,10 @@ enum {
 };
 
 static void print_facts(const Campaign *c) {
-    AUTO_FREE char *note = campaign_note(c);
+    AUTO_FREE char *state = campaign_state_and_note(c), *who = actor_describe(c->started_by);
 
-    output_line("Campaign %" PRId64 " of %s: %s%s%s", c->id, c->target, state_names[c->state],
-                note[0] ? ", " : "", note);
-    output_line("  started     %s by %s", output_time(c->created_at).text, c->started_by);
+    output_line("Campaign %" PRId64 " of %s: %s", c->id, c->target, state);
+    output_line("  started     %s %s", output_time(c->created_at).text, who);
     if (c->ended_at != ABSENT)
         output_line("  ended       %s", output_time(c->ended_at).text);
     output_line("  limits      %g CPUs, %s, priority %" PRId64, (double) c->millicores / 1000,
@@ -58,8 +57,23 @@ static void print_yield(const Campaign *c, const YieldReport *report) {
         output_line("  share       %s of the budget's CPUs", format_portion(c->portion).text);
 }
 
+static void print_mode(const Attempt *build) {
+    const char *of = build->variant ? " of the variant " : "";
+
+    if (build->workers > 0)
+        output_line("  mode        fork mode with %" PRId64 " worker%s, from attempt %" PRId64 "%s%s",
+                    build->workers, build->workers == 1 ? "" : "s", build->number, of, build->variant ?: "");
+    else if (build->workers == 0)
+        output_line("  mode        one process, from attempt %" PRId64 "%s%s", build->number, of,
+                    build->variant ?: "");
+}
+
 static void print_builds(const AttemptList *builds) {
     LIST_FOREACH (build, builds) {
+        if (builds_first_like(builds, build) != build) {
+            print_mode(build);
+            continue;
+        }
         output_line("  program     %s, from attempt %" PRId64, build->program, build->number);
         if (build->variant)
             output_line("              variant %s", build->variant);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "db/bug.h"
+#include "db/queue.h"
 #include "db/tally.h"
 #include "host/home.h"
 #include "state/layout.h"
@@ -128,6 +129,8 @@ int backend_load_totals(Backend *backend) {
         r = campaign_count_ended(backend->db, &totals.completed, &totals.failed);
     if (r == 0)
         r = bug_count_new(backend->db, &totals.new_bugs);
+    if (r == 0)
+        r = queue_length(backend->db, INT32_MAX, NULL, &totals.untriaged);
     if (r < 0)
         return r;
 

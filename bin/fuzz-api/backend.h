@@ -24,6 +24,7 @@ typedef struct HostTotals {
     int64_t completed;
     int64_t failed;
     int64_t crashes;
+    int64_t untriaged; /* the crashes that wait for triage */
     int64_t new_bugs;
 } HostTotals;
 

@@ -3,9 +3,7 @@
 
 #include "control/control.h"
 #include "exchange.h"
-
-/* The actor in a campaign's history. All clients have the same token, so we cannot tell who it was. */
-#define ACTOR "api"
+#include "policy/actor.h"
 
 static inline Control control_of(const Exchange *x, Manager *manager, const char *actor) {
     return (Control){ .choice = x->loaded->choice,

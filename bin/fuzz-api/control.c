@@ -16,13 +16,13 @@ static int request_and_await(Exchange *x, Request request,
     if (request_is_met(request, campaign.state))
         return refuse(x, MHD_HTTP_CONFLICT, "campaign %" PRId64 " of %s is already %s", id, campaign.target,
                       state_names[campaign.state]);
-    const int stored = campaign_request(x->db, id, request, ACTOR);
+    const int stored = campaign_request(x->db, id, request, ACTOR_API);
     if (request != REQUEST_STOP && check_db(x, stored) < 0)
         return REFUSED;
 
     /* A campaign of fuzzctl run needs no systemd. */
     (void) manager_open(x->loaded->config.scope, &manager, &error);
-    const Control control = control_of(x, manager, ACTOR);
+    const Control control = control_of(x, manager, ACTOR_API);
     const int r = stored < 0
                       ? control_stop_unrecorded(&control, campaign.instance, id, &error) ?: STOP_UNRECORDED
                       : await(&control, id, &campaign, &error);
@@ -44,7 +44,7 @@ int post_pause(Exchange *x) {
 
 int post_resume(Exchange *x) {
     CLEANUP(campaign_done) Campaign campaign = { 0 };
-    const Control control = control_of(x, NULL, ACTOR);
+    const Control control = control_of(x, NULL, ACTOR_API);
     Error error;
 
     if (path_campaign(x, &campaign) < 0)

@@ -90,7 +90,7 @@ int post_campaign(Exchange *x) {
         return REFUSED;
     if (!name)
         return refuse(x, MHD_HTTP_UNPROCESSABLE_CONTENT, "target_name is missing; /targets lists them");
-    if (add_target(x, &start, name) < 0 || launch(x, &start, ACTOR) < 0)
+    if (add_target(x, &start, name) < 0 || launch(x, &start, ACTOR_API) < 0)
         return REFUSED;
 
     const BatchEntry *entry = &start.batch.entries[0];
@@ -139,7 +139,7 @@ static int add_outcome(Db *db, const BatchEntry *entry, const char *target, json
 /* "ci-hook TRIGGER at COMMIT", without the parts that are NULL. */
 static char *hook_actor(const char *trigger, const char *commit) {
     Buffer actor = { 0 };
-    buffer_puts(&actor, "ci-hook");
+    buffer_puts(&actor, ACTOR_HOOK);
     if (trigger)
         buffer_printf(&actor, " %s", trigger);
     if (commit)

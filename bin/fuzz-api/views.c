@@ -81,11 +81,21 @@ static const json_t *last_build(const json_t *campaign) {
     return json_array_get(builds, json_array_size(builds) - 1);
 }
 
+static json_t *words_of(const Campaign *campaign) {
+    AUTO_FREE char *note = campaign_note(campaign), *started = actor_describe(campaign->started_by);
+    json_t *words = must_have(json_object());
+
+    json_put_text(words, "state", campaign_state_word(campaign));
+    json_put_text(words, "note", note);
+    json_put_text(words, "started", started);
+    return words;
+}
+
 int view_campaign(Db *db, const Campaign *campaign, json_t **ret_object) {
     CLEANUP(attempt_list_done) AttemptList builds = { 0 };
     CLEANUP(settings_done) Settings overrides = campaign_overrides(campaign);
     CLEANUP(yield_report_done) YieldReport yield = { 0 };
-    AUTO_FREE char *note = campaign_note(campaign);
+    AUTO_FREE char *note = campaign_stored_note(campaign);
 
     const int r = attempt_list_distinct(db, campaign->id, &builds) ?: yield_report_load(db, campaign, &yield);
     if (r < 0)
@@ -94,6 +104,7 @@ int view_campaign(Db *db, const Campaign *campaign, json_t **ret_object) {
     const json_t *build = last_build(object);
 
     json_put_text(object, "note", note);
+    put(object, "words", words_of(campaign));
     yield_report_put(&yield, object);
     put_aliases(object, campaign_aliases);
     put_limits(object, campaign->millicores, campaign->memory);
@@ -188,6 +199,7 @@ json_t *view_totals(const Backend *backend) {
     put_count(object, "total_crashes", totals->crashes);
     put_count(object, "total_targets", backend->targets_problem ? ABSENT : (int64_t) backend->targets.count);
     put_count(object, "new_bugs", totals->new_bugs);
+    put_count(object, "untriaged_crashes", totals->untriaged);
     put_allocation(object, totals->load.reserved, backend->loaded->budget);
     return object;
 }

@@ -2,13 +2,13 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "base/url.h"
 
 void html_link(Buffer *out, const char *url, const char *text) {
-    if (url && (strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0))
+    if (url && url_after_scheme(url))
         html(out, "<a href='%s'>%s</a>", url, text);
     else
         html(out, "%s", text);

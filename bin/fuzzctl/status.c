@@ -170,7 +170,7 @@ static void add_campaign(Page *page, const Campaign *campaign) {
     }
     table_add(table, campaign->target);
     table_add(table, output_number(campaign->id).text);
-    table_add(table, is_halted ? "halted" : state_names[campaign->state]);
+    table_add(table, is_halted ? "halted" : campaign_state_word(campaign));
     table_add(table, format_duration(campaign->run_time).text);
     if (page->by_yield) {
         table_add(table, format_portion(campaign->portion).text);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "campaign/describe.h"
 #include "cli/output.h"
 #include "health/stop-note.h"
 #include "state/layout.h"
@@ -36,7 +37,7 @@ static int check_word(const Call *call, const CampaignList *live, const char *wo
     if (campaign_get_by_word(call->control.db, word, &last) < 0)
         return call_fail(call);
     return cli_fail(EXIT_FAILURE, "campaign %" PRId64 " of %s has already ended: it is %s", last.id,
-                    last.target, state_names[last.state]);
+                    last.target, campaign_state_word(&last));
 }
 
 /* A word that names nothing live is an error, but does not keep the rest from being done. */

@@ -6,8 +6,21 @@
 /* One line, such as "running: 1.2M executions, 45.0k/s, 312 edges, 1 finding". */
 char *campaign_describe(const Campaign *campaign);
 
+/* Its state, or a closer word where that name would mislead: stopped or expired for one that is completed,
+ * and resuming or restarting for one whose engine is being started. Not to be freed. */
+const char *campaign_state_word(const Campaign *campaign);
+
 /* Why it waits or has ended, and any warnings about it; may be empty. */
 char *campaign_note(const Campaign *campaign);
+
+/* The same in the stored words, which the API has published. */
+char *campaign_stored_note(const Campaign *campaign);
+
+/* The state's word and the note, as in "queued (waits for its turn)" or "stopped by olga". */
+char *campaign_state_and_note(const Campaign *campaign);
+
+/* To follow "started" or "stopped": "by olga", "from the dashboard". */
+char *actor_describe(const char *actor);
 
 /* "-" if it is not known. */
 ShortText format_rate(double per_second);

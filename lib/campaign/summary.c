@@ -101,6 +101,21 @@ bool builds_have_changed(const AttemptList *builds) {
     return false;
 }
 
+const Attempt *builds_first_like(const AttemptList *builds, const Attempt *build) {
+    LIST_FOREACH (other, builds)
+        if (other->build_id == build->build_id && streq_or_null(other->variant, build->variant))
+            return other;
+    return build;
+}
+
+bool builds_were_replaced(const AttemptList *builds) {
+    LIST_FOREACH (build, builds)
+        if (newest_of_variant(builds, build->variant)->build_id != build->build_id ||
+            !build->variant != !builds->items[0].variant)
+            return true;
+    return false;
+}
+
 char *builds_variant_names(const AttemptList *builds) {
     CLEANUP(strv_done) Strv names = { 0 };
 

@@ -34,6 +34,12 @@ json_t *campaign_with_builds_to_json(const Campaign *campaign, const AttemptList
 /* Of a campaign's builds: whether one took another's place. Variants that take turns are no such change. */
 bool builds_have_changed(const AttemptList *builds);
 
+/* The first of builds that ran the same build as that one: itself, unless only the mode has changed. */
+const Attempt *builds_first_like(const AttemptList *builds, const Attempt *build);
+
+/* As builds_have_changed(), but a change of mode does not count. */
+bool builds_were_replaced(const AttemptList *builds);
+
 /* Whether they are of more than one variant. */
 bool builds_mix_variants(const AttemptList *builds);
 

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "config/entries.h"
 #include "digest/digest.h"
 
@@ -20,13 +21,6 @@ static const struct {
     [RECEIVER_GITEA] = { "gitea", NULL },
 };
 
-/* What follows the scheme, or NULL if that is not HTTP's. */
-static const char *after_scheme(const char *url) {
-    const bool is_http = strncasecmp(url, "http://", strlen("http://")) == 0 ||
-                         strncasecmp(url, "https://", strlen("https://")) == 0;
-    return is_http ? strstr(url, "://") + strlen("://") : NULL;
-}
-
 /* Takes the address as a browser or git shows it. */
 static int read_project(const Node *value, Receiver *receiver, Error *error) {
     static const char *const endings[] = { "/", "/issues", "/-", ".git" };
@@ -38,7 +32,7 @@ static int read_project(const Node *value, Receiver *receiver, Error *error) {
         if (endswith(receiver->url, endings[i]))
             receiver->url[strlen(receiver->url) - strlen(endings[i])] = '\0';
 
-    const char *host = after_scheme(receiver->url), *path = host ? strchr(host, '/') : NULL;
+    const char *host = url_after_scheme(receiver->url), *path = host ? strchr(host, '/') : NULL;
     /* It is not repeated, in case it holds a token. */
     if (!path || !strchr(path + 1, '/') || strpbrk(host, "@?# \t") || strstr(host, "//"))
         return node_error(value, error,
@@ -62,7 +56,7 @@ static int read_kind(const char *key, const Node *value, void *field, Error *err
     if (r < 0 || receiver_is_tracker(receiver))
         return r ?: read_project(value, receiver, error);
     /* The URL is often a secret, and so is not repeated. */
-    return after_scheme(receiver->url)
+    return url_after_scheme(receiver->url)
                ? 0
                : node_error(value, error, "a webhook must start with https:// or http://");
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "db/issue.h"
 #include "db/notice.h"
 #include "db/query.h"
@@ -296,7 +297,7 @@ int bug_set_command(Db *db, int64_t id, const char *command) {
 }
 
 bool bug_url_is_valid(const char *url) {
-    return startswith(url, "https://") || startswith(url, "http://");
+    return url_after_scheme(url) != NULL;
 }
 
 int bug_report(Db *db, const Bug *bug, const char *url) {

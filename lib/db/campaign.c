@@ -17,6 +17,7 @@ static const Column columns[] = {
     ENUM(Campaign, exit_reason, "exit_reason", reason_names),
     PUBLIC(Campaign, detail, TEXT),
     PUBLIC(Campaign, waiting, TEXT),
+    ENUM(Campaign, starts_from, NULL, state_names),
     PUBLIC(Campaign, started_by, TEXT),
     PUBLIC(Campaign, stopped_by, TEXT),
     PUBLIC(Campaign, created_at, TIME),
@@ -89,6 +90,11 @@ static const Column columns[] = {
     { 0 },
 };
 
+#define SELECT_CAMPAIGNS                                                                                     \
+    "SELECT *, iif(state IN ('restarting', 'starting'), (SELECT change.state FROM change"                    \
+    " WHERE campaign_id = campaign.id AND change.state NOT IN ('restarting', 'starting')"                    \
+    " ORDER BY change.id DESC LIMIT 1), NULL) AS starts_from FROM campaign"
+
 const RowType campaign_row_type = { sizeof(Campaign), columns };
 
 DEFINE_LIST_DONE(campaign, CampaignList, &campaign_row_type)
@@ -135,7 +141,7 @@ int campaign_create(Db *db, const NewCampaign *wanted, int64_t *ret_id) {
 }
 
 int campaign_get(Db *db, int64_t id, Campaign *campaign) {
-    const int r = db_row(db, &campaign_row_type, campaign, "SELECT * FROM campaign WHERE id = ?1", INT(id));
+    const int r = db_row(db, &campaign_row_type, campaign, SELECT_CAMPAIGNS " WHERE id = ?1", INT(id));
     return r == -ENOENT ? error_set(&db->error, r, "there is no campaign %" PRId64, id) : r;
 }
 
@@ -150,9 +156,8 @@ int campaign_exists(Db *db, int64_t id) {
 }
 
 int campaign_get_by_instance(Db *db, const char *instance, Campaign *campaign) {
-    const int r =
-        db_row(db, &campaign_row_type, campaign,
-               "SELECT * FROM campaign WHERE instance = ?1 ORDER BY id DESC LIMIT 1", TEXT(instance));
+    const int r = db_row(db, &campaign_row_type, campaign,
+                         SELECT_CAMPAIGNS " WHERE instance = ?1 ORDER BY id DESC LIMIT 1", TEXT(instance));
     return r == -ENOENT ? error_set(&db->error, r, "%s has had no campaign", instance) : r;
 }
 
@@ -173,10 +178,10 @@ static int no_campaign_of(Db *db, const char *target) {
 
 int campaign_get_by_target(Db *db, const char *target, Campaign *campaign) {
     const int r = db_row(db, &campaign_row_type, campaign,
-                         "SELECT * FROM campaign WHERE id = ifnull("
-                         " (SELECT max(id) FROM campaign INDEXED BY campaign_live"
-                         "  WHERE ended_at IS NULL AND target = ?1),"
-                         " (SELECT max(id) FROM campaign WHERE target = ?1))",
+                         SELECT_CAMPAIGNS " WHERE id = ifnull("
+                                          " (SELECT max(id) FROM campaign INDEXED BY campaign_live"
+                                          "  WHERE ended_at IS NULL AND target = ?1),"
+                                          " (SELECT max(id) FROM campaign WHERE target = ?1))",
                          TEXT(target));
     return r == -ENOENT ? no_campaign_of(db, target) : r;
 }
@@ -193,11 +198,11 @@ int campaign_get_by_word(Db *db, const char *word, Campaign *campaign) {
 
 int campaign_list_before(Db *db, const CampaignFilter *filter, int64_t before, CampaignList *list) {
     /* One statement for each index. Most campaigns are completed, so that state narrows nothing. */
-    const char *sql = "SELECT * FROM campaign WHERE" PAGE;
+    const char *sql = SELECT_CAMPAIGNS " WHERE" PAGE;
     if (filter->target && (!filter->state || streq(filter->state, state_names[STATE_COMPLETED])))
-        sql = "SELECT * FROM campaign WHERE target = ?1 AND +state = ifnull(?2, state) AND" PAGE;
+        sql = SELECT_CAMPAIGNS " WHERE target = ?1 AND +state = ifnull(?2, state) AND" PAGE;
     else if (filter->state)
-        sql = "SELECT * FROM campaign WHERE state = ?2 AND +target = ifnull(?1, target) AND" PAGE;
+        sql = SELECT_CAMPAIGNS " WHERE state = ?2 AND +target = ifnull(?1, target) AND" PAGE;
     return db_rows(db, &campaign_row_type, list, sql, TEXT(filter->target), TEXT(filter->state),
                    INT(filter->limit), BEFORE(before));
 }
@@ -217,7 +222,7 @@ int campaign_count_ended(Db *db, int64_t *ret_completed, int64_t *ret_failed) {
 
 int campaign_list_live(Db *db, CampaignList *list) {
     return db_rows(db, &campaign_row_type, list,
-                   "SELECT * FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL ORDER BY id");
+                   SELECT_CAMPAIGNS " INDEXED BY campaign_live WHERE ended_at IS NULL ORDER BY id");
 }
 
 int campaign_list_current(Db *db, CampaignList *list) {
@@ -225,21 +230,21 @@ int campaign_list_current(Db *db, CampaignList *list) {
         db, &campaign_row_type, list,
         "WITH live AS (SELECT id, target FROM campaign INDEXED BY campaign_live WHERE ended_at IS NULL),"
         " idle AS (SELECT target FROM tally EXCEPT SELECT target FROM live)"
-        " SELECT * FROM campaign WHERE id IN (SELECT id FROM live UNION ALL"
+        " " SELECT_CAMPAIGNS " WHERE id IN (SELECT id FROM live UNION ALL"
         "  SELECT (SELECT max(id) FROM campaign WHERE target = idle.target) FROM idle)"
         " ORDER BY +target, id");
 }
 
 int campaign_list_surveyed(Db *db, const char *target, int64_t limit, CampaignList *list) {
     return db_rows(db, &campaign_row_type, list,
-                   "SELECT * FROM campaign WHERE target = ?1 AND module_shares IS NOT NULL"
-                   " ORDER BY surveyed_at DESC LIMIT ?2",
+                   SELECT_CAMPAIGNS " WHERE target = ?1 AND module_shares IS NOT NULL"
+                                    " ORDER BY surveyed_at DESC LIMIT ?2",
                    TEXT(target), INT(limit));
 }
 
 int campaign_list_prunable(Db *db, int64_t before, int64_t limit, CampaignList *list) {
     return db_rows(db, &campaign_row_type, list,
-                   "SELECT * FROM campaign WHERE NOT pruned AND ended_at < ?1 LIMIT ?2", INT(MAX(before, 0)),
+                   SELECT_CAMPAIGNS " WHERE NOT pruned AND ended_at < ?1 LIMIT ?2", INT(MAX(before, 0)),
                    INT(limit));
 }
 

@@ -28,6 +28,7 @@ typedef struct Campaign {
     int64_t slice;
 
     State state;
+    State starts_from;  /* while it is restarting or starting: its state before that */
     Reason exit_reason; /* once it has ended */
     char *detail;       /* of the last move */
     char *waiting;      /* why it is still queued */

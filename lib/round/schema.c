@@ -2,6 +2,7 @@
 
 #include "base/target-name.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "round/ref.h"
 
 enum {
@@ -45,8 +46,7 @@ static bool is_ref(const json_t *value) {
 }
 
 static bool is_url(const json_t *value) {
-    const char *text = json_string_value(value);
-    return is_text(value) && (startswith(text, "https://") || startswith(text, "http://"));
+    return is_text(value) && url_after_scheme(json_string_value(value));
 }
 
 static bool is_commit(const json_t *value) {

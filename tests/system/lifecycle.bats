@@ -45,7 +45,7 @@ cgroup_value() {
 	eventually states_are 'running queued queued queued queued'
 	same "$(field 5 .instance)" steady:2
 	same "$(box pgrep -cf '^/srv/toys/steady')" 1
-	contains "$(box fuzzctl status a)" 'waits for CPU: needs 0.25 of a budget of 0.5 CPUs' 'Queued: 4'
+	contains "$(box fuzzctl status a)" 'waits for CPU: too little is free; it needs 0.25 of a budget of 0.5 CPUs' 'Queued: 4'
 	contains "$(unit_property fuzz@a StatusText)" 'queued (waits for CPU'
 	same "$(box pgrep -u fuzzpipe -af ' a$' | cut -d' ' -f2)" /usr/local/bin/fuzz-launch
 	eventually box grep -qx 'fuzz_queue_length 4' "$TEXTFILE/fuzzpipe-budget.prom"
