@@ -120,3 +120,41 @@ complaints() {
 screenshot() {
 	webdriver GET /screenshot/full | base64 -d >"$1"
 }
+
+# pointer mouse|touch JQ-ARRAY: the actions of that pointer.
+pointer() {
+	webdriver POST /actions --arg kind "$1" "{actions: [{type: \"pointer\", id: \$kind, parameters: {pointerType: \$kind}, actions: $2}]}" >/dev/null
+}
+
+# middle_of CSS-SELECTOR: scrolls to it, and prints its place in the window as "X, Y".
+middle_of() {
+	evaluate '(element => {
+		element.scrollIntoView({block: "nearest"});
+		const {x, y, width, height} = element.getBoundingClientRect();
+		return `${Math.round(x + width / 2)}, ${Math.round(y + height / 2)}`;
+	})(document.querySelector(arguments[0]))' "$1"
+}
+
+# point_at "X, Y"
+point_at() {
+	pointer mouse "[[$1] | {type: \"pointerMove\", x: .[0], y: .[1]}]"
+}
+
+# tap "X, Y"
+tap() {
+	pointer touch "[([$1] | {type: \"pointerMove\", x: .[0], y: .[1]}), {type: (\"pointerDown\", \"pointerUp\"), button: 0}]"
+}
+
+# double_click CSS-SELECTOR
+double_click() {
+	point_at "$(middle_of "$1")" && pointer mouse '[range(2) | {type: ("pointerDown", "pointerUp"), button: 0}]'
+}
+
+# text_size PIXELS: the browser's setting, which is 16 by default.
+text_size() {
+	devtools Page.setFontSizes "{\"fontSizes\": {\"standard\": $1, \"fixed\": $1}}"
+}
+
+back() {
+	webdriver POST /back '{}' >/dev/null
+}

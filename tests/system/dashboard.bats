@@ -92,7 +92,7 @@ stayed_text() {
 	fill 'Run for' "soon$ENTER"
 	eventually shows dialog '“soon” is no duration'
 	fill 'Run for' "0$ENTER"
-	eventually shows dialog max_duration_seconds
+	eventually shows dialog '“Run for” must be from 1s'
 	fill 'Run for' '1h 30m'
 	fill Cores 0.6
 	fill Retries 20
@@ -148,7 +148,7 @@ stayed_text() {
 	holds 1 '.ended_at == null'
 	click 'Stop: markup #1'
 	click Stop
-	eventually shows .targets completed stopped
+	eventually shows .targets 'stopped from the dashboard'
 	holds 1 '.exit_reason == "stopped"'
 	stayed_text
 }
@@ -160,6 +160,8 @@ stayed_text() {
 	fill 'Run each for' "1h$ENTER"
 	eventually shows '#notice' 'Started 1 campaign'
 	click 'running: campaign 1'
+	eventually shows .facts 'started from the dashboard,'
+	holds 1 '.started_by == "ci-hook from the dashboard"'
 	everything_moves
 	evaluate 'window.sameLoad = true'
 
@@ -185,7 +187,40 @@ stayed_text() {
 	box systemctl restart fuzzpipe-api.service
 	eventually shows main 'Sign in to see the log'
 	box fuzzctl stop markup
-	eventually shows .heading completed 'Start again'
+	eventually shows .heading 'stopped by root' 'Start again'
 	eventually prints_nothing evaluate 'document.querySelector("#trouble").innerText'
 	stayed_text
+}
+
+@test "Start again repeats a campaign's settings, and Cancel during a slow start leaves nothing running" {
+	box fuzzctl start markup --duration 90m --keep-going --priority 8 --cpus 0.6
+	box fuzzctl stop markup
+	visit "$SITE#/campaigns/1"
+	click 'Start again: markup'
+	sign_in
+	eventually shows dialog 'the settings of #1'
+	double_click 'dialog .primary'
+	eventually shows .heading 'markup #2' running 'started from the dashboard or the API'
+	holds 2 '.duration_seconds == 5400 and .keep_going and .priority == 8 and .cpus == 0.6 and .started_by == "api"'
+	box fuzzctl stop 2
+
+	# From here on a unit starts only when it is let.
+	printf '[Service]\nExecStartPre=+sh -c "until rm /srv/go; do sleep 0.2; done 2>/dev/null"\n' |
+		put /etc/systemd/system/fuzz@.service.d/slow.conf
+	box systemctl daemon-reload
+	click Overview
+	local id=2 opener
+	for opener in 'Start: markup' 'Start all'; do
+		click "$opener"
+		eventually shows dialog 'Like 90m'
+		click Start
+		eventually holds $((++id)) '.state == "queued"'
+		if [[ $opener == 'Start all' ]]; then press "$ESCAPE"; else click Cancel; fi
+		box touch /srv/go
+		eventually holds $id '.exit_reason == "stopped"'
+		eventually shows '#notice' "Cancelled: stopped markup #$id"
+		shows h1 Overview
+	done
+	box_not pgrep -x markup
+	prints_nothing complaints
 }

@@ -9,7 +9,10 @@ import { UNKNOWN, count, date, duration, hexdump, plural, size } from "./format.
 import { poll } from "./live.js";
 import { ago, badge, button, callout, campaignLink, code, empty, heading, joined, quiet, section, table, targetLink, terms } from "./widgets.js";
 
-const PREVIEW_BYTES = 128;
+const PREVIEW_BYTES = 128, ADDRESS_BYTES_MAX = 1024;
+
+/** @param {string} url */
+const isWebAddress = (url) => /^https?:\/\//i.test(url);
 
 /** @param {Bug} bug */
 function statusButtons({ id, status, url }) {
@@ -18,8 +21,12 @@ function statusButtons({ id, status, url }) {
     await api.markBug(id, { status: to });
     notify(`Bug ${id} is now ${to}.`);
   }));
-  const report = () => ask(
-    { title: `Mark bug ${id} as reported`, verb: "Save", submit: (values) => authorised(() => api.markBug(id, { status: "reported", url: values.url })) },
+  const submit = async (/** @type {Record<string, string>} */ { url: address = "" }) => {
+    if (!isWebAddress(address)) throw new Error("The address must start with https:// or http://.");
+    if (new Blob([address]).size > ADDRESS_BYTES_MAX) throw new Error(`The address is longer than ${size(ADDRESS_BYTES_MAX)}.`);
+    await authorised(() => api.markBug(id, { status: "reported", url: address }));
+  };
+  const report = () => ask({ title: `Mark bug ${id} as reported`, verb: "Save", submit },
     field("Address of the report", { name: "url", type: "url", required: true, value: url }, "This only notes it: nothing is sent there."));
   return [
     button(status === "reported" ? "Change address" : "Mark as reported", () => act(report)),
@@ -29,7 +36,7 @@ function statusButtons({ id, status, url }) {
 }
 
 /** @param {string} url */
-const trackerLink = (url) => (/^https?:\/\//i.test(url) ? h("a", { href: url, rel: "noreferrer" }, url) : url);
+const trackerLink = (url) => (isWebAddress(url) ? h("a", { href: url, rel: "noreferrer" }, url) : url);
 
 /** @param {string} label @param {string} text */
 function command(label, text) {
@@ -69,6 +76,7 @@ function reproducer({ id, size: bytes, minimised, runs, reproduced }, full, prev
       bytes === 0 ? "The empty input" : size(bytes),
       minimised ? "minimised" : "not minimised",
       runs !== null && reproduced !== null && `failed in ${reproduced} of ${plural(runs, "replay")}`,
+      `downloads as bug-${id}`,
     ], " · ")),
     typeof preview === "string" ? callout("stuck", preview) : preview && preview.length > 0 &&
       h("pre", { class: "dump" }, hexdump(preview, innerWidth < 720 ? 8 : 16), (bytes ?? 0) > preview.length && "\n…"),

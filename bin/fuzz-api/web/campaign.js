@@ -2,14 +2,15 @@
 
 import { api } from "./api.js";
 import { charts } from "./charts.js";
-import { concernOf, isLive, noteOf } from "./concerns.js";
-import { campaignButtons, downloadButton, startButton } from "./controls.js";
+import { concernOf, isLive, noteOf, stateOf } from "./concerns.js";
+import { campaignButtons, downloadButton, safeFileName } from "./controls.js";
 import { edgesLink } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { EDGES_CAVEATS, edges, peakMemory } from "./figures.js";
 import { UNKNOWN, cores, count, date, duration, plural, rate, share, short, size, words } from "./format.js";
 import { follow, poll } from "./live.js";
 import { log } from "./log.js";
+import { startAgainButton } from "./start.js";
 import { PAGE_SIZE, advice, ago, badge, code, empty, heading, joined, pager, paging, quiet, section, speedOf, table, targetLink,
   terms } from "./widgets.js";
 import { credits, yieldTiles } from "./yield.js";
@@ -18,12 +19,12 @@ const ATTEMPTS_SHOWN = 10;
 
 /** @param {Campaign} campaign */
 function summary(campaign) {
-  const { id, target, state, executions, features, coverage_variant, memory_bytes, measured_edges, total_edges, unseen_counters } = campaign;
-  const concern = concernOf(campaign), pace = speedOf(campaign);
-  const facts = joined([targetLink(target), `started by ${campaign.started_by}, ${date(campaign.created_at)}`,
+  const { id, target, executions, features, coverage_variant, memory_bytes, measured_edges, total_edges, unseen_counters } = campaign;
+  const state = stateOf(campaign), concern = concernOf(campaign), pace = speedOf(campaign);
+  const facts = joined([targetLink(target), `started ${campaign.words.started}, ${date(campaign.created_at)}`,
     concern?.level !== "broken" && noteOf(campaign)], " · ");
   return [
-    heading(`${target} #${id}`, [badge(state), " ", ...facts], isLive(campaign) ? campaignButtons(campaign) : startButton(target, "Start again")),
+    heading(`${target} #${id}`, [badge(state), " ", ...facts], isLive(campaign) ? campaignButtons(campaign) : startAgainButton(campaign)),
     concern && advice(concern),
     terms("tiles", [
       ["Ran", duration(campaign.run_seconds), campaign.duration_seconds ? `of ${duration(campaign.duration_seconds)}` : null],
@@ -49,13 +50,26 @@ function summary(campaign) {
  * @param {Build[]} builds all that its campaign has run
  * @returns {Parameters<typeof terms>[1]}
  */
-function buildTerms({ variant, program, revision, digest, attempt }, builds) {
+function buildTerms(build, builds) {
+  const { variant, program, revision, digest, fork_workers } = build;
   const suffix = variant ? ` (${variant})` : "";
-  const hasChanged = builds.filter((other) => other.variant === variant).length > 1;
+  const own = builds.filter((other) => other.variant === variant);
+  /**
+   * When that part of it last changed, if it has.
+   * @param {(other: Build) => unknown} part
+   */
+  function since(part) {
+    const isSame = own.map((other) => JSON.stringify(part(other)) === JSON.stringify(part(build)));
+    return isSame.includes(false) && ` since attempt ${own[isSame.lastIndexOf(false) + 1]?.attempt}`;
+  }
+  const newMode = since((other) => other.fork_workers);
   return [
     !!program && [`Program${suffix}`, code(program)],
     !!revision && [`Revision${suffix}`, code(revision)],
-    !!digest && [`Build${suffix}`, code(digest.replace(/^sha256:/, "").slice(0, 12)), hasChanged && ` since attempt ${attempt}`],
+    !!digest && [`Build${suffix}`, code(digest.replace(/^sha256:/, "").slice(0, 12)),
+      since((other) => ({ ...other, attempt: null, fork_workers: null }))],
+    fork_workers !== null && Boolean(fork_workers || newMode) &&
+      [`Mode${suffix}`, fork_workers ? `fork mode, ${plural(fork_workers, "worker")}` : "one process", newMode],
   ];
 }
 
@@ -106,18 +120,27 @@ function verdict({ bug_id, verdict, problem, kind }) {
   return quiet(verdict ? words(verdict) : problem ?? (kind === "slow" ? "no failure" : "waits for triage"));
 }
 
+/** @param {Crash} crash */
+const nameOf = ({ path }) => path.slice(path.lastIndexOf("/") + 1);
+
+/** @param {Crash} crash */
+function file(crash) {
+  const name = nameOf(crash), saved = safeFileName(name);
+  return [h("code", { title: crash.path }, name), crash.kept && saved !== name && h("small", { class: "saved" }, `Downloads as ${saved}`)];
+}
+
 /** @param {Page} page @param {Crash[]} crashes */
 function findings(page, crashes) {
   return section("Findings", null, crashes.length === 0 ? empty("None. An input that crashes, leaks or hangs is listed here.") : table([
-    { title: "File", style: "title", cell: ({ path }) => h("code", { title: path }, path.slice(path.lastIndexOf("/") + 1)) },
+    { title: "File", style: "title", cell: file },
     { title: "Kind", cell: ({ kind }) => kind },
     { title: "Size", style: "number", cell: (crash) => size(crash.size) },
     { title: "Found", style: "number", cell: ({ discovered_at }) => ago(discovered_at) },
     { title: "Triage", cell: verdict },
     {
       title: "Actions", style: "controls",
-      cell: ({ id, kept }) => !kept ? quiet("not kept")
-        : downloadButton("Download", `crashes/${id}/artifact`, `crash-${id}`, { "aria-label": `Download finding ${id}` }),
+      cell: (crash) => !crash.kept ? quiet("not kept")
+        : downloadButton("Download", `crashes/${crash.id}/artifact`, safeFileName(nameOf(crash)), { "aria-label": `Download finding ${crash.id}` }),
     },
   ], crashes.slice(0, PAGE_SIZE), ({ id }) => id), pager(page, crashes));
 }

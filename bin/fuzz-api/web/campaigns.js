@@ -1,7 +1,7 @@
 // The list of campaigns.
 
 import { api } from "./api.js";
-import { noteOf } from "./concerns.js";
+import { noteOf, stateOf } from "./concerns.js";
 import { h, patch } from "./dom.js";
 import { edges } from "./figures.js";
 import { count, date, duration } from "./format.js";
@@ -13,7 +13,7 @@ import { PAGE_SIZE, badge, campaignLink, empty, filters, heading, pager, paging,
  * @type {Column<Campaign>[]}
  */
 export const CAMPAIGN_COLUMNS = [
-  { title: "State", style: "state", cell: ({ state }) => badge(state) },
+  { title: "State", style: "state", cell: (campaign) => badge(stateOf(campaign)) },
   { title: "Started", style: "date", cell: ({ created_at }) => date(created_at) },
   { title: "Ran", style: "number", cell: ({ run_seconds }) => duration(run_seconds) },
   { title: "Speed", style: "number", cell: speed },
@@ -24,7 +24,7 @@ export const CAMPAIGN_COLUMNS = [
 /** @type {Column<Campaign>} */
 export const NOTE_COLUMN = {
   title: "Note", style: "note brief",
-  cell: (campaign) => campaign.note && h("span", { class: "quiet", title: noteOf(campaign) }, noteOf(campaign)),
+  cell: (campaign) => noteOf(campaign) && h("span", { class: "quiet", title: noteOf(campaign) }, noteOf(campaign)),
 };
 
 /** @param {Page} page */
@@ -33,7 +33,7 @@ export function campaignsPage(page) {
     const campaigns = await api.campaigns({ state: page.query.get("state"), ...paging(page) }, signal);
     patch(page.root,
       heading("Campaigns", "The newest first."),
-      filters(page, "#/campaigns", "state", ["running", "queued", "paused", "completed", "failed"]),
+      filters(page, "#/campaigns", "state", ["running", "queued", "paused", "completed", "failed"], { completed: "completed or stopped" }),
       campaigns.length > 0
         ? table([
           { title: "Campaign", style: "name", cell: ({ id, target }) => [campaignLink(id), " ", targetLink(target)] },

@@ -7,11 +7,29 @@ import { HOUR, MINUTE, duration, words } from "./format.js";
 export const isLive = ({ state }) => state !== "completed" && state !== "failed";
 
 /**
+ * Whether its engine has only just ended, in the ordinary course of things, and is about to be back.
+ * @param {Campaign} campaign
+ */
+function isBetweenAttempts({ words, keep_going, detail, changed_at }) {
+  const isExpected = words.state === "restarting" || (words.state === "crashed" && keep_going && /^finding\b/.test(detail ?? ""));
+  return isExpected && secondsSince(changed_at) <= MINUTE;
+}
+
+/**
+ * The state to show. One that keeps going may crash every few seconds, and is running for all that.
+ * @param {Campaign} campaign
+ * @returns {StateWord}
+ */
+export const stateOf = (campaign) => (isBetweenAttempts(campaign) ? "running" : campaign.words.state);
+
+/**
  * Why it waits or has ended, with an artifact's name cut short.
  * @param {Campaign} campaign
  */
-export function noteOf({ note, exit_reason }) {
-  const brief = note.replace(/finding: (\w+-[0-9a-f]{8})[0-9a-f]{32}$/, "$1…");
+export function noteOf(campaign) {
+  const { words: { note }, detail, exit_reason } = campaign;
+  const lasting = detail && isBetweenAttempts(campaign) ? note.replace(detail, "").replace(/^; /, "") : note;
+  const brief = lasting.replace(/finding: (\w+-[0-9a-f]{8})[0-9a-f]{32}$/, "$1…");
   return exit_reason ? brief.replace(exit_reason, words(exit_reason)) : brief;
 }
 
@@ -52,7 +70,7 @@ const isStarved = ({ cpu_share }, waited) => waited >= 12 * HOUR && (!cpu_share 
  * @param {number} inState seconds
  */
 function concernOfState(campaign, inState) {
-  switch (campaign.state) {
+  switch (isBetweenAttempts(campaign) ? "running" : campaign.state) {
     case "failed":
       return broken(noteOf(campaign), campaign.crash_count > 0
         ? "Fix its bug, or start it again with “Keep going”."
@@ -60,7 +78,6 @@ function concernOfState(campaign, inState) {
     case "crashed":
       return broken(noteOf(campaign) || "the engine crashed", "The findings or the log show why.");
     case "restarting":
-      // A healthy campaign passes through this state whenever it changes its variant.
       return inState > MINUTE ? broken("its engine has not come back", "The log, or the journal of its unit, shows why.") : null;
     case "queued":
       return isStarved(campaign, inState)

@@ -3,7 +3,7 @@
 import { api, hasStatus, messageOf, setToken, signedIn } from "./api.js";
 import { byId, h, patch } from "./dom.js";
 import { refresh } from "./live.js";
-import { button, code, empty } from "./widgets.js";
+import { button, code, empty, isRepeat } from "./widgets.js";
 
 const NOTICE_MS = 6000;
 /** @type {number | undefined} */
@@ -32,33 +32,46 @@ export function field(label, attributes, hint = null) {
 }
 
 /**
- * Shows a form until submit has succeeded or the user gives up. What submit throws is shown in the form,
- * which keeps what was typed.
- * @param {{ title: string, verb: string, danger?: boolean, submit(values: Record<string, string>): Promise<unknown> }} form
+ * Shows a form until it has been submitted with success, or the user gives up.
+ * @template T
+ * @param {Form<T>} form
  * @param {Children[]} body
  * @returns {Promise<boolean>} whether it succeeded
  */
-export function ask({ title, verb, danger, submit }, ...body) {
+export function ask({ title, verb, danger, atop, submit, done, undo, undoing }, ...body) {
+  if (!atop && document.querySelector("dialog[open]")) return Promise.resolve(false);
+
   const problem = h("div", { role: "alert" });
-  const confirm = h("button", { class: danger ? "danger" : "primary" }, verb);
-  const dialog = h("dialog", { "aria-label": title });
-  const form = h("form", {}, h("h2", {}, title), ...body, problem,
-    h("div", { class: "actions" }, button("Cancel", () => dialog.close()), confirm));
+  const isBusy = () => confirm.hasAttribute("aria-disabled");
+  /** @param {boolean} busy */
+  function setBusy(busy) {
+    for (const control of undo ? [confirm] : [confirm, cancel])
+      if (busy) control.setAttribute("aria-disabled", "true");
+      else control.removeAttribute("aria-disabled");
+  }
+  const isPastCancelling = () => isBusy() && !undo;
+  // A handler that returns false prevents what the browser would do.
+  const confirm = h("button", { class: danger ? "danger" : "primary", onclick: (event) => !isRepeat(event) }, verb);
+  const cancel = button("Cancel", () => isPastCancelling() || dialog.close());
+  const dialog = h("dialog", { "aria-label": title, oncancel: () => !isPastCancelling() });
+  const form = h("form", {}, h("h2", {}, title), ...body, problem, h("div", { class: "actions" }, cancel, confirm));
   dialog.append(form);
 
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (confirm.hasAttribute("aria-disabled")) return;
-    confirm.setAttribute("aria-disabled", "true");
+    if (isBusy()) return;
+    setBusy(true);
     patch(problem);
     try {
-      await submit(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()])));
+      const result = await submit(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()])));
+      if (!dialog.open && undo) await undo(result);
+      else done?.(result);
       dialog.close("done");
     } catch (error) {
       if (dialog.open) patch(problem, h("p", { class: "callout broken" }, messageOf(error)));
       else notify(messageOf(error), true);
     }
-    confirm.removeAttribute("aria-disabled");
+    setBusy(false);
     refresh();
   };
 
@@ -68,6 +81,7 @@ export function ask({ title, verb, danger, submit }, ...body) {
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => {
+      if (isBusy() && undoing) notify(undoing);
       removeEventListener("hashchange", leave);
       dialog.remove();
       resolve(dialog.returnValue === "done");
@@ -80,9 +94,9 @@ export function signIn() {
     const wrong = new Error("That is not this host's token. Copy the whole line from the file.");
     if (!/^[!-~]+$/.test(token)) throw wrong;
     await api.checkToken(token).catch((error) => Promise.reject(hasStatus(error, 401) ? wrong : error));
-    setToken(token, Boolean(remember));
+    return { token, lasting: Boolean(remember) };
   };
-  return ask({ title: "Sign in", verb: "Sign in", submit },
+  return ask({ title: "Sign in", verb: "Sign in", atop: true, submit, done: ({ token, lasting }) => setToken(token, lasting), undo() {} },
     h("p", {}, "Changes, logs and reproducers need the API's token. Ask whoever runs this host: it is in ",
       code("api-token"), " in the state directory, by default ", code("/var/lib/fuzzpipe"), "."),
     field("Token", { name: "token", type: "password", required: true, autocomplete: "current-password" }),
@@ -105,8 +119,9 @@ export async function authorised(work) {
   try {
     return await work();
   } catch (error) {
-    if (hasStatus(error, 401) && (await signIn())) return work();
-    throw error;
+    if (!hasStatus(error, 401)) throw error;
+    if (await signIn()) return work();
+    throw new Error("The host's token has changed, so nothing was done. Sign in with the new one.");
   }
 }
 

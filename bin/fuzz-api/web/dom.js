@@ -1,6 +1,7 @@
 // Builds and updates elements. No string is ever parsed as HTML, and the content security policy sees to that.
 
 import { printable } from "./format.js";
+import { isHeld, keepingAim, noteMove } from "./pointer.js";
 
 const FOCUSABLE = "button, a[href], input";
 
@@ -75,7 +76,16 @@ function updateChildren(parent, wanted) {
     if (old) update(old, fresh);
     return old ?? fresh;
   });
-  for (const node of [...spare.values()].flat()) node.remove();
+  const gone = [...spare.values()].flat();
+  if (parent instanceof HTMLTableSectionElement && isHeld(parent)) {
+    // Every row keeps its place, and new ones wait at the end.
+    for (const row of gone) if (row instanceof Element) row.classList.add("gone");
+    parent.append(...kept.filter((row) => row.parentNode !== parent));
+    return;
+  }
+  if (parent instanceof HTMLTableSectionElement)
+    for (const [place, row] of kept.entries()) if (row instanceof Element && row !== parent.rows[place]) noteMove(row);
+  for (const node of gone) node.remove();
 
   let next = parent.firstChild;
   for (const node of kept) {
@@ -86,7 +96,8 @@ function updateChildren(parent, wanted) {
 
 /**
  * Gives parent these children while changing as little as it can, so that the focus, a selection and a
- * scroll position outlive a refresh. Siblings that may move tell themselves apart by data-key.
+ * scroll position outlive a refresh, and the row under the pointer stays there.
+ * Siblings that may move tell themselves apart by data-key.
  * @param {Element} parent
  * @param {Children[]} children
  */
@@ -95,7 +106,7 @@ export function patch(parent, ...children) {
   const around = [];
   for (let element = focused; element && parent.contains(element); element = element.parentElement) around.push(element);
 
-  updateChildren(parent, nodes(children));
+  keepingAim(() => updateChildren(parent, nodes(children)));
 
   // It was moved, or has gone: then the nearest control takes over.
   if (around.length > 0 && document.activeElement !== focused) {

@@ -19,6 +19,11 @@ const troubles = new Map();
  */
 let staleSince = null;
 let refreshes = 0;
+/**
+ * For the root of each page, its polls that have had no answer yet.
+ * @type {WeakMap<Element, Set<object>>}
+ */
+const unanswered = new WeakMap();
 
 /** Has everything on the page fetched again now. */
 export function refresh() {
@@ -109,9 +114,19 @@ async function repeat(page, milliseconds, work) {
   report(work, null);
 }
 
-/** @param {Page} page @param {number} seconds @param {(signal: AbortSignal) => Promise<void>} work */
+/**
+ * Once each of a page's polls has had its first answer, the window gets the event "filled".
+ * @param {Page} page
+ * @param {number} seconds
+ * @param {(signal: AbortSignal) => Promise<void>} work
+ */
 export function poll(page, seconds, work) {
-  void repeat(page, seconds * 1000, work);
+  const waiting = unanswered.get(page.root) ?? new Set();
+  unanswered.set(page.root, waiting.add(work));
+  void repeat(page, seconds * 1000, async (signal) => {
+    await work(signal);
+    if (waiting.delete(work) && waiting.size === 0 && !page.signal.aborted) dispatchEvent(new Event("filled"));
+  });
 }
 
 /**

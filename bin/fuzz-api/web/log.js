@@ -5,7 +5,7 @@ import { save } from "./controls.js";
 import { act, locked } from "./dialogs.js";
 import { h } from "./dom.js";
 import { follow } from "./live.js";
-import { button, section } from "./widgets.js";
+import { button, quiet, section } from "./widgets.js";
 
 const FIRST_LINES = 200, KEPT_LINES = 2000, SAVED_LINES = 10000;
 
@@ -30,10 +30,10 @@ function lines(page, id) {
 
 /** @param {Page} page @param {string} id */
 export function log(page, id) {
-  const body = h("div");
+  const body = h("div"), name = `campaign-${id}.log`;
   const download = () => act(async () => {
     const { logs } = await api.logs(id, SAVED_LINES);
-    save(logs.map((line) => `${line}\n`).join(""), `campaign-${id}.log`);
+    save(logs.map((line) => `${line}\n`).join(""), name);
   });
 
   let reading = new AbortController();
@@ -45,5 +45,5 @@ export function log(page, id) {
   show();
   addEventListener("token", show, { signal: page.signal });
   page.signal.addEventListener("abort", () => reading.abort());
-  return section("Log", button("Download", download, { "aria-label": "Download the log" }), body);
+  return section("Log", [quiet(name), button("Download", download, { "aria-label": "Download the log" })], body);
 }

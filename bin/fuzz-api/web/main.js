@@ -11,6 +11,7 @@ import { signIn } from "./dialogs.js";
 import { byId, h, patch } from "./dom.js";
 import { refresh } from "./live.js";
 import { overviewPage } from "./overview.js";
+import { turnPage } from "./scroll.js";
 import { sourcePage } from "./source.js";
 import { targetPage } from "./target.js";
 import { button, empty, heading } from "./widgets.js";
@@ -59,10 +60,10 @@ function showSession() {
   patch(byId("session"), signedIn() ? button("Sign out", () => setToken(null)) : button("Sign in", signIn));
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", () => turnPage(() => {
   showPage().focus({ preventScroll: true });
-  scrollTo(0, 0);
-});
+  return visit.signal;
+}));
 addEventListener("token", showSession);
 addEventListener("token", refresh);
 showSession();

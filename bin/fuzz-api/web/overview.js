@@ -2,19 +2,21 @@
 
 import { api } from "./api.js";
 import { bugTable } from "./bugs.js";
-import { concernOf, isLive, noteOf } from "./concerns.js";
-import { QUOTA_PER_CORE, campaignButtons, startAllButton, startButton } from "./controls.js";
+import { concernOf, isLive, noteOf, stateOf } from "./concerns.js";
+import { campaignButtons } from "./controls.js";
 import { adviceConcern, adviceLink } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { edges } from "./figures.js";
 import { MEBIBYTE, UNKNOWN, cores, count, date, hourly, percent, plural, size } from "./format.js";
 import { poll } from "./live.js";
-import { ago, badge, button, callout, campaignLink, code, empty, heading, joined, quiet, section, sparkline, speed, speedOf,
+import { QUOTA_PER_CORE, startAllButton, startButton } from "./start.js";
+import { ago, badge, callout, campaignLink, code, empty, heading, joined, quiet, section, sparkline, speed, speedOf,
   table, targetLink } from "./widgets.js";
 
 const BUGS_SHOWN = 5, ALERTS_SHOWN = 5;
-/** @type {(State | undefined)[]} */
-const STATE_ORDER = ["failed", "crashed", "restarting", "running", "starting", "paused", "queued", "completed", undefined];
+/** @type {(StateWord | undefined)[][]} */
+const STATE_ORDER = [["failed"], ["crashed"], ["running", "starting", "restarting", "resuming"], ["paused"], ["queued"],
+  ["completed", "stopped", "expired"], [undefined]];
 
 /** @typedef {{ target: TargetStatus, campaign?: TargetStatus["campaigns"][0], concern: Concern | null }} Row */
 
@@ -33,7 +35,8 @@ function rowsOf(target) {
 
 /** @param {Row} row */
 const urgency = ({ concern, campaign }) =>
-  (concern ? ["broken", "stuck"].indexOf(concern.level) : 2) * STATE_ORDER.length + STATE_ORDER.indexOf(campaign?.state);
+  (concern ? ["broken", "stuck"].indexOf(concern.level) : 2) * STATE_ORDER.length +
+  STATE_ORDER.findIndex((states) => states.includes(campaign && stateOf(campaign)));
 
 /** @param {Row} row */
 const canStart = ({ target, campaign }) => target.configured && !target.problem && !(campaign && isLive(campaign));
@@ -55,7 +58,8 @@ const COLUMNS = [
   {
     title: "State", style: "state", rank: urgency,
     cell: ({ campaign }) => campaign
-      ? h("a", { href: `#/campaigns/${campaign.id}`, "aria-label": `${campaign.state}: campaign ${campaign.id}` }, badge(campaign.state), ` #${campaign.id}`)
+      ? h("a", { href: `#/campaigns/${campaign.id}`, "aria-label": `${stateOf(campaign)}: campaign ${campaign.id}` },
+        badge(stateOf(campaign)), ` #${campaign.id}`)
       : badge("idle"),
   },
   {
@@ -107,7 +111,7 @@ function targetTable(rows, redraw) {
 
   const wanted = view.filter.trim().toLowerCase();
   const shown = rows.filter(({ target, campaign, concern }) =>
-    `${target.name} ${campaign?.state ?? "idle"} ${concern?.level ?? ""}`.toLowerCase().includes(wanted));
+    `${target.name} ${campaign ? stateOf(campaign) : "idle"} ${concern?.level ?? ""}`.toLowerCase().includes(wanted));
   if (shown.length === 0) return empty(`No target's name or state has “${view.filter}” in it. Clear the filter to see them all.`);
 
   const rank = COLUMNS.find(({ title }) => title === view.order)?.rank ?? urgency;
@@ -116,26 +120,28 @@ function targetTable(rows, redraw) {
     const [x, y] = [rank(a), rank(b)];
     return x === null || y === null ? Number(x === null) - Number(y === null) : view.reversed ? y - x : x - y;
   });
+  /** @param {string} order */
+  function sortBy(order) {
+    Object.assign(view, { order, reversed: order === view.order && !view.reversed });
+    redraw();
+  }
   const byYield = rows.some(({ campaign }) => campaign && isLive(campaign) && campaign.yield_trend);
   /** @type {Column<Row>[]} */
   const columns = COLUMNS.filter((column) => byYield || !column.byYield).map((column) => !column.rank ? column : {
     ...column,
     sorted: column.title !== view.order ? undefined : view.reversed ? "descending" : "ascending",
-    heading: button(column.title, () => {
-      Object.assign(view, { order: column.title, reversed: column.title === view.order && !view.reversed });
-      redraw();
-    }),
+    heading: h("button", { type: "button", onclick: () => sortBy(column.title) }, column.title),
   });
-  return table(columns, shown, ({ target, campaign }) =>
-    campaign === target.campaigns[0] ? target.name : `${target.name}:${campaign?.id}`, byYield ? "cards targets by-yield" : "cards targets");
+  return table(columns, shown, ({ target, campaign }) => campaign?.instance ?? target.name, byYield ? "cards targets by-yield" : "cards targets");
 }
 
 /** @param {Row[]} rows @param {number} newBugs */
 function verdict(rows, newBugs) {
   /** @param {string} level */
   const troubled = (level) => new Set(rows.filter(({ concern }) => concern?.level === level).map(({ target }) => target)).size;
-  /** @param {State} state */
-  const being = (state) => rows.filter(({ campaign }) => campaign?.state === state).length;
+  /** @param {StateWord[]} states */
+  const being = (...states) => rows.filter(({ campaign }) => campaign && states.includes(stateOf(campaign))).length;
+  const [running, starting] = [being("running"), being("starting", "restarting", "resuming")];
   const [broken, stuck] = [troubled("broken"), troubled("stuck")];
   const news = [
     newBugs > 0 && h("b", { class: "broken" }, plural(newBugs, "new bug")),
@@ -144,8 +150,9 @@ function verdict(rows, newBugs) {
   ];
   return joined([
     ...news,
-    !news.some(Boolean) && being("running") > 0 && h("b", { class: "good" }, "Nothing broke, and nothing is stuck"),
-    being("running") ? `${being("running")} running` : "Nothing is running",
+    !news.some(Boolean) && running > 0 && h("b", { class: "good" }, "Nothing is broken or stuck"),
+    running > 0 ? `${running} running` : starting === 0 && "Nothing is running",
+    starting > 0 && `${starting} starting`,
     being("paused") > 0 && `${being("paused")} paused`,
     being("queued") > 0 && `${being("queued")} queued`,
   ], " · ");
@@ -163,16 +170,23 @@ function budget({ cpu_allocated, cpu_total, memory_allocated_mb, memory_total_mb
     h("p", { class: "meter" }, h("span", {}, "Disk"), quiet(`${size(disk_free_bytes)} free, with a reserve of ${size(disk_reserve_bytes)}`)));
 }
 
-/** @param {Row[]} rows */
-function queue(rows) {
+/** @param {Resources} resources */
+function room({ cpu_remaining, memory_remaining_mb }) {
+  return `Free: ${cpu_remaining > 0 ? cores(cpu_remaining / QUOTA_PER_CORE) : "no core"}, ${
+    memory_remaining_mb > 0 ? size(memory_remaining_mb * MEBIBYTE) : "no memory"}`;
+}
+
+/** @param {Row[]} rows @param {Resources} resources */
+function queue(rows, resources) {
   const queued = rows.flatMap(({ campaign }) => (campaign?.state === "queued" ? [campaign] : []))
     .sort((a, b) => b.priority - a.priority || Date.parse(a.changed_at) - Date.parse(b.changed_at));
-  return section("Queue", null, queued.length === 0 ? empty("Nothing waits. A campaign that does not fit the budget will wait here.") : table([
+  return section("Queue", queued.length > 0 && quiet(room(resources)), queued.length === 0
+    ? empty("Nothing waits. A campaign that does not fit the budget will wait here.") : table([
     { title: "Campaign", style: "name", cell: ({ target, id }) => [targetLink(target), " ", campaignLink(id)] },
     { title: "Priority", style: "number", cell: ({ priority }) => priority },
     { title: "Needs", style: "number", cell: ({ cpus, memory_limit_bytes }) => `${cores(cpus)}, ${size(memory_limit_bytes)}` },
     { title: "Queued", style: "number", cell: ({ changed_at }) => ago(changed_at) },
-    { title: "Why", style: "note", cell: ({ note }) => note && quiet(note) },
+    { title: "Why", style: "note", cell: ({ words: { note } }) => note && quiet(note) },
   ], queued, ({ id }) => id));
 }
 
@@ -209,7 +223,7 @@ export function overviewPage(page) {
   const targets = section("Targets", filter, list);
 
   poll(page, 3, async (signal) => {
-    const [overview, bugs, { new_bugs }, resources] = await Promise.all([
+    const [overview, bugs, { new_bugs, untriaged_crashes }, resources] = await Promise.all([
       api.overview(signal), api.bugs({ status: "new", sort: "severity", limit: BUGS_SHOWN }, signal), api.summary(signal), api.resources(signal)]);
     rows = overview.targets.flatMap(rowsOf);
     patch(top,
@@ -217,10 +231,12 @@ export function overviewPage(page) {
       overview.problem && callout("broken", overview.problem, "Some targets may be missing until that is mended."),
       (resources.disk_free_bytes ?? Infinity) < (resources.disk_reserve_bytes ?? 0) &&
         callout("broken", "The disk is fuller than its reserve allows", "Campaigns wait until some space is freed."),
-      section("New bugs", new_bugs > bugs.length && h("a", { href: "#/bugs?status=new" }, `All ${count(new_bugs)}`),
+      section("New bugs", [
+        untriaged_crashes > 0 && quiet(`${plural(untriaged_crashes, "finding")} ${untriaged_crashes === 1 ? "waits" : "wait"} for triage`),
+        new_bugs > bugs.length && h("a", { href: "#/bugs?status=new" }, `All ${count(new_bugs)}`)],
         bugs.length > 0 ? bugTable(bugs, false) : empty("No new bugs. A finding appears here once triage has reproduced it.")));
     drawList();
-    patch(bottom, budget(resources), queue(rows));
+    patch(bottom, budget(resources), queue(rows, resources));
     if (!top.isConnected) page.root.replaceChildren(top, targets, bottom, extras);
   });
   poll(page, 30, async (signal) => {

@@ -4,12 +4,13 @@ import { api, hasStatus } from "./api.js";
 import { bugTable } from "./bugs.js";
 import { CAMPAIGN_COLUMNS, NOTE_COLUMN } from "./campaigns.js";
 import { concernOf, isLive } from "./concerns.js";
-import { campaignButtons, startButton } from "./controls.js";
+import { campaignButtons } from "./controls.js";
 import { coverageOf } from "./coverage-api.js";
 import { coverageBrief } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { UNKNOWN, cores, size } from "./format.js";
 import { poll } from "./live.js";
+import { startButton } from "./start.js";
 import { PAGE_SIZE, advice, callout, campaignLink, code, empty, heading, joined, pager, paging, quiet, section, table, terms } from "./widgets.js";
 import { credits, yieldTiles } from "./yield.js";
 

@@ -4,6 +4,8 @@ type Count = number | null;
 /** RFC 3339. */
 type Time = string;
 type State = "queued" | "starting" | "running" | "paused" | "crashed" | "restarting" | "completed" | "failed";
+/** A state in words for people. */
+type StateWord = State | "resuming" | "stopped" | "expired";
 type BugStatus = "new" | "reported" | "ignored" | "fixed";
 
 interface Build {
@@ -13,6 +15,7 @@ interface Build {
   digest: string | null;
   revision: string | null;
   modules: string | null;
+  fork_workers: Count;
 }
 
 type EdgesCaveat = "uncounted" | "may_be_inflated";
@@ -53,6 +56,7 @@ interface Credit {
 interface Campaign extends Figures {
   id: number;
   target: string;
+  instance: string;
   runner: string;
   unsaved_reports: number;
   loaded_modules: string[] | null;
@@ -62,9 +66,7 @@ interface Campaign extends Figures {
   state: State;
   exit_reason: string | null;
   detail: string | null;
-  note: string;
-  started_by: string;
-  stopped_by: string | null;
+  words: { state: StateWord; note: string; started: string };
   created_at: Time;
   changed_at: Time;
   ended_at: Time | null;
@@ -129,6 +131,7 @@ interface Target {
   retries: number;
   keep_going: boolean;
   duration_seconds: Count;
+  slice_seconds: Count;
   modules: string | null;
   env_overrides: Record<string, string>;
 }
@@ -139,6 +142,8 @@ interface Resources {
   cpu_total: number;
   memory_allocated_mb: number;
   memory_total_mb: number;
+  cpu_remaining: number;
+  memory_remaining_mb: number;
   disk_free_bytes: Count;
   disk_reserve_bytes: Count;
 }
@@ -292,6 +297,22 @@ interface Page {
   signal: AbortSignal;
   /** Replaces the page with the reason why there is none. */
   fail(error: Error): void;
+}
+
+/** What ask() shows. */
+interface Form<T> {
+  title: string;
+  verb: string;
+  danger?: boolean;
+  /** Whether it may open over another. */
+  atop?: boolean;
+  /** What this throws is shown in the form, which keeps what was typed. */
+  submit(values: Record<string, string>): Promise<T>;
+  done?(result: T): unknown;
+  /** In place of done, if the user gave up meanwhile. Without it, a form that was submitted cannot be cancelled. */
+  undo?(result: T): unknown;
+  /** The notice to show until then. */
+  undoing?: string;
 }
 
 interface Column<Row> {

@@ -2,6 +2,7 @@
 
 import { withQuery } from "./api.js";
 import { secondsSince } from "./clock.js";
+import { stateOf } from "./concerns.js";
 import { h, svg } from "./dom.js";
 import { MINUTE, UNKNOWN, count, date, duration, rate } from "./format.js";
 
@@ -11,10 +12,22 @@ export const targetLink = (name) => h("a", { href: `#/targets/${name}` }, name);
 /** @param {number} id */
 export const campaignLink = (id) => h("a", { href: `#/campaigns/${id}`, "aria-label": `Campaign ${id}` }, `#${id}`);
 
-/** @param {string} text @param {(event: Event) => unknown} onclick @param {Attributes} more */
-export const button = (text, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, text);
+/**
+ * The second click of a double click, which may land on what the first has put there.
+ * @param {Event} event
+ */
+export const isRepeat = (event) => event instanceof MouseEvent && event.detail > 1;
 
-/** @param {State | BugStatus | "idle"} state */
+/**
+ * A double click counts as one.
+ * @param {string} text
+ * @param {(event: Event) => unknown} work
+ * @param {Attributes} more
+ */
+export const button = (text, work, more = {}) =>
+  h("button", { type: "button", onclick: (event) => void (isRepeat(event) || work(event)), ...more }, text);
+
+/** @param {StateWord | BugStatus | "idle"} state */
 export const badge = (state) => h("span", { class: `badge ${state}` }, state);
 
 /** @param {Children[]} children */
@@ -95,13 +108,14 @@ export function table(columns, rows, key, style = "cards") {
  * @param {string} path
  * @param {string} name
  * @param {string[]} values
+ * @param {Record<string, string>} labels for those that need other words
  */
-export function filters(page, path, name, values) {
+export function filters(page, path, name, values, labels = {}) {
   return h("nav", { class: "filters", "aria-label": `Filter by ${name}` }, [null, ...values].map((value) =>
     h("a", {
       href: withQuery(path, { ...Object.fromEntries(page.query), [name]: value, before: null }),
       "aria-current": page.query.get(name) === value && "true",
-    }, value ?? "all")));
+    }, value === null ? "all" : labels[value] ?? value)));
 }
 
 export const PAGE_SIZE = 25;
@@ -130,8 +144,9 @@ export function pager(page, rows, [first, next] = ["← Newest", "Older →"]) {
  * The recent rate while it runs, and otherwise the mean.
  * @param {Campaign} campaign
  */
-export function speedOf({ state, exec_per_second, mean_exec_per_second, last_status_at }) {
-  if (state !== "running" || exec_per_second === null)
+export function speedOf(campaign) {
+  const { exec_per_second, mean_exec_per_second, last_status_at } = campaign;
+  if (stateOf(campaign) !== "running" || exec_per_second === null)
     return { value: mean_exec_per_second, remark: mean_exec_per_second === null ? null : "mean" };
   return { value: exec_per_second, remark: last_status_at && secondsSince(last_status_at) > MINUTE ? ago(last_status_at) : null };
 }
