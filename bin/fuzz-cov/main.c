@@ -10,9 +10,10 @@ enum {
 
 static const char help[] =
     "Usage: fuzz-cov -o DIR [OPTION]... [--] BINARY [-FLAG=VALUE]... CORPUS...\n"
+    "       fuzz-cov -o DIR [OPTION]... [--] BINARY [ARGUMENT... @@] CORPUS...\n"
     "       fuzz-cov [OPTION]... QUERY\n"
     "       fuzz-cov --try-host\n"
-    "Measure what a corpus covers in a libFuzzer binary, and map that to source.\n"
+    "Measure what a corpus covers in a libFuzzer or AFL++ binary, and map that to source.\n"
     "\n"
     "  -o, --output DIR     keep the tables here, and add to those of the same build\n"
     "      --lcov FILE      also write a tracefile for genhtml\n"

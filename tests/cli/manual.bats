@@ -257,3 +257,13 @@ unknown_examples() (
 	cc -Wall -Werror -I "$TOP/lib/fuzzwatch" -o wait wait.c "$BUILD/libfuzzwatch.a"
 	run -7 ./wait
 }
+
+@test "fuzz-cov(1) measures AFL++ builds that take arguments" {
+	needs afl-clang-fast
+	AFL_QUIET=1 afl-clang-fast -o parser "$DATA/engines/planted.c"
+	cp parser convert
+	mkdir corpus
+	echo 1 >corpus/input
+	pasted 'fuzz-cov.1: --strict'
+	[[ -s parsed/total.cov && -s converted/total.cov ]]
+}
