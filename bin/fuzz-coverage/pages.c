@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "coverage/brief.h"
 #include "views.h"
 
 #define INDEX "index.html"
@@ -59,39 +60,39 @@ static int save(Site *site, const char *name, Buffer *page, Error *error) {
     return r < 0 ? error_set(error, r, "cannot write %s: %m", path) : 0;
 }
 
-static void write_place(Buffer *out, const json_t *row) {
-    AUTO_FREE char *place = row_place(row);
+/* The whole of a long text shows under the pointer. */
+static void write_brief(Buffer *out, const char *brief, const char *whole) {
+    html(out, "<span title='%s'>%s</span>", whole ?: "", brief ?: "");
+}
+
+static void write_region(Buffer *out, const json_t *row) {
+    AUTO_FREE char *place = row_place(row), *function = coverage_brief_function(row);
     const int64_t id = json_get_count(row, "file_id");
 
-    if (id == ABSENT)
-        html(out, "<td>%s</td>", place);
-    else
-        html(out, "<td><a href='file-%zu.html#L%zu'>%s</a></td>", (size_t) id,
-             (size_t) MAX(json_get_count(row, "line"), 1), place);
+    html(out, "<td>%s</td><td class='place'>", output_number(json_get_count(row, "edges")).text);
+    if (id != ABSENT)
+        html(out, "<a href='file-%zu.html#L%zu'>", (size_t) id, (size_t) MAX(json_get_count(row, "line"), 1));
+    write_brief(out, path_basename(place), place);
+    buffer_puts(out, id != ABSENT ? "</a></td><td class='long'>" : "</td><td class='long'>");
+    write_brief(out, function, json_get_text(row, "function"));
+    buffer_puts(out, "</td>");
 }
 
 static void write_blocker(Buffer *out, const json_t *row) {
-    html(out, "<td>%s</td>", output_number(json_get_count(row, "edges")).text);
-    write_place(out, row);
-    html(out, "<td>%s</td><td>%s</td>", json_get_text(row, "function") ?: "",
-         json_get_text(row, "input") ?: "");
-}
-
-static void write_apart(Buffer *out, const json_t *row) {
-    html(out, "<td>%s</td>", output_number(json_get_count(row, "edges")).text);
-    write_place(out, row);
-    html(out, "<td>%s</td>", json_get_text(row, "function") ?: "");
+    write_region(out, row);
+    html(out, "<td class='long'>%s</td>", json_get_text(row, "input") ?: "");
 }
 
 static void write_file(Buffer *out, const json_t *row) {
-    html(out, "<td>%s</td><td>%s</td><td>%s</td><td>%s</td><td><a href='file-%zu.html'>%s</a></td>",
+    html(out,
+         "<td>%s</td><td>%s</td><td>%s</td><td>%s</td><td class='long'><a href='file-%zu.html'>%s</a></td>",
          row_percent(row).text, row_fraction(row, "edges").text, row_fraction(row, "lines").text,
          row_fraction(row, "functions").text, (size_t) json_get_count(row, "id"),
          json_get_text(row, "file") ?: "");
 }
 
 static void write_function(Buffer *out, const json_t *row) {
-    html(out, "<td>%s</td><td>%s</td><td><a href='#L%zu'>%s</a></td>", row_percent(row).text,
+    html(out, "<td>%s</td><td>%s</td><td class='long'><a href='#L%zu'>%s</a></td>", row_percent(row).text,
          row_fraction(row, "edges").text, (size_t) MAX(json_get_count(row, "line"), 1),
          json_get_text(row, "function") ?: "");
 }
@@ -144,14 +145,14 @@ static int save_index(Site *site, Error *error) {
     STRV_FOREACH (note, &notes)
         html(&page, "<p class='note'>Missing: %s</p>\n", note);
 
-    write_table(&page, "Blockers", "<th>Edges behind it<th>Place<th>Function<th>An input that gets there",
-                site->lists[REPORT_BLOCKERS], write_blocker);
     write_table(&page, "Files", "<th>Cover<th>Edges<th>Lines<th>Functions<th>File", site->lists[REPORT_FILES],
                 write_file);
+    write_table(&page, "Blockers", "<th>Edges behind it<th>Place<th>Function<th>An input that gets there",
+                site->lists[REPORT_BLOCKERS], write_blocker);
     for (Apart apart = 0; apart < APART_COUNT; apart++) {
         AUTO_FREE char *heading = subject_apart_heading(subject, apart);
         write_table(&page, heading ?: apart_names[apart], "<th>Edges<th>Place<th>Function",
-                    json_object_get(by_reason, apart_names[apart]), write_apart);
+                    json_object_get(by_reason, apart_names[apart]), write_region);
     }
     return save(site, INDEX, &page, error);
 }
@@ -182,7 +183,7 @@ static void write_line(Buffer *out, size_t number, const char *text, const json_
         html(out, "%zu/%zu", reached, total);
     html(out, "<td><code>%s</code>", text);
     for (size_t i = 0; i < json_array_size(blockers); i++)
-        html(out, " <mark>blocker: edges behind it: %s</mark>",
+        html(out, " <mark>blocker, edges behind it: %s</mark>",
              output_number(json_get_count(json_array_get(blockers, i), "edges")).text);
     buffer_puts(out, "</tr>\n");
 }
@@ -241,7 +242,6 @@ static int save_file(Site *site, const json_t *file, const json_t *functions, co
     if (!has_source)
         html(&page, "<p class='note'>The source %s, so only the lines' numbers are shown.</p>\n",
              why_no_source(file));
-    write_table(&page, "Functions", "<th>Cover<th>Edges<th>Function", functions, write_function);
     buffer_puts(&page, "<h2>Source</h2>\n<p>Beside a line stands how many of the edges that begin on it are "
                        "reached.</p>\n<table class='source'>\n");
     if (has_source)
@@ -249,6 +249,7 @@ static int save_file(Site *site, const json_t *file, const json_t *functions, co
     else
         write_without_source(&page, lines, by_line);
     buffer_puts(&page, "</table>\n");
+    write_table(&page, "Functions", "<th>Cover<th>Edges<th>Function", functions, write_function);
     return save(site, name, &page, error);
 }
 

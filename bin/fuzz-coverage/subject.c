@@ -157,7 +157,7 @@ void subject_notes(const Subject *subject, Strv *lines) {
     const json_t *summary = subject->report.summary, *notes = json_object_get(summary, "notes");
 
     if (json_get_count(summary, "measured_inputs") == 0 && json_get_count(summary, "failed_inputs") == 0)
-        strv_add(lines, "there is no input to measure; add seeds, or start a campaign");
+        strv_add(lines, "its corpus is empty; add seeds, or start a campaign");
     for (size_t i = 0; i < json_array_size(notes); i++)
         strv_add_all(lines, json_string_value(json_array_get(notes, i)));
 }

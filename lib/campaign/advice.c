@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "campaign/stuck.h"
+#include "coverage/brief.h"
 #include "coverage/report.h"
 #include "db/bug.h"
 #include "engine/engine.h"
@@ -12,8 +13,12 @@
 enum {
     /* Blockers that hide no more than this, beside what is reached, leave nothing worth a seed. */
     BLOCKED_PERCENT_NEGLIGIBLE = 1,
+    /* Nor do so many single edges: engines save no empty input, so a check for one always looks blocked. */
+    LONE_EDGES_NEGLIGIBLE = 2,
     /* Engines prefer short inputs, so this many at the limit means that length is what pays. */
     AT_LIMIT_PERCENT = 10,
+    /* A limit below libFuzzer's own is the user's, and may be what keeps inputs from a blocker. */
+    SHORT_LIMIT = 4096,
 };
 
 const char *const advice_kind_names[ADVICE_KIND_COUNT] = {
@@ -54,12 +59,12 @@ static bool has_no_seeds(const Evidence *evidence) {
 }
 
 static void say_blocker(const Evidence *evidence) {
-    const char *function = json_get_text(evidence->blocker, "function");
+    AUTO_FREE char *function = coverage_brief_function(evidence->blocker);
     const char *file = json_get_text(evidence->blocker, "file");
     const int64_t line = cite(evidence, evidence->blocker, "line");
     const int64_t edges = cite(evidence, evidence->blocker, "edges");
 
-    json_put_text(evidence->advice, "function", function);
+    json_put_text(evidence->advice, "function", json_get_text(evidence->blocker, "function"));
     json_put_text(evidence->advice, "file", file);
     (void) cite(evidence, evidence->blocker, "file_id");
     buffer_printf(evidence->text, "%" PRId64 " %s behind ", edges, edges == 1 ? "edge lies" : "edges lie");
@@ -68,7 +73,7 @@ static void say_blocker(const Evidence *evidence) {
     else
         buffer_printf(evidence->text, "address %s", json_get_text(evidence->blocker, "address") ?: "unknown");
     if (function)
-        buffer_printf(evidence->text, " in %.*s", (int) strcspn(function + !!function[0], "(") + 1, function);
+        buffer_printf(evidence->text, " in %s", function);
 }
 
 static void say_totals(const Evidence *evidence) {
@@ -76,32 +81,46 @@ static void say_totals(const Evidence *evidence) {
                   figure(evidence->summary, "measured_edges"), figure(evidence->summary, "total_edges"));
 }
 
+static void say_largest_blocker(const Evidence *evidence) {
+    const int64_t count = figure(evidence->summary, "blockers");
+
+    if (!evidence->blocker)
+        return;
+    buffer_puts(evidence->text, " (");
+    say_blocker(evidence);
+    if (count > 1)
+        buffer_printf(evidence->text, ", the largest of %" PRId64 " blockers", count);
+    buffer_puts(evidence->text, ")");
+}
+
 static bool is_nothing_left(const Evidence *evidence) {
     const int64_t reached = figure(evidence->summary, "measured_edges");
     const int64_t blocked = figure(evidence->summary, "blocked_edges");
+    const bool is_negligible = blocked * 100 <= reached * BLOCKED_PERCENT_NEGLIGIBLE ||
+                               (blocked <= LONE_EDGES_NEGLIGIBLE && figure(evidence->blocker, "edges") == 1);
 
     if (reached <= 0 || figure(evidence->summary, "unseen_counters") > 0)
         return false;
+    /* The other edges may be Go's, of which no blocker is known. */
     return reached == figure(evidence->summary, "total_edges") ||
-           (blocked != ABSENT && blocked * 100 <= reached * BLOCKED_PERCENT_NEGLIGIBLE &&
-            figure(evidence->summary, "other_edges") < reached);
+           (blocked != ABSENT && is_negligible && figure(evidence->summary, "other_edges") < reached);
 }
 
 static void say_nothing_left(const Evidence *evidence) {
     const int64_t uncalled = cite(evidence, evidence->summary, "uncalled_edges");
     const int64_t indirect = cite(evidence, evidence->summary, "indirect_edges");
-    const int64_t blocked = figure(evidence->summary, "blocked_edges");
 
-    buffer_printf(evidence->text, "nothing is left to reach%s: it ", indirect > 0 ? " by direct calls" : "");
+    buffer_printf(evidence->text, "%snothing is left to reach%s: it ", evidence->blocker ? "next to " : "",
+                  indirect > 0 ? " by direct calls" : "");
     say_totals(evidence);
-    if (blocked > 0)
-        buffer_printf(evidence->text, ", with only %" PRId64 " behind blockers", blocked);
+    say_largest_blocker(evidence);
     if (indirect > 0)
-        buffer_printf(evidence->text, ", and only pointers lead to %" PRId64, indirect);
+        buffer_printf(evidence->text, ", and only pointers lead to %" PRId64 " more", indirect);
+    buffer_puts(evidence->text, "; ");
     if (uncalled > 0)
-        buffer_printf(evidence->text, "; write a harness for the %" PRId64 " that this one never calls, or",
+        buffer_printf(evidence->text, "write a harness for the %" PRId64 " that this one never calls, or ",
                       uncalled);
-    buffer_printf(evidence->text, "%s lower its priority", uncalled > 0 ? "" : ";");
+    buffer_puts(evidence->text, "lower its priority");
 }
 
 static bool is_at_length_limit(const Evidence *evidence) {
@@ -118,7 +137,7 @@ static void say_length_limit(const Evidence *evidence) {
         buffer_puts(evidence->text, ", and ");
         say_blocker(evidence);
     }
-    buffer_puts(evidence->text, "; raise max-len");
+    buffer_puts(evidence->text, "; raise max-len, if the target takes longer ones");
 }
 
 /* One obstacle that hides most of what is left is worth naming. Many small ones call for real samples. */
@@ -130,12 +149,7 @@ static bool lacks_seeds(const Evidence *evidence) {
 static void say_no_seeds(const Evidence *evidence) {
     buffer_puts(evidence->text, "it has no seeds, and ");
     say_totals(evidence);
-    if (evidence->blocker) {
-        buffer_printf(evidence->text,
-                      " (of %" PRId64 " blockers the largest: ", figure(evidence->summary, "blockers"));
-        say_blocker(evidence);
-        buffer_puts(evidence->text, ")");
-    }
+    say_largest_blocker(evidence);
     buffer_printf(evidence->text, "; add valid inputs with 'fuzzctl corpus import %s PATH'",
                   evidence->target);
 }
@@ -145,10 +159,14 @@ static bool is_blocked(const Evidence *evidence) {
 }
 
 static void say_blocked(const Evidence *evidence) {
+    const int64_t limit = figure(evidence->summary, "max_len");
+
     say_blocker(evidence);
-    buffer_printf(evidence->text,
-                  ", which no input gets past%s; add a seed that does, or skip that check when fuzzing",
+    buffer_printf(evidence->text, ", which no input gets past%s; add a seed that does",
                   has_no_seeds(evidence) ? ", and it has no seeds" : "");
+    if (limit > 0 && limit < SHORT_LIMIT)
+        buffer_printf(evidence->text, " (inputs are cut at %" PRId64 " bytes)", limit);
+    buffer_puts(evidence->text, ", or change the harness or that check");
 }
 
 static bool is_anything(const Evidence *evidence) {

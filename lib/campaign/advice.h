@@ -24,7 +24,7 @@ extern const char *const advice_kind_names[ADVICE_KIND_COUNT];
  *   bug, runs, failed_runs         for known-bug
  *   dry_seconds, new_edges         for the other kinds: the last run time, and what that has added
  *   measured_edges, total_edges    these and the rest are from the report, as far as it has them
- *   function, file, file_id, line, edges     of the largest blocker, whichever the kind but nothing-left
+ *   function, file, file_id, line, edges     of the largest blocker, whichever the kind
  *   max_len, inputs_at_limit, corpus_inputs  for length-limit
  *   uncalled_edges, indirect_edges           for nothing-left */
 int advice_find(Db *db, const Campaign *campaign, const Target *target, json_t **ret_advice);

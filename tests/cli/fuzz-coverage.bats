@@ -237,6 +237,10 @@ until_stuck() {
 	until_stuck t
 	same "$(covered '[.advice.kind, .blocked_edges]' t)" '["nothing-left",0]'
 	contains "$(covered .advice.text t)" 'nothing is left to reach' "write a harness for the $(covered .uncalled_edges t) "
+	# libFuzzer saves no empty input, which alone takes the harness's one other edge.
+	configure <<<'targets: {t: {command: [./exhausted], seeds: seeds}}'
+	touch -d yesterday seeds/*
+	contains "$(covered .advice.text t)" 'next to nothing is left' '(1 edge lies behind stuck.c:'
 
 	build indirect
 	configure <<<'targets: {t: {command: [./indirect], seeds: seeds}}'
