@@ -33,7 +33,7 @@ static void add_row(Table *table, const Bug *bug) {
 
 int verb_bugs(Call *call) {
     CLEANUP(table_done) Table table =
-        table_new("BUG STATUS SEVERITY HITS FIRST-SEEN LAST-SEEN TARGETS TITLE");
+        table_new("BUG STATUS SEVERITY HITS [FIRST-SEEN] LAST-SEEN TARGETS TITLE");
     CLEANUP(bug_id_list_done) BugIdList ids = { 0 };
     CLEANUP(bug_done) Bug bug = { 0 };
     /* GitHub opens an alert for every result in SARIF, whatever else that says. */

@@ -74,7 +74,8 @@ static int print_campaign(const Call *call, Table *table, const Campaign *campai
 
 int verb_list(Call *call) {
     const CampaignFilter filter = { call->arguments[0] ?: call->target, call->state, call->limit };
-    CLEANUP(table_done) Table table = table_new("ID TARGET STATE STARTED RAN EXECUTIONS EDGES FINDINGS NOTE");
+    CLEANUP(table_done) Table table =
+        table_new("ID TARGET STATE [STARTED] RAN [EXECUTIONS] EDGES FINDINGS NOTE");
 
     const int r =
         call_check_target(call, filter.target) ?: print_campaigns(call, filter, &table, print_campaign);
@@ -153,8 +154,8 @@ static void add_round_row(Table *table, const RoundRun *run) {
 }
 
 static int list_rounds(const Call *call, const char *target, int64_t limit) {
-    CLEANUP(table_done) Table table =
-        table_new("ROUND PROJECT STARTED RAN EXECUTIONS EDGES CRASHES TIMEOUTS CORPUS NEW COMMIT REF");
+    CLEANUP(table_done) Table table = table_new(
+        "ROUND [PROJECT] [STARTED] RAN [EXECUTIONS] EDGES CRASHES TIMEOUTS [CORPUS] NEW COMMIT REF");
     CLEANUP(round_run_list_done) RoundRunList rounds = { 0 };
     int r = 0;
 
@@ -178,8 +179,8 @@ int verb_history(Call *call) {
     const char *target = call->arguments[0];
     const CampaignFilter filter = { target, NULL, call->limit != ABSENT ? call->limit : HISTORY_ROWS };
     CLEANUP(table_done) Table table =
-        table_new("ID OUTCOME STARTED RAN EXECUTIONS EDGES FINDINGS MEAN/S CORPUS "
-                  "MEASURED FUNCTIONS BUILD REVISION MODULES");
+        table_new("ID OUTCOME [STARTED] RAN [EXECUTIONS] EDGES FINDINGS [MEAN/S] [CORPUS] "
+                  "MEASURED [FUNCTIONS] BUILD [REVISION] [MODULES]");
     CLEANUP(campaign_list_done) CampaignList any_campaign = { 0 };
     CLEANUP(round_run_list_done) RoundRunList any_round = { 0 };
 
@@ -213,7 +214,7 @@ static void add_crash_row(Table *table, const Crash *crash) {
 
 int verb_crashes(Call *call) {
     CrashFilter filter = { .campaign_id = call->campaign_id, .target = call->target };
-    CLEANUP(table_done) Table table = table_new("TARGET CAMPAIGN KIND FOUND SIZE TRIAGE PATH");
+    CLEANUP(table_done) Table table = table_new("TARGET CAMPAIGN KIND [FOUND] [SIZE] TRIAGE PATH");
 
     if (call->arguments[0] && parse_integer(call->arguments[0], 0, INT64_MAX, &filter.campaign_id) < 0)
         filter.target = call->arguments[0];

@@ -166,7 +166,7 @@ static int find_verb(const char *name, const Verb **ret_verb) {
             return CLI_CONTINUE;
         strv_add(&names, verb->name);
     }
-    return cli_usage("unknown verb '%s'; the nearest is '%s'", name, text_nearest(name, &names));
+    return cli_usage("unknown verb '%s'%s", name, text_suggest(name, &names).text);
 }
 
 static int options_parse(int argc, char **argv, Call *call, const Verb **ret_verb) {

@@ -115,7 +115,7 @@ static void print_attempts(const Summary *summary) {
     AUTO_FREE char *variants = builds_variant_names(&summary->builds);
     const bool may_have_levers = summary->campaign.trend != TREND_NONE;
     const char *levers_heading = may_have_levers ? " LEVERS" : "";
-    AUTO_FREE char *headings = xasprintf("ATTEMPT%s%s STARTED ENDED STATUS REASON DETAIL",
+    AUTO_FREE char *headings = xasprintf("ATTEMPT%s%s [STARTED] [ENDED] STATUS REASON DETAIL",
                                          variants ? " VARIANT" : "", levers_heading);
     CLEANUP(table_done) Table table = table_new(headings);
 

@@ -65,7 +65,7 @@ static int options_parse(int argc, char **argv, ConfigChoice *choice, bool *json
     strv_add_array(wanted, (const char *const *) (optind < argc ? argv + optind : names.items));
     STRV_FOREACH (name, wanted)
         if (!strv_contains(&names, name))
-            return cli_usage("unknown check '%s'; the nearest is '%s'", name, text_nearest(name, &names));
+            return cli_usage("unknown check '%s'%s", name, text_suggest(name, &names).text);
     return CLI_CONTINUE;
 }
 

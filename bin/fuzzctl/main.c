@@ -162,11 +162,24 @@ static int dispatch(int argc, char **argv, Call *call) {
         const int status = options_parse_verb(argc, argv, verb->takes, call);
         return status == CLI_CONTINUE ? verb->run(call) : status;
     }
-    return cli_usage("unknown verb '%s'; the nearest is '%s'", argv[0], text_nearest(argv[0], &names));
+    strv_add(&names, "help");
+    return cli_usage("unknown verb '%s'%s", argv[0], text_suggest(argv[0], &names).text);
+}
+
+/* "help [VERB]..." is "[VERB]... --help". */
+static int help(int argc, char **argv, Call *call) {
+    static char flag[] = "--help";
+
+    for (int i = 1; i < argc; i++)
+        argv[i - 1] = argv[i];
+    argv[argc - 1] = flag;
+    return argv[0][0] == '-' || streq(argv[0], "help") ? options_help() : dispatch(argc, argv, call);
 }
 
 int main(int argc, char **argv) {
     CLEANUP(call_done) Call call = { .overrides = settings_empty(), .until = ABSENT };
     const int status = options_parse_front(argc, argv, &call);
-    return cli_exit(status == CLI_CONTINUE ? dispatch(argc - optind, argv + optind, &call) : status);
+    if (status != CLI_CONTINUE)
+        return cli_exit(status);
+    return cli_exit((streq(argv[optind], "help") ? help : dispatch)(argc - optind, argv + optind, &call));
 }

@@ -52,6 +52,7 @@ static const char help[] =
     "  targets, schedules                  what is configured\n"
     "  list, show, crashes, bugs, bug, history, compare, events, metrics, backup, restore\n"
     "                                      see 'campaign-db --help'\n"
+    "  help [VERB]                         this help, or that of the verb\n"
     "\n"
     "For run and start:\n"
     "      --for DURATION   end after so much fuzzing; also --duration\n"
@@ -208,6 +209,10 @@ static int parse(int argc, char **argv, const char *short_options, unsigned take
          status == CLI_CONTINUE && (option = cli_next_option(argc, argv, short_options, table)) != -1;)
         status = take_option(call, option);
     return status;
+}
+
+int options_help(void) {
+    return cli_standard_option(OPTION_HELP, help);
 }
 
 int options_parse_front(int argc, char **argv, Call *call) {

@@ -289,9 +289,9 @@ int verb_status(Call *call) {
     if (status != EXIT_SUCCESS)
         return status;
     page.by_yield = call->config.budget_policy == POLICY_YIELD;
-    page.table =
-        table_new(page.by_yield ? "TARGET ID STATE RAN SHARE YIELD SPEED EDGES LAST-FIND FINDINGS BUGS NOTE"
-                                : "TARGET ID STATE RAN SPEED EDGES LAST-FIND FINDINGS BUGS NOTE");
+    page.table = table_new(
+        page.by_yield ? "TARGET ID STATE [RAN] [SHARE] [YIELD] SPEED EDGES [LAST-FIND] FINDINGS BUGS NOTE"
+                      : "TARGET ID STATE [RAN] SPEED EDGES [LAST-FIND] FINDINGS BUGS NOTE");
     if (target_list(&call->config, &page.targets, &error) < 0)
         log_warning("%s", error.message);
 
@@ -303,8 +303,7 @@ int verb_status(Call *call) {
     strv_sort(&names);
     STRV_FOREACH (name, &call->arguments)
         if (!strv_contains(&names, name))
-            return cli_fail(EXIT_FAILURE, "there is no target '%s'; the nearest is '%s'", name,
-                            text_nearest(name, &names) ?: "none");
+            return cli_fail(EXIT_FAILURE, "there is no target '%s'%s", name, text_suggest(name, &names).text);
 
     STRV_FOREACH (name, call->arguments.count > 0 ? &call->arguments : &names)
         add_target(&page, name);

@@ -2,7 +2,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <wchar.h>
 
 #include "base/buffer.h"
 
@@ -18,39 +21,60 @@ int name_lookup(const char *const *names, size_t count, const char *name) {
     return -ENOENT;
 }
 
-/* Levenshtein's distance, blind to letter case, between the first 128 bytes of each. */
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char) a) == tolower((unsigned char) b);
+}
+
+/* How many letters must be added, removed, replaced or swapped with a neighbour. It is blind to letter case,
+ * and looks at the first 128 bytes of each. */
 static size_t edit_distance(const char *a, const char *b) {
     enum {
         LONGEST = 128
     };
-    size_t row[LONGEST + 1] = { 0 };
+    /* The distances from the starts of b, for the last three starts of a. */
+    size_t rows[3][LONGEST + 1] = { 0 };
     const size_t a_size = strnlen(a, LONGEST), b_size = strnlen(b, LONGEST);
 
     for (size_t j = 0; j <= b_size; j++)
-        row[j] = j;
-    for (size_t i = 0; i < a_size; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < b_size; j++) {
-            const bool differ = tolower((unsigned char) a[i]) != tolower((unsigned char) b[j]);
-            const size_t best = MIN(diagonal + differ, MIN(row[j], row[j + 1]) + 1);
-            diagonal = row[j + 1];
-            row[j + 1] = best;
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_size; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_size; j++) {
+            row[j] = MIN(above[j - 1] + !same_letter(a[i - 1], b[j - 1]), MIN(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
     }
-    return row[b_size];
+    return rows[a_size % 3][b_size];
 }
 
 const char *text_nearest(const char *word, const Strv *candidates) {
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
+
     STRV_FOREACH (candidate, candidates) {
-        const size_t distance = edit_distance(word, candidate);
-        if (distance < least) {
-            least = distance;
+        const size_t distance = edit_distance(word, candidate), size = MIN(strlen(word), strlen(candidate));
+        const bool is_misspelt = distance < size && distance <= MAX(size / 3, 1);
+        const bool is_part = strlen(word) >= 3 && strcasestr(candidate, word);
+        /* Of two that are equally far, one that holds the word is the likelier. */
+        const size_t rank = 2 * distance + !is_part;
+        if ((is_misspelt || is_part) && rank < least) {
+            least = rank;
             nearest = candidate;
         }
     }
     return nearest;
+}
+
+Suggestion text_suggest(const char *word, const Strv *candidates) {
+    const char *nearest = text_nearest(word, candidates);
+    Suggestion suggestion = { "" };
+
+    if (nearest)
+        (void) snprintf(suggestion.text, sizeof suggestion.text, "; the nearest is '%s'", nearest);
+    return suggestion;
 }
 
 /* The length of the sequence that a byte above ASCII starts, or 0 if it can start none. */
@@ -130,6 +154,68 @@ char *text_printable(const char *text) {
             buffer_printf(&out, "\\x%02x", (unsigned char) text[at++]);
     }
     return buffer_take(&out);
+}
+
+/* Our text is UTF-8 whatever the user's locale, and wcwidth() knows only the characters of the current one.
+ */
+static int character_width(uint32_t code) {
+    static locale_t utf8;
+
+    if (code < 0x80)
+        return 1;
+    utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t before = uselocale(utf8);
+    const int width = wcwidth((wchar_t) code);
+    (void) uselocale(before);
+    return width < 0 ? 1 : width;
+}
+
+/* Moves past the character at *text, which is not its end, and returns its width. */
+static int take_character(const char **text) {
+    uint32_t code = 0;
+    const size_t length = utf8_decode(*text, strnlen(*text, 4), &code);
+    *text += MAX(length, 1);
+    return character_width(code);
+}
+
+int text_width(const char *text) {
+    int width = 0;
+    while (*text)
+        width += take_character(&text);
+    return width;
+}
+
+size_t text_size_within(const char *text, int width) {
+    const char *end = text;
+    for (const char *next = text; *next; end = next) {
+        width -= take_character(&next);
+        if (width < 0 && end > text)
+            break;
+    }
+    return (size_t) (end - text);
+}
+
+static bool continues_character(char byte) {
+    return ((unsigned char) byte & 0xc0) == 0x80;
+}
+
+char *text_shorten(const char *text, size_t limit) {
+    static const char gap[] = " ... ";
+    const size_t size = strlen(text);
+    if (size <= limit)
+        return xstrdup(text);
+
+    const size_t half = (limit - strlen(gap)) / 2;
+    const char *head_end = text + half, *tail = text + size - half;
+    while (head_end > text && continues_character(*head_end))
+        head_end--;
+    while (continues_character(*tail))
+        tail++;
+    /* Each part gives up at most half of itself to end with a whole word. */
+    const char *blank = memrchr(text + half / 2, ' ', half - half / 2 + 1);
+    head_end = blank ?: head_end;
+    blank = memchr(text + size - half - 1, ' ', half / 2);
+    return xasprintf("%.*s%s%s", (int) (head_end - text), text, gap, blank ? blank + 1 : tail);
 }
 
 char *text_shell_quote(const char *text) {

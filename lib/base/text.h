@@ -26,8 +26,16 @@ bool endswith(const char *text, const char *suffix);
 /* The index of name in a table of count names, or -ENOENT. */
 int name_lookup(const char *const *names, size_t count, const char *name);
 
-/* The candidate that takes the fewest edits to reach word, or NULL if there are none. */
+/* The candidate that word most likely stands for: one that it misspells in up to a third of the letters, or
+ * is a part of. NULL if none is that near. */
 const char *text_nearest(const char *word, const Strv *candidates);
+
+typedef struct Suggestion {
+    char text[320];
+} Suggestion;
+
+/* For the end of an error: "; the nearest is 'NAME'", or nothing. */
+Suggestion text_suggest(const char *word, const Strv *candidates);
 
 bool utf8_is_valid(const char *data, size_t size);
 
@@ -37,6 +45,16 @@ char *utf8_repair(const char *data, size_t size);
 /* A copy for one line of a terminal: control characters, marks that reorder text, and bytes that
  * are not UTF-8 have become \xNN. */
 char *text_printable(const char *text);
+
+/* The columns of a terminal that printable text takes. */
+int text_width(const char *text);
+
+/* The size of the longest start of text that takes at most width, but that has at least one character. */
+size_t text_size_within(const char *text, int width);
+
+/* A copy of at most limit bytes, which must be 20 or more. What is too long loses its middle to " ... ",
+ * since a title starts with what happened and ends with where. */
+char *text_shorten(const char *text, size_t limit);
 
 /* A copy that a POSIX shell reads as one word. */
 char *text_shell_quote(const char *text);

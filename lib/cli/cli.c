@@ -87,7 +87,8 @@ void cli_progress(const char *text) {
         const bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1;
         AUTO_FREE char *safe = text_printable(text);
         /* A line that wraps cannot be erased. */
-        (void) fprintf(stderr, "\r%.*s\033[K", sized ? window.ws_col - 1 : 79, safe);
+        (void) fprintf(stderr, "\r%.*s\033[K", (int) text_size_within(safe, sized ? window.ws_col - 1 : 79),
+                       safe);
     } else if (progress_drawn)
         (void) fputs("\r\033[K", stderr);
     progress_drawn = text != NULL;

@@ -72,8 +72,8 @@ static int check_keys(const Node *map, const char *what, const Strv *known, Erro
     NODE_FOREACH (entry, map) {
         const char *key = entry->key->text;
         if (!startswith(key, "x-") && !strv_contains(known, key))
-            return node_error(entry->key, error, "unknown key '%s' in %s; the nearest is '%s'", key, what,
-                              text_nearest(key, known));
+            return node_error(entry->key, error, "unknown key '%s' in %s%s", key, what,
+                              text_suggest(key, known).text);
     }
     return 0;
 }

@@ -61,8 +61,8 @@ int keys_read(const char *section, const Node *map, const Key *keys, void *objec
         while (i < known.count && strcasecmp(known.items[i], entry->key->text) != 0)
             i++;
         if (i == known.count)
-            return node_error(entry->key, error, "unknown key '%s' in %s; the nearest is '%s'",
-                              entry->key->text, section, text_nearest(entry->key->text, &known));
+            return node_error(entry->key, error, "unknown key '%s' in %s%s", entry->key->text, section,
+                              text_suggest(entry->key->text, &known).text);
 
         const char *name = known.items[i];
         if (strv_contains(&seen, name))

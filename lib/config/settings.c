@@ -114,7 +114,7 @@ int settings_set(Settings *settings, const char *key, const char *value, Error *
 
     CLEANUP(strv_done) Strv keys = { 0 };
     settings_keys(&keys);
-    return error_set(error, -ENOENT, "unknown key '%s'; the nearest is '%s'", key, text_nearest(key, &keys));
+    return error_set(error, -ENOENT, "unknown key '%s'%s", key, text_suggest(key, &keys).text);
 }
 
 void settings_overlay(Settings *settings, const Settings *over) {

@@ -6,8 +6,10 @@
 /* "TYPE[: MESSAGE]" */
 static ReportedFailure exception_of(Span text) {
     ReportedFailure failure = { .rank = RANK_CAUSE, .type = span_before(text, ":") };
-    if (span_take_through(&text, ": "))
+    if (span_take_through(&text, ": ")) {
         failure.remark = message_stem(text);
+        failure.sequel = message_sequel(text);
+    }
     if (span_is(failure.type, "java.lang.StackOverflowError") || span_is(failure.type, "RecursionError"))
         failure.rule = RULE_CYCLE;
     if (span_is(failure.type, "java.lang.OutOfMemoryError") || span_is(failure.type, "MemoryError"))

@@ -65,6 +65,7 @@ bool report_terminate(Report *report, Span line) {
     ReportedFailure failure = { .rank = RANK_CAUSE, .deliberate = true };
     if (span_take(&line, "what():") && span_has(report->previous, "terminate called")) {
         report->failure.message = message_stem(line);
+        report->failure.sequel = message_sequel(line);
         return true;
     }
     if (!span_take_through(&line, "terminat"))
@@ -74,8 +75,10 @@ bool report_terminate(Report *report, Span line) {
         failure.type = span_before(line, "'");
     } else if (span_starts(line, "ing ") && span_take_through(&line, " uncaught exception of type ")) {
         failure.type = span_before(line, ": ");
-        if (span_take_through(&line, ": "))
+        if (span_take_through(&line, ": ")) {
             failure.message = message_stem(line);
+            failure.sequel = message_sequel(line);
+        }
     } else {
         return false;
     }

@@ -2,6 +2,7 @@
 
 enum {
     STEM_WORDS_MAX = 10,
+    SENTENCE_WORDS_MAX = 40,
     HEX_DIGITS_MIN = 8, /* a shorter run of a to f may be a word */
 };
 
@@ -16,15 +17,17 @@ static bool announces_input(Span word) {
     return (span_take(&word, "u") || span_take(&word, "U")) && SPAN_MATCHES(word, MATCH_START, words);
 }
 
-Span message_stem(Span message) {
+/* The opening words, of which there are at most limit. With takes_numbers, a number counts as a word. */
+static Span opening_words(Span message, int limit, bool takes_numbers) {
     message = span_trim(message);
     Span stem = { message.at, message.at };
-    for (int left = STEM_WORDS_MAX; left > 0; left--) {
-        Span word = span_take_while(&message, is_prose);
+    for (int left = limit; left > 0; left--) {
+        const bool is_number = takes_numbers && !span_is_empty(message) && is_digit(*message.at);
+        Span word = span_take_while(&message, is_number ? is_word : is_prose);
         while (span_take(&message, "::"))
             word.end = span_take_while(&message, is_prose).end;
         const bool more = span_take(&message, " ");
-        if (span_is_empty(word) || !is_letter(*word.at))
+        if (span_is_empty(word) || !(is_number || is_letter(*word.at)))
             break;
         if (!more && !span_is_empty(message) && !strchr(":,.!(", *message.at))
             break;
@@ -35,6 +38,19 @@ Span message_stem(Span message) {
             left = MIN(left, 2);
     }
     return stem;
+}
+
+Span message_stem(Span message) {
+    return opening_words(message, STEM_WORDS_MAX, false);
+}
+
+Span message_sequel(Span message) {
+    const Span stem = message_stem(message);
+    const Span sequel = { stem.end, opening_words(message, SENTENCE_WORDS_MAX, true).end };
+    const Span last = span_after_last(sequel, ' ');
+    /* "bad length N" says no more than "bad length". */
+    const bool is_lone_number = span_size(last) + 1 == span_size(sequel) && is_digit(*last.at);
+    return span_is_empty(stem) || is_lone_number ? (Span){ 0 } : sequel;
 }
 
 static bool is_hex_digit(char c) {

@@ -53,8 +53,10 @@ static void begin(Report *report, Span text) {
     ReportedFailure failure = { .rank = RANK_CAUSE, .type = message_stem(span_before(text, " in ")) };
     if (span_is_empty(failure.type))
         failure.type = SPAN("exception");
-    if (span_take_through(&text, ": "))
+    if (span_take_through(&text, ": ")) {
         failure.remark = message_stem(text);
+        failure.sequel = message_sequel(text);
+    }
     if (span_starts(text, "Maximum call stack size exceeded"))
         failure.rule = RULE_CYCLE;
     report_begin(report, &failure, node_stack);

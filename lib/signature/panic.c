@@ -57,8 +57,10 @@ bool report_rust(Report *report, Span line) {
     /* A panic that cannot unwind panics again. */
     if (report->failure.rank == RANK_CAUSE && span_ends(failure.origin.place.file, "core/src/panicking.rs"))
         return true;
-    if (place_is_runtime(failure.origin.place))
+    if (place_is_runtime(failure.origin.place)) {
         failure.message = message_stem(message);
+        failure.sequel = message_sequel(message);
+    }
     report_begin(report, &failure, rust_stack);
     return true;
 }
@@ -94,10 +96,12 @@ bool report_zig(Report *report, Span line) {
         span_take(&line, "thread ") && span_take_count(&line) != ABSENT && span_take(&line, " ");
     if (!span_take(&line, "panic: ") || !(threaded || report_ahead_has(report, ".zig:")))
         return false;
-    report_begin(
-        report,
-        &(ReportedFailure){ .rank = RANK_CAUSE, .type = SPAN("panic"), .message = message_stem(line) },
-        zig_stack);
+    report_begin(report,
+                 &(ReportedFailure){ .rank = RANK_CAUSE,
+                                     .type = SPAN("panic"),
+                                     .message = message_stem(line),
+                                     .sequel = message_sequel(line) },
+                 zig_stack);
     return true;
 }
 
@@ -146,6 +150,7 @@ static bool go_test_log(Report *report, Span line) {
     /* The last one is the call that ended the test. */
     report->failure.origin.place = place;
     report->failure.remark = span_take_through(&line, ": ") ? message_stem(line) : (Span){ 0 };
+    report->failure.sequel = message_sequel(line);
     return true;
 }
 
@@ -177,6 +182,7 @@ bool report_go(Report *report, Span line) {
 
     (void) (span_take(&line, "runtime error: ") || span_take(&line, "runtime: "));
     failure.message = message_stem(span_before(line, " [recovered"));
+    failure.sequel = message_sequel(span_before(line, " [recovered"));
     if (span_is(line, "stack overflow"))
         failure = (ReportedFailure){ .rank = RANK_FINAL, .rule = RULE_CYCLE, .type = SPAN("stack-overflow") };
     else if (span_starts(line, "out of memory"))

@@ -45,6 +45,7 @@ typedef struct ReportedFailure {
     bool masked;     /* the message's numbers come from the input */
     bool deliberate; /* the program ended itself, perhaps through a library that others call too */
     Span remark;     /* for the title only */
+    Span sequel;     /* for the title only: what follows the message or the remark */
     Frame origin;    /* the function and place that the message names */
     bool unnamed;    /* the line with its type has not been read yet, as in a Python traceback */
     bool by_ending;  /* the target printed nothing of it; only fuzz-triage's last line shows it */

@@ -36,16 +36,32 @@ static Span span_of_buffer(const Buffer *buffer) {
     return span_of(buffer_text(buffer), buffer->size);
 }
 
+/* Adds words to the title, and sequel if it carries on from them. */
+static void add_to_title(BugKey *key, const char *separator, Span words, bool masked, Span sequel) {
+    CLEANUP(buffer_done) Buffer phrase = { 0 };
+    if (span_is_empty(words))
+        return;
+    if (masked)
+        message_mask(words, &phrase);
+    else
+        buffer_append(&phrase, words.at, span_size(words));
+    if (sequel.at == words.end)
+        message_mask(sequel, &phrase);
+    AUTO_FREE char *brief = text_shorten(buffer_text(&phrase), PHRASE_SIZE_MAX);
+    buffer_printf(&key->title, "%s%s", separator, brief);
+}
+
+static void add_to_key(BugKey *key, Span words, bool masked) {
+    CLEANUP(buffer_done) Buffer mask = { 0 };
+    if (masked)
+        message_mask(words, &mask);
+    key_add(key, masked ? span_of_buffer(&mask) : words);
+}
+
 /* Adds words to both the key and the title. */
 static void add_phrase(BugKey *key, const char *separator, Span words, bool masked) {
-    CLEANUP(buffer_done) Buffer mask = { 0 };
-    if (masked) {
-        message_mask(words, &mask);
-        words = span_of_buffer(&mask);
-    }
-    key_add(key, words);
-    if (!span_is_empty(words))
-        buffer_printf(&key->title, "%s%.*s", separator, SPAN_ARGS(span_head(words, PHRASE_SIZE_MAX)));
+    add_to_key(key, words, masked);
+    add_to_title(key, separator, words, masked, (Span){ 0 });
 }
 
 /* Whether the C++ library threw the exception, in words that differ from one library to the next. */
@@ -79,14 +95,14 @@ static size_t add_failure(BugKey *key, const Report *report, bool has_target) {
     const ReportedFailure *failure = &report->failure;
     add_type(key, failure->type);
     add_phrase(key, " ", failure->access, false);
-    if (!span_starts(failure->type, "std::") || !library_threw(report))
-        add_phrase(key, ": ", failure->message, failure->masked);
+    if (!span_starts(failure->type, "std::") || !library_threw(report)) {
+        add_to_key(key, failure->message, failure->masked);
+        add_to_title(key, ": ", failure->message, failure->masked, failure->sequel);
+    }
     if (span_is(failure->type, UNDEFINED_BEHAVIOUR))
         drop_words_before_type(&key->title);
-    if (!span_is_empty(failure->remark) && failure->remark.at != failure->message.at) {
-        buffer_puts(&key->title, ": ");
-        message_mask(span_head(failure->remark, PHRASE_SIZE_MAX), &key->title);
-    }
+    if (failure->remark.at != failure->message.at)
+        add_to_title(key, ": ", failure->remark, true, failure->sequel);
     const size_t description_size = key->text.size;
     rule_add_location(key, report, has_target);
 
@@ -197,7 +213,8 @@ static void digest_into(char id[SIGNATURE_ID_SIZE + 1], const Buffer *text) {
 }
 
 static void set_title(Signature *signature, const Buffer *title) {
-    str_replace(&signature->title, text_of(span_of_buffer(title), TITLE_SIZE_MAX));
+    AUTO_FREE char *whole = text_of(span_of_buffer(title), title->size);
+    str_replace(&signature->title, text_shorten(whole, TITLE_SIZE_MAX));
     for (char *c = signature->title; *c; c++)
         if ((unsigned char) *c < ' ')
             *c = ' ';

@@ -179,9 +179,8 @@ int target_find_build(const Config *config, const char *name, int64_t build, Tar
     if (reason)
         return error_set(error, -ENOENT, "'%s' is no target: %s", name, reason);
     if (names.count > 0)
-        return error_set(error, -ENOENT,
-                         "unknown target '%s'; the nearest is '%s', and fuzz-targets lists all", name,
-                         text_nearest(name, &names));
+        return error_set(error, -ENOENT, "unknown target '%s'%s; fuzz-targets lists all", name,
+                         text_suggest(name, &names).text);
     return error_set(error, -ENOENT, "unknown target '%s': there are none; add sources: or targets: to %s",
                      name, config->path);
 }

@@ -56,8 +56,8 @@ static void enter_section(Reader *reader, const char *name) {
         strv_add(&known, sections[i].name);
     }
     reader->section = &unknown;
-    strv_addf(&reader->options.warnings, "%s:%u: the section [%s] is ignored; the nearest known one is [%s]",
-              reader->path, reader->line, name, text_nearest(name, &known));
+    strv_addf(&reader->options.warnings, "%s:%u: the section [%s] is ignored%s", reader->path, reader->line,
+              name, text_suggest(name, &known).text);
 }
 
 static void add_sanitizer_option(Strv *sanitizers, const char *variable, const char *key, const char *value) {

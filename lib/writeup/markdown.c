@@ -35,15 +35,16 @@ static bool starts_reference(const char *start, const char *at) {
 
 char *markdown_title(const char *text) {
     AUTO_FREE char *safe = text_printable(text);
-    Buffer title = { 0 };
 
-    for (const char *at = safe; *at; at++) {
-        const bool begins_character = ((unsigned char) *at & 0xc0) != 0x80;
-        if (title.size >= TITLE_SIZE_MAX && begins_character)
-            break;
-        buffer_printf(&title, "%c%s", *at, starts_reference(safe, at) ? INVISIBLE : "");
+    /* It is shortened first, so that no reference loses what defuses it. */
+    for (size_t limit = TITLE_SIZE_MAX;; limit -= limit / 20) {
+        AUTO_FREE char *brief = text_shorten(safe, limit);
+        CLEANUP(buffer_done) Buffer title = { 0 };
+        for (const char *at = brief; *at; at++)
+            buffer_printf(&title, "%c%s", *at, starts_reference(brief, at) ? INVISIBLE : "");
+        if (title.size <= TITLE_SIZE_MAX)
+            return buffer_take(&title);
     }
-    return buffer_take(&title);
 }
 
 void markdown_add_code(Buffer *page, const char *text) {

@@ -13,7 +13,7 @@ export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 ASAN_OPTIONS=exitcode=99
 enter_scratch() {
 	cd "$BATS_TEST_TMPDIR" || return
 	export HOME=$PWD/home
-	unset "${!XDG_@}" FUZZPIPE_CONFIG NOTIFY_SOCKET
+	unset "${!XDG_@}" FUZZPIPE_CONFIG NOTIFY_SOCKET COLUMNS
 	mkdir "$HOME"
 }
 
