@@ -17,6 +17,8 @@ typedef struct Verb {
     const char *argument;
 } Verb;
 
+static int verb_help(Call *call);
+
 static const Verb verbs[] = {
     { "run", verb_run, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR | TAKES_GATE, NULL, NULL },
     { "start", verb_start, TAKES_SETTINGS | TAKES_JSON | TAKES_ACTOR | TAKES_ALL | TAKES_UNLESS_LIVE, NULL,
@@ -30,6 +32,7 @@ static const Verb verbs[] = {
     { "triage", verb_triage, 0, NULL, NULL },
     { "corpus", verb_corpus, TAKES_SUBVERB | TAKES_JSON | TAKES_ALL | TAKES_IF_DUE, NULL, NULL },
     { "coverage", .program = "fuzz-coverage" },
+    { "help", verb_help, 0, NULL, NULL },
     { "bugs", .program = "campaign-db", "bugs" },
     { "bug", .program = "campaign-db", "bug" },
     { "init", .program = "fuzz-init" },
@@ -162,24 +165,22 @@ static int dispatch(int argc, char **argv, Call *call) {
         const int status = options_parse_verb(argc, argv, verb->takes, call);
         return status == CLI_CONTINUE ? verb->run(call) : status;
     }
-    strv_add(&names, "help");
     return cli_usage("unknown verb '%s'%s", argv[0], text_suggest(argv[0], &names).text);
 }
 
-/* "help [VERB]..." is "[VERB]... --help". */
-static int help(int argc, char **argv, Call *call) {
-    static char flag[] = "--help";
+/* "help VERB..." is "VERB... --help". */
+static int verb_help(Call *call) {
+    CLEANUP(strv_done) Strv words = { 0 };
 
-    for (int i = 1; i < argc; i++)
-        argv[i - 1] = argv[i];
-    argv[argc - 1] = flag;
-    return argv[0][0] == '-' || streq(argv[0], "help") ? options_help() : dispatch(argc, argv, call);
+    strv_extend(&words, &call->arguments);
+    if (words.count == 0)
+        strv_add(&words, "help");
+    strv_add(&words, "--help");
+    return dispatch((int) words.count, words.items, call);
 }
 
 int main(int argc, char **argv) {
     CLEANUP(call_done) Call call = { .overrides = settings_empty(), .until = ABSENT };
     const int status = options_parse_front(argc, argv, &call);
-    if (status != CLI_CONTINUE)
-        return cli_exit(status);
-    return cli_exit((streq(argv[optind], "help") ? help : dispatch)(argc - optind, argv + optind, &call));
+    return cli_exit(status == CLI_CONTINUE ? dispatch(argc - optind, argv + optind, &call) : status);
 }

@@ -211,10 +211,6 @@ static int parse(int argc, char **argv, const char *short_options, unsigned take
     return status;
 }
 
-int options_help(void) {
-    return cli_standard_option(OPTION_HELP, help);
-}
-
 int options_parse_front(int argc, char **argv, Call *call) {
     const int status = parse(argc, argv, "+:h", TAKES_JSON, call);
     return status == CLI_CONTINUE && optind == argc ? cli_usage("name a verb, such as status") : status;

@@ -21,6 +21,3 @@ int options_parse_front(int argc, char **argv, Call *call);
 
 /* argv starts with the verb. */
 int options_parse_verb(int argc, char **argv, unsigned takes, Call *call);
-
-/* Prints the help, and returns the exit status. */
-int options_help(void);

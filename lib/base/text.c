@@ -57,10 +57,10 @@ const char *text_nearest(const char *word, const Strv *candidates) {
     STRV_FOREACH (candidate, candidates) {
         const size_t distance = edit_distance(word, candidate), size = MIN(strlen(word), strlen(candidate));
         const bool is_misspelt = distance < size && distance <= MAX(size / 3, 1);
-        const bool is_part = strlen(word) >= 3 && strcasestr(candidate, word);
-        /* Of two that are equally far, one that holds the word is the likelier. */
-        const size_t rank = 2 * distance + !is_part;
-        if ((is_misspelt || is_part) && rank < least) {
+        const char *part = strlen(word) >= 3 ? strcasestr(candidate, word) : NULL;
+        /* An abbreviation is likelier than any slip. */
+        const size_t rank = part == candidate ? distance : SIZE_MAX / 2 + distance;
+        if ((is_misspelt || part) && rank < least) {
             least = rank;
             nearest = candidate;
         }
