@@ -18,6 +18,11 @@
 
 #define IGNORE_THE_REST "-ignore_remaining_args=1"
 
+/* libFuzzer reads its dictionary after the target's start-up, and just before it clears the counters. So the
+ * input's file, by another name, serves as a dictionary with no words. */
+#define DICTIONARY_PATH "/proc/self/fd//3"
+#define NO_WORDS "#\n"
+
 /* They follow the user's flags, and so overrule them. With -verbosity=0, it would keep quiet about its
  * counters. */
 static const char *const own_flags[] = {
@@ -44,11 +49,13 @@ static void split(const Strv *words, Strv *command, Strv *corpora) {
 static int prepare(Tracee *tracee, Launch *launch, Error *error) {
     const Strv *command = &tracee->harness->command;
     size_t i = 0;
-    (void) error;
 
+    if (pwrite(tracee->input, NO_WORDS, strlen(NO_WORDS), 0) < 0)
+        return error_set(error, negative_errno(), "cannot write to a file in memory: %m");
     for (; i < command->count && !streq(command->items[i], IGNORE_THE_REST); i++)
         strv_add(&launch->argv, command->items[i]);
     strv_add_array(&launch->argv, own_flags);
+    strv_add(&launch->argv, "-dict=" DICTIONARY_PATH);
     /* One more, at whose opening we read the tables of the last input. */
     for (unsigned n = 0; n <= tracee->room; n++)
         strv_add(&launch->argv, INPUT_PATH);
@@ -57,9 +64,14 @@ static int prepare(Tracee *tracee, Launch *launch, Error *error) {
     return 0;
 }
 
+static bool is_text(const Tracee *tracee, uint64_t address, const char *path) {
+    char found[sizeof DICTIONARY_PATH];
+    const size_t size = strlen(path) + 1;
+    return memory_read(tracee->memory, address, found, size) == 0 && memcmp(found, path, size) == 0;
+}
+
 static int judge(Tracee *tracee, pid_t pid, int status, Error *error) {
     struct __ptrace_syscall_info call = { 0 };
-    char path[sizeof INPUT_PATH];
 
     if (status >> 16 != PTRACE_EVENT_SECCOMP)
         return TRACEE_BUSY;
@@ -69,15 +81,16 @@ static int judge(Tracee *tracee, pid_t pid, int status, Error *error) {
                                           "cannot see system calls: %m; use Linux 5.3 or later");
 
     const uint64_t argument = call.seccomp.args[call.seccomp.nr == SYS_openat];
-    if (memory_read(tracee->memory, argument, path, sizeof path) == 0 &&
-        memcmp(path, INPUT_PATH, sizeof path) == 0)
+    if (is_text(tracee, argument, INPUT_PATH))
         return TRACEE_WAITING;
+    if (!tracee->ready && is_text(tracee, argument, DICTIONARY_PATH))
+        return TRACEE_STARTING;
     tracee->stale = true;
     return TRACEE_BUSY;
 }
 
 static void collect(Tracee *tracee) {
-    tables_read(&tracee->tables, tracee->memory);
+    tables_read(&tracee->tables, tracee->memory, !tracee->ready);
 }
 
 static int hand_over(Tracee *tracee, const void *data, size_t size, Error *error) {

@@ -239,9 +239,9 @@ static int save_unseen(Store *store, int64_t unseen, Error *error) {
     return publish(store, RESULTS_UNSEEN, text, strlen(text), error);
 }
 
-static void note_start(const Module *module, const uint8_t *baseline) {
+static void note_start(const Module *module, const uint8_t *at_start) {
     for (size_t i = 0; i < module->edges; i++)
-        if (baseline[i] != 0 && module->total[i] == 0)
+        if (at_start[i] != 0 && module->total[i] == 0)
             module->first[i] = RAN_AT_START;
 }
 
@@ -259,7 +259,7 @@ int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error
             r = add_module(store, image, false, error);
         if (r == 0)
             r = keep_copy(store, image, error);
-        note_start(find_module(store, image), tables->items[i].baseline);
+        note_start(find_module(store, image), tables->items[i].at_start);
     }
     if (r == 0)
         r = save_unseen(store, unseen, error);

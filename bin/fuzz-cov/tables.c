@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include "base/file.h"
+#include "base/list.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "guards.h"
@@ -65,7 +66,7 @@ static int read_places(ElfImage *image, int memory, uint64_t bias) {
     return 0;
 }
 
-static int add_table(Tables *tables, int memory, ElfImage *image, uint64_t bias, bool at_start) {
+static int add_table(Tables *tables, int memory, ElfImage *image, uint64_t bias) {
     for (size_t i = 0; i < tables->count; i++)
         if (tables->items[i].image == image && tables->items[i].bias == bias)
             return 0;
@@ -75,14 +76,15 @@ static int add_table(Tables *tables, int memory, ElfImage *image, uint64_t bias,
     *table = (EdgeTable){ .image = image,
                           .bias = bias,
                           .counters = xcalloc(image->edges, 1),
-                          .baseline = xcalloc(image->edges, 1) };
+                          .baseline = xcalloc(image->edges, 1),
+                          .at_start = xcalloc(image->edges, 1) };
     const int r = image->pc_table && !image->places ? read_places(image, memory, bias) : 0;
     if (image->has_guards) {
         image->places = image->places ?: guards_find_places(image);
         table->guards = xcalloc(image->edges, sizeof(Guard));
         return r ?: memory_read(memory, image->table + bias, table->guards, image->edges * sizeof(Guard));
     }
-    return r < 0 || !at_start ? r : read_counters(table, memory, table->baseline);
+    return r;
 }
 
 /* AFL++ numbers the guards that it uses. afl-clang-lto leaves a table of them, and counts without it. */
@@ -103,7 +105,7 @@ static const char *field(const char *line, int nth) {
 }
 
 /* A module is a run of mappings of one file, of which one is executable. */
-int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool at_start, Error *error) {
+int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, Error *error) {
     AUTO_FREE char *path = xasprintf("/proc/%d/maps", pid);
     CLEANUP(buffer_done) Buffer maps = { 0 };
     const char *last_file = "";
@@ -119,15 +121,18 @@ int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool 
         last_file = file;
         ElfImage *image = field(line, 1)[2] == 'x' ? find_image(images, file) : NULL;
         if (image && is_wanted(tables, memory, image, start - image->start))
-            r = add_table(tables, memory, image, start - image->start, at_start);
+            r = add_table(tables, memory, image, start - image->start);
     }
     return r < 0 ? error_set(error, r, "cannot read the memory of process %d: %m", pid) : 0;
 }
 
-void tables_read(Tables *tables, int memory) {
-    for (EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
+void tables_read(Tables *tables, int memory, bool at_start) {
+    LIST_FOREACH (table, tables) {
         if (read_counters(table, memory, table->counters) < 0)
             memset(table->counters, 0, table->image->edges);
+        if (at_start)
+            memcpy(table->baseline, table->counters, table->image->edges);
+    }
 }
 
 size_t tables_gather(Tables *tables, const uint8_t *map, size_t size, bool at_start) {
@@ -141,6 +146,12 @@ size_t tables_gather(Tables *tables, const uint8_t *map, size_t size, bool at_st
     return last + 1;
 }
 
+void tables_note_start(const Tables *tables) {
+    LIST_FOREACH (table, tables)
+        for (size_t i = 0; i < table->image->edges; i++)
+            table->at_start[i] |= table->counters[i] | table->baseline[i];
+}
+
 void tables_rewind(const Tables *tables, pid_t pid, int memory) {
     for (const EdgeTable *table = tables->items; table && table < tables->items + tables->count; table++)
         if (memcmp(table->baseline, table->counters, clang_edges(table->image)) != 0)
@@ -152,6 +163,7 @@ void tables_done(Tables *tables) {
     for (size_t i = 0; i < tables->count; i++) {
         free(tables->items[i].counters);
         free(tables->items[i].baseline);
+        free(tables->items[i].at_start);
         free(tables->items[i].guards);
     }
     free(tables->items);

@@ -18,6 +18,7 @@ typedef struct EdgeTable {
     uint64_t bias;     /* what the loader has added to the image's addresses */
     uint8_t *counters; /* as last read */
     uint8_t *baseline; /* as they were before any input */
+    uint8_t *at_start; /* not 0 for each edge that has run before any input */
     Guard *guards;     /* NULL unless the image has guards */
 } EdgeTable;
 
@@ -28,16 +29,19 @@ typedef struct Tables {
     size_t count;
 } Tables;
 
-/* Adds the tables of the modules that the process has loaded since the last call. With at_start,
- * what they hold now becomes their baseline. */
-int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, bool at_start, Error *error);
+/* Adds the tables of the modules that the process has loaded since the last call. */
+int tables_find(Tables *tables, pid_t pid, int memory, ImageCache *images, Error *error);
 
-/* The table of a module that has been unloaded reads as zeros. */
-void tables_read(Tables *tables, int memory);
+/* The table of a module that has been unloaded reads as zeros. With at_start, what is read is the
+ * baseline too. */
+void tables_read(Tables *tables, int memory, bool at_start);
 
 /* For guards, in place of tables_read(): takes each edge's counter from AFL++'s map, or with at_start its
  * baseline. Returns how much of the map the guards point into. */
 size_t tables_gather(Tables *tables, const uint8_t *map, size_t size, bool at_start);
+
+/* Adds what the tables and their baselines hold to what has run at the start. */
+void tables_note_start(const Tables *tables);
 
 /* Puts the baselines back. libFuzzer clears counters before each input, but not flags. */
 void tables_rewind(const Tables *tables, pid_t pid, int memory);

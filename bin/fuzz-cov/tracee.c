@@ -175,13 +175,14 @@ void tracee_continue(pid_t pid, int status) {
 static int read_tables(Tracee *tracee, ImageCache *images, Error *error) {
     /* A fork server loads nothing once it is ready. */
     const bool may_have_more = !tracee->ready || (tracee->stale && !tracee->harness->protocol->forks);
-    const int r = may_have_more ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images,
-                                              !tracee->ready, error)
-                                : 0;
-    if (!tracee->ready)
-        tracee->tables_at_start = tracee->tables.count;
+    const int r =
+        may_have_more ? tables_find(&tracee->tables, tracee->pid, tracee->memory, images, error) : 0;
     tracee->stale = false;
     tracee->harness->protocol->collect(tracee);
+    if (!tracee->ready) {
+        tracee->tables_at_start = tracee->tables.count;
+        tables_note_start(&tracee->tables);
+    }
     return r;
 }
 
@@ -202,7 +203,9 @@ int tracee_handle(Tracee *tracee, pid_t pid, int status, ImageCache *images, Err
     if (own_event == PTRACE_EVENT_EXEC && open_memory(tracee, error) < 0)
         return -EPERM;
 
-    const int event = tracee->harness->protocol->judge(tracee, pid, status, error);
+    int event = tracee->harness->protocol->judge(tracee, pid, status, error);
+    if (event == TRACEE_STARTING)
+        event = read_tables(tracee, images, error) ?: TRACEE_BUSY;
     if (event == TRACEE_BUSY)
         tracee_continue(pid, status);
     if (event < 0 || event == TRACEE_BUSY)

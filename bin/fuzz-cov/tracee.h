@@ -41,9 +41,10 @@ typedef struct Tracee {
 
 typedef enum TraceeEvent {
     TRACEE_BUSY,
-    TRACEE_WAITING, /* for an input; the tables are those of the last one */
-    TRACEE_ENDING,  /* the tables are as far as it got */
-    TRACEE_GONE,    /* before we could read them */
+    TRACEE_STARTING, /* only from a protocol: the engine is about to clear what the start-up has counted */
+    TRACEE_WAITING,  /* for an input; the tables are those of the last one */
+    TRACEE_ENDING,   /* the tables are as far as it got */
+    TRACEE_GONE,     /* before we could read them */
 } TraceeEvent;
 
 /* The process takes up to room inputs. Borrows harness. */
