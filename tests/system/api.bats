@@ -4,6 +4,7 @@
 
 load ../lib/box
 load ../lib/api
+load ../lib/sealed
 
 setup() {
 	needs curl jq
@@ -153,6 +154,24 @@ find_a_bug() {
 	denied 404 GET /crashes/1/artifact '' 'no longer a regular file'
 }
 
+read_coverage() {
+	local at=/targets/sealed/coverage
+	build_sealed -fdebug-prefix-map="$PWD=/srv/sealed"
+	box install /dev/stdin /srv/toys/sealed <sealed
+	put /srv/sealed/sealed.c <sealed.c
+	put /srv/sealed/seeds/input <<<'M and no seal'
+	box fuzzctl corpus import sealed /srv/sealed/seeds
+	box fuzzctl coverage sealed
+	eventually answers $at .report
+	for path in '' /history /files /functions /apart /files/0/lines /blockers; do ask 200 GET "$at$path"; done
+	ask 200 GET "$at/inputs/$(jq -r '.rows[0].input_sha256' reply)"
+	same "$(<reply)" 'M and no seal'
+	ask 200 GET $at/files/0/source
+	cmp reply sealed.c
+	for path in files functions blockers apart; do ask 422 GET "$at/$path?limit=0"; done
+	for path in 'files?sort=' 'functions?sort=' 'apart?reason='; do ask 400 GET "$at/$path"; done
+}
+
 hear_from_alertmanager() {
 	put /srv/alertmanager.yml <<-END
 		route: {receiver: api, group_wait: 0s}
@@ -195,6 +214,7 @@ hear_from_alertmanager() {
 	read_history
 	find_a_bug
 	hear_from_alertmanager
+	read_coverage
 	ask_for_common_errors
 	diff <(sort -u asked) <(documented_replies)
 }

@@ -20,6 +20,15 @@ export function coverageOf(target) {
     functions: (query, signal) => json(withQuery("/functions", query), signal),
     /** @type {(query: Query, signal: AbortSignal) => Promise<Slice<Blocker>>} */
     blockers: (query, signal) => json(withQuery("/blockers", query), signal),
+    /** @param {Query} query @param {AbortSignal} signal */
+    async allBlockers(query, signal) {
+      /** @type {Blocker[]} */
+      const all = [];
+      for (;;) {
+        const { count, rows } = await this.blockers({ ...query, offset: all.length }, signal);
+        if (all.push(...rows) >= count) return all;
+      }
+    },
     /** @type {(query: Query, signal: AbortSignal) => Promise<Slice<UnreachedCode>>} */
     apart: (query, signal) => json(withQuery("/apart", query), signal),
     /** @type {(id: number, signal: AbortSignal) => Promise<LineEdges[]>} */

@@ -59,6 +59,12 @@ export const apartColumns = (target) => [
   { title: "Edges", style: "number", cell: ({ edges }) => count(edges) },
 ];
 
+/** @param {string} target @param {Blocker} blocker */
+export function neverReached(target, { file, line, next_file, next_line }) {
+  if (!next_file) return null;
+  return next_file === file && next_line === line ? "one of its branches" : lineLink(target, next_file, next_line);
+}
+
 /**
  * What makes the number of edges behind it uncertain.
  * @param {Blocker} blocker
@@ -79,7 +85,7 @@ export function inputButton(target, { input_sha256 }) {
 export const blockerColumns = (target) => [
   { title: "Function", style: "symbol", cell: functionName },
   { title: "Stops at", style: "place", cell: (row) => whereIs(target, row) },
-  { title: "Never reaches", style: "place", cell: ({ next_file, next_line }) => next_file && lineLink(target, next_file, next_line) },
+  { title: "Never reaches", style: "place", cell: (row) => neverReached(target, row) },
   { title: "Edges behind", style: "number", cell: ({ edges }) => count(edges) },
   { title: "Note", style: "note", cell: (row) => blockerRemarks(row).some(Boolean) && quiet(joined(blockerRemarks(row), "; ")) },
   { title: "Input that gets there", style: "number", cell: (row) => inputButton(target, row) },

@@ -1,7 +1,6 @@
-// The ways into a target's coverage: its addresses, and the advice that leads to its evidence.
+// The ways into a target's coverage: its addresses, and links to them.
 
 import { withQuery } from "./api.js";
-import { isLive } from "./concerns.js";
 import { h } from "./dom.js";
 import { UNKNOWN, count } from "./format.js";
 import { ago, campaignLink } from "./widgets.js";
@@ -34,44 +33,9 @@ export const lineLink = (target, file, line) =>
   h("a", { href: sourceAddress(target, file, line), title: file }, baseName(file), line ? `:${line}` : "");
 
 /**
- * @param {string} target
- * @param {Advice} advice
- * @returns {{ href: string, label: string }}
- */
-function evidenceOf(target, { file, line, bug }) {
-  if (bug) return { href: `#/bugs/${bug}`, label: `See bug ${bug}` };
-  if (file && line) return { href: sourceAddress(target, file, line), label: "See the line" };
-  return { href: coverageAddress(target), label: "See its coverage" };
-}
-
-/**
- * One that has ended spends nothing, and the policy yield deals with a plateau by itself.
- * @param {TargetStatus["campaigns"][0]} campaign
- * @returns {Concern | null}
- */
-export function adviceConcern(campaign) {
-  if (!campaign.advice || !isLive(campaign) || campaign.yield_trend !== null) return null;
-  return { level: "stuck", what: campaign.advice.bug ? "dying on a known bug" : "its coverage has stopped growing", remedy: "" };
-}
-
-/**
- * For a row of a table.
- * @param {string} target @param {Advice} advice
- */
-export const adviceLink = (target, advice) => h("a", { class: "advice", href: evidenceOf(target, advice).href }, advice.text);
-
-/** @param {string} target @param {Advice} advice */
-export function adviceCallout(target, advice) {
-  const { href, label } = evidenceOf(target, advice);
-  return h("p", { class: "callout stuck", "data-key": "advice" }, h("b", {}, "Advice: "), advice.text.replace(/\.?$/, ". "),
-    href !== location.hash.split("?")[0] && h("a", { href }, label));
-}
-
-/**
  * For the target's own page.
- * @param {string} target @param {TargetCoverage} coverage
+ * @param {string} target @param {CoverageSummary | null} report
  */
-export const coverageBrief = (target, { advice, report }) => h("div", { "data-key": "coverage" },
-  advice && adviceCallout(target, advice),
-  h("p", {}, report ? ["Its corpus reaches ", edgesLink(target, report), ", ", ageOf(report), "."]
-    : ["There is no report of ", h("a", { href: coverageAddress(target) }, "its coverage"), " yet."]));
+export const coverageBrief = (target, report) => h("p", { "data-key": "coverage" },
+  report ? ["Its corpus reaches ", edgesLink(target, report), ", ", ageOf(report), "."]
+    : ["There is no report of ", h("a", { href: coverageAddress(target) }, "its coverage"), " yet."]);

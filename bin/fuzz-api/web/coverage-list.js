@@ -74,7 +74,7 @@ export function coverageList(page, kind) {
       choose({ offset: to });
       if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
     }, { "data-key": label, "aria-label": `${label} page of ${kind.name}` });
-    return total > kind.size && h("nav", { class: "pager", "aria-label": `Pages of ${kind.name}` },
+    return total > kind.size && h("nav", { class: "turns", "aria-label": `Pages of ${kind.name}` },
       quiet(`${count(offset + 1)}–${count(offset + rows.length)} of ${count(total)}`),
       offset > 0 && turn("← Previous", "Previous", Math.max(offset - kind.size, 0)),
       offset + rows.length < total && turn("Next →", "Next", offset + kind.size));
@@ -89,14 +89,16 @@ export function coverageList(page, kind) {
     loading.abort();
     const { signal } = (loading = new AbortController());
     try {
-      const slice = await kind.load(
-        { search: chosen("search"), sort: chosen("sort") ?? kind.sort ?? null, reverse: chosen("reverse"), offset, limit: kind.size }, signal);
+      const query = { search: chosen("search"), sort: chosen("sort") ?? kind.sort ?? null, reverse: chosen("reverse"), offset, limit: kind.size };
+      const slice = await kind.load(query, signal);
       // The list has become shorter.
       if (slice.rows.length === 0 && offset > 0) return await load(0);
       element.hidden = slice.count === 0 && !chosen("search");
+      const rows = table(kind.columns.map(sortable), slice.rows, (row) => slice.rows.indexOf(row), kind.sort ? "cards sortable" : "cards");
+      // Other rows get a body of their own, since one that the user aims at keeps the rows that have gone.
+      rows.tBodies[0]?.setAttribute("data-key", JSON.stringify([query, slice.count]));
       patch(body,
-        slice.count === 0 ? empty(`None has “${chosen("search") ?? ""}” in its name or path. Clear the search to see them all.`)
-          : table(kind.columns.map(sortable), slice.rows, (row) => slice.rows.indexOf(row), kind.sort ? "cards sortable" : "cards"),
+        slice.count > 0 ? rows : empty(`None has “${query.search ?? ""}” in its name or path. Clear the search to see them all.`),
         pages(offset, slice));
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -5,6 +5,7 @@ interface Advice {
   text: string;
   file?: string;
   line?: number;
+  edges?: number;
   bug?: number;
 }
 

@@ -1,14 +1,15 @@
 // What a target's corpus reaches, and what keeps it from the rest.
 
+import { adviceCallout } from "./advice.js";
 import { coverageOf } from "./coverage-api.js";
 import { apartColumns, blockerColumns, fileColumns, functionColumns } from "./coverage-columns.js";
 import { coverageHistory } from "./coverage-history.js";
-import { adviceCallout, ageOf, partOf } from "./coverage-links.js";
+import { ageOf, partOf } from "./coverage-links.js";
 import { coverageList } from "./coverage-list.js";
 import { h, patch } from "./dom.js";
 import { count, plural, share } from "./format.js";
 import { poll } from "./live.js";
-import { callout, code, empty, heading, joined, section, targetLink, terms } from "./widgets.js";
+import { button, callout, code, empty, heading, joined, section, targetLink, terms } from "./widgets.js";
 
 /** @param {string} target */
 export const howToMeasure = (target) => ["To measure it now, run ", code(`fuzzctl coverage ${target}`), " on the host."];
@@ -41,6 +42,20 @@ function whyUnreached({ blocked_edges, uncalled_edges, indirect_edges, startup_e
 }
 
 /**
+ * The page is long, above all on a phone.
+ * @param {HTMLElement[]} sections
+ */
+function shortcuts(sections) {
+  const shown = sections.filter(({ hidden }) => !hidden);
+  return shown.length > 1 && h("nav", { class: "actions", "aria-label": "Sections" }, shown.map((element) =>
+    button(element.getAttribute("aria-label") ?? "", () => {
+      element.tabIndex = -1;
+      element.focus({ preventScroll: true });
+      element.scrollIntoView();
+    })));
+}
+
+/**
  * @param {Page} page
  * @param {string} target
  */
@@ -60,8 +75,9 @@ function listsOf(page, target) {
 }
 
 /** @param {ReturnType<typeof listsOf>} lists @param {CoverageSummary} report */
-const showLists = (lists, { blockers, indirect_calls }) => Promise.all([
-  lists.blockers.show("The corpus reaches each of these places, and never gets past it. ",
+const showLists = (lists, { blockers, blocked_edges, indirect_calls }) => Promise.all([
+  lists.blockers.show(
+    blocked_edges === null ? "Each of these functions ran, but not all of it. " : "The corpus reaches each of these places, and never gets past it. ",
     blockers !== null && `There ${blockers === 1 ? "is" : "are"} ${count(blockers)}; `, "those with the most behind them come first."),
   lists.uncalled.show("No call from the harness leads to these functions, so no input can reach them. Each counts with all that only it calls."),
   lists.indirect.show("Only a pointer leads to these functions, so the binary does not tell whether an input can reach them. ",
@@ -80,11 +96,11 @@ export function coveragePage(page) {
 
   poll(page, 5, async (signal) => {
     const { advice, report } = await host.summary(signal);
-    const time = report?.time ?? null;
+    const parts = report ? [lists.blockers, lists.uncalled, lists.indirect, days, lists.files, lists.functions] : [days];
+    const sections = parts.map(({ element }) => element), time = report?.time ?? null;
     if (time !== listed) {
       const [points] = await Promise.all([host.history(signal), report && showLists(lists, report)]);
-      const parts = report ? [lists.blockers, lists.uncalled, lists.indirect, days, lists.files, lists.functions] : [days];
-      if (!listed || !report) page.root.replaceChildren(top, ...parts.map(({ element }) => element));
+      if (!listed || !report) page.root.replaceChildren(top, ...sections);
       days.show(points);
       listed = time;
     }
@@ -92,6 +108,6 @@ export function coveragePage(page) {
       heading(`Coverage of ${target}`, joined([targetLink(target), report && ageOf(report)], " · ")),
       advice && adviceCallout(target, advice),
       !report ? empty("No report of its coverage has been made yet. A running campaign gets one each time that it is measured. ", howToMeasure(target))
-        : [...report.notes.map((note) => callout("stuck", note.charAt(0).toUpperCase() + note.slice(1))), tiles(report), whyUnreached(report)]);
+        : [...report.notes.map((note) => callout("stuck", note.charAt(0).toUpperCase() + note.slice(1))), tiles(report), shortcuts(sections), whyUnreached(report)]);
   });
 }

@@ -1,10 +1,10 @@
 // The first screen: what broke, and what is stuck?
 
+import { adviceConcern, adviceSection, withCause } from "./advice.js";
 import { api } from "./api.js";
 import { bugTable } from "./bugs.js";
 import { concernOf, isLive, noteOf, stateOf } from "./concerns.js";
 import { campaignButtons } from "./controls.js";
-import { adviceConcern, adviceLink } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
 import { edges } from "./figures.js";
 import { MEBIBYTE, UNKNOWN, cores, count, date, hourly, percent, plural, size } from "./format.js";
@@ -90,7 +90,7 @@ const COLUMNS = [
         bugs.new ? `${bugs.new} new` : `${known} known`);
     },
   },
-  { title: "Note", style: "note brief", cell: (row) => [note(row), row.campaign?.advice && adviceLink(row.target.name, row.campaign.advice)] },
+  { title: "Note", style: "note brief", cell: (row) => withCause(note(row), row.concern, row.campaign) },
   {
     title: "Actions", style: "controls",
     cell: (row) => (canStart(row) ? startButton(row.target.name) : row.campaign && campaignButtons(row.campaign)),
@@ -211,7 +211,7 @@ function alerts(latest) {
 
 /** @param {Page} page */
 export function overviewPage(page) {
-  const [top, list, bottom, extras] = [h("div"), h("div"), h("div", { class: "beside" }), h("div", { class: "beside even" })];
+  const [top, list, advised, bottom, extras] = [h("div"), h("div"), h("div"), h("div", { class: "beside" }), h("div", { class: "beside even" })];
   /** @type {Row[]} */
   let rows = [];
   const drawList = () => patch(list, targetTable(rows, drawList));
@@ -236,8 +236,9 @@ export function overviewPage(page) {
         new_bugs > bugs.length && h("a", { href: "#/bugs?status=new" }, `All ${count(new_bugs)}`)],
         bugs.length > 0 ? bugTable(bugs, false) : empty("No new bugs. A finding appears here once triage has reproduced it.")));
     drawList();
+    patch(advised, adviceSection(overview.targets));
     patch(bottom, budget(resources), queue(rows, resources));
-    if (!top.isConnected) page.root.replaceChildren(top, targets, bottom, extras);
+    if (!top.isConnected) page.root.replaceChildren(top, targets, advised, bottom, extras);
   });
   poll(page, 30, async (signal) => {
     const [planned, latest] = await Promise.all([api.schedules(signal), api.alerts({ limit: ALERTS_SHOWN }, signal)]);

@@ -21,6 +21,9 @@ function enter() {
 history.scrollRestoration = "manual";
 let entry = enter();
 
+/** Whether the page that is shown has been put back where the user left it. */
+export const isRevisit = () => places.has(entry.name);
+
 /**
  * For a change of address.
  * @param {() => AbortSignal} show replaces the page, and returns the new one's signal

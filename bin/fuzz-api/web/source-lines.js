@@ -18,12 +18,12 @@ export function splitLines(text) {
   return lines;
 }
 
-/** @param {LineEdges} edges @returns {keyof MARKS} */
-const verdictOf = ([, reached, total]) => (reached === 0 ? "unreached" : reached < total ? "partly" : "reached");
+/** @param {LineEdges} edges @param {boolean} ran @returns {keyof MARKS} */
+const verdictOf = ([, reached, total], ran) => (reached === total ? "reached" : reached > 0 || ran ? "partly" : "unreached");
 
-/** @param {LineEdges} edges */
-const mark = (edges) => h("span", { role: "img", "aria-label": `${edges[1]} of ${edges[2]} edges reached` },
-  MARKS[verdictOf(edges)], h("small", {}, ` ${edges[1]}/${edges[2]}`));
+/** @param {LineEdges} edges @param {boolean} ran */
+const mark = (edges, ran) => h("span", { role: "img", "aria-label": `${edges[1]} of ${edges[2]} edges reached` },
+  MARKS[verdictOf(edges, ran)], h("small", {}, ` ${edges[1]}/${edges[2]}`));
 
 /** @param {string} text */
 const shortened = (text) => (text.length <= LINE_LENGTH_MAX ? text
@@ -34,13 +34,14 @@ const shortened = (text) => (text.length <= LINE_LENGTH_MAX ? text
  * @property {number} number
  * @property {string} text
  * @property {LineEdges} [edges]
+ * @property {boolean} ran it is known to have, even if only its unreached branches have edges
  * @property {Child[]} remarks shown below it
  */
 
 /** @param {SourceLine[]} lines @param {Count} chosen */
 export function sourceTable(lines, chosen) {
-  const rows = lines.map(({ number, text, edges, remarks }) =>
-    h("tr", { class: edges && verdictOf(edges), "data-line": number, "aria-current": number === chosen && "location", tabindex: number === chosen && -1 },
-      h("th", { scope: "row" }, number), h("td", { class: "mark" }, edges && mark(edges)), h("td", {}, h("code", {}, shortened(text)), remarks)));
+  const rows = lines.map(({ number, text, edges, ran, remarks }) =>
+    h("tr", { class: edges && verdictOf(edges, ran), "data-line": number, "aria-current": number === chosen && "location", tabindex: number === chosen && -1 },
+      h("th", { scope: "row" }, number), h("td", { class: "mark" }, edges && mark(edges, ran)), h("td", {}, h("code", {}, shortened(text)), remarks)));
   return h("table", { class: "source", "aria-label": "Lines, with their edges" }, h("tbody", {}, rows));
 }

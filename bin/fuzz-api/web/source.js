@@ -3,19 +3,18 @@
 import { ApiError, signedIn, withQuery } from "./api.js";
 import { howToMeasure } from "./coverage.js";
 import { coverageOf } from "./coverage-api.js";
-import { blockerColumns, blockerRemarks, functionColumns, inputButton } from "./coverage-columns.js";
-import { ageOf, baseName, coverageAddress, lineLink, partOf, sourceAddress } from "./coverage-links.js";
+import { blockerColumns, blockerRemarks, functionColumns, inputButton, neverReached } from "./coverage-columns.js";
+import { ageOf, baseName, coverageAddress, partOf, sourceAddress } from "./coverage-links.js";
 import { coverageList } from "./coverage-list.js";
 import { locked } from "./dialogs.js";
 import { h, patch } from "./dom.js";
 import { count, plural } from "./format.js";
 import { poll } from "./live.js";
+import { isRevisit } from "./scroll.js";
 import { MARKS, sourceTable, splitLines } from "./source-lines.js";
 import { callout, code, heading, joined, quiet, section, targetLink } from "./widgets.js";
 
 const LINES_SHOWN = 2000;
-/** The most that the API gives at once. */
-const BLOCKERS_MARKED = 100;
 
 /** @typedef {{ text: string[] | null, edges: LineEdges[], blockers: Blocker[] }} Contents */
 
@@ -37,10 +36,10 @@ function whyNoText(target, { source }) {
 
 /** @param {string} target @param {Blocker} blocker */
 function blockerNote(target, blocker) {
-  const { edges, next_file, next_line } = blocker;
-  return h("p", { class: "callout stuck" }, h("b", {}, "Blocker: "), "the corpus gets here, and never ",
-    next_file ? ["to ", lineLink(target, next_file, next_line)] : "past it", ". ",
-    joined([`Behind it: ${plural(edges ?? 0, "unreached edge")}`, ...blockerRemarks(blocker)], "; "), ". ",
+  const next = neverReached(target, blocker);
+  return h("p", { class: "callout stuck" }, h("b", {}, "Blocker: "), "the corpus gets to this line, and never ",
+    next ? ["to ", next] : "past it", ". ",
+    joined([`Behind it: ${plural(blocker.edges ?? 0, "unreached edge")}`, ...blockerRemarks(blocker)], "; "), ". ",
     blocker.input_sha256 && ["An input that gets here: ", inputButton(target, blocker)]);
 }
 
@@ -67,19 +66,24 @@ function excerpt(page, contents, chosen) {
   /** @type {(text: string, index: number) => Child} */
   const turn = (text, index) =>
     h("a", { href: withQuery(`#/targets/${target}/source`, { file: page.query.get("file"), from: numbers[index] ?? null }) }, text);
-  const pager = () => shown.length < numbers.length && h("nav", { class: "pager", "aria-label": "Parts of the file" },
+  const pager = () => shown.length < numbers.length && h("nav", { class: "turns", "aria-label": "Parts of the file" },
     quiet(`Lines ${count(shown[0] ?? null)}–${count(shown.at(-1) ?? null)} of ${count(numbers.at(-1) ?? null)}`),
     start > 0 && turn("← Earlier", Math.max(start - LINES_SHOWN, 0)),
     start + shown.length < numbers.length && turn("Later →", start + shown.length));
-  const lines = shown.map((number) => ({
-    number,
-    text: contents.text?.[number - 1] ?? "",
-    edges: edges.get(number),
-    remarks: contents.blockers.filter(({ line }) => line === number).map((blocker) => blockerNote(target, blocker)),
-  }));
+  const lines = shown.map((number) => {
+    const blockers = contents.blockers.filter(({ line }) => line === number);
+    return {
+      number,
+      text: contents.text?.[number - 1] ?? "",
+      edges: edges.get(number),
+      ran: blockers.some(({ next_file }) => next_file),
+      remarks: [!contents.text && number === chosen && quiet("(no source: the top of this page says why)"),
+        ...blockers.map((blocker) => blockerNote(target, blocker))],
+    };
+  });
   return h("div", {},
     chosen !== null && at < 0 && callout("stuck", `There is no line ${count(chosen)}: the file has ${plural(numbers.length, "line")}`),
-    h("p", { class: "quiet" }, `${MARKS.reached} reached, ${MARKS.partly} partly reached, ${MARKS.unreached} never reached. `,
+    h("p", { class: "quiet" }, `Of the edges on a line, the corpus reaches ${MARKS.reached} all, ${MARKS.partly} some or ${MARKS.unreached} none. `,
       "The compiler counts only at some branches, so a line without a mark may or may not have run."),
     pager(), sourceTable(lines, chosen), pager());
 }
@@ -99,8 +103,8 @@ function lineForm(target, path) {
 async function fetchContents(target, { id, file, source }, signal) {
   const host = coverageOf(target);
   const [text, edges, blockers] = await Promise.all([
-    source === "kept" ? host.source(id, signal) : null, host.lines(id, signal), host.blockers({ file, limit: BLOCKERS_MARKED }, signal)]);
-  return { text: text === null ? null : splitLines(text), edges, blockers: blockers.rows };
+    source === "kept" ? host.source(id, signal) : null, host.lines(id, signal), host.allBlockers({ file }, signal)]);
+  return { text: text === null ? null : splitLines(text), edges, blockers };
 }
 
 /** @param {Page} page */
@@ -123,13 +127,15 @@ export function sourcePage(page) {
 
   /** @param {Contents | null} contents */
   function drawLines(contents) {
-    const arriving = !body.querySelector(".source");
+    const arriving = !body.querySelector(".source") && !(drawn === "" && isRevisit());
     form.hidden = !contents;
     if (JSON.stringify(contents) === drawn) return;
     drawn = JSON.stringify(contents);
     body.replaceChildren(contents ? excerpt(page, contents, chosen) : locked(chosen ? `the source at line ${chosen}` : "the source"));
+    if (!arriving) return;
+    if (page.query.has("from")) body.scrollIntoView();
     const row = body.querySelector("[aria-current]");
-    if (!arriving || !(row instanceof HTMLElement)) return;
+    if (!(row instanceof HTMLElement)) return;
     row.scrollIntoView({ block: "center" });
     row.focus({ preventScroll: true });
   }

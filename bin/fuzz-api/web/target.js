@@ -1,5 +1,6 @@
 // One target: its bugs and its history, from which two runs are picked to compare.
 
+import { adviceCallout } from "./advice.js";
 import { api, hasStatus } from "./api.js";
 import { bugTable } from "./bugs.js";
 import { CAMPAIGN_COLUMNS, NOTE_COLUMN } from "./campaigns.js";
@@ -81,7 +82,8 @@ export function targetPage(page) {
         target && !target.problem && (current && isLive(current) ? startButton(name, "Start another") : startButton(name, "Start", "primary"))),
       target?.problem ? callout("broken", target.problem, "It can be started once that is mended on the host.")
         : concern && advice(concern),
-      coverage && coverageBrief(name, coverage),
+      coverage?.advice && adviceCallout(name, coverage.advice),
+      coverage && coverageBrief(name, coverage.report),
       current && current.yield_trend && terms("tiles", yieldTiles(current)),
       bugs.length > 0 && section("Bugs", bugs.length > BUGS_SHOWN && h("a", { href: `#/bugs?target=${name}` }, "All of them"),
         bugTable(bugs.slice(0, BUGS_SHOWN))),
