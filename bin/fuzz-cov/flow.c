@@ -118,8 +118,8 @@ static void add_links(Reader *reader, Block *block, uint32_t index) {
 static void read_routine(Reader *reader, uint32_t routine) {
     Flow *flow = reader->flow;
 
-    decode_function(&reader->module->code, reader->program->routines.items[routine].function,
-                    &reader->instructions);
+    guards_decode_function(&reader->module->code, reader->module->image,
+                           reader->program->routines.items[routine].function, &reader->instructions);
     jump_tables_find(&reader->module->code, &reader->instructions, &reader->jumps);
     reader->next_jump = 0;
     reader->callees = xreallocarray(reader->callees, reader->instructions.count, sizeof *reader->callees);

@@ -1,5 +1,9 @@
 #include "guards.h"
 
+#include "base/text.h"
+
+#define COUNTING_FUNCTION "__sanitizer_cov_trace_pc_guard"
+
 enum {
     /* Unoptimised code adds to the address of a function's guards within so many instructions of taking it.
      */
@@ -13,6 +17,39 @@ typedef struct Search {
     const CodeFunction **readers; /* for each guard, the last function that has it for a block */
     InstructionList instructions;
 } Search;
+
+static bool calls_to_count(const Code *code, const Instruction *call) {
+    const CodePointer *import = decode_import(code, call);
+    const CodeFunction *callee = code_function_at(code, import ? import->target : call->target);
+
+    return streq_or_null(import && import->symbol ? import->symbol
+                         : callee                 ? callee->name
+                                                  : NULL,
+                         COUNTING_FUNCTION);
+}
+
+void guards_decode_function(const Code *code, const ElfImage *image, const CodeFunction *function,
+                            InstructionList *list) {
+    Instruction *passes = NULL;
+    uint64_t guard = 0;
+
+    decode_function(code, function, list);
+    if (!image->has_guards)
+        return;
+    LIST_FOREACH (instruction, list)
+        if (instruction->kind != INSTRUCTION_PLAIN) {
+            if (passes && calls_to_count(code, instruction)) {
+                passes->data = guard;
+                passes->accesses = true;
+            }
+            passes = NULL;
+        } else if (!instruction->accesses &&
+                   instruction->data - image->table < image->edges * sizeof(Guard)) {
+            passes = instruction;
+            guard = instruction->data;
+        } else if (passes && instruction - passes <= ADDS_WITHIN && guard == passes->data)
+            guard += (uint64_t) instruction->addend;
+}
 
 /* Is not below image->edges unless the address is a guard's. */
 static uint64_t edge_at(const Search *search, uint64_t address) {
@@ -99,7 +136,7 @@ void guards_find(Guards *guards, const Code *code, const ElfImage *image) {
     search.readers = xcalloc(image->edges, sizeof(CodeFunction *));
     LIST_FOREACH (function, &code->functions) {
         search.function = function;
-        decode_function(code, function, &search.instructions);
+        guards_decode_function(code, image, function, &search.instructions);
         if (find_blocks(&search))
             find_choices(&search);
     }

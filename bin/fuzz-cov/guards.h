@@ -19,6 +19,11 @@ typedef struct Guards {
     LIST_OF(Choice) choices; /* by address; each edge at most once, and none that is ambiguous */
 } Guards;
 
+/* As decode_function(). But where the code has AFL++'s runtime count for it, as Zig's and Rust's does, the
+ * instruction that passes a guard counts as accessing it. */
+void guards_decode_function(const Code *code, const ElfImage *image, const CodeFunction *function,
+                            InstructionList *list);
+
 void guards_find(Guards *guards, const Code *code, const ElfImage *image);
 void guards_done(Guards *guards);
 

@@ -148,7 +148,7 @@ static int load_module(Program *program, const Results *results, uint32_t index,
         guards_find(&module->guards, &module->code, module->image);
     module->facts = xcalloc(module->code.functions.count + 1, sizeof *module->facts);
     LIST_FOREACH (function, &module->code.functions) {
-        decode_function(&module->code, function, &instructions);
+        guards_decode_function(&module->code, module->image, function, &instructions);
         module->facts[function - module->code.functions.items] =
             survey_function(program, index, function, &instructions);
     }

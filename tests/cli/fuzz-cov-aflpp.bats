@@ -156,29 +156,43 @@ agrees_with_showmap() {
 	[[ -n $(hits preloaded/by-module/libloaded.so.cov) ]]
 }
 
+# obstacle_comes_first FLAG...: in a build of afl-obstacle.c, stripped or not.
+obstacle_comes_first() {
+	local first behind
+	afl-clang-fast -g -o obstacle "$@"
+	rm -rf out bare report
+	fuzz-cov -o out obstacle corpus
+	fuzz-cov report out report
+	first=$(head -n 1 report/blockers.jsonl)
+	same "$(jq -r '"\(.function) \(.line) \(.input | startswith("corpus/"))"' <<<"$first")" \
+		"LLVMFuzzerTestOneInput $(line_of '/* the obstacle' afl-obstacle.c) true"
+	contains "$(jq -r 'select(.reason == "uncalled").function' report/apart.jsonl)" never_called after_the_choice
+	lacks "$(jq -r .function report/apart.jsonl)" main set_up_once tear_down
+	same "$(jq -r 'select(.function == "after_the_choice").measured_edges' report/functions.jsonl)" 0
+
+	# All that is said to lie behind it is of one function, but for the edges that lead there.
+	behind=$(jq 'select(.function == "behind_the_obstacle").total_edges' report/functions.jsonl)
+	(($(jq .edges <<<"$first") >= behind && $(jq .edges <<<"$first") <= behind + 2))
+
+	strip -o stripped obstacle
+	fuzz-cov -o bare stripped corpus
+	same "$(fuzz-cov --json blockers bare | jq -sc '.[0] | [.address, .edges]')" "$(jq -c '[.address, .edges]' <<<"$first")"
+}
+
 @test "the obstacle is the first blocker, and not the start-up, the end of the loop or a function's neighbour" {
 	put 12 12345678 123456789012345678901234
 	for flags in "-O0 -DLOOP $MAIN" "-O1 -DSHARED -no-pie -fno-pie $MAIN" '-O2 -DLAZY -fsanitize=fuzzer,address'; do
 		# shellcheck disable=SC2086 # the flags are words
-		afl-clang-fast -g -o obstacle "$DATA/coverage/afl-obstacle.c" $flags
-		strip -o stripped obstacle
-		rm -rf out bare report
-		fuzz-cov -o out obstacle corpus
-		fuzz-cov report out report
-		first=$(head -n 1 report/blockers.jsonl)
-		same "$(jq -r '"\(.function) \(.line) \(.input | startswith("corpus/"))"' <<<"$first")" \
-			"LLVMFuzzerTestOneInput $(line_of '/* the obstacle' afl-obstacle.c) true"
-		contains "$(jq -r 'select(.reason == "uncalled").function' report/apart.jsonl)" never_called after_the_choice
-		lacks "$(jq -r .function report/apart.jsonl)" main set_up_once tear_down
-		same "$(jq -r 'select(.function == "after_the_choice").measured_edges' report/functions.jsonl)" 0
+		obstacle_comes_first "$DATA/coverage/afl-obstacle.c" $flags
 		contains "$(fuzz-cov inputs out "afl-obstacle.c:$(line_of '/* a choice' afl-obstacle.c)")" "$(sha 12345678)"
+	done
+}
 
-		fuzz-cov -o bare stripped corpus
-		same "$(fuzz-cov --json blockers bare 2>/dev/null | jq -sc '.[0] | [.address, .edges]')" "$(jq -c '[.address, .edges]' <<<"$first")"
-
-		# All that was said to lie behind it is of that function, but for the edge that leads there.
-		behind=$(jq 'select(.function == "behind_the_obstacle").total_edges' report/functions.jsonl)
-		(($(jq .edges <<<"$first") >= behind && $(jq .edges <<<"$first") <= behind + 2))
+@test "the same holds where another compiler has made the guards, as Zig does for Lodestar" {
+	put 12 12345678
+	for level in -O0 -O2; do
+		clang -g "$level" -fsanitize-coverage=trace-pc-guard -c "$DATA/coverage/afl-obstacle.c"
+		obstacle_comes_first afl-obstacle.o -DSHARED "$MAIN"
 	done
 }
 
