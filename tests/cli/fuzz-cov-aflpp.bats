@@ -140,7 +140,7 @@ agrees_with_showmap() {
 		fuzz-cov -j 1 "$flag" -o "out$flag" "$BUILT/loop" "corpus/$(sha '*')" "corpus/$(sha ,)"
 	done
 	contains "$(fuzz-cov inputs out--jobs=1 "target.c:$(line_of 'sink = 7')")" "$(sha ,)"
-	lacks "$(fuzz-cov inputs out--isolate "target.c:$(line_of 'sink = 7')")" "$(sha ,)"
+	never_prints "$(sha ,)" fuzz-cov inputs out--isolate "target.c:$(line_of 'sink = 7')"
 }
 
 @test "a library that is loaded before the fork server is measured, and a later one says what to do" {
@@ -167,7 +167,7 @@ obstacle_comes_first() {
 	same "$(jq -r '"\(.function) \(.line) \(.input | startswith("corpus/"))"' <<<"$first")" \
 		"LLVMFuzzerTestOneInput $(line_of '/* the obstacle' afl-obstacle.c) true"
 	contains "$(jq -r 'select(.reason == "uncalled").function' report/apart.jsonl)" never_called after_the_choice
-	lacks "$(jq -r .function report/apart.jsonl)" main set_up_once tear_down
+	same "$(jq -r .function report/apart.jsonl | sort | xargs)" 'after_the_choice never_called'
 	same "$(jq -r 'select(.function == "after_the_choice").measured_edges' report/functions.jsonl)" 0
 
 	# All that is said to lie behind it is of one function, but for the edges that lead there.

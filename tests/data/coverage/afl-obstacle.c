@@ -1,5 +1,6 @@
 /* One obstacle, among larger pieces of code that would pass for blockers in an AFL++ build: what runs once
- * before the first input, what runs after the last, and what nothing calls. */
+ * before the first input, what runs after the last, and what nothing calls.
+ * LAZY is for AFL++'s driver, in place of afl-main.c. */
 #include <stdint.h>
 #include <string.h>
 
@@ -59,10 +60,12 @@ APART void set_up_once(void) {
     TESTS(70);
 }
 
+#ifndef LAZY
 APART void tear_down(void) {
     TESTS(80);
     TESTS(90);
 }
+#endif
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 #ifdef LAZY
