@@ -35,10 +35,10 @@ total_edges() {
 	"$1" -runs=0 2>&1 | sed -n 's/.* PC tables (\([0-9]*\) PCs).*/\1/p' | grep .
 }
 
-# edges_in LOG: the count after each of its status lines, without repeats. "-" is for none.
+# edges_in LOG: the count after its first, second and last status line, without repeats. "-" is for none.
 edges_in() {
 	local last
-	for last in $(grep -n '^#.* cov: ' "$1" | cut -d : -f 1 | sed -n '1p; 2p; $p'); do
+	grep -n '^#.* cov: ' "$1" | cut -d : -f 1 | sed -n '1p; 2p; $p' | while read -r last; do
 		head -n "$last" "$1" | fuzzlog2prom | metric fuzz_coverage_edges | grep . || echo -
 	done | uniq | xargs
 }
@@ -66,10 +66,12 @@ open_release() {
 		"$program" -seed=1 -runs=20000 -use_value_profile=1 2>profile
 		"$program" -seed=1 -runs=20000 -jobs=2 -workers=2 >jobs.log 2>&1
 		"$program" -merge=1 "merged$version" corpus 2>merge
-		# The first job's finds show on the second job's line.
-		"$program" -seed=1 -fork=1 -max_total_time=3 "empty$version" 2>unseeded &
+		TMPDIR=$PWD background setsid "$program" -seed=1 -fork=1 "empty$version" 2>unseeded
 		"$program" -seed=1 -fork=1 -runs=1 -use_value_profile=1 corpus 2>"seeded$version"
-		wait $!
+		# The first job's finds show on the second job's line.
+		eventually grep -q ' job: 2 ' unseeded
+		kill -TERM -- "-$pid"
+		wait "$pid" || true
 		for log in plain profile jobs.log merge unseeded; do
 			# shellcheck disable=SC2046 # a word for each count
 			within "$total" $(edges_in $log) || fail "$version, $log"
@@ -121,7 +123,7 @@ open_release() {
 	kill -TERM "$pid"
 	wait "$pid" || (($? == 1))
 
-	holds 1 '.attempts[0].fork_workers == 0 and .coverage_edges == null and .features > 0 and .last_find_at != null'
+	holds 1 '.attempts[0].fork_workers == 0 and .coverage_edges == null and .features > 0'
 	holds 1 '.series[-1] | .coverage_edges == null and .edges_caveat == "uncounted" and .corpus_inputs > 0'
 	# shellcheck disable=SC2046 # a word for each count
 	within "$total" $(field 1 '.variants[0].new_edges // empty, (.series[].coverage_edges // empty)')

@@ -36,7 +36,8 @@ interface() {
 		box sh -c 'cd /usr/local/lib/systemd && ls -d system/fuzz* user/fuzz*' | sed 's/^/unit /'
 		box sh -c "cat $TEXTFILE/*.prom" | sed -En 's/="([^"\\]|\\.)*"//g; s/^(fuzz[^ ]*) .*/metric \1/p' |
 			grep -v '^metric fuzz_\(last_\|exec_per\)' # These come and go; the log has them for certain.
-		box sh -c 'fuzzctl logs 1 | fuzzlog2prom' | sed -En 's/^# TYPE /type /p'
+		# The first log has failures, and ends in fork mode, which gives no edges.
+		box sh -c 'for id in 1 2; do fuzzctl logs $id | fuzzlog2prom; done' | sed -En 's/^# TYPE /type /p'
 		box sh -c "cat $TEXTFILE/*.prom" | sed -En 's/^# TYPE (fuzz_.*_total .*)/type \1/p'
 		sed -En 's/.*- (alert|record): /\1 /p' "$TOP"/units/prometheus/*.yml
 		jq -r '.paths | to_entries[] | "route \(.value | keys[] | ascii_upcase) \(.key)"' "$TOP/bin/fuzz-api/openapi.json"
@@ -49,7 +50,7 @@ interface() {
 		json_keys update 'fuzzctl update --all --json'
 		json_keys doctor 'fuzzctl doctor --json'
 		json_keys measure 'fuzz-measure --events steady'
-		json_keys fuzzlog2prom 'fuzzctl logs 1 | fuzzlog2prom --events'
+		json_keys fuzzlog2prom 'for id in 1 2; do fuzzctl logs $id | fuzzlog2prom --events; done'
 		json_keys crashwatch "crashwatch --once $STATE/campaigns/1/artifacts"
 	} | LC_ALL=C sort -u
 }
