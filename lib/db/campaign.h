@@ -13,7 +13,6 @@ typedef struct Campaign {
     char *target;
     char *instance; /* no two live campaigns share one */
     char *runner;
-    bool supervised; /* by a unit, and not by fuzzctl run */
     char *overrides; /* the settings that it was started with, for campaign_overrides() */
     char *command;   /* of a target that no source lists, for campaign_command() */
     int64_t until;
@@ -33,8 +32,9 @@ typedef struct Campaign {
     char *detail;       /* of the last move */
     char *waiting;      /* why it is still queued */
     Request request;
-    bool claimed; /* a launcher has taken it on */
-    bool held;    /* its launcher waits for something other than the budget */
+    bool supervised; /* by a unit, and not by fuzzctl run */
+    bool claimed;    /* a launcher has taken it on */
+    bool held;       /* its launcher waits for something other than the budget */
 
     /* Its standing with the scheduler; policy/standing.h explains it. */
     bool reserved;
