@@ -5,6 +5,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "coverage/brief.h"
 
 const char *const row_order_names[ORDER_COUNT + 1] = {
     [ORDER_STORED] = "stored",       [ORDER_NAME] = "name",       [ORDER_EDGES] = "edges",
@@ -66,7 +67,7 @@ static bool note_match(void *context, json_t *row) {
     if (!row_matches(finder->search, row))
         return true;
     if (order == ORDER_NAME)
-        match.name = xstrdup(json_get_text(row, "function") ?: json_get_text(row, "file") ?: "");
+        match.name = coverage_brief_function(row) ?: xstrdup(json_get_text(row, "file") ?: "");
     if (finder->matches.count == finder->capacity) {
         finder->capacity = 2 * finder->capacity + 64;
         finder->matches.items = xreallocarray(finder->matches.items, finder->capacity, sizeof(Match));

@@ -5,7 +5,7 @@
 
 typedef enum RowOrder {
     ORDER_STORED,
-    ORDER_NAME,      /* of the function, or else of the file */
+    ORDER_NAME,      /* the function's short one, or else the file's path */
     ORDER_EDGES,     /* the most first */
     ORDER_UNREACHED, /* the most first */
     ORDER_REACHED,   /* the least part of its edges first */

@@ -1,5 +1,7 @@
 #include "coverage-views.h"
 
+#include "coverage/brief.h"
+
 /* Each is a list that ends with NULL. */
 typedef struct Keys {
     const char *const *texts;
@@ -58,7 +60,10 @@ json_t *view_report_summary(const json_t *summary) {
 
 json_t *view_report_row(ReportList list, const json_t *row) {
     json_t *object = view_keys(&row_keys[list], row);
+    AUTO_FREE char *brief = coverage_brief_function(row);
 
+    if (list != REPORT_FILES)
+        put_text(object, "short_name", brief);
     if (list == REPORT_FUNCTIONS)
         (void) json_object_set_new(object, "inlined",
                                    json_boolean(json_is_true(json_object_get(row, "inlined"))));

@@ -119,8 +119,9 @@ fits() {
 		sed 's/$/\r/' "$DATA/dashboard/sealed.c"
 		seq -f '// more %g' 10000
 	} >sealed.c
-	odd='<b>a&b #1?.c'
-	echo 'void odd(volatile int *n) { if (*n) ++*n; }' >"$odd"
+	odd='<b>a&b #1?.cc'
+	echo 'template <class... T> void odd(volatile int *n, T...) { if (*n) ++*n; }
+		template void odd(volatile int *, unsigned long long, unsigned long long);' >"$odd"
 	build_sealed "$odd"
 	configure_sealed
 	measure_sealed
@@ -173,6 +174,9 @@ fits() {
 	click "$odd"
 	eventually shows main 'void odd'
 	same "$(text h1)" "$odd"
+	same "$(rows 'Functions in this file')" odd
+	click odd
+	shows '[aria-label="Functions in this file"]' 'odd<unsigned long long, unsigned long long>(int volatile*'
 	visit "$SITE#/targets/sealed/source?file=$PWD/fuzzpipe.yaml"
 	eventually shows main 'Nothing here' 'has no file'
 	prints_nothing complaints
@@ -225,6 +229,18 @@ fits() {
 	shows '[aria-label=Blockers] tbody tr:first-child' "$(reported '"sealed+" + .[0].address' blockers.jsonl)" input-
 	fits stripped
 	prints_nothing complaints
+}
+
+@test "the advice for a target that a known bug keeps ending leads to that bug" {
+	needs clang
+	clang -g -fsanitize=fuzzer -DTOY=frail -o frail "$DATA/coverage/stuck.c"
+	configure <<<$'budget: {helpers: 1}\ntargets: {t: {command: [./frail], keep-going: true}}'
+	background fuzzctl run t >/dev/null 2>&1
+	open_dashboard
+	eventually shows '[aria-label=Advice]' 'most often bug 1' 'See bug 1'
+	fuzzctl stop t
+	click 'bug 1 ends most runs'
+	eventually shows h1 "$(fuzzctl bugs --json | jq -r .title)"
 }
 
 @test "coverage over days spans the campaigns, and says where the build changed" {

@@ -97,3 +97,17 @@ http() {
 	ask 200 GET "$AT/functions?search=f9999&offset=11"
 	replied . '{"count":11,"rows":[]}'
 }
+
+@test "a stuck target has the advice of fuzzctl, and each measurement is in its history" {
+	configure <<<'targets: {sealed: {command: [./sealed, -seed=1, -runs=2200000]}}'
+	measure_sealed
+	fuzz-measure sealed
+	advice=$(fuzzctl status --json sealed | jq -c .advice)
+	ask 200 GET $AT
+	replied '[.advice.kind, .advice.line]' "[\"blocker\",$(line_of 'the obstacle')]"
+	replied .advice "$advice"
+	ask 200 GET /dashboard/targets
+	replied '.targets[0].campaigns[0].advice' "$advice"
+	ask 200 GET $AT/history
+	replied 'map([.time, .measured_edges, .build_changed])' "$(field 1 '.measurements | map([.time, .measured_edges, false]) | tojson')"
+}

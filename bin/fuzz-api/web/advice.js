@@ -12,9 +12,9 @@ import { section, targetLink } from "./widgets.js";
  * @param {Advice} advice
  * @returns {{ href: string, label: string }}
  */
-function evidenceOf(target, { file, line, bug }) {
+function evidenceOf(target, { kind, file, line, bug }) {
   if (bug) return { href: `#/bugs/${bug}`, label: `See bug ${bug}` };
-  if (file && line) return { href: sourceAddress(target, file, line), label: "See the line" };
+  if (file && line && (kind === "blocker" || kind === "length-limit")) return { href: sourceAddress(target, file, line), label: "See the line" };
   return { href: coverageAddress(target), label: "See its coverage" };
 }
 

@@ -9,6 +9,7 @@ import { code, joined, quiet } from "./widgets.js";
 
 /** @template Row @typedef {import("./coverage-list.js").ListKind<Row>["columns"]} Columns */
 
+const NAME_LENGTH_MAX = 50;
 const SOURCE_REMARKS = { kept: null, missing: "source missing", changed: "source changed", "too-large": "source too large" };
 
 /** @type {Columns<Reach>} */
@@ -21,8 +22,15 @@ const REACH_COLUMNS = [
   },
 ];
 
-/** @param {Place} place */
-const functionName = (place) => (place.function ? code(place.function) : quiet("no name"));
+/**
+ * The whole name of a C++ template may fill a screen, so it unfolds on request.
+ * @param {Place} place
+ */
+function functionName({ function: whole, short_name }) {
+  if (!whole) return quiet("no name");
+  if (!short_name || whole.length <= NAME_LENGTH_MAX) return code(whole);
+  return h("details", {}, h("summary", {}, code(short_name)), code(whole));
+}
 
 /**
  * Without debugging information, only the address is known.

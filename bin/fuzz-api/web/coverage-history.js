@@ -2,12 +2,13 @@
 
 import { partOf } from "./coverage-links.js";
 import { h, patch } from "./dom.js";
-import { DAY, UNKNOWN, count, date } from "./format.js";
+import { DAY, MINUTE, UNKNOWN, count, date } from "./format.js";
 import { campaignLink, code, quiet, section, table } from "./widgets.js";
 
 const BUILDS_SHOWN = 10, TICKS = 4;
 const DAY_LABEL = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
-const TIME_LABEL = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "numeric" });
+const HOUR_LABEL = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "numeric" });
+const SECOND_LABEL = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
 /** @typedef {{ first: CoveragePoint, last: CoveragePoint, points: CoveragePoint[] }} Stretch the measurements of one build */
 
@@ -29,7 +30,7 @@ const colour = (name) => getComputedStyle(document.documentElement).getPropertyV
 /** @param {number} from @param {number} to milliseconds */
 function options(from, to) {
   const color = colour("quiet"), grid = { color: colour("line"), borderColor: colour("line"), tickLength: 5 };
-  const label = (to - from) / 1000 < TICKS * DAY ? TIME_LABEL : DAY_LABEL;
+  const step = (to - from) / 1000 / TICKS, label = step < MINUTE ? SECOND_LABEL : step < DAY ? HOUR_LABEL : DAY_LABEL;
   /** @typedef {{ raw: CoveragePoint }} Item */
   return {
     animation: false,

@@ -48,6 +48,8 @@ interface Reach {
 
 interface Place {
   function: string | null;
+  /** Without types and parameters. */
+  short_name: string | null;
   file: string | null;
   line: Count;
 }
