@@ -37,6 +37,8 @@ has_run_again() {
 	eventually scraped 'fuzz_executions_total\{campaign_id="1"' '>' 0
 	eventually scraped 'fuzz_coverage_edges\{campaign_id="1"' '>' 0
 	PATIENCE=300 eventually has_both_bugs
+	box systemctl start fuzzpipe-coverage.service
+	holds 1 '.measured_edges > 0 and .measured_edges <= .total_edges'
 	first=$(box campaign-db crashes --json | jq -c '{id, sha256}')
 
 	for restart in systemd kill pause reset systemd; do
