@@ -263,9 +263,9 @@ fits() {
 	eventually shows "$days" 'where the build changed'
 	edges=("$(field 1 .measured_edges)" "$(field 2 .measured_edges)" "$(field 3 .measured_edges)")
 	((edges[1] > edges[0]))
-	lines='Chart.getChart(document.querySelector("canvas")).data.datasets'
-	is "$lines.map((line) => line.data.map(({ y }) => y))" "[[${edges[0]},${edges[1]}],[${edges[2]}]]"
-	is "$lines.flatMap((line) => line.pointStyle)" '["circle","circle","triangle"]'
+	drawn='Chart.getChart(document.querySelector("canvas")).data.datasets'
+	is "$drawn.map((line) => line.data.map(({ y }) => y))" "[[${edges[0]},${edges[1]}],[${edges[2]}]]"
+	is "$drawn.flatMap((line) => line.pointStyle)" '["circle","circle","triangle"]'
 	same "$(rows 'Coverage over days')" "$(field 3 '.builds[0].digest[7:15]') $(field 1 '.builds[0].digest[7:15]')"
 	shows "$days tbody tr:last-child" '#1' '#2' "${edges[1]} of $(field 2 .total_edges)"
 	fits days

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The routes of fuzz-api for a target's coverage, on a real fuzzer's report.
-# shellcheck disable=SC2016,SC2030,SC2031 # jq's variables; bats's subshells
+# shellcheck disable=SC2034 # api.bash reads URL and TOKEN
 
 load ../lib/campaign
 load ../lib/api
