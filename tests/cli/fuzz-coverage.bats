@@ -91,7 +91,7 @@ until_stuck() {
 	contains "$(<site/index.html)" "href='file-0.html#L$OBSTACLE'" never_called
 	contains "$(grep "id='L$OBSTACLE'" site/file-0.html)" ' blocker' '<mark>' 'size * size'
 	contains "$(<site/file-0.html)" "class='unreached'" '&#60;b&#62;more'
-	lacks "$(<site/file-0.html)" '<b>'
+	never_prints '<b>' cat site/file-0.html
 	cp site/file-0.html site/file-9.html
 	fuzzctl coverage t --html site >/dev/null
 	same "$(ls site)" $'file-0.html\nindex.html'
@@ -131,6 +131,27 @@ until_stuck() {
 	run -0 fuzzctl coverage t
 	contains "$output" 'cannot measure t' 'may be out of date' "Reached: $edges of"
 	run -1 fuzzctl coverage t --measure
+}
+
+@test "an AFL++ build is measured on its seeds, on the queue of its running engine, and on what that leaves" {
+	needs afl-clang-fast afl-fuzz
+	export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
+	cp "$DATA/coverage/stuck.c" .
+	AFL_QUIET=1 afl-clang-fast -g -O0 -fsanitize=fuzzer -DTOY=long_inputs -o afl stuck.c
+	configure <<<'targets: {t: {engine: aflpp, command: [./afl], seeds: seeds, max-len: 16}}'
+	local seeded
+	seeded=$(covered .measured_edges t)
+	((seeded > 0))
+
+	background fuzzctl run t >/dev/null 2>&1
+	has_grown() { (($(covered .measured_edges t) > seeded + 3)); }
+	eventually has_grown
+	same "$(find state/corpus/t/live -type f | wc -l)" 2
+	kill -TERM "$pid"
+	wait "$pid" || (($? == 1))
+	has_grown
+	run -0 fuzzctl coverage t --blockers
+	contains "$output" ' in long_inputs' 'source: if (size >= 100)' "reached by: $PWD/state/corpus/t/live/" never_called
 }
 
 @test "bad usage, unknown targets and engines without tables are refused with the reason" {

@@ -4,6 +4,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifndef TOY
+#define TOY blocked
+#endif
+
 static volatile unsigned sink;
 
 /* Each use is a few edges of its own, which any fuzzer soon reaches. */
