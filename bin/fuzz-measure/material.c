@@ -74,6 +74,12 @@ static void add_to_sum(void *context, const char *name, const struct stat *st) {
     *(uint64_t *) context += strtoull(sha1 + SHA1_HEX_SIZE - 16, NULL, 16);
 }
 
+/* AFL++'s other files change all the time. */
+static void add_queued_to_sum(void *context, const char *name, const struct stat *st) {
+    if (startswith(name, "id:"))
+        add_to_sum(context, name, st);
+}
+
 static bool is_live(const Campaign *campaign) {
     return campaign->id > 0 && !state_is_final(campaign->state);
 }
@@ -106,6 +112,8 @@ static bool has_started_from_nothing(const Material *material) {
 
 int material_stamp(const Material *material, char **ret_stamp, Error *error) {
     const Target *target = material->target;
+    const Campaign *campaign = material->campaign;
+    AUTO_FREE char *work = layout_campaign(material->config->state, campaign->id, CAMPAIGN_WORK);
     AUTO_FREE char *build = NULL, *command = text_shell_line(&target->command);
     AUTO_FREE char *env = text_shell_line(&target->settings.env);
     char sha1[SHA1_HEX_SIZE + 1];
@@ -117,11 +125,12 @@ int material_stamp(const Material *material, char **ret_stamp, Error *error) {
     visit_files(material->folder.handle, add_to_sum, &sum);
     STRV_FOREACH (seeds, &material->seeds)
         visit_files(seeds, add_to_sum, &sum);
-    /* Of the inputs that we cannot look at, we know only when the engine last found one. */
-    const bool sees_all = material->folder.path && !is_live(material->campaign);
+    visit_files(is_live(campaign) ? work : NULL, add_queued_to_sum, &sum);
+    /* Of a corpus that we cannot look at, we know only what the engine has said. */
+    if (!material->folder.path)
+        sum += (uint64_t) campaign->last_find_at + (uint64_t) campaign->corpus_inputs;
     AUTO_FREE char *text =
-        xasprintf("%s\n%s\n%s\n%" PRIx64 " %d %" PRId64, build, command, env, sum,
-                  has_started_from_nothing(material), sees_all ? ABSENT : material->campaign->last_find_at);
+        xasprintf("%s\n%s\n%s\n%" PRIx64 " %d", build, command, env, sum, has_started_from_nothing(material));
     digest_sha1(text, strlen(text), sha1);
     *ret_stamp = xstrdup(sha1);
     return 0;
