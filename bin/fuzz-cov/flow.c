@@ -1,11 +1,14 @@
 #include "flow.h"
 
+#include <string.h>
+
 #include "jump-table.h"
 
 /* The routine that is being read. */
 typedef struct Reader {
     Flow *flow;
     const Program *program;
+    const char *target;
     const ProgramModule *module;
     InstructionList instructions;
     TableJumpList jumps;
@@ -115,6 +118,13 @@ static void add_links(Reader *reader, Block *block, uint32_t index) {
         add_link(reader, instruction, LINK_JUMP, reader->blocks[index + 1]);
 }
 
+static bool names_target(const Reader *reader, const Instruction *instruction) {
+    if (!reader->target || !instruction->data || instruction->accesses)
+        return false;
+    const char *text = code_bytes(&reader->module->code, instruction->data, strlen(reader->target) + 1);
+    return text && memcmp(text, reader->target, strlen(reader->target) + 1) == 0;
+}
+
 static void read_routine(Reader *reader, uint32_t routine) {
     Flow *flow = reader->flow;
 
@@ -136,12 +146,13 @@ static void read_routine(Reader *reader, uint32_t routine) {
         add_counter(reader, block, &reader->instructions.items[i]);
         add_choices(reader, block, &reader->instructions.items[i]);
         add_links(reader, block, i);
+        block->names_target |= names_target(reader, &reader->instructions.items[i]);
         block->end_link = (uint32_t) flow->links.count;
     }
 }
 
-void flow_build(Flow *flow, const Program *program) {
-    Reader reader = { .flow = flow, .program = program };
+void flow_build(Flow *flow, const Program *program, const char *target) {
+    Reader reader = { .flow = flow, .program = program, .target = target };
 
     flow->entries = xcalloc(program->routines.count + 1, sizeof *flow->entries);
     for (uint32_t i = 0; i < program->routines.count; i++) {

@@ -31,6 +31,7 @@ typedef struct Block {
     uint32_t reached_edge; /* one of them, or NONE */
     uint32_t indirect_calls;
     Counted counted;
+    bool names_target;   /* it takes the address of a string that is the value of FUZZ */
     bool returns;        /* from the routine */
     bool asks_for_input; /* it calls AFL++'s __AFL_LOOP() */
 } Block;
@@ -46,5 +47,6 @@ typedef struct Flow {
     for (const Link *(link) = (flow)->links.items + (block)->first_link;                                     \
          (link) < (flow)->links.items + (block)->end_link; (link)++)
 
-void flow_build(Flow *flow, const Program *program);
+/* target is the value of FUZZ, or NULL. */
+void flow_build(Flow *flow, const Program *program, const char *target);
 void flow_done(Flow *flow);

@@ -70,11 +70,19 @@ static int64_t load_unseen(const Results *results) {
                : unseen;
 }
 
+static char *load_target(const Results *results) {
+    AUTO_FREE char *path = results_path(results, RESULTS_TARGET);
+    CLEANUP(buffer_done) Buffer text = { 0 };
+
+    return file_read(path, KIB, &text) == 0 && text.size > 0 ? buffer_take(&text) : NULL;
+}
+
 int results_load(const char *path, Results *results, Error *error) {
     CLEANUP(buffer_done) Buffer text = { 0 };
 
     *results = (Results){ .path = xstrdup(path) };
     results->unseen = load_unseen(results);
+    results->target = load_target(results);
     AUTO_FREE char *manifest = results_path(results, RESULTS_MANIFEST);
     const int r = file_read(manifest, 16 * MIB, &text);
     if (r == -ENOENT || r == -ENOTDIR)
@@ -108,6 +116,7 @@ void results_forget_modules(Results *results) {
 void results_done(Results *results) {
     results_forget_modules(results);
     free(results->modules);
+    free(results->target);
     free(results->path);
 }
 

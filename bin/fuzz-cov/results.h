@@ -12,6 +12,7 @@
 #define RESULTS_MANIFEST RESULTS_OWN "/modules.json"
 #define RESULTS_JOURNAL RESULTS_OWN "/journal"
 #define RESULTS_UNSEEN RESULTS_OWN "/unseen"
+#define RESULTS_TARGET RESULTS_OWN "/target"
 #define RESULTS_BUILD RESULTS_OWN "/build" /* for each module, ID.elf, ID.pcs and MODULE.cov.first */
 
 /* In Module.first, for an edge that no input has reached but that ran before the first input. */
@@ -33,6 +34,7 @@ typedef struct Results {
     Module *modules; /* by file */
     size_t count;
     int64_t unseen; /* the engine's counters that are in no module; ABSENT if it has not said */
+    char *target;   /* the value of FUZZ as it was measured, or NULL */
 } Results;
 
 /* Reads the modules and their totals. -ENOENT if there are none, -EBADMSG if they are damaged.

@@ -248,6 +248,7 @@ static void note_start(const Module *module, const uint8_t *at_start) {
 int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error) {
     const bool afresh = !store_matches(store, tables) || !late_modules_match(store);
     const bool replaces = afresh && store->results.count > 0;
+    const char *target = getenv("FUZZ") ?: "";
     int r = prepare(store, afresh, error);
 
     for (size_t i = 0; r == 0 && i < tables->count; i++) {
@@ -262,7 +263,8 @@ int store_begin(Store *store, const Tables *tables, int64_t unseen, Error *error
         note_start(find_module(store, image), tables->items[i].at_start);
     }
     if (r == 0)
-        r = save_unseen(store, unseen, error);
+        r = save_unseen(store, unseen, error)
+                ?: publish(store, RESULTS_TARGET, target, strlen(target), error);
     if (r == 0)
         r = save_totals(store, error);
     return r < 0 ? r : replaces;

@@ -1,6 +1,7 @@
 #include "unreached.h"
 
 #include "base/file.h"
+#include "dispatch.h"
 #include "ran.h"
 #include "share.h"
 
@@ -80,6 +81,7 @@ static Place place_behind(const Analysis *analysis, const Link *entrance) {
 
 static void find_blockers(Analysis *analysis) {
     const Flow *flow = &analysis->flow;
+    AUTO_FREE bool *chooses_target = dispatch_find(flow, analysis->ran);
 
     for (uint32_t i = 0; i < flow->blocks.count; i++) {
         /* No input decides when AFL++'s loop ends, and nothing is counted after that. */
@@ -89,7 +91,7 @@ static void find_blockers(Analysis *analysis) {
         const uint64_t input = analysis->program.modules.items[module].results->first[analysis->ran[i]];
         analysis->unreached->indirect_calls += flow->blocks.items[i].indirect_calls;
         BLOCK_FOREACH_LINK (link, flow, &flow->blocks.items[i])
-            if (link->kind != LINK_POINTER && !analysis->taken[link->to])
+            if (link->kind != LINK_POINTER && !analysis->taken[link->to] && !chooses_target[i])
                 LIST_ADD(&analysis->entrances, (Entrance){ link->to,
                                                            { .module = module,
                                                              .place = place_before(flow, i, link),
@@ -113,7 +115,8 @@ static void find_startup(Analysis *analysis) {
     settle(analysis, REASON_STARTUP);
 }
 
-/* No jump leads to the code that catches an exception, or that cleans up after one. */
+/* No jump leads to the code that catches an exception, or that cleans up after one. The other targets of
+ * the binary are left over in the same way. */
 static void find_handlers(Analysis *analysis) {
     for (uint32_t i = 0; i < analysis->flow.blocks.count; i++)
         if (analysis->taken[analysis->flow.entries[analysis->flow.blocks.items[i].routine]])
@@ -157,7 +160,7 @@ static void find_uncalled(Analysis *analysis) {
 static void analyse(Analysis *analysis, const Results *results) {
     int64_t *edges = analysis->unreached->edges, left = 0;
 
-    flow_build(&analysis->flow, &analysis->program);
+    flow_build(&analysis->flow, &analysis->program, results->target);
     analysis->ran = ran_find(&analysis->flow);
     analysis->taken = xcalloc(analysis->flow.blocks.count + 1, sizeof *analysis->taken);
     for (size_t i = 0; i < analysis->flow.blocks.count; i++)

@@ -10,7 +10,7 @@ typedef enum Reason {
     REASON_INDIRECT, /* only a pointer leads to it */
     REASON_UNCALLED, /* nothing leads to it from the harness */
     REASON_STARTUP,  /* constructors and the like lead to it, which no input runs */
-    REASON_OTHER,    /* exceptions lead to it, or it has no code that we know of */
+    REASON_OTHER,    /* exceptions or other targets lead to it, or we know of no code for it */
     REASON_COUNT,
 } Reason;
 

@@ -132,7 +132,7 @@ static void add_unreached(const json_t *summary, Strv *lines) {
         { "uncalled_edges", "that the harness never calls" },
         { "indirect_edges", "that only pointers lead to" },
         { "startup_edges", "in start-up code" },
-        { "other_edges", "elsewhere, as in exception handlers" },
+        { "other_edges", "elsewhere, as in exception handlers or other targets" },
     };
     const int64_t blockers = json_get_count(summary, "blockers");
     CLEANUP(strv_done) Strv parts = { 0 };

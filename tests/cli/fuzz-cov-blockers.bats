@@ -115,6 +115,19 @@ ten_obstacles_come_first() {
 	[[ ${lines[5]} == *' unused' && ${lines[7]} == 'Calls through pointers in the code that ran: 1' ]]
 }
 
+@test "the branches by which FUZZ chooses a target are no blockers" {
+	printf x >input
+	for flags in -O0 '-O2 -fsanitize=address'; do
+		# shellcheck disable=SC2086 # several flags
+		clang++ -std=c++17 -g -fsanitize=fuzzer $flags -o target "$DATA/coverage/dispatch.cc"
+		FUZZ=second fuzz-cov -o cov --totals-only target input
+		# shellcheck disable=SC2016 # for jq
+		blockers_hold 'first.line == $lines[0] and last.other_edges > 4 * first.edges' \
+			--argjson lines "$(lines_of 'the blocker' "$DATA/coverage/dispatch.cc")"
+		each_unreached_edge_has_one_reason
+	done
+}
+
 @test "a stripped binary has the same blockers, by address" {
 	measure_obstacle 1 clang -O2 -fsanitize=address
 	fuzz-cov --json blockers cov | jq -c 'del(.function, .file, .line, .next_file, .next_line, .inlined_in)' >expected

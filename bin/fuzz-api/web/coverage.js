@@ -35,7 +35,7 @@ function whyUnreached({ blocked_edges, uncalled_edges, indirect_edges, startup_e
     ["Never called", uncalled_edges, "needs a new harness"],
     ["Behind pointers", indirect_edges, "no direct call leads there"],
     ["At start-up", startup_edges, "runs before any input"],
-    ["Other", other_edges, "such as exception handlers"],
+    ["Other", other_edges, "such as exception handlers, and other targets of the same binary"],
   ];
   return reasons.some(([, edges]) => edges) &&
     section("Unreached edges", null, terms("tiles", reasons.map(([name, edges, remark]) => Boolean(edges) && [name, count(edges), remark])));
