@@ -161,7 +161,7 @@ until_stuck() {
 	contains "$output" 'the engine command has no sancov tables'
 	contains "$(fuzzctl coverage)" 'not with its engine'
 	run -1 fuzzctl coverage u
-	contains "$output" "'u'" "'t'"
+	contains "$output" "unknown target 'u'"
 	for usage in --blockers 't u' 't --files --blockers' 't --limit 3' 't --files --limit -1' 't --json --lcov -'; do
 		# shellcheck disable=SC2086 # words
 		run -2 fuzzctl coverage $usage
