@@ -10,9 +10,9 @@ sql() {
 	sqlite3 -bail -cmd '.timeout 60000' state/fuzzpipe.db "$@"
 }
 
-# As when the network comes back, so that no test waits for the next poll.
+# As after an action, so that no test waits for the next poll.
 look_again() {
-	evaluate 'dispatchEvent(new Event("online"))' >/dev/null
+	evaluate 'dispatchEvent(new Event("refresh"))' >/dev/null
 }
 
 # soon_shows CSS-SELECTOR PART...
@@ -63,15 +63,16 @@ first_target() {
 	same "$(under "$place")" 'Pause: t10 #4010'
 
 	# Once the pointer has left they are sorted, and a click that was already on its way does nothing.
-	evaluate 'new MutationObserver((changes, observer) => {
+	evaluate 'void new MutationObserver((changes, observer) => {
 		if (document.querySelector(".targets tbody th").innerText !== "t01") return;
 		observer.disconnect();
+		window.clicked = true;
 		document.querySelector("[aria-label^=\"Pause: t10\"]").dispatchEvent(new MouseEvent("click", {bubbles: true, detail: 1}));
 	}).observe(document.querySelector(".targets tbody"), {childList: true})'
 	point_at '1, 1'
 	look_again
 	eventually first_target t01
-	is 'document.querySelector("dialog")' null
+	is '[window.clicked, document.querySelector("dialog")]' '[true,null]'
 
 	# So it is in every list. A row that has gone keeps its room, and a new one waits at the end.
 	visit "$SITE#/campaigns?state=running"
@@ -122,6 +123,12 @@ first_target() {
 		UPDATE campaign SET changed_at = changed_at - 100000000 WHERE id = 4011"
 	soon_shows .facts '4 targets broken'
 	shows '.targets [data-key=t11]' restarting 'has not come back'
+	shows '.targets [data-key=t10]' crashed 'oom killed'
+
+	# Its time ran out in the queue.
+	sql "UPDATE campaign SET state = 'completed', exit_reason = 'duration_reached', ended_at = changed_at, attempt_count = 0
+		WHERE id = 4019"
+	soon_shows '.targets [data-key=t19]' expired 'duration reached before it ran'
 	prints_nothing complaints
 }
 
@@ -133,15 +140,15 @@ first_target() {
 	eventually shows .targets 'never started'
 	never_prints 'for triage' text main
 	# Each headline, and each state that the API has given, ten times a second.
-	evaluate '(window.seen = {headlines: new Set(), states: new Set()}, setInterval(async () => {
-		dispatchEvent(new Event("online"));
-		seen.headlines.add(document.querySelector(".facts")?.innerText);
+	evaluate '(window.seen = {headlines: [], states: new Set()}, setInterval(async () => {
+		dispatchEvent(new Event("refresh"));
+		seen.headlines.push(document.querySelector(".facts")?.innerText);
 		seen.states.add((await (await fetch("campaigns/1")).json()).state);
 	}, 100))' >timer
 	background fuzzctl run asserts --keep-going
 	PATIENCE=180 eventually holds 1 '.attempts[-1].fork_workers == 1 and .state == "running"'
 	is 'seen.states.has("crashed")' true
-	evaluate "(clearInterval($(<timer)), [...seen.headlines].join('\n'))" >headlines
+	evaluate "(clearInterval($(<timer)), seen.headlines.join('\n'))" | uniq >headlines
 	same "$(sed -n '/1 running/,$p' headlines)" 'Nothing is broken or stuck · 1 running'
 	never_prints 'target broken' cat headlines
 
@@ -262,6 +269,8 @@ refuses() {
 	is 'document.querySelectorAll("dialog").length' 1
 	press "$ESCAPE"
 
+	visit "$SITE#/targets/none"
+	eventually shows main 'There is no target “none”. Go to'
 	visit "$SITE#/bugs/5"
 	click 'Mark as reported'
 	refuses 'Address of the report' ftp://example.org/1 'The address must start with https:// or http://'

@@ -30,7 +30,9 @@ export function noteOf(campaign) {
   const { words: { note }, detail, exit_reason } = campaign;
   const lasting = detail && isBetweenAttempts(campaign) ? note.replace(detail, "").replace(/^; /, "") : note;
   const brief = lasting.replace(/finding: (\w+-[0-9a-f]{8})[0-9a-f]{32}$/, "$1…");
-  return exit_reason ? brief.replace(exit_reason, words(exit_reason)) : brief;
+  // After a crash, the detail starts with the reason why the attempt ended.
+  const reasons = [exit_reason, /^[a-z_]+(?=:|$)/.exec(detail ?? "")?.[0]];
+  return reasons.reduce((/** @type {string} */ text, reason) => (reason ? text.replace(reason, words(reason)) : text), brief);
 }
 
 /** @type {(what: string, remedy: string) => Concern} */

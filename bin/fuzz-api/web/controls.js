@@ -17,7 +17,8 @@ function stop({ id, target }) {
 /** @param {Campaign} campaign @param {"pause" | "resume"} verb */
 async function steer({ id, target }, verb) {
   notify(`${verb === "pause" ? "Pausing" : "Resuming"} ${target} #${id}…`);
-  const { words } = await api.steer(id, verb);
+  const { words } = await api.steer(id, verb).catch((error) =>
+    Promise.reject(hasStatus(error, 409) ? new Error(`${target} #${id} is no longer ${verb === "pause" ? "running" : "paused"}.`) : error));
   notify(`${target} #${id} is ${words.state}.`);
 }
 
