@@ -23,6 +23,7 @@ typedef struct Campaign {
     int64_t priority;
     int64_t retries;
     bool keep_going;
+    bool supervised; /* by a unit, and not by fuzzctl run */
     int64_t duration;
     int64_t slice;
 
@@ -32,9 +33,8 @@ typedef struct Campaign {
     char *detail;       /* of the last move */
     char *waiting;      /* why it is still queued */
     Request request;
-    bool supervised; /* by a unit, and not by fuzzctl run */
-    bool claimed;    /* a launcher has taken it on */
-    bool held;       /* its launcher waits for something other than the budget */
+    bool claimed; /* a launcher has taken it on */
+    bool held;    /* its launcher waits for something other than the budget */
 
     /* Its standing with the scheduler; policy/standing.h explains it. */
     bool reserved;

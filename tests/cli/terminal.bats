@@ -55,7 +55,7 @@ widest() {
 @test "columns line up after wide and combining characters, in any locale" {
 	sqlite3 state/fuzzpipe.db "UPDATE campaign SET target = '解析器' WHERE id = 1;
 		UPDATE campaign SET target = 'cafe' || char(769) WHERE id = 2"
-	LC_ALL=C fuzzctl list | sed -n 's/\(STATE\|completed\).*//p' >starts
+	LC_ALL=C fuzzctl list | sed -n 's/\(STATE\|completed\|stopped\).*//p' >starts
 	same "$(while IFS= read -r line; do widest <<<"$line"; done <starts | uniq -c | xargs)" '5 13'
 }
 
