@@ -2,6 +2,7 @@
 # The dashboard as a hand and an eye meet it: what moves, what it says, and what fits.
 # tests/system/dashboard.bats has the starts, which need systemd. With SHOTS=DIRECTORY, pictures are left there.
 # shellcheck disable=SC2016 # JavaScript's templates
+# shellcheck disable=SC2154 # background sets pid
 
 load ../lib/campaign
 load ../lib/dashboard
