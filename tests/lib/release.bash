@@ -25,13 +25,16 @@ answers() {
 
 # The names that programs may rely on, a line each. It wants a running campaign of steady.
 interface() {
-	local program
+	local program verb
 	{
 		for program in $(box find /usr/local/bin -lname '*/libexec/fuzzpipe/*' -printf '%f\n'); do
 			echo "program $program"
 			box "$program" --help | grep -oE -- '(^| )--?[a-z][a-z-]*' | sed "s/^ */flag $program /"
 			box "$program" --help | sed -En 's/^  ([a-z]+(([| ]|, )[a-z]+)*)( [A-Z[ -].*|$)/\1/p' | tr -s '|, ' '\n' |
 				sed "s/^/verb $program /"
+		done
+		for verb in coverage state 'bug bisect' 'bug file'; do
+			box sh -c "fuzzctl $verb --help" | grep -oE -- '(^| )--?[a-z][a-z-]*' | sed "s/^ */flag fuzzctl $verb /"
 		done
 		box sh -c 'cd /usr/local/lib/systemd && ls -d system/fuzz* user/fuzz*' | sed 's/^/unit /'
 		box sh -c "cat $TEXTFILE/*.prom" | sed -En 's/="([^"\\]|\\.)*"//g; s/^(fuzz[^ ]*) .*/metric \1/p' |

@@ -18,6 +18,7 @@ source "$BENCH_DATA/../../lib/common.bash"
 source "$BENCH_DATA/../../lib/box.bash"
 
 BATS_TEST_TMPDIR=$(mktemp -d)
+BATS_FILE_TMPDIR=$BATS_TEST_TMPDIR
 cd "$BATS_TEST_TMPDIR"
 missed=0
 
