@@ -173,7 +173,7 @@ static int check_overdue(Pool *pool, Worker *worker, Error *error) {
         return 0;
     AUTO_FREE char *what = xasprintf(verdict == FUZZWATCH_HUNG ? "it hung for %s; see --budget"
                                                                : "it hung for %s, or the machine is too busy",
-                                     format_duration(timeout).text);
+                                     format_span(timeout).text);
     return on_failure(pool, worker, what, NULL, verdict == FUZZWATCH_HUNG, error);
 }
 

@@ -59,7 +59,7 @@ static char *describe(const Launch *launch, const Result *result, Reason reason,
     case REASON_EARLY_EXIT:
         return xstrdup("the engine exited with status 0 before its limit");
     case REASON_STALLED:
-        return xasprintf("it used no CPU for %s", format_duration(launch->target.settings.stall).text);
+        return xasprintf("it used no CPU for %s", format_span(launch->target.settings.stall).text);
     case REASON_START_FAILED:
         return describe_failed_start(launch, result);
     case REASON_ERROR:

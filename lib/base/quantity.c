@@ -161,6 +161,13 @@ ShortText format_duration(int64_t usec) {
     return out;
 }
 
+ShortText format_span(int64_t usec) {
+    ShortText out = format_duration(usec);
+    if (usec >= 0 && usec < SECOND)
+        (void) snprintf(out.text, sizeof out.text, "%" PRId64 "ms", usec / MSEC);
+    return out;
+}
+
 ShortText format_revision(const char *revision) {
     ShortText text = { "-" };
     if (revision)

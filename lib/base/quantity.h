@@ -23,6 +23,7 @@ int parse_cpus(const char *text, int64_t *ret_millicores); /* 2, 0.5 */
 ShortText format_count(int64_t count);   /* 950, 12.3k, 4.5M */
 ShortText format_size(int64_t bytes);    /* 512B, 1.5G */
 ShortText format_duration(int64_t usec); /* 45s, 1h30m, 2d4h */
+ShortText format_span(int64_t usec);     /* the same, but 500ms and not 0s */
 
 /* A commit's first twelve digits, and what follows the last, such as "-dirty". "-" for NULL. */
 ShortText format_revision(const char *revision);

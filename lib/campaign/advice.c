@@ -47,13 +47,6 @@ static int64_t cite(const Evidence *evidence, const json_t *object, const char *
     return figure(object, key);
 }
 
-static ShortText format_span(int64_t span) {
-    ShortText text = format_duration(span);
-    if (span < SECOND)
-        (void) snprintf(text.text, sizeof text.text, "%" PRId64 "ms", span / MSEC);
-    return text;
-}
-
 static bool has_no_seeds(const Evidence *evidence) {
     return json_is_false(json_object_get(evidence->summary, "seeded"));
 }

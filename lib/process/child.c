@@ -220,7 +220,7 @@ int child_check(ChildEnd end, const char *name, Error *error) {
     const int status = child_status(end);
 
     if (end.cause == CHILD_TIMED_OUT)
-        return error_set(error, status, "%s was ended after %s", name, format_duration(end.timeout).text);
+        return error_set(error, status, "%s was ended after %s", name, format_span(end.timeout).text);
     if (status == -ECANCELED)
         return error_set(error, status, "stopped by a signal");
     if (status < 0)

@@ -116,7 +116,7 @@ agrees_with_showmap() {
 	put 1 '!' - '$' % A
 	for harness in plain loop shared driver; do
 		run -0 --separate-stderr fuzz-cov --json --budget 500ms -o "$harness" "$BUILT/$harness" corpus
-		contains "$stderr" "$(sha -): it was killed by signal 6" "$(sha %): it hung for"
+		contains "$stderr" "$(sha -): it was killed by signal 6" "$(sha %): it hung for 500ms"
 		lacks "$stderr" "$(sha '$')"
 		[[ -s $harness/inputs/$(sha -).cov && -n $(hits "$harness/inputs/$(sha -).cov") && ! -e $harness/inputs/$(sha %).cov ]]
 		[[ -n $(hits "$harness/inputs/$(sha A)/liblinked.so.cov") ]]
