@@ -43,6 +43,25 @@ static bool take_exactly(Cursor *cursor, const char *bytes) {
     return found.left > 0 && found.left == strlen(bytes) && memcmp(found.at, bytes, found.left) == 0;
 }
 
+/* Takes the offset of a name, and returns that name below parent. */
+static char *take_path(Cursor *cursor, Cursor names, const char *parent) {
+    (void) take(&names, take_number(cursor, 4));
+    AUTO_FREE char *name =
+        names.left > 0
+            ? xstrndup((const char *) names.at, strnlen((const char *) names.at, MIN(names.left, PATH_MAX)))
+            : xstrdup("");
+    return path_join(parent, name);
+}
+
+/* The first directory is the compiler's own, and the others may be relative to it. */
+static char *directory_at(Cursor directories, Cursor names, uint64_t index) {
+    AUTO_FREE char *first = take_path(&directories, names, "/");
+    if (index == 0)
+        return TAKE(first);
+    (void) take(&directories, 4 * (index - 1));
+    return take_path(&directories, names, first);
+}
+
 /* Section 6.2.4 of the DWARF 5 standard has the layout. Only the entries that clang writes are read. */
 static void read_unit(Cursor unit, Cursor names, json_t *checksums) {
     static const char directory_format[] = "\x01\x01\x1f";            /* the offset of its path */
@@ -54,24 +73,23 @@ static void read_unit(Cursor unit, Cursor names, json_t *checksums) {
     (void) take(&unit, take_number(&unit, 1) - 1); /* standard_opcode_lengths */
     if (!take_exactly(&unit, directory_format))
         return;
-    (void) take(&unit, 4 * take_leb128(&unit));
+    const Cursor directories = take(&unit, 4 * take_leb128(&unit));
     if (!take_exactly(&unit, file_format))
         return;
 
     for (uint64_t count = take_leb128(&unit); count > 0; count--) {
-        Cursor name = names;
         char hex[2 * CHECKSUM_SIZE + 1];
-        (void) take(&name, take_number(&unit, 4));
-        (void) take_leb128(&unit);
+        Cursor name = take(&unit, 4);
+        AUTO_FREE char *directory = directory_at(directories, names, take_leb128(&unit));
+        AUTO_FREE char *path = take_path(&name, names, directory);
         const Cursor checksum = take(&unit, CHECKSUM_SIZE);
-        if (checksum.left < CHECKSUM_SIZE || name.left == 0)
+        if (checksum.left < CHECKSUM_SIZE)
             return;
         for (size_t i = 0; i < CHECKSUM_SIZE; i++)
             (void) snprintf(hex + 2 * i, 3, "%02x", checksum.at[i]);
-        AUTO_FREE char *path = xstrndup((const char *) name.at, strnlen((const char *) name.at, name.left));
-        if (!json_object_get(checksums, path_basename(path)))
-            (void) json_object_set_new_nocheck(checksums, path_basename(path), json_object());
-        (void) json_object_set_new(json_object_get(checksums, path_basename(path)), hex, json_true());
+        if (!json_object_get(checksums, path))
+            (void) json_object_set_new_nocheck(checksums, path, json_object());
+        (void) json_object_set_new(json_object_get(checksums, path), hex, json_true());
     }
 }
 

@@ -83,16 +83,16 @@ static void write_lines(Writer *writer, const SourceFile *file, size_t id) {
     write_file(writer, name, &text);
 }
 
-static SourceState write_source(Writer *writer, const SourceFile *file, size_t id) {
+static SourceState write_source(Writer *writer, const SourceSearch *search, const SourceFile *file,
+                                size_t id) {
     SourceEvidence *evidence = &writer->evidence[file->sites->module];
     AUTO_FREE char *name = xasprintf("source-%zu.txt", id);
     CLEANUP(buffer_done) Buffer text = { 0 };
 
     if (!evidence->checksums)
         *evidence = source_evidence_read(writer->results, &writer->results->modules[file->sites->module]);
-    const SourceState state =
-        source_text_find(file->path, evidence, &writer->options->source_directories,
-                         MIN(SOURCE_SIZE_MAX, SOURCES_SIZE_MAX - writer->source_size), &text);
+    const SourceState state = source_text_find(
+        file, evidence, search, MIN(SOURCE_SIZE_MAX, SOURCES_SIZE_MAX - writer->source_size), &text);
     strv_add(&writer->files_in_state[state], file->path);
     if (state == SOURCE_KEPT) {
         writer->source_size += text.size;
@@ -111,6 +111,8 @@ static void note_sources(Writer *writer, SourceState state, const char *what) {
 }
 
 static void write_files(Writer *writer) {
+    CLEANUP(source_search_done) SourceSearch search =
+        source_search_new(&writer->source, &writer->options->source_directories);
     CLEANUP(buffer_done) Buffer rows = { 0 };
     Covered lines = { 0 };
     size_t id = 0;
@@ -119,7 +121,7 @@ static void write_files(Writer *writer) {
         AUTO_JSON json_t *row = file_row(&file);
         json_put_count(writer->file_ids, file.path, (int64_t) id);
         json_put_count(row, "id", (int64_t) id);
-        json_put_text(row, "source", state_names[write_source(writer, &file, id)]);
+        json_put_text(row, "source", state_names[write_source(writer, &search, &file, id)]);
         add_line(&rows, row);
         write_lines(writer, &file, id);
         lines.all += file.line_count.all;

@@ -38,20 +38,48 @@ static SourceState try_file(const char *path, const json_t *checksums, int64_t b
     return same ? SOURCE_KEPT : SOURCE_CHANGED;
 }
 
-SourceState source_text_find(const char *path, const SourceEvidence *evidence, const Strv *directories,
-                             size_t limit, Buffer *text) {
-    const json_t *checksums = json_object_get(evidence->checksums, path_basename(path));
-    AUTO_FREE char *plain = path_join("/", path); /* with no ".." to climb out of a directory */
-    SourceState best = try_file(path, checksums, evidence->built_at, limit, text);
+SourceSearch source_search_new(const SourceMap *source, const Strv *directories) {
+    json_t *owners = must_have(json_object());
+
+    for (SourceFile file = { 0 }; source_map_next_file(source, &file);) {
+        AUTO_FREE char *plain = path_join("/", file.path);
+        AUTO_JSON json_t *owner = must_have(json_string_nocheck(plain));
+        for (const char *end = plain; end; end = strchr(end + 1, '/'))
+            if (!json_object_get(owners, end) || strlen(plain) < strlen(json_get_text(owners, end)))
+                (void) json_object_set_nocheck(owners, end, owner);
+    }
+    return (SourceSearch){ directories, owners };
+}
+
+void source_search_done(SourceSearch *search) {
+    json_decref(search->owners);
+}
+
+static bool has_lines_of(const Buffer *text, const SourceFile *file) {
+    size_t count = 1;
+    for (size_t i = 0; i + 1 < text->size; i++)
+        count += text->data[i] == '\n';
+    return count >= file->sites_end[-1].line;
+}
+
+SourceState source_text_find(const SourceFile *file, const SourceEvidence *evidence,
+                             const SourceSearch *search, size_t limit, Buffer *text) {
+    AUTO_FREE char *plain = path_join("/", file->path); /* with no ".." to climb out of a directory */
+    const json_t *checksums = json_object_get(evidence->checksums, plain);
+    SourceState best = try_file(file->path, checksums, evidence->built_at, limit, text);
 
     /* Without a checksum, a file further on that merely has the name is no better than the changed one. */
     for (const char *end = plain; end; end = strchr(end + 1, '/'))
-        STRV_FOREACH (directory, directories) {
+        STRV_FOREACH (directory, search->directories) {
             if (best == SOURCE_KEPT || (best != SOURCE_MISSING && !checksums))
                 return best;
             AUTO_FREE char *candidate = xasprintf("%s%s", directory, end);
             const SourceState state = try_file(candidate, checksums, evidence->built_at, limit, text);
-            best = MAX(best, state);
+            const bool is_proven = checksums && state == SOURCE_KEPT;
+            const bool is_likely = streq_or_null(json_get_text(search->owners, end), plain) &&
+                                   (state != SOURCE_KEPT || has_lines_of(text, file));
+            if (is_proven || is_likely)
+                best = MAX(best, state);
         }
     return best;
 }

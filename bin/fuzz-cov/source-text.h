@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "event/json.h"
-#include "results.h"
+#include "source-map.h"
 
 typedef enum SourceState {
     SOURCE_MISSING,
@@ -22,7 +22,16 @@ typedef struct SourceEvidence {
 SourceEvidence source_evidence_read(const Results *results, const Module *module);
 void source_evidence_done(SourceEvidence *evidence);
 
-/* Looks at path, and then under each of directories for ever shorter ends of it. Reads at most limit bytes.
- * Only with SOURCE_KEPT does text hold the file. */
-SourceState source_text_find(const char *path, const SourceEvidence *evidence, const Strv *directories,
-                             size_t limit, Buffer *text);
+/* Where source may lie, if it is not where it was compiled. */
+typedef struct SourceSearch {
+    const Strv *directories;
+    json_t *owners; /* for each end of a path, such as /src/lib.rs, the shortest of the build's that has it */
+} SourceSearch;
+
+SourceSearch source_search_new(const SourceMap *source, const Strv *directories);
+void source_search_done(SourceSearch *search);
+
+/* Looks at the file's path, and then under each directory for ever shorter ends of it. Reads at most limit
+ * bytes. Only with SOURCE_KEPT does text hold the file. */
+SourceState source_text_find(const SourceFile *file, const SourceEvidence *evidence,
+                             const SourceSearch *search, size_t limit, Buffer *text);

@@ -231,3 +231,23 @@ source_state() {
 	touch -d '1 hour ago' obstacles.c
 	[[ $(source_state) == changed ]]
 }
+
+@test "no file is shown in place of another of the same name" {
+	mkdir -p src/dependency corpus
+	echo 'int own(int x) { return x > 3 ? x : 0; }' >src/util.c
+	echo 'int other(int x) { return x > 5 ? x : 0; }' >src/dependency/util.c
+	printf '\n\nint third(int x) { return x > 7 ? x : 0; }\n' >src/dependency/short.c
+	echo 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }' >src/main.c
+	touch -d yesterday src/*.c src/short.c corpus/empty
+	for version in 4 5; do
+		clang "-gdwarf-$version" -fsanitize=fuzzer "-fdebug-prefix-map=$PWD=/nowhere" -o "target$version" \
+			src/{main,util}.c src/dependency/*.c
+	done
+	rm -r src/dependency
+	for version in 4 5; do
+		fuzz-cov -o "cov$version" "target$version" corpus
+		fuzz-cov --source-dir src report "cov$version" "report$version"
+		[[ $(jq -r 'select(.source == "kept").file' "report$version/files.jsonl" | xargs) == '/nowhere/src/main.c /nowhere/src/util.c' ]]
+		[[ $(jq -r 'select(.file | endswith("dependency/util.c")).source' "report$version/files.jsonl") == missing ]]
+	done
+}
