@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "coverage/brief.h"
 #include "query.h"
 #include "regions.h"
 
@@ -24,10 +25,12 @@ static void print_list(const json_t *rows, bool blockers) {
         table_addf(&table, "%" PRId64, json_get_count(row, "edges"));
         add_place(&table, row);
         if (blockers) {
-            table_add(&table, output_number(json_get_count(row, "next_line")).text);
+            AUTO_FREE char *next = coverage_brief_next(row);
+            table_add(&table, next);
             table_add(&table, json_get_text(row, "input"));
         }
-        table_add(&table, json_get_text(row, "function"));
+        AUTO_FREE char *copy = json_get_text(row, "inlined_in") ? coverage_brief_copy(row) : NULL;
+        table_add(&table, copy ?: json_get_text(row, "function"));
     }
     if (json_array_size(rows) > 0)
         table_print(&table);

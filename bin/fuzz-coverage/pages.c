@@ -66,7 +66,7 @@ static void write_brief(Buffer *out, const char *brief, const char *whole) {
 }
 
 static void write_region(Buffer *out, const json_t *row) {
-    AUTO_FREE char *place = row_place(row), *function = coverage_brief_function(row);
+    AUTO_FREE char *place = row_place(row), *function = coverage_brief_copy(row);
     const int64_t id = json_get_count(row, "file_id");
 
     html(out, "<td>%s</td><td class='place'>", output_number(json_get_count(row, "edges")).text);
@@ -79,8 +79,11 @@ static void write_region(Buffer *out, const json_t *row) {
 }
 
 static void write_blocker(Buffer *out, const json_t *row) {
+    AUTO_FREE char *next = coverage_brief_next(row);
+
     write_region(out, row);
-    html(out, "<td class='long'>%s</td>", json_get_text(row, "input") ?: "");
+    html(out, "<td class='place'>%s</td><td class='long'>%s</td>", next ?: "",
+         json_get_text(row, "input") ?: "");
 }
 
 static void write_file(Buffer *out, const json_t *row) {
@@ -147,7 +150,8 @@ static int save_index(Site *site, Error *error) {
 
     write_table(&page, "Files", "<th>Cover<th>Edges<th>Lines<th>Functions<th>File", site->lists[REPORT_FILES],
                 write_file);
-    write_table(&page, "Blockers", "<th>Edges behind it<th>Place<th>Function<th>An input that gets there",
+    write_table(&page, "Blockers",
+                "<th>Edges behind it<th>Place<th>Function<th>Never gets to<th>An input that gets there",
                 site->lists[REPORT_BLOCKERS], write_blocker);
     for (Apart apart = 0; apart < APART_COUNT; apart++) {
         AUTO_FREE char *heading = subject_apart_heading(subject, apart);
@@ -182,9 +186,12 @@ static void write_line(Buffer *out, size_t number, const char *text, const json_
     if (counts)
         html(out, "%zu/%zu", reached, total);
     html(out, "<td><code>%s</code>", text);
-    for (size_t i = 0; i < json_array_size(blockers); i++)
-        html(out, " <mark>blocker, edges behind it: %s</mark>",
-             output_number(json_get_count(json_array_get(blockers, i), "edges")).text);
+    for (size_t i = 0; i < json_array_size(blockers); i++) {
+        const json_t *blocker = json_array_get(blockers, i);
+        AUTO_FREE char *next = coverage_brief_next(blocker);
+        html(out, " <mark>blocker%s%s, edges behind it: %s</mark>", next ? " before " : "", next ?: "",
+             output_number(json_get_count(blocker, "edges")).text);
+    }
     buffer_puts(out, "</tr>\n");
 }
 

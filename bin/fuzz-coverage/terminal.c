@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "base/path.h"
 #include "base/text.h"
 #include "campaign/describe.h"
 #include "cli/cli.h"
@@ -147,8 +146,8 @@ static char *source_line(const Subject *subject, const json_t *blocker) {
 /* Two paths and a line of source do not fit in a table. */
 static void print_blocker(const Subject *subject, const json_t *blocker) {
     AUTO_FREE char *place = row_place(blocker), *source = source_line(subject, blocker);
-    AUTO_FREE char *function = coverage_brief_function(blocker);
-    const char *input = json_get_text(blocker, "input"), *next = json_get_text(blocker, "next_file");
+    AUTO_FREE char *function = coverage_brief_copy(blocker), *next = coverage_brief_next(blocker);
+    const char *input = json_get_text(blocker, "input");
     const int64_t edges = json_get_count(blocker, "edges"), shared = json_get_count(blocker, "shared_edges");
     const int64_t calls = json_get_count(blocker, "indirect_calls");
 
@@ -157,9 +156,8 @@ static void print_blocker(const Subject *subject, const json_t *blocker) {
                 function ? " in " : "", function ?: "");
     if (source)
         output_line("  source: %s", source);
-    if (next && json_get_count(blocker, "next_line") > 0)
-        output_line("  never gets to: %s:%" PRId64, path_basename(next),
-                    json_get_count(blocker, "next_line"));
+    if (next)
+        output_line("  never gets to: %s", next);
     if (input)
         output_line("  reached by: %s", input);
     else if (json_get_text(blocker, "input_sha256"))

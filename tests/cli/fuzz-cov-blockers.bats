@@ -84,6 +84,7 @@ ten_obstacles_come_first() {
 	run -0 gdb -nx -batch -readnever -ex "break *$(jq -r .address first)" -ex run --args target "$(jq -r .input first)"
 	[[ $output == *'Breakpoint 1, '* ]]
 	[[ $(jq .next_line first) == $(lines_of '^    read_records' obstacles.c | jq first) ]]
+	[[ $(fuzz-cov blockers cov | sed -n 3p) == *" obstacles.c:$(jq .next_line first) "* ]]
 
 	before=$(fuzz-cov --json modules cov | jq .measured_edges)
 	export READ_THE_RECORDS=1

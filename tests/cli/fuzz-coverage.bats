@@ -70,6 +70,9 @@ until_stuck() {
 	time=$(covered .time t)
 	build blocked -O1
 	[[ $(covered .time t) > $time ]]
+	rm seeds/long
+	contains "$(fuzzctl coverage t --blockers --html site)" ' in blocked, inlined in LLVMFuzzerTestOneInput'
+	contains "$(<site/index.html)" '>blocked, inlined in LLVMFuzzerTestOneInput<'
 	prints_nothing ls -A state/staging
 	prints_nothing fuzzctl list --json
 }
@@ -88,8 +91,8 @@ until_stuck() {
 	fuzzctl coverage t --lcov t.info --html site >/dev/null
 	fuzzctl coverage t --lcov - | cmp - t.info
 	same "$(sed -n 's/^LH://p' t.info)" "$(covered .measured_lines t)"
-	contains "$(<site/index.html)" "href='file-0.html#L$OBSTACLE'" never_called
-	contains "$(grep "id='L$OBSTACLE'" site/file-0.html)" ' blocker' '<mark>' 'size * size'
+	contains "$(<site/index.html)" "href='file-0.html#L$OBSTACLE'" ">stuck.c:$((OBSTACLE + 1))</td>" never_called
+	contains "$(grep "id='L$OBSTACLE'" site/file-0.html)" ' blocker' "<mark>blocker before stuck.c:$((OBSTACLE + 1))," 'size * size'
 	contains "$(<site/file-0.html)" "class='unreached'" '&#60;b&#62;more'
 	never_prints '<b>' cat site/file-0.html
 	cp site/file-0.html site/file-9.html
