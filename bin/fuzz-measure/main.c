@@ -12,6 +12,7 @@
 #include "keep.h"
 #include "process/child.h"
 #include "state/layout.h"
+#include "state/staging.h"
 #include "task.h"
 
 /* The corpus of a campaign that ended before this may well have been changed by something else. */
@@ -122,7 +123,11 @@ static int run_as_owner(const Context *context, const Task *task, Buffer *events
 
     if (task->keeps_report)
         state_directory_prepare(task->config);
-    const int r = identity_enter(&identity, error) ?: task_run(task, events, error);
+    int r = identity_enter(&identity, error);
+    /* A measurement that was killed has left its copies there, and budgetd may never run. */
+    if (r == 0 && task->keeps_report)
+        staging_sweep(task->config->state);
+    r = r ?: task_run(task, events, error);
     if (r != -EACCES || identity.kind != IDENTITY_OTHER || events->size > 0 ||
         !was_run_by_root(task->config, task->campaign))
         return r;
@@ -173,10 +178,17 @@ static int measure_word(const Context *context, Db *db, const char *word, Error 
         r = measure_target(context, db, &campaign, &target, error);
     else if (r == -ENOENT && !context->named && state_is_final(campaign.state))
         r = 0;
-    if (r < 0 && id)
-        return error_set(error, r, "cannot measure campaign %s, of %s: %s", id, campaign.target,
-                         error->message);
-    return r < 0 ? error_set(error, r, "cannot measure %s: %s", word, error->message) : 0;
+    if (r >= 0)
+        return 0;
+    if (id)
+        error_format(error, r, "cannot measure campaign %s, of %s: %s", id, campaign.target, error->message);
+    else
+        error_format(error, r, "cannot measure %s: %s", word, error->message);
+    /* Its build may be gone by now, or closed to us. That is not to fail the timer's unit for a day. */
+    if (r == -EINTR || context->named || !(state_is_final(campaign.state) || campaign.state == STATE_PAUSED))
+        return r;
+    log_warning("%s", error->message);
+    return 0;
 }
 
 static int run(Context *context, char **arguments) {

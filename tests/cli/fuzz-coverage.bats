@@ -209,6 +209,12 @@ until_stuck() {
 	fuzzctl state backup all.tar
 	never_prints coverage/ tar -tf all.tar
 
+	fuzzctl run t >/dev/null
+	rm blocked
+	run -0 fuzz-measure
+	contains "$output" 'cannot measure campaign 3, of t'
+	run -1 fuzz-measure t
+
 	configure <<<'sources: [{compose: missing.yaml}]'
 	fuzz-measure
 	same "$(ls state/coverage)" $'blocked\nt'
