@@ -185,13 +185,16 @@ static void write_tracefile(Writer *writer) {
 /* It is written last, so a directory that has it is whole. */
 static void write_summary(Writer *writer) {
     CLEANUP(buffer_done) Buffer text = { 0 };
+    CLEANUP(strv_done) Strv modules = { 0 };
     Covered edges = { 0 };
 
     for (size_t i = 0; i < writer->results->count; i++) {
+        strv_add(&modules, writer->results->modules[i].path);
         edges.all += (int64_t) writer->results->modules[i].edges;
         edges.reached += (int64_t) module_reached(&writer->results->modules[i]);
     }
     put_covered(writer->summary, "edges", edges);
+    json_put_strv(writer->summary, "modules", &modules);
     json_put_strv(writer->summary, "notes", &writer->notes);
     add_line(&text, writer->summary);
     write_file(writer, REPORT_SUMMARY, &text);

@@ -129,8 +129,8 @@ int material_stamp(const Material *material, char **ret_stamp, Error *error) {
     /* Of a corpus that we cannot look at, we know only what the engine has said. */
     if (!material->folder.path)
         sum += (uint64_t) campaign->last_find_at + (uint64_t) campaign->corpus_inputs;
-    AUTO_FREE char *text =
-        xasprintf("%s\n%s\n%s\n%" PRIx64 " %d", build, command, env, sum, has_started_from_nothing(material));
+    AUTO_FREE char *text = xasprintf("%s\n%s\n%s\n%" PRId64 " %" PRIx64 " %d", build, command, env,
+                                     target->max_len, sum, has_started_from_nothing(material));
     digest_sha1(text, strlen(text), sha1);
     *ret_stamp = xstrdup(sha1);
     return 0;

@@ -10,13 +10,15 @@
 #include "cli/cli.h"
 #include "events.h"
 #include "keep.h"
+#include "policy/yield.h"
 #include "state/layout.h"
 #include "state/staging.h"
 #include "target/variant.h"
 
 enum {
     NOTES_MAX = 20,
-    NOTE_SIZE_MAX = 1000,
+    MODULES_MAX = 100,
+    TEXT_SIZE_MAX = 1000,
 };
 
 /* What a kept summary takes from the sandbox's. The rest is ours to say. */
@@ -29,10 +31,22 @@ static const char *const measured_counts[] = {
     "measured_edges", "total_edges", "unseen_counters", "measured_inputs", "failed_inputs",
 };
 
+/* Only a run tells which instrumented libraries there are, so the stamp cannot cover them. */
+static bool has_changed_module(const json_t *summary) {
+    const json_t *modules = json_object_get(summary, "modules");
+
+    for (size_t i = 0; i < json_array_size(modules); i++)
+        if (file_changed_at(json_string_value(json_array_get(modules, i)) ?: "") / 1000 >
+            json_get_time(summary, "time"))
+            return true;
+    return false;
+}
+
 static bool is_unchanged(const Task *task, const char *stamp) {
     CLEANUP(coverage_report_done) CoverageReport report = { 0 };
     return coverage_report_open(task->config->state, task->target->name, &report) == 0 &&
-           streq_or_null(json_get_text(report.summary, "stamp"), stamp);
+           streq_or_null(json_get_text(report.summary, "stamp"), stamp) &&
+           !has_changed_module(report.summary);
 }
 
 static int check_access(const Target *target, Error *error) {
@@ -73,13 +87,13 @@ static void warn_of_variants(const Target *target, Strv *warnings) {
     }
 }
 
-static void add_notes(const CoverageReport *report, Strv *warnings) {
-    const json_t *notes = json_object_get(report->summary, "notes");
+static void add_texts(const CoverageReport *report, const char *key, size_t limit, Strv *texts) {
+    const json_t *array = json_object_get(report->summary, key);
 
-    for (size_t i = 0; i < MIN(json_array_size(notes), NOTES_MAX); i++) {
-        const char *note = json_string_value(json_array_get(notes, i));
-        if (note && !strv_contains(warnings, note))
-            strv_addf(warnings, "%.*s", NOTE_SIZE_MAX, note);
+    for (size_t i = 0; i < MIN(json_array_size(array), limit); i++) {
+        const char *text = json_string_value(json_array_get(array, i));
+        if (text && !strv_contains(texts, text))
+            strv_addf(texts, "%.*s", TEXT_SIZE_MAX, text);
     }
 }
 
@@ -88,14 +102,39 @@ static void copy_counts(json_t *to, const json_t *from, const char *const *keys,
         json_put_count(to, keys[i], json_get_count(from, keys[i]));
 }
 
+/* The advice needs to know whether a campaign has run since the user has added a good seed or raised the
+ * limit. */
+static void note_improvement(const Task *task, json_t *summary) {
+    CLEANUP(coverage_report_done) CoverageReport last = { 0 };
+
+    if (coverage_report_open(task->config->state, task->target->name, &last) < 0)
+        return;
+    const int64_t limit = json_get_count(last.summary, "max_len");
+    const bool has_improved =
+        (double) json_get_count(summary, "measured_edges") >
+            (1 + DRY_GROWTH) * (double) json_get_count(last.summary, "measured_edges") ||
+        (limit != ABSENT && json_get_count(summary, "max_len") > limit);
+    json_put_time(summary, "improved_after",
+                  json_get_time(last.summary, has_improved ? "time" : "improved_after"));
+}
+
 static void summarise(const Task *task, const Material *material, const Run *run,
                       const CorpusCoverage *coverage, json_t *summary) {
+    CLEANUP(strv_done) Strv modules = { 0 };
+
     json_put_count(summary, "campaign_id", task->campaign->id ?: ABSENT);
     json_put_text(summary, "variant", task->target->variant);
     copy_counts(summary, coverage->totals, measured_counts, ARRAY_SIZE(measured_counts));
     copy_counts(summary, coverage->report.summary, reported_counts, ARRAY_SIZE(reported_counts));
     material_describe(material, &run->setup, task->first_run, summary);
+    note_improvement(task, summary);
+    add_texts(&coverage->report, "modules", MODULES_MAX, &modules);
+    if (modules.count > 0)
+        json_put_strv(summary, "modules", &modules);
     json_put_strv(summary, "notes", &run->warnings);
+    /* What has kept fuzz-cov from its report, such as a full disk, may be gone at the next look. */
+    if (!coverage->report.summary)
+        (void) json_object_del(summary, "stamp");
 }
 
 static int measure(const Task *task, Material *material, int64_t time, json_t *summary, Buffer *events,
@@ -116,7 +155,7 @@ static int measure(const Task *task, Material *material, int64_t time, json_t *s
 
     r = measure_run(&run, material, task->signals, &coverage, error);
     warn_of_variants(target, &run.warnings);
-    add_notes(&coverage.report, &run.warnings);
+    add_texts(&coverage.report, "notes", NOTES_MAX, &run.warnings);
     STRV_FOREACH (warning, &run.warnings)
         if (r < 0 || !task->is_quiet)
             log_warning("%s: %s", target->name, warning);

@@ -217,10 +217,32 @@ static bool is_current(const json_t *summary, const Campaign *campaign, const At
             streq_or_null(digest, json_get_text(summary, "build")));
 }
 
-static AdviceKind advise_dry(Db *db, const Campaign *campaign, const Target *target,
-                             const AttemptList *builds, const Stuck *stuck, Evidence evidence) {
-    CLEANUP(coverage_report_done) CoverageReport report = { 0 };
+/* Whether the report is of a later build than any that the campaign has run. */
+static bool is_of_later_build(const json_t *summary, const AttemptList *builds) {
+    const char *digest = json_get_text(summary, "build");
+    bool differs = false;
 
+    LIST_FOREACH (attempt, builds) {
+        if (attempt->started_at > json_get_time(summary, "time") || !digest ||
+            streq_or_null(attempt->digest, digest))
+            return false;
+        differs |= (attempt->digest ?: "")[0] != '\0' &&
+                   streq_or_null(attempt->variant, json_get_text(summary, "variant"));
+    }
+    return differs;
+}
+
+/* A user who has changed the target since it last ran may have cured it. Only another run can tell. */
+static bool is_untried(const json_t *summary, const Campaign *campaign, const AttemptList *builds,
+                       const Stuck *stuck) {
+    if (campaign->state == STATE_RUNNING)
+        return false;
+    return is_of_later_build(summary, builds) ||
+           (stuck->cause == STUCK_DRY && json_get_time(summary, "improved_after") > campaign->last_status_at);
+}
+
+static AdviceKind advise_dry(const CoverageReport *report, const Campaign *campaign, const Target *target,
+                             const AttemptList *builds, const Stuck *stuck, Evidence evidence) {
     (void) json_object_set_new(evidence.advice, "dry_seconds", json_real((double) stuck->dry_time / SECOND));
     json_put_count(evidence.advice, "new_edges", stuck->new_edges);
     if (stuck->new_edges > 0)
@@ -235,9 +257,8 @@ static AdviceKind advise_dry(Db *db, const Campaign *campaign, const Target *tar
                     "its engine does not show where it stops; add seeds, or lower its priority");
         return ADVICE_UNEXPLAINED;
     }
-    if (coverage_report_open(db_state(db), campaign->target, &report) == 0 &&
-        is_current(report.summary, campaign, builds, stuck))
-        return explain(&report, evidence);
+    if (report->summary && is_current(report->summary, campaign, builds, stuck))
+        return explain(report, evidence);
     buffer_printf(evidence.text, "not measured since; 'fuzzctl coverage %s' finds out why", campaign->target);
     return ADVICE_UNMEASURED;
 }
@@ -260,6 +281,7 @@ static int advise_dying(Db *db, const Stuck *stuck, Evidence evidence) {
 
 int advice_find(Db *db, const Campaign *campaign, const Target *target, json_t **ret_advice) {
     CLEANUP(attempt_list_done) AttemptList builds = { 0 };
+    CLEANUP(coverage_report_done) CoverageReport report = { 0 };
     CLEANUP(buffer_done) Buffer text = { 0 };
     AUTO_JSON json_t *advice = must_have(json_pack("{sn sn}", "kind", "text"));
     const Evidence evidence = { .target = campaign->target, .advice = advice, .text = &text };
@@ -267,10 +289,13 @@ int advice_find(Db *db, const Campaign *campaign, const Target *target, json_t *
     Stuck stuck = { 0 };
 
     int r = attempt_list_distinct(db, campaign->id, &builds) ?: stuck_judge(db, campaign, &builds, &stuck);
+    if (stuck.cause != STUCK_NOT && coverage_report_open(db_state(db), campaign->target, &report) == 0 &&
+        is_untried(report.summary, campaign, &builds, &stuck))
+        stuck.cause = STUCK_NOT;
     if (r == 0 && stuck.cause == STUCK_DYING)
         r = advise_dying(db, &stuck, evidence);
     else if (r == 0 && stuck.cause == STUCK_DRY)
-        kind = advise_dry(db, campaign, target, &builds, &stuck, evidence);
+        kind = advise_dry(&report, campaign, target, &builds, &stuck, evidence);
     if (r < 0)
         return r;
     json_put_text(advice, "kind", advice_kind_names[kind]);

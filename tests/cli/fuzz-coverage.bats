@@ -77,6 +77,21 @@ until_stuck() {
 	prints_nothing fuzzctl list --json
 }
 
+@test "a rebuilt library is measured again, and what a killed measurement has left is removed" {
+	echo 'int inner(int x) { return x > 3 ? x : 0; }' >library.c
+	echo 'int inner(int); int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return inner(n) < 0; }' >main.c
+	clang -g -fsanitize=fuzzer-no-link -shared -fPIC -o libinner.so library.c
+	clang -g -fsanitize=fuzzer -o blocked main.c -L. -linner -Wl,-rpath,"$PWD"
+	same "$(covered .total_functions t)" 2
+
+	echo 'int added(void) { return 1; }' >>library.c
+	clang -g -fsanitize=fuzzer-no-link -shared -fPIC -o libinner.so library.c
+	mkdir -p state/staging/replay-killed/made
+	touch -d yesterday state/staging/replay-killed
+	same "$(covered .total_functions t)" 3
+	prints_nothing ls -A state/staging
+}
+
 @test "files, functions, lcov and pages agree, and source stays text" {
 	build blocked
 	fuzzctl run t >/dev/null
@@ -153,6 +168,8 @@ until_stuck() {
 	kill -TERM "$pid"
 	wait "$pid" || (($? == 1))
 	has_grown
+	configure <<<'targets: {t: {engine: aflpp, command: [./afl], seeds: seeds, max-len: 32}}'
+	same "$(covered .max_len t)" 32
 	run -0 fuzzctl coverage t --blockers
 	contains "$output" ' in long_inputs' 'source: if (size >= 100)' "reached by: $PWD/state/corpus/t/live/" never_called
 }
@@ -190,6 +207,10 @@ until_stuck() {
 		contains "$output" 'cannot keep the report' source-7.txt
 	done
 	same "$(covered .time t)" "$time"
+
+	PATH=$PWD/path:$PATH PLANT='mkdir -p summary.json' run -0 fuzzctl coverage t --measure
+	contains "$output" 'Missing: no functions are counted' 'cannot write'
+	lacks "$(fuzzctl coverage t)" Missing
 
 	echo '[' >state/coverage/t/summary.json
 	run -1 fuzzctl coverage t --no-measure
@@ -238,6 +259,11 @@ until_stuck() {
 	contains "$(fuzzctl coverage)" "t is stuck: $advice"
 	contains "$(fuzzctl status t)" "t is stuck: $advice"
 
+	# No campaign has tried the cure yet.
+	head -c 5000 /dev/zero >seeds/long
+	same "$(covered .advice t)" null
+	same "$(covered .advice t --measure)" null
+
 	fuzzctl run growing >/dev/null
 	same "$(covered .advice growing)" null
 	never_prints stuck fuzzctl status growing
@@ -251,6 +277,8 @@ until_stuck() {
 	contains "$(covered .advice.text t)" "it has no seeds, and reaches $(covered .measured_edges t) of" 'corpus import t'
 	fuzzctl corpus import t seeds
 	same "$(covered .advice.kind t --measure)" blocker
+	build many_obstacles -O1
+	same "$(covered .advice t)" null
 }
 
 @test "a target whose inputs are at the length limit is told to raise it" {
@@ -259,6 +287,8 @@ until_stuck() {
 	until_stuck t
 	same "$(covered '.advice | [.kind, .max_len, .inputs_at_limit > 0]' t)" '["length-limit",8,true]'
 	contains "$(covered .advice.text t)" 'at the length limit of 8 bytes' ' in long_inputs; raise max-len'
+	configure <<<'targets: {t: {command: [./long_inputs], max-len: 200, seeds: seeds}}'
+	same "$(covered .advice t)" null
 }
 
 @test "a target that has reached all it can is told so, and of what only pointers lead to" {
