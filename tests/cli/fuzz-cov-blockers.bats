@@ -35,6 +35,7 @@ lines_of() {
 
 # blockers_hold FILTER [JQ-ARGUMENT]...: the filter gets the array of all that is printed.
 blockers_hold() {
+	# shellcheck disable=SC2094 # the first is the query
 	fuzz-cov --json blockers cov >blockers
 	jq -es "${@:2}" "$1" blockers >/dev/null || {
 		cat blockers

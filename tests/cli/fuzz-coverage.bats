@@ -210,7 +210,7 @@ until_stuck() {
 
 	PATH=$PWD/path:$PATH PLANT='mkdir -p summary.json' run -0 fuzzctl coverage t --measure
 	contains "$output" 'Missing: no functions are counted' 'cannot write'
-	lacks "$(fuzzctl coverage t)" Missing
+	never_prints Missing fuzzctl coverage t
 
 	echo '[' >state/coverage/t/summary.json
 	run -1 fuzzctl coverage t --no-measure
