@@ -20,6 +20,7 @@ static const char help[] =
     "      --corpus DIR     measure this too, where the fuzzer's command is not yours to change\n"
     "      --totals-only    write no table for each input\n"
     "      --isolate        give each input a process of its own\n"
+    "      --max-len BYTES  run only the start of a longer input, as afl-fuzz -G does\n"
     "      --shared         let every user change and remove the results\n"
     "  -j, --jobs N         run N processes (default: one for each core allowed)\n"
     "      --budget DURATION\n"
@@ -65,6 +66,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         OPTION_CORPUS,
         OPTION_TOTALS_ONLY,
         OPTION_ISOLATE,
+        OPTION_MAX_LEN,
         OPTION_SHARED,
         OPTION_BUDGET,
         OPTION_SYMBOLIZER,
@@ -80,6 +82,7 @@ static int options_parse(int argc, char **argv, Options *options) {
         { "corpus", required_argument, NULL, OPTION_CORPUS },
         { "totals-only", no_argument, NULL, OPTION_TOTALS_ONLY },
         { "isolate", no_argument, NULL, OPTION_ISOLATE },
+        { "max-len", required_argument, NULL, OPTION_MAX_LEN },
         { "shared", no_argument, NULL, OPTION_SHARED },
         { "budget", required_argument, NULL, OPTION_BUDGET },
         { "symboliser", required_argument, NULL, OPTION_SYMBOLIZER },
@@ -110,6 +113,10 @@ static int options_parse(int argc, char **argv, Options *options) {
             break;
         case OPTION_ISOLATE:
             options->isolate = true;
+            break;
+        case OPTION_MAX_LEN:
+            if (parse_integer(optarg, 1, INT64_MAX, &options->max_len) < 0)
+                return cli_usage("--max-len cannot be '%s'; write a number of bytes, from 1", optarg);
             break;
         case OPTION_SHARED:
             options->shared = true;

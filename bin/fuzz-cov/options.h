@@ -7,6 +7,7 @@ typedef struct Options {
     const char *lcov;
     bool isolate, shared, totals_only, try_host, json;
     int64_t jobs, budget, limit;
+    int64_t max_len; /* 0 for none */
     Symbolizer symbolizer;
     Strv source_directories;
     Strv corpora; /* beside those among the arguments */

@@ -79,9 +79,11 @@ static int start_process(const Pool *pool, Worker *worker, Error *error) {
                         pool->options->isolate ? 1 : (unsigned) MIN(inputs_each, ROOM_MAX), error);
 }
 
-static int feed(Worker *worker, Error *error) {
+static int feed(const Pool *pool, Worker *worker, Error *error) {
+    const size_t size = MIN(worker->input.data.size, (size_t) pool->options->max_len ?: SIZE_MAX);
+
     set_task(worker, false);
-    return tracee_feed(&worker->tracee, worker->input.data.data, worker->input.data.size, error);
+    return tracee_feed(&worker->tracee, worker->input.data.data, size, error);
 }
 
 static int record(Pool *pool, Worker *worker, const Tables *tables, Error *error) {
@@ -112,7 +114,7 @@ static int on_waiting(Pool *pool, Worker *worker, Error *error) {
     set_task(worker, true);
     if (tracee->fed == 0) {
         const int r = tracee->tables.count > 0 ? check_build(pool, tracee, error) : -ENODATA;
-        return r == 0 && worker->input.name ? feed(worker, error) : r;
+        return r == 0 && worker->input.name ? feed(pool, worker, error) : r;
     }
     /* A thread may end AFL++'s child between two inputs, and then the fork server waits in its place. */
     if (!worker->input.name)
@@ -270,7 +272,7 @@ int pool_submit(Pool *pool, Input *input, Error *error) {
     }
     worker->input = *input;
     *input = (Input){ 0 };
-    return worker->idle ? feed(worker, error) : start_process(pool, worker, error);
+    return worker->idle ? feed(pool, worker, error) : start_process(pool, worker, error);
 }
 
 int pool_drain(Pool *pool, Error *error) {

@@ -2,6 +2,7 @@
  * report. The target can write those files, so the second is confined too. */
 #include "measure.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
@@ -101,6 +102,9 @@ static int set_tool(Run *run, const char *program, const char *output, Error *er
     /* A container may run as anyone. The staging directory keeps the host's users out. */
     (void) chmod(output, 0777);
     strv_add_all(&run->tool, "--json", "--totals-only", "--shared", "--jobs=1", "--budget=1m");
+    /* libFuzzer has its limit in its command. */
+    if (run->target->max_len > 0 && !engine_traits(run->target->engine)->is_in_program)
+        strv_addf(&run->tool, "--max-len=%" PRId64, run->target->max_len);
     strv_addf(&run->tool, "--output=%s/" RESULTS, seen_output);
     strv_addf(&run->tool, "--corpus=%s/" PENDING, seen_output);
     strv_add(&run->tool, "--");

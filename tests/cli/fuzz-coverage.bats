@@ -170,8 +170,11 @@ until_stuck() {
 	has_grown
 	configure <<<'targets: {t: {engine: aflpp, command: [./afl], seeds: seeds, max-len: 32}}'
 	same "$(covered .max_len t)" 32
+	# The engine would cut this seed, so it gets past nothing.
+	head -c 100 /dev/zero >seeds/long
 	run -0 fuzzctl coverage t --blockers
 	contains "$output" ' in long_inputs' 'source: if (size >= 100)' "reached by: $PWD/state/corpus/t/live/" never_called
+	same "$(covered 'select(.function == "body").measured_edges' t --functions)" 0
 }
 
 @test "bad usage, unknown targets and engines without tables are refused with the reason" {
