@@ -166,6 +166,18 @@ open_release() {
 	holds 4 '.executions == 999 and .peak_rss_bytes == 300000000'
 }
 
+@test "so is what it stored from attempts that it has since pruned" {
+	needs sqlite3
+	open_release
+	# Of nine attempts of 100 s, the first three and the last ran in one process. A sample is from the middle of each.
+	sqlite3 -bail state/fuzzpipe.db "DELETE FROM attempt WHERE campaign_id = 1; DELETE FROM sample WHERE campaign_id = 1;
+		INSERT INTO attempt (campaign_id, number, build_id, workers, started_at, ended_at)
+		SELECT 1, value, 1, value IN (4, 7), value * 100000000, value * 100000000 + 99000000 FROM json_each('[1, 4, 7, 9]');
+		INSERT INTO sample (campaign_id, number, time, run_time, coverage_edges)
+		SELECT 1, value, value * 100000000 + 50000000, value, value FROM json_each('[1, 2, 3, 4, 5, 6, 7, 8, 9]')"
+	same "$(field 1 '.series[] | select(.edges_caveat).coverage_edges' | xargs)" '4 5 6 7 8'
+}
+
 # The points of the chart of edges, for each of its curves.
 drawn() {
 	evaluate 'Chart.getChart(document.querySelector("canvas")).data.datasets.map(({ data }) => [...new Set(data.map(({ y }) => y))])'
