@@ -24,7 +24,7 @@ static const Keys row_keys[REPORT_LIST_COUNT] = {
                              "measured_functions", "total_functions") },
     [REPORT_FUNCTIONS] = { NAMES("function", "file"),
                            NAMES("file_id", "line", "measured_edges", "total_edges") },
-    [REPORT_BLOCKERS] = { NAMES("function", "file", "next_file", "module", "address"),
+    [REPORT_BLOCKERS] = { NAMES("function", "inlined_in", "file", "next_file", "module", "address"),
                           NAMES("file_id", "line", "next_line", "edges", "shared_edges", "indirect_calls") },
     [REPORT_APART] = { NAMES("reason", "function", "file", "module", "address"),
                        NAMES("file_id", "line", "edges") },
@@ -58,19 +58,27 @@ json_t *view_report_summary(const json_t *summary) {
     return object;
 }
 
+static void put_short_name(json_t *object, const char *key, const char *function) {
+    AUTO_JSON json_t *named = must_have(json_pack("{s:s*}", "function", function));
+    AUTO_FREE char *brief = coverage_brief_function(named);
+
+    put_text(object, key, brief);
+}
+
 json_t *view_report_row(ReportList list, const json_t *row) {
     json_t *object = view_keys(&row_keys[list], row);
-    AUTO_FREE char *brief = coverage_brief_function(row);
 
     if (list != REPORT_FILES)
-        put_text(object, "short_name", brief);
+        put_short_name(object, "short_name", json_get_text(row, "function"));
     if (list == REPORT_FUNCTIONS)
         (void) json_object_set_new(object, "inlined",
                                    json_boolean(json_is_true(json_object_get(row, "inlined"))));
-    /* The digest stands for the input, so it is given only if there is one to download. */
-    if (list == REPORT_BLOCKERS)
+    if (list == REPORT_BLOCKERS) {
+        put_short_name(object, "inlined_in_short_name", json_get_text(row, "inlined_in"));
+        /* The digest stands for the input, so it is given only if there is one to download. */
         put_text(object, "input_sha256",
                  json_get_text(row, "input") ? json_get_text(row, "input_sha256") : NULL);
+    }
     return object;
 }
 

@@ -109,6 +109,28 @@ fits() {
 	prints_nothing complaints
 }
 
+@test "blockers that share a line are told apart" {
+	cp "$DATA/dashboard/shared-lines.c" sealed.c
+	build_sealed
+	configure_sealed
+	measure_sealed
+	open_dashboard
+	sign_in
+	visit "$SITE#/targets/sealed/coverage"
+	eventually shows '[aria-label=Blockers]' 'check inlined in read_head' 'check inlined in read_tail' \
+		"sealed.c:$(line_of "case 'N'")" "sealed.c:$(line_of "case 'R'")"
+
+	click "sealed.c:$(line_of 'the copies')"
+	at_line "$(line_of 'the copies')" 'this line in check inlined in read_head' 'this line in check inlined in read_tail'
+	fill 'Go to line' "$(line_of 'switch (')$ENTER"
+	at_line "$(line_of 'switch (')" '3 more blockers on this line'
+	same "$(text "$CHOSEN" | grep -c '^Blocker: ')" 3
+	click '3 more blockers on this line'
+	same "$(text "$CHOSEN" | grep -o 'never to sealed.c:[0-9]*' | sort -u | wc -l)" 5
+	fits shared
+	prints_nothing complaints
+}
+
 @test "source stays text whatever it holds, and long files and lists come in pages" {
 	{
 		printf '/* <img src=x onerror=alert(1)> </table><script>alert(2)</script> &amp; */\r\n'

@@ -24,13 +24,20 @@ const REACH_COLUMNS = [
 
 /**
  * The whole name of a C++ template may fill a screen, so it unfolds on request.
- * @param {Place} place
+ * @param {Pick<Place, "function" | "short_name">} place
  */
 function functionName({ function: whole, short_name }) {
   if (!whole) return quiet("no name");
   if (!short_name || whole.length <= NAME_LENGTH_MAX) return code(whole);
   return h("details", {}, h("summary", {}, code(short_name)), code(whole));
 }
+
+/**
+ * Each copy of an inlined function has blockers of its own.
+ * @param {Blocker} blocker
+ */
+export const blockedFunction = (blocker) => [functionName(blocker), blocker.inlined_in &&
+  h("small", {}, " inlined in ", functionName({ function: blocker.inlined_in, short_name: blocker.inlined_in_short_name }))];
 
 /**
  * Without debugging information, only the address is known.
@@ -91,7 +98,7 @@ export function inputButton(target, { input_sha256 }) {
 
 /** @param {string} target @returns {Columns<Blocker>} */
 export const blockerColumns = (target) => [
-  { title: "Function", style: "symbol", cell: functionName },
+  { title: "Function", style: "symbol", cell: blockedFunction },
   { title: "Stops at", style: "place", cell: (row) => whereIs(target, row) },
   { title: "Never reaches", style: "place", cell: (row) => neverReached(target, row) },
   { title: "Edges behind", style: "number", cell: ({ edges }) => count(edges) },

@@ -76,6 +76,8 @@ interface UnreachedCode extends Place {
 }
 
 interface Blocker extends UnreachedCode {
+  inlined_in: string | null;
+  inlined_in_short_name: string | null;
   next_file: string | null;
   next_line: Count;
   shared_edges: Count;

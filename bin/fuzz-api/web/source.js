@@ -3,7 +3,7 @@
 import { ApiError, signedIn, withQuery } from "./api.js";
 import { howToMeasure } from "./coverage.js";
 import { coverageOf } from "./coverage-api.js";
-import { blockerColumns, blockerRemarks, functionColumns, inputButton, neverReached } from "./coverage-columns.js";
+import { blockedFunction, blockerColumns, blockerRemarks, functionColumns, inputButton, neverReached } from "./coverage-columns.js";
 import { ageOf, baseName, coverageAddress, partOf, sourceAddress } from "./coverage-links.js";
 import { coverageList } from "./coverage-list.js";
 import { locked } from "./dialogs.js";
@@ -14,7 +14,7 @@ import { isRevisit } from "./scroll.js";
 import { MARKS, sourceTable, splitLines } from "./source-lines.js";
 import { callout, code, heading, joined, quiet, section, targetLink } from "./widgets.js";
 
-const LINES_SHOWN = 2000;
+const LINES_SHOWN = 2000, NOTES_SHOWN = 3;
 
 /** @typedef {{ text: string[] | null, edges: LineEdges[], blockers: Blocker[] }} Contents */
 
@@ -34,13 +34,36 @@ function whyNoText(target, { source }) {
   }
 }
 
-/** @param {string} target @param {Blocker} blocker */
-function blockerNote(target, blocker) {
+/** @param {Blocker} blocker */
+const copyOf = (blocker) => JSON.stringify([blocker.function, blocker.inlined_in]);
+
+/**
+ * What tells it from the others on its line, where the line that it never reaches may not.
+ * @param {Blocker} blocker @param {Blocker[]} all of that line
+ */
+function whichOne(blocker, all) {
+  const ofCopy = all.filter((other) => copyOf(other) === copyOf(blocker));
+  const twins = ofCopy.filter(({ next_file, next_line }) => next_file === blocker.next_file && next_line === blocker.next_line);
+  return [(blocker.inlined_in || ofCopy.length < all.length) && [" in ", ...blockedFunction(blocker)],
+    twins.length > 1 && blocker.address && [" at ", code(blocker.address)]].flat();
+}
+
+/** @param {string} target @param {Blocker} blocker @param {Blocker[]} all of its line */
+function blockerNote(target, blocker, all) {
   const next = neverReached(target, blocker);
-  return h("p", { class: "callout stuck" }, h("b", {}, "Blocker: "), "the corpus gets to this line, and never ",
+  return h("div", { class: "callout stuck" }, h("b", {}, "Blocker: "), "the corpus gets to this line", whichOne(blocker, all), ", and never ",
     next ? ["to ", next] : "past it", ". ",
     joined([`Behind it: ${plural(blocker.edges ?? 0, "unreached edge")}`, ...blockerRemarks(blocker)], "; "), ". ",
     blocker.input_sha256 && ["An input that gets here: ", inputButton(target, blocker)]);
+}
+
+/**
+ * A switch, or a function that is inlined often, may have dozens on one line.
+ * @param {string} target @param {Blocker[]} blockers the largest first
+ */
+function blockerNotes(target, blockers) {
+  const notes = blockers.map((blocker) => blockerNote(target, blocker, blockers)), rest = notes.splice(NOTES_SHOWN);
+  return [...notes, rest.length > 0 && h("details", { class: "more" }, h("summary", {}, `${plural(rest.length, "more blocker")} on this line`), rest)];
 }
 
 /**
@@ -78,7 +101,7 @@ function excerpt(page, contents, chosen) {
       edges: edges.get(number),
       ran: blockers.some(({ next_file }) => next_file),
       remarks: [!contents.text && number === chosen && quiet("(no source: the top of this page says why)"),
-        ...blockers.map((blocker) => blockerNote(target, blocker))],
+        ...blockerNotes(target, blockers)],
     };
   });
   return h("div", {},
