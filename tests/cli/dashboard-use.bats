@@ -270,6 +270,15 @@ refuses() {
 	is 'document.querySelectorAll("dialog").length' 1
 	press "$ESCAPE"
 
+	# One that was started with no slice does not get its target's.
+	sed -i 's/^  t09: {/&slice: 1h, /' fuzzpipe.yaml
+	sql 'UPDATE campaign SET slice = NULL WHERE id = 4009'
+	eventually is 'fetch("targets/t09").then((reply) => reply.json()).then((target) => target.slice_seconds)' 3600
+	webdriver POST /refresh '{}'
+	click 'Start again: t09'
+	eventually is 'document.querySelector("dialog [name=slice]")?.value' 0
+	press "$ESCAPE"
+
 	visit "$SITE#/targets/none"
 	eventually shows main 'There is no target “none”. Go to'
 	visit "$SITE#/bugs/5"

@@ -80,6 +80,8 @@ const exactly = (seconds) => (seconds ? duration(Math.ceil(seconds), 4) : null);
 /** @param {Target} target @param {Campaign | undefined} last whose settings are filled in */
 function startFields(target, last) {
   const variables = variablesOf(target), wereSet = Object.keys(last?.env_overrides ?? {});
+  // An empty field would bring back the target's slice, where that campaign had none.
+  const slice = last && (exactly(last.slice_seconds) ?? (target.slice_seconds ? "0" : null));
   return [
     h("p", { class: "quiet" }, last && `These are the settings of #${last.id}. `, "An empty field keeps the target's own setting.",
       last?.until && ` #${last.id} also had a time at which to end, which is not carried over.`),
@@ -95,7 +97,7 @@ function startFields(target, last) {
       }),
       field("Retries", { name: "retries", type: "number", min: 0, max: 20, value: last?.retries, placeholder: target.retries }),
       field("Modules", { name: "modules", value: last?.modules, placeholder: target.modules || "all" }),
-      field("Slice", { name: "slice", value: exactly(last?.slice_seconds), placeholder: exactly(target.slice_seconds) ?? "none" },
+      field("Slice", { name: "slice", value: slice, placeholder: exactly(target.slice_seconds) ?? "none" },
         "Its turn, while others wait")),
     field("Keep going after a finding", { name: "keep_going", type: "checkbox", checked: (last ?? target).keep_going }),
     variables.length > 0 && h("details", { open: wereSet.length > 0 }, h("summary", {}, "Environment"),
