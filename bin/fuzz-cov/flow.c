@@ -155,16 +155,16 @@ void flow_build(Flow *flow, const Program *program, const char *target) {
     Reader reader = { .flow = flow, .program = program, .target = target };
 
     flow->entries = xcalloc(program->routines.count + 1, sizeof *flow->entries);
-    for (uint32_t i = 0; i < program->routines.count; i++) {
-        const ProgramModule *module = &program->modules.items[program->routines.items[i].module];
-        if (module != reader.module) {
-            free(reader.edge_counted);
-            reader.edge_counted = xcalloc(module->results->edges, sizeof *reader.edge_counted);
-            reader.module = module;
-            reader.next_choice = 0;
+    uint32_t routine = 0;
+    for (uint32_t i = 0; i < program->modules.count; i++) {
+        AUTO_FREE bool *edge_counted = xcalloc(program->modules.items[i].results->edges, sizeof(bool));
+        reader.module = &program->modules.items[i];
+        reader.edge_counted = edge_counted;
+        reader.next_choice = 0;
+        while (routine < program->routines.count && program->routines.items[routine].module == i) {
+            read_routine(&reader, routine++);
+            flow->entries[routine] = (uint32_t) flow->blocks.count;
         }
-        read_routine(&reader, i);
-        flow->entries[i + 1] = (uint32_t) flow->blocks.count;
     }
     LIST_FOREACH (link, &flow->links)
         if (link->kind != LINK_JUMP)
@@ -174,7 +174,6 @@ void flow_build(Flow *flow, const Program *program, const char *target) {
     free(reader.jumps.items);
     free(reader.callees);
     free(reader.blocks);
-    free(reader.edge_counted);
 }
 
 void flow_done(Flow *flow) {

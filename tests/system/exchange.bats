@@ -77,7 +77,8 @@ edges() {
 	(($(first count /home/alice/out/locks) < 30))
 	wanted=$(first edges "$STATE/corpus/locks/live")
 	(($(edges $CORPUS) <= wanted - 20))
-	before=$(field 1 .coverage_edges)
+	# The container runs in fork mode, which gives no true count of edges once it has a corpus.
+	before=$(field 1 .features)
 
 	# One more input crashes. An operator imports them, who may not write in the container's folder.
 	key 33 | first put /home/alice/out/locks/fatal
@@ -86,7 +87,7 @@ edges() {
 	as bob test ! -w $CORPUS
 	as bob fuzzctl corpus import locks /srv/locks.tar.gz
 	(($(edges $CORPUS) >= wanted))
-	eventually holds 1 ".coverage_edges >= $before + 20 and .state == \"running\" and .retry_count == 0"
+	eventually holds 1 ".features >= $before + 20 and .state == \"running\" and .retry_count == 0"
 	first holds 1 '.state == "running" and (.attempts | length) == 1'
 	eventually box sh -c 'campaign-db crashes --json | jq -es "map(.verdict) == [\"reproducible\"]"'
 

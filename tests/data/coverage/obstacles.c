@@ -23,8 +23,8 @@ void encode(const uint8_t *data, size_t size);
 #define STEP(n)                                                                                              \
     if (data[(n) % size] == (uint8_t) (n))                                                                   \
         sink += (n);
-#define STEPS_4(n) STEP(n) STEP(n + 1) STEP(n + 2) STEP(n + 3)
-#define STEPS_16(n) STEPS_4(n) STEPS_4(n + 4) STEPS_4(n + 8) STEPS_4(n + 12)
+#define STEPS_4(n) STEP(n) STEP((n) + 1) STEP((n) + 2) STEP((n) + 3)
+#define STEPS_16(n) STEPS_4(n) STEPS_4((n) + 4) STEPS_4((n) + 8) STEPS_4((n) + 12)
 
 typedef enum Mode {
     MODE_PLAIN,
