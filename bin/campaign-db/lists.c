@@ -66,7 +66,7 @@ static int print_campaign(const Call *call, Table *table, const Campaign *campai
     AUTO_FREE char *note = campaign_note(campaign);
     table_add(table, output_number(campaign->id).text);
     table_add(table, campaign->target);
-    table_add(table, campaign_state_word(campaign));
+    table_add(table, state_names[campaign->state]); /* as --state takes it */
     add_figures(table, campaign);
     table_add(table, note);
     return 0;

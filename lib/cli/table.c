@@ -7,6 +7,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "cli/cli.h"
 
 enum {
     ROWS_ALIGNED = 1000,
@@ -181,6 +182,13 @@ void table_print(const Table *table) {
     if (left_out.count > 0)
         strv_addf(&notes, "No room for %s; --json has everything.", names);
 
+    /* A program that reads the rows must find nothing else among them. */
+    if (shape.limit == WIDTH_ANY) {
+        (void) fflush(stdout);
+        STRV_FOREACH (note, &notes)
+            log_info("%s", note);
+        return;
+    }
     if (notes.count > 0)
         (void) putchar('\n');
     STRV_FOREACH (note, &notes)

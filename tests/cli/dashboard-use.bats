@@ -213,7 +213,7 @@ first_target() {
 	never_prints completed text main
 	contains "$(fuzzctl show 2)" 'Campaign 2 of small: stopped from the dashboard or the API before it ran'
 	never_prints completed fuzzctl status
-	never_prints completed campaign-db list
+	contains "$(campaign-db list --state completed)" ' completed ' 'before it ran'
 	same "$(curl -sS --noproxy '*' "${SITE}campaigns/2" | jq -c '[.state, .stopped_by, .note]')" '["completed","api","stopped by api"]'
 
 	# The second click of a double click does not resume it.

@@ -117,7 +117,7 @@ open_release() {
 	END
 	background fuzzctl run asserts >ran
 	eventually holds 1 '.attempts[-1].fork_workers == 1 and .edges_caveat == "uncounted"'
-	contains "$(fuzzctl status)" 'Fork mode gave no true count of edges'
+	contains "$(fuzzctl status 2>&1)" 'Fork mode gave no true count of edges'
 	eventually grep -qs '^fuzz_features' metrics/*.prom
 	eventually not grep -qs '^fuzz_coverage_edges' metrics/*.prom
 	kill -TERM "$pid"
@@ -152,8 +152,9 @@ open_release() {
 	same "$(field 4 '.series[] | "\(.coverage_edges):\(.edges_caveat)"' | uniq | xargs)" '10:null 12:null 21:may_be_inflated'
 	for question in list status 'history asserts' 'show 1'; do
 		# shellcheck disable=SC2086 # its words
-		contains "$(fuzzctl $question)" ' 23? ' 'Edges with a ? were stored from fork mode'
+		contains "$(fuzzctl $question 2>&1)" ' 23? ' 'Edges with a ? were stored from fork mode'
 	done
+	same "$(fuzzctl list | wc -l)" 5
 	never_prints '?' fuzzctl history steady
 	contains "$(fuzzctl compare 4 4 | xargs)" 'coverage_edges 21? 21? 0?' 'the edges of campaign 4 were stored from fork mode'
 
