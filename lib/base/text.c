@@ -56,7 +56,8 @@ const char *text_nearest(const char *word, const Strv *candidates) {
 
     STRV_FOREACH (candidate, candidates) {
         const size_t distance = edit_distance(word, candidate), size = MIN(strlen(word), strlen(candidate));
-        const bool is_misspelt = distance < size && distance <= MAX(size / 3, 1);
+        const bool is_misspelt =
+            distance < MAX(strlen(word), strlen(candidate)) && distance <= MAX(size / 3, 1);
         const char *part = strlen(word) >= 3 ? strcasestr(candidate, word) : NULL;
         /* An abbreviation is likelier than any slip. */
         const size_t rank = part == candidate ? distance : SIZE_MAX / 2 + distance;
