@@ -1,6 +1,6 @@
 # README.md lists the goals. Each folder in bin/ is a program, and each file in tests/unit/ a test.
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 
 PREFIX     = /usr/local
 SYSCONFDIR = /etc
