@@ -15,6 +15,9 @@
 Strv docker_argv_array(const Config *config, const char *const *arguments) {
     Strv argv = { 0 };
     strv_extend(&argv, &config->docker);
+    if (arguments[0] && (streq(arguments[0], "create") || streq(arguments[0], "run")))
+        /* A container has the labels of its image. With this one, `docker compose up` would attach to it. */
+        strv_add_all(&argv, *arguments++, "--label=com.docker.compose.project=");
     strv_add_array(&argv, arguments);
     return argv;
 }

@@ -10,7 +10,8 @@
 #define DOCKER_LABEL_INSTANCE "fuzzpipe.instance"
 #define DOCKER_LABEL_MIRROR "fuzzpipe.mirror"
 
-/* The command, followed by the arguments up to the first NULL. */
+/* The command, followed by the arguments up to the first NULL. A container that it makes belongs to no
+ * Compose project. */
 Strv docker_argv_array(const Config *config, const char *const *arguments);
 #define docker_argv(config, ...) docker_argv_array(config, (const char *const[]){ __VA_ARGS__, NULL })
 

@@ -40,7 +40,7 @@ in_project() {
 # Runs the service as its users did before, until it fails. The host's containers can have no network.
 compose_up() {
 	echo 'services: {script: {network_mode: none}}' | put /srv/bitcoinfuzz/docker-compose.override.yml
-	in_project docker compose up script >/dev/null 2>&1
+	in_project docker compose up script >"$BATS_TEST_TMPDIR/up.log" 2>&1 || fail "$(tail "$BATS_TEST_TMPDIR/up.log")"
 }
 
 has_a_crash() {
@@ -78,6 +78,9 @@ prints() {
 	box systemctl start prometheus-node-exporter
 	eventually scraped 'fuzz_campaign_state\{.*target="roundtrip"' == 1
 	eventually scraped 'fuzz_executions_total\{campaign_id=.*target="script"' '>' 0
+	eventually prints fuzzpipe-roundtrip box docker ps --format '{{.Names}}'
+	# Or Compose would attach to them, and wait for them.
+	prints_nothing box docker ps -aq --filter label=com.docker.compose.project=bitcoinfuzz
 	box fuzzctl stop --all
 
 	compose_up
