@@ -28,18 +28,21 @@ char *results_manifest(const Results *results) {
     return json_format(list);
 }
 
+/* For the caller to free; NULL unless the file has just that size. */
+static void *read_table(const char *path, size_t size) {
+    CLEANUP(buffer_done) Buffer table = { 0 };
+    return file_read(path, size, &table) == 0 && table.size == size ? buffer_take(&table) : NULL;
+}
+
 /* Results of 0.1.0 have none. */
 static uint64_t *load_first_inputs(const Results *results, const Module *module) {
     AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.first", module->file);
-    CLEANUP(buffer_done) Buffer keys = { 0 };
     const size_t size = module->edges * sizeof(uint64_t);
 
-    return file_read(path, size, &keys) == 0 && keys.size == size ? (void *) buffer_take(&keys)
-                                                                  : xcalloc(1, size);
+    return read_table(path, size) ?: xcalloc(1, size);
 }
 
 static bool load_module(const Results *results, const json_t *object, Module *module) {
-    CLEANUP(buffer_done) Buffer total = { 0 };
     const int64_t edges = json_get_count(object, "edges");
 
     module->file = xstrdup(json_get_text(object, "file"));
@@ -53,9 +56,9 @@ static bool load_module(const Results *results, const json_t *object, Module *mo
         return false;
 
     AUTO_FREE char *path = results_path(results, RESULTS_BY_MODULE "/%s", module->file);
-    if (file_read(path, module->edges, &total) < 0 || total.size != module->edges)
+    module->total = read_table(path, module->edges);
+    if (!module->total)
         return false;
-    module->total = (uint8_t *) buffer_take(&total);
     module->first = load_first_inputs(results, module);
     return true;
 }
@@ -143,8 +146,5 @@ char *results_object(const Results *results, const Module *module) {
 
 EdgePlace *results_places(const Results *results, const Module *module) {
     AUTO_FREE char *path = results_path(results, RESULTS_BUILD "/%s.pcs", module->id);
-    CLEANUP(buffer_done) Buffer places = { 0 };
-    const size_t size = module->edges * sizeof(EdgePlace);
-
-    return file_read(path, size, &places) == 0 && places.size == size ? (void *) buffer_take(&places) : NULL;
+    return read_table(path, module->edges * sizeof(EdgePlace));
 }
