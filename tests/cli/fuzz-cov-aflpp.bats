@@ -4,6 +4,7 @@
 
 load ../lib/campaign
 load ../lib/coverage
+load ../lib/coverage-inputs
 
 # build NAME FLAG...: the fuzzer of tests/data/coverage, with its linked library.
 build() {
@@ -31,20 +32,6 @@ setup() {
 
 teardown() {
 	end_background
-}
-
-sha() {
-	printf %s "$1" | sha256sum | cut -d ' ' -f 1
-}
-
-# put TEXT...: each becomes an input.
-put() {
-	local text
-	for text in "$@"; do printf %s "$text" >"corpus/$(sha "$text")"; done
-}
-
-counts() {
-	jq -r '"\(.measured_inputs) \(.known_inputs) \(.failed_inputs)"' <<<"$output"
 }
 
 # line_of TEXT [FILE]

@@ -4,6 +4,7 @@
 
 load ../lib/common
 load ../lib/coverage
+load ../lib/coverage-inputs
 
 setup_file() {
 	export BUILT=$BATS_FILE_TMPDIR/built
@@ -18,20 +19,6 @@ setup() {
 
 teardown() {
 	end_background
-}
-
-sha() {
-	printf %s "$1" | sha256sum | cut -d ' ' -f 1
-}
-
-# put TEXT...: each becomes an input.
-put() {
-	local text
-	for text in "$@"; do printf %s "$text" >"corpus/$(sha "$text")"; done
-}
-
-counts() {
-	jq -r '"\(.measured_inputs) \(.known_inputs) \(.failed_inputs)"' <<<"$output"
 }
 
 same_tables() {
