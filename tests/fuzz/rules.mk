@@ -45,10 +45,11 @@ build/fuzz/obj/api-files.o: $(BUILD)/gen/api-files.c bin/fuzz-api/files.h | $(SE
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE) -Ibin/fuzz-api -c -o $@ $<
 
-# New inputs go to the first folder, so the seeds stay as they are.
+# New inputs go to the first folder, so the seeds stay as they are. The output is shown only for a failure.
 fuzz-harness-%: build/fuzz/%
 	rm -rf $<.corpus && mkdir $<.corpus
 	$< -seed=1 -runs=$(FUZZ_RUNS) -max_len=4096 -verbosity=0 -close_fd_mask=2 -artifact_prefix=$<- \
-		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $<.corpus $(FUZZ_SEEDS_$*)
+		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $<.corpus $(FUZZ_SEEDS_$*) >$<.log 2>&1 || \
+		{ cat $<.log; exit 1; }
 
 -include $(wildcard build/fuzz/obj/*/*/*.d)
