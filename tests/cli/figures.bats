@@ -68,8 +68,8 @@ open_release() {
 		"$program" -merge=1 "merged$version" corpus 2>merge
 		TMPDIR=$PWD background setsid "$program" -seed=1 -fork=1 "empty$version" 2>unseeded
 		"$program" -seed=1 -fork=1 -runs=1 -use_value_profile=1 corpus 2>"seeded$version"
-		# The first job's finds show on the second job's line.
-		eventually grep -q ' job: 2 ' unseeded
+		# A job's finds show only on the next job's line.
+		eventually grep -q '^#[0-9]*: cov: [1-9].* job: ' unseeded
 		kill -TERM -- "-$pid"
 		wait "$pid" || true
 		for log in plain profile jobs.log merge unseeded; do
