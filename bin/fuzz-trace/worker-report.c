@@ -1,5 +1,6 @@
 #include "worker-report.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -25,8 +26,8 @@ static int read_tail(int log, Buffer *tail) {
     return fd_read_all(log, 2 * (size_t) LOG_TAIL_SIZE, tail);
 }
 
-/* The name of the artifact that was saved last, or NULL. */
-static char *artifact_name(const Buffer *log) {
+/* The path of the artifact that was saved last, or NULL. */
+static char *artifact_path(const Buffer *log) {
     const char *const end = buffer_text(log) + log->size;
     const char *path = NULL;
 
@@ -40,7 +41,16 @@ static char *artifact_name(const Buffer *log) {
     const char *name = path_basename(line);
     const size_t size = strlen(name);
     const bool plain = size > 0 && size < NAME_MAX && name[0] != '.' && strspn(name, NAME_CHARACTERS) == size;
-    return plain && !strstr(name, "slow-unit-") ? xstrdup(name) : NULL;
+    return plain && !strstr(name, "slow-unit-") ? TAKE(line) : NULL;
+}
+
+/* A worker that finds the same input again empties the file before it writes it, and a stop between the two
+ * would lose the artifact. If it may not open the file, it just goes on. */
+static void make_read_only(const char *artifact) {
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, artifact);
+    struct stat st;
+    if (fd >= 0 && fstat(fd, &st) == 0)
+        (void) fchmod(fd, st.st_mode & (S_IRUSR | S_IRGRP | S_IROTH));
 }
 
 /* Workers find the same input again and again, long after the reader has removed its report. So we remember
@@ -60,8 +70,12 @@ static bool is_new(const char *name) {
 
 void worker_report_save(int log, const char *directory) {
     CLEANUP(buffer_done) Buffer text = { 0 };
-    AUTO_FREE char *name = read_tail(log, &text) < 0 ? NULL : artifact_name(&text);
-    if (!name || !is_new(name))
+    AUTO_FREE char *artifact = read_tail(log, &text) < 0 ? NULL : artifact_path(&text);
+    if (!artifact)
+        return;
+    make_read_only(artifact);
+    const char *name = path_basename(artifact);
+    if (!is_new(name))
         return;
 
     AUTO_FREE char *path = path_join(directory, name);

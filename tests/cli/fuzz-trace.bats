@@ -163,6 +163,32 @@ is_gone() {
 	done
 }
 
+@test "workers keeps an artifact from being written again, where a stop would leave it empty" {
+	needs clang setpriv
+	local unprivileged=() artifact written
+	((EUID != 0)) || unprivileged=(setpriv --bounding-set=-all --inh-caps=-all)
+	crashes() { grep -c ERROR: log; }
+	has_crashed() { (($(crashes) >= $1)); }
+	is_read_only() { [[ -e $1 && $(stat -c %A "$1") != *w* ]]; }
+	mkdir tmp corpus
+	clang -g -fno-pie -no-pie -fsanitize=fuzzer,address -o shallow "$DATA/triage/shallow.c"
+	printf AAAB >corpus/input
+	artifact=crash-$(sha1sum <corpus/input | cut -c1-40)
+	SECOND=$PWD/gate TMPDIR=$PWD/tmp ASAN_OPTIONS=symbolize=0 background "${unprivileged[@]}" \
+		fuzz-trace workers reports -- ./shallow -fork=1 -ignore_crashes=1 corpus 2>log
+	eventually grep -q 'starting to fuzz' log
+
+	# From now on each job fails on the one input of the corpus. One may have its artifact open already.
+	touch gate
+	eventually is_read_only "$artifact"
+	eventually has_crashed $(($(crashes) + 2))
+	written=$(stat -c %y "$artifact")
+	eventually has_crashed $(($(crashes) + 3))
+	kill -USR1 "$pid"
+	wait "$pid" || true
+	same "$(stat -c %y "$artifact") $(<"$artifact")" "$written AAAB"
+}
+
 @test "workers bounds a report, writes it once, and takes no odd name" {
 	mkdir tmp
 	# As libFuzzer does, but it waits until the watcher has the log open.

@@ -57,6 +57,8 @@ both_are_counted() {
 	# Each artifact that is kept is with its own bug: the fourth byte chooses.
 	crashes '.[] | select(.kept and .size > 0) | "\(.bug_id) \(.path)"' >kept
 	while read -r id path; do
+		# Root's workers may write a read-only artifact again, so a stop can have emptied one; see fuzz-trace.
+		[[ -s $path ]] || ((EUID != 0)) || continue
 		same "$((2 - $(od -An -tu1 -j3 -N1 "$path") % 2))" "$id"
 	done <kept
 }

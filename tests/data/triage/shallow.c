@@ -13,13 +13,28 @@ static int read_trailer(const uint8_t *data, size_t size) {
     return data[size + 1];
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size < 4)
-        return 0;
+typedef enum Way {
+    WAY_NONE,
+    WAY_FIRST,
+    WAY_SECOND,
+} Way;
+
+/* The engine sees no coverage here. So no input that fails once the file exists joins the corpus before,
+ * where it would end each later job before that has found another. */
+__attribute__((no_sanitize("coverage"))) static Way way_of(const uint8_t *data, size_t size) {
     const char *gate = getenv("SECOND");
-    const int is_second = data[3] % 2 == 0 && gate && access(gate, F_OK) == 0;
-    if (data[3] % 2 == 0 && !is_second)
+    if (size < 4)
+        return WAY_NONE;
+    if (data[3] % 2 == 1)
+        return WAY_FIRST;
+    return gate && access(gate, F_OK) == 0 ? WAY_SECOND : WAY_NONE;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const Way way = way_of(data, size);
+    if (way == WAY_NONE)
         return 0;
+    const int is_second = way == WAY_SECOND;
 #ifdef TWINS
     assert(!is_second);
     assert(is_second);
