@@ -94,7 +94,7 @@ void run_report(const Call *call, const Target *target, const Summary *summary) 
                 campaign->unsaved_reports > 0 ? " saved, but the sanitizer has reported failures" : "");
     if (!summary_has_finding(summary) || campaign->unsaved_reports > 0 || campaign->module_problem ||
         campaign->variant_problem)
-        output_line("It ended with %s.", note);
+        output_line(campaign->exit_reason == REASON_STOPPED ? "It was %s." : "It ended with %s.", note);
     if (campaign->trend == TREND_DYING)
         output_line("It was %s.", summary->yield.reason);
     if (options && campaign->unsaved_reports == 0)

@@ -123,7 +123,7 @@ teardown() {
 	same "$(tmux -S socket capture-pane -p | grep -c .)" 1
 	tmux -S socket send-keys C-c
 	eventually sh -c 'tmux -S socket capture-pane -p | grep -q "^exit 0"'
-	contains "$(tmux -S socket capture-pane -p)" 'It ended with stopped by'
+	contains "$(tmux -S socket capture-pane -p)" 'It was stopped by'
 	run -1 pgrep -f "$PWD/steady$$"
 	[[ ! -e state/campaigns/1/tmp ]]
 }

@@ -103,7 +103,7 @@ line_of() {
 	eventually holds steady '.variant_problem and ([.attempts[] | select(.ended_at).variant] | join(" ") |
 		test("undefined.*none.*undefined"))'
 	fuzzctl stop steady
-	eventually grep -q '^It ended with stopped.*; the variant broken is left out: .*no program of libFuzzer' told
+	eventually grep -q '^It was stopped.*; the variant broken is left out: .*no program of libFuzzer' told
 	contains "$(line_of steady)" 'the variant broken is left out: '
 	never_prints SHARE fuzzctl status
 	holds steady '[.yield, .yield_trend, .yield_reason, .cpu_share, .levers] == [null, null, null, null, []]'
