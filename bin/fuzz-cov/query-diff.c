@@ -29,16 +29,16 @@ static void add_functions(const Options *options, Table *table, const char *chan
                           const SourceMap *without) {
     AUTO_JSON json_t *reached = must_have(json_object());
 
-    for (size_t i = 0; i < without->function_count; i++) {
-        AUTO_FREE char *key = short_key(&without->functions[i]);
-        if (without->functions[i].edges.reached > 0)
+    for (size_t i = 0; i < without->functions.count; i++) {
+        AUTO_FREE char *key = short_key(&without->functions.items[i]);
+        if (without->functions.items[i].edges.reached > 0)
             (void) json_object_set_new_nocheck(reached, key, json_null());
     }
-    for (size_t i = 0; i < with->function_count; i++) {
-        const SourceFunction *function = &with->functions[i], *other = NULL;
+    for (size_t i = 0; i < with->functions.count; i++) {
+        const SourceFunction *function = &with->functions.items[i], *other = NULL;
         AUTO_FREE char *key = short_key(function);
-        if (without->function_count > 0)
-            other = bsearch(function, without->functions, without->function_count, sizeof *other,
+        if (without->functions.count > 0)
+            other = bsearch(function, without->functions.items, without->functions.count, sizeof *other,
                             source_function_compare);
         if (function->edges.reached > 0 &&
             (other ? other->edges.reached == 0 : !json_object_get(reached, key)))
@@ -48,15 +48,15 @@ static void add_functions(const Options *options, Table *table, const char *chan
 
 static void add_lines(const Options *options, Table *table, const char *change, const SourceMap *with,
                       const SourceMap *without) {
-    const SourceSite *other = without->sites;
+    const SourceSite *other = without->sites.items;
 
-    for (size_t i = 0; i < with->site_count;) {
-        const SourceSite *first = &with->sites[i], *next = first;
+    for (size_t i = 0; i < with->sites.count;) {
+        const SourceSite *first = &with->sites.items[i], *next = first;
         const bool reached = source_map_next_line(with, &next);
         bool reached_too = false;
 
         i += (size_t) (next - first);
-        while (other && other < without->sites + without->site_count &&
+        while (other && other < without->sites.items + without->sites.count &&
                source_site_compare(other, first) <= 0) {
             const bool same_line = source_site_compare(other, first) == 0;
             reached_too = source_map_next_line(without, &other) && same_line;

@@ -137,12 +137,12 @@ static void write_files(Writer *writer) {
 
 static void write_functions(Writer *writer) {
     CLEANUP(buffer_done) Buffer rows = { 0 };
-    Covered functions = { .all = (int64_t) writer->source.function_count };
+    Covered functions = { .all = (int64_t) writer->source.functions.count };
 
-    for (size_t i = 0; i < writer->source.function_count; i++) {
-        AUTO_JSON json_t *row = function_row(&writer->source.functions[i]);
+    for (size_t i = 0; i < writer->source.functions.count; i++) {
+        AUTO_JSON json_t *row = function_row(&writer->source.functions.items[i]);
         add_row(writer, &rows, row);
-        functions.reached += writer->source.functions[i].edges.reached > 0;
+        functions.reached += writer->source.functions.items[i].edges.reached > 0;
     }
     write_file(writer, report_list_files[REPORT_FUNCTIONS], &rows);
     if (functions.all > 0)
@@ -172,7 +172,7 @@ static void write_tracefile(Writer *writer) {
     CLEANUP(buffer_done) Buffer text = { 0 };
     Error error;
 
-    if (writer->source.site_count == 0)
+    if (writer->source.sites.count == 0)
         return;
     if (source_map_load(&mangled, writer->results, &symbolizer, &error) < 0) {
         strv_add(&writer->notes, error.message);

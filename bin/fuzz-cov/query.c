@@ -41,7 +41,7 @@ static int load_source(Coverage *coverage, Depth depth, const Symbolizer *symbol
         return cli_fail(EXIT_FAILURE, "%s", error.message);
     STRV_FOREACH (warning, &source->warnings)
         log_warning("%s", warning);
-    return depth == DEPTH_LINES && source->site_count == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    return depth == DEPTH_LINES && source->sites.count == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int coverage_load(Coverage *coverage, const char *directory, Depth depth, const Symbolizer *symbolizer) {
@@ -160,7 +160,7 @@ static int list_functions(const Options *options, const SourceFunction *function
 }
 
 static int query_functions(const Options *options, const Coverage *coverage) {
-    return list_functions(options, coverage->source.functions, coverage->source.function_count);
+    return list_functions(options, coverage->source.functions.items, coverage->source.functions.count);
 }
 
 static int larger_first(const void *a, const void *b) {
@@ -173,12 +173,12 @@ static int larger_first(const void *a, const void *b) {
 
 static int query_unreached(const Options *options, const Coverage *coverage) {
     const SourceMap *source = &coverage->source;
-    AUTO_FREE SourceFunction *unreached = xcalloc(source->function_count + 1, sizeof *unreached);
+    AUTO_FREE SourceFunction *unreached = xcalloc(source->functions.count + 1, sizeof *unreached);
     size_t count = 0;
 
-    for (size_t i = 0; i < source->function_count; i++)
-        if (source->functions[i].edges.reached == 0)
-            unreached[count++] = source->functions[i];
+    for (size_t i = 0; i < source->functions.count; i++)
+        if (source->functions.items[i].edges.reached == 0)
+            unreached[count++] = source->functions.items[i];
     qsort(unreached, count, sizeof *unreached, larger_first);
     return list_functions(options, unreached,
                           options->limit > 0 ? MIN(count, (size_t) options->limit) : count);

@@ -1,5 +1,6 @@
 #include "source-map.h"
 
+#include "base/list.h"
 #include "base/text.h"
 
 /* One copy of each text, for as long as source lasts. */
@@ -15,11 +16,6 @@ static const char *file_of(SourceMap *source, const json_t *frame, const char *k
     return intern(source, path);
 }
 
-/* Room for one more, in an array that doubles. */
-static void *extend(void *items, size_t count, size_t size) {
-    return (count & (count - 1)) == 0 ? xreallocarray(items, MAX(2 * count, 1), size) : items;
-}
-
 /* The compiler gives line 0 to code that is its own, or that several lines share. */
 static SourceSite site_of(SourceMap *source, SourceSite edge, const json_t *frame, const char *file_key,
                           const char *line_key) {
@@ -31,8 +27,7 @@ static SourceSite site_of(SourceMap *source, SourceSite edge, const json_t *fram
 static void add_site(SourceMap *source, SourceSite site) {
     if (site.line == 0)
         return;
-    source->sites = extend(source->sites, source->site_count, sizeof *source->sites);
-    source->sites[source->site_count++] = site;
+    LIST_ADD(&source->sites, site);
 }
 
 static void add_function(SourceMap *source, const char *name, SourceSite site, bool inlined) {
@@ -40,12 +35,11 @@ static void add_function(SourceMap *source, const char *name, SourceSite site, b
     source->function_index = source->function_index ?: must_have(json_object());
     int64_t index = json_get_count(source->function_index, key);
     if (index == ABSENT) {
-        source->functions = extend(source->functions, source->function_count, sizeof *source->functions);
-        index = (int64_t) source->function_count++;
-        source->functions[index] = (SourceFunction){ .file = site.file, .name = intern(source, name) };
+        index = (int64_t) source->functions.count;
+        LIST_ADD(&source->functions, { .file = site.file, .name = intern(source, name) });
         json_put_count(source->function_index, key, index);
     }
-    SourceFunction *function = &source->functions[index];
+    SourceFunction *function = &source->functions.items[index];
     function->inlined |= inlined;
     if (site.line > 0 && (function->line == 0 || site.line < function->line))
         function->line = site.line;
@@ -88,18 +82,19 @@ int source_site_compare(const void *a, const void *b) {
 }
 
 void source_map_finish(SourceMap *source) {
-    for (size_t i = 0; i < source->function_count; i++)
-        if (source->functions[i].line == 0)
-            source->functions[i].file = "";
-    if (source->function_count > 0)
-        qsort(source->functions, source->function_count, sizeof *source->functions, source_function_compare);
-    if (source->site_count > 0)
-        qsort(source->sites, source->site_count, sizeof *source->sites, source_site_compare);
+    for (size_t i = 0; i < source->functions.count; i++)
+        if (source->functions.items[i].line == 0)
+            source->functions.items[i].file = "";
+    if (source->functions.count > 0)
+        qsort(source->functions.items, source->functions.count, sizeof *source->functions.items,
+              source_function_compare);
+    if (source->sites.count > 0)
+        qsort(source->sites.items, source->sites.count, sizeof *source->sites.items, source_site_compare);
 }
 
 void source_map_done(SourceMap *source) {
-    free(source->functions);
-    free(source->sites);
+    free(source->functions.items);
+    free(source->sites.items);
     strv_done(&source->warnings);
     json_decref(source->texts);
     json_decref(source->function_index);
@@ -108,7 +103,7 @@ void source_map_done(SourceMap *source) {
 bool source_map_next_line(const SourceMap *source, const SourceSite **at) {
     const SourceSite *first = *at;
     bool reached = false;
-    for (; *at < source->sites + source->site_count && source_site_compare(*at, first) == 0; (*at)++)
+    for (; *at < source->sites.items + source->sites.count && source_site_compare(*at, first) == 0; (*at)++)
         reached |= (*at)->reached;
     return reached;
 }
@@ -119,25 +114,25 @@ static void count_one(Covered *count, bool reached) {
 }
 
 bool source_map_next_file(const SourceMap *source, SourceFile *file) {
-    const SourceSite *site = file->sites_end ?: source->sites;
-    size_t i = file->functions_end ? (size_t) (file->functions_end - source->functions) : 0;
-    if (source->site_count == 0 || site == source->sites + source->site_count)
+    const SourceSite *site = file->sites_end ?: source->sites.items;
+    size_t i = file->functions_end ? (size_t) (file->functions_end - source->functions.items) : 0;
+    if (source->sites.count == 0 || site == source->sites.items + source->sites.count)
         return false;
 
     *file = (SourceFile){ .path = site->file, .sites = site };
-    while (site < source->sites + source->site_count && site->file == file->path)
+    while (site < source->sites.items + source->sites.count && site->file == file->path)
         count_one(&file->line_count, source_map_next_line(source, &site));
     file->sites_end = site;
     for (site = file->sites; site < file->sites_end; site++)
         if (site->innermost)
             count_one(&file->edge_count, site->reached);
 
-    for (; i < source->function_count && strcmp(source->functions[i].file, file->path) <= 0; i++) {
-        file->functions_end = &source->functions[i + 1];
-        if (source->functions[i].file != file->path)
+    for (; i < source->functions.count && strcmp(source->functions.items[i].file, file->path) <= 0; i++) {
+        file->functions_end = &source->functions.items[i + 1];
+        if (source->functions.items[i].file != file->path)
             continue;
-        file->functions = file->functions ?: &source->functions[i];
-        count_one(&file->function_count, source->functions[i].edges.reached > 0);
+        file->functions = file->functions ?: &source->functions.items[i];
+        count_one(&file->function_count, source->functions.items[i].edges.reached > 0);
     }
     file->functions = file->functions ?: file->functions_end;
     return true;
@@ -164,7 +159,7 @@ static int load_module(SourceMap *source, const Results *results, uint32_t index
     const Module *module = &results->modules[index];
     AUTO_FREE EdgePlace *places = results_places(results, module);
     Question question = { .answer = take_answer, .context = &(Loading){ source, module, index, places } };
-    const size_t sites_before = source->site_count;
+    const size_t sites_before = source->sites.count;
 
     if (!places) {
         strv_addf(&source->warnings,
@@ -176,7 +171,7 @@ static int load_module(SourceMap *source, const Results *results, uint32_t index
         LIST_ADD(&question.addresses, places[i].address);
     const int r = symbolize(symbolizer, results, module, &question, error);
     free(question.addresses.items);
-    if (r == 0 && source->site_count == sites_before)
+    if (r == 0 && source->sites.count == sites_before)
         strv_addf(&source->warnings, "%s has no line numbers; build it with -g, and do not strip it",
                   module->path);
     return r;
@@ -189,7 +184,7 @@ int source_map_load(SourceMap *source, const Results *results, const Symbolizer 
             return r;
     }
     source_map_finish(source);
-    if (source->function_count == 0 && source->warnings.count > 0)
+    if (source->functions.count == 0 && source->warnings.count > 0)
         return error_set(error, -ENODATA, "%s", source->warnings.items[0]);
     return 0;
 }

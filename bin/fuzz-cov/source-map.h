@@ -31,12 +31,20 @@ typedef struct SourceSite {
     bool innermost; /* it is the edge's own line, and not that of a call or a function */
 } SourceSite;
 
+typedef struct SourceFunctionList {
+    SourceFunction *items;
+    size_t count;
+} SourceFunctionList;
+
+typedef struct SourceSiteList {
+    SourceSite *items;
+    size_t count;
+} SourceSiteList;
+
 /* Start it as { 0 }. */
 typedef struct SourceMap {
-    SourceFunction *functions; /* by file and name */
-    size_t function_count;
-    SourceSite *sites; /* by file and line */
-    size_t site_count;
+    SourceFunctionList functions; /* by file and name */
+    SourceSiteList sites;         /* by file and line */
     Strv warnings;
 
     json_t *texts, *function_index;

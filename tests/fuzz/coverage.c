@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (SourceFile file = { 0 }; source_map_next_file(&source, &file);)
         sites += (size_t) (file.sites_end - file.sites);
     source_map_format_lcov(&source, &lcov);
-    if (sites != source.site_count || (sites > 0 && !endswith(lcov.data, "\nend_of_record\n")))
+    if (sites != source.sites.count || (sites > 0 && !endswith(lcov.data, "\nend_of_record\n")))
         abort();
     return 0;
 }
