@@ -267,8 +267,9 @@ until_stuck() {
 	same "$(covered .advice t)" null
 	same "$(covered .advice t --measure)" null
 
-	fuzzctl run growing >/dev/null
-	same "$(covered .advice growing)" null
+	# The campaign lasts about a second, so a stall of the host after its last find is rightly a dry spell.
+	ends_unadvised() { fuzzctl run growing >/dev/null && [[ $(covered .advice growing) == null ]]; }
+	eventually ends_unadvised
 	never_prints stuck fuzzctl status growing
 }
 
